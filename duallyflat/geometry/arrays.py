@@ -1,0 +1,69 @@
+"""Batched vectors (..., n) and matrices (..., n, n)."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def floats(values: ArrayLike) -> Array:
+    return np.asarray(values, dtype=np.float64)
+
+
+def column(values: ArrayLike) -> Array:
+    """One number per point, shaped to multiply the points."""
+    return floats(values)[..., None]
+
+
+def vector(*entries: ArrayLike) -> Array:
+    result = np.empty((*np.broadcast(*entries).shape, len(entries)))
+    for index, entry in enumerate(entries):
+        result[..., index] = entry
+    return result
+
+
+def square(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Array:
+    """The matrices [[a, b], [c, d]]."""
+    entries = vector(a, b, c, d)
+    return entries.reshape(*entries.shape[:-1], 2, 2)
+
+
+def diagonal(entries: Array) -> Array:
+    return entries[..., None] * np.eye(entries.shape[-1])
+
+
+def outer(u: Array, v: Array) -> Array:
+    return u[..., :, None] * v[..., None, :]
+
+
+def total(entries: Array) -> Array:
+    """The sum over the last axis; on a short axis this is several times quicker than `sum`."""
+    return entries @ np.ones(entries.shape[-1])
+
+
+def apply(matrix: Array, v: Array) -> Array:
+    return (matrix @ v[..., None])[..., 0]
+
+
+def solve(matrix: Array, v: Array) -> Array:
+    return floats(np.linalg.solve(matrix, v[..., None])[..., 0])
+
+
+def repeated(value: ArrayLike, points: Array) -> Array:
+    """A copy of `value` for each of the points."""
+    return np.broadcast_to(floats(value), points.shape[:-1] + np.shape(value)).copy()[()]
+
+
+def between(p: Array, q: Array, t: ArrayLike) -> Array:
+    """The straight line from p to q, exact at both ends."""
+    t = column(t)
+    return (1 - t) * p + t * q
+
+
+def show(point: ArrayLike) -> str:
+    """A point as it appears in a message."""
+    entries = [f"{entry:.6g}" for entry in floats(point).ravel()]
+    if len(entries) > 12:
+        entries[12:] = ["..."]
+    return entries[0] if len(entries) == 1 else f"({', '.join(entries)})"

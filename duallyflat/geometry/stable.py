@@ -1,0 +1,66 @@
+"""Elementary functions in forms that keep their digits when two inputs nearly agree."""
+
+from math import factorial
+
+import numpy as np
+
+from .arrays import Array, column, total
+
+# Above this size expm1(x) - x loses fewer than two digits; below it eight terms of the series are exact.
+_SMALL = 1 / 32
+_SERIES = [1 / factorial(k) for k in range(9, 1, -1)]
+
+
+def log_ratio(a: Array, b: Array, difference: Array | None = None) -> Array:
+    """log(a/b). Pass `difference` when a - b is known better than a and b are."""
+    difference = a - b if difference is None else difference
+    with np.errstate(over="ignore"):
+        size = np.log1p(np.abs(difference) / np.minimum(a, b))
+    if np.isinf(size).any():
+        size = np.where(np.isinf(size), np.abs(np.log(a) - np.log(b)), size)
+    return np.copysign(size, difference)
+
+
+def _exp_series(x: Array) -> Array:
+    result = _SERIES[0] * x
+    for coefficient in _SERIES[1:]:
+        result = (result + coefficient) * x
+    return result * x
+
+
+def exp_gap(x: Array, expm1: Array | None = None) -> Array:
+    """exp(x) - 1 - x. Pass `expm1` when exp(x) - 1 is already known."""
+    gap = np.asarray((np.expm1(x) if expm1 is None else expm1) - x)
+    small = np.flatnonzero(np.abs(x) < _SMALL)
+    if small.size:
+        gap.put(small, _exp_series(np.take(x, small)))
+    return gap[()]
+
+
+def ratio_gap(a: Array, b: Array) -> Array:
+    """a/b - 1 - log(a/b), the Bregman gap of -log."""
+    return exp_gap(log_ratio(a, b), (a - b) / b)
+
+
+def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
+    """a log(a/b) - a + b, the Bregman gap of x log x."""
+    difference = a - b if difference is None else difference
+    logarithm = log_ratio(a, b, difference)
+    gap = np.asarray(a * logarithm - difference)
+    small = np.flatnonzero(np.abs(logarithm) < _SMALL)
+    if small.size:
+        gap.put(small, np.broadcast_to(a, gap.shape).take(small) * _exp_series(-np.take(logarithm, small)))
+    return gap[()]
+
+
+def sigmoid(x: Array) -> Array:
+    return np.exp(np.minimum(x, 0)) / (1 + np.exp(-np.abs(x)))
+
+
+def softplus(x: Array) -> Array:
+    return np.logaddexp(0, x)
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / column(total(weights))
