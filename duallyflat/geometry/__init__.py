@@ -1,25 +1,55 @@
 """Exact dually flat geometry: points, curves and numbers, with nothing about drawing."""
 
+from .alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
 from .arrays import Array
-from .catalogue import potential
+from .bernoulli import Bernoulli
+from .beta import Beta
+from .catalogue import FAMILIES, family, potential
 from .categorical import Categorical
 from .chart import Chart
 from .euclidean import Euclidean
 from .failures import NoSolution
+from .gamma import Gamma
 from .gaussian import Gaussian
+from .general import PotentialFamily
 from .geodesic import Geodesic
 from .manifold import Family
-from .potentials import Potential
+from .matrices import PositiveDefinite
+from .normal import MultivariateNormal
+from .potentials import POTENTIALS, Potential
+from .projection import Alternation, Arc, CriticalPoint, Flat, em
+from .rates import Exponential, Poisson, PositiveMeasures
 
 __all__ = [
+    "FAMILIES",
+    "POTENTIALS",
+    "Alternation",
+    "Arc",
     "Array",
+    "Bernoulli",
+    "Beta",
     "Categorical",
     "Chart",
+    "CriticalPoint",
     "Euclidean",
+    "Exponential",
     "Family",
+    "Flat",
+    "Gamma",
     "Gaussian",
     "Geodesic",
+    "MultivariateNormal",
     "NoSolution",
+    "Poisson",
+    "PositiveDefinite",
+    "PositiveMeasures",
     "Potential",
+    "PotentialFamily",
+    "alpha_chart",
+    "alpha_divergence",
+    "alpha_geodesic",
+    "alpha_mean",
+    "em",
+    "family",
     "potential",
 ]

@@ -29,6 +29,12 @@ def square(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Array:
     return entries.reshape(*entries.shape[:-1], 2, 2)
 
 
+def cube(xxx: ArrayLike, xxy: ArrayLike, xyy: ArrayLike, yyy: ArrayLike) -> Array:
+    """The symmetric 2 × 2 × 2 tensors with these entries."""
+    entries = vector(xxx, xxy, xxy, xyy, xxy, xyy, xyy, yyy)
+    return entries.reshape(*entries.shape[:-1], 2, 2, 2)
+
+
 def diagonal(entries: Array) -> Array:
     return entries[..., None] * np.eye(entries.shape[-1])
 
@@ -42,8 +48,21 @@ def total(entries: Array) -> Array:
     return entries @ np.ones(entries.shape[-1])
 
 
+def prepend(first: ArrayLike, rest: Array) -> Array:
+    """`first`, of shape (..., 1) or a number, in front of the entries of `rest`."""
+    return np.concatenate([np.broadcast_to(first, (*rest.shape[:-1], 1)), rest], axis=-1)
+
+
+def all_positive(entries: Array) -> Mask:
+    return entries.min(axis=-1) > 0
+
+
 def apply(matrix: Array, v: Array) -> Array:
     return (matrix @ v[..., None])[..., 0]
+
+
+def inverse(matrix: Array) -> Array:
+    return floats(np.linalg.inv(matrix))
 
 
 def solve(matrix: Array, v: Array) -> Array:

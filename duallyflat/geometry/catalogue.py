@@ -1,10 +1,97 @@
-"""Potentials and families by name."""
+"""Potentials and families from what a user types: a name, a formula or a Python function."""
 
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from duallyflat.errors import BadInput
+
+from .bernoulli import Bernoulli
+from .beta import Beta
+from .categorical import Categorical
+from .euclidean import Euclidean
 from .failures import unknown
+from .gamma import Gamma
+from .gaussian import Gaussian
+from .manifold import Family
+from .matrices import PositiveDefinite
+from .normal import MultivariateNormal
 from .potentials import POTENTIALS, Potential
+from .rates import Exponential, Poisson, PositiveMeasures
+
+FAMILIES: dict[str, Family] = {
+    named.name: named
+    for named in (
+        Gaussian(),
+        Categorical(3),
+        Gamma(),
+        Beta(),
+        Euclidean(2),
+        PositiveMeasures(2),
+        Bernoulli(),
+        Poisson(),
+        Exponential(),
+        MultivariateNormal(2),
+        PositiveDefinite(2),
+    )
+}
+
+Source = str | Callable[..., Any]
+DomainLike = str | Sequence[Any] | None
 
 
-def potential(name: str) -> Potential:
-    if name.strip().lower() not in POTENTIALS:
-        raise unknown("potential", name, POTENTIALS)
-    return POTENTIALS[name.strip().lower()]
+def _domain_text(domain: Any) -> str:
+    if isinstance(domain, list | tuple | np.ndarray):
+        return ", ".join(_domain_text(part) for part in domain)
+    return str(domain)
+
+
+def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]) -> str | None:
+    """The built-in name that was typed, or None for a formula or a function."""
+    if callable(source):
+        return None
+    if not isinstance(source, str):
+        raise BadInput(f"{source!r:.60} is not a {what}; give a name, a formula or a function")
+    name = source.strip().lower()
+    if name in names:
+        if domain is not None:
+            raise BadInput(
+                f"{name} has its own domain; leave the domain out, or type the {what} as a formula"
+            )
+        return name
+    # Words alone, none of them a variable, were meant as a name.
+    if re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name) and not re.search(r"(\b|\d)[xy]\b", name):
+        raise unknown(what, source, names, ", or type a formula")
+    return None
+
+
+def _typed(source: Any, domain: DomainLike, what: str) -> Any:
+    text = None if domain is None else _domain_text(domain)
+    # A function can change what it computes, so only formulas are remembered.
+    return (_built if isinstance(source, str) else _built.__wrapped__)(source, text, what)
+
+
+@lru_cache(maxsize=64)
+def _built(source: Source, domain: str | None, what: str) -> Any:
+    from .typed import TypedFamily, TypedPotential  # SymPy takes longer to import than all the rest.
+
+    return (TypedFamily if what == "family" else TypedPotential)(source, domain)
+
+
+def potential(source: Source | Potential, domain: DomainLike = None) -> Potential:
+    """A convex function of one variable, by name, as a formula in x, or as a Python function."""
+    if isinstance(source, Potential) and domain is None:
+        return source
+    name = _name_in(source, domain, "potential", POTENTIALS)
+    return POTENTIALS[name] if name else _typed(source, domain, "potential")
+
+
+def family(source: Source | Family, domain: DomainLike = None) -> Family:
+    """A family by name, or that of a potential given as a formula in x and y or as a Python function."""
+    if isinstance(source, Family) and domain is None:
+        return source
+    name = _name_in(source, domain, "family", FAMILIES)
+    return FAMILIES[name] if name else _typed(source, domain, "family")

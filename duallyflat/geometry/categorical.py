@@ -7,8 +7,22 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 
-from .arrays import Array, Mask, between, column, diagonal, floats, outer, repeated, total, vector
+from .arrays import (
+    Array,
+    Mask,
+    all_positive,
+    between,
+    column,
+    diagonal,
+    floats,
+    outer,
+    prepend,
+    repeated,
+    total,
+    vector,
+)
 from .chart import Chart
+from .exits import time_to_zero
 from .manifold import Family, checked_count, is_e
 from .stable import entropy_gap, log_ratio, softmax
 
@@ -28,12 +42,8 @@ def compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
     return p / total_p, q, (change - q * column(total(change))) / total_p
 
 
-def _prepend(first: ArrayLike, rest: Array) -> Array:
-    return np.concatenate([np.broadcast_to(first, (*rest.shape[:-1], 1)), rest], axis=-1)
-
-
 def _logits(theta: ArrayLike) -> Array:
-    return _prepend(0.0, floats(theta))
+    return prepend(0.0, floats(theta))
 
 
 def _pinned(logits: Array) -> Array:
@@ -67,12 +77,14 @@ class Categorical(Family):
         self.dim = self.size - 1
         self.requirement = f"{n} probabilities above 0 that sum to 1"
 
+    _compared = staticmethod(compared)
+
     def _probabilities(self, p: ArrayLike) -> Array:
         return normalised(self._points(p))
 
     def _inside(self, p: Array) -> Mask:
         # Leave room for probabilities rounded to two decimals.
-        return (p > 0).all(axis=-1) & (np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12)
+        return all_positive(p) & (np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12)
 
     def validate(self, p: ArrayLike) -> Array:
         return normalised(super().validate(p))
@@ -89,7 +101,7 @@ class Categorical(Family):
 
     def from_expectation(self, eta: ArrayLike) -> Array:
         eta = self._coordinates(eta)
-        return _prepend(1 - column(total(eta)), eta)
+        return prepend(1 - column(total(eta)), eta)
 
     def _coordinates(self, values: ArrayLike) -> Array:
         values = np.atleast_1d(floats(values))
@@ -105,13 +117,13 @@ class Categorical(Family):
         return total(p * _logarithm(p))
 
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
-        return total(entropy_gap(*compared(self._points(p), self._points(q))))
+        return total(entropy_gap(*self._compared(self._points(p), self._points(q))))
 
     def _log_ratio(self, p: ArrayLike, q: ArrayLike) -> Array:
-        return log_ratio(*compared(self._points(p), self._points(q)))
+        return log_ratio(*self._compared(self._points(p), self._points(q)))
 
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
-        return total(compared(self._points(p), self._points(q))[2] * self._log_ratio(q, r))
+        return total(self._compared(self._points(p), self._points(q))[2] * self._log_ratio(q, r))
 
     def _covariance(self, p: ArrayLike) -> Array:
         """diag(p) − ppᵀ over all n outcomes."""
@@ -137,7 +149,7 @@ class Categorical(Family):
         return vector(-flow[..., 2], flow[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
 
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
-        q, p, change = compared(self._points(q), self._points(p))
+        q, p, change = self._compared(self._points(q), self._points(p))
         return _pinned(log_ratio(q, p, change) if is_e(kind) else change / p)
 
     def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
@@ -146,8 +158,7 @@ class Categorical(Family):
         return softmax(np.log(p) + growth) if is_e(kind) else p * (1 + growth)
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        decay = -float(_centred(self._probabilities(p), _logits(v)).min())
-        return inf if is_e(kind) or decay <= 0 else 1 / decay
+        return inf if is_e(kind) else time_to_zero(1, _centred(self._probabilities(p), _logits(v)))
 
     def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
         if is_e(kind):
@@ -163,12 +174,12 @@ class Categorical(Family):
         points = self._straight(p, q, t, kind)
         if is_e(kind):
             return np.sqrt(total(points * _centred(points, self._log_ratio(q, p)) ** 2))
-        change = compared(q, p)[2]
+        change = self._compared(q, p)[2]
         return np.sqrt(total(change / points * change))
 
     def _arc(self, p: Array, q: Array) -> tuple[Array, Array, Array]:
         """√p and √q, which lie on the unit sphere, and the angle between them."""
-        p, q, change = compared(p, q)
+        p, q, change = self._compared(p, q)
         p, q = np.sqrt(p), np.sqrt(q)
         return p, q, 2 * np.arcsin(np.sqrt(total((change / (p + q)) ** 2)) / 2)
 

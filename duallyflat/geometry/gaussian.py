@@ -3,6 +3,7 @@
 from math import hypot, inf, log, pi, sqrt
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from .arrays import Array, Mask, floats, repeated, square, vector
@@ -23,10 +24,6 @@ class Gaussian(Family):
     name = "gaussian"
     size = dim = 2
     requirement = "(mu, sigma) with sigma > 0"
-
-    def _split(self, p: ArrayLike) -> tuple[Array, Array]:
-        p = self._points(p)
-        return p[..., 0], p[..., 1]
 
     def _inside(self, p: Array) -> Mask:
         return p[..., 1] > 0
@@ -154,7 +151,5 @@ class Gaussian(Family):
         return np.exp(-(((floats(x) - mu) / sigma) ** 2) / 2 - _LOG_ROOT_TWO_PI) / sigma
 
     def quantile(self, p: ArrayLike, u: ArrayLike) -> Array:
-        from scipy.special import ndtri
-
         mu, sigma = self._split(p)
-        return mu + sigma * ndtri(u)
+        return mu + sigma * scipy.special.ndtri(u)

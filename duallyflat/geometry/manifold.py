@@ -59,6 +59,11 @@ class Family(ABC):
             )
         return points
 
+    def _split(self, p: ArrayLike) -> tuple[Array, Array]:
+        """The two entries of a point or vector of a two-parameter family."""
+        p = self._points(p)
+        return p[..., 0], p[..., 1]
+
     def _inside(self, p: Array) -> Mask:
         return np.ones(p.shape[:-1], dtype=bool)
 
@@ -238,3 +243,23 @@ class Family(ABC):
         speed = partial(self._speed, kind=kind)
         points = partial(self._straight, p, q, kind=kind)
         return FlatGeodesic(points, partial(speed, p, q), partial(speed, q, p), self.precision)
+
+
+class SolvedPairwise(Family):
+    """A family whose Fisher–Rao geodesics come from a solve, one pair of points at a time."""
+
+    @abstractmethod
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic: ...
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        p, q = np.broadcast_arrays(self._points(p), self._points(q))
+        lengths = [self.path(p[pair], q[pair], "fisher-rao").length for pair in np.ndindex(p.shape[:-1])]
+        return floats(lengths).reshape(p.shape[:-1])[()]
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        p, q = np.broadcast_arrays(p, q)
+        pairs, t = np.broadcast_arrays(np.arange(p[..., 0].size).reshape(p.shape[:-1]), t)
+        points = np.empty((*t.shape, self.size))
+        for pair, ends in enumerate(zip(p.reshape(-1, self.size), q.reshape(-1, self.size), strict=True)):
+            points[pairs == pair] = self.path(*ends, "fisher-rao")(t[pairs == pair])
+        return points

@@ -7,19 +7,27 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike
 
-from .arrays import Array, floats
+from .arrays import Array, Mask, floats
 from .failures import NoSolution
 
 ORDER = 24
 _NODES = chebyshev.chebpts1(ORDER)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, ORDER - 1))
+_TO_VALUES = chebyshev.chebvander(_NODES, ORDER - 1)
+_TO_SERIES = np.linalg.inv(_TO_VALUES)
+_DIFFERENTIATE = np.vstack([chebyshev.chebder(np.eye(ORDER)), np.zeros(ORDER)])
 _INTEGRATE = chebyshev.chebint(np.eye(ORDER), lbnd=-1)[:ORDER]
-_MOST_PIECES = 3000
+# With this many pieces still rough, what is being chased is rounding noise.
+MOST_ROUGH = 256
 
 
 def nodes(edges: Array) -> Array:
     """Where to sample each piece, of shape (pieces, ORDER)."""
     return edges[:-1, None] + np.diff(edges)[:, None] * (1 + _NODES) / 2
+
+
+def halved(edges: Array, chosen: Mask) -> Array:
+    """The edges after cutting the chosen pieces in two."""
+    return np.union1d(edges, (edges[:-1] + edges[1:])[chosen] / 2)
 
 
 @dataclass(frozen=True)
@@ -47,9 +55,15 @@ class Piecewise:
         series[1:, 0] += np.cumsum(series.sum(axis=1), axis=0)[:-1]
         return Piecewise(self.edges, series)
 
+    def derivative(self) -> "Piecewise":
+        return Piecewise(self.edges, _DIFFERENTIATE @ self.series * 2 / np.diff(self.edges)[:, None, None])
+
     def errors(self) -> Array:
-        """An estimate of the error in each piece's integral, of shape (pieces, components)."""
-        return np.abs(self.series[:, -3:]).max(axis=1) * np.diff(self.edges)[:, None]
+        """An estimate of the error on each piece, of shape (pieces, components)."""
+        return np.abs(self.series[:, -3:]).max(axis=1)
+
+    def at_nodes(self) -> Array:
+        return (_TO_VALUES @ self.series).reshape(-1, self.series.shape[-1])
 
 
 def running_integral(function: Callable[[Array], Array], end: float, precision: float) -> Piecewise:
@@ -57,15 +71,15 @@ def running_integral(function: Callable[[Array], Array], end: float, precision: 
     edges = end * np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1])
     while True:
         fit = Piecewise.through(edges, function(nodes(edges).ravel()))
-        integral, errors = fit.integral(), fit.errors()[:, 0]
+        integral, errors = fit.integral(), fit.errors()[:, 0] * np.diff(edges)
         size = integral.series[-1].sum()
         rough = errors > precision * size
-        if not rough.any() or len(edges) > _MOST_PIECES:
+        if not rough.any() or rough.sum() > MOST_ROUGH:
             break
-        cuts = (edges[:-1] + edges[1:])[rough] / 2
+        finer = halved(edges, rough)
         if rough[0]:
-            cuts = np.append(cuts, edges[1] * 0.5 ** np.arange(1, max(16, len(edges))))
-        finer = np.union1d(edges, cuts[cuts > 1e-305])
+            finer = np.union1d(finer, edges[1] * 0.5 ** np.arange(1, max(16, len(edges))))
+        finer = finer[(finer == 0) | (finer > 1e-305)]
         if len(finer) == len(edges):
             break
         edges = finer

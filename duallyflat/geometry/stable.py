@@ -1,10 +1,12 @@
 """Elementary functions in forms that keep their digits when two inputs nearly agree."""
 
+from collections.abc import Callable
 from math import factorial
 
 import numpy as np
+from numpy.polynomial.legendre import leggauss
 
-from .arrays import Array, column, total
+from .arrays import Array, Mask, column, total
 
 # Above this size expm1(x) - x loses fewer than two digits; below it eight terms of the series are exact.
 _SMALL = 1 / 32
@@ -51,6 +53,33 @@ def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
     if small.size:
         gap.put(small, np.broadcast_to(a, gap.shape).take(small) * _exp_series(-np.take(logarithm, small)))
     return gap[()]
+
+
+def gauss_legendre(count: int) -> tuple[Array, Array]:
+    """Nodes and weights on [0, 1]."""
+    nodes, weights = leggauss(count)
+    return (nodes + 1) / 2, weights / 2
+
+
+_COARSE, _FINE = gauss_legendre(8), gauss_legendre(16)
+
+
+def integrated(direct: Array, terms: Array, integrand: Callable[[Array, Mask], Array]) -> Array:
+    """`direct`, a difference of `terms`, recomputed as an integral over [0, 1] wherever it has cancelled.
+
+    `integrand(u, chosen)` gives values of shape (len(u), number chosen).
+    """
+    result, scale = np.array(direct), 1 + terms
+    chosen = np.abs(result) < 1e-2 * scale
+    if chosen.any():
+        with np.errstate(all="ignore"):
+            values = integrand(np.concatenate([_COARSE[0], _FINE[0]]), chosen)
+            coarse, fine = _COARSE[1] @ values[:8], _FINE[1] @ values[8:]
+            converged = np.abs(fine - coarse) <= 1e-7 * np.abs(fine)
+            # Both rules can step over a spike or a kink, which the direct value has seen.
+            consistent = np.abs(fine - result[chosen]) <= 1e-10 * scale[chosen]
+        result[chosen] = np.where(converged & consistent, fine, result[chosen])
+    return result[()]
 
 
 def sigmoid(x: Array) -> Array:

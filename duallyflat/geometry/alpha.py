@@ -1,0 +1,96 @@
+"""α-geometry of distributions on finitely many outcomes, continuous through α = ±1.
+
+α has Amari's sign: −1 is the m-side and +1 the e-side. Throughout, s = (1 − α)/2.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.errors import BadInput
+
+from .arrays import Array, column, floats, total, vector
+from .categorical import Categorical, compared, normalised
+from .chart import Chart
+from .stable import entropy_gap, exp_gap, log_ratio, softmax
+
+
+def _exponent(alpha: ArrayLike) -> Array:
+    """s, moved off 0 by far less than rounding, so that expm1(sx)/s needs no special case."""
+    s = (1 - floats(alpha)) / 2
+    if not (np.abs(s) <= 1e6).all():
+        raise BadInput("alpha is too large or not a number; give one between -1e6 and 1e6")
+    return np.where(s == 0, 1e-100, s)
+
+
+def _positive(*distributions: ArrayLike) -> list[Array]:
+    try:
+        arrays = [np.atleast_1d(floats(p)) for p in distributions]
+    except ValueError:
+        arrays = []
+    if len({p.shape[-1] for p in arrays}) != 1:
+        raise BadInput("the distributions differ in length; give each one probability per outcome")
+    if not all(((p > 0) & np.isfinite(p)).all() for p in arrays):
+        raise BadInput("a probability is zero, negative or not finite; give probabilities above 0")
+    return arrays
+
+
+def alpha_divergence(p: ArrayLike, q: ArrayLike, alpha: ArrayLike) -> Array:
+    """(1 − Σ pˢq¹⁻ˢ)/(s(1 − s)): KL[p:q] at α = −1 and KL[q:p] at α = +1."""
+    p, q, change = compared(*_positive(p, q))
+    swap = column(alpha) > 0
+    p, q, change = np.where(swap, q, p), np.where(swap, p, q), np.where(swap, -change, change)
+    u = column(_exponent(np.abs(floats(alpha))))
+    power = -u * log_ratio(p, q, change)
+    with np.errstate(over="ignore"):
+        bend = np.where(power < 50, p * (exp_gap(power) / u), np.exp(np.log(p) + power) / u)
+    return total((entropy_gap(p, q, change) - bend) / (1 - u))
+
+
+def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array:
+    """(Σ w pˢ)^(1/s), rescaled to sum to 1, for points (..., k, n) and weights (..., k).
+
+    It is the arithmetic mean at α = −1, the geometric at +1 and the harmonic at 3.
+    """
+    (points,), weights = _positive(points), np.atleast_1d(floats(weights))
+    if points.ndim < 2 or weights.shape[-1] != points.shape[-2]:
+        raise BadInput("the weights do not match the distributions; give a list of each, equally long")
+    if not ((weights >= 0).all() and np.isfinite(weights).all() and (total(weights) > 0).all()):
+        raise BadInput("a weight is negative or not finite, or all are 0; give weights of 0 or more")
+    s, weights = column(_exponent(alpha)), column(normalised(weights))
+    powers = np.where(weights > 0, s[..., None] * np.log(normalised(points)), -np.inf)
+    largest = powers.max(axis=-2)
+    powers = powers - largest[..., None, :]
+    deficit = (weights * np.expm1(powers)).sum(axis=-2)
+    far = np.log((weights * np.exp(powers)).sum(axis=-2))
+    return softmax((largest + np.where(deficit > -0.5, np.log1p(np.maximum(deficit, -0.5)), far)) / s)
+
+
+def alpha_geodesic(p: ArrayLike, q: ArrayLike, t: ArrayLike, alpha: ArrayLike) -> Array:
+    """The α-geodesic from p to q, as their α-mean with weights 1 − t and t, for t from 0 to 1.
+
+    t is the affine parameter only at α = ±1; for other α the curve is the same and its pace differs.
+    """
+    ends = np.stack(np.broadcast_arrays(*_positive(p, q)), axis=-2)
+    return alpha_mean(ends, vector(1 - floats(t), t), alpha)
+
+
+def alpha_chart(family: Categorical, alpha: float) -> Chart:
+    """The chart in which α-geodesics are straight: (pˢ/Σpˢ − 1/n)/s + 1/n, without outcome 0.
+
+    It is η at α = −1 and an affine image of θ at α = +1, and the uniform distribution never moves.
+    """
+    s, n = _exponent(alpha), family.size
+
+    def powers(p: ArrayLike) -> Array:
+        scaled = s * np.log(family.charts["probabilities"](p))
+        return scaled - scaled.max(axis=-1, keepdims=True)
+
+    def coordinates(p: ArrayLike) -> Array:
+        excess = np.expm1(powers(p))
+        mean = column(total(excess)) / n
+        return (1 + (excess - mean) / s / (1 + mean))[..., 1:] / n
+
+    def inverse(values: ArrayLike) -> Array:
+        return softmax(np.log1p(s * (n * family.from_expectation(values) - 1)) / s)
+
+    return Chart.carrying(family.metric, coordinates, inverse, lambda p: family.metric(np.exp(powers(p))))

@@ -1,0 +1,56 @@
+"""Finding a plain point well inside a region that is known only by a test."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import numpy as np
+import scipy
+
+from .arrays import Array, Mask, column, floats
+from .exits import first_exit
+
+_PLAIN = [0, 1, -1, 0.5, -0.5, 2, -2, 0.25, -0.25]
+_SPREAD = [
+    sign * digit * 10.0**power
+    for power in (0, -1, 1, -2, 2, -3, 3, -6, 6)
+    for digit in (1, 3)
+    for sign in (1, -1)
+]
+
+
+def candidates(dim: int, margin: Callable[[Array], Array]) -> Iterator[Array]:
+    """Batches of points to try, the plainest first."""
+    for values in (_PLAIN, [0, *_SPREAD]):
+        ranks = sorted(product(range(len(values)), repeat=dim), key=sum)
+        points = floats(values)[np.array(ranks)]
+        yield points
+    # A small or distant region slips between those, but its margin leads to it.
+    start = points[margin(points).argmax()]
+    climb = scipy.optimize.minimize(
+        lambda x: -min(float(margin(x)), 1),
+        start,
+        method="Nelder-Mead",
+        options={"xatol": 1e-12, "maxfev": 1000},
+    )
+    yield climb.x + np.vstack([np.zeros(dim), points[1:] * 1e-3])
+
+
+def centred(point: Array, good: Callable[[Array], Mask]) -> Array:
+    """The point moved along each axis until it is 1 from the edge, or midway where there is less room."""
+
+    def room(direction: Array) -> float:
+        return min(2, first_exit(lambda t: good(point + column(t) * direction), 2, rounds=1, octaves=20))
+
+    for _ in range(4):
+        before = point
+        for axis in np.eye(len(point)):
+            behind, ahead = room(-axis), room(axis)
+            clearance = min(1, (behind + ahead) / 2)
+            shift = max(0, clearance - behind) - max(0, clearance - ahead)
+            if clearance > 0:
+                digits = int(np.ceil(-np.log10(clearance / 5)))
+                moved = np.where(axis, (point + shift).round(digits) + 0.0, point)
+                point = moved if good(moved) else point
+        if (point == before).all():
+            break
+    return point

@@ -1,0 +1,146 @@
+"""Typed formulas, read from a small grammar into SymPy expressions. The text itself is never run."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+
+from duallyflat.errors import BadInput
+
+from .failures import unknown
+from .special import absolute
+
+Expression = Any
+VARIABLES = sympy.symbols("x y")
+
+MOST_CHARACTERS = 400
+MOST_NESTING = 12
+_LARGEST_EXACT = 10_000
+
+_NAMES = {"x": VARIABLES[0], "y": VARIABLES[1], "e": sympy.E, "pi": sympy.pi}
+_FUNCTIONS: dict[str, Callable[[Expression], Expression]] = {
+    **{
+        name: getattr(sympy, name)
+        for name in ("exp", "log", "sqrt", "sin", "cos", "sinh", "cosh", "tanh", "atan")
+    },
+    "ln": sympy.log,
+    "abs": absolute,
+    "lgamma": sympy.loggamma,
+    "softplus": lambda x: sympy.log(1 + sympy.exp(x)),
+}
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
+_SPELLINGS = str.maketrans(
+    {"−": "-", "–": "-", "×": "*", "·": "*", "^": "**", "²": "**2", "³": "**3", "⁴": "**4", "π": "pi"}
+    | {"∞": "inf", "≤": "<", "≥": ">", "{": "(", "}": ")"}
+)
+_NUMBER = r"(?<![\w.])(?>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)"
+
+
+def syntax_tree(text: str) -> ast.expr:
+    """Python's reading of the text, after the usual spellings of mathematics have been rewritten."""
+    if len(text) > MOST_CHARACTERS:
+        raise BadInput(f"the formula has {len(text)} characters; shorten it to {MOST_CHARACTERS}")
+    plain = " ".join(text.lower().translate(_SPELLINGS).split())
+    if odd := re.search(r"[^a-z0-9 .,+\-*/()\[\]<>=_]", plain):
+        raise BadInput(f"{odd[0]!r} cannot appear in a formula; use x, y, numbers, functions and + - * / ^")
+    plain = re.sub(rf"\b({'|'.join(_FUNCTIONS)}) ([xy])\b(?! ?\*\*)", r"\1(\2)", plain)  # log x
+    plain = re.sub(rf"({_NUMBER}|\b[xy]\b|\)) ?(?=[a-z(])", r"\1*", plain)  # 2x, x log(x), (a)(b)
+    try:
+        return ast.parse(plain, mode="eval").body
+    except SyntaxError:
+        raise BadInput(
+            f"cannot read {text!r}; check its brackets and operators, as in x*log(x) + x^2/2"
+        ) from None
+
+
+def _tamed(expression: Expression) -> Expression:
+    """Large exact numbers become floats, so that no tower of powers can grow without bound."""
+    large = [n for n in expression.atoms(sympy.Rational) if max(abs(n.p), n.q) > _LARGEST_EXACT]
+    expression = expression.xreplace({n: sympy.Float(n, 15) for n in large})
+    numeric = expression.evalf()
+    if numeric.has(sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo) or any(
+        n and not 1e-300 <= abs(n) <= 1e300 for n in numeric.atoms(sympy.Float)
+    ):
+        raise BadInput(
+            "part of the formula is not a real number of size 1e-300 to 1e300; check its constants"
+        )
+    return expression
+
+
+class Formula:
+    """An expression, with what must hold for every part of it to be defined."""
+
+    def __init__(self, tree: ast.expr) -> None:
+        self.positive: list[Expression] = []
+        self.nonzero: list[Expression] = []
+        self.expression = self._read(tree, 0)
+
+    def _read(self, node: ast.expr, depth: int) -> Expression:
+        if depth > MOST_NESTING:
+            raise BadInput(f"the formula nests functions and powers over {MOST_NESTING} deep; simplify it")
+        match node:
+            case ast.Constant(value=int() | float() as number):
+                exact = isinstance(number, int)
+                return _tamed(
+                    sympy.Integer(number)
+                    if exact
+                    else sympy.Float(number if math.isfinite(number) else "inf")
+                )
+            case ast.Name(id=name) if name in _NAMES:
+                return _NAMES[name]
+            case ast.Name(id=name) if name in _FUNCTIONS:
+                raise BadInput(f"{name} needs its argument in brackets; write {name}(x)")
+            case ast.Name(id=name):
+                raise unknown("name in the formula", name, _NAMES)
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+                value = self._read(operand, depth + isinstance(operand, ast.UnaryOp))
+                return -value if isinstance(sign, ast.USub) else value
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                depth += isinstance(op, ast.Pow)
+                return self._combine(op, self._read(left, depth), self._read(right, depth))
+            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
+                if name not in _FUNCTIONS:
+                    raise unknown("function", name, _FUNCTIONS)
+                value = self._read(argument, depth + 1)
+                if name in ("log", "ln", "lgamma", "sqrt"):
+                    self._require_positive(value, strictly=name != "sqrt")
+                return _tamed(_FUNCTIONS[name](value))
+        raise BadInput(
+            f"{ast.unparse(node)!r} cannot appear in a formula; use x, y, numbers, + - * / ^ and "
+            "functions of one argument"
+        )
+
+    def _combine(self, op: ast.operator, left: Expression, right: Expression) -> Expression:
+        if isinstance(op, ast.Div):
+            if right.is_zero:
+                raise BadInput("the formula divides by 0; check its constants")
+            self._require_nonzero(right)
+        elif isinstance(op, ast.Pow):
+            if not (right.is_Number and float(right).is_integer()):
+                self._require_positive(left, strictly=not right.is_positive)
+            elif right < 0:
+                self._require_nonzero(left)
+        return _tamed(_OPERATORS[type(op)](left, right))
+
+    def _require_nonzero(self, value: Expression) -> None:
+        for factor in sympy.Mul.make_args(value):
+            if factor.is_Pow or isinstance(factor, absolute):
+                self._require_nonzero(factor.args[0])
+            elif factor.free_symbols and not isinstance(factor, sympy.exp):
+                self.nonzero.append(factor)
+
+    def _require_positive(self, value: Expression, strictly: bool) -> None:
+        if value.free_symbols and (strictly or not isinstance(value, absolute)):
+            self.positive.append(value)
+            # xy > 0 holds on two quadrants; fixing the sign of each factor picks one of them.
+            self._require_nonzero(value)

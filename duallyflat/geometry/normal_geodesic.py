@@ -1,0 +1,62 @@
+"""Fisher–Rao geodesics of multivariate normals, from (0, I) to (m, LLᵀ).
+
+A normal in d dimensions lifts to positive-definite matrices of size 2d + 1, one for each skew matrix K.
+Geodesics between matrices are powers, so all that is left to solve is the K that makes the lift shortest.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+
+from .arrays import Array, apply, column, inverse
+from .failures import NoSolution
+
+Moments = Callable[[Array], tuple[Array, Array]]
+
+
+def _lifted(mean: Array, factor: Array, twist: Array) -> tuple[Array, Array]:
+    """The eigenvectors and log-eigenvalues of the lift whose K has `twist` above the diagonal."""
+    d = len(mean)
+    skew = np.zeros((d, d))
+    skew[np.triu_indices(d, 1)] = twist
+    shear = np.eye(2 * d + 1)
+    shear[d, :d], shear[d + 1 :, d] = mean, -mean
+    shear[d + 1 :, :d] = skew - skew.T - np.outer(mean, mean) / 2
+    axes, stretches, _ = np.linalg.svd(shear @ scipy.linalg.block_diag(np.linalg.inv(factor).T, 1, factor))
+    # The eigenvalues come in reciprocal pairs, of which the larger is the accurate one.
+    logs = 2 * np.log(stretches[:d])
+    return axes, np.concatenate([logs, [0], -logs[::-1]])
+
+
+def _best_twist(mean: Array, factor: Array) -> Array:
+    d = len(mean)
+    scale = np.linalg.norm(mean) * (np.linalg.norm(mean) + np.linalg.norm(factor, 2))
+
+    def energy(twist: Array) -> tuple[float, Array]:
+        axes, logs = _lifted(mean, factor, scale * twist)
+        corner = (axes[d + 1 :] * logs) @ axes[:d].T
+        return float(logs @ logs), 4 * scale * (corner - corner.T)[np.triu_indices(d, 1)]
+
+    # K = 0 is stationary for symmetric ends without always being shortest, so the starts lie off it.
+    starts = np.random.default_rng(0).normal(size=(2, d * (d - 1) // 2)) * [[0.01], [0.3]]
+    found = [scipy.optimize.minimize(energy, start, jac=True, tol=1e-8) for start in (*starts, *-starts)]
+    best = min(found, key=lambda result: result.fun)
+    polished = scipy.optimize.root(lambda twist: energy(twist)[1], best.x, tol=1e-13).x
+    twist = polished if energy(polished)[0] <= best.fun * (1 + 1e-9) else best.x
+    if not np.abs(energy(twist)[1]).max() <= 1e-6 * max(1, best.fun):
+        raise NoSolution("the Fisher–Rao solve for these normals did not converge; move them closer together")
+    return scale * twist
+
+
+def from_standard(mean: Array, factor: Array) -> tuple[Moments, float]:
+    """The mean and covariance at each time, and the length."""
+    d = len(mean)
+    axes, logs = _lifted(mean, factor, _best_twist(mean, factor) if d > 1 else np.zeros(0))
+
+    def moments(t: Array) -> tuple[Array, Array]:
+        power = (axes[:d] * np.exp(column(t) * logs)[..., None, :]) @ axes[: d + 1].T
+        covariance = inverse(power[..., :d])
+        return apply(covariance, power[..., d]), covariance
+
+    return moments, float(np.linalg.norm(logs)) / 2
