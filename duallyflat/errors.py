@@ -1,5 +1,16 @@
 """The one error that means "the input is at fault"."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class BadInput(ValueError):
     """Input that cannot be used. The message names the cause and, where there is one, a remedy."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
+    """The error for a name that is not among `known`, suggesting the nearest."""
+    choices = list(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    remedy = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
+    return BadInput(f"unknown {kind} {name[:60]!r}; {remedy}")

@@ -1,0 +1,131 @@
+"""Distributions on three outcomes: logits, centred logits, the probability triangle and square roots."""
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels
+from duallyflat.diagrams.diagram import Interval, framing
+from duallyflat.diagrams.marks import ABOVE, Curve, Forbidden, Label, Marks, Polyline, xy
+from duallyflat.diagrams.numbers import round_step
+from duallyflat.diagrams.portraits import Bars, Portrait
+from duallyflat.diagrams.views import Plate
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Categorical
+
+_FAMILY = Categorical(3)
+_CORNERS = _FAMILY.charts["triangle"](np.eye(3))
+_RAREST = 1e-100
+
+
+def _triangle(x: Interval, y: Interval) -> Marks:
+    marks: Marks = {"edge": Polyline(_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin")}
+    for outcome, side in enumerate((300, 240, ABOVE)):
+        marks[f"corner{outcome}"] = Label(f"$p_{outcome} = 1$", _CORNERS[outcome], "muted", side, "tick")
+    return marks
+
+
+def _quarter_disc(x: Interval, y: Interval) -> Marks:
+    def outline(t: Array) -> Array:
+        """Out along one radius for t below 0, round the arc, and back along the other above 1."""
+        angle = np.clip(t, 0, 1) * np.pi / 2
+        return 2 * np.minimum(1, 1.5 - abs(t - 0.5))[:, None] * xy(np.cos(angle), np.sin(angle))
+
+    return {
+        "edge": Forbidden(Curve(outline, np.concatenate([[-1], np.linspace(0, 1, 9), [2]])), r"$p_0 \leq 0$")
+    }
+
+
+def _inside_simplex(x: Interval, y: Interval) -> Marks:
+    # Cut down to the view's size, or a close-up of a corner would lose the edges to rounding.
+    right, top = min(1, framing(x, margin=1)[1]), min(1, framing(y, margin=1)[1])
+    outline = [(0, 0), (right, 0), (right, min(top, 1 - right)), (min(right, 1 - top), top), (0, top), (0, 0)]
+    return {"edge": Forbidden(Polyline(outline), r"$p_i \leq 0$")}
+
+
+class CategoricalAtlas(Atlas):
+    name = "categorical"
+    family = _FAMILY
+    noun = "a three-sided die"
+    symbols = r"(p_0,\,p_1,\,p_2)"
+    defaults = {
+        "point": (0.7, 0.2, 0.1),
+        "p": (0.7, 0.2, 0.1),
+        "q": (0.1, 0.3, 0.6),
+        "corner_p": (0.75, 0.15, 0.1),
+        "corner_q": (0.25, 0.55, 0.2),
+    }
+    default_leg = -1.0
+
+    natural = Plate(
+        "natural",
+        family.charts["natural"],
+        r"\e{logits $\theta$}",
+        (r"\theta_1 = \log(p_1/p_0)", r"\theta_2 = \log(p_2/p_0)"),
+        r"$\e{\theta} = (\log(p_1/p_0),\ \log(p_2/p_0)) = \val{coordinates}$",
+        r"A chart gives it two numbers: here, its \e{logits}.",
+    )
+    centred = Plate(
+        "centred",
+        family.charts["centred"],
+        "centred logits",
+        (r"(\bar z_1 - \bar z_0)/\sqrt{2}", r"\bar z_2\sqrt{3/2}"),
+        r"$\bar z_i = \log p_i - \frac{1}{3}\,(\log p_0 + \log p_1 + \log p_2)$",
+        "Centre the logits: the grid shears, the bars do not move.",
+        isotropy=1,
+    )
+    home = expectation = Plate(
+        "expectation",
+        family.charts["triangle"],
+        r"\m{probabilities $\eta$}",
+        None,
+        r"$\m{\eta} = (p_1,\ p_2) = \val{expectation}$",
+        r"Take \m{probabilities}, and the whole plane fits in a triangle.",
+        _triangle,
+        whole=np.array([(-0.03, -0.16), (1.03, 1.0)]),
+        isotropy=1,
+    )
+    roots = Plate(
+        "roots",
+        family.charts["roots"],
+        "square roots",
+        (r"2\sqrt{p_1}", r"2\sqrt{p_2}"),
+        r"$(2\sqrt{p_1},\ 2\sqrt{p_2}) = \val{coordinates}$",
+        "Square roots put it on a sphere, seen here from above.",
+        _quarter_disc,
+        whole=np.array([(0, 0), (2.05, 2.05)]),
+        isotropy=1,
+    )
+    tour = (natural, centred, expectation, roots)
+    area_formula = r"p_0\,p_1\,p_2"
+    area_caption = r"Equal \gap{cells} of logits shrink near the edge: saturation."
+    e_caption = r"Average the logits, and you walk the \e{e-geodesic}."
+    m_caption = r"Average the probabilities instead: that is the \m{m-geodesic}."
+
+    def checked(self, point: Array) -> Array:
+        if point.min() < _RAREST:
+            raise BadInput(f"a probability of {point.min():g} is too small to draw; the limit is {_RAREST:g}")
+        return point
+
+    def closer(self, plate: Plate, points: Array) -> Plate:
+        if plate is not self.home or np.ptp(plate.at(points).reshape(-1, 2), axis=0).max() > 0.15:
+            return plate
+        # The two rarer outcomes, which keep their digits when the third is all but certain.
+        likeliest = int(points.reshape(-1, 3).mean(axis=0).argmax())
+        first, second = (likeliest + 1) % 3, (likeliest + 2) % 3
+        return Plate(
+            plate.key,
+            self.family.charts["probabilities"],
+            rf"{plate.title}, close up",
+            (f"p_{first}", f"p_{second}"),
+            plate.formula,
+            plate.caption,
+            _inside_simplex,
+            columns=[first, second],
+        )
+
+    def lattice(self, point: Array) -> Lattice:
+        reach = max(3, 1.1 * np.abs(self.family.natural(point)).max() + 0.5)
+        logits = levels(-reach, reach, round_step(reach / 5))
+        return Lattice(logits, logits, ("e", "e"))
+
+    def portrait(self, points: Array) -> Portrait:
+        return Bars()

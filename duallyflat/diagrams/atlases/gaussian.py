@@ -1,0 +1,83 @@
+"""Gaussians: the half-plane of (μ, σ), the moments and the natural parameters."""
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels, only_within
+from duallyflat.diagrams.diagram import Interval, framing
+from duallyflat.diagrams.marks import Curve, Forbidden, Marks, between, xy
+from duallyflat.diagrams.numbers import round_step
+from duallyflat.diagrams.portraits import Densities, Portrait
+from duallyflat.diagrams.views import Plate
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Gaussian
+
+_ANY, _POSITIVE, _NEGATIVE = (-np.inf, np.inf), (0, np.inf), (-np.inf, 0)
+_NARROWEST, _NARROWEST_SHARE = 1e-12, 1e-10
+
+
+def _above_parabola(x: Interval, y: Interval) -> Marks:
+    # The parabola, continued out of view until it closes above the panel.
+    reach = 2 * max(abs(x[0]), abs(x[1]), np.sqrt(abs(y[1])))
+    knots = np.concatenate([[-reach], between(*framing(x, margin=0.01)), [reach]])
+    return {"edge": Forbidden(Curve(lambda t: xy(t, t * t), knots), r"$\eta_2 \leq \eta_1^2$")}
+
+
+class GaussianAtlas(Atlas):
+    name = "gaussian"
+    family = Gaussian()
+    noun = "a Gaussian"
+    symbols = r"(\mu,\,\sigma)"
+    defaults = {"point": (1, 2), "p": (0, 1), "q": (1.5, 1.5), "corner_p": (-1.5, 1.2), "corner_q": (0, 2)}
+    default_leg = 1.8
+
+    home = Plate(
+        "ordinary",
+        family.charts["ordinary"],
+        "mean and width",
+        (r"\mu", r"\sigma"),
+        r"$(\mu,\,\sigma) = \val{coordinates}$",
+        "A chart gives it two numbers: here, its mean and its width.",
+        lambda x, y: only_within(x, y, _ANY, _POSITIVE, r"$\sigma \leq 0$"),
+        edge_near=lambda points: xy(points[..., 0], -0.05 * points[..., 1]),
+        isotropy=np.sqrt(2),
+    )
+    expectation = Plate(
+        "expectation",
+        family.charts["expectation"],
+        r"\m{moments $\eta$}",
+        (r"\eta_1 = \mu", r"\eta_2 = \mu^2 + \sigma^2"),
+        r"$\m{\eta} = (\mu,\ \mu^2 + \sigma^2) = \val{coordinates}$",
+        r"Name it by its \m{moments}: the grid bends, the bell does not.",
+        _above_parabola,
+        edge_near=lambda points: xy(points[..., 0], points[..., 0] ** 2 - 0.1 * points[..., 1] ** 2),
+    )
+    natural = Plate(
+        "natural",
+        family.charts["natural"],
+        r"\e{natural parameters $\theta$}",
+        (r"\theta_1 = \mu/\sigma^2", r"\theta_2 = -1/2\sigma^2"),
+        r"$\e{\theta} = (\mu/\sigma^2,\ {-1}/2\sigma^2) = \val{coordinates}$",
+        r"Or by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
+        lambda x, y: only_within(x, y, _ANY, _NEGATIVE, r"$\theta_2 \geq 0$"),
+        edge_near=lambda points: xy(points[..., 0], 0.03) / points[..., 1:] ** 2,
+    )
+    tour = (home, expectation, natural)
+    area_formula = r"2\sigma"
+    area_caption = r"\gap{Cells} that were equal now grow with the width."
+    m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
+
+    def checked(self, point: Array) -> Array:
+        least = max(_NARROWEST, _NARROWEST_SHARE * abs(point[0]))
+        if point[1] < least:
+            raise BadInput(f"σ = {point[1]:g} is too narrow to draw at this mean; the limit is {least:g}")
+        return point
+
+    def lattice(self, point: Array) -> Lattice:
+        mean, width = point
+        step = round_step(width / 5)
+        # Lines of equal μ belong to the η grid, and lines of equal σ to the θ grid.
+        widths = levels(0.6 * width, 1.4 * width, step)
+        return Lattice(levels(mean - 1.2 * width, mean + 1.2 * width, 2 * step), widths, ("m", "e"))
+
+    def portrait(self, points: Array) -> Portrait:
+        return Densities(self.family, points)

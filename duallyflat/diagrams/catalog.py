@@ -1,0 +1,62 @@
+"""Finds the topics. Listing them reads their source and imports nothing heavy."""
+
+import ast
+import importlib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from duallyflat.errors import unknown
+
+if TYPE_CHECKING:
+    from duallyflat.diagrams.topic import Topic
+
+
+class Entry(NamedTuple):
+    """A topic's module is named as its scene's is, and so is its class."""
+
+    order: int
+    module: str
+    message: str
+
+    @property
+    def name(self) -> str:
+        return self.module.replace("_", "-")
+
+    @property
+    def class_name(self) -> str:
+        return self.module.title().replace("_", "")
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    """Every topic by name, in teaching order."""
+    found = sorted(_read(path) for path in (Path(__file__).parent / "topics").glob("[a-z]*.py"))
+    return {entry.name: entry for entry in found}
+
+
+def entry(name: str) -> Entry:
+    spelled = name.strip().lower().replace("_", "-")
+    if spelled not in entries():
+        raise unknown("topic", name, entries())
+    return entries()[spelled]
+
+
+def topic_class(name: str) -> "type[Topic]":
+    found = entry(name)
+    return getattr(importlib.import_module(f"duallyflat.diagrams.topics.{found.module}"), found.class_name)
+
+
+def load_topic(name: str, params: Mapping[str, object]) -> "Topic":
+    return topic_class(name).given(params)
+
+
+def _read(path: Path) -> Entry:
+    tree = ast.parse(path.read_bytes())
+    (order,) = (
+        ast.literal_eval(node.value)
+        for node in tree.body
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "ORDER"
+    )
+    return Entry(order, path.stem, " ".join((ast.get_docstring(tree) or "").split()))

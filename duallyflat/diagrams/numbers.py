@@ -1,0 +1,43 @@
+"""Numbers as readers see them. Results are mathematics, to be put between dollars."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = False) -> str:
+    """Three decimals. `scale` is the size that the value has in a sweep, so its form holds still."""
+    number = float(np.asarray(value))
+    if math.isinf(number):
+        return r"\infty"
+    size = abs(number if scale is None else scale)
+    power = 0 if size < 1e-300 or 0.01 <= size < 1e4 else math.floor(math.log10(size))
+    digits = f"{number / 10.0**power:{'+' if signed else ''}z.3f}"
+    if signed and float(digits) == 0:
+        digits = digits[1:]
+    return rf"\num{{{digits}}}" + (rf"{{\times}}10^{{{power}}}" if power else "")
+
+
+def brief(value: float, digits: int = 4) -> str:
+    """A parameter as one would write it down, with no trailing zeros."""
+    mantissa, _, power = f"{value:z.{digits}g}".partition("e")
+    if not power:
+        return rf"\num{{{mantissa}}}"
+    return ("" if mantissa == "1" else rf"\num{{{mantissa}}}{{\times}}") + f"10^{{{int(power)}}}"
+
+
+def vector(values: ArrayLike, digits: int = 4) -> str:
+    return "(" + r",\,".join(brief(value, digits) for value in np.ravel(values)) + ")"
+
+
+def first_digit(size: float) -> float:
+    """`size` rounded down to one significant digit."""
+    unit = 10.0 ** math.floor(math.log10(size))
+    return unit * max(1, math.floor(size / unit))
+
+
+def round_step(size: float) -> float:
+    """The largest of 1, 2 and 5 times a power of ten that is at most `size`."""
+    unit = 10.0 ** math.floor(math.log10(size) + 1e-9)
+    return unit * max(factor for factor in (1, 2, 5) if factor * unit <= size * (1 + 1e-8))

@@ -1,0 +1,25 @@
+"""The named points P, Q and R."""
+
+import numpy as np
+
+from duallyflat.diagrams.marks import Label, Marks, Point, Shape
+from duallyflat.diagrams.views import View
+from duallyflat.geometry import Array
+
+_SHAPES: dict[str, Shape] = {"P": "circle", "Q": "square", "R": "triangle"}
+
+
+def named_points(view: View, **points: Array) -> Marks:
+    """Markers with their names on the outside of the group. Equal points share one label."""
+    spots = {name: view.at(point) for name, point in points.items()}
+    middle = np.mean(list(spots.values()), axis=0)
+    marks: Marks = {}
+    for name, spot in spots.items():
+        marks[name] = Point(spot, _SHAPES[name])
+        same = [other for other in points if np.array_equal(points[other], points[name])]
+        if name == same[0]:
+            across, up = (spot - middle) / view.size
+            marks[f"{name}.label"] = Label(
+                f"${' = '.join(same)}$", spot, side=np.degrees(np.arctan2(up, across)), size="name"
+            )
+    return marks

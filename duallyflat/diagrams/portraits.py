@@ -1,0 +1,106 @@
+"""Ways to show which distribution a point is: density curves, or bars of probability."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.diagram import Axis, Panel, framing
+from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Polyline, Region, between, xy
+from duallyflat.diagrams.numbers import brief
+from duallyflat.diagrams.themes import Role
+from duallyflat.geometry import Array
+
+
+class Member(NamedTuple):
+    """A distribution to show. Muted ones are context."""
+
+    point: Array
+    role: Role
+    label: str
+
+
+class Portrait(Protocol):
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel: ...
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        """The mixture (1 - t) p + t q, if it is not itself in the family."""
+
+
+_LEVELS = np.array([1e-5, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999, 1 - 1e-5])
+
+
+class OnTheLine(Protocol):
+    def density(self, p: ArrayLike, x: ArrayLike) -> Array: ...
+
+    def quantile(self, p: ArrayLike, u: ArrayLike) -> Array: ...
+
+
+class Densities:
+    def __init__(self, family: OnTheLine, points: Array) -> None:
+        """Framed to hold the density of any of the `points`, of shape (n, dim)."""
+        self._family = family
+        quantiles = family.quantile(points[:, None], _LEVELS)
+        self._x = framing(quantiles[:, [1, -2]], margin=0)
+        self._y = (0.0, 1.25 * float(family.density(points[:, None], quantiles[:, 4:-4]).max()))
+
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
+        marks: Marks = {}
+        for name, (point, role, label) in members.items():
+            curve = self._curve(point[None], np.ones(1), role)
+            marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
+            if label:
+                spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
+                marks[f"{name}.label"] = Label(
+                    label, curve.trace(spots), "ink" if role == "muted" else role, ABOVE
+                )
+        return Panel(title, Axis(self._x, "x"), Axis(self._y, shown=False), marks)
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        curve = self._curve(np.array([p, q]), np.array([1 - t, t]), "m")
+        spots = self._family.quantile(q, np.array([0.8, 0.9, 0.7, 0.95, 0.6]))
+        return {
+            "mixture": Region(curve, edged=False, floor=0),
+            "mixture.label": Label("mixture (shaded)", curve.trace(spots), "m", 45, "tick"),
+        }
+
+    def _curve(self, points: Array, weights: Array, role: Role) -> Curve:
+        # Knots at its own quantiles, so that a narrow peak cannot slip between two samples.
+        knots = np.union1d(
+            between(*self._x), np.clip(self._family.quantile(points[:, None], _LEVELS), *self._x)
+        )
+        return Curve(
+            lambda x: xy(x, weights @ self._family.density(points[:, None], x)),
+            knots,
+            role=role,
+            weight="thin" if role == "muted" else "main",
+        )
+
+
+class Bars:
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
+        """One small bar chart for each member, side by side."""
+        marks: Marks = {}
+        alone = len(members) == 1
+        for place, (name, (point, role, label)) in enumerate(members.items()):
+            centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * 0.8 / len(point)
+            sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.32 / len(point)
+            outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")
+            marks[name] = Region(outline, "tint" if alone or role == "muted" else "solid")
+            if alone:
+                for outcome, (centre, share) in enumerate(zip(centres, point, strict=True)):
+                    marks[f"{name}.outcome{outcome}"] = Label(f"$p_{outcome}$", (centre, 0), side=BELOW)
+                    marks[f"{name}.share{outcome}"] = Label(
+                        f"${brief(round(share, 3) or share, 3)}$", (centre, share), side=ABOVE, size="tick"
+                    )
+            elif label:
+                marks[f"{name}.label"] = Label(
+                    label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
+                )
+        y = Axis((-0.25, 1.15 if alone else 1.0), shown=False)
+        marks["backdrop.floor"] = Polyline(xy([0, len(members)], 0), role="muted", weight="thin")
+        return Panel(title, Axis((0, len(members)), shown=False), y, marks)
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        return {}

@@ -1,0 +1,44 @@
+"""What every topic provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, ClassVar, Self
+
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.parameters import Parameter, blame
+from duallyflat.errors import unknown
+
+# For methods whose marks should be the same objects, and so not be sampled again, while a pose holds.
+reused = lru_cache(maxsize=16)
+
+
+class Topic(ABC):
+    """The user's parameters, checked, and all that follows from them. It never changes once made.
+
+    The constructor takes the `parameters` as keywords and sets `params` (with the defaults filled
+    in) and `values` (the numbers that the topic is about).
+    """
+
+    parameters: ClassVar[dict[str, Parameter]]
+    params: dict[str, Any]
+    values: dict[str, ArrayLike]
+
+    # A pure function of a pose: keyword numbers that a scene sweeps. Limits already allow for them.
+    diagram: Callable[..., Diagram]
+
+    @abstractmethod
+    def figure(self) -> Diagram:
+        """The diagram that goes in a paper."""
+
+    @classmethod
+    def given(cls, params: Mapping[str, object]) -> Self:
+        typed = {}
+        for key, value in params.items():
+            if key not in cls.parameters:
+                raise unknown("parameter", key, cls.parameters)
+            with blame(key):
+                typed[key] = cls.parameters[key].read(value)
+        return cls(**typed)

@@ -1,0 +1,144 @@
+"""A chart is only a naming: the grid bends from chart to chart, and the distribution stays the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duallyflat.diagrams.atlases import FAMILY, atlas_of
+from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.marks import Curve, Grid, Label, Marks, Point, Polyline, Region, between, xy
+from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
+from duallyflat.diagrams.parameters import Parameter, numbers
+from duallyflat.diagrams.portraits import Member
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.views import View, bend, frame_all
+from duallyflat.geometry import Array
+
+ORDER = 10
+
+_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
+
+
+class ChartBending(Topic):
+    parameters = {"family": FAMILY, "point": Parameter(numbers, "the marked distribution")}
+
+    def __init__(self, family: str = "gaussian", point: Sequence[float] | None = None) -> None:
+        self.atlas = atlas = atlas_of(family)
+        self.point = atlas.point("point", point)
+        self._first = atlas.tour[0].chart
+        self._lattice = xs, ys, _ = atlas.lattice(self.point)
+        self._cell = 2 * np.array([xs[1] - xs[0], ys[1] - ys[0]])
+        self._extent = np.array([np.ptp(xs), np.ptp(ys)])
+        nodes = self._first.inverse(xy(xs[:, None], ys))
+        self.views = tuple(frame_all(atlas.tour, nodes, margin=0.07, edge=True))
+        self._step = self._small_step()
+        self._portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
+
+        self.params = {"family": atlas.name, "point": self.point}
+        self.values = {
+            "natural": atlas.family.natural(self.point),
+            "expectation": atlas.family.expectation(self.point),
+            "step_length": atlas.family.norm(self.point, self._step),
+        }
+
+    def _small_step(self) -> Array:
+        """A tangent vector of round Fisher length, short enough for the grid and the family."""
+        family, point = self.atlas.family, self.point
+        slanted = np.linalg.solve(self._first.jacobian(point), self._extent * (1, 0.6))
+        unit = slanted / family.norm(point, slanted)
+        circle = family.turn(point, unit, between(0, 2 * np.pi))
+        in_grid = 0.3 / np.abs(self.atlas.tour[0].push(point, circle) / self._extent).max()
+        in_family = 0.95 * min(family.reach(point, step, kind) for step in circle for kind in ("e", "m"))
+        return unit * first_digit(min(in_grid, in_family))
+
+    def _wandered(self, turn: float) -> Array:
+        """A loop that starts and ends at the point, and goes halfway to each side of the grid."""
+        if turn in (0, 1):
+            return self.point
+        start, (xs, ys, _) = self._first(self.point), self._lattice
+        swing = np.sin(np.array([2, 4]) * np.pi * turn)
+        sides = np.where(swing > 0, (xs[-1], ys[-1]), (xs[0], ys[0]))
+        return self._first.inverse(start + 0.55 * np.abs(swing) * (sides - start))
+
+    def diagram(self, chart: float = 0, wander: float = 0, slide: float = 0) -> Diagram:
+        """`chart` bends along the tour, `wander` takes the point round a loop, and `slide` moves one cell."""
+        view, point = bend(self.views, chart), self._wandered(wander)
+        cell, middle = self._cell_outline(view, slide)
+        panels = {
+            each.plate.key: each.panel(self._still(each) | self._marked(each, self.point))
+            for each in self.views
+        }
+        panels["chart"] = view.panel(self._still(view) | self._marked(view, point) | {"cell": Region(cell)})
+        panels["distribution"] = self._distribution(wander)
+
+        on_chart = [float(np.hypot(*each.push(self.point, self._step))) for each in self.views]
+        readouts = {
+            "coordinates": vector(view.plate.at(point)),
+            "expectation": vector(self.atlas.family.expectation(point)),
+            "area": readout(self._area(middle), float(self._area(self._cell_outline(view, 0)[1]))),
+            "step_length": brief(float(self.atlas.family.norm(self.point, self._step))),
+            "chart_length": readout(on_chart[round(chart)]),
+        }
+        return Diagram(panels, readouts)
+
+    @reused
+    def _still(self, view: View) -> Marks:
+        family, (xs, ys, roles) = self.atlas.family, self._lattice
+        centre = view.at(self.point)
+
+        def ellipse(angle: Array) -> Array:
+            return centre + view.push(self.point, family.turn(self.point, self._step, angle))
+
+        def place(x: Array, y: Array) -> Array:
+            return view.at(self._first.inverse(xy(x, y)))
+
+        return {
+            "grid.upright": Grid(
+                lambda t, x: place(x, t), between(ys[0], ys[-1]), xs, role=roles[0], weight="hair"
+            ),
+            "grid.level": Grid(place, between(xs[0], xs[-1]), ys, role=roles[1], weight="hair"),
+            "step.ellipse": Region(Curve(ellipse, between(0, 2 * np.pi), role="fisher", weight="thin")),
+            "step.arrow": Polyline(
+                [centre, centre + view.push(self.point, self._step)], "arrow", role="fisher", dash="solid"
+            ),
+        }
+
+    def _marked(self, view: View, point: Array) -> Marks:
+        return {
+            "point": Point(view.at(point)),
+            "point.label": Label("$P$", view.at(point), side=135, size="name"),
+        }
+
+    @reused
+    def _distribution(self, wander: float) -> Panel:
+        return self._portrait.panel(
+            "the distribution $P$", {"point": Member(self._wandered(wander), "ink", "")}
+        )
+
+    @reused
+    def _cell_outline(self, view: View, slide: float) -> tuple[Curve, Array]:
+        """A block of four cells, sliding up a middle column, and the point at its centre."""
+        xs, ys, _ = self._lattice
+        corner = np.array([xs[len(xs) // 2 - 1], ys[0] + slide * (ys[-3] - ys[0])])
+
+        def outline(t: Array) -> Array:
+            unit = xy(np.interp(t, range(5), _SQUARE[:, 0]), np.interp(t, range(5), _SQUARE[:, 1]))
+            return view.at(self._first.inverse(corner + unit * self._cell))
+
+        return Curve(outline, between(0, 4), role="gap"), self._first.inverse(corner + self._cell / 2)
+
+    def _area(self, point: Array) -> Array:
+        """How much the expectation chart magnifies areas of the first chart, at a point."""
+        charts = (self.atlas.family.charts["expectation"], self._first)
+        there, here = (abs(np.linalg.det(chart.jacobian(point))) for chart in charts)
+        return there / here
+
+    def figure(self) -> Diagram:
+        footer = [
+            f"${self.atlas.describe(self.point)}$",
+            rf"$\e{{\theta = {vector(self.values['natural'])}}}$",
+            rf"$\m{{\eta = {vector(self.values['expectation'])}}}$",
+            r"\fisher{ellipse: all steps of Fisher length $\val{step_length}$}",
+        ]
+        charts = [view.plate.key for view in self.views]
+        return self.diagram().for_print("distribution", *charts, without=["step.arrow"], footer=footer)

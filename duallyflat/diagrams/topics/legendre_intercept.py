@@ -1,0 +1,234 @@
+"""The Legendre dual records, for each slope, minus the intercept of the tangent."""
+
+import numpy as np
+
+from duallyflat import geometry
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.graphs import (
+    along,
+    checked_point,
+    definition,
+    graph,
+    height_mark,
+    line_through,
+    stretch_where,
+    within_domain,
+)
+from duallyflat.diagrams.marks import (
+    ABOVE,
+    BELOW,
+    LEFT,
+    RIGHT,
+    Curve,
+    Label,
+    Marks,
+    Point,
+    Polyline,
+    Region,
+    between,
+    xy,
+)
+from duallyflat.diagrams.numbers import brief, readout
+from duallyflat.diagrams.parameters import Parameter, as_given, blame, number
+from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.geometry import Array
+
+ORDER = 30
+
+# For each potential, the range of θ that shows its character, and a θ with a plain intercept.
+_STAGES = {
+    "quadratic": (-1.8, 1.8, 1.4),
+    "softplus": (-2.5, 2.5, 1.2),
+    "neglog": (0.35, 3.0, 0.8),
+    "xlogx": (0.15, 2.2, 1.6),
+    "exp": (-1.8, 1.8, 1.5),
+    "quartic": (-1.0, 1.0, 0.8),
+}
+
+
+class LegendreIntercept(Topic):
+    parameters = {
+        "potential": Parameter(
+            as_given, "the convex function ψ: quadratic, softplus, neglog, xlogx, exp or quartic"
+        ),
+        "theta": Parameter(number, "θ, where the tangent touches"),
+    }
+
+    def __init__(self, potential: str = "softplus", theta: float | None = None) -> None:
+        with blame("potential"):
+            self.psi = psi = geometry.potential(potential)
+        low, high, usual = _STAGES[psi.name]
+        self.theta = theta = checked_point(psi, "theta", usual if theta is None else theta)
+        self.params = {"potential": psi.name, "theta": theta}
+        self.values = {
+            "slope": psi.slope(theta),
+            "intercept": -psi.dual_at(theta),
+            "dual": psi.dual_at(theta),
+        }
+
+        self.sweep = (min(low, theta), max(high, theta))
+        rolled = np.linspace(*self.sweep, 101)
+        heights, slopes, duals = psi.value(rolled), psi.slope(rolled), psi.dual_at(rolled)
+        self._x, self._y = (
+            framing(rolled, 0, margin=0.1),
+            framing(heights, -duals, 0, theta * psi.slope(theta)),
+        )
+        self._dual_x, self._dual_y = framing(slopes, 0, margin=0.1), framing(duals, 0, margin=0.16)
+        self._roomy_dual_y = framing(duals, -heights, 0)
+        self._scales = {
+            "theta": rolled,
+            "slope": slopes,
+            "dual": duals,
+            "psi": heights,
+            "pairing": rolled * slopes,
+        }
+
+        slope = psi.slope(theta)
+        self.trials = stretch_where(
+            lambda x: (self._y[0] < slope * x) & (slope * x < self._y[1]), self.sweep, theta
+        )
+        # Curvatures are compared away from a place where ψ is flat and ψ* has none.
+        bends = psi.curvature(rolled)
+        clear = rolled[bends > 0.15 * bends.max()]
+        self.sharpest, self.gentlest = (
+            float(clear[pick(psi.curvature(clear))]) for pick in (np.argmax, np.argmin)
+        )
+
+    def diagram(
+        self,
+        theta: float,
+        traced: float = 1,
+        lift: float = 0,
+        trial: float | None = None,
+        back: float = 0,
+        room: float = 0,
+    ) -> Diagram:
+        """`traced` is how much of the sweep ψ* has been drawn for, and `back` the same for ψ drawn from ψ*.
+        `lift` slides the tangent up to the origin, `trial` is where it is compared with ψ, and `room`
+        opens the dual panel to show its own intercepts."""
+        psi = self.psi
+        trial = theta if trial is None else trial
+        height, slope, dual = float(psi.value(theta)), float(psi.slope(theta)), float(psi.dual_at(theta))
+        rise = dual - float(psi.bregman(trial, theta))
+        dual_y = tuple(np.add(self._dual_y, room * np.subtract(self._roomy_dual_y, self._dual_y)))
+        bend = float(psi.curvature(theta))
+        dual_bend = 1 / bend if bend > 0 else np.inf
+
+        spots = np.linspace(*self.trials, 5)[[4, 3, 0, 1, 2]]
+        primal = self._graph(back) | _tangent("tangent", theta, height, slope, self._x, "m", r"slope $\eta$")
+        primal |= _intercept("intercept", -dual, "m", r"$-\psi^*(\eta)$", theta)
+        primal |= {
+            "intercept.word": Label(
+                "intercept", along(xy(0, 0), xy(0, -dual)), "m", RIGHT if theta > 0 else LEFT
+            ),
+            "lifted.label": Label(r"$\eta x$", xy(spots, slope * spots + (lift - 1) * dual), "m", BELOW),
+            "lifted": line_through(0, (lift - 1) * dual, slope, self._x, "m", "thin"),
+            "rise": height_mark(trial, trial * slope - rise, trial * slope, "gap"),
+            "rise.label": Label(
+                r"$\eta x - \psi(x)$", along(xy(trial, trial * slope - rise), xy(trial, trial * slope)), "gap"
+            ),
+            "bend": _osculating(theta, height, slope, bend, self._x, self._y),
+            "returned": height_mark(theta, 0, height, "e"),
+        }
+        image = self._dual_graph(traced, dual_y) | _tangent(
+            "dual_tangent", slope, dual, theta, self._dual_x, "e", r"slope $\theta$"
+        )
+        image |= _intercept("dual_intercept", -height, "e", r"$-\psi(\theta)$", slope)
+        image |= {
+            "height": height_mark(slope, 0, dual, "m"),
+            "image": Point((slope, dual), "square"),
+            "height.label": Label(r"$\psi^*(\eta)$", along(xy(slope, 0), xy(slope, dual)), "m", LEFT),
+            "bend": _osculating(slope, dual, theta, dual_bend, self._dual_x, dual_y),
+        }
+        panels = {
+            "primal": Panel(definition(psi), Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), primal),
+            "dual": Panel(
+                r"\m{the dual $\psi^*(\eta)$}",
+                Axis(self._dual_x, r"\eta"),
+                Axis(dual_y, r"\psi^*"),
+                image,
+                shifts=True,
+            ),
+        }
+        numbers = {"theta": theta, "slope": slope, "dual": dual, "psi": height, "pairing": theta * slope}
+        readouts = {name: readout(value, np.abs(self._scales[name]).max()) for name, value in numbers.items()}
+        readouts |= {
+            "intercept": readout(-dual, np.abs(self._scales["dual"]).max()),
+            "rise": readout(rise, np.abs(self._scales["dual"]).max()),
+            "bend": readout(bend, float(psi.curvature(self.sharpest))),
+            "dual_bend": readout(dual_bend, 1 / float(psi.curvature(self.gentlest))),
+        }
+        return Diagram(panels, readouts)
+
+    def _up_to(self, fraction: float) -> Interval:
+        return self.sweep[0], self.sweep[0] + fraction * (self.sweep[1] - self.sweep[0])
+
+    @reused
+    def _graph(self, back: float) -> Marks:
+        psi, span = self.psi, within_domain(self.psi, self._x)
+        spots = np.linspace(*self.sweep, 7)[[0, 1, 6, 5, 2]]
+        return _zero_lines(self._x, self._y) | {
+            "graph": graph(psi.value, span, "e"),
+            "graph.label": Label(r"$\psi$", xy(spots, psi.value(spots)), "e", ABOVE, "name"),
+            "again": graph(psi.value, self._up_to(back), "e", "bold"),
+        }
+
+    @reused
+    def _dual_graph(self, traced: float, limits: Interval) -> Marks:
+        def dual(theta: Array) -> Array:
+            return xy(self.psi.slope(theta), self.psi.dual_at(theta))
+
+        spots = dual(np.linspace(*self.sweep, 7)[[2, 1, 3, 4, 0]])
+        return _zero_lines(self._dual_x, limits) | {
+            "dual": Curve(dual, between(*self._up_to(traced)), role="m"),
+            "dual.label": Label(r"$\psi^*$", spots, "m", BELOW, "name"),
+        }
+
+    def figure(self) -> Diagram:
+        footer = [
+            rf"$\e{{\theta = {brief(self.theta, 7)}}}$",
+            rf"$\m{{\eta = \psi'(\theta) = {readout(self.values['slope'])}}}$",
+            rf"$\m{{\psi^*(\eta) = \eta\theta - \psi(\theta) = {readout(self.values['dual'])}}}$",
+        ]
+        unprinted = ["lifted", "rise", "bend", "returned", "again", "dual_intercept", "intercept.word"]
+        return self.diagram(self.theta).for_print("primal", "dual", without=unprinted, footer=footer)
+
+
+def _zero_lines(x: Interval, y: Interval) -> Marks:
+    return {"backdrop.zero": Polyline([xy(x, 0), xy(0, y)], role="grid", weight="thin")}
+
+
+def _tangent(name: str, x: float, y: float, slope: float, limits: Interval, role: Role, text: str) -> Marks:
+    """A tangent, and a small triangle under it that shows its slope."""
+    run = 0.12 * (limits[1] - limits[0]) * (1 if slope >= 0 else -1)
+    start, corner, touch = xy(x - run, y - slope * run), xy(x, y - slope * run), xy(x, y)
+    return {
+        name: line_through(x, y, slope, limits, weight="thin"),
+        f"{name}.slope": Polyline([start, corner, touch], role=role, weight="thin"),
+        f"{name}.point": Point(touch, "circle" if role == "m" else "square"),
+        f"{name}.slope.label": Label(
+            text, [corner, (start + corner) / 2, touch], role, 315 if slope >= 0 else 225
+        ),
+    }
+
+
+def _intercept(name: str, height: float, role: Role, text: str, touch: float) -> Marks:
+    return {
+        name: height_mark(0, 0, height, role),
+        f"{name}.point": Point((0, height), role=role, small=True),
+        f"{name}.label": Label(text, along(xy(0, 0), xy(0, height)), role, RIGHT if touch > 0 else LEFT),
+    }
+
+
+def _osculating(x: float, y: float, slope: float, bend: float, across: Interval, upward: Interval) -> Region:
+    """The wedges between a tangent and the parabola that bends as the graph does at (x, y)."""
+    bend = min(bend, 1e200)
+    reach = min(0.3 * (across[1] - across[0]), np.sqrt(0.3 * (upward[1] - upward[0]) / max(bend, 1e-200)))
+
+    def outline(t: Array) -> Array:
+        """Up from the tangent for t below -1, along the parabola, and down again above 1."""
+        step = reach * np.clip(t, -1, 1)
+        return xy(x + step, y + slope * step + 0.5 * bend * step**2 * np.minimum(1, 2 - abs(t)))
+
+    return Region(Curve(outline, np.linspace(-2, 2, 17), role="fisher", weight="thin"))

@@ -1,0 +1,211 @@
+"""Divergences add exactly when an m-geodesic meets an e-geodesic at a right angle."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duallyflat.diagrams.atlases import FAMILY, atlas_of
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel
+from duallyflat.diagrams.graphs import along
+from duallyflat.diagrams.marks import LEFT, RIGHT, Corner, Curve, Label, Marks, Polyline, Region, between, xy
+from duallyflat.diagrams.numbers import brief, readout, vector
+from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
+from duallyflat.diagrams.paths import label_along
+from duallyflat.diagrams.points import named_points
+from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.topic import Topic
+from duallyflat.diagrams.triangles import Hinge, Triangle
+from duallyflat.diagrams.views import Plate, View, frame
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Euclidean
+
+ORDER = 50
+
+SWING = 25.0  # degrees that a scene tilts the second leg each way
+SCHOOL_SWING = 15.0
+
+_PLANE = Euclidean(2)
+_SCHOOL = Hinge(_PLANE, np.array([4.0, 0.0]), np.zeros(2))
+_SCHOOL_VIEW = View(
+    Plate("plane", _PLANE.charts["natural"], "the flat plane", None, "", ""),
+    (-4.5, 7.5),
+    (-4.1, 8.1),
+    12 / 12.2,
+)
+
+
+class Pythagoras(Topic):
+    parameters = {
+        "family": FAMILY,
+        "p": Parameter(numbers, "P, where the m-leg starts"),
+        "q": Parameter(numbers, "Q, the corner"),
+        "leg": Parameter(number, "the e-leg's speed at Q in the Fisher metric; its sign picks the side"),
+        "tilt": Parameter(number, "degrees by which the angle at Q exceeds a right angle, from -90 to 90"),
+    }
+
+    def __init__(
+        self,
+        family: str = "gaussian",
+        p: Sequence[float] | None = None,
+        q: Sequence[float] | None = None,
+        leg: float | None = None,
+        tilt: float = 0,
+    ) -> None:
+        self.atlas = atlas = atlas_of(family)
+        self.p, self.q = atlas.point("p", p, "corner_p"), atlas.point("q", q, "corner_q")
+        if abs(tilt) > 90:
+            raise BadInput(f"tilt: {tilt:g} is not between -90 and 90 degrees")
+        self.tilt = tilt
+        self._hinge, self._dual_hinge = (Hinge(atlas.family, self.p, self.q, dual) for dual in (False, True))
+        tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
+        self.leg = self._hinge.fitting(atlas.default_leg, tilts) if leg is None else leg
+        with blame("leg"):
+            triangle = self._hinge.checked(self.leg, tilt)
+            atlas.checked(triangle.r)
+
+        self.params = {"family": atlas.name, "p": self.p, "q": self.q, "leg": self.leg, "tilt": tilt}
+        self.values = {
+            "r": triangle.r,
+            "kl_pq": triangle.first,
+            "kl_qr": triangle.second,
+            "kl_pr": triangle.direct,
+            "leftover": triangle.leftover,
+        }
+        # A scene's legs are shortened until every tilt stays well inside the family.
+        self.swung_leg = self._hinge.fitting(self.leg or atlas.default_leg, tilts)
+        self.dual_leg = self._dual_hinge.fitting(self.swung_leg, np.zeros(1))
+        swept = [self._hinge.triangle(self.swung_leg, each) for each in (*tilts[::5], 0)]
+        mirrored = self._dual_hinge.triangle(self.dual_leg, 0)
+        self._views = {False: self._view([triangle]), True: self._view([triangle, *swept, mirrored])}
+        self._tallest = {
+            "still": _tallest([triangle]),
+            "swept": _tallest([triangle, *swept]),
+            "dual": _tallest([mirrored]),
+        }
+
+    def _view(self, triangles: list[Triangle]) -> View:
+        legs = [
+            points for each in triangles for points in (each.first_leg.points, each.second_leg(between(0, 1)))
+        ]
+        points = self.atlas.with_room(np.vstack(legs), self.p, self.q, triangles[0].r)
+        plate = self.atlas.closer(self.atlas.home, points)
+        aspect = 1.05 if plate.whole is not None else 1.45
+        return frame(plate, points, aspect=aspect if plate.isotropy else None, margin=0.16)
+
+    def diagram(
+        self,
+        leg: float,
+        tilt: float,
+        walked: float = 1,
+        dual: float = 0,
+        school_tilt: float = 0,
+        swept: float = 1,
+    ) -> Diagram:
+        """`walked` is how much of the first leg is drawn. With `dual` the legs change kinds. `school_tilt`
+        tilts the plane's triangle. Limits allow for a scene's sweeps unless `swept` is 0."""
+        view, tallest = (
+            self._views[bool(swept)],
+            self._tallest["dual" if dual else "swept" if swept else "still"],
+        )
+        triangle = (self._dual_hinge if dual else self._hinge).triangle(leg, tilt, walked)
+        pairs = ("QP", "RQ", "RP") if dual else ("PQ", "QR", "PR")
+        school = _SCHOOL.triangle(3, school_tilt)
+        squares = (r"\frac{1}{2}PQ^2", r"\frac{1}{2}QR^2", r"\frac{1}{2}PR^2")
+        panels = {
+            "plane": _SCHOOL_VIEW.panel(_squares(school)),
+            "areas": _bars("half the areas", school, squares, _SCHOOL.triangle(3, SCHOOL_SWING).direct),
+            "chart": view.panel(_legs(view, triangle)),
+            "bars": _bars("divergences", triangle, [self.atlas.divergence(*pair) for pair in pairs], tallest),
+        }
+        readouts = {
+            "leftover": readout(triangle.leftover, tallest, signed=True),
+            "angle": rf"\num{{{90 + tilt:.0f}}}^\circ",
+        }
+        return Diagram(panels, readouts)
+
+    def figure(self) -> Diagram:
+        first, second, direct = (self.atlas.divergence(*pair) for pair in ("PQ", "QR", "PR"))
+        footer = [
+            rf"$P = {vector(self.p)},\ Q = {vector(self.q)},\ R = {vector(self.values['r'], 3)}$",
+            f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.tilt else "$"),
+            *([rf"angle at $Q$: ${brief(90 + self.tilt)}^\circ$"] if self.tilt else []),
+        ]
+        return self.diagram(self.leg, self.tilt, swept=0).for_print("chart", "bars", footer=footer)
+
+
+def _tallest(triangles: list[Triangle]) -> float:
+    return max(max(each.first + each.second, each.direct) for each in triangles) or 1.0
+
+
+def _legs(view: View, triangle: Triangle) -> Marks:
+    kinds = triangle.kinds
+    second = Curve(lambda t: view.at(triangle.second_leg(t)), role=kinds[1])
+    marks = named_points(view, P=triangle.p, Q=triangle.q, R=triangle.r) | {
+        "first": triangle.first_leg.curve(view, kinds[0], triangle.walked),
+        "second": second,
+    }
+    if triangle.first > 0:
+        marks["first.label"] = label_along(
+            triangle.first_leg.curve(view, kinds[0]), view, f"{kinds[0]}-geodesic"
+        )
+    if triangle.second > 0:
+        marks["second.label"] = label_along(second, view, f"{kinds[1]}-geodesic")
+    if triangle.is_right:
+        marks["corner"] = Corner(view.at(triangle.q), view.push(triangle.q, triangle.arms))
+    return marks
+
+
+def _squares(triangle: Triangle) -> Marks:
+    """The school picture: a square on each side."""
+    marks = named_points(_SCHOOL_VIEW, P=triangle.p, Q=triangle.q, R=triangle.r)
+    sides: dict[Role, tuple[Array, Array]] = {
+        "m": (triangle.q, triangle.p),
+        "e": (triangle.r, triangle.q),
+        "gap": (triangle.p, triangle.r),
+    }
+    for role, (start, end) in sides.items():
+        outward = (end - start)[::-1] * (1, -1)
+        marks[f"squares.{role}"] = Region(
+            Polyline([start, end, end + outward, start + outward, start], role=role, weight="thin")
+        )
+        marks[f"sides.{role}"] = Polyline([start, end], role=role)
+        length = f"${brief(float(np.hypot(*outward)), 3)}$"
+        marks[f"sides.{role}.label"] = Label(
+            length, (start + end) / 2, role, np.degrees(np.arctan2(outward[1], outward[0]))
+        )
+    if triangle.is_right:
+        marks["sides.corner"] = Corner(triangle.q, triangle.arms)
+    return {f"school.{name}": mark for name, mark in marks.items()}
+
+
+def _bars(title: str, triangle: Triangle, names: Sequence[str], tallest: float) -> Panel:
+    """The two legs stacked beside the direct divergence, on one scale from zero."""
+    first, both, direct = triangle.first, triangle.first + triangle.second, triangle.direct
+    left, right = (-0.28, -0.02), (0.02, 0.28)
+    marks: Marks = {"backdrop.floor": Polyline(xy([-0.4, 0.4], 0), role="muted", weight="thin")}
+
+    def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
+        outline = Polyline(
+            xy(np.array(x)[[0, 1, 1, 0, 0]], np.array(y)[[0, 0, 1, 1, 0]]), role=role, weight="thin"
+        )
+        marks[f"bar.{name}"] = Region(outline, "hatched" if role == "cross" else "tint")
+        edge, side = (x[0], LEFT) if x == left else (x[1], RIGHT)
+        marks[f"bar.{name}.label"] = Label(text, along(xy(edge, y[0]), xy(edge, y[1])), role, side)
+
+    bar("first", left, (0, first), triangle.kinds[0], f"${names[0]}$\n${readout(first, tallest)}$")
+    bar(
+        "second",
+        left,
+        (first, both),
+        triangle.kinds[1],
+        f"${names[1]}$\n${readout(triangle.second, tallest)}$",
+    )
+    bar("direct", right, (0, direct), "gap", f"${names[2]}$\n${readout(direct, tallest)}$")
+    if not triangle.is_right and triangle.leftover != 0:
+        # The leftover tops up whichever column falls short.
+        text = f"leftover\n${readout(triangle.leftover, tallest, signed=True)}$"
+        bar("leftover", left if triangle.leftover > 0 else right, (both, direct), "cross", text)
+    marks["bar.direct.level"] = Polyline(xy([left[0], right[1]], direct), role="gap", weight="thin")
+    return Panel(
+        title, Axis((-1, 1), shown=False), Axis((-0.1 * tallest, 1.12 * tallest), shown=False), marks
+    )

@@ -1,0 +1,229 @@
+"""The Bregman divergence is the height of a convex function above its tangent."""
+
+import numpy as np
+
+from duallyflat import geometry
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.graphs import (
+    along,
+    checked_point,
+    definition,
+    graph,
+    height_mark,
+    line_through,
+    stepped,
+    stretch_where,
+    within_domain,
+)
+from duallyflat.diagrams.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.numbers import brief, readout
+from duallyflat.diagrams.parameters import Parameter, as_given, blame, number
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.geometry.arrays import Array, Mask
+
+ORDER = 20
+
+GAP, REVERSE_GAP = r"D_\psi[\theta:\theta_0]", r"D_\psi[\theta_0:\theta]"
+PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
+
+
+class TangentGap(Topic):
+    parameters = {
+        "potential": Parameter(
+            as_given, "the convex function ψ: quadratic, softplus, neglog, xlogx, exp or quartic"
+        ),
+        "base": Parameter(number, "θ₀, where the tangent touches"),
+        "probe": Parameter(number, "θ, where the height is measured"),
+    }
+
+    def __init__(
+        self, potential: str = "softplus", base: float | None = None, probe: float | None = None
+    ) -> None:
+        with blame("potential"):
+            self.psi = psi = geometry.potential(potential)
+        usual = [x if psi.domain[0] < x < psi.domain[1] else stepped(psi, psi.anchor, x) for x in (-0.4, 2.0)]
+        self.base = checked_point(psi, "base", usual[0] if base is None else base)
+        self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
+        self.params = {"potential": psi.name, "base": self.base, "probe": self.probe}
+        self.values = {
+            "gap": psi.bregman(self.probe, self.base),
+            "reverse_gap": psi.bregman(self.base, self.probe),
+            "metric": psi.curvature(self.base),
+        }
+        self.has_parabola = bool(psi.curvature(self.base) > 0)
+        self._frame_the_points()
+
+    def _frame_the_points(self) -> None:
+        psi, base = self.psi, self.base
+        # A probe next to the base shows no curve and no gap, so a point farther off sets the scale.
+        stride = min(2.0, 2 * (base - psi.domain[0]), 2 * (psi.domain[1] - base))
+        self.far = self.probe
+        if abs(self.probe - base) < 0.15 * stride:
+            self.far = stepped(psi, base, stride if self.probe >= base else -stride)
+        ends = np.array([base, self.far])
+        gaps = psi.bregman(ends[::-1], ends)
+        self._largest_gap = float(gaps.max())
+
+        low, high = framing(ends, margin=0.6)
+        self._x = (max(low, psi.domain[0]), min(high, psi.domain[1]))
+        self._y = framing(psi.value(ends), psi.value(ends) - gaps[::-1], margin=0.22)
+        self._span = within_domain(psi, self._x)
+
+        def in_view(x: Array) -> Mask:
+            gap, height = psi.bregman(x, base), psi.value(x)
+            return (gap < 1.35 * gaps[0]) & (height < self._y[1]) & (height - gap > self._y[0])
+
+        self.sweep = stretch_where(in_view, framing(self._x, margin=-0.08), base)
+        self.closest = self._where_parabola_fits()
+
+    def _where_parabola_fits(self) -> float:
+        """The fraction of the way from the base to the probe at which the two agree to about 1%."""
+        fractions = 0.5 ** np.arange(3, 11)
+        points = self.base + fractions * (self.far - self.base)
+        gaps = self.psi.bregman(points, self.base)
+        fits = np.abs(gaps - self.parabola(points, self.base)) <= 0.01 * gaps
+        return float(fractions[fits.argmax()])
+
+    def parabola(self, x: Array | float, base: float) -> Array:
+        return 0.5 * self.psi.curvature(base) * (x - base) ** 2
+
+    def diagram(
+        self, base: float, probe: float, swap: float = 1, compare: float = 0, zoom: float = 0
+    ) -> Diagram:
+        """`swap` rolls a second tangent from the base to the probe, `compare` carries its gap beside
+        the first, and `zoom` closes in on the base, taking the probe along."""
+        psi, shrink = self.psi, self.closest**zoom
+        probe = base + shrink * (probe - base)
+        return self._diagram(
+            base, probe, swap, compare, shrink, max(self._largest_gap, float(psi.bregman(probe, base)))
+        )
+
+    def _diagram(
+        self, base: float, probe: float, swap: float, compare: float, shrink: float, scale: float
+    ) -> Diagram:
+        psi = self.psi
+        touch = base + swap * (probe - base)
+        gap, reverse, parabola = (
+            psi.bregman(probe, base),
+            psi.bregman(base, touch),
+            self.parabola(probe, base),
+        )
+        marks = self._graph() | self._tangent(base) | self._gaps(base, probe, touch, compare)
+        panels = {
+            "graph": Panel(definition(psi), Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
+            "heights": self._heights(base, probe, shrink),
+        }
+        readouts = {
+            "gap": readout(gap, scale),
+            "reverse_gap": readout(reverse, scale),
+            "metric": readout(psi.curvature(base), float(psi.curvature(np.array(self.sweep)).max())),
+            "ratio": readout(gap / parabola if parabola > 0 else np.inf, 1),
+        }
+        return Diagram(panels, readouts)
+
+    @reused
+    def _graph(self) -> Marks:
+        spots = np.linspace(*self.sweep, 5)[[4, 0, 3, 1, 2]]
+        return {
+            "graph": graph(self.psi.value, self._span, "e"),
+            "graph.label": Label(r"$\psi$", xy(spots, self.psi.value(spots)), "e", ABOVE, "name"),
+        }
+
+    @reused
+    def _tangent(self, base: float) -> Marks:
+        height, slope = float(self.psi.value(base)), float(self.psi.slope(base))
+        spots = np.linspace(*self._x, 9)[[7, 1, 6, 2, 5, 3]]
+        return {
+            "tangent": line_through(base, height, slope, self._x, weight="thin"),
+            "base": Point((base, height)),
+            "base.label": Label(r"base $\theta_0$", (base, height), side=120),
+            "tangent.label": Label("tangent", xy(spots, height + slope * (spots - base)), side=BELOW),
+        }
+
+    def _gaps(self, base: float, probe: float, touch: float, compare: float) -> Marks:
+        psi = self.psi
+        top = xy(probe, psi.value(probe))
+        foot = top - xy(0, psi.bregman(probe, base))
+        reverse = float(psi.bregman(base, touch))
+        reverse_top = xy(base, psi.value(base))
+        reverse_foot = reverse_top - (0, reverse)
+        forward = probe >= base
+        beside = foot - (0.045 * (self._x[1] - self._x[0]) * (1 if forward else -1), 0)
+        copy = reverse_foot + compare * (beside - reverse_foot)
+        return {
+            "swapped.tangent": line_through(
+                touch, float(psi.value(touch)), float(psi.slope(touch)), self._x, "muted", "thin"
+            ),
+            "gap": height_mark(probe, foot[1], top[1], "gap"),
+            "swapped.gap": height_mark(base, reverse_foot[1], reverse_top[1], "gap"),
+            "copy": height_mark(copy[0], copy[1], copy[1] + reverse, "muted"),
+            "probe": Point(top, "square"),
+            "probe.label": Label(r"probe $\theta$", top, side=120),
+            "gap.label": Label(f"${GAP}$", along(foot, top), "gap", RIGHT if forward else LEFT),
+            "swapped.label": Label(
+                f"${REVERSE_GAP}$", along(reverse_foot, reverse_top), "gap", RIGHT if forward else LEFT
+            ),
+        }
+
+    def _heights(self, base: float, probe: float, shrink: float) -> Panel:
+        """The gap alone, as a function of the probe."""
+        psi = self.psi
+        x = (
+            self._x
+            if shrink == 1
+            else (base + shrink * (self._x[0] - base), base + shrink * (self._x[1] - base))
+        )
+        tallest = 1.45 * float(psi.bregman(self.base + shrink * (self.far - self.base), self.base))
+        gap = float(psi.bregman(probe, base))
+        marks: Marks = {
+            "gap": height_mark(probe, 0, gap, "gap"),
+            "base": Point((base, 0)),
+            "probe": Point((probe, gap), "square"),
+        }
+        return Panel(
+            "height above the tangent",
+            Axis(x, r"\theta"),
+            Axis(framing(0, tallest, margin=0.06), r"D_\psi"),
+            self._profiles(base, x, tallest) | marks,
+            shifts=True,
+        )
+
+    @reused
+    def _profiles(self, base: float, limits: Interval, tallest: float) -> Marks:
+        span = within_domain(self.psi, limits)
+
+        def gap(x: Array) -> Array:
+            return self.psi.bregman(x, base)
+
+        def parabola(x: Array) -> Array:
+            return self.parabola(x, base)
+
+        low, high = stretch_where(lambda x: np.maximum(gap(x), parabola(x)) < tallest, span, base)
+        spots = np.linspace(low, high, 11)[[1, 9, 2, 8, 0, 10]]
+        return {
+            "backdrop.zero": Polyline(xy(limits, 0), role="muted", weight="thin"),
+            "profile": graph(gap, span, "gap"),
+            "parabola": graph(parabola, limits, "fisher"),
+            "profile.label": Label(f"${GAP}$", xy(spots, gap(spots)), "gap"),
+            "parabola.label": Label(
+                "parabola" if self.psi.curvature(base) > 0 else r"$\psi'' = 0$",
+                xy(spots, parabola(spots)),
+                "fisher",
+            ),
+        }
+
+    def figure(self) -> Diagram:
+        # A probe close to the base gets a close-up; otherwise this is 1.
+        shrink = (
+            max(abs(self.probe - self.base) / abs(self.far - self.base), 1e-6)
+            if self.probe != self.base
+            else 1
+        )
+        diagram = self._diagram(self.base, self.probe, 1, 0, shrink, float(np.asarray(self.values["gap"])))
+        footer = [
+            rf"$\theta_0 = {brief(self.base, 7)},\ \theta = {brief(self.probe, 7)}$",
+            rf"$\gap{{{GAP} = \val{{gap}}}}$",
+            rf"$\gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$",
+            rf"$\fisher{{\psi''(\theta_0) = {readout(self.values['metric'])}}}$",
+        ]
+        return diagram.for_print("graph", "heights", without=["copy"], footer=footer)

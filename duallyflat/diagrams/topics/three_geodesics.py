@@ -1,0 +1,136 @@
+"""Three paths join two distributions: one straight in θ, one straight in η, and the shortest."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from duallyflat.diagrams.atlases import FAMILY, atlas_of
+from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.marks import Curve, Marks, Point, between
+from duallyflat.diagrams.numbers import readout, vector
+from duallyflat.diagrams.parameters import Parameter, numbers
+from duallyflat.diagrams.paths import Route, label_along
+from duallyflat.diagrams.points import named_points
+from duallyflat.diagrams.portraits import Member
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.views import View, bend, frame_all
+from duallyflat.geometry import Array
+
+ORDER = 40
+
+Path = Literal["e", "fisher", "m"]
+_KINDS: dict[Path, str] = {"e": "e", "fisher": "fisher-rao", "m": "m"}
+_NAMES: dict[Path, str] = {"e": "e", "fisher": "FR", "m": "m"}
+LENGTHS = (
+    r"\e{e-geodesic $\val{e}$}",
+    r"\m{m-geodesic $\val{m}$}",
+    r"\fisher{Fisher–Rao (FR) $\val{fisher}$}",
+)
+
+
+class ThreeGeodesics(Topic):
+    parameters = {
+        "family": FAMILY,
+        "p": Parameter(numbers, "where the paths start"),
+        "q": Parameter(numbers, "where they end"),
+    }
+
+    def __init__(
+        self, family: str = "gaussian", p: Sequence[float] | None = None, q: Sequence[float] | None = None
+    ) -> None:
+        self.atlas = atlas = atlas_of(family)
+        self.p, self.q = atlas.point("p", p), atlas.point("q", q)
+        self._routes = {name: Route(atlas.family, self.p, self.q, kind) for name, kind in _KINDS.items()}
+        self.paths = {name: route.path for name, route in self._routes.items()}
+        self.params = {"family": atlas.name, "p": self.p, "q": self.q}
+        self.values = {
+            "length_e": self.paths["e"].length,
+            "length_m": self.paths["m"].length,
+            "length_fisher_rao": self.paths["fisher"].length,
+        }
+
+        visited = np.vstack([route.points for route in self._routes.values()])
+        self._portrait = atlas.portrait(visited)
+        visited = atlas.with_room(visited, self.p, self.q)
+        itinerary = (atlas.home, atlas.natural, atlas.expectation)
+        plates = {plate: atlas.closer(plate, visited) for plate in itinerary}
+        views = dict(zip(plates, frame_all(list(plates.values()), visited, margin=0.17), strict=True))
+        self._itinerary = tuple(views[plate] for plate in itinerary)
+        self.charts = {view.plate.key: view for view in views.values()}
+
+    def diagram(self, chart: float = 0, scout: float = 0, **times: float) -> Diagram:
+        """`chart` bends from the home chart to θ and on to η, and `scout` is the time on a
+        winding path. For each path, the keyword of its name is
+        the time of its travelling dot, and `drawn_` before the name is how far it has been drawn."""
+        at = {name: times.get(name, 0.5) for name in self.paths}
+        drawn = tuple(times.get(f"drawn_{name}", 1) for name in self.paths)
+        dots = {name: path(np.array(at[name])) for name, path in self.paths.items()}
+
+        def chart_panel(view: View) -> Panel:
+            travellers: Marks = {
+                f"dot.{name}": Point(view.at(dot), "ring", name) for name, dot in dots.items()
+            }
+            return view.panel(self._paths(view, drawn) | self._scout(view, scout) | travellers)
+
+        panels = {key: chart_panel(view) for key, view in self.charts.items()}
+        panels["chart"] = chart_panel(bend(self._itinerary, chart))
+
+        members = {f"dot.{name}": Member(dot, name, _NAMES[name]) for name, dot in dots.items()}
+        if scout:
+            members["scout"] = Member(self._winding(np.array(scout)), "ink", "")
+        members = {"P": Member(self.p, "muted", "$P$"), **members, "Q": Member(self.q, "muted", "$Q$")}
+        panels["distribution"] = self._portrait.panel("the distributions", members)
+        panels["distribution"].marks.update(self._portrait.mixture(self.p, self.q, at["m"]))
+
+        scale = max(path.length for path in self.paths.values())
+        readouts: dict[str, str] = {name: readout(self._length(name, at[name]), scale) for name in self.paths}
+        return Diagram(panels, readouts | {f"t_{name}": readout(t, 1) for name, t in at.items()})
+
+    def _winding(self, t: Array) -> Array:
+        """A path that weaves between the e- and m-geodesics, and so stays inside the family."""
+        return self.atlas.family.geodesic(
+            self.paths["e"](t), self.paths["m"](t), np.sin(3 * np.pi * t) ** 2, kind="e"
+        )
+
+    @reused
+    def _scout(self, view: View, t: float) -> Marks:
+        trail = Curve(lambda t: view.at(self._winding(t)), between(0, t), role="muted", weight="thin")
+        return {"scout.trail": trail, "scout": Point(view.at(self._winding(np.array(t))), "ring")}
+
+    @reused
+    def _length(self, name: Path, t: float) -> float:
+        return self.paths[name].length_to(t)
+
+    @reused
+    def _paths(self, view: View, drawn: tuple[float, ...]) -> Marks:
+        marks = named_points(view, P=self.p, Q=self.q)
+        reached = dict(zip(self.paths, drawn, strict=True))
+        # Fisher–Rao runs between the others, so it is named last, in the room that they leave.
+        order: tuple[Path, ...] = ("e", "m", "fisher")
+        for name in order:
+            marks |= self._path(view, name, reached[name])
+        return marks
+
+    @reused
+    def _path(self, view: View, name: Path, reached: float) -> Marks:
+        route = self._routes[name]
+        marks: Marks = {
+            name: route.curve(view, name, reached),
+            f"steps.{name}": Point(view.at(route.path(np.arange(1, 8) / 8)), role=name, small=True),
+        }
+        if route.path.length > 0:
+            marks[f"{name}.label"] = label_along(route.curve(view, name), view, _NAMES[name], "name")
+        return marks
+
+    def figure(self) -> Diagram:
+        diagram = self.diagram()
+        panels = [*self.charts, "distribution"][:3]
+        whole = Diagram(diagram.panels, self.diagram(e=1, m=1, fisher=1).readouts)
+        footer = [
+            rf"$P = {vector(self.p)},\ Q = {vector(self.q)}$",
+            r"\e{length of e: $\val{e}$}",
+            r"\m{of m: $\val{m}$}",
+            r"\fisher{of Fisher–Rao (FR): $\val{fisher}$}",
+        ]
+        return whole.for_print(*panels, without=["steps", "mixture", "scout"], footer=footer)

@@ -1,0 +1,93 @@
+"""Triangles with one m-leg and one e-leg, hinged at Q."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from duallyflat.diagrams.paths import Route
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Family
+
+Kind = Literal["e", "m"]
+
+
+@dataclass(frozen=True)
+class Triangle:
+    """`first`, `second` and `direct` are the divergences for PQ, QR and PR."""
+
+    p: Array
+    q: Array
+    r: Array
+    kinds: tuple[Kind, Kind]
+    first_leg: Route
+    second_leg: Callable[[Array], Array]
+    arms: Array  # the legs' velocities as they leave Q
+    is_right: bool
+    walked: float
+    first: float
+    second: float
+    direct: float
+    leftover: float
+
+
+class Hinge:
+    """PQ is an m-geodesic and QR an e-geodesic. The `dual` swaps them and reverses each divergence."""
+
+    def __init__(self, family: Family, p: Array, q: Array, dual: bool = False) -> None:
+        self._family, self._p, self._q, self._dual = family, p, q, dual
+        self._kinds: tuple[Kind, Kind] = ("e", "m") if dual else ("m", "e")
+        self._route = Route(family, p, q, self._kinds[0])
+        self._toward_p = family.velocity(q, p, self._kinds[0])
+        # If P is Q there is no direction to turn from, and any will do.
+        heading = (
+            self._toward_p / np.abs(self._toward_p).max() if self._toward_p.any() else np.array([1.0, 0.0])
+        )
+        self._unit = heading / family.norm(q, heading)
+
+    def triangle(self, leg: float, tilt: float, walked: float = 1) -> Triangle:
+        """QR leaves with Fisher speed abs(leg), turned from QP by sign(leg) * (90 + tilt) degrees."""
+        family, p, q = self._family, self._p, self._q
+        velocity = abs(leg) * self._heading(leg, tilt)
+
+        def second_leg(t: Array) -> Array:
+            return family.follow(q, velocity, t, self._kinds[1])
+
+        def divergence(a: Array, b: Array) -> float:
+            return float(family.kl(b, a) if self._dual else family.kl(a, b))
+
+        r = second_leg(np.array(1.0)) if leg else q
+        return Triangle(
+            p,
+            q,
+            r,
+            self._kinds,
+            self._route,
+            second_leg,
+            arms=np.array([self._toward_p, velocity]),
+            is_right=tilt == 0 and leg != 0 and bool(self._toward_p.any()),
+            walked=walked,
+            first=divergence(p, q if walked == 1 else self._route.path(walked)),
+            second=divergence(q, r),
+            direct=divergence(p, r),
+            leftover=float(family.leftover(r, q, p) if self._dual else family.leftover(p, q, r)),
+        )
+
+    def checked(self, leg: float, tilt: float) -> Triangle:
+        longest = self._longest(leg, tilt)
+        if abs(leg) >= longest:
+            raise BadInput(f"{leg:g} leaves the family; on this side, keep its size under {longest:.4g}")
+        return self.triangle(leg, tilt)
+
+    def fitting(self, leg: float, tilts: Array) -> float:
+        """The leg, shortened if need be to stay well inside the family at all of these tilts."""
+        # An e-leg ends at infinity in most charts, so it needs more room than an m-leg.
+        share = 0.8 if self._dual else 0.6
+        return float(np.copysign(min(abs(leg), *(share * self._longest(leg, tilt) for tilt in tilts)), leg))
+
+    def _heading(self, leg: float, tilt: float) -> Array:
+        return self._family.turn(self._q, self._unit, np.copysign(np.radians(90 + tilt), leg))
+
+    def _longest(self, leg: float, tilt: float) -> float:
+        return self._family.reach(self._q, self._heading(leg, tilt), self._kinds[1])

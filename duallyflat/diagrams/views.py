@@ -1,0 +1,130 @@
+"""A family's charts as panels, and the bending of one into another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Axis, Interval, Panel, at_aspect, framing
+from duallyflat.diagrams.marks import Marks
+from duallyflat.geometry import Array, Chart
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    """How one chart is shown: its words, its edge, and the part of it that must stay in view."""
+
+    key: str
+    chart: Chart
+    title: str
+    axes: tuple[str, str] | None
+    formula: str
+    caption: str  # for the moment when a scene arrives in this chart
+    backdrop: Callable[[Interval, Interval], Marks] = lambda x, y: {}
+    edge_near: Callable[[Array], Array] | None = None  # given points, coordinates on the edge beside them
+    whole: Array | None = None  # a bounded chart is shown whole, at equal scales
+    isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
+    columns: list[int] = field(default_factory=lambda: [0, 1])
+
+    def at(self, points: Array) -> Array:
+        return self.chart(points)[..., self.columns]
+
+    def push(self, point: Array, vectors: Array) -> Array:
+        """Tangent vectors at a point, in this chart's components."""
+        return vectors @ self.chart.jacobian(point)[self.columns].T
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A plate with limits."""
+
+    plate: Plate
+    x: Interval
+    y: Interval
+    aspect: float | None = None
+
+    def at(self, points: Array) -> Array:
+        return self.plate.at(points)
+
+    def push(self, point: Array, vectors: Array) -> Array:
+        return self.plate.push(point, vectors)
+
+    def panel(self, marks: Marks) -> Panel:
+        names, shown = self.plate.axes or ("", ""), self.plate.axes is not None
+        x, y = Axis(self.x, names[0], shown=shown), Axis(self.y, names[1], shown=shown)
+        return Panel(self.plate.title, x, y, marks | self._backdrop, self.aspect)
+
+    @property
+    def origin(self) -> Array:
+        return np.array([self.x[0], self.y[0]])
+
+    @property
+    def size(self) -> Array:
+        return np.array([self.x[1], self.y[1]]) - self.origin
+
+    @cached_property
+    def _backdrop(self) -> Marks:
+        return {
+            f"backdrop.{self.plate.key}.{name}": mark
+            for name, mark in self.plate.backdrop(self.x, self.y).items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Bend(View):
+    """A view on its way to another: each point moves straight across the page to its place there."""
+
+    other: View | None = None
+    fraction: float = 0.0
+
+    def at(self, points: Array) -> Array:
+        here = self.plate.at(points)
+        if self.other is None:
+            return here
+        there = self.origin + (self.other.at(points) - self.other.origin) / self.other.size * self.size
+        return here + self.fraction * (there - here)
+
+    def push(self, point: Array, vectors: Array) -> Array:
+        here = self.plate.push(point, vectors)
+        if self.other is None:
+            return here
+        return here + self.fraction * (self.other.push(point, vectors) / self.other.size * self.size - here)
+
+    def panel(self, marks: Marks) -> Panel:
+        # Axes would lie about a blend of two charts, so they are gone soon after it starts.
+        return replace(super().panel(marks), shifts=True, presence=max(0.0, 1 - 12 * self.fraction))
+
+
+@lru_cache(maxsize=4)
+def bend(route: tuple[View, ...], position: float) -> Bend:
+    """The view at a fractional position along a route of views, which share one aspect."""
+    nearest = round(position)
+    view, fraction = route[nearest], position - nearest
+    other = route[nearest + (1 if fraction > 0 else -1)] if fraction else view
+    if other is view:
+        return Bend(view.plate, view.x, view.y, view.aspect)
+    return Bend(view.plate, view.x, view.y, view.aspect, other, abs(fraction))
+
+
+def frame(
+    plate: Plate, points: Array, *, aspect: float | None = None, margin: float = 0.14, edge: bool = False
+) -> View:
+    """A view that holds the points, and the nearby `edge` of the chart if asked."""
+    held = plate.at(points).reshape(-1, 2)
+    if plate.whole is not None:
+        held, margin = plate.whole, 0.03
+    elif edge and plate.edge_near:
+        held = np.vstack([held, plate.edge_near(points).reshape(-1, 2)])
+    x, y = framing(held[:, 0], margin=margin), framing(held[:, 1], margin=margin)
+    if aspect and plate.isotropy:
+        x, y = at_aspect(x, y, aspect * plate.isotropy)
+    return View(plate, x, y, aspect)
+
+
+def frame_all(
+    plates: Sequence[Plate], points: Array, *, margin: float = 0.14, edge: bool = False
+) -> list[View]:
+    """Views that can bend into each other. If shape matters in one of them, all take a fixed aspect."""
+    aspect = 1.05 if any(plate.whole is not None for plate in plates) else None
+    return [frame(plate, points, aspect=aspect, margin=margin, edge=edge) for plate in plates]

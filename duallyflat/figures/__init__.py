@@ -1,0 +1,1 @@
+"""Paints diagrams with matplotlib, at a venue's printed size."""

@@ -1,0 +1,153 @@
+"""Paints a diagram as a real matplotlib Figure: one Axes for each panel, in the chart's own coordinates."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+
+from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.themes import Theme, theme_named
+from duallyflat.figures.page import arrange
+from duallyflat.figures.venues import venue_named, width_in_points
+from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
+from duallyflat.layout.labels import choose_slots, label_layers
+from duallyflat.layout.panels import PlacedPanel, place_panel
+from duallyflat.layout.shapes import Fill, Layer, Markers, Stroke, Viewport, Words
+from duallyflat.layout.style import Style, print_style
+from duallyflat.layout.typeset import MODERN, TIMES, joined, plain_text, stock_settings
+
+_SAVING = {"pdf.fonttype": 42, "ps.fonttype": 42, "savefig.dpi": 300, "svg.hashsalt": "duallyflat"}
+_MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
+
+
+class PaperFigure(Figure):
+    """A Figure that saves at its exact size with TrueType fonts, whatever the global settings are."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with stock_settings(_SAVING):
+            super().savefig(*args, **kwargs)
+
+
+def paint(diagram: Diagram, venue: str, width: str, theme: str) -> Figure:
+    where, colours = venue_named(venue), theme_named(theme)
+    page_width = width_in_points(where, width)
+    style = print_style(TIMES if where.times else MODERN, where.caption_size)
+    page = arrange(diagram, page_width, style)
+    panels = {key: place_panel(diagram, key, box, style) for key, box in page.plots.items()}
+    (slots,) = choose_slots([panels], style)
+
+    with stock_settings():
+        figure = PaperFigure((page_width / 72, page.height / 72), dpi=150, facecolor=colours["background"])
+        size = np.array([page_width, page.height])
+        for key, placed in panels.items():
+            box = placed.view.box
+            axes = figure.add_axes((*(box[:2] / size), *((box.width, box.height) / size)), label=key)
+            _furnish(axes, placed, style, colours)
+            labels = [
+                layer
+                for name, request in placed.requests.items()
+                for layer in label_layers(name, request, slots[key, name], style)
+            ]
+            for layer in (*placed.layers, *labels):
+                _paint_layer(axes, layer, placed.view, style, colours)
+        for statement in page.footer:
+            for (x, y), look in _text_lines(statement, style, colours):
+                figure.text(x / page_width, y / page.height, "").set(**look)
+    return figure
+
+
+def _furnish(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> None:
+    """matplotlib's own spines, ticks, axis labels and title, so that the usual calls edit them."""
+    panel, parts, box = placed.panel, placed.furniture, placed.view.box
+    axes.set(xlim=panel.x.limits, ylim=panel.y.limits, facecolor="none")
+    for side, shown in (("bottom", panel.x.shown), ("left", panel.y.shown), ("top", False), ("right", False)):
+        axes.spines[side].set(visible=shown, color=colours["muted"], linewidth=style.lines["thin"])
+    axes.tick_params(
+        colors=colours["muted"],
+        width=style.lines["thin"],
+        length=TICK_LENGTH * style.tick,
+        pad=TICK_PAD * style.tick,
+    )
+
+    def set_text(artist: Text, text: Words) -> tuple[float, float]:
+        (((x, y), look),) = _text_lines(text, style, colours)
+        artist.set(**look)
+        return (x - box.left) / box.width, (y - box.bottom) / box.height
+
+    for axis, scale, name in ((axes.xaxis, parts.x, parts.x_name), (axes.yaxis, parts.y, parts.y_name)):
+        texts = [plain_text(text, style.face) for _, text in scale.ticks]
+        axis.set_ticks([value for value, _ in scale.ticks], texts, fontproperties=style.face.font(style.tick))
+        if name:
+            axis.set_label_coords(*set_text(axis.label, name))
+    axes.set(xlim=panel.x.limits, ylim=panel.y.limits)
+    if parts.title:
+        title = axes.set_title("", y=1, pad=0)
+        title.set_position(set_text(title, parts.title))
+
+
+def _paint_layer(axes: Axes, layer: Layer, view: Viewport, style: Style, colours: Theme) -> None:
+    shape, colour = layer.shape, colours[layer.shape.role]
+    artists: list[Artist] = []
+    match shape:
+        case Stroke() if shape.lines:
+            artists = [axes.add_line(_line(shape, view, colour))]
+        case Fill() if shape.polygons:
+            path = Path.make_compound_path(*(Path(view.to_chart(p), closed=True) for p in shape.polygons))
+            artists = [axes.add_patch(PathPatch(path, facecolor=colour, edgecolor="none", alpha=shape.alpha))]
+        case Markers():
+            artists = [axes.add_line(_markers(shape, view, colour, style))]
+        case Words():
+            for (x, y), look in _text_lines(shape, style, colours):
+                x, y = view.to_chart((x, y))
+                artists.append(axes.text(x, y, ""))
+                artists[-1].set(**look)
+    for artist in artists:
+        # Shapes are already clipped, and markers on the edge should show whole.
+        artist.set(gid=f"{axes.get_label()}.{layer.name}", zorder=3 + shape.depth, clip_on=False, snap=False)
+
+
+def _line(stroke: Stroke, view: Viewport, colour: str) -> Line2D:
+    gap = np.full((1, 2), np.nan)
+    x, y = np.vstack([part for line in stroke.lines for part in (view.to_chart(line), gap)][:-1]).T
+    line = Line2D(x, y, linewidth=stroke.width, color=colour, alpha=stroke.alpha)
+    line.set(solid_capstyle="round", dash_capstyle="round")
+    if stroke.dashes:
+        line.set_dashes([length / stroke.width for length in stroke.dashes])
+    return line
+
+
+def _markers(markers: Markers, view: Viewport, colour: str, style: Style) -> Line2D:
+    symbol, scale = _MARKERS[markers.shape]
+    x, y = view.to_chart(markers.points).T
+    line = Line2D(x, y, linestyle="none", color=colour, marker=symbol, markersize=scale * markers.size)
+    ring = markers.shape == "ring"
+    line.set(markerfacecolor="none" if ring else colour, markeredgewidth=1.4 * style.lines["thin"] * ring)
+    return line
+
+
+def _text_lines(
+    text: Words, style: Style, colours: Theme
+) -> list[tuple[tuple[float, float], dict[str, Any]]]:
+    """For each line, its place and its matplotlib properties. A line of several colours is printed in ink."""
+    lines = []
+    for y, group in groupby(text.block.runs, key=lambda run: run.y):
+        runs = list(group)
+        roles = {run.piece.role or text.role for run in runs}
+        look = {
+            "text": joined([run.piece for run in runs]),
+            "color": colours[roles.pop() if len(roles) == 1 else "ink"],
+            "fontproperties": style.face.font(text.size),
+            "horizontalalignment": "left",
+            "verticalalignment": "baseline",
+            "rotation": 90 * text.turned,
+            "rotation_mode": "anchor",
+        }
+        lines.append(((text.x + text.size * runs[0].x, text.y + text.size * y), look))
+    return lines

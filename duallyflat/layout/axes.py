@@ -1,0 +1,160 @@
+"""A panel's furniture: ticks, axis names and title, and the room that they need."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Axis, Panel
+from duallyflat.diagrams.numbers import brief, round_step
+from duallyflat.layout.shapes import Box, Depth, PageShape, Stroke, Viewport, Words, words
+from duallyflat.layout.style import Style
+from duallyflat.layout.typeset import ASCENT, DESCENT, typeset
+
+_LONGEST_TICK = 5  # characters; longer numbers move a power of ten or an offset into the axis name
+_WIDEST_TICK = 2.6  # ems
+_LINE = ASCENT + DESCENT
+TICK_LENGTH, TICK_PAD = 0.3, 0.2  # ems of the tick numbers
+
+
+class Scale(NamedTuple):
+    name: str
+    ticks: tuple[tuple[float, str], ...]
+
+
+def scale_of(axis: Axis, most: int) -> Scale:
+    """Between two and `most` ticks at round numbers, and the axis name that makes their text true."""
+    if not axis.shown:
+        return Scale("", ())
+    if axis.ticks is not None:
+        return Scale(axis.name and f"${axis.name}$", axis.ticks)
+    low, high = axis.limits
+    step = round_step((high - low) / 2)
+    finer = round_step(step * 0.9)
+    if len(_multiples(low, high, finer)) <= most:
+        step = finer
+    counts = _multiples(low, high, step)
+    if len(counts) > most:
+        counts = [count for count in counts if count % 2 == 0]
+
+    power = math.floor(math.log10(step) + 1e-9)
+    for origin, unit in ((0, 0), (0, power), (counts[0] // 10 * 10, 0), (counts[0] // 10 * 10, power)):
+        decimals = max(0, unit - power)
+        texts = [f"{(count - origin) * (step / 10.0**unit):z.{decimals}f}" for count in counts]
+        if max(map(len, texts)) <= _LONGEST_TICK:
+            break
+    name = axis.name
+    if origin or unit:
+        name = name.partition(" = ")[0]
+    if origin:
+        name += (" - " if origin > 0 else " + ") + brief(abs(origin) * step, digits=13)
+    if unit:
+        name = (f"({name})" if origin else name) + rf"\,/\,10^{{{unit}}}"
+    ticks = tuple((count * step, rf"$\num{{{text}}}$") for count, text in zip(counts, texts, strict=True))
+    return Scale(name and f"${name}$", ticks)
+
+
+def _multiples(low: float, high: float, step: float) -> list[int]:
+    return list(range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Furniture:
+    x: Scale
+    y: Scale
+    x_name: Words | None
+    y_name: Words | None
+    title: Words | None
+    shapes: list[PageShape]
+
+
+@lru_cache(maxsize=32)
+def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture:
+    view = Viewport(x.limits, y.limits, box)
+    across = scale_of(x, min(5, max(3, int(box.width / (3.6 * style.tick)))))
+    upward = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
+    length, clear = TICK_LENGTH * style.tick, (TICK_LENGTH + TICK_PAD) * style.tick
+    lines = [
+        [box[:2], end] for axis, end in ((x, (box.right, box.bottom)), (y, (box.left, box.top))) if axis.shown
+    ]
+    if across.ticks and upward.ticks:
+        first = view.to_page((across.ticks[0][0], upward.ticks[0][0])) - box[:2]
+        if first[0] < 1.2 * style.tick and first[1] < 0.4 * style.tick:  # the two would meet at the corner
+            upward = upward._replace(ticks=upward.ticks[1:])
+    below, beside = [], []
+    for value, text in across.ticks:
+        at = view.to_page((value, y.limits[0]))[0]
+        lines.append([(at, box.bottom), (at, box.bottom - length)])
+        below.append(words(text, (at, box.bottom - clear), style, style.tick, "muted", align=(0.5, 1)))
+    for value, text in upward.ticks:
+        at = view.to_page((x.limits[0], value))[1]
+        lines.append([(box.left, at), (box.left - length, at)])
+        beside.append(words(text, (box.left - clear, at), style, style.tick, "muted", align=(1, 0.5)))
+
+    x_name = y_name = heading = None
+    centre, middle = box.centre
+    if across.name:
+        top = box.bottom - clear - (_LINE + 0.15) * style.tick
+        x_name = words(across.name, (centre, top), style, style.label, align=(0.5, 1), room=1.2 * box.width)
+    if upward.name:
+        right = min([box.left - clear, *(text.box.left for text in beside)]) - 0.3 * style.label
+        turned = typeset(upward.name, style.face).width > 1.3
+        align = (0.5, 0) if turned else (1, 0.5)
+        y_name = words(
+            upward.name,
+            (right, middle),
+            style,
+            style.label,
+            align=align,
+            room=1.2 * box.height,
+            turned=turned,
+        )
+    if title:
+        at_top = (centre, box.top + 0.7 * style.label)
+        heading = words(title, at_top, style, style.label, align=(0.5, None), room=box.width + style.label)
+
+    shapes: list[PageShape] = [
+        Stroke([np.array(line) for line in lines], "muted", style.lines["thin"], Depth.THIN)
+    ]
+    shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text]
+    return Furniture(across, upward, x_name, y_name, heading, shapes)
+
+
+def gutters(panel: Panel, style: Style) -> Box:
+    """The room needed on each side of a panel."""
+    clear = (TICK_LENGTH + TICK_PAD) * style.tick
+    has_x, has_y = (axis.shown or panel.shifts for axis in (panel.x, panel.y))
+    overhang = 0.45 * _WIDEST_TICK * style.tick if has_x else clear
+    left = overhang
+    if has_y:
+        widest, named = _WIDEST_TICK, True
+        if not panel.shifts:
+            scales = [scale_of(panel.y, most) for most in (3, 4, 5)]
+            widest = max((typeset(text, style.face).width for s in scales for _, text in s.ticks), default=0)
+            named = any(scale.name for scale in scales)
+        left = clear + (widest + TICK_PAD) * style.tick + named * 1.55 * style.label
+    bottom = clear + _LINE * style.tick + 1.5 * style.label if has_x else clear
+    return Box(left, bottom, overhang, 1.7 * style.label if panel.title else clear)
+
+
+def plot_boxes(panels: Sequence[Panel], cells: Sequence[Box], style: Style) -> list[Box]:
+    """Where the panels of one row plot inside their cells, with level tops and bottoms."""
+    sides = [gutters(panel, style) for panel in panels]
+    below, above = max(side.bottom for side in sides), max(side.top for side in sides)
+    rooms = (
+        Box(cell.left + side.left, cell.bottom + below, cell.right - side.right, cell.top - above)
+        for cell, side in zip(cells, sides, strict=True)
+    )
+    return [_fitted(room, panel.aspect) for room, panel in zip(rooms, panels, strict=True)]
+
+
+def _fitted(room: Box, aspect: float | None) -> Box:
+    """The largest centred box of the given shape."""
+    if aspect is None:
+        return room
+    half_width = min(room.width, room.height * aspect) / 2
+    x, y = room.centre
+    return Box(x - half_width, y - half_width / aspect, x + half_width, y + half_width / aspect)

@@ -1,0 +1,127 @@
+"""How each kind of mark becomes shapes in a viewport."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from duallyflat.diagrams.marks import (
+    Corner,
+    Curve,
+    Dash,
+    Forbidden,
+    Grid,
+    Label,
+    Mark,
+    Pen,
+    Point,
+    Polyline,
+    Region,
+)
+from duallyflat.geometry import Array
+from duallyflat.layout.lines import clipped, clipped_polygon, distances, sampled
+from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Stroke, Viewport
+from duallyflat.layout.style import Style
+
+_DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": Depth.HAIR}
+# In grey, blue and orange look alike, so the pattern carries the meaning.
+_ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
+
+
+@lru_cache(maxsize=128)
+def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
+    match mark:
+        case Curve() | Grid():
+            return [_stroke(sampled(mark, view, style.tolerance), mark, view.box, style)]
+        case Polyline():
+            return _polyline(mark, view, style)
+        case Region():
+            return _region(mark, view, style)
+        case Forbidden():
+            (outline,) = sampled(mark.allowed, view, style.tolerance)
+            holes = [polygon[::-1] for polygon in clipped_polygon(outline, view.box)]
+            shade = Fill([view.box.corners(), *holes], "grid", Depth.TINT, alpha=0.22)
+            return [shade, _stroke([outline], Pen(role="grid", weight="thin"), view.box, style)]
+        case Point():
+            points = view.to_page(mark.at).reshape(-1, 2)
+            size = style.point * (0.7 if mark.small else 1)
+            return [
+                Markers(points[view.box.grown(style.tolerance).holds(points)], mark.shape, size, mark.role)
+            ]
+        case Corner():
+            at = view.to_page(mark.at)
+            scale = np.array(
+                [view.box.width / (view.x[1] - view.x[0]), view.box.height / (view.y[1] - view.y[0])]
+            )
+            first, second = (_unit(arm * scale) * 1.4 * style.point for arm in mark.arms)
+            return [
+                _stroke([at + np.array([first, first + second, second])], Pen(weight="thin"), view.box, style)
+            ]
+        case Label():
+            return []
+
+
+def _unit(vector: Array) -> Array:
+    return vector / max(float(np.hypot(*vector)), 1e-300)
+
+
+def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
+    width = style.lines[pen.weight]
+    dash = pen.dash or (_ROLE_DASHES.get(pen.role) if pen.weight == "main" else None)
+    dashes = None
+    if dash == "dashed":
+        dashes = (3 * width, 3 * width)
+    elif dash == "dotted":
+        width *= 1.3
+        dashes = (0.01 * width, 1.8 * width)
+    parts = [part for line in lines for part in clipped(line, box.grown(style.tolerance))]
+    alpha = 0.8 if pen.weight == "hair" and pen.role != "grid" else 1.0
+    return Stroke(parts, pen.role, width, _DEPTHS[pen.weight], dashes, alpha)
+
+
+def _polyline(mark: Polyline, view: Viewport, style: Style) -> list[PageShape]:
+    lines = sampled(mark, view, style.tolerance)
+    line = lines[0]
+    if mark.ends == "ticks":
+        level = np.array([0.7 * style.point, 0])
+        ticks = [np.array([end - level, end + level]) for end in (line[0], line[-1])]
+        bar = _stroke(lines, mark, view.box, style)
+        return [bar, replace(_stroke(ticks, mark, view.box, style), width=bar.width / 2)]
+    if mark.ends == "arrow":
+        size = min(style.point, 0.6 * distances(line)[-1])
+        forward = size * _unit(line[-1] - line[-2])
+        neck, side = line[-1] - forward, 0.45 * forward[::-1] * (1, -1)
+        head = Fill(
+            clipped_polygon(np.array([line[-1], neck + side, neck - side]), view.box), mark.role, Depth.MAIN
+        )
+        return [_stroke([np.vstack([line[:-1], neck])], mark, view.box, style), head]
+    return [_stroke(lines, mark, view.box, style)]
+
+
+def _region(mark: Region, view: Viewport, style: Style) -> list[PageShape]:
+    outlines, role = sampled(mark.outline, view, style.tolerance), mark.outline.role
+    areas = outlines
+    if mark.floor is not None:
+        floor = view.to_page((view.x[0], mark.floor))[1]
+        areas = [np.vstack([line, (line[-1, 0], floor), (line[0, 0], floor)]) for line in outlines]
+    polygons = [polygon for area in areas for polygon in clipped_polygon(area, view.box)]
+    shapes: list[PageShape] = []
+    if mark.fill == "hatched":
+        lines = [line for polygon in polygons for line in _hatching(polygon, 0.6 * style.point)]
+        shapes.append(Stroke(lines, role, style.lines["thin"], Depth.MAIN))
+    elif mark.fill == "solid":
+        shapes.append(Fill(polygons, role, Depth.MAIN))
+    else:
+        shapes.append(Fill(polygons, role, Depth.TINT, alpha=0.24))
+    if mark.edged:
+        shapes.append(_stroke(outlines, mark.outline, view.box, style))
+    return shapes
+
+
+def _hatching(rectangle: Array, spacing: float) -> list[Array]:
+    """Diagonals of an upright rectangle, fixed to the page so that they hold still as it grows."""
+    box = Box(*rectangle.min(axis=0), *rectangle.max(axis=0))
+    first, last = (box.bottom - box.right) / spacing, (box.top - box.left) / spacing
+    ends = np.array([[box.left, box.left], [box.right, box.right]])
+    heights = spacing * np.arange(np.ceil(first), last)
+    return [part for height in heights for part in clipped(ends + np.array([0, height]), box)]

@@ -1,0 +1,163 @@
+"""Finds each label a clear spot, in one picture or all through a sequence of them.
+
+A label has a fixed list of slots: an anchor, a direction from it, and a distance. Labels choose in
+the order that the diagram lists them. Over a sequence each takes the cheapest path through its
+slots, where a move costs more than a slightly worse spot, so labels do not hop.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from duallyflat.geometry import Array
+from duallyflat.layout.obstacles import Obstacles
+from duallyflat.layout.panels import PlacedPanel, Request
+from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Stroke
+from duallyflat.layout.style import Style
+
+LEFT_OUT = -1
+Slots = dict[tuple[str, str], int]  # by panel and label
+
+_GAPS = np.array([0.85, 1.35, 2.4, 3.8, 5.6, 8.0])  # from the anchor, in marker diameters
+_GAP_COSTS = np.array([0, 2, 11, 15, 20, 28])
+_FIRST_WITH_LEADER = 2
+_ANGLES, _RINGS = (
+    grid.ravel() for grid in np.meshgrid(np.radians(np.arange(0, 360, 22.5)), np.arange(len(_GAPS)))
+)
+_DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
+_PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its anchor
+
+_CLASH, _THIN_LINE, _MOVE = 1e4, 14, 150
+
+
+@dataclass
+class _Options:
+    """A label's slots in one picture, and the last option of leaving it out."""
+
+    request: Request
+    costs: Array
+
+
+def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> list[Slots]:
+    """For each picture, the slot of each of its labels."""
+    options: dict[tuple[str, str], dict[int, _Options]] = {}
+    chosen: list[Slots] = []
+    for index, picture in enumerate(pictures):
+        chosen.append({})
+        for key, placed in picture.items():
+            if placed.requests:
+                obstacles = Obstacles(placed.layers, placed.view.box, style.point / 5)
+            for name, request in placed.requests.items():
+                costs = _costs(request, placed.view.box, obstacles, style)
+                options.setdefault((key, name), {})[index] = _Options(request, costs)
+
+    taken: dict[tuple[int, str], list[Array]] = {}
+    # Inlays are optional, so they take what is left.
+    for (key, name), sightings in sorted(options.items(), key=lambda item: _first(item[1]).request.inlay):
+        for index, option in sightings.items():
+            if boxes := taken.get((index, key)):
+                option.costs[:-1] += _CLASH * _overlaps(option.request, np.array(boxes), style)
+        for index, slot in _cheapest_path(sightings).items():
+            chosen[index][key, name] = slot
+            if slot != LEFT_OUT:
+                taken.setdefault((index, key), []).extend(_footprint(sightings[index].request, slot, style))
+    return chosen
+
+
+def label_layers(name: str, request: Request, slot: int, style: Style, opacity: float = 1.0) -> list[Layer]:
+    """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
+    if slot == LEFT_OUT:
+        return []
+    x, y = _centres(request, style)[slot]
+    text = replace(request.text, x=request.text.x + x, y=request.text.y + y)
+    opacity *= request.opacity
+    backing = Fill([text.box.grown(0.1 * style.point).corners()], "background", Depth.BACKING, alpha=0.85)
+    layers = [Layer(name, backing, opacity), Layer(name, text, opacity)]
+    if (leader := _leader(request, slot, style)) is not None:
+        layers.append(Layer(name, Stroke([leader], text.role, style.lines["hair"], Depth.THIN), opacity))
+    return layers
+
+
+def _first(sightings: dict[int, _Options]) -> _Options:
+    return next(iter(sightings.values()))
+
+
+def _half_size(request: Request) -> Array:
+    return np.array(request.text.box[2:])
+
+
+def _centres(request: Request, style: Style) -> Array:
+    if request.inlay:
+        return request.anchors
+    offsets = _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * _half_size(request)
+    return (request.anchors[:, None] + offsets).reshape(-1, 2)
+
+
+def _leader(request: Request, slot: int, style: Style) -> Array | None:
+    anchor, place = divmod(slot, len(_RINGS))
+    if request.inlay or _RINGS[place] < _FIRST_WITH_LEADER:
+        return None
+    ends = np.array([[0.3], [_GAPS[_RINGS[place]] - 0.15]])
+    return request.anchors[anchor] + style.point * ends * _DIRECTIONS[place]
+
+
+def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Array:
+    centres, half = _centres(request, style), _half_size(request)
+    reach = half + 0.5 * style.lines["bold"]
+    main, thin = obstacles.under(centres - reach, centres + reach)
+    outside = ~(box.holds(centres - half) & box.holds(centres + half))
+    costs = _CLASH * ((main > 0) + 2.0 * outside)
+    if request.inlay:
+        # The middle of the shading is farthest from its edges.
+        shaded = centres[box.holds(centres)]
+        off_centre = np.hypot(*(centres - shaded.mean(axis=0)).T) / box.width if len(shaded) else 0
+        return np.append(costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2), 2 * _THIN_LINE)
+
+    count = len(request.anchors)
+    place = _GAP_COSTS[_RINGS] + (
+        0 if request.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(request.side)))
+    )
+    # A name beside two curves could belong to either, so prefer an anchor where its curve is alone.
+    crowd = obstacles.under(request.anchors - style.point, request.anchors + style.point)[0]
+    unseen = ~box.grown(style.tolerance).holds(request.anchors)
+    anchor = 0.5 * np.arange(count) + 0.25 * np.minimum(crowd, 40) * (count > 1) + 9 * _CLASH * unseen
+    tight = obstacles.under(centres - reach - 0.6 * style.point, centres + reach + 0.6 * style.point)[0]
+    costs += (anchor[:, None] + place).ravel() + _THIN_LINE * (thin > 0) + 0.04 * np.minimum(tight, 60)
+    return np.append(costs, 8 * _CLASH).astype(np.float32)
+
+
+def _overlaps(request: Request, boxes: Array, style: Style) -> Array:
+    """Whether each slot, or its leader line, meets any of the boxes."""
+    centres, half = _centres(request, style)[:, None], _half_size(request) + 0.2 * style.point
+    meets = ((centres + half > boxes[:, :2]) & (centres - half < boxes[:, 2:])).all(axis=-1).any(axis=-1)
+    if request.inlay:
+        return np.asarray(meets, dtype=float)
+    # A leader passes through the inner rings of its own direction.
+    probes = (request.anchors[:, None] + _DIRECTIONS * (style.point * _GAPS[_RINGS, None]))[:, :, None]
+    inside = ((probes > boxes[:, :2]) & (probes < boxes[:, 2:])).all(axis=-1).any(axis=-1)
+    crossed = np.logical_or.accumulate(inside.reshape(len(request.anchors), len(_GAPS), -1), axis=1)
+    return meets + 0.01 * crossed.ravel()
+
+
+def _footprint(request: Request, slot: int, style: Style) -> list[Array]:
+    centre, half = _centres(request, style)[slot], _half_size(request)
+    boxes = [np.concatenate([centre - half, centre + half])]
+    if (leader := _leader(request, slot, style)) is not None:
+        boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]
+    return boxes
+
+
+def _cheapest_path(sightings: dict[int, _Options]) -> dict[int, int]:
+    """Viterbi's algorithm. A label may start anywhere each time that it comes back into view."""
+    totals: dict[int, Array] = {}
+    for index, option in sightings.items():
+        before = totals.get(index - 1)
+        totals[index] = option.costs + (0 if before is None else np.minimum(before - before.min(), _MOVE))
+    path: dict[int, int] = {}
+    for index, total in reversed(totals.items()):
+        after = path.get(index + 1)
+        stays = after is not None and total[after] <= total.min() + _MOVE
+        slot = after if stays and after is not None else int(total.argmin())
+        path[index] = LEFT_OUT if slot == len(total) - 1 else slot
+    return path

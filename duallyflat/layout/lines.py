@@ -1,0 +1,116 @@
+"""Polylines on the page: sampling exact curves, clipping, and measuring along them."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+from numpy.typing import NDArray
+
+from duallyflat.diagrams.marks import Curve, Grid, Polyline
+from duallyflat.geometry.arrays import Array, Mask
+from duallyflat.layout.shapes import Box, Viewport
+
+_MOST_ROUNDS = 40
+_MOST_POINTS = 4000  # for each curve; reached only where rounding noise cannot be refined away
+
+
+def sampled(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
+    """The mark as unclipped polylines that are true within `tolerance` inside the view."""
+    if isinstance(mark, Polyline):
+        points = view.to_page(mark.points)
+        return list(points.reshape(-1, *points.shape[-2:]))
+    if isinstance(mark, Grid):
+        return _refined(
+            lambda t, i: view.to_page(mark.trace(t, mark.levels[i])),
+            mark.knots,
+            len(mark.levels),
+            view.box,
+            tolerance,
+        )
+    return _refined(lambda t, _: view.to_page(mark.trace(t)), mark.knots, 1, view.box, tolerance)
+
+
+def _refined(
+    trace: Callable[[Array, NDArray[np.intp]], Array], knots: Array, count: int, box: Box, tolerance: float
+) -> list[Array]:
+    """Split each interval in three until the two inner points lie evenly along its chord."""
+    t, strand = np.tile(knots, count), np.repeat(np.arange(count), len(knots))
+    points = trace(t, strand)
+    doubtful = np.flatnonzero(strand[:-1] == strand[1:])
+    for _ in range(_MOST_ROUNDS):
+        if not len(doubtful) or len(t) > _MOST_POINTS * count:
+            break
+        inner_t = t[doubtful, None] + (t[doubtful + 1] - t[doubtful])[:, None] * (1 / 3, 2 / 3)
+        inner = trace(inner_t.ravel(), np.repeat(strand[doubtful], 2)).reshape(-1, 2, 2)
+        split = _strays(points[doubtful], points[doubtful + 1], inner, box, tolerance)
+        split &= (inner_t[:, 0] != t[doubtful]) & (inner_t[:, 1] != t[doubtful + 1])
+        starts = doubtful[split]
+        where = np.repeat(starts + 1, 2)
+        t = np.insert(t, where, inner_t[split].ravel())
+        strand = np.insert(strand, where, strand[where])
+        points = np.insert(points, where, inner[split].reshape(-1, 2), axis=0)
+        doubtful = ((starts + 2 * np.arange(len(starts)))[:, None] + (0, 1, 2)).ravel()
+    return np.split(points, np.searchsorted(strand, np.arange(1, count)))
+
+
+def _strays(start: Array, end: Array, inner: Array, box: Box, tolerance: float) -> Mask:
+    chord, offsets = (end - start)[:, None], inner - start[:, None]
+    length = np.hypot(chord[..., 0], chord[..., 1])
+    along = (offsets * chord).sum(axis=-1) / np.maximum(length**2, 1e-200)
+    miss = offsets - np.clip(along, 0, 1)[..., None] * chord
+    bent = np.hypot(miss[..., 0], miss[..., 1]) > tolerance
+    # Where the speed changes sharply, both inner points can hug one end and hide a bend.
+    lopsided = (np.abs(along - (1 / 3, 2 / 3)) > 0.15) & (length > 2 * tolerance)
+    low = np.minimum(np.minimum(start, end), inner.min(axis=1))
+    high = np.maximum(np.maximum(start, end), inner.max(axis=1))
+    slack = high - low
+    near = ((high + slack >= box[:2]) & (low - slack <= box[2:])).all(axis=-1)
+    return (bent | lopsided).any(axis=1) & near
+
+
+def clipped(line: Array, box: Box) -> list[Array]:
+    """The parts of a polyline that are inside the box."""
+    if box.holds(line).all():
+        return [line]
+    start, step = line[:-1], np.diff(line, axis=0)
+    step = np.where(step == 0, 1e-100, step)
+    to_low, to_high = (box[:2] - start) / step, (box[2:] - start) / step
+    enters = np.maximum(np.minimum(to_low, to_high).max(axis=1), 0)
+    leaves = np.minimum(np.maximum(to_low, to_high).min(axis=1), 1)
+    seen = np.flatnonzero(enters < leaves)
+    breaks = np.flatnonzero((np.diff(seen) > 1) | (leaves[seen[:-1]] < 1)) + 1
+    parts = []
+    for run in np.split(seen, breaks) if len(seen) else []:
+        first = start[run[0]] + enters[run[0]] * step[run[0]]
+        parts.append(np.vstack([first, start[run] + leaves[run, None] * step[run]]))
+    return [np.clip(part, box[:2], box[2:]) for part in parts]
+
+
+def clipped_polygon(outline: Array, box: Box) -> list[Array]:
+    """The part of a polygon that is inside the box, closed and wound counter-clockwise."""
+    closed = np.vstack([outline, outline[:1]])
+    if not box.holds(closed).all():
+        closed = np.asarray(Path(closed, closed=True).clip_to_bbox(Bbox.from_extents(*box)).vertices)
+        if len(closed) < 4:
+            return []
+        closed = np.vstack([closed[:-1], closed[:1]])
+    x, y = closed.T
+    return [closed if x[:-1] @ y[1:] >= x[1:] @ y[:-1] else closed[::-1]]
+
+
+def distances(line: Array) -> Array:
+    """The distance along a polyline to each of its points."""
+    return np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
+
+
+def points_at(line: Array, along: Array, at: Array) -> Array:
+    """The points at the distances `at`, given the line's own `distances`."""
+    return np.stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])], axis=-1)
+
+
+def opening(line: Array, fraction: float) -> Array:
+    """The first part of a polyline, by length."""
+    along = distances(line)
+    end = fraction * along[-1]
+    return np.vstack([line[along < end], points_at(line, along, np.array([end]))])

@@ -1,0 +1,86 @@
+"""One panel on the page: its layers, and the labels that still need a place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from matplotlib.path import Path
+
+from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.marks import Forbidden, Label, xy
+from duallyflat.geometry import Array
+from duallyflat.layout.axes import Furniture, furniture
+from duallyflat.layout.drawing import shapes_of
+from duallyflat.layout.lines import opening
+from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
+from duallyflat.layout.style import Style
+
+# For a mark's name: how much of it is drawn, and its opacity.
+Reveal = Callable[[str], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Request:
+    """A label that wants a place. An `inlay` is centred on an anchor, or left out for lack of room."""
+
+    text: Words
+    anchors: Array
+    side: float | None
+    opacity: float
+    inlay: bool = False
+
+
+@dataclass(frozen=True)
+class PlacedPanel:
+    panel: Panel
+    view: Viewport
+    furniture: Furniture
+    layers: list[Layer]
+    requests: dict[str, Request]
+
+
+def place_panel(
+    diagram: Diagram, key: str, box: Box, style: Style, reveal: Reveal = lambda _: (1, 1)
+) -> PlacedPanel:
+    panel = diagram.panels[key]
+    view = Viewport(panel.x.limits, panel.y.limits, box)
+    layers: list[Layer] = []
+    requests = {}
+    for name, mark in panel.marks.items():
+        drawn, opacity = reveal(name)
+        if name.startswith("backdrop"):
+            opacity *= panel.presence
+        if drawn * opacity == 0:
+            continue
+        shapes = shapes_of(mark, view, style)
+        layers += [_partly(name, shape, drawn, opacity) for shape in shapes]
+        if isinstance(mark, Label):
+            text = words(diagram.quote(mark.text), (0, 0), style, getattr(style, mark.size), mark.role)
+            anchors = view.to_page(mark.anchors).reshape(-1, 2)
+            requests[name] = Request(text, anchors, mark.side, drawn * opacity)
+        elif isinstance(mark, Forbidden) and isinstance(shapes[0], Fill):
+            text = words(mark.text, (0, 0), style, style.tick, "muted")
+            requests[f"{name}.text"] = Request(
+                text, _shaded_spots(shapes[0], box), None, drawn * opacity, inlay=True
+            )
+    return PlacedPanel(panel, view, furniture(panel.title, panel.x, panel.y, box, style), layers, requests)
+
+
+def _partly(name: str, shape: PageShape, drawn: float, opacity: float) -> Layer:
+    """Lines are drawn from their start; anything else fades in."""
+    if drawn < 1 and isinstance(shape, Stroke):
+        return Layer(name, replace(shape, lines=[opening(line, drawn) for line in shape.lines]), opacity)
+    return Layer(name, shape, drawn * opacity)
+
+
+_SPOTS = xy(np.array([0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2]), np.linspace(0.04, 0.96, 47)[:, None]).reshape(
+    -1, 2
+)
+
+
+def _shaded_spots(shade: Fill, box: Box) -> Array:
+    """A lattice over the box, with the points that are not shaded moved out of reach."""
+    spots = _SPOTS * (box.width, box.height) + box[:2]
+    for hole in shade.polygons[1:]:
+        spots[Path(hole).contains_points(spots)] = -1e9
+    return spots

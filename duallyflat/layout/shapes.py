@@ -1,0 +1,165 @@
+"""What painters paint. Coordinates are on the page, with y upward."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.diagram import Interval
+from duallyflat.diagrams.marks import Shape
+from duallyflat.diagrams.themes import Role
+from duallyflat.geometry.arrays import Array, Mask
+from duallyflat.layout.style import Style
+from duallyflat.layout.typeset import Block, typeset
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
+
+    def grown(self, by: float) -> "Box":
+        return Box(self.left - by, self.bottom - by, self.right + by, self.top + by)
+
+    def holds(self, points: Array) -> Mask:
+        x, y = points[..., 0], points[..., 1]
+        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
+    def corners(self) -> Array:
+        left, bottom, right, top = self
+        return np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]])
+
+
+class Viewport(NamedTuple):
+    """A panel's limits and the box that they fill."""
+
+    x: Interval
+    y: Interval
+    box: Box
+
+    def to_page(self, points: ArrayLike) -> Array:
+        (left, right), (bottom, top) = self.x, self.y
+        with np.errstate(over="ignore"):
+            unit = (np.asarray(points, dtype=float) - (left, bottom)) / (right - left, top - bottom)
+        # Far enough out to be off any page, near enough to be squared.
+        return np.clip(unit, -1e100, 1e100) * (self.box.width, self.box.height) + self.box[:2]
+
+    def to_chart(self, points: ArrayLike) -> Array:
+        (left, right), (bottom, top) = self.x, self.y
+        unit = (np.asarray(points) - self.box[:2]) / (self.box.width, self.box.height)
+        return unit * (right - left, top - bottom) + (left, bottom)
+
+
+class Depth(IntEnum):
+    """Painting order. A label's backing hides the grid and nothing else."""
+
+    HAIR = 0
+    BACKING = 1
+    TINT = 2
+    THIN = 3
+    MAIN = 4
+    MARKER = 5
+    TEXT = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """`dashes` are the lengths on and off, with round caps."""
+
+    lines: list[Array]
+    role: Role
+    width: float
+    depth: Depth
+    dashes: tuple[float, float] | None = None
+    alpha: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    """Closed polygons; one that winds against another is a hole in it."""
+
+    polygons: list[Array]
+    role: Role
+    depth: Depth
+    alpha: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    points: Array
+    shape: Shape
+    size: float
+    role: Role
+    depth: Depth = Depth.MARKER
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Text whose first baseline starts at (x, y), running upward if it is `turned`."""
+
+    text: str
+    block: Block
+    x: float
+    y: float
+    size: float
+    role: Role
+    turned: bool = False
+    depth: Depth = Depth.TEXT
+
+    @cached_property
+    def box(self) -> Box:
+        length, low, high = (self.size * em for em in (self.block.width, self.block.bottom, self.block.top))
+        if self.turned:
+            return Box(self.x - high, self.y, self.x - low, self.y + length)
+        return Box(self.x, self.y + low, self.x + length, self.y + high)
+
+
+PageShape = Stroke | Fill | Markers | Words
+
+
+class Layer(NamedTuple):
+    """A shape, with the name of the mark that it came from."""
+
+    name: str
+    shape: PageShape
+    opacity: float = 1.0
+
+
+def words(
+    text: str,
+    at: tuple[float, float],
+    style: Style,
+    size: float,
+    role: Role = "ink",
+    *,
+    align: tuple[float, float | None] = (0.5, 0.5),
+    room: float = np.inf,
+    turned: bool = False,
+) -> Words:
+    """Text with the point `align` of its box (0 to 1, along and across) at `at`, shrunk to fit `room`.
+
+    With None across, `at` is on the baseline.
+    """
+    block = typeset(text, style.face)
+    if block.width * size > room:
+        size = max(room / block.width, min(size, style.smallest))
+    along = size * block.width * align[0]
+    across = 0 if align[1] is None else size * (block.bottom + (block.top - block.bottom) * align[1])
+    x, y = (at[0] + across, at[1] - along) if turned else (at[0] - along, at[1] - across)
+    return Words(text, block, x, y, size, role, turned)

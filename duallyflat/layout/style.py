@@ -1,0 +1,45 @@
+"""Sizes for each medium, in the units of its page: pixels at 1080p, or points."""
+
+from dataclasses import dataclass
+
+from duallyflat.diagrams.marks import Weight
+from duallyflat.layout.typeset import MODERN, Typeface
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    face: Typeface
+    name: float  # font sizes: point names and formulas
+    label: float  # curve labels, axis names and panel titles
+    tick: float
+    smallest: float  # text that is shrunk to fit stops here
+    lines: dict[Weight, float]
+    point: float  # a marker's diameter
+    tolerance: float  # how far a drawn curve may be from the true one
+
+
+VIDEO = Style(
+    face=MODERN,
+    name=50,
+    label=41,
+    tick=32,
+    smallest=24,
+    lines={"bold": 9, "main": 6, "thin": 3, "hair": 2},
+    point=22,
+    tolerance=0.2,
+)
+
+
+def print_style(face: Typeface, caption_size: float) -> Style:
+    """Type a little smaller than the venue's captions."""
+    name = min(caption_size, 10)
+    return Style(
+        face=face,
+        name=name,
+        label=name - 1,
+        tick=name - 2,
+        smallest=6,
+        lines={"bold": 2.0, "main": 1.4, "thin": 0.6, "hair": 0.4},
+        point=4.5,
+        tolerance=0.02,
+    )

@@ -1,0 +1,197 @@
+r"""Sets text, a subset of LaTeX, as glyph outlines. Needs no TeX, and only matplotlib's own fonts.
+
+Mathematics goes between dollars. `\e{...}`, `\m{...}`, `\gap{...}` and the other roles colour their
+argument. `\num{...}` is set from single glyphs, so a live readout costs no parsing. These commands
+work outside other braces only. A newline starts a new, centred line.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple, cast, get_args
+
+import matplotlib
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
+
+from duallyflat.diagrams.themes import Role
+from duallyflat.errors import BadInput
+
+
+class Typeface(NamedTuple):
+    family: str
+    math: str
+
+    def font(self, size: float) -> FontProperties:
+        families = [self.family, "STIXGeneral"]
+        return FontProperties(
+            family=families,
+            style="normal",
+            variant="normal",
+            weight="normal",
+            stretch="normal",
+            size=size,
+            math_fontfamily=self.math,
+        )
+
+
+TIMES = Typeface("STIXGeneral", "stix")
+MODERN = Typeface("cmr10", "cm")
+
+ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
+
+_ALIASES = {"le": "leq", "ge": "geq", "ne": "neq", "tfrac": "frac", "big": "", "Big": ""}
+_SIGNS = {"-": "{-}", "+": "{+}"}  # digits are set as text, where a full stop gets no space after it
+_TOKENS = re.compile(rf"\\num\{{[^}}]*\}}|\\(?:{'|'.join(get_args(Role))})\{{|\\[a-zA-Z]+|\\.|.")
+# cmr10 has no accents or dashes, and other glyphs in the places of < > { } | _ and the like.
+_MODERN_RUNS = re.compile(r"([ A-Za-z0-9!#$%&'()*+,\-./:;=?@\[\]]+)|(.)")
+
+
+class Piece(NamedTuple):
+    """Text that matplotlib can set in one go: plain, or all between one pair of dollars."""
+
+    source: str
+    role: Role | None
+    is_math: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Glyphs:
+    """An outline at size 1 with its baseline on y = 0, and the distance to the next one."""
+
+    path: Path
+    advance: float
+    bottom: float
+    top: float
+
+
+class Run(NamedTuple):
+    piece: Piece
+    glyphs: Glyphs
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Set text, in ems from the left end of its first baseline."""
+
+    runs: tuple[Run, ...]
+    width: float
+    bottom: float
+    top: float
+
+
+def stock_settings(changes: dict[str, Any] | None = None) -> AbstractContextManager[None]:
+    """matplotlib's defaults, whatever a matplotlibrc says."""
+    settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    quiet = {"axes.formatter.use_mathtext": True}  # or matplotlib warns about cmr10's minus sign
+    return matplotlib.rc_context(cast(Any, settings | quiet | (changes or {})))
+
+
+@lru_cache(maxsize=1024)
+def typeset(text: str, face: Typeface) -> Block:
+    lines = [[(piece, _glyphs(piece, face)) for piece in _pieces(line, face)] for line in text.split("\n")]
+    widths = [sum(glyphs.advance for _, glyphs in line) for line in lines]
+    runs = []
+    for row, (line, width) in enumerate(zip(lines, widths, strict=True)):
+        x = (max(widths) - width) / 2
+        for piece, glyphs in line:
+            runs.append(Run(piece, glyphs, x, -row * LEADING))
+            x += glyphs.advance
+    bottom = min([-DESCENT - (len(lines) - 1) * LEADING, *(run.y + run.glyphs.bottom for run in runs)])
+    top = max([ASCENT, *(run.y + run.glyphs.top for run in runs)])
+    return Block(tuple(runs), max(widths), bottom, top)
+
+
+def plain_text(text: str, face: Typeface) -> str:
+    """The text without its colours, as one string for matplotlib."""
+    return joined(list(_pieces(text, face)))
+
+
+def joined(pieces: list[Piece]) -> str:
+    sources = (f"${p.source}$" if p.is_math else p.source.replace("$", r"\$") for p in pieces)
+    return re.sub(r"(?<!\\)\$\$", "", "".join(sources))
+
+
+def _pieces(line: str, face: Typeface) -> Iterator[Piece]:
+    """Cut a line wherever the colour, the mode or the font changes, and around each digit of a number."""
+    roles: list[Role | None] = [None]
+    coloured: list[bool] = []  # for each open brace, whether it belongs to a role
+    source, is_math = "", False
+
+    def flush() -> Iterator[Piece]:
+        if is_math and source.removeprefix("{}").strip():
+            yield Piece(_mended(source, face), roles[-1], True)
+        elif not is_math and source:
+            parts = [a or b for a, b in _MODERN_RUNS.findall(source)] if face == MODERN else [source]
+            yield from (Piece(part, roles[-1], False) for part in parts)
+
+    for token in _TOKENS.findall(line):
+        if token == "$":
+            yield from flush()
+            source, is_math = "", not is_math
+        elif token.startswith(r"\num{"):
+            yield from flush()
+            yield from (Piece(_SIGNS.get(char, char), roles[-1], char in _SIGNS) for char in token[5:-1])
+            source = "{}" if is_math else ""  # so that a following minus is a binary one
+        elif token[-1] == "{" and len(token) > 2:
+            yield from flush()
+            source = ""
+            roles.append(token[1:-1])
+            coloured.append(True)
+        elif token == "}" and coloured and coloured.pop():
+            yield from flush()
+            source = "{}" if is_math else ""
+            roles.pop()
+        else:
+            if token == "{":
+                coloured.append(False)
+            source += _spelled(token, is_math)
+    yield from flush()
+
+
+def _mended(math: str, face: Typeface) -> str:
+    """mathtext spaces a raised star as an operator, and raises STIX's primes, which are raised already."""
+    math = math.replace("^*", r"^{\ast}").replace(":", "{:}")
+    return math.replace("'", r"\prime ") if face == TIMES else math
+
+
+def _spelled(token: str, is_math: bool) -> str:
+    if not is_math:
+        return token[1] if token in (r"\$", r"\%", r"\&", r"\{", r"\}") else token
+    alias = _ALIASES.get(token[1:]) if token[0] == "\\" else None
+    return token if alias is None else alias and f"\\{alias}"
+
+
+def _glyphs(piece: Piece, face: Typeface) -> Glyphs:
+    lacking = face == MODERN and not piece.is_math and not _MODERN_RUNS.findall(piece.source)[0][0]
+    return _outline(piece.source, piece.is_math, TIMES if lacking else face)
+
+
+@lru_cache(maxsize=2048)
+def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
+    size = text_to_path.FONT_SCALE
+    font = face.font(size)
+    with stock_settings():
+        if is_math:
+            try:
+                vertices, codes = text_to_path.get_text_path(font, f"${source}$", ismath=True)
+            except ValueError as error:
+                cause = re.sub(r"^\w+: |\s*\(at char.*", "", str(error).strip().splitlines()[-1])
+                raise BadInput(f"cannot set ${source}$: {cause}") from None
+            advance = text_to_path.get_text_width_height_descent(f"${source}$", font, True)[0]
+        else:
+            vertices, codes = text_to_path.get_text_path(font, source)
+            # matplotlib measures ink; a full stop at each end makes it count spaces and bearings.
+            fenced, fence = (
+                text_to_path.get_text_width_height_descent(s, font, False)[0] for s in (f".{source}.", "..")
+            )
+            advance = fenced - fence
+    path = Path(np.reshape(vertices, (-1, 2)) / size, np.asarray(codes, dtype=Path.code_type))
+    heights = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 1]
+    return Glyphs(path, advance / size, float(heights.min(initial=0)), float(heights.max(initial=0)))

@@ -1,0 +1,1 @@
+"""Turns requests into files: jobs, the batch runner and the video writer."""

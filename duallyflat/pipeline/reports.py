@@ -1,0 +1,74 @@
+"""Topics as plain data, for `list` and `data`."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from duallyflat.diagrams.catalog import entry, load_topic
+from duallyflat.diagrams.diagram import Panel
+from duallyflat.diagrams.marks import Curve, Grid, Mark, Point, Polyline, Region
+from duallyflat.layout.lines import clipped, sampled
+from duallyflat.layout.shapes import Box, Viewport
+from duallyflat.layout.style import VIDEO
+
+_FRAME = Box(0, 0, 1920, 1080)
+
+
+def description(name: str) -> dict[str, Any]:
+    topic, found = load_topic(name, {}), entry(name)
+    parameters = [
+        {"name": key, "default": _plain(topic.params[key]), "meaning": parameter.meaning}
+        for key, parameter in topic.parameters.items()
+    ]
+    return {
+        "name": found.name,
+        "message": found.message,
+        "parameters": parameters,
+        "values": list(topic.values),
+    }
+
+
+def data(name: str, params: dict[str, object]) -> str:
+    """The topic's numbers and the marks of its figure, in chart coordinates, as JSON."""
+    topic = load_topic(name, params)
+    panels = {key: _panel(panel) for key, panel in topic.figure().panels.items()}
+    report = {"topic": entry(name).name, "params": topic.params, "values": topic.values, "panels": panels}
+    return json.dumps(_plain(report), allow_nan=False) + "\n"
+
+
+def _panel(panel: Panel) -> dict[str, Any]:
+    view = Viewport(panel.x.limits, panel.y.limits, _FRAME)
+    axes = {
+        name: {"name": axis.name, "limits": axis.limits} for name, axis in (("x", panel.x), ("y", panel.y))
+    }
+    marks = {name: found for name, mark in panel.marks.items() if (found := _mark(mark, view))}
+    return {**axes, "marks": marks}
+
+
+def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
+    match mark:
+        case Point():
+            return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2))}
+        case Region():
+            return _mark(mark.outline, view)
+        case Curve() | Grid() | Polyline():
+            box = view.box.grown(VIDEO.tolerance)
+            lines = [part for line in sampled(mark, view, VIDEO.tolerance) for part in clipped(line, box)]
+            return {"role": mark.role, "lines": [view.to_chart(line) for line in lines]}
+    return None
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no arrays of NumPy's and no infinity."""
+    match value:
+        case dict():
+            return {key: _plain(item) for key, item in value.items()}
+        case np.ndarray() | np.generic():
+            return _plain(value.tolist())
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case float():
+            return value + 0.0 if math.isfinite(value) else None
+    return value

@@ -1,0 +1,37 @@
+"""Shows layers as VMobjects, which are built once and then only given new points and colours."""
+
+import numpy as np
+from manim import CapStyleType, LineJointType, ManimColor, VGroup, VMobject
+
+from duallyflat.diagrams.themes import Theme
+from duallyflat.layout.shapes import Layer
+from duallyflat.scenes.film import PAGE
+from duallyflat.scenes.outlines import Outline, outlines
+
+_STROKE_UNIT = 0.01  # Manim units in one unit of stroke_width
+_NO_POINTS = np.empty((0, 3))
+
+
+class Canvas(VGroup):
+    def __init__(self, theme: Theme, frame_width: float, frame_height: float) -> None:
+        super().__init__()
+        self._rgbs = {role: ManimColor(colour).to_rgb() for role, colour in theme.items()}
+        self._unit = min(frame_width / PAGE.width, frame_height / PAGE.height)
+
+    def show_layers(self, layers: list[Layer]) -> None:
+        wanted = [(outline, layer.opacity) for layer in layers for outline in outlines(layer.shape)]
+        while len(self.submobjects) < len(wanted):
+            self.add(VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND))
+        for mobject, (outline, opacity) in zip(self.submobjects, wanted, strict=False):
+            self._assign(mobject, outline, opacity)
+        for spare in self.submobjects[len(wanted) :]:
+            spare.points = _NO_POINTS
+
+    def _assign(self, mobject: VMobject, outline: Outline, opacity: float) -> None:
+        points = np.zeros((len(outline.points), 3))
+        points[:, :2] = (outline.points - PAGE.centre) * self._unit
+        mobject.points = points
+        rgba = np.array([[*self._rgbs[outline.role], outline.alpha * opacity]])
+        mobject.stroke_rgbas = rgba
+        mobject.fill_rgbas = np.zeros((1, 4)) if outline.width else rgba
+        mobject.stroke_width = outline.width * self._unit / _STROKE_UNIT

@@ -1,0 +1,65 @@
+"""One grid bends from chart to chart with a marked point riding along; its distribution never changes."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import chart_bending
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+
+class ChartBending(DiagramScene[chart_bending.ChartBending]):
+    topic_name = "chart-bending"
+    title = "One family, many charts"
+
+    @classmethod
+    def pose(cls, topic: chart_bending.ChartBending) -> dict[str, float]:
+        return {"chart": 0, "wander": 0, "slide": 0}
+
+    @classmethod
+    def script(cls, topic: chart_bending.ChartBending) -> Iterator[Beat]:
+        atlas = topic.atlas
+        first, *others = atlas.tour
+
+        yield beat(
+            f"Each point of this plane is {atlas.noun}.",
+            show("point", seconds=0),
+            arrange("chart", "distribution", widths=(3, 2)),
+            sweep(5, wander=1),
+        )
+        yield beat(first.caption, draw("grid.upright"), draw("grid.level"), formula(first.formula), hold(1))
+        for position, plate in enumerate(others, start=1):
+            yield beat(
+                plate.caption,
+                hide("cell"),
+                formula(),
+                sweep(3.5, chart=position),
+                formula(plate.formula),
+                hold(0.8),
+            )
+            if plate is atlas.expectation:
+                yield beat(
+                    atlas.area_caption,
+                    draw("cell", seconds=0.6),
+                    formula(rf"\gap{{area scale}}$ = {atlas.area_formula} = \gap{{\val{{area}}}}$"),
+                    sweep(3.5, slide=1),
+                )
+        yield beat(
+            r"A small \fisher{step} looks different in each chart, yet keeps its length.",
+            hide("cell"),
+            draw("step"),
+            formula(
+                r"length in coordinates $\val{chart_length}\qquad$ \fisher{Fisher length $\val{step_length}$}"
+            ),
+            *(
+                [hold(0.8), sweep(4.5 / len(others), chart=position)]
+                for position in reversed(range(len(others)))
+            ),
+        )
+        yield beat(
+            r"Charts only name the points. The \fisher{metric} measures.",
+            formula(
+                rf"${atlas.describe(topic.point)} \qquad$"
+                r"\fisher{each ellipse: steps of Fisher length $\val{step_length}$}"
+            ),
+            arrange(*(plate.key for plate in atlas.tour)),
+        )

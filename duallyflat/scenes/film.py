@@ -1,0 +1,142 @@
+"""Composes each frame of a scene as layers on a page of 1920 by 1080."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.topic import Topic
+from duallyflat.layout.axes import plot_boxes
+from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
+from duallyflat.layout.panels import PlacedPanel, Request, place_panel
+from duallyflat.layout.shapes import Box, Layer, words
+from duallyflat.layout.style import VIDEO
+from duallyflat.layout.typeset import typeset
+from duallyflat.scenes.moves import Kind, State
+from duallyflat.scenes.timeline import Shot, setting
+
+PAGE = Box(0, 0, 1920, 1080)
+SAFE = Box(96, 54, 1824, 1026)
+
+_PANELS = Box(SAFE.left, 196, SAFE.right, 956)
+_CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
+_CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
+_WIDEST_CELL = 1360
+
+
+class Film:
+    def __init__(self, topic: Topic, title: str, message: str, shots: list[Shot]) -> None:
+        self.topic, self.title, self.message, self.shots = topic, title, message, shots
+        self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
+        self._formula_widths: dict[str, float] = {}
+
+    def moment(self, seconds: float) -> tuple[int, float]:
+        """The shot that is playing at a time, and its progress."""
+        index = max(0, int(np.searchsorted([shot.start for shot in self.shots], seconds)) - 1)
+        shot = self.shots[index]
+        return index, min(1.0, (seconds - shot.start) / shot.seconds)
+
+    def beat_times(self) -> list[tuple[float, float]]:
+        """When each beat starts and ends."""
+        times: dict[int, tuple[float, float]] = {}
+        for shot in self.shots:
+            times[shot.beat] = (times.get(shot.beat, (shot.start,))[0], shot.start + shot.seconds)
+        return list(times.values())
+
+    def layers(self, index: int, progress: float) -> list[Layer]:
+        """Everything on screen at a moment of a shot, in painting order."""
+        shot = self.shots[index]
+        steps = min(int(progress * shot.keyframes), shot.keyframes - 1)
+        first = self._first_keyframes[index] + steps
+        before, after, between = self._slots[first], self._slots[first + 1], progress * shot.keyframes - steps
+
+        state = shot.state(progress)
+        diagram = self._diagram(state)
+        layers = list(self._words(state, diagram))
+        for key, placed in self.panels(state, diagram).items():
+            own = [
+                Layer("axes", shape, placed.panel.presence) for shape in placed.furniture.shapes
+            ] + placed.layers
+            for name, request in placed.requests.items():
+                own += _label(name, request, before.get((key, name)), after.get((key, name)), between)
+            layers += [
+                Layer(f"{key}.{name}", shape, opacity * state["panel", key]) for name, shape, opacity in own
+            ]
+        return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
+
+    def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
+        placed = {}
+        for key, _ in _visible(state, "panel"):
+            left, right = (_PANELS.left + state[side, key] * _PANELS.width for side in ("left", "right"))
+            spare = max(0, right - left - _WIDEST_CELL) / 2
+            cell = Box(left + spare, _PANELS.bottom, right - spare, _PANELS.top)
+            (box,) = plot_boxes([diagram.panels[key]], [cell], VIDEO)
+            placed[key] = place_panel(diagram, key, box, VIDEO, partial(_reveal, state))
+        return placed
+
+    def _diagram(self, state: State) -> Diagram:
+        return self.topic.diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
+
+    @cached_property
+    def _slots(self) -> list[Slots]:
+        """Labels are placed for the whole scene at once, so each can keep clear of what is coming."""
+        return choose_slots(self._keyframes(), VIDEO)
+
+    def _keyframes(self) -> Iterator[dict[str, PlacedPanel]]:
+        last_state, panels = None, {}
+        for shot in self.shots:
+            for step in range(shot.keyframes + 1):
+                state = shot.state(step / shot.keyframes)
+                if state != last_state:
+                    diagram = self._diagram(state)
+                    last_state, panels = state, self.panels(state, diagram)
+                for text, _ in _visible(state, "formula"):
+                    width = typeset(diagram.quote(text), VIDEO.face).width
+                    self._formula_widths[text] = max(width, self._formula_widths.get(text, 0))
+                yield panels
+
+    def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
+        middle = PAGE.centre[0]
+        centred = state["title", "centred"]
+        size = _TITLE_SIZE + centred * (_OPENING_TITLE_SIZE - _TITLE_SIZE)
+        at = (middle, _TITLE_BASELINE + centred * (600 - _TITLE_BASELINE))
+        yield Layer("title", words(self.title, at, VIDEO, size, align=(0.5, None), room=SAFE.width))
+        if opacity := state["title", "message"]:
+            lines = "\n".join(
+                textwrap.wrap(self.message, len(self.message) // math.ceil(len(self.message) / 60) + 8)
+            )
+            yield Layer(
+                "message", words(lines, (middle, 520), VIDEO, VIDEO.name, "muted", align=(0.5, 1)), opacity
+            )
+        for text, opacity in _visible(state, "caption"):
+            at = (middle, _CAPTION_BASELINE)
+            yield Layer(
+                "caption",
+                words(diagram.quote(text), at, VIDEO, _CAPTION_SIZE, align=(0.5, None), room=SAFE.width),
+                opacity,
+            )
+        for text, opacity in _visible(state, "formula"):
+            # Anchored where its widest form starts, so that changing numbers do not shake it.
+            size = min(_FORMULA_SIZE, SAFE.width / self._formula_widths[text])
+            at = (middle - size * self._formula_widths[text] / 2, _FORMULA_BASELINE)
+            yield Layer("formula", words(diagram.quote(text), at, VIDEO, size, align=(0, None)), opacity)
+
+
+def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
+    return [(name, value) for (kind, name), value in state.items() if kind == wanted and value > 0]
+
+
+def _reveal(state: State, name: str) -> tuple[float, float]:
+    return setting(state, "drawn", name), setting(state, "opacity", name)
+
+
+def _label(name: str, request: Request, before: int | None, after: int | None, between: float) -> list[Layer]:
+    """A label that must change slots fades out of one and into the other, and so never crosses a curve."""
+    if before is None or after is None or before == after:
+        return label_layers(
+            name, request, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), VIDEO
+        )
+    return label_layers(name, request, before if between < 0.5 else after, VIDEO, abs(1 - 2 * between))

@@ -1,0 +1,105 @@
+"""The tangent rolls along ψ while its intercept, with the sign flipped, traces ψ*."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import legendre_intercept
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, jump, show, sweep
+
+
+class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
+    topic_name = "legendre-intercept"
+    title = "The Legendre transform"
+
+    @classmethod
+    def pose(cls, topic: legendre_intercept.LegendreIntercept) -> dict[str, float]:
+        return {
+            "theta": topic.sweep[0],
+            "traced": 0,
+            "lift": 0,
+            "trial": topic.trials[0],
+            "back": 0,
+            "room": 0,
+        }
+
+    @classmethod
+    def script(cls, topic: legendre_intercept.LegendreIntercept) -> Iterator[Beat]:
+        theta, (low, high) = topic.theta, topic.sweep
+
+        yield beat(
+            r"On a \e{convex curve}, every point has its own \m{slope}.",
+            arrange("primal"),
+            draw("graph"),
+            show("tangent"),
+            formula(r"$\m{\eta} = \psi'(\e{\theta}) = \m{\val{slope}}$"),
+            sweep(3, theta=theta),
+        )
+        yield beat(
+            r"Each tangent cuts the vertical axis at its own \m{intercept}.",
+            hide("tangent.slope"),
+            but(draw("intercept", seconds=0.6), "intercept.label"),
+            formula(r"\m{intercept}$ = \e{\psi(\theta)} - \m{\eta}\,\e{\theta} = \m{\val{intercept}}$"),
+            sweep(2.5, theta=low),
+        )
+        yield beat(
+            r"Plot minus the intercept against the slope: the \m{dual} appears.",
+            arrange("primal", "dual"),
+            hide("intercept.word", seconds=0.2),
+            show("intercept.label", "height", "image", "dual"),
+            formula(r"$\m{\psi^*(\eta)} = \m{\eta}\,\e{\theta} - \e{\psi(\theta)} = \m{\val{dual}}$"),
+            sweep(4.5, theta=high, traced=1),
+            sweep(1.2, theta=theta),
+        )
+        yield beat(
+            r"It is also the \gap{most} that the line $\eta x$ rises above $\psi$."
+            if topic.psi.dual_at(theta) >= 0
+            else r"It is also where $\eta x - \psi(x)$ \gap{peaks}: here, the closest approach.",
+            hide("intercept.label"),
+            show("lifted", seconds=0.2),
+            sweep(1, lift=1),
+            show("rise", seconds=0.3),
+            formula(r"$\gap{\eta x - \psi(x) = \val{rise}} \ \leq\ \m{\psi^*(\eta) = \val{dual}}$"),
+            sweep(2.5, trial=topic.trials[1]),
+            sweep(1.2, trial=theta),
+        )
+        yield beat(
+            r"The dual's slope is \e{$\theta$}: point and slope trade places.",
+            hide("lifted", "rise", "intercept", "height"),
+            show("tangent.slope", "dual_tangent"),
+            formula(
+                r"$\psi'(\e{\theta}) = \m{\eta = \val{slope}} \qquad$"
+                r"${\psi^*}'(\m{\eta}) = \e{\theta = \val{theta}}$"
+            ),
+            sweep(3, theta=topic.gentlest),
+        )
+        yield beat(
+            r"Where one curve \fisher{bends} sharply, the other bends gently.",
+            hide("tangent.slope", "dual_tangent.slope"),
+            show("bend"),
+            formula(
+                r"$\psi''(\e{\theta}) = \fisher{\val{bend}} \qquad$"
+                r"${\psi^*}''(\m{\eta}) = 1/\psi''(\e{\theta}) = \fisher{\val{dual_bend}}$"
+            ),
+            sweep(3, theta=topic.sharpest),
+        )
+        yield beat(
+            r"Transform the dual in the same way, and \e{$\psi$} comes back.",
+            hide("bend"),
+            show("graph", opacity=0.35, seconds=0.3),
+            sweep(1.2, theta=low, room=1),
+            show("dual_intercept", "returned", "again"),
+            formula(
+                r"$\psi^{**}(\e{\theta}) = \m{\eta}\,\e{\theta} - \m{\psi^*(\eta)}"
+                r" = \e{\psi(\theta) = \val{psi}}$"
+            ),
+            sweep(3.5, theta=high, back=1),
+        )
+        yield beat(
+            r"Two convex functions, each the record of the other's tangents.",
+            formula(r"$\e{\psi(\theta)} + \m{\psi^*(\eta)} = \e{\theta}\,\m{\eta} = \val{pairing}$"),
+            show("graph", seconds=0.2),
+            hide("dual_intercept", "returned", "again"),
+            jump(back=0),
+            sweep(1.2, theta=theta, room=0),
+            but(show("tangent.slope", "dual_tangent.slope", "intercept", "height"), "intercept.word"),
+        )

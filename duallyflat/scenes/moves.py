@@ -1,0 +1,95 @@
+"""The words that a scene's script is written in.
+
+Everything on screen follows from one table of numbers, and a move eases some of them to new values.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+Kind = Literal["pose", "drawn", "opacity", "panel", "left", "right", "caption", "formula", "title"]
+State = dict[tuple[Kind, str], float]
+
+
+@dataclass(frozen=True)
+class Move:
+    """`starts` are set at once. Showing one caption, formula or set of panels `replaces` all others."""
+
+    seconds: float
+    targets: State = field(default_factory=dict)
+    starts: State = field(default_factory=dict)
+    linear: bool = False
+    replaces: Kind | None = None
+
+
+class Beat(NamedTuple):
+    """One idea: its caption, and the moves that show it."""
+
+    caption: str
+    moves: tuple[Move, ...]
+
+
+def beat(caption: str, *moves: Move | Iterable[Move]) -> Beat:
+    return Beat(
+        caption, tuple(each for move in moves for each in ([move] if isinstance(move, Move) else move))
+    )
+
+
+def draw(*names: str, seconds: float = 1.0) -> Move:
+    """Trace lines from their start. A name also covers the marks below it: "e" covers "e.label"."""
+    return Move(seconds, _all("drawn", names, 1), _all("drawn", names, 0) | _all("opacity", names, 1))
+
+
+def show(*names: str, seconds: float = 0.5, opacity: float = 1.0) -> Move:
+    return Move(seconds, _all("opacity", names, opacity))
+
+
+def hide(*names: str, seconds: float = 0.4) -> Move:
+    return show(*names, seconds=seconds, opacity=0)
+
+
+def but(move: Move, *names: str) -> Move:
+    """The same reveal, leaving out some members of the groups that it names."""
+    hidden = _all("opacity", names, 0)
+    return replace(move, targets=move.targets | hidden, starts=move.starts | hidden)
+
+
+def sweep(seconds: float, *, linear: bool = False, **pose: float) -> Move:
+    """Move the diagram's own arguments; every frame on the way is computed from the geometry."""
+    return Move(seconds, {("pose", name): value for name, value in pose.items()}, linear=linear)
+
+
+def jump(**pose: float) -> Move:
+    return sweep(0, linear=False, **pose)
+
+
+def hold(seconds: float) -> Move:
+    return Move(seconds)
+
+
+def formula(text: str = "") -> list[Move]:
+    r"""Replace the formula under the picture. `\val{name}` in it is a live readout."""
+    return replacing("formula", text)
+
+
+def arrange(*panels: str, widths: Iterable[float] | None = None) -> list[Move]:
+    """Put these panels in a row: others leave, those on screen slide over, and new ones appear."""
+    shares = list(widths or [1] * len(panels))
+    edges: State = {}
+    for index, panel in enumerate(panels):
+        edges["left", panel] = sum(shares[:index]) / sum(shares)
+        edges["right", panel] = sum(shares[: index + 1]) / sum(shares)
+    leave, enter = replacing("panel", *panels, seconds=0.5)
+    return [leave, Move(0.9, edges), enter]
+
+
+def replacing(kind: Kind, *names: str, seconds: float = 0.25) -> list[Move]:
+    """Fade out all of a kind but `names`, and only then fade those in, so that the two never overlap."""
+    return [
+        Move(seconds, _all(kind, names, 1), replaces=kind),
+        Move(seconds, _all(kind, filter(None, names), 1)),
+    ]
+
+
+def _all(kind: Kind, names: Iterable[str], value: float) -> State:
+    return {(kind, name): value for name in names}

@@ -1,0 +1,99 @@
+"""The second leg swings both ways, the leftover changes sign, and the bars match at the right angle."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import pythagoras
+from duallyflat.diagrams.topics.pythagoras import SCHOOL_SWING, SWING
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+
+
+class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
+    topic_name = "pythagoras"
+    title = "Pythagoras for divergences"
+
+    @classmethod
+    def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:
+        return {"leg": 0.02 * topic.swung_leg, "tilt": 0, "walked": 0, "dual": 0, "school_tilt": 0}
+
+    @classmethod
+    def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
+        leg, between = topic.swung_leg, topic.atlas.divergence
+        theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
+        pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
+        triangle = ("P", "Q", "R", "first", "second", "corner", "bar")
+
+        yield beat(
+            "In the plane, the squares add up only at a right angle.",
+            arrange("plane", "areas", widths=(4, 3)),
+            draw("school.P", "school.Q", "school.R", "school.sides"),
+            show("school.squares", "bar", seconds=0.8),
+            formula(r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"),
+            hold(1),
+            formula(),
+            sweep(1.5, school_tilt=SCHOOL_SWING),
+            sweep(1.5, school_tilt=0),
+        )
+        yield beat(
+            rf"Now each point is {topic.atlas.noun}. Go straight in $\m{{\eta}}$, from $P$ to $Q$.",
+            arrange(),
+            hide("bar", seconds=0),
+            arrange("chart", "bars", widths=(4, 3)),
+            but(show("P", "Q", "first", "bar.first"), "first.label"),
+            formula(
+                rf"the divergence $\m{{{between('P', 'Q')}}}$ takes the place of $\m{{\frac{{1}}{{2}}PQ^2}}$"
+            ),
+            sweep(2.5, walked=1),
+            show("first.label"),
+        )
+        yield beat(
+            r"Turn by a right angle, as the metric sees it, and go straight in $\e{\theta}$.",
+            but(show(*triangle), "corner", "second.label"),
+            sweep(3, leg=leg),
+            show("corner", "second.label"),
+            formula(rf"right angle: ${pairing} = 0$"),
+            hold(0.8),
+        )
+        yield beat(
+            "The divergences add exactly, however far you go.",
+            formula(rf"${theorem}$"),
+            sweep(2, leg=0.4 * leg),
+            sweep(2, leg=leg),
+        )
+        yield beat(
+            r"Tilt the leg, and a \cross{leftover} appears, of either sign.",
+            formula(rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
+            sweep(2, tilt=SWING),
+            hold(1),
+            sweep(3, tilt=-SWING),
+        )
+        yield beat(
+            r"The \cross{leftover} is the cosine term, and a right angle removes it.",
+            formula(
+                rf"$\cross{{\mathrm{{leftover}}}} = {pairing} = \cross{{\val{{leftover}}}}$"
+                r" at $\val{angle}$"
+            ),
+            hold(1),
+            sweep(2.5, tilt=0),
+        )
+        yield beat(
+            "Swap the kinds of leg and reverse each divergence: it holds again.",
+            hide("R", "first", "second", "corner", "bar"),
+            jump(dual=1, leg=0.02 * topic.dual_leg),
+            formula(
+                rf"$\gap{{{between('R', 'P')}}} = \e{{{between('Q', 'P')}}} + \m{{{between('R', 'Q')}}}$"
+            ),
+            draw("first"),
+            but(show(*triangle), "corner", "second.label"),
+            sweep(2, leg=topic.dual_leg),
+            show("corner", "second.label"),
+        )
+        yield beat(
+            r"An \m{m-leg}, an \e{e-leg} and a right angle: divergences add."
+            if topic.tilt == 0
+            else r"Away from the right angle, it is a law of cosines.",
+            hide("R", "first", "second", "corner", "bar"),
+            jump(dual=0, leg=topic.leg, tilt=topic.tilt),
+            formula(rf"${theorem}$" if topic.tilt == 0 else rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
+            show(*triangle, seconds=0.8),
+        )

@@ -1,0 +1,96 @@
+"""The probe slides and the gap grows; base and probe swap; near the base the gap is a parabola."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from duallyflat.diagrams.topics import tangent_gap
+from duallyflat.diagrams.topics.tangent_gap import GAP, PARABOLA, REVERSE_GAP
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+
+
+class TangentGap(DiagramScene[tangent_gap.TangentGap]):
+    topic_name = "tangent-gap"
+    title = "The gap above the tangent"
+
+    @classmethod
+    def pose(cls, topic: tangent_gap.TangentGap) -> dict[str, float]:
+        return {"base": topic.base, "probe": topic.base, "swap": 0, "compare": 0, "zoom": 0}
+
+    @classmethod
+    def script(cls, topic: tangent_gap.TangentGap) -> Iterator[Beat]:
+        base, far = topic.base, topic.far
+        near_end, far_end = topic.sweep if far > base else topic.sweep[::-1]
+        psi = topic.psi
+        symmetric = np.isclose(psi.bregman(base, far), psi.bregman(far, base), rtol=1e-9, atol=0)
+
+        yield beat(
+            r"A \e{convex curve} never dips below any of its tangents.",
+            arrange("graph"),
+            draw("graph", seconds=1.2),
+            show("base"),
+            draw("tangent"),
+            sweep(2, base=far),
+            sweep(2, base=base),
+        )
+        yield beat(
+            r"Its \gap{height above the tangent} is the Bregman divergence.",
+            hide("tangent.label"),
+            show("probe", "gap"),
+            sweep(2.5, probe=far),
+            formula(
+                rf"$\gap{{{GAP}}} = \e{{\psi(\theta)}}"
+                r" - [\,\psi(\theta_0) + \psi'(\theta_0)(\theta - \theta_0)\,]"
+                r" = \gap{\val{gap}}$"
+            ),
+            hold(1.5),
+        )
+        yield beat(
+            "It is zero at the base and positive everywhere else.",
+            arrange("graph", "heights"),
+            draw("profile"),
+            sweep(3, probe=near_end),
+            sweep(2.5, probe=far),
+        )
+        yield beat(
+            "Swap the two points. Here the gaps agree, but that is rare."
+            if symmetric
+            else "Swap the two points and the gap changes: it is no distance.",
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$"),
+            show("swapped"),
+            sweep(2.5, swap=1),
+            show("copy", seconds=0.2),
+            sweep(1.5, compare=1),
+            hold(0.6),
+        )
+        yield beat(
+            r"Zoom in on the base, and the gap becomes a \fisher{parabola}."
+            if topic.has_parabola
+            else r"Zoom in: with $\psi'' = 0$ at the base, \fisher{no parabola} appears.",
+            hide("swapped", "copy"),
+            jump(compare=0),
+            draw("parabola"),
+            formula(
+                rf"$\gap{{{GAP}}}\ /\ \fisher{{{PARABOLA}}} = \val{{ratio}}$"
+                if topic.has_parabola
+                else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
+            ),
+            sweep(4, zoom=1),
+        )
+        yield beat(
+            r"The \fisher{curvature} prices a small step at each place: it is the metric.",
+            hide("gap", "probe"),
+            formula(r"$\fisher{g(\theta_0) = \psi''(\theta_0) = \val{metric}}$"),
+            sweep(1.5, zoom=0),
+            sweep(2.5, base=far_end),
+            sweep(2.5, base=base),
+        )
+        yield beat(
+            r"One convex function gives both a \gap{divergence} and a \fisher{metric}.",
+            jump(probe=base),
+            show("probe", "gap"),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \fisher{{\psi''(\theta_0) = \val{{metric}}}}$"),
+            sweep(1.5, probe=topic.probe),
+            show("tangent.label"),
+        )

@@ -1,0 +1,89 @@
+"""Three dots travel from P to Q; then the θ chart straightens one path, and the η chart another."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import three_geodesics
+from duallyflat.diagrams.topics.three_geodesics import LENGTHS
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+
+_BLENDS = {
+    "e": r"\e{\theta(t)} = (1 - t)\,\e{\theta_P} + t\,\e{\theta_Q}",
+    "m": r"\m{\eta(t)} = (1 - t)\,\m{\eta_P} + t\,\m{\eta_Q}",
+}
+
+
+def _walk(path: str, to: float, seconds: float) -> Move:
+    """A dot that leaves its path behind it."""
+    return sweep(seconds, linear=True, **{path: to, f"drawn_{path}": to})
+
+
+class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
+    topic_name = "three-geodesics"
+    title = "Three kinds of straight line"
+
+    @classmethod
+    def pose(cls, topic: three_geodesics.ThreeGeodesics) -> dict[str, float]:
+        return {"chart": 0, "scout": 0} | {
+            prefix + path: 0 for path in topic.paths for prefix in ("", "drawn_")
+        }
+
+    @classmethod
+    def script(cls, topic: three_geodesics.ThreeGeodesics) -> Iterator[Beat]:
+        atlas = topic.atlas
+        lengths = r"lengths:$\quad$" + r"$\qquad$".join(LENGTHS)
+
+        yield beat(
+            f"Each point is {atlas.noun}. Which way from $P$ to $Q$ is straight?",
+            show("P", "Q", seconds=0),
+            arrange("chart", "distribution", widths=(6, 5)),
+            hold(0.6),
+            show("scout", seconds=0.3),
+            sweep(3.5, scout=1),
+        )
+        yield beat(
+            atlas.e_caption,
+            hide("scout"),
+            but(show("dot.e", "e"), "e.label"),
+            formula(rf"${_BLENDS['e']}, \quad t = \val{{t_e}}$"),
+            _walk("e", 1, 4),
+            show("e.label"),
+        )
+        yield beat(
+            atlas.m_caption,
+            hide("dot.e"),
+            but(show("dot.m", "m", "mixture"), "m.label"),
+            formula(rf"${_BLENDS['m']}, \quad t = \val{{t_m}}$"),
+            _walk("m", 0.5, 2.2),
+            hold(1.2),
+            _walk("m", 1, 2.2),
+            show("m.label"),
+        )
+        yield beat(
+            r"Measure every step: the \fisher{Fisher–Rao geodesic} is the shortest.",
+            hide("dot", "mixture"),
+            jump(e=0, m=0),
+            but(show("dot", "fisher"), "fisher.label"),
+            formula(lengths),
+            sweep(5.5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
+            show("fisher.label"),
+            hold(0.8),
+        )
+        for position, path, symbol in ((1, "e", r"\theta"), (2, "m", r"\eta")):
+            yield beat(
+                rf"In the \{path}{{${symbol}$ chart}} the \{path}{{{path}-geodesic}}"
+                " is straight, with even steps.",
+                hide("dot", "steps"),
+                formula(),
+                arrange("chart"),
+                show(f"steps.{path}"),
+                sweep(3.5, chart=position),
+                formula(f"${_BLENDS[path]}$"),
+                hold(0.8),
+            )
+        yield beat(
+            r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",
+            hide("steps"),
+            formula(lengths),
+            arrange(*topic.charts),
+        )

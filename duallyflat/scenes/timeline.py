@@ -1,0 +1,104 @@
+"""Lays a script out in time, so that the state of any frame can be had without playing up to it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from duallyflat.diagrams.diagram import groups
+from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
+
+_OPENING = (hold(2.6), Move(0.3, {("title", "message"): 0}), Move(0.7, {("title", "centred"): 0}))
+_WORDS_PER_SECOND = 3
+_REST, _LAST_REST = 1.2, 3.0
+_KEYFRAME_SECONDS = 0.15
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A move with its place in time. Labels are placed at `keyframes` even steps through it."""
+
+    beat: int
+    start: float
+    seconds: float
+    before: State
+    changes: State
+    linear: bool
+
+    def frames(self, fps: float) -> int:
+        """Shots start on whole frames of one clock, so that rounding never adds up."""
+        return round((self.start + self.seconds) * fps) - round(self.start * fps)
+
+    def state(self, progress: float) -> State:
+        if progress >= 1:
+            return self.before | self.changes
+        share = progress if self.linear else (1 - math.cos(math.pi * progress)) / 2
+        return self.before | {
+            key: self.before[key] + share * (end - self.before[key]) for key, end in self.changes.items()
+        }
+
+    @property
+    def keyframes(self) -> int:
+        moving = any(kind in ("pose", "left", "right") for kind, _ in self.changes)
+        return max(1, math.ceil(self.seconds / _KEYFRAME_SECONDS)) if moving else 1
+
+
+def setting(state: State, kind: Kind, name: str) -> float:
+    """A mark's own value, or else its group's. Marks start whole and unseen."""
+    for group in groups(name):
+        if (kind, group) in state:
+            return state[kind, group]
+    return float(kind == "drawn")
+
+
+def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
+    state: State = {("title", "centred"): 1, ("title", "message"): 1, ("opacity", "backdrop"): 1}
+    state |= {("pose", name): value for name, value in pose.items()}
+    shots: list[Shot] = []
+    now = 0.0
+
+    def play(index: int, moves: Iterable[Move]) -> None:
+        nonlocal state, now
+        for move in moves:
+            before, changes = _resolved(move, state)
+            state = before | changes
+            # A move that finds nothing to change takes no time, unless waiting is all that it asks.
+            if move.seconds and (changes or not move.targets):
+                shots.append(Shot(index, now, move.seconds, before, changes, move.linear))
+                now += move.seconds
+
+    play(0, _OPENING)
+    for index, (caption, moves) in enumerate(beats):
+        play(index, replacing("caption", caption))
+        read = now + len(caption.split()) / _WORDS_PER_SECOND
+        play(index, moves)
+        play(index, [hold(max(_LAST_REST if index == len(beats) - 1 else _REST, read - now))])
+    return shots
+
+
+def _resolved(move: Move, state: State) -> tuple[State, State]:
+    """The state as the move starts, and the values that it then changes."""
+    before = state | _with_members(move.starts, state)
+    targets = _with_members(move.targets, before)
+    if move.replaces:
+        targets = {key: 0 for key in state if key[0] == move.replaces and key not in targets}
+    for (kind, name), target in targets.items():
+        if kind in ("left", "right") and not before.get(("panel", name)):
+            before[kind, name] = target  # a panel that is off screen has nowhere to slide from
+        elif kind == "pose" and (kind, name) not in before:
+            raise KeyError(f"give {name!r} a starting value in the scene's pose")
+        elif kind in ("drawn", "opacity"):
+            before[kind, name] = setting(before, kind, name)
+        else:
+            before.setdefault((kind, name), 0)
+    return before, {key: target for key, target in targets.items() if target != before[key]}
+
+
+def _with_members(values: State, state: State) -> State:
+    """A value for a group also overrides those that its marks were given earlier."""
+    members = {
+        (kind, name): values[kind, group]
+        for kind, name in state
+        for group in reversed(groups(name))
+        if kind in ("drawn", "opacity") and (kind, group) in values
+    }
+    return members | values

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+import duallyflat
+from duallyflat import scenes
+from duallyflat.diagrams.catalog import entry
+from duallyflat.figures.venues import VENUES
+
+from .cases import AWKWARD, DEFAULTS, OTHER_POTENTIALS, each, randoms
+from .layout_check import faults, figure_faults, frame_faults
+
+
+def test_the_check_finds_each_kind_of_fault():
+    texts = [("a", Bbox([[1, 1], [3, 2]])), ("b", Bbox([[2, 1], [4, 2]])), ("c", Bbox([[8, 8], [11, 9]]))]
+    found = faults(texts, [("a line", Path([[9, 0], [9, 10]]))], Bbox([[0, 0], [10, 10]]))
+    assert found == ["'c' leaves the page", "'a' overlaps 'b'", "'c' is struck through by a line"]
+
+
+def test_the_check_sees_a_label_put_on_a_curve():
+    figure = duallyflat.figure("tangent-gap")
+    figure.axes[0].text(1, np.log1p(np.e), "here", ha="center", va="center")
+    assert "'here' is struck through by graph.graph" in figure_faults(figure)
+
+
+@pytest.mark.parametrize("width", ["column", "full"])
+@each(DEFAULTS + OTHER_POTENTIALS + AWKWARD + randoms(range(6)), slow=randoms(range(6, 40)))
+def test_figures(topic, params, width):
+    assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
+
+
+@pytest.mark.parametrize("venue", [venue for venue in VENUES if venue != "icml"])
+@each(DEFAULTS)
+def test_figures_for_other_venues(topic, params, venue):
+    assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
+
+
+@each(DEFAULTS + AWKWARD + randoms(range(3)), slow=OTHER_POTENTIALS + randoms(range(3, 18)))
+def test_scenes(topic, params):
+    film = getattr(scenes, entry(topic).class_name).film(params)
+    beats = film.beat_times()
+    assert 5 <= len(beats) <= 8
+    assert 40 <= beats[-1][1] <= 70
+    found = {
+        f"{seconds:.2f} s": frame_faults(film.layers(*film.moment(seconds)))
+        for start, end in beats
+        for seconds in (start + 1 / 60, (start + end) / 2, end)
+    }
+    assert {when: what for when, what in found.items() if what} == {}
