@@ -4,12 +4,11 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 import duallyflat
-from duallyflat import scenes
-from duallyflat.diagrams.catalog import entry
 from duallyflat.figures.venues import VENUES
 
 from .cases import AWKWARD, DEFAULTS, OTHER_POTENTIALS, each, randoms
 from .layout_check import faults, figure_faults, frame_faults
+from .painted import film_of
 
 
 def test_the_check_finds_each_kind_of_fault():
@@ -38,7 +37,7 @@ def test_figures_for_other_venues(topic, params, venue):
 
 @each(DEFAULTS + AWKWARD + randoms(range(3)), slow=OTHER_POTENTIALS + randoms(range(3, 18)))
 def test_scenes(topic, params):
-    film = getattr(scenes, entry(topic).class_name).film(params)
+    film = film_of(topic, params)
     beats = film.beat_times()
     assert 5 <= len(beats) <= 8
     assert 40 <= beats[-1][1] <= 70

@@ -118,6 +118,7 @@ class Label:
     role: Role = "ink"
     side: float | None = None
     size: Size = "label"
+    pointed: bool = False  # always with a leader line, for a curve that runs between others
 
 
 Mark = Curve | Grid | Polyline | Region | Forbidden | Point | Corner | Label

@@ -20,15 +20,20 @@ def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = Fals
 
 
 def brief(value: float, digits: int = 4) -> str:
-    """A parameter as one would write it down, with no trailing zeros."""
+    """At most so many significant digits, with no trailing zeros."""
     mantissa, _, power = f"{value:z.{digits}g}".partition("e")
     if not power:
         return rf"\num{{{mantissa}}}"
     return ("" if mantissa == "1" else rf"\num{{{mantissa}}}{{\times}}") + f"10^{{{int(power)}}}"
 
 
+def written(value: float, digits: int = 4) -> str:
+    """In full if it is a number that someone could have typed, and otherwise briefly."""
+    return brief(value, 10 if math.isclose(value, float(f"{value:.10g}"), rel_tol=1e-14) else digits)
+
+
 def vector(values: ArrayLike, digits: int = 4) -> str:
-    return "(" + r",\,".join(brief(value, digits) for value in np.ravel(values)) + ")"
+    return "(" + r",\,".join(written(value, digits) for value in np.ravel(values)) + ")"
 
 
 def first_digit(size: float) -> float:

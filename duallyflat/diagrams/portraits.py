@@ -8,17 +8,18 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.diagram import Axis, Panel, framing
 from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Polyline, Region, between, xy
-from duallyflat.diagrams.numbers import brief
+from duallyflat.diagrams.numbers import brief, readout
 from duallyflat.diagrams.themes import Role
 from duallyflat.geometry import Array
 
 
 class Member(NamedTuple):
-    """A distribution to show. Muted ones are context."""
+    """A distribution to show. Muted ones are context. Bar charts stand in order of `place`."""
 
     point: Array
     role: Role
     label: str
+    place: int = 0
 
 
 class Portrait(Protocol):
@@ -47,7 +48,7 @@ class Densities:
 
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         marks: Marks = {}
-        for name, (point, role, label) in members.items():
+        for name, (point, role, label, _) in members.items():
             curve = self._curve(point[None], np.ones(1), role)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
             if label:
@@ -82,8 +83,8 @@ class Bars:
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         """One small bar chart for each member, side by side."""
         marks: Marks = {}
-        alone = len(members) == 1
-        for place, (name, (point, role, label)) in enumerate(members.items()):
+        alone, places = len(members) == 1, 1 + max(member.place for member in members.values())
+        for name, (point, role, label, place) in members.items():
             centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * 0.8 / len(point)
             sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.32 / len(point)
             outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")
@@ -92,15 +93,18 @@ class Bars:
                 for outcome, (centre, share) in enumerate(zip(centres, point, strict=True)):
                     marks[f"{name}.outcome{outcome}"] = Label(f"$p_{outcome}$", (centre, 0), side=BELOW)
                     marks[f"{name}.share{outcome}"] = Label(
-                        f"${brief(round(share, 3) or share, 3)}$", (centre, share), side=ABOVE, size="tick"
+                        f"${readout(share, 1) if share > 5e-4 else brief(share, 2)}$",
+                        (centre, share),
+                        side=ABOVE,
+                        size="tick",
                     )
             elif label:
                 marks[f"{name}.label"] = Label(
                     label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
                 )
-        y = Axis((-0.25, 1.15 if alone else 1.0), shown=False)
-        marks["backdrop.floor"] = Polyline(xy([0, len(members)], 0), role="muted", weight="thin")
-        return Panel(title, Axis((0, len(members)), shown=False), y, marks)
+        y = Axis((-0.2, 1.15 if alone else 1.0), shown=False)
+        marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin")
+        return Panel(title, Axis((0, places), shown=False), y, marks)
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
         return {}

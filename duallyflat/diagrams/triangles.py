@@ -40,6 +40,7 @@ class Hinge:
         self._kinds: tuple[Kind, Kind] = ("e", "m") if dual else ("m", "e")
         self._route = Route(family, p, q, self._kinds[0])
         self._toward_p = family.velocity(q, p, self._kinds[0])
+        self.speed = float(family.norm(q, self._toward_p))
         # If P is Q there is no direction to turn from, and any will do.
         heading = (
             self._toward_p / np.abs(self._toward_p).max() if self._toward_p.any() else np.array([1.0, 0.0])

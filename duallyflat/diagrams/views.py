@@ -10,6 +10,8 @@ from duallyflat.diagrams.diagram import Axis, Interval, Panel, at_aspect, framin
 from duallyflat.diagrams.marks import Marks
 from duallyflat.geometry import Array, Chart
 
+WHOLE_ASPECT = 1.14
+
 
 @dataclass(frozen=True, eq=False)
 class Plate:
@@ -23,7 +25,8 @@ class Plate:
     caption: str  # for the moment when a scene arrives in this chart
     backdrop: Callable[[Interval, Interval], Marks] = lambda x, y: {}
     edge_near: Callable[[Array], Array] | None = None  # given points, coordinates on the edge beside them
-    whole: Array | None = None  # a bounded chart is shown whole, at equal scales
+    whole: tuple[Interval, Interval] | None = None  # the limits of a bounded chart, at WHOLE_ASPECT
+    base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
     isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
     columns: list[int] = field(default_factory=lambda: [0, 1])
 
@@ -52,7 +55,8 @@ class View:
 
     def panel(self, marks: Marks) -> Panel:
         names, shown = self.plate.axes or ("", ""), self.plate.axes is not None
-        x, y = Axis(self.x, names[0], shown=shown), Axis(self.y, names[1], shown=shown)
+        x = Axis(self.x, names[0], self.plate.base_ticks, shown or bool(self.plate.base_ticks))
+        y = Axis(self.y, names[1], shown=shown)
         return Panel(self.plate.title, x, y, marks | self._backdrop, self.aspect)
 
     @property
@@ -111,10 +115,10 @@ def frame(
     plate: Plate, points: Array, *, aspect: float | None = None, margin: float = 0.14, edge: bool = False
 ) -> View:
     """A view that holds the points, and the nearby `edge` of the chart if asked."""
-    held = plate.at(points).reshape(-1, 2)
     if plate.whole is not None:
-        held, margin = plate.whole, 0.03
-    elif edge and plate.edge_near:
+        return View(plate, *plate.whole, WHOLE_ASPECT)
+    held = plate.at(points).reshape(-1, 2)
+    if edge and plate.edge_near:
         held = np.vstack([held, plate.edge_near(points).reshape(-1, 2)])
     x, y = framing(held[:, 0], margin=margin), framing(held[:, 1], margin=margin)
     if aspect and plate.isotropy:
@@ -126,5 +130,5 @@ def frame_all(
     plates: Sequence[Plate], points: Array, *, margin: float = 0.14, edge: bool = False
 ) -> list[View]:
     """Views that can bend into each other. If shape matters in one of them, all take a fixed aspect."""
-    aspect = 1.05 if any(plate.whole is not None for plate in plates) else None
+    aspect = WHOLE_ASPECT if any(plate.whole is not None for plate in plates) else None
     return [frame(plate, points, aspect=aspect, margin=margin, edge=edge) for plate in plates]

@@ -28,8 +28,12 @@ def arrange(diagram: Diagram, width: float, style: Style) -> Page:
         sides = [gutters(panel, style) for panel in panels]
         # Plots in a row are equally wide, whatever their ticks need.
         plot_width = (width - 2 * _PADDING - sum(side.left + side.right for side in sides)) / len(row)
+        # Above rows of small panels, one that has a row to itself should not tower over them.
+        tallest = style.label * (8 if len(row) == 1 and len(diagram.panels) > 3 else 17)
         height = (
-            _plot_height(panels, plot_width, style) + max(s.bottom for s in sides) + max(s.top for s in sides)
+            min(_plot_height(panels, plot_width, style), tallest)
+            + max(s.bottom for s in sides)
+            + max(s.top for s in sides)
         )
         cells, left = [], _PADDING
         for side in sides:
@@ -51,8 +55,8 @@ def _rows(keys: list[str], width: float, style: Style) -> list[list[str]]:
 def _plot_height(panels: list[Panel], width: float, style: Style) -> float:
     shaped = [width / panel.aspect for panel in panels if panel.aspect]
     if shaped:
-        return min(max(shaped), 18 * style.label)
-    return min(max(0.62 * width, min(width, 13 * style.label)), 17 * style.label)
+        return max(shaped)
+    return max(0.62 * width, min(width, 13 * style.label))
 
 
 def _footer(texts: tuple[str, ...], width: float, style: Style) -> tuple[list[Words], float]:

@@ -41,7 +41,8 @@ def scale_of(axis: Axis, most: int) -> Scale:
         counts = [count for count in counts if count % 2 == 0]
 
     power = math.floor(math.log10(step) + 1e-9)
-    for origin, unit in ((0, 0), (0, power), (counts[0] // 10 * 10, 0), (counts[0] // 10 * 10, power)):
+    roundest = max(counts, key=lambda count: math.gcd(count, 10**15))
+    for origin, unit in ((0, 0), (0, power), (roundest, 0), (roundest, power)):
         decimals = max(0, unit - power)
         texts = [f"{(count - origin) * (step / 10.0**unit):z.{decimals}f}" for count in counts]
         if max(map(len, texts)) <= _LONGEST_TICK:
@@ -101,7 +102,7 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture
         x_name = words(across.name, (centre, top), style, style.label, align=(0.5, 1), room=1.2 * box.width)
     if upward.name:
         right = min([box.left - clear, *(text.box.left for text in beside)]) - 0.3 * style.label
-        turned = typeset(upward.name, style.face).width > 1.3
+        turned = typeset(upward.name, style.face).width > 1.4
         align = (0.5, 0) if turned else (1, 0.5)
         y_name = words(
             upward.name,
@@ -127,7 +128,7 @@ def gutters(panel: Panel, style: Style) -> Box:
     """The room needed on each side of a panel."""
     clear = (TICK_LENGTH + TICK_PAD) * style.tick
     has_x, has_y = (axis.shown or panel.shifts for axis in (panel.x, panel.y))
-    overhang = 0.45 * _WIDEST_TICK * style.tick if has_x else clear
+    overhang = 0.52 * _WIDEST_TICK * style.tick if has_x else clear
     left = overhang
     if has_y:
         widest, named = _WIDEST_TICK, True
@@ -135,8 +136,8 @@ def gutters(panel: Panel, style: Style) -> Box:
             scales = [scale_of(panel.y, most) for most in (3, 4, 5)]
             widest = max((typeset(text, style.face).width for s in scales for _, text in s.ticks), default=0)
             named = any(scale.name for scale in scales)
-        left = clear + (widest + TICK_PAD) * style.tick + named * 1.55 * style.label
-    bottom = clear + _LINE * style.tick + 1.5 * style.label if has_x else clear
+        left = clear + (widest + TICK_PAD) * style.tick + named * 1.7 * style.label
+    bottom = clear + has_x * _LINE * style.tick + bool(panel.x.name or panel.shifts) * 1.5 * style.label
     return Box(left, bottom, overhang, 1.7 * style.label if panel.title else clear)
 
 

@@ -49,14 +49,7 @@ def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
                 Markers(points[view.box.grown(style.tolerance).holds(points)], mark.shape, size, mark.role)
             ]
         case Corner():
-            at = view.to_page(mark.at)
-            scale = np.array(
-                [view.box.width / (view.x[1] - view.x[0]), view.box.height / (view.y[1] - view.y[0])]
-            )
-            first, second = (_unit(arm * scale) * 1.4 * style.point for arm in mark.arms)
-            return [
-                _stroke([at + np.array([first, first + second, second])], Pen(weight="thin"), view.box, style)
-            ]
+            return [_corner(mark, view, style)]
         case Label():
             return []
 
@@ -77,6 +70,14 @@ def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
     parts = [part for line in lines for part in clipped(line, box.grown(style.tolerance))]
     alpha = 0.8 if pen.weight == "hair" and pen.role != "grid" else 1.0
     return Stroke(parts, pen.role, width, _DEPTHS[pen.weight], dashes, alpha)
+
+
+def _corner(mark: Corner, view: Viewport, style: Style) -> Stroke:
+    at = view.to_page(mark.at)
+    arms = mark.arms / np.ptp([view.x, view.y], axis=1) * (view.box.width, view.box.height)
+    size = min(1.4 * style.point, 0.5 * np.hypot(*arms.T).min())
+    first, second = (size * _unit(arm) for arm in arms)
+    return _stroke([at + np.array([first, first + second, second])], Pen(weight="thin"), view.box, style)
 
 
 def _polyline(mark: Polyline, view: Viewport, style: Style) -> list[PageShape]:

@@ -19,9 +19,9 @@ from duallyflat.layout.style import Style
 LEFT_OUT = -1
 Slots = dict[tuple[str, str], int]  # by panel and label
 
-_GAPS = np.array([0.85, 1.35, 2.4, 3.8, 5.6, 8.0])  # from the anchor, in marker diameters
-_GAP_COSTS = np.array([0, 2, 11, 15, 20, 28])
-_FIRST_WITH_LEADER = 2
+_GAPS = np.array([0.85, 1.35, 1.9, 2.7, 4.0, 5.8, 8.0, 11.0])  # from the anchor, in marker diameters
+_GAP_COSTS = np.array([0, 2, 8, 12, 16, 21, 28, 36])
+_FIRST_WITH_LEADER = 3
 _ANGLES, _RINGS = (
     grid.ravel() for grid in np.meshgrid(np.radians(np.arange(0, 360, 22.5)), np.arange(len(_GAPS)))
 )
@@ -57,7 +57,7 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
     for (key, name), sightings in sorted(options.items(), key=lambda item: _first(item[1]).request.inlay):
         for index, option in sightings.items():
             if boxes := taken.get((index, key)):
-                option.costs[:-1] += _CLASH * _overlaps(option.request, np.array(boxes), style)
+                option.costs[:-1] += _crowding(option.request, np.array(boxes), style)
         for index, slot in _cheapest_path(sightings).items():
             chosen[index][key, name] = slot
             if slot != LEFT_OUT:
@@ -118,26 +118,28 @@ def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Ar
     place = _GAP_COSTS[_RINGS] + (
         0 if request.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(request.side)))
     )
+    place = place + 30 * (request.pointed & (_RINGS < _FIRST_WITH_LEADER))
     # A name beside two curves could belong to either, so prefer an anchor where its curve is alone.
     crowd = obstacles.under(request.anchors - style.point, request.anchors + style.point)[0]
     unseen = ~box.grown(style.tolerance).holds(request.anchors)
-    anchor = 0.5 * np.arange(count) + 0.25 * np.minimum(crowd, 40) * (count > 1) + 9 * _CLASH * unseen
+    anchor = 1.0 * np.arange(count) + 0.15 * np.minimum(crowd, 40) * (count > 1) + 9 * _CLASH * unseen
     tight = obstacles.under(centres - reach - 0.6 * style.point, centres + reach + 0.6 * style.point)[0]
     costs += (anchor[:, None] + place).ravel() + _THIN_LINE * (thin > 0) + 0.04 * np.minimum(tight, 60)
     return np.append(costs, 8 * _CLASH).astype(np.float32)
 
 
-def _overlaps(request: Request, boxes: Array, style: Style) -> Array:
-    """Whether each slot, or its leader line, meets any of the boxes."""
-    centres, half = _centres(request, style)[:, None], _half_size(request) + 0.2 * style.point
-    meets = ((centres + half > boxes[:, :2]) & (centres - half < boxes[:, 2:])).all(axis=-1).any(axis=-1)
+def _crowding(request: Request, boxes: Array, style: Style) -> Array:
+    """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
+    centres, half = _centres(request, style)[:, None], _half_size(request)
+    apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
+    costs = _CLASH * (apart < 0.2 * style.point) + 4 * np.maximum(0, 1.5 - apart / style.point)
     if request.inlay:
-        return np.asarray(meets, dtype=float)
+        return costs
     # A leader passes through the inner rings of its own direction.
     probes = (request.anchors[:, None] + _DIRECTIONS * (style.point * _GAPS[_RINGS, None]))[:, :, None]
     inside = ((probes > boxes[:, :2]) & (probes < boxes[:, 2:])).all(axis=-1).any(axis=-1)
     crossed = np.logical_or.accumulate(inside.reshape(len(request.anchors), len(_GAPS), -1), axis=1)
-    return meets + 0.01 * crossed.ravel()
+    return costs + 100 * crossed.ravel()
 
 
 def _footprint(request: Request, slot: int, style: Style) -> list[Array]:

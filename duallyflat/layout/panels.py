@@ -28,6 +28,7 @@ class Request:
     side: float | None
     opacity: float
     inlay: bool = False
+    pointed: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def place_panel(
         if isinstance(mark, Label):
             text = words(diagram.quote(mark.text), (0, 0), style, getattr(style, mark.size), mark.role)
             anchors = view.to_page(mark.anchors).reshape(-1, 2)
-            requests[name] = Request(text, anchors, mark.side, drawn * opacity)
+            requests[name] = Request(text, anchors, mark.side, drawn * opacity, pointed=mark.pointed)
         elif isinstance(mark, Forbidden) and isinstance(shapes[0], Fill):
             text = words(mark.text, (0, 0), style, style.tick, "muted")
             requests[f"{name}.text"] = Request(

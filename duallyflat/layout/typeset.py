@@ -158,7 +158,7 @@ def _pieces(line: str, face: Typeface) -> Iterator[Piece]:
 def _mended(math: str, face: Typeface) -> str:
     """mathtext spaces a raised star as an operator, and raises STIX's primes, which are raised already."""
     math = math.replace("^*", r"^{\ast}").replace(":", "{:}")
-    return math.replace("'", r"\prime ") if face == TIMES else math
+    return math.replace("''", r"'\!'").replace("'", r"\prime ") if face == TIMES else math
 
 
 def _spelled(token: str, is_math: bool) -> str:

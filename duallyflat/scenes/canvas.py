@@ -21,7 +21,9 @@ class Canvas(VGroup):
     def show_layers(self, layers: list[Layer]) -> None:
         wanted = [(outline, layer.opacity) for layer in layers for outline in outlines(layer.shape)]
         while len(self.submobjects) < len(wanted):
-            self.add(VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND))
+            # Manim paints mobjects that join in mid-animation first, unless their z_index says otherwise.
+            depth = len(self.submobjects) - 1e6
+            self.add(VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND, z_index=depth))
         for mobject, (outline, opacity) in zip(self.submobjects, wanted, strict=False):
             self._assign(mobject, outline, opacity)
         for spare in self.submobjects[len(wanted) :]:

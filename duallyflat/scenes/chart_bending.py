@@ -61,5 +61,5 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 rf"${atlas.describe(topic.point)} \qquad$"
                 r"\fisher{each ellipse: steps of Fisher length $\val{step_length}$}"
             ),
-            arrange(*(plate.key for plate in atlas.tour)),
+            arrange(first.key, *(plate.key for plate in others[-2:])),
         )

@@ -21,7 +21,7 @@ from duallyflat.scenes.timeline import Shot, setting
 PAGE = Box(0, 0, 1920, 1080)
 SAFE = Box(96, 54, 1824, 1026)
 
-_PANELS = Box(SAFE.left, 196, SAFE.right, 956)
+_PANELS = Box(SAFE.left, 206, SAFE.right, 956)
 _CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
 _CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
 _WIDEST_CELL = 1360
@@ -54,7 +54,7 @@ class Film:
         before, after, between = self._slots[first], self._slots[first + 1], progress * shot.keyframes - steps
 
         state = shot.state(progress)
-        diagram = self._diagram(state)
+        diagram = self.diagram(state)
         layers = list(self._words(state, diagram))
         for key, placed in self.panels(state, diagram).items():
             own = [
@@ -77,7 +77,7 @@ class Film:
             placed[key] = place_panel(diagram, key, box, VIDEO, partial(_reveal, state))
         return placed
 
-    def _diagram(self, state: State) -> Diagram:
+    def diagram(self, state: State) -> Diagram:
         return self.topic.diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
 
     @cached_property
@@ -91,7 +91,7 @@ class Film:
             for step in range(shot.keyframes + 1):
                 state = shot.state(step / shot.keyframes)
                 if state != last_state:
-                    diagram = self._diagram(state)
+                    diagram = self.diagram(state)
                     last_state, panels = state, self.panels(state, diagram)
                 for text, _ in _visible(state, "formula"):
                     width = typeset(diagram.quote(text), VIDEO.face).width

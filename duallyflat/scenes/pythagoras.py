@@ -14,7 +14,14 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
 
     @classmethod
     def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:
-        return {"leg": 0.02 * topic.swung_leg, "tilt": 0, "walked": 0, "dual": 0, "school_tilt": 0}
+        return {
+            "leg": 0.02 * topic.swung_leg,
+            "tilt": 0,
+            "walked": 0,
+            "dual": 0,
+            "school_tilt": 0,
+            "settled": 0,
+        }
 
     @classmethod
     def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
@@ -35,7 +42,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             sweep(1.5, school_tilt=0),
         )
         yield beat(
-            rf"Now each point is {topic.atlas.noun}. Go straight in $\m{{\eta}}$, from $P$ to $Q$.",
+            rf"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
             arrange(),
             hide("bar", seconds=0),
             arrange("chart", "bars", widths=(4, 3)),
@@ -47,11 +54,12 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             show("first.label"),
         )
         yield beat(
-            r"Turn by a right angle, as the metric sees it, and go straight in $\e{\theta}$.",
+            f"Turn by a right angle, and go straight in the {topic.atlas.natural.title}.",
+            formula(),
             but(show(*triangle), "corner", "second.label"),
             sweep(3, leg=leg),
             show("corner", "second.label"),
-            formula(rf"right angle: ${pairing} = 0$"),
+            formula(rf"a right angle in the metric: ${pairing} = 0$"),
             hold(0.8),
         )
         yield beat(
@@ -93,7 +101,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             if topic.tilt == 0
             else r"Away from the right angle, it is a law of cosines.",
             hide("R", "first", "second", "corner", "bar"),
-            jump(dual=0, leg=topic.leg, tilt=topic.tilt),
+            jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
             formula(rf"${theorem}$" if topic.tilt == 0 else rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
             show(*triangle, seconds=0.8),
         )

@@ -56,7 +56,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         yield beat(
             "Swap the two points. Here the gaps agree, but that is rare."
             if symmetric
-            else "Swap the two points and the gap changes: it is no distance.",
+            else "Swap the two points and the gap changes: it is not a distance.",
             formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$"),
             show("swapped"),
             sweep(2.5, swap=1),

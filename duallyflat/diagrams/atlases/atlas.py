@@ -64,17 +64,20 @@ class Atlas(ABC):
         return point
 
     def with_room(self, points: Array, *ends: Array) -> Array:
-        """The points and a ring around each end, so that equal points or means still give a view some width."""
+        """The points and a ring around each end, so that equal points still give a view some width."""
         family = self.family
         apart = max(float(np.sqrt(2 * family.kl(ends[0], end))) for end in ends)
         radius = min(0.04 * apart, 0.1) if apart else 0.5
         rings = [points]
         for end in ends:
             across = np.array([1.0, 0.0])
-            for step in family.turn(end, across / family.norm(end, across), np.arange(8) * np.pi / 4):
-                size = min(radius, 0.3 * family.reach(end, step, "e"), 0.3 * family.reach(end, step, "m"))
-                rings.append(family.follow(end, step, size, "e"))
+            steps = family.turn(end, across / family.norm(end, across), np.arange(8) * np.pi / 4)
+            rings.append(family.follow(end, steps, min(radius, 0.3 * self.clearance(end, steps)), "e"))
         return np.vstack(rings)
+
+    def clearance(self, point: Array, steps: Array) -> float:
+        """How many times any of these steps can be taken, in θ or in η, without leaving the family."""
+        return min(self.family.reach(point, step, kind) for step in steps for kind in ("e", "m"))
 
     def closer(self, plate: Plate, points: Array) -> Plate:
         """The plate, or a close-up of it if the points would be lost in it."""

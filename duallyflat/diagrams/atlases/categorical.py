@@ -4,10 +4,10 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels
 from duallyflat.diagrams.diagram import Interval, framing
-from duallyflat.diagrams.marks import ABOVE, Curve, Forbidden, Label, Marks, Polyline, xy
+from duallyflat.diagrams.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
 from duallyflat.diagrams.numbers import round_step
 from duallyflat.diagrams.portraits import Bars, Portrait
-from duallyflat.diagrams.views import Plate
+from duallyflat.diagrams.views import WHOLE_ASPECT, Plate
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
 
@@ -17,10 +17,10 @@ _RAREST = 1e-100
 
 
 def _triangle(x: Interval, y: Interval) -> Marks:
-    marks: Marks = {"edge": Polyline(_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin")}
-    for outcome, side in enumerate((300, 240, ABOVE)):
-        marks[f"corner{outcome}"] = Label(f"$p_{outcome} = 1$", _CORNERS[outcome], "muted", side, "tick")
-    return marks
+    return {
+        "edge": Polyline(_CORNERS[[0, 2, 1]], role="muted", weight="thin"),
+        "apex": Label("$p_2 = 1$", _CORNERS[2], "muted", RIGHT, "tick"),
+    }
 
 
 def _quarter_disc(x: Interval, y: Interval) -> Marks:
@@ -80,7 +80,8 @@ class CategoricalAtlas(Atlas):
         r"$\m{\eta} = (p_1,\ p_2) = \val{expectation}$",
         r"Take \m{probabilities}, and the whole plane fits in a triangle.",
         _triangle,
-        whole=np.array([(-0.03, -0.16), (1.03, 1.0)]),
+        base_ticks=((0, "$p_0 = 1$"), (1, "$p_1 = 1$")),
+        whole=((-0.04, 1.04), (0, 1.08 / WHOLE_ASPECT)),
         isotropy=1,
     )
     roots = Plate(
@@ -91,7 +92,7 @@ class CategoricalAtlas(Atlas):
         r"$(2\sqrt{p_1},\ 2\sqrt{p_2}) = \val{coordinates}$",
         "Square roots put it on a sphere, seen here from above.",
         _quarter_disc,
-        whole=np.array([(0, 0), (2.05, 2.05)]),
+        whole=((-0.1, 2.2 * WHOLE_ASPECT - 0.1), (-0.1, 2.1)),
         isotropy=1,
     )
     tour = (natural, centred, expectation, roots)

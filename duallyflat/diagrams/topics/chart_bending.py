@@ -32,6 +32,7 @@ class ChartBending(Topic):
         nodes = self._first.inverse(xy(xs[:, None], ys))
         self.views = tuple(frame_all(atlas.tour, nodes, margin=0.07, edge=True))
         self._step = self._small_step()
+        self._largest_area = float(self._area(nodes).max())
         self._portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
 
         self.params = {"family": atlas.name, "point": self.point}
@@ -48,8 +49,7 @@ class ChartBending(Topic):
         unit = slanted / family.norm(point, slanted)
         circle = family.turn(point, unit, between(0, 2 * np.pi))
         in_grid = 0.3 / np.abs(self.atlas.tour[0].push(point, circle) / self._extent).max()
-        in_family = 0.95 * min(family.reach(point, step, kind) for step in circle for kind in ("e", "m"))
-        return unit * first_digit(min(in_grid, in_family))
+        return unit * first_digit(min(in_grid, 0.95 * self.atlas.clearance(point, circle)))
 
     def _wandered(self, turn: float) -> Array:
         """A loop that starts and ends at the point, and goes halfway to each side of the grid."""
@@ -75,7 +75,7 @@ class ChartBending(Topic):
         readouts = {
             "coordinates": vector(view.plate.at(point)),
             "expectation": vector(self.atlas.family.expectation(point)),
-            "area": readout(self._area(middle), float(self._area(self._cell_outline(view, 0)[1]))),
+            "area": readout(self._area(middle), self._largest_area),
             "step_length": brief(float(self.atlas.family.norm(self.point, self._step))),
             "chart_length": readout(on_chart[round(chart)]),
         }

@@ -28,7 +28,7 @@ from duallyflat.diagrams.marks import (
     between,
     xy,
 )
-from duallyflat.diagrams.numbers import brief, readout
+from duallyflat.diagrams.numbers import readout, written
 from duallyflat.diagrams.parameters import Parameter, as_given, blame, number
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
@@ -187,7 +187,7 @@ class LegendreIntercept(Topic):
 
     def figure(self) -> Diagram:
         footer = [
-            rf"$\e{{\theta = {brief(self.theta, 7)}}}$",
+            rf"$\e{{\theta = {written(self.theta)}}}$",
             rf"$\m{{\eta = \psi'(\theta) = {readout(self.values['slope'])}}}$",
             rf"$\m{{\psi^*(\eta) = \eta\theta - \psi(\theta) = {readout(self.values['dual'])}}}$",
         ]

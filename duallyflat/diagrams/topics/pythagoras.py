@@ -58,7 +58,9 @@ class Pythagoras(Topic):
         self.tilt = tilt
         self._hinge, self._dual_hinge = (Hinge(atlas.family, self.p, self.q, dual) for dual in (False, True))
         tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
-        self.leg = self._hinge.fitting(atlas.default_leg, tilts) if leg is None else leg
+        # Near P, a shorter leg keeps the two in proportion.
+        usual = np.copysign(min(abs(atlas.default_leg), 2.5 * self._hinge.speed or np.inf), atlas.default_leg)
+        self.leg = self._hinge.fitting(usual, tilts) if leg is None else leg
         with blame("leg"):
             triangle = self._hinge.checked(self.leg, tilt)
             atlas.checked(triangle.r)
@@ -72,7 +74,7 @@ class Pythagoras(Topic):
             "leftover": triangle.leftover,
         }
         # A scene's legs are shortened until every tilt stays well inside the family.
-        self.swung_leg = self._hinge.fitting(self.leg or atlas.default_leg, tilts)
+        self.swung_leg = self._hinge.fitting(self.leg or usual, tilts)
         self.dual_leg = self._dual_hinge.fitting(self.swung_leg, np.zeros(1))
         swept = [self._hinge.triangle(self.swung_leg, each) for each in (*tilts[::5], 0)]
         mirrored = self._dual_hinge.triangle(self.dual_leg, 0)
@@ -89,8 +91,7 @@ class Pythagoras(Topic):
         ]
         points = self.atlas.with_room(np.vstack(legs), self.p, self.q, triangles[0].r)
         plate = self.atlas.closer(self.atlas.home, points)
-        aspect = 1.05 if plate.whole is not None else 1.45
-        return frame(plate, points, aspect=aspect if plate.isotropy else None, margin=0.16)
+        return frame(plate, points, aspect=1.45 if plate.isotropy else None, margin=0.16)
 
     def diagram(
         self,
@@ -100,13 +101,13 @@ class Pythagoras(Topic):
         dual: float = 0,
         school_tilt: float = 0,
         swept: float = 1,
+        settled: float = 0,
     ) -> Diagram:
         """`walked` is how much of the first leg is drawn. With `dual` the legs change kinds. `school_tilt`
-        tilts the plane's triangle. Limits allow for a scene's sweeps unless `swept` is 0."""
-        view, tallest = (
-            self._views[bool(swept)],
-            self._tallest["dual" if dual else "swept" if swept else "still"],
-        )
+        tilts the plane's triangle. Limits allow for a scene's sweeps unless `swept` is 0,
+        and the bars' scale until they have `settled`."""
+        view = self._views[bool(swept)]
+        tallest = self._tallest["dual" if dual else "still" if settled else "swept"]
         triangle = (self._dual_hinge if dual else self._hinge).triangle(leg, tilt, walked)
         pairs = ("QP", "RQ", "RP") if dual else ("PQ", "QR", "PR")
         school = _SCHOOL.triangle(3, school_tilt)
@@ -119,7 +120,7 @@ class Pythagoras(Topic):
         }
         readouts = {
             "leftover": readout(triangle.leftover, tallest, signed=True),
-            "angle": rf"\num{{{90 + tilt:.0f}}}^\circ",
+            "angle": rf"\num{{{90 + tilt:.0f}}}\!^\circ",
         }
         return Diagram(panels, readouts)
 
@@ -130,7 +131,7 @@ class Pythagoras(Topic):
             f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.tilt else "$"),
             *([rf"angle at $Q$: ${brief(90 + self.tilt)}^\circ$"] if self.tilt else []),
         ]
-        return self.diagram(self.leg, self.tilt, swept=0).for_print("chart", "bars", footer=footer)
+        return self.diagram(self.leg, self.tilt, swept=0, settled=1).for_print("chart", "bars", footer=footer)
 
 
 def _tallest(triangles: list[Triangle]) -> float:
@@ -181,7 +182,7 @@ def _squares(triangle: Triangle) -> Marks:
 def _bars(title: str, triangle: Triangle, names: Sequence[str], tallest: float) -> Panel:
     """The two legs stacked beside the direct divergence, on one scale from zero."""
     first, both, direct = triangle.first, triangle.first + triangle.second, triangle.direct
-    left, right = (-0.28, -0.02), (0.02, 0.28)
+    left, right = (-0.32, -0.02), (0.02, 0.32)
     marks: Marks = {"backdrop.floor": Polyline(xy([-0.4, 0.4], 0), role="muted", weight="thin")}
 
     def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:

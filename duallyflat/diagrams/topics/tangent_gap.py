@@ -16,7 +16,7 @@ from duallyflat.diagrams.graphs import (
     within_domain,
 )
 from duallyflat.diagrams.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
-from duallyflat.diagrams.numbers import brief, readout
+from duallyflat.diagrams.numbers import readout, written
 from duallyflat.diagrams.parameters import Parameter, as_given, blame, number
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.geometry.arrays import Array, Mask
@@ -183,7 +183,7 @@ class TangentGap(Topic):
         return Panel(
             "height above the tangent",
             Axis(x, r"\theta"),
-            Axis(framing(0, tallest, margin=0.06), r"D_\psi"),
+            Axis(framing(0, tallest, margin=0.06), "D"),
             self._profiles(base, x, tallest) | marks,
             shifts=True,
         )
@@ -221,9 +221,10 @@ class TangentGap(Topic):
         )
         diagram = self._diagram(self.base, self.probe, 1, 0, shrink, float(np.asarray(self.values["gap"])))
         footer = [
-            rf"$\theta_0 = {brief(self.base, 7)},\ \theta = {brief(self.probe, 7)}$",
+            rf"$\theta_0 = {written(self.base)},\ \theta = {written(self.probe)}$",
             rf"$\gap{{{GAP} = \val{{gap}}}}$",
             rf"$\gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$",
             rf"$\fisher{{\psi''(\theta_0) = {readout(self.values['metric'])}}}$",
         ]
-        return diagram.for_print("graph", "heights", without=["copy"], footer=footer)
+        unprinted = ["copy"] if self.probe != self.base else ["copy", "gap", "swapped", "probe"]
+        return diagram.for_print("graph", "heights", without=unprinted, footer=footer)

@@ -1,6 +1,7 @@
 """Three paths join two distributions: one straight in θ, one straight in η, and the shortest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -69,17 +70,17 @@ class ThreeGeodesics(Topic):
 
         def chart_panel(view: View) -> Panel:
             travellers: Marks = {
-                f"dot.{name}": Point(view.at(dot), "ring", name) for name, dot in dots.items()
+                f"dot.{name}.ring": Point(view.at(dot), "ring", name) for name, dot in dots.items()
             }
             return view.panel(self._paths(view, drawn) | self._scout(view, scout) | travellers)
 
         panels = {key: chart_panel(view) for key, view in self.charts.items()}
         panels["chart"] = chart_panel(bend(self._itinerary, chart))
 
-        members = {f"dot.{name}": Member(dot, name, _NAMES[name]) for name, dot in dots.items()}
-        if scout:
-            members["scout"] = Member(self._winding(np.array(scout)), "ink", "")
-        members = {"P": Member(self.p, "muted", "$P$"), **members, "Q": Member(self.q, "muted", "$Q$")}
+        members = {"P": Member(self.p, "muted", "$P$", 0), "Q": Member(self.q, "muted", "$Q$", 4)}
+        for place, (name, dot) in enumerate(dots.items(), start=1):
+            members[f"dot.{name}"] = Member(dot, name, _NAMES[name], place)
+        members["scout"] = Member(self._winding(np.array(scout)), "ink", "", 2)
         panels["distribution"] = self._portrait.panel("the distributions", members)
         panels["distribution"].marks.update(self._portrait.mixture(self.p, self.q, at["m"]))
 
@@ -117,20 +118,21 @@ class ThreeGeodesics(Topic):
         route = self._routes[name]
         marks: Marks = {
             name: route.curve(view, name, reached),
+            f"halfway.{name}": Point(view.at(route.path(0.5)), role=name),
             f"steps.{name}": Point(view.at(route.path(np.arange(1, 8) / 8)), role=name, small=True),
         }
         if route.path.length > 0:
-            marks[f"{name}.label"] = label_along(route.curve(view, name), view, _NAMES[name], "name")
+            label = label_along(route.curve(view, name), view, _NAMES[name], "name")
+            marks[f"{name}.label"] = replace(label, pointed=name == "fisher")
         return marks
 
     def figure(self) -> Diagram:
-        diagram = self.diagram()
-        panels = [*self.charts, "distribution"][:3]
-        whole = Diagram(diagram.panels, self.diagram(e=1, m=1, fisher=1).readouts)
+        diagram = replace(self.diagram(), readouts=self.diagram(e=1, m=1, fisher=1).readouts)
         footer = [
             rf"$P = {vector(self.p)},\ Q = {vector(self.q)}$",
-            r"\e{length of e: $\val{e}$}",
-            r"\m{of m: $\val{m}$}",
-            r"\fisher{of Fisher–Rao (FR): $\val{fisher}$}",
+            "dots: halfway in time",
+            r"lengths: e $\val{e}$, m $\val{m}$, Fisher–Rao (FR) $\val{fisher}$",
         ]
-        return whole.for_print(*panels, without=["steps", "mixture", "scout"], footer=footer)
+        panels = [*self.charts, "distribution"][:3]
+        unprinted = ["steps", "mixture", "scout", *(f"dot.{name}.ring" for name in self.paths)]
+        return diagram.for_print(*panels, without=unprinted, footer=footer)

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test test-all lint bench images
+
+demo: $(READY)
+	$(BIN)/duallyflat build --quality m
+
+test: lint
+	$(BIN)/pytest -n auto --dist loadgroup
+
+test-all: lint
+	$(BIN)/pytest -n auto --dist loadgroup -m "slow or not slow"
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python benchmarks/geometry.py
+	$(BIN)/python benchmarks/rendering.py
+
+images: $(READY)
+	$(BIN)/python docs/images/make.py
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
+	sh scripts/system-packages.sh $(PYTHON)
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[video,dev]"
+	touch $@

@@ -1,0 +1,4 @@
+from duallyflat.render import main
+
+if __name__ == "__main__":
+    main()

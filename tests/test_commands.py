@@ -1,0 +1,178 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import duallyflat
+from duallyflat.figures.painter import PaperFigure
+from duallyflat.pipeline import jobs
+
+from .cases import TOPICS
+from .painted import run
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def files():
+    return sorted(str(path) for path in Path().rglob("*") if path.is_file())
+
+
+def test_list_names_the_topics_in_teaching_order():
+    names = [item["name"] for item in json.loads(run("list", "--json").stdout)]
+    assert names == ["chart-bending", "tangent-gap", "legendre-intercept", "three-geodesics", "pythagoras"]
+    assert [line.split()[0] for line in run("list").stdout.splitlines()] == names
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_listed_defaults_can_be_typed_back(topic):
+    settings = [line.split()[0] for line in run("list", topic).stdout.splitlines() if line.startswith("  ")]
+    typed = run("data", topic, *(f"--set={setting}" for setting in settings))
+    assert json.loads(typed.stdout) == json.loads(run("data", topic).stdout)
+
+
+def test_listing_loads_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", ROOT / "render.py", "list"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"numpy", "matplotlib", "manim", "rich", "sympy"}
+
+
+@pytest.mark.parametrize(
+    "spelling", ["p=-1,0.5", "p=[-1, 0.5]", "p=(-1, 0.5)", " P = −1 , 1/2 ", "p=-1 .5", "p=(-1,5e-1,)"]
+)
+def test_spellings_of_a_point(spelling):
+    found = json.loads(run("data", "Three_Geodesics", "-s", spelling).stdout)
+    assert list(found) == ["topic", "params", "values", "panels"]
+    assert (found["topic"], found["params"]["p"]) == ("three-geodesics", [-1, 0.5])
+
+
+def test_rounded_probabilities_are_accepted():
+    found = json.loads(
+        run("data", "chart-bending", "-s", "family=Categorical", "-s", "point=0.333,0.333,0.333").stdout
+    )
+    assert found["values"]["expectation"] == pytest.approx([1 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize("command", ["figure", "video", "data"])
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("three-geodesics -s p=0,0", ["p:", "sigma > 0"]),
+        ("three-geodesics -s q=0,-1", ["q:", "sigma > 0"]),
+        ("three-geodesics -s p=nan,1", ["p:", "finite"]),
+        ("three-geodesics -s p=1e300,1", ["p:", "limit"]),
+        ("three-geodesics -s p=0,1e-200", ["p:", "limit"]),
+        ("three-geodesics -s p=1", ["p:", "2"]),
+        ("three-geodesics -s p=", ["p:", "number"]),
+        ("three-geodesics -s p", ["KEY=VALUE"]),
+        ("three-geodesics -s p=0,1 -s p=0,2", ["twice"]),
+        ("three-geodesics -s family=categorical -s p=0.5,0.6,0.1", ["p:", "sum"]),
+        ("three-geodesics -s family=categorical -s p=1.2,-0.3,0.1", ["p:", "above 0"]),
+        ("three-geodesics -s family=gausian", ["family:", "gaussian"]),
+        ("tangent-gap -s potential=neglog -s base=-1", ["base:", "domain"]),
+        ("tangent-gap -s potential=exp -s probe=1000", ["probe:", "limit"]),
+        ("tangent-gap -s potential=sofplus", ["potential:", "softplus"]),
+        ("tangent-gap -s prob=1", ["'prob'", "'probe'"]),
+        ("tangent-gap -s base=0,5", ["base:", "one number"]),
+        ("legendre-intercept -s potential=xlogx -s theta=0", ["theta:", "domain"]),
+        ("pythagoras -s leg=-5", ["leg:", "leaves the family"]),
+        ("pythagoras -s tilt=200", ["tilt:", "90"]),
+        ("pythagorus", ["'pythagorus'", "'pythagoras'"]),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(command, arguments, words):
+    extension = {"figure": "pdf", "video": "mp4", "data": "json"}[command]
+    result = run(command, *arguments.split(), "-o", f"new/out.{extension}")
+    assert result.exit_code == 2
+    assert len(result.output.splitlines()) == 1
+    assert all(word in result.stderr for word in words)
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "word"),
+    [
+        ("figure pythagoras -o a.mp4", ".pdf"),
+        ("video pythagoras -o a.pdf", ".mp4"),
+        ("figure pythagoras --venue nips", "neurips"),
+        ("figure pythagoras --width wide", "column"),
+        ("video pythagoras --theme drak", "dark"),
+        ("build --only pythagorus", "pythagoras"),
+        ("list pythagorus", "pythagoras"),
+    ],
+)
+def test_bad_options(arguments, word):
+    result = run(*arguments.split())
+    assert (result.exit_code, files()) == (2, [])
+    assert word in result.stderr
+
+
+def test_python_gets_the_same_errors():
+    with pytest.raises(ValueError, match=r"^p: "):
+        duallyflat.figure("three-geodesics", p=(0, -1))
+    with pytest.raises(duallyflat.BadInput, match="list of numbers"):
+        duallyflat.figure("three-geodesics", p=3)
+
+
+def test_a_failed_write_keeps_the_old_file(monkeypatch):
+    def fill_the_disk(figure, path, **options):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    Path("pythagoras.pdf").write_text("old")
+    monkeypatch.setattr(PaperFigure, "savefig", fill_the_disk)
+    result = run("figure", "pythagoras")
+    assert (result.exit_code, files(), Path("pythagoras.pdf").read_text()) == (1, ["pythagoras.pdf"], "old")
+    assert "No space" in result.stderr
+
+
+def test_build_logs_a_plain_line_for_each_file():
+    result = run("build", "--only", "*.svg", "-j", "2")
+    assert files() == sorted(f"assets/{topic}.svg" for topic in TOPICS)
+    assert result.stderr.splitlines()[0] == "No manifest: building the gallery in assets"
+    assert sorted(result.stderr.splitlines()[1:]) == [f"wrote {name}" for name in files()]
+
+
+def test_one_failure_does_not_stop_the_rest(monkeypatch):
+    write = jobs.FigureJob.write
+    monkeypatch.setattr(
+        jobs.FigureJob, "write", lambda job: 1 / 0 if job.topic == "tangent-gap" else write(job)
+    )
+    result = run("build", "--only", "t*.png", "-j", "1", "-o", "out")
+    assert (result.exit_code, files()) == (1, ["out/three-geodesics.png"])
+    assert "failed out/tangent-gap.png: division by zero" in result.stderr
+
+
+def test_a_terminal_gets_progress_bars():
+    screen, terminal = pty.openpty()
+    command = [sys.executable, ROOT / "render.py", "build", "--only", "pythagoras.png"]
+    subprocess.run(
+        command, stderr=terminal, env=os.environ | {"TERM": "xterm", "PYTHONUTF8": "1"}, check=True
+    )
+    shown = os.read(screen, 1 << 16).decode(errors="replace")
+    assert "━" in shown
+    assert "0%" in shown
+
+
+def test_without_manim_the_install_command_is_given(monkeypatch):
+    monkeypatch.setitem(sys.modules, "manim", None)
+    result = run("video", "pythagoras")
+    assert (result.exit_code, files()) == (2, [])
+    assert "-m pip install" in result.stderr
+    assert "manim<0.23,>=0.22" in result.stderr
+    result = run("build", "--only", "pythagoras", "-j", "1")
+    assert (result.exit_code, len(files())) == (1, 3)
