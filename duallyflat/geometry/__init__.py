@@ -19,6 +19,7 @@ from .normal import MultivariateNormal
 from .potentials import POTENTIALS, Potential
 from .projection import Alternation, Arc, CriticalPoint, Flat, em
 from .rates import Exponential, Poisson, PositiveMeasures
+from .typed import TypedFamily, TypedPotential
 
 __all__ = [
     "FAMILIES",
@@ -45,6 +46,8 @@ __all__ = [
     "PositiveMeasures",
     "Potential",
     "PotentialFamily",
+    "TypedFamily",
+    "TypedPotential",
     "alpha_chart",
     "alpha_divergence",
     "alpha_geodesic",

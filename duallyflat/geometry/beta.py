@@ -4,24 +4,18 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .arrays import Array, Mask, all_positive, column, cube, floats, outer, square, total, vector
-from .exits import time_to_zero
-from .general import PotentialFamily
+from .arrays import Array, Mask, column, cube, diagonal, floats, outer, square, total, vector
+from .general import PositivePair
 from .log_gamma import log_gamma, remainder, remainder_gap, rise
-from .manifold import is_e
 from .stable import entropy_gap, log_ratio
 
 
-class Beta(PotentialFamily):
+class Beta(PositivePair):
     """Points are (a, b)."""
 
     name = "beta"
-    size = dim = 2
     anchor = floats([2, 2])
     requirement = "(a, b), both above 0"
-
-    def _inside(self, p: Array) -> Mask:
-        return all_positive(p)
 
     def natural(self, p: ArrayLike) -> Array:
         return self._points(p) - 1
@@ -71,10 +65,8 @@ class Beta(PotentialFamily):
     def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
         points, (metric, christoffel) = self._moved(p, offset), super()._connection(p, offset)
         scale = outer(points, points)
-        return metric * scale, christoffel * scale[:, None] / points[..., None, None] + cube(1, 0, 0, 1)
-
-    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        return time_to_zero(p, v) if is_e(kind) else super().reach(p, v, kind)
+        metric = metric * scale
+        return metric, christoffel * scale[:, None] * points[..., None, None] + diagonal(metric)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         (a, b), inside = self._split(p), np.clip(floats(x), 0, 1)

@@ -1,7 +1,7 @@
 """Potentials and families from what a user types: a name, a formula or a Python function."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +21,7 @@ from .matrices import PositiveDefinite
 from .normal import MultivariateNormal
 from .potentials import POTENTIALS, Potential
 from .rates import Exponential, Poisson, PositiveMeasures
+from .typed import Source, TypedFamily, TypedPotential
 
 FAMILIES: dict[str, Family] = {
     named.name: named
@@ -39,7 +40,6 @@ FAMILIES: dict[str, Family] = {
     )
 }
 
-Source = str | Callable[..., Any]
 DomainLike = str | Sequence[Any] | None
 
 
@@ -68,17 +68,15 @@ def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]
     return None
 
 
-def _typed(source: Any, domain: DomainLike, what: str) -> Any:
+@lru_cache(maxsize=64)
+def _remembered(kind: type, formula: str, domain: str | None) -> Any:
+    return kind(formula, domain)
+
+
+def _typed(kind: type, source: object, domain: DomainLike) -> Any:
     text = None if domain is None else _domain_text(domain)
     # A function can change what it computes, so only formulas are remembered.
-    return (_built if isinstance(source, str) else _built.__wrapped__)(source, text, what)
-
-
-@lru_cache(maxsize=64)
-def _built(source: Source, domain: str | None, what: str) -> Any:
-    from .typed import TypedFamily, TypedPotential  # SymPy takes longer to import than all the rest.
-
-    return (TypedFamily if what == "family" else TypedPotential)(source, domain)
+    return _remembered(kind, source, text) if isinstance(source, str) else kind(source, text)
 
 
 def potential(source: Source | Potential, domain: DomainLike = None) -> Potential:
@@ -86,7 +84,7 @@ def potential(source: Source | Potential, domain: DomainLike = None) -> Potentia
     if isinstance(source, Potential) and domain is None:
         return source
     name = _name_in(source, domain, "potential", POTENTIALS)
-    return POTENTIALS[name] if name else _typed(source, domain, "potential")
+    return POTENTIALS[name] if name else _typed(TypedPotential, source, domain)
 
 
 def family(source: Source | Family, domain: DomainLike = None) -> Family:
@@ -94,4 +92,4 @@ def family(source: Source | Family, domain: DomainLike = None) -> Family:
     if isinstance(source, Family) and domain is None:
         return source
     name = _name_in(source, domain, "family", FAMILIES)
-    return FAMILIES[name] if name else _typed(source, domain, "family")
+    return FAMILIES[name] if name else _typed(TypedFamily, source, domain)

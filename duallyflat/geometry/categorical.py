@@ -32,7 +32,9 @@ _CENTRED_AXES = sqrt(2) * (_CORNERS - _CORNERS.mean(axis=0))
 
 
 def normalised(p: Array) -> Array:
-    return p / column(total(p))
+    sums = total(p)
+    # Dividing along a short axis is slow, and there is usually nothing to gain by it.
+    return p if sums.min(initial=1) > 1 - 1e-15 and sums.max(initial=1) < 1 + 1e-15 else p / column(sums)
 
 
 def compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
@@ -97,7 +99,7 @@ class Categorical(Family):
         return softmax(_logits(self._coordinates(theta)))
 
     def expectation(self, p: ArrayLike) -> Array:
-        return self._probabilities(p)[..., 1:]
+        return self._probabilities(p)[..., 1:].copy()
 
     def from_expectation(self, eta: ArrayLike) -> Array:
         eta = self._coordinates(eta)

@@ -7,11 +7,15 @@ from typing import Literal
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .arrays import Array
+from .arrays import Array, Mask
 from .failures import NoSolution
 from .piecewise import MOST_ROUGH, ORDER, Piecewise, halved, nodes
 
 Nature = Literal["minimum", "maximum", "inflection"]
+
+
+def _rough(fit: Piecewise, precision: float) -> Mask:
+    return (fit.errors() > precision * np.abs(fit.series).max(axis=1))[:, 0]
 
 
 def _fitted(function: Callable[[Array], Array], start: float, end: float) -> Piecewise:
@@ -22,7 +26,7 @@ def _fitted(function: Callable[[Array], Array], start: float, end: float) -> Pie
         if not np.isfinite(values).all():
             raise NoSolution("the divergence is not finite along this curve; shorten its interval")
         fit = Piecewise.through(edges, values)
-        rough = (fit.errors() > 1e-13 * np.abs(fit.series).max(axis=1))[:, 0]
+        rough = _rough(fit, 1e-13)
         if not 0 < rough.sum() <= MOST_ROUGH:
             break
         edges = halved(edges, rough)
@@ -41,8 +45,13 @@ def critical_parameters(
         value = slope(u).item()
         return int(np.sign(value)) if abs(value) > noise[np.searchsorted(fit.edges[1:-1], u)] else 0
 
+    # The slivers next to a singular end never converge, and their roots mean nothing.
+    smooth = ~_rough(fit, 1e-6)
+    if widths[~smooth].sum() > 1e-4 * (end - start):
+        raise NoSolution("the divergence varies too wildly along this curve; shorten its interval")
     roots = []
-    for series, left, width, floor in zip(slope.series[..., 0], fit.edges, widths, noise, strict=False):
+    pieces = (array[smooth] for array in (slope.series[..., 0], fit.edges[:-1], widths, noise))
+    for series, left, width, floor in zip(*pieces, strict=True):
         if abs(series[0]) <= 1.1 * np.abs(series[1:]).sum() + floor:
             # Rounding splits a repeated root into a cluster, some of it off the real line.
             found = chebyshev.chebroots(chebyshev.chebtrim(series, 1e-14 * np.abs(series).max()))

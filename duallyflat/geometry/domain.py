@@ -12,17 +12,13 @@ from duallyflat.errors import BadInput
 from .arrays import Array
 from .formula import VARIABLES, Expression, Formula, syntax_tree
 from .special import steadied
-from .symbolic import compiled
+from .symbolic import Program
 
 _EXAMPLES = 'give an interval "0, inf", a box "[[0, 1], [0, 1]]" or inequalities "x > 0, x + y < 1"'
 
 
 def _leaves(node: ast.expr) -> list[ast.expr]:
-    return (
-        [leaf for part in node.elts for leaf in _leaves(part)]
-        if isinstance(node, ast.Tuple | ast.List)
-        else [node]
-    )
+    return [leaf for part in node.elts for leaf in _leaves(part)] if isinstance(node, ast.Tuple) else [node]
 
 
 def _below(low: ast.expr, high: ast.expr) -> list[Expression]:
@@ -71,7 +67,8 @@ class Domain:
         self._dim, self._positive = dim, _informative(positive)
         self._nonzero = [c for c in _informative(nonzero) if c not in self._positive]
         self.conditions = self._positive + self._nonzero
-        self._values = compiled([steadied(c) for c in self.conditions], dim)
+        program = Program(dim)
+        self._values = program.compiled([program.add(steadied(c)) for c in self.conditions])
 
     def margin(self, points: Array) -> Array:
         """Continuous, and positive exactly inside."""

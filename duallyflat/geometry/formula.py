@@ -29,7 +29,7 @@ _FUNCTIONS: dict[str, Callable[[Expression], Expression]] = {
     },
     "ln": sympy.log,
     "abs": absolute,
-    "lgamma": sympy.loggamma,
+    "lgamma": lambda x: sympy.loggamma(x.evalf() if x.is_number else x),
     "softplus": lambda x: sympy.log(1 + sympy.exp(x)),
 }
 _OPERATORS = {
@@ -41,7 +41,7 @@ _OPERATORS = {
 }
 _SPELLINGS = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "^": "**", "²": "**2", "³": "**3", "⁴": "**4", "π": "pi"}
-    | {"∞": "inf", "≤": "<", "≥": ">", "{": "(", "}": ")"}
+    | {"∞": "inf", "≤": "<", "≥": ">", "{": "(", "}": ")", "[": "(", "]": ")"}
 )
 _NUMBER = r"(?<![\w.])(?>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)"
 
@@ -51,7 +51,7 @@ def syntax_tree(text: str) -> ast.expr:
     if len(text) > MOST_CHARACTERS:
         raise BadInput(f"the formula has {len(text)} characters; shorten it to {MOST_CHARACTERS}")
     plain = " ".join(text.lower().translate(_SPELLINGS).split())
-    if odd := re.search(r"[^a-z0-9 .,+\-*/()\[\]<>=_]", plain):
+    if odd := re.search(r"[^a-z0-9 .,+\-*/()<>=_]", plain):
         raise BadInput(f"{odd[0]!r} cannot appear in a formula; use x, y, numbers, functions and + - * / ^")
     plain = re.sub(rf"\b({'|'.join(_FUNCTIONS)}) ([xy])\b(?! ?\*\*)", r"\1(\2)", plain)  # log x
     plain = re.sub(rf"({_NUMBER}|\b[xy]\b|\)) ?(?=[a-z(])", r"\1*", plain)  # 2x, x log(x), (a)(b)
@@ -66,7 +66,7 @@ def syntax_tree(text: str) -> ast.expr:
 def _tamed(expression: Expression) -> Expression:
     """Large exact numbers become floats, so that no tower of powers can grow without bound."""
     large = [n for n in expression.atoms(sympy.Rational) if max(abs(n.p), n.q) > _LARGEST_EXACT]
-    expression = expression.xreplace({n: sympy.Float(n, 15) for n in large})
+    expression = expression.xreplace({n: n.evalf() for n in large})
     numeric = expression.evalf()
     if numeric.has(sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo) or any(
         n and not 1e-300 <= abs(n) <= 1e300 for n in numeric.atoms(sympy.Float)
@@ -126,6 +126,8 @@ class Formula:
                 raise BadInput("the formula divides by 0; check its constants")
             self._require_nonzero(right)
         elif isinstance(op, ast.Pow):
+            if left.is_nonpositive and right.free_symbols:
+                raise BadInput(f"a varying power of {left} is not real; give a base above 0")
             if not (right.is_Number and float(right).is_integer()):
                 self._require_positive(left, strictly=not right.is_positive)
             elif right < 0:

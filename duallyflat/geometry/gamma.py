@@ -4,9 +4,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .arrays import Array, Mask, all_positive, between, cube, floats, repeated, square, vector
-from .exits import time_to_zero
-from .general import PotentialFamily
+from .arrays import Array, Mask, between, cube, floats, repeated, square, vector
+from .general import PositivePair
 from .log_gamma import log_gamma, remainder, remainder_gap
 from .manifold import is_e
 from .stable import exp_gap, log_ratio
@@ -21,16 +20,21 @@ def _shape_with(spread: Array) -> Array:
     return shape
 
 
-class Gamma(PotentialFamily):
+def _spread_change(start: Array, end: Array) -> Array:
+    """The change in spread between two shapes."""
+    # The slope of a convex function changes by the sum of its two gaps, divided by the step.
+    step = end - start
+    return -(remainder_gap(end, start, step) + remainder_gap(start, end, -step)) / np.where(
+        step == 0, 1, step
+    )
+
+
+class Gamma(PositivePair):
     """Points are (shape, rate). The stable forms use the shape and the mean, which are orthogonal."""
 
     name = "gamma"
-    size = dim = 2
     anchor = floats([2, 1])
     requirement = "(shape, rate), both above 0"
-
-    def _inside(self, p: Array) -> Mask:
-        return all_positive(p)
 
     def natural(self, p: ArrayLike) -> Array:
         return self._points(p) * [1, -1] - [1, 0]
@@ -95,13 +99,10 @@ class Gamma(PotentialFamily):
 
     def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
         shape = p[0] * np.exp(offset[:, 0])
-        second = remainder(shape, 2)
-        bend = 1 + shape * remainder(shape, 3) / (2 * second)
-        of_shape, of_mean = (
-            square(bend, 0, 0, -0.5 / (shape * second)),
-            repeated([[0, 0.5], [0.5, 0]], offset),
-        )
-        return square(shape**2 * second, 0, 0, shape), np.stack([of_shape, of_mean], axis=1)
+        of_shape = shape**2 * remainder(shape, 2)
+        change = of_shape + shape**3 * remainder(shape, 3) / 2
+        christoffel = vector(change, 0, 0, -shape / 2, 0, shape / 2, shape / 2, 0)
+        return square(of_shape, 0, 0, shape), christoffel.reshape(-1, 2, 2, 2)
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str, start: Array | None = None) -> Array:
         if is_e(kind):
@@ -119,17 +120,20 @@ class Gamma(PotentialFamily):
             raise self._leaves(p, q, kind, missing)
         return points
 
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        if is_e(kind):
+            return super()._step(p, q, kind)
+        growth = self._offset(p, q)[..., 1]
+        return vector(growth - _spread_change(p[..., 0], q[..., 0]), p[..., 0] / p[..., 1] * np.expm1(growth))
+
     def _m_rates(self, p: Array, q: Array, t: Array, points: Array) -> tuple[Array, Array]:
         """How fast the shape and the log of the mean change at `points`, time t along the m-geodesic."""
-        growth, shape_p, shape_q = self._offset(p, q)[..., 1], p[..., 0], q[..., 0]
+        growth = self._offset(p, q)[..., 1]
         of_mean = np.expm1(growth) / (1 - t + t * np.exp(growth))
-        change = shape_q - shape_p
-        # The change in the slope of a convex function is the sum of its two gaps, divided by the step.
-        gaps = remainder_gap(shape_q, shape_p, change) + remainder_gap(shape_p, shape_q, -change)
         drift = np.where(
             np.abs(growth) < 1, exp_gap(growth) - t * np.expm1(growth) * of_mean, of_mean - growth
         )
-        return (gaps / np.where(change == 0, 1, change) - drift) / remainder(points[..., 0], 2), of_mean
+        return -(_spread_change(p[..., 0], q[..., 0]) + drift) / remainder(points[..., 0], 2), of_mean
 
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         p, q = self._points(p), self._points(q)
@@ -144,9 +148,6 @@ class Gamma(PotentialFamily):
         points = self._straight(p, q, t, kind)
         (of_shape, of_mean), shape = self._m_rates(p, q, t, points), points[..., 0]
         return np.hypot(np.sqrt(remainder(shape, 2)) * of_shape, np.sqrt(shape) * of_mean)
-
-    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        return time_to_zero(p, v) if is_e(kind) else super().reach(p, v, kind)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         (shape, rate), x = self._split(p), floats(x)

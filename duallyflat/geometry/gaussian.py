@@ -135,8 +135,9 @@ class Gaussian(Family):
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
-        chord = np.hypot((mu_q - mu_p) / sqrt(2), sigma_q - sigma_p)
-        return 2 * sqrt(2) * np.arcsinh(chord / (2 * np.sqrt(sigma_p * sigma_q)))
+        width = np.sqrt(sigma_p * sigma_q)
+        half_chord = np.sqrt(((mu_q - mu_p) / width) ** 2 / 8 + ((sigma_q - sigma_p) / width) ** 2 / 4)
+        return 2 * sqrt(2) * np.arcsinh(half_chord)
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)

@@ -8,9 +8,9 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, Mask, apply, between, column, floats, show, total
+from .arrays import Array, Mask, all_positive, apply, between, column, floats, show, total
 from .boundary_value import connect
-from .exits import first_exit
+from .exits import first_exit, time_to_zero
 from .failures import NoSolution
 from .geodesic import Geodesic, SteadyGeodesic
 from .manifold import SolvedPairwise, is_e
@@ -70,6 +70,10 @@ class PotentialFamily(SolvedPairwise):
         gap = integrated(at_q - at_p - total(gradient * (q - p)), terms, remainder)
         return np.where((gap < 0) & (gap > -1e-14 * terms), 0, gap)[()]
 
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        p, q, r = self._points(p), self._points(q), self._points(r)
+        return total(self._step(q, p, "m") * self._step(r, q, "e"))
+
     def scalar_curvature(self, p: ArrayLike) -> Array:
         metric, cubic = self._derivatives(self._points(p), 2, 3)
         frame = np.linalg.inv(np.linalg.cholesky(metric))
@@ -98,9 +102,10 @@ class PotentialFamily(SolvedPairwise):
 
     def _leaves(self, p: Array, q: Array, kind: str, missing: Mask) -> NoSolution:
         p, q = (np.broadcast_to(end, (*missing.shape, self.dim))[missing][0] for end in (p, q))
+        name = "Fisher–Rao geodesic" if kind == "fisher-rao" else f"{kind}-geodesic"
         cause = "leaves the domain" if kind == "e" else "leaves the domain or could not be solved"
         return NoSolution(
-            f"the {kind}-geodesic from {show(p)} to {show(q)} {cause}; "
+            f"the {name} from {show(p)} to {show(q)} {cause}; "
             "move the points closer together or widen the domain"
         )
 
@@ -170,22 +175,33 @@ class PotentialFamily(SolvedPairwise):
         return p + offset
 
     def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
-        """The metric and the Christoffel symbols with respect to the offset."""
+        """The metric and the Christoffel symbols of the first kind, with respect to the offset."""
         points = self._moved(p, offset)
         metric, cubic = self._derivatives(points, 2, 3)
-        christoffel = np.moveaxis(inverse_times(metric[:, None, None], cubic), -1, 1) / 2
+        christoffel = cubic / 2
         christoffel[~self._defined(points)] = np.nan
         return metric, christoffel
 
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
         if solution := connect(partial(self._connection, p), self._offset(p, q), self.precision):
-            position = solution.position()
 
             def points(t: Array) -> Array:
                 if ((t < -1e-9) | (t > 1 + 1e-9)).any():
                     raise NoSolution("a solved geodesic is known only between its ends; give t from 0 to 1")
-                return self._moved(p, position(t))
+                return self._moved(p, solution(t))
 
             if self.contains(points(_CHECKPOINTS)).all():
                 return SteadyGeodesic(points, solution.length)
-        raise self._leaves(p, q, "Fisher–Rao", np.array(True))
+        raise self._leaves(p, q, "fisher-rao", np.array(True))
+
+
+class PositivePair(PotentialFamily):
+    """A family whose domain is two positive parameters."""
+
+    size = dim = 2
+
+    def _inside(self, p: Array) -> Mask:
+        return all_positive(p)
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return time_to_zero(p, v) if is_e(kind) else super().reach(p, v, kind)

@@ -7,10 +7,9 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, Mask, apply, between, column, floats, inverse, outer, repeated, solve, total
 from .exits import time_to_zero
-from .gaussian import Gaussian
 from .geodesic import Geodesic, SteadyGeodesic
 from .manifold import SolvedPairwise, checked_count, is_e
-from .normal_geodesic import from_standard
+from .normal_geodesic import shifted, shifted_and_stretched, stretched
 from .stable import exp_gap
 
 
@@ -167,24 +166,16 @@ class MultivariateNormal(SolvedPairwise):
         factor, whitener = _factor(cov_p), _whitener(cov_p)
         shift, stretch = apply(whitener, mean_q - mean_p), whitener @ _factor(cov_q)
         if not shift.any():
-            axes, stretches, _ = np.linalg.svd(stretch)
-
-            def powers(t: Array) -> Array:
-                root = factor @ axes * stretches ** column(column(t))
-                return self.point(mean_p, root @ root.mT)
-
-            return SteadyGeodesic(powers, float(np.linalg.norm(_log_eigenvalues(cov_q, cov_p))) / sqrt(2))
-
-        chord = float(self.norm((p + q) / 2, q - p))
-        if chord < 1e-5:
-            # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to the third order.
+            standard, length = stretched(stretch), hypot(*_log_eigenvalues(cov_q, cov_p)) / sqrt(2)
+        elif (cov_p == cov_q).all():
+            standard, length = shifted(shift)
+        elif (chord := float(self.norm((p + q) / 2, q - p))) < 1e-5:
+            # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
             return SteadyGeodesic(
-                lambda t: (self._straight(p, q, t, "e") + self._straight(p, q, t, "m")) / 2, chord
+                lambda t: sum(self._straight(p, q, t, kind) for kind in "em") / floats(2), chord
             )
-
-        standard, length = from_standard(shift, stretch)
-        if (cov_p == cov_q).all():
-            length = float(Gaussian().distance([0, 1], [hypot(*shift), 1]))
+        else:
+            standard, length = shifted_and_stretched(shift, stretch)
 
         def points(t: Array) -> Array:
             mean, covariance = standard(t)

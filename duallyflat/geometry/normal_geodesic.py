@@ -5,14 +5,37 @@ Geodesics between matrices are powers, so all that is left to solve is the K tha
 """
 
 from collections.abc import Callable
+from math import hypot
 
 import numpy as np
 import scipy
 
 from .arrays import Array, apply, column, inverse
 from .failures import NoSolution
+from .gaussian import Gaussian
 
 Moments = Callable[[Array], tuple[Array, Array]]
+"""Times to means and covariances."""
+
+
+def stretched(factor: Array) -> Moments:
+    """The geodesic when m = 0: powers of the covariance."""
+    axes, stretches, _ = np.linalg.svd(factor)
+    return lambda t: (np.zeros(len(factor)), (axes * stretches ** column(column(2 * t))) @ axes.T)
+
+
+def shifted(mean: Array) -> tuple[Moments, float]:
+    """The geodesic when L = I, and its length: that of Gaussians on the line through m."""
+    along = Gaussian().path((0, 1), (hypot(*mean), 1), "fisher-rao")
+    unit = mean / hypot(*mean)
+
+    def moments(t: Array) -> tuple[Array, Array]:
+        points = along(t)
+        return points[..., :1] * unit, np.eye(len(mean)) + column(points[..., 1:] ** 2 - 1) * np.outer(
+            unit, unit
+        )
+
+    return moments, along.length
 
 
 def _lifted(mean: Array, factor: Array, twist: Array) -> tuple[Array, Array]:
@@ -38,10 +61,8 @@ def _best_twist(mean: Array, factor: Array) -> Array:
         corner = (axes[d + 1 :] * logs) @ axes[:d].T
         return float(logs @ logs), 4 * scale * (corner - corner.T)[np.triu_indices(d, 1)]
 
-    # K = 0 is stationary for symmetric ends without always being shortest, so the starts lie off it.
-    starts = np.random.default_rng(0).normal(size=(2, d * (d - 1) // 2)) * [[0.01], [0.3]]
-    found = [scipy.optimize.minimize(energy, start, jac=True, tol=1e-8) for start in (*starts, *-starts)]
-    best = min(found, key=lambda result: result.fun)
+    best = scipy.optimize.minimize(energy, np.zeros(d * (d - 1) // 2), jac=True, tol=1e-8)
+    # A minimiser finds only half the digits; the root of the gradient gives the rest.
     polished = scipy.optimize.root(lambda twist: energy(twist)[1], best.x, tol=1e-13).x
     twist = polished if energy(polished)[0] <= best.fun * (1 + 1e-9) else best.x
     if not np.abs(energy(twist)[1]).max() <= 1e-6 * max(1, best.fun):
@@ -49,8 +70,8 @@ def _best_twist(mean: Array, factor: Array) -> Array:
     return scale * twist
 
 
-def from_standard(mean: Array, factor: Array) -> tuple[Moments, float]:
-    """The mean and covariance at each time, and the length."""
+def shifted_and_stretched(mean: Array, factor: Array) -> tuple[Moments, float]:
+    """The geodesic in general, and its length."""
     d = len(mean)
     axes, logs = _lifted(mean, factor, _best_twist(mean, factor) if d > 1 else np.zeros(0))
 

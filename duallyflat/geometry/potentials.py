@@ -155,7 +155,7 @@ class XLogX(Potential):
         return entropy_gap(floats(x), floats(x0))
 
     def legendre(self, eta: ArrayLike) -> Array:
-        return np.exp(floats(eta) - 1)
+        return Exp().value(floats(eta) - 1)
 
     def dual_at(self, x: ArrayLike) -> Array:
         return +floats(x)
@@ -166,14 +166,16 @@ class Exp(Potential):
     _formula = "e^{@}"
 
     def value(self, x: ArrayLike) -> Array:
-        return np.exp(floats(x))
+        with np.errstate(over="ignore"):
+            return np.exp(floats(x))
 
     slope = curvature = value
 
     def bregman(self, x: ArrayLike, x0: ArrayLike) -> Array:
         step = floats(x) - floats(x0)
-        near = self.value(x0) * exp_gap(np.minimum(step, 1))
-        return np.where(step < 1, near, self.value(x) - self.value(x0) * (1 + step))[()]
+        near, far = np.minimum(step, 1), np.maximum(step, 1)
+        above = self.value(x) * (1 - np.exp(-far) * (1 + far))
+        return np.where(step < 1, self.value(x0) * exp_gap(near), above)[()]
 
     def legendre(self, eta: ArrayLike) -> Array:
         eta = self._slopes(eta, 0, inf)

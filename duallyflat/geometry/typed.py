@@ -11,14 +11,11 @@ from duallyflat.errors import BadInput
 
 from .anchor import candidates, centred
 from .arrays import Array, Mask, column, diagonal, floats, show
-from .domain import Domain, read_domain
 from .exits import first_exit
-from .formula import VARIABLES, Formula, syntax_tree
 from .general import PotentialFamily
 from .newton import definiteness
 from .potentials import Potential
 from .sampled import Sampled
-from .symbolic import Symbolic
 
 Source = str | Callable[..., Any]
 
@@ -30,6 +27,11 @@ class TypedFamily(PotentialFamily):
 
     def __init__(self, source: Source, domain: str | None = None, dim: int | None = None) -> None:
         """A formula has as many variables as it uses and a function has two, unless `dim` says otherwise."""
+        # These bring in SymPy, which takes longer to import than all the rest of the geometry.
+        from .domain import Domain, read_domain
+        from .formula import VARIABLES, Formula, syntax_tree
+        from .symbolic import Symbolic
+
         self._function: Symbolic | Sampled
         if isinstance(source, str):
             formula = Formula(syntax_tree(source))

@@ -1,0 +1,13 @@
+"""The examples in docs/geometry.md."""
+
+import doctest
+from pathlib import Path
+
+
+def test_the_examples_print_what_the_page_shows():
+    page = Path(__file__).parents[2] / "docs" / "geometry.md"
+    text = page.read_text(encoding="utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted > 0
+    assert failed == 0
