@@ -18,6 +18,7 @@ def figure(
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
     from duallyflat.diagrams.catalog import load_topic
+    from duallyflat.diagrams.themes import Look
     from duallyflat.figures.painter import paint
 
-    return paint(load_topic(topic, params).figure(), venue, width, theme)
+    return paint(load_topic(topic, params).figure(), venue, width, Look(theme))

@@ -8,9 +8,9 @@ class BadInput(ValueError):
     """Input that cannot be used. The message names the cause and, where there is one, a remedy."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
+def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> BadInput:
     """The error for a name that is not among `known`, suggesting the nearest."""
     choices = list(known)
-    nearest = get_close_matches(name.lower(), choices, n=1)
-    remedy = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
-    return BadInput(f"unknown {kind} {name[:60]!r}; {remedy}")
+    nearest = get_close_matches(str(name).lower()[:60], choices, n=1)
+    remedy = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}{otherwise}"
+    return BadInput(f"unknown {kind} {name!r:.60}; {remedy}")

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need, so that `--help` and `list` start at once."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -85,6 +86,8 @@ def _output(meaning: str, default: str | None = None) -> Callable[[Any], Any]:
 @click.version_option(package_name="duallyflat")
 def main() -> None:
     """Exact information geometry as lecture videos and paper figures."""
+    # Our matrices are small and our processes many, so threads in the linear algebra only cost time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @main.command("list")
@@ -187,6 +190,8 @@ def _run(jobs: Sequence["Job"], processes: int | None) -> None:
 
 def _typed(value: object) -> str:
     """A default as one would type it after -s."""
+    if value is None:
+        return ""
     if isinstance(value, list):
         return ",".join(map(_typed, value))
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -6,7 +6,8 @@ import pytest
 from duallyflat.diagrams.catalog import entries
 
 TOPICS = list(entries())
-FAMILIES = ["gaussian", "categorical"]
+LOG_SUM_EXP = "log(1 + exp(x) + exp(y))"
+FAMILIES = ["gaussian", "categorical", "gamma", "beta", LOG_SUM_EXP, "positive-measures"]
 POTENTIALS = ["quadratic", "softplus", "neglog", "xlogx", "exp", "quartic"]
 WITH_FAMILY = ["chart-bending", "three-geodesics", "pythagoras"]
 WITH_POTENTIAL = ["tangent-gap", "legendre-intercept"]
@@ -19,7 +20,32 @@ DEFAULTS = [(topic, {"family": family}) for topic in WITH_FAMILY for family in F
 OTHER_POTENTIALS = [
     (topic, {"potential": name}) for topic in WITH_POTENTIAL for name in POTENTIALS if name != "softplus"
 ]
+TYPED = [
+    *((topic, {"potential": "x*log(x) + x^2/2"}) for topic in WITH_POTENTIAL),
+    *((topic, {"family": "x^2 + y^2 + x^4/4", "domain": "-1 < x < 2, y > -1"}) for topic in WITH_FAMILY),
+]
+FORMULAS = [
+    "1/(1 - 1/(x + 2))",
+    "exp(x^2)/3",
+    "sqrt(1 + x^2)",
+    "-sqrt(1 - x^2)",
+    "cosh(20x)",
+    "x^2/1e6",
+    "-log(x - 100)",
+]
+SURFACES = [
+    "-x^2/(4y) - log(-2y)/2",
+    "-log(1 - x^2 - y^2)",
+    "sqrt(1 + x^2 + y^2)",
+    "exp(x) + y log(y)",
+    "euclidean",
+]
+MORE_TYPED = [(topic, {"potential": formula}) for topic in WITH_POTENTIAL for formula in FORMULAS] + [
+    (topic, {"family": formula}) for topic in WITH_FAMILY for formula in SURFACES
+]
 AWKWARD = [
+    ("chart-bending", {"family": "beta", "point": (0.3, 0.2)}),
+    ("three-geodesics", {"family": "gamma", "p": (0.4, 1), "q": (200, 30)}),
     ("chart-bending", {"point": (1000, 0.01)}),
     ("chart-bending", {"family": "categorical", "point": SATURATED}),
     ("tangent-gap", {"potential": "quartic", "base": 0, "probe": 1}),
@@ -46,10 +72,14 @@ AWKWARD = [
 def random_point(family, rng):
     if family == "categorical":
         return tuple(rng.dirichlet([1, 1, 1]))
+    if family == LOG_SUM_EXP:
+        return tuple(rng.uniform(-2.5, 2.5, 2))
+    if family != "gaussian":
+        return tuple(np.exp(rng.uniform(-0.3, 2.3, 2)))
     return rng.uniform(-4, 4), np.exp(rng.uniform(-1.5, 1.5))
 
 
-def random_params(topic, seed):
+def random_params(topic, seed, families):
     rng = np.random.default_rng([seed, TOPICS.index(topic)])
     if topic in WITH_POTENTIAL:
         name = POTENTIALS[seed % len(POTENTIALS)]
@@ -57,21 +87,22 @@ def random_params(topic, seed):
         return {"potential": name} | (
             {"base": x[0], "probe": x[1]} if topic == "tangent-gap" else {"theta": x[0]}
         )
-    family = FAMILIES[seed % len(FAMILIES)]
+    family = families[seed % len(families)]
     if topic == "chart-bending":
         return {"family": family, "point": random_point(family, rng)}
     params = {"family": family, "p": random_point(family, rng), "q": random_point(family, rng)}
     if topic == "pythagoras":
-        # No e-geodesic this short can leave any of the families.
+        # No e-geodesic this short leaves any of the families from these points.
         params |= {
-            "leg": rng.choice([-1, 1]) * rng.uniform(0.3, 0.65),
+            "leg": rng.choice([-1, 1])
+            * rng.uniform(0.3, 0.65 if family in ("gaussian", "categorical") else 0.5),
             "tilt": rng.choice([0, rng.uniform(-50, 50)]),
         }
     return params
 
 
-def randoms(seeds, topics=TOPICS):
-    return [(topic, random_params(topic, seed)) for topic in topics for seed in seeds]
+def randoms(seeds, topics=TOPICS, families=FAMILIES):
+    return [(topic, random_params(topic, seed, families)) for topic in topics for seed in seeds]
 
 
 def each(quick, slow=()):

@@ -6,7 +6,7 @@ from matplotlib.transforms import Bbox
 import duallyflat
 from duallyflat.figures.venues import VENUES
 
-from .cases import AWKWARD, DEFAULTS, OTHER_POTENTIALS, each, randoms
+from .cases import AWKWARD, DEFAULTS, MORE_TYPED, OTHER_POTENTIALS, TYPED, each, randoms
 from .layout_check import faults, figure_faults, frame_faults
 from .painted import film_of
 
@@ -24,7 +24,9 @@ def test_the_check_sees_a_label_put_on_a_curve():
 
 
 @pytest.mark.parametrize("width", ["column", "full"])
-@each(DEFAULTS + OTHER_POTENTIALS + AWKWARD + randoms(range(6)), slow=randoms(range(6, 40)))
+@each(
+    DEFAULTS + OTHER_POTENTIALS + TYPED + AWKWARD + randoms(range(6)), slow=MORE_TYPED + randoms(range(6, 42))
+)
 def test_figures(topic, params, width):
     assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
 
@@ -35,7 +37,9 @@ def test_figures_for_other_venues(topic, params, venue):
     assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
 
 
-@each(DEFAULTS + AWKWARD + randoms(range(3)), slow=OTHER_POTENTIALS + randoms(range(3, 18)))
+@each(
+    DEFAULTS + TYPED + AWKWARD + randoms(range(3)), slow=OTHER_POTENTIALS + MORE_TYPED + randoms(range(3, 18))
+)
 def test_scenes(topic, params):
     film = film_of(topic, params)
     beats = film.beat_times()

@@ -9,7 +9,7 @@ from scipy.special import expit
 from duallyflat.diagrams.catalog import load_topic
 from duallyflat.pipeline.reports import data
 
-from .cases import each, randoms
+from .cases import FAMILIES, LOG_SUM_EXP, each, randoms
 from .painted import film_of
 
 PSI = {
@@ -89,7 +89,7 @@ def test_chart_bending_names_the_point_and_its_area_scale():
     )
 
 
-@each(randoms(range(4), ["chart-bending"]))
+@each(randoms(range(4), ["chart-bending"], FAMILIES[:2]))
 def test_bending_moves_the_point_but_not_its_distribution(topic, params):
     bending = load_topic(topic, params)
 
@@ -104,7 +104,13 @@ def test_bending_moves_the_point_but_not_its_distribution(topic, params):
         assert place(1 + share) == pytest.approx(
             np.add(np.multiply(place(1), 1 - share), np.multiply(place(2), share))
         )
-    assert bending.diagram(chart=1.5).panels["distribution"] == bending.diagram().panels["distribution"]
+    drawn = [bending.diagram(chart=chart).panels["distribution"].marks["point"].outline for chart in (0, 1.5)]
+    assert np.array_equal(
+        *(
+            getattr(each, "points", None) if params["family"] == "categorical" else each.trace(each.knots)
+            for each in drawn
+        )
+    )
 
 
 @each(randoms(range(8), ["three-geodesics"]))
@@ -129,7 +135,7 @@ def test_lengths_of_the_default_geodesics():
     assert values["length_m"] == pytest.approx(steps.sum(), rel=1e-9)
 
 
-@each(randoms(range(16), ["pythagoras"]))
+@each(randoms(range(16), ["pythagoras"], FAMILIES[:2]))
 def test_the_law_of_cosines(topic, params):
     values, _ = report(topic, params)
     p, q, r = np.array(params["p"]), np.array(params["q"]), values["r"]
@@ -163,3 +169,46 @@ def test_the_scene_stays_in_the_family_and_its_bars_add_up(topic, params):
         stack, direct = (np.max(marks[f"bar.{name}"].outline.points[:, 1]) for name in ("second", "direct"))
         assert np.isfinite(direct)
         assert (stack == pytest.approx(direct, rel=1e-9)) == (state["pose", "tilt"] == 0)
+
+
+@each(randoms(range(12), ["pythagoras"]))
+def test_a_right_angle_makes_divergences_add_in_every_family(topic, params):
+    values, _ = report(topic, params | {"tilt": 0})
+    assert values["kl_pr"] == pytest.approx(values["kl_pq"] + values["kl_qr"], rel=1e-11)
+    assert values["kl_qr"] > 0.01
+
+
+def test_typed_log_sum_exp_draws_the_categorical_family():
+    p, q = np.array([0.7, 0.2, 0.1]), np.array([0.1, 0.3, 0.6])
+    logits = {"family": LOG_SUM_EXP, "p": np.log(p[1:] / p[0]), "q": np.log(q[1:] / q[0])}
+    named = {"family": "categorical", "p": p, "q": q}
+    assert report("three-geodesics", logits)[0] == pytest.approx(
+        report("three-geodesics", named)[0], rel=1e-9
+    )
+    typed, built_in = (report("pythagoras", each | {"leg": 0.7, "tilt": 20})[0] for each in (logits, named))
+    assert typed["leftover"] == pytest.approx(built_in["leftover"], rel=1e-9)
+
+
+def test_a_typed_family_has_no_densities_and_writes_the_bregman_divergence():
+    assert list(report("chart-bending", {"family": LOG_SUM_EXP})[1]) == ["natural", "expectation"]
+    footer = " ".join(load_topic("pythagoras", {"family": LOG_SUM_EXP}).figure().footer)
+    assert r"D_\psi[R:P] = D_\psi[Q:P] + D_\psi[R:Q]" in footer
+    assert "KL" not in footer
+
+
+def test_the_slopes_of_log_sum_exp_are_bounded_by_the_triangle():
+    edge = (
+        load_topic("chart-bending", {"family": LOG_SUM_EXP})
+        .figure()
+        .panels["expectation"]
+        .marks["backdrop.expectation.edge"]
+    )
+    slopes = edge.allowed.trace(np.linspace(0, 2 * np.pi, 4001))
+    assert np.abs(np.column_stack([slopes, 1 - slopes.sum(axis=1)])).min(axis=1).max() < 1e-9
+
+
+@pytest.mark.parametrize("potential", ["ln(1 + e^x)", lambda x: np.logaddexp(0, x)])
+def test_a_formula_or_a_function_gives_the_named_potential(potential):
+    assert report("tangent-gap", {"potential": potential})[0] == pytest.approx(
+        report("tangent-gap", {})[0], rel=1e-7
+    )

@@ -1,18 +1,27 @@
 """Marks and ranges for the graph of a convex function of one variable."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 
 from duallyflat.diagrams.diagram import Interval
 from duallyflat.diagrams.marks import Curve, Polyline, Weight, between, xy
-from duallyflat.diagrams.parameters import blame
+from duallyflat.diagrams.parameters import Parameter, as_given, blame
 from duallyflat.diagrams.themes import Role
 from duallyflat.errors import BadInput
-from duallyflat.geometry import Array, Potential
+from duallyflat.geometry import Array, Family, Potential
 from duallyflat.geometry.arrays import Mask
 
 _TALLEST = 1e100
+_LONGEST_FORMULA = 40  # symbols
+
+POTENTIAL_PARAMETERS = {
+    "potential": Parameter(
+        as_given, "ψ: quadratic, softplus, neglog, xlogx, exp, quartic, or a formula in x"
+    ),
+    "domain": Parameter(as_given, 'for a formula, where it applies, as in "0, inf" or "x > 1"'),
+}
 
 
 def checked_point(psi: Potential, key: str, x: float) -> float:
@@ -22,11 +31,17 @@ def checked_point(psi: Potential, key: str, x: float) -> float:
             raise BadInput(f"{x:g} is outside the domain of {psi.name}, which is ({low:g}, {high:g})")
         if not np.all(np.abs([psi.value(x), psi.slope(x), psi.curvature(x)]) < _TALLEST):
             raise BadInput(f"{psi.name} is too steep to draw at {x:g}; the limit is {_TALLEST:g}")
+    with blame("potential"):
+        psi.require_convex(np.array([x]))
     return x
 
 
-def definition(psi: Potential) -> str:
-    return r"$\e{\psi(\theta) = " + psi.latex(r"\theta") + "}$"
+def potential_formula(psi: Potential | Family, *symbols: str) -> str:
+    """ψ's definition, or just its name if it has no formula short enough to print."""
+    formula = psi.latex(*symbols) if hasattr(psi, "latex") else ""
+    if not 0 < len(re.sub(r"\\(left|right|frac|theta)|[{}^_ \\]", "", formula)) <= _LONGEST_FORMULA:
+        return r"\e{the potential $\psi$}"
+    return rf"$\e{{\psi(\theta) = {formula}}}$"
 
 
 def stepped(psi: Potential, start: float, step: float) -> float:
@@ -35,10 +50,18 @@ def stepped(psi: Potential, start: float, step: float) -> float:
     return float(np.clip(start + step, start - 0.6 * (start - low), start + 0.6 * (high - start)))
 
 
-def within_domain(psi: Potential, limits: Interval) -> Interval:
-    """The part of the limits where the potential can be evaluated."""
+def drawable(psi: Potential, limits: Interval, start: float) -> Interval:
+    """The part of the limits around `start` where ψ is defined and finite. It must be convex there."""
     hair = 1e-7 * (limits[1] - limits[0])
-    return max(limits[0], psi.domain[0] + hair), min(limits[1], psi.domain[1] - hair)
+    inside = (
+        min(start, max(limits[0], psi.domain[0] + hair)),
+        max(start, min(limits[1], psi.domain[1] - hair)),
+    )
+    with np.errstate(all="ignore"):
+        span = stretch_where(lambda x: np.abs(psi.value(x)) < _TALLEST**2, inside, start)
+    with blame("potential"):
+        psi.require_convex(np.linspace(*span, 2001))
+    return span
 
 
 def stretch_where(holds: Callable[[Array], Mask], limits: Interval, start: float) -> Interval:

@@ -56,5 +56,5 @@ def numbers(value: Any) -> tuple[float, ...]:
 
 
 def as_given(value: Any) -> object:
-    """For values that `geometry` reads itself."""
-    return value.strip() if isinstance(value, str) else value
+    """For values that `geometry` reads itself. Empty text is no value."""
+    return value.strip() or None if isinstance(value, str) else value

@@ -46,6 +46,5 @@ def label_along(curve: Curve, view: View, text: str, size: Size = "label") -> La
     """A label with anchors spread over the middle of a curve as it looks in the view."""
     steps = np.diff(curve.trace(curve.knots), axis=0) / view.size
     lengths = np.concatenate([[0], np.cumsum(np.hypot(*steps.T))])
-    return Label(
-        text, curve.trace(np.interp(_SHARES * lengths[-1], lengths, curve.knots)), curve.role, size=size
-    )
+    anchors = curve.trace(np.interp(_SHARES * lengths[-1], lengths, curve.knots))
+    return Label(text, anchors, curve.role, size=size, pointed=bool(lengths[-1] < 0.12))

@@ -1,6 +1,6 @@
 """Ways to show which distribution a point is: density curves, or bars of probability."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -43,8 +43,14 @@ class Densities:
         """Framed to hold the density of any of the `points`, of shape (n, dim)."""
         self._family = family
         quantiles = family.quantile(points[:, None], _LEVELS)
-        self._x = framing(quantiles[:, [1, -2]], margin=0)
-        self._y = (0.0, 1.25 * float(family.density(points[:, None], quantiles[:, 4:-4]).max()))
+        bulk, support = (
+            framing(quantiles[:, [1, -2]], margin=0),
+            family.quantile(points[0], np.array([0.0, 1.0])),
+        )
+        # An end of the support that is nearly in view comes into it.
+        low, high = np.where(np.abs(support - bulk) < 0.25 * np.ptp(bulk), support, bulk)
+        self._x = (float(low), float(high))
+        self._y = (0.0, 1.25 * float(self._density(points, quantiles[:, 4:-4]).max()))
 
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         marks: Marks = {}
@@ -66,13 +72,17 @@ class Densities:
             "mixture.label": Label("mixture (shaded)", curve.trace(spots), "m", 45, "tick"),
         }
 
+    def _density(self, points: Array, x: Array) -> Array:
+        """Capped, since it can be infinite at an end of the support."""
+        return np.minimum(self._family.density(points[:, None], x), 1e200)
+
     def _curve(self, points: Array, weights: Array, role: Role) -> Curve:
         # Knots at its own quantiles, so that a narrow peak cannot slip between two samples.
         knots = np.union1d(
             between(*self._x), np.clip(self._family.quantile(points[:, None], _LEVELS), *self._x)
         )
         return Curve(
-            lambda x: xy(x, weights @ self._family.density(points[:, None], x)),
+            lambda x: xy(x, weights @ self._density(points, x)),
             knots,
             role=role,
             weight="thin" if role == "muted" else "main",
@@ -80,6 +90,9 @@ class Densities:
 
 
 class Bars:
+    def __init__(self, names: Sequence[str], tallest: float) -> None:
+        self._names, self._tallest = names, tallest
+
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         """One small bar chart for each member, side by side."""
         marks: Marks = {}
@@ -91,9 +104,14 @@ class Bars:
             marks[name] = Region(outline, "tint" if alone or role == "muted" else "solid")
             if alone:
                 for outcome, (centre, share) in enumerate(zip(centres, point, strict=True)):
-                    marks[f"{name}.outcome{outcome}"] = Label(f"$p_{outcome}$", (centre, 0), side=BELOW)
+                    marks[f"{name}.outcome{outcome}"] = Label(
+                        f"${self._names[outcome]}$", (centre, 0), side=BELOW
+                    )
+                    amount = (
+                        readout(share, self._tallest) if share > 5e-4 * self._tallest else brief(share, 2)
+                    )
                     marks[f"{name}.share{outcome}"] = Label(
-                        f"${readout(share, 1) if share > 5e-4 else brief(share, 2)}$",
+                        f"${amount}$",
                         (centre, share),
                         side=ABOVE,
                         size="tick",
@@ -102,7 +120,7 @@ class Bars:
                 marks[f"{name}.label"] = Label(
                     label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
                 )
-        y = Axis((-0.2, 1.15 if alone else 1.0), shown=False)
+        y = Axis((-0.2 * self._tallest, 1.15 * self._tallest), shown=False)
         marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin")
         return Panel(title, Axis((0, places), shown=False), y, marks)
 

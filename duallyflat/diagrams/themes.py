@@ -1,11 +1,14 @@
 """One meaning for each colour: blue is the θ side and orange the η side, everywhere."""
 
+import re
+from dataclasses import dataclass
 from typing import Literal
 
-from duallyflat.errors import unknown
+from duallyflat.errors import BadInput, unknown
 
 Role = Literal["e", "m", "fisher", "gap", "cross", "ink", "muted", "grid", "background"]
 Theme = dict[Role, str]
+FONTS = ("modern", "times", "sans")  # those that come with matplotlib
 
 # The dark accents are Okabe and Ito's; on white they are deepened to a contrast of 4.5.
 THEMES: dict[str, Theme] = {
@@ -34,7 +37,22 @@ THEMES: dict[str, Theme] = {
 }
 
 
-def theme_named(name: str) -> Theme:
-    if name.lower() not in THEMES:
-        raise unknown("theme", name, THEMES)
-    return THEMES[name.lower()]
+@dataclass(frozen=True)
+class Look:
+    """A theme, with any of its colours replaced, and a font: a name from FONTS or the path of a font file."""
+
+    theme: str
+    colours: tuple[tuple[str, str], ...] = ()
+    font: str | None = None
+
+    def palette(self) -> Theme:
+        if self.theme.lower() not in THEMES:
+            raise unknown("theme", self.theme, THEMES)
+        palette = dict(THEMES[self.theme.lower()])
+        for role, colour in self.colours:
+            if role not in palette:
+                raise unknown("colour role", role, palette)
+            if not re.fullmatch(r"#[0-9a-fA-F]{6}", colour):
+                raise BadInput(f"the colour of {role} is {colour!r:.40}; write it as in '#56B4E9'")
+            palette[role] = colour
+        return palette

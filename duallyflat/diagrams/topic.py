@@ -40,5 +40,5 @@ class Topic(ABC):
             if key not in cls.parameters:
                 raise unknown("parameter", key, cls.parameters)
             with blame(key):
-                typed[key] = cls.parameters[key].read(value)
-        return cls(**typed)
+                typed[key] = None if value is None else cls.parameters[key].read(value)
+        return cls(**{key: value for key, value in typed.items() if value is not None})

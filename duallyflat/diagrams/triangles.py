@@ -75,10 +75,13 @@ class Hinge:
             leftover=float(family.leftover(r, q, p) if self._dual else family.leftover(p, q, r)),
         )
 
-    def checked(self, leg: float, tilt: float) -> Triangle:
+    def checked(self, leg: float, tilt: float, check: Callable[[Array], object]) -> Triangle:
+        """The triangle, if its leg stays in the family and `check` accepts its end."""
         longest = self._longest(leg, tilt)
         if abs(leg) >= longest:
             raise BadInput(f"{leg:g} leaves the family; on this side, keep its size under {longest:.4g}")
+        with np.errstate(all="ignore"):
+            check(self._family.follow(self._q, self._heading(leg, tilt), abs(leg), self._kinds[1]))
         return self.triangle(leg, tilt)
 
     def fitting(self, leg: float, tilts: Array) -> float:

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, unknown
 
 from .bernoulli import Bernoulli
 from .beta import Beta
 from .categorical import Categorical
 from .euclidean import Euclidean
-from .failures import unknown
 from .gamma import Gamma
 from .gaussian import Gaussian
 from .manifold import Family

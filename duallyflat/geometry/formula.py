@@ -9,9 +9,8 @@ from typing import Any
 
 import sympy
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, unknown
 
-from .failures import unknown
 from .special import absolute
 
 Expression = Any

@@ -6,11 +6,10 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, unknown
 
 from .arrays import Array, Mask, apply, between, column, floats, repeated, show, solve, total, vector
 from .chart import Chart
-from .failures import unknown
 from .geodesic import FlatGeodesic, Geodesic, SteadyGeodesic
 
 KINDS = ("e", "m", "fisher-rao")

@@ -58,6 +58,17 @@ def scale_of(axis: Axis, most: int) -> Scale:
     return Scale(name and f"${name}$", ticks)
 
 
+def _widest_scale(axis: Axis, length: float, style: Style) -> Scale:
+    """The most ticks whose numbers stand clear of each other along a level axis."""
+    for most in (5, 4, 3):
+        scale = scale_of(axis, most)
+        places = np.array([value for value, _ in scale.ticks]) * length / (axis.limits[1] - axis.limits[0])
+        widest = max((typeset(text, style.face).width for _, text in scale.ticks), default=0)
+        if np.diff(places).min(initial=np.inf) > (widest + 1.2) * style.tick:
+            break
+    return scale
+
+
 def _multiples(low: float, high: float, step: float) -> list[int]:
     return list(range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1))
 
@@ -75,7 +86,7 @@ class Furniture:
 @lru_cache(maxsize=32)
 def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture:
     view = Viewport(x.limits, y.limits, box)
-    across = scale_of(x, min(5, max(3, int(box.width / (3.6 * style.tick)))))
+    across = _widest_scale(x, box.width, style)
     upward = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
     length, clear = TICK_LENGTH * style.tick, (TICK_LENGTH + TICK_PAD) * style.tick
     lines = [
@@ -114,7 +125,7 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture
             turned=turned,
         )
     if title:
-        at_top = (centre, box.top + 0.7 * style.label)
+        at_top = (centre, box.top + _title_heights(title, style)[0])
         heading = words(title, at_top, style, style.label, align=(0.5, None), room=box.width + style.label)
 
     shapes: list[PageShape] = [
@@ -122,6 +133,13 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture
     ]
     shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text]
     return Furniture(across, upward, x_name, y_name, heading, shapes)
+
+
+def _title_heights(title: str, style: Style) -> tuple[float, float]:
+    """How far above the plot a title's baseline is, and its top. A tall formula gets more room."""
+    block = typeset(title, style.face)
+    baseline = max(0.7, 0.25 - block.bottom)
+    return baseline * style.label, (baseline + max(1.0, block.top + 0.1)) * style.label
 
 
 def gutters(panel: Panel, style: Style) -> Box:
@@ -138,7 +156,7 @@ def gutters(panel: Panel, style: Style) -> Box:
             named = any(scale.name for scale in scales)
         left = clear + (widest + TICK_PAD) * style.tick + named * 1.7 * style.label
     bottom = clear + has_x * _LINE * style.tick + bool(panel.x.name or panel.shifts) * 1.5 * style.label
-    return Box(left, bottom, overhang, 1.7 * style.label if panel.title else clear)
+    return Box(left, bottom, overhang, _title_heights(panel.title, style)[1] if panel.title else clear)
 
 
 def plot_boxes(panels: Sequence[Panel], cells: Sequence[Box], style: Style) -> list[Box]:

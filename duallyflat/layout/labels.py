@@ -104,7 +104,8 @@ def _leader(request: Request, slot: int, style: Style) -> Array | None:
 
 def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Array:
     centres, half = _centres(request, style), _half_size(request)
-    reach = half + 0.5 * style.lines["bold"]
+    # Hinting can make drawn text a little wider than its outline.
+    reach = half * (1.05, 1) + 0.5 * style.lines["bold"]
     main, thin = obstacles.under(centres - reach, centres + reach)
     outside = ~(box.holds(centres - half) & box.holds(centres + half))
     costs = _CLASH * ((main > 0) + 2.0 * outside)

@@ -25,10 +25,12 @@ from duallyflat.errors import BadInput
 class Typeface(NamedTuple):
     family: str
     math: str
+    file: str | None = None
 
     def font(self, size: float) -> FontProperties:
         families = [self.family, "STIXGeneral"]
         return FontProperties(
+            fname=self.file,
             family=families,
             style="normal",
             variant="normal",
@@ -41,6 +43,15 @@ class Typeface(NamedTuple):
 
 TIMES = Typeface("STIXGeneral", "stix")
 MODERN = Typeface("cmr10", "cm")
+_NAMED = {"times": TIMES, "modern": MODERN, "sans": Typeface("DejaVu Sans", "dejavusans")}
+
+
+def typeface(font: str | None, usual: Typeface) -> Typeface:
+    """The face for a look's font. A font file sets the words; mathematics keeps the usual face."""
+    if font is None:
+        return usual
+    return _NAMED.get(font) or Typeface("file", usual.math, font)
+
 
 ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
 

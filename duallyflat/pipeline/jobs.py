@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from duallyflat.diagrams.catalog import entry, load_topic
-from duallyflat.diagrams.themes import theme_named
+from duallyflat.diagrams.themes import Look
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.files import atomically, format_of
 from duallyflat.pipeline.qualities import QUALITIES
@@ -50,7 +50,9 @@ class FigureJob:
         kind = format_of(self.target, FIGURE_FORMATS)
         from duallyflat.figures.painter import paint
 
-        figure = paint(load_topic(self.topic, dict(self.params)).figure(), self.venue, self.width, self.theme)
+        figure = paint(
+            load_topic(self.topic, dict(self.params)).figure(), self.venue, self.width, Look(self.theme)
+        )
         with atomically(self.target) as draft:
             figure.savefig(draft, format=kind, metadata=_FIGURE_METADATA[kind])
 
@@ -67,7 +69,7 @@ class VideoJob:
 
     def parts(self, scratch: Path) -> list[Part]:
         format_of(self.target, ["mp4"])
-        theme_named(self.theme)
+        Look(self.theme).palette()
         if missing := missing_video_extra():
             raise BadInput(missing)
         fps = QUALITIES[self.quality].fps

@@ -21,9 +21,10 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
         first, *others = atlas.tour
 
         yield beat(
-            f"Each point of this plane is {atlas.noun}.",
+            f"Each point here is {atlas.noun}.",
             show("point", seconds=0),
-            arrange("chart", "distribution", widths=(3, 2)),
+            arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
+            formula(atlas.definition),
             sweep(5, wander=1),
         )
         yield beat(first.caption, draw("grid.upright"), draw("grid.level"), formula(first.formula), hold(1))
@@ -36,7 +37,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 formula(plate.formula),
                 hold(0.8),
             )
-            if plate is atlas.expectation:
+            if plate is atlas.stretched:
                 yield beat(
                     atlas.area_caption,
                     draw("cell", seconds=0.6),
@@ -51,7 +52,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 r"length in coordinates $\val{chart_length}\qquad$ \fisher{Fisher length $\val{step_length}$}"
             ),
             *(
-                [hold(0.8), sweep(4.5 / len(others), chart=position)]
+                [hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)]
                 for position in reversed(range(len(others)))
             ),
         )

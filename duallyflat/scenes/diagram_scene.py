@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 from manim import Animation, ManimColor, Mobject, Scene, tempconfig
 
 from duallyflat.diagrams.catalog import entry, load_topic
-from duallyflat.diagrams.themes import theme_named
+from duallyflat.diagrams.themes import Look
 from duallyflat.diagrams.topic import Topic
 from duallyflat.scenes.canvas import Canvas
 from duallyflat.scenes.film import Film
@@ -64,7 +64,7 @@ class DiagramScene(Scene, Generic[T]):
                     self.wait((count + 0.5) / fps, frozen_frame=True)
 
     def add_canvas(self, theme: str) -> Canvas:
-        colours = theme_named(theme)
+        colours = Look(theme).palette()
         camera: Any = self.camera
         camera.background_color = ManimColor(colours["background"])
         canvas = Canvas(colours, camera.frame_width, camera.frame_height)

@@ -15,7 +15,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
     @classmethod
     def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:
         return {
-            "leg": 0.02 * topic.swung_leg,
+            "leg": 0.02 * topic.sweeps.leg,
             "tilt": 0,
             "walked": 0,
             "dual": 0,
@@ -25,7 +25,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
 
     @classmethod
     def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
-        leg, between = topic.swung_leg, topic.atlas.divergence
+        leg, between = topic.sweeps.leg, topic.atlas.divergence
         theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
         triangle = ("P", "Q", "R", "first", "second", "corner", "bar")
@@ -42,7 +42,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             sweep(1.5, school_tilt=0),
         )
         yield beat(
-            rf"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
+            f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
             arrange(),
             hide("bar", seconds=0),
             arrange("chart", "bars", widths=(4, 3)),
@@ -87,13 +87,13 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         yield beat(
             "Swap the kinds of leg and reverse each divergence: it holds again.",
             hide("R", "first", "second", "corner", "bar"),
-            jump(dual=1, leg=0.02 * topic.dual_leg),
+            jump(dual=1, leg=0.02 * topic.sweeps.dual_leg),
             formula(
                 rf"$\gap{{{between('R', 'P')}}} = \e{{{between('Q', 'P')}}} + \m{{{between('R', 'Q')}}}$"
             ),
             draw("first"),
             but(show(*triangle), "corner", "second.label"),
-            sweep(2, leg=topic.dual_leg),
+            sweep(2, leg=topic.sweeps.dual_leg),
             show("corner", "second.label"),
         )
         yield beat(

@@ -34,9 +34,10 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
         lengths = r"lengths:$\quad$" + r"$\qquad$".join(LENGTHS)
 
         yield beat(
-            f"Each point is {atlas.noun}. Which way from $P$ to $Q$ is straight?",
+            f"Each point is {atlas.noun}. Which way is straight?",
             show("P", "Q", seconds=0),
-            arrange("chart", "distribution", widths=(6, 5)),
+            arrange("chart", "distribution", widths=(6, 5)) if topic.portrait else arrange("chart"),
+            formula(atlas.definition),
             hold(0.6),
             show("scout", seconds=0.3),
             sweep(3.5, scout=1),
@@ -60,7 +61,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             show("m.label"),
         )
         yield beat(
-            r"Measure every step: the \fisher{Fisher–Rao geodesic} is the shortest.",
+            "Here all three follow one track, so their lengths agree."
+            if topic.coincide
+            else r"Measure every step: the \fisher{Fisher–Rao geodesic} is the shortest.",
             hide("dot", "mixture"),
             jump(e=0, m=0),
             but(show("dot", "fisher"), "fisher.label"),
@@ -76,14 +79,16 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
                 hide("dot", "steps"),
                 formula(),
                 arrange("chart"),
-                show(f"steps.{path}"),
-                sweep(3.5, chart=position),
+                jump(**{path: 0}),
+                show(f"steps.{path}", f"dot.{path}"),
+                sweep(2.5 if topic.bends(position) else 0, chart=position),
                 formula(f"${_BLENDS[path]}$"),
-                hold(0.8),
+                sweep(2.2, linear=True, **{path: 1}),
             )
         yield beat(
             r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",
-            hide("steps"),
+            hide("dot", "steps"),
+            jump(e=1, m=1),
             formula(lengths),
             arrange(*topic.charts),
         )

@@ -16,6 +16,8 @@ from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.views import Plate
 from duallyflat.geometry import Array, Family
 
+_COMPASS = np.arange(12) * np.pi / 6
+
 
 class Lattice(NamedTuple):
     """A grid in the first chart of the tour: the levels of each coordinate, and the roles of their lines."""
@@ -26,31 +28,37 @@ class Lattice(NamedTuple):
 
 
 class Atlas(ABC):
-    name: str
     family: Family
     noun: str  # one point, as a caption would say it
+    subject = "distribution"  # what a portrait shows
+    definition: str  # a formula that says what the points are
+    footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
     symbols: str  # the ordinary parameters
-    defaults: dict[
-        str, tuple[float, ...]
-    ]  # point; p and q for geodesics; corner_p and corner_q for Pythagoras
+    # "point"; "p" and "q" for geodesics; "corner_p" and "corner_q" for Pythagoras
+    defaults: dict[str, tuple[float, ...]]
     default_leg: float
 
     home: Plate  # where points are introduced
     natural: Plate
     expectation: Plate
     tour: tuple[Plate, ...]  # every chart, starting with the one whose grid is bent
-    area_formula: str  # a cell's area in the expectation chart over its area in the first chart
+    area_formula: str  # a cell's area in `stretched` over its area in the first chart
     area_caption: str
     e_caption: str = r"Average the exponents, and you walk the \e{e-geodesic}."
     m_caption: str
+
+    @property
+    def stretched(self) -> Plate:
+        """The flat chart in which the cells of the grid are compared."""
+        return self.natural if self.tour[0] is self.expectation else self.expectation
 
     @abstractmethod
     def lattice(self, point: Array) -> Lattice:
         """A grid around the point."""
 
-    @abstractmethod
-    def portrait(self, points: Array) -> Portrait:
-        """A way to draw any of these points as a distribution."""
+    def portrait(self, points: Array) -> Portrait | None:
+        """A way to draw any of these points as a distribution, if they are distributions."""
+        return None
 
     def point(self, key: str, given: Sequence[float] | None, default: str | None = None) -> Array:
         """The user's point, checked, or else the default."""
@@ -65,19 +73,33 @@ class Atlas(ABC):
 
     def with_room(self, points: Array, *ends: Array) -> Array:
         """The points and a ring around each end, so that equal points still give a view some width."""
-        family = self.family
-        apart = max(float(np.sqrt(2 * family.kl(ends[0], end))) for end in ends)
+        self.family.require_convex(points)
+        apart = max(float(np.sqrt(2 * self.family.kl(ends[0], end))) for end in ends)
         radius = min(0.04 * apart, 0.1) if apart else 0.5
-        rings = [points]
-        for end in ends:
-            across = np.array([1.0, 0.0])
-            steps = family.turn(end, across / family.norm(end, across), np.arange(8) * np.pi / 4)
-            rings.append(family.follow(end, steps, min(radius, 0.3 * self.clearance(end, steps)), "e"))
-        return np.vstack(rings)
+        rings = (
+            self.family.follow(end, self.directions(end), self.clearance(end, radius), "e") for end in ends
+        )
+        return np.vstack([points, *rings])
 
-    def clearance(self, point: Array, steps: Array) -> float:
-        """How many times any of these steps can be taken, in θ or in η, without leaving the family."""
-        return min(self.family.reach(point, step, kind) for step in steps for kind in ("e", "m"))
+    def directions(self, point: Array, angles: Array = _COMPASS) -> Array:
+        """Tangent vectors of Fisher length 1, at these angles from the first coordinate's direction."""
+        across = np.array([1.0, 0.0])
+        return self.family.turn(point, across / self.family.norm(point, across), angles)
+
+    def clearance(self, point: Array, most: float, tolerance: float = 0.3) -> float:
+        """A radius, up to `most`, within which the divergence from a point is close to half its square."""
+        family, steps = self.family, self.directions(point)
+        radii = min(most, *(0.7 * family.reach(point, step, "e") for step in steps)) * 0.85 ** np.arange(20)
+        while radii[0] > 1e-150:
+            with np.errstate(all="ignore"):
+                ring = family.follow(point, steps, radii[:, None], "e")
+                ratios = 2 * family.kl(point, ring) / radii[:, None] ** 2
+                # Rounding leaves a small enough ring on the point itself.
+                close = ((np.abs(np.log(ratios)) < tolerance) | (ring == point).all(axis=-1)).all(axis=1)
+            if close.any():
+                return float(radii[close.argmax()])
+            radii = radii * 0.85**20
+        return 0.0
 
     def closer(self, plate: Plate, points: Array) -> Plate:
         """The plate, or a close-up of it if the points would be lost in it."""

@@ -42,9 +42,9 @@ def _inside_simplex(x: Interval, y: Interval) -> Marks:
 
 
 class CategoricalAtlas(Atlas):
-    name = "categorical"
     family = _FAMILY
     noun = "a three-sided die"
+    definition = r"$p_0 + p_1 + p_2 = 1$"
     symbols = r"(p_0,\,p_1,\,p_2)"
     defaults = {
         "point": (0.7, 0.2, 0.1),
@@ -129,4 +129,4 @@ class CategoricalAtlas(Atlas):
         return Lattice(logits, logits, ("e", "e"))
 
     def portrait(self, points: Array) -> Portrait:
-        return Bars()
+        return Bars(("p_0", "p_1", "p_2"), 1)

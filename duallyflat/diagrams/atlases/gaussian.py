@@ -23,9 +23,9 @@ def _above_parabola(x: Interval, y: Interval) -> Marks:
 
 
 class GaussianAtlas(Atlas):
-    name = "gaussian"
     family = Gaussian()
     noun = "a Gaussian"
+    definition = r"$p(x) \propto \exp(-(x - \mu)^2/2\sigma^2)$"
     symbols = r"(\mu,\,\sigma)"
     defaults = {"point": (1, 2), "p": (0, 1), "q": (1.5, 1.5), "corner_p": (-1.5, 1.2), "corner_q": (0, 2)}
     default_leg = 1.8

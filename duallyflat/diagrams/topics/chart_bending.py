@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY, atlas_of
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Diagram, Panel
 from duallyflat.diagrams.marks import Curve, Grid, Label, Marks, Point, Polyline, Region, between, xy
 from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
-from duallyflat.diagrams.portraits import Member
+from duallyflat.diagrams.portraits import Member, Portrait
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import View, bend, frame_all
 from duallyflat.geometry import Array
@@ -20,10 +20,12 @@ _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 
 class ChartBending(Topic):
-    parameters = {"family": FAMILY, "point": Parameter(numbers, "the marked distribution")}
+    parameters = {**FAMILY_PARAMETERS, "point": Parameter(numbers, "the marked distribution")}
 
-    def __init__(self, family: str = "gaussian", point: Sequence[float] | None = None) -> None:
-        self.atlas = atlas = atlas_of(family)
+    def __init__(
+        self, family: str = "gaussian", point: Sequence[float] | None = None, domain: str | None = None
+    ) -> None:
+        self.atlas = atlas = atlas_of(family, domain)
         self.point = atlas.point("point", point)
         self._first = atlas.tour[0].chart
         self._lattice = xs, ys, _ = atlas.lattice(self.point)
@@ -33,9 +35,9 @@ class ChartBending(Topic):
         self.views = tuple(frame_all(atlas.tour, nodes, margin=0.07, edge=True))
         self._step = self._small_step()
         self._largest_area = float(self._area(nodes).max())
-        self._portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
+        self.portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
 
-        self.params = {"family": atlas.name, "point": self.point}
+        self.params = {"family": atlas.family.name, "domain": domain, "point": self.point}
         self.values = {
             "natural": atlas.family.natural(self.point),
             "expectation": atlas.family.expectation(self.point),
@@ -47,9 +49,9 @@ class ChartBending(Topic):
         family, point = self.atlas.family, self.point
         slanted = np.linalg.solve(self._first.jacobian(point), self._extent * (1, 0.6))
         unit = slanted / family.norm(point, slanted)
-        circle = family.turn(point, unit, between(0, 2 * np.pi))
-        in_grid = 0.3 / np.abs(self.atlas.tour[0].push(point, circle) / self._extent).max()
-        return unit * first_digit(min(in_grid, 0.95 * self.atlas.clearance(point, circle)))
+        circle = self.atlas.directions(point)
+        in_grid = 0.27 / np.abs(self.atlas.tour[0].push(point, circle) / self._extent).max()
+        return unit * first_digit(self.atlas.clearance(point, in_grid, tolerance=0.45))
 
     def _wandered(self, turn: float) -> Array:
         """A loop that starts and ends at the point, and goes halfway to each side of the grid."""
@@ -69,7 +71,8 @@ class ChartBending(Topic):
             for each in self.views
         }
         panels["chart"] = view.panel(self._still(view) | self._marked(view, point) | {"cell": Region(cell)})
-        panels["distribution"] = self._distribution(wander)
+        if self.portrait:
+            panels["distribution"] = self._distribution(self.portrait, point)
 
         on_chart = [float(np.hypot(*each.push(self.point, self._step))) for each in self.views]
         readouts = {
@@ -109,11 +112,8 @@ class ChartBending(Topic):
             "point.label": Label("$P$", view.at(point), side=135, size="name"),
         }
 
-    @reused
-    def _distribution(self, wander: float) -> Panel:
-        return self._portrait.panel(
-            "the distribution $P$", {"point": Member(self._wandered(wander), "ink", "")}
-        )
+    def _distribution(self, portrait: Portrait, point: Array) -> Panel:
+        return portrait.panel(f"the {self.atlas.subject} $P$", {"point": Member(point, "ink", "")})
 
     @reused
     def _cell_outline(self, view: View, slide: float) -> tuple[Curve, Array]:
@@ -128,17 +128,21 @@ class ChartBending(Topic):
         return Curve(outline, between(0, 4), role="gap"), self._first.inverse(corner + self._cell / 2)
 
     def _area(self, point: Array) -> Array:
-        """How much the expectation chart magnifies areas of the first chart, at a point."""
-        charts = (self.atlas.family.charts["expectation"], self._first)
+        """How much the other flat chart magnifies areas of the first chart, at a point."""
+        charts = (self.atlas.family.charts[self.atlas.stretched.key], self._first)
         there, here = (abs(np.linalg.det(chart.jacobian(point))) for chart in charts)
         return there / here
 
     def figure(self) -> Diagram:
+        diagram, keys = self.diagram(), [view.plate.key for view in self.views]
         footer = [
-            f"${self.atlas.describe(self.point)}$",
             rf"$\e{{\theta = {vector(self.values['natural'])}}}$",
             rf"$\m{{\eta = {vector(self.values['expectation'])}}}$",
             r"\fisher{ellipse: all steps of Fisher length $\val{step_length}$}",
         ]
-        charts = [view.plate.key for view in self.views]
-        return self.diagram().for_print("distribution", *charts, without=["step.arrow"], footer=footer)
+        # In print the point does not wander, so its portrait needs no room to spare.
+        if portrait := self.atlas.portrait(self.point[None]):
+            diagram.panels["distribution"] = self._distribution(portrait, self.point)
+            keys.insert(0, "distribution")
+            footer.insert(0, f"${self.atlas.describe(self.point)}$")
+        return diagram.for_print(*keys, without=["step.arrow"], footer=[*self.atlas.footnotes, *footer])

@@ -1,18 +1,22 @@
 """The Legendre dual records, for each slope, minus the intercept of the tangent."""
 
+import math
+
 import numpy as np
 
 from duallyflat import geometry
 from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.graphs import (
+    POTENTIAL_PARAMETERS,
     along,
     checked_point,
-    definition,
+    drawable,
     graph,
     height_mark,
     line_through,
+    potential_formula,
+    stepped,
     stretch_where,
-    within_domain,
 )
 from duallyflat.diagrams.marks import (
     ABOVE,
@@ -29,10 +33,10 @@ from duallyflat.diagrams.marks import (
     xy,
 )
 from duallyflat.diagrams.numbers import readout, written
-from duallyflat.diagrams.parameters import Parameter, as_given, blame, number
+from duallyflat.diagrams.parameters import Parameter, blame, number
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.geometry import Array
+from duallyflat.geometry import POTENTIALS, Array, Potential
 
 ORDER = 30
 
@@ -49,18 +53,18 @@ _STAGES = {
 
 class LegendreIntercept(Topic):
     parameters = {
-        "potential": Parameter(
-            as_given, "the convex function ψ: quadratic, softplus, neglog, xlogx, exp or quartic"
-        ),
+        **POTENTIAL_PARAMETERS,
         "theta": Parameter(number, "θ, where the tangent touches"),
     }
 
-    def __init__(self, potential: str = "softplus", theta: float | None = None) -> None:
+    def __init__(
+        self, potential: str = "softplus", theta: float | None = None, domain: str | None = None
+    ) -> None:
         with blame("potential"):
-            self.psi = psi = geometry.potential(potential)
-        low, high, usual = _STAGES[psi.name]
+            self.psi = psi = geometry.potential(potential, domain)
+        low, high, usual = _stage(psi)
         self.theta = theta = checked_point(psi, "theta", usual if theta is None else theta)
-        self.params = {"potential": psi.name, "theta": theta}
+        self.params = {"potential": psi.name, "domain": domain, "theta": theta}
         self.values = {
             "slope": psi.slope(theta),
             "intercept": -psi.dual_at(theta),
@@ -74,7 +78,8 @@ class LegendreIntercept(Topic):
             framing(rolled, 0, margin=0.1),
             framing(heights, -duals, 0, theta * psi.slope(theta)),
         )
-        self._dual_x, self._dual_y = framing(slopes, 0, margin=0.1), framing(duals, 0, margin=0.16)
+        self._span, self._title = drawable(psi, self._x, theta), potential_formula(psi, r"\theta")
+        self._dual_x, self._dual_y = framing(slopes, 0, margin=0.14), framing(duals, 0, margin=0.16)
         self._roomy_dual_y = framing(duals, -heights, 0)
         self._scales = {
             "theta": rolled,
@@ -142,7 +147,7 @@ class LegendreIntercept(Topic):
             "bend": _osculating(slope, dual, theta, dual_bend, self._dual_x, dual_y),
         }
         panels = {
-            "primal": Panel(definition(psi), Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), primal),
+            "primal": Panel(self._title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), primal),
             "dual": Panel(
                 r"\m{the dual $\psi^*(\eta)$}",
                 Axis(self._dual_x, r"\eta"),
@@ -166,7 +171,7 @@ class LegendreIntercept(Topic):
 
     @reused
     def _graph(self, back: float) -> Marks:
-        psi, span = self.psi, within_domain(self.psi, self._x)
+        psi, span = self.psi, self._span
         spots = np.linspace(*self.sweep, 7)[[0, 1, 6, 5, 2]]
         return _zero_lines(self._x, self._y) | {
             "graph": graph(psi.value, span, "e"),
@@ -195,6 +200,15 @@ class LegendreIntercept(Topic):
         return self.diagram(self.theta).for_print("primal", "dual", without=unprinted, footer=footer)
 
 
+def _stage(psi: Potential) -> tuple[float, float, float]:
+    if psi is POTENTIALS.get(psi.name):
+        return _STAGES[psi.name]
+    # A stride over which the slope changes noticeably, and no more.
+    stride = float(np.clip(1.5 / np.sqrt(psi.curvature(psi.anchor)), 1e-6, 2.5))
+    low, high = (stepped(psi, stepped(psi, psi.anchor, step), step / 5) for step in (-stride, stride))
+    return low, high, round(low + 0.8 * (high - low), 1 - math.floor(math.log10(high - low)))
+
+
 def _zero_lines(x: Interval, y: Interval) -> Marks:
     return {"backdrop.zero": Polyline([xy(x, 0), xy(0, y)], role="grid", weight="thin")}
 
@@ -202,14 +216,15 @@ def _zero_lines(x: Interval, y: Interval) -> Marks:
 def _tangent(name: str, x: float, y: float, slope: float, limits: Interval, role: Role, text: str) -> Marks:
     """A tangent, and a small triangle under it that shows its slope."""
     run = 0.12 * (limits[1] - limits[0]) * (1 if slope >= 0 else -1)
-    start, corner, touch = xy(x - run, y - slope * run), xy(x, y - slope * run), xy(x, y)
+    # On the dual, the triangle runs uphill, clear of the height that is marked at the same point.
+    start = xy(x, y) if role == "e" else xy(x - run, y - slope * run)
+    corner, end = start + xy(run, 0), start + xy(run, slope * run)
+    anchors = [corner, (start + corner) / 2, xy(x, y)]
     return {
         name: line_through(x, y, slope, limits, weight="thin"),
-        f"{name}.slope": Polyline([start, corner, touch], role=role, weight="thin"),
-        f"{name}.point": Point(touch, "circle" if role == "m" else "square"),
-        f"{name}.slope.label": Label(
-            text, [corner, (start + corner) / 2, touch], role, 315 if slope >= 0 else 225
-        ),
+        f"{name}.slope": Polyline([start, corner, end], role=role, weight="thin"),
+        f"{name}.point": Point((x, y), "circle" if role == "m" else "square"),
+        f"{name}.slope.label": Label(text, anchors, role, 315 if slope >= 0 else 225),
     }
 
 

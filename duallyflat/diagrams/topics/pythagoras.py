@@ -1,10 +1,12 @@
 """Divergences add exactly when an m-geodesic meets an e-geodesic at a right angle."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY, atlas_of
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel
 from duallyflat.diagrams.graphs import along
 from duallyflat.diagrams.marks import LEFT, RIGHT, Corner, Curve, Label, Marks, Polyline, Region, between, xy
@@ -13,7 +15,7 @@ from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
 from duallyflat.diagrams.paths import label_along
 from duallyflat.diagrams.points import named_points
 from duallyflat.diagrams.themes import Role
-from duallyflat.diagrams.topic import Topic
+from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.triangles import Hinge, Triangle
 from duallyflat.diagrams.views import Plate, View, frame
 from duallyflat.errors import BadInput
@@ -34,9 +36,20 @@ _SCHOOL_VIEW = View(
 )
 
 
+class Sweeps(NamedTuple):
+    """What only a scene needs: legs short enough for every tilt, and limits that hold them all."""
+
+    leg: float
+    dual_leg: float
+    dual_hinge: Hinge
+    view: View
+    tallest: float
+    dual_tallest: float
+
+
 class Pythagoras(Topic):
     parameters = {
-        "family": FAMILY,
+        **FAMILY_PARAMETERS,
         "p": Parameter(numbers, "P, where the m-leg starts"),
         "q": Parameter(numbers, "Q, the corner"),
         "leg": Parameter(number, "the e-leg's speed at Q in the Fisher metric; its sign picks the side"),
@@ -50,22 +63,31 @@ class Pythagoras(Topic):
         q: Sequence[float] | None = None,
         leg: float | None = None,
         tilt: float = 0,
+        domain: str | None = None,
     ) -> None:
-        self.atlas = atlas = atlas_of(family)
+        self.atlas = atlas = atlas_of(family, domain)
         self.p, self.q = atlas.point("p", p, "corner_p"), atlas.point("q", q, "corner_q")
         if abs(tilt) > 90:
             raise BadInput(f"tilt: {tilt:g} is not between -90 and 90 degrees")
         self.tilt = tilt
-        self._hinge, self._dual_hinge = (Hinge(atlas.family, self.p, self.q, dual) for dual in (False, True))
-        tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
+        self._hinge = Hinge(atlas.family, self.p, self.q)
+        self._tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
         # Near P, a shorter leg keeps the two in proportion.
-        usual = np.copysign(min(abs(atlas.default_leg), 2.5 * self._hinge.speed or np.inf), atlas.default_leg)
-        self.leg = self._hinge.fitting(usual, tilts) if leg is None else leg
+        self._usual = usual = np.copysign(
+            min(abs(atlas.default_leg), 2.5 * self._hinge.speed or np.inf), atlas.default_leg
+        )
+        self.leg = self._hinge.fitting(usual, self._tilts) if leg is None else leg
         with blame("leg"):
-            triangle = self._hinge.checked(self.leg, tilt)
-            atlas.checked(triangle.r)
+            self._still = triangle = self._hinge.checked(self.leg, tilt, atlas.checked)
 
-        self.params = {"family": atlas.name, "p": self.p, "q": self.q, "leg": self.leg, "tilt": tilt}
+        self.params = {
+            "family": atlas.family.name,
+            "domain": domain,
+            "p": self.p,
+            "q": self.q,
+            "leg": self.leg,
+            "tilt": tilt,
+        }
         self.values = {
             "r": triangle.r,
             "kl_pq": triangle.first,
@@ -73,17 +95,18 @@ class Pythagoras(Topic):
             "kl_pr": triangle.direct,
             "leftover": triangle.leftover,
         }
-        # A scene's legs are shortened until every tilt stays well inside the family.
-        self.swung_leg = self._hinge.fitting(self.leg or usual, tilts)
-        self.dual_leg = self._dual_hinge.fitting(self.swung_leg, np.zeros(1))
-        swept = [self._hinge.triangle(self.swung_leg, each) for each in (*tilts[::5], 0)]
-        mirrored = self._dual_hinge.triangle(self.dual_leg, 0)
-        self._views = {False: self._view([triangle]), True: self._view([triangle, *swept, mirrored])}
-        self._tallest = {
-            "still": _tallest([triangle]),
-            "swept": _tallest([triangle, *swept]),
-            "dual": _tallest([mirrored]),
-        }
+        self._still_view = self._view([triangle])
+
+    @cached_property
+    def sweeps(self) -> Sweeps:
+        dual_hinge = Hinge(self.atlas.family, self.p, self.q, dual=True)
+        leg = self._hinge.fitting(self.leg or self._usual, self._tilts)
+        dual_leg = dual_hinge.fitting(leg, np.zeros(1))
+        swept = [self._still, *(self._hinge.triangle(leg, tilt) for tilt in (*self._tilts[::5], 0))]
+        mirrored = dual_hinge.triangle(dual_leg, 0)
+        return Sweeps(
+            leg, dual_leg, dual_hinge, self._view([*swept, mirrored]), _tallest(swept), _tallest([mirrored])
+        )
 
     def _view(self, triangles: list[Triangle]) -> View:
         legs = [
@@ -94,44 +117,38 @@ class Pythagoras(Topic):
         return frame(plate, points, aspect=1.45 if plate.isotropy else None, margin=0.16)
 
     def diagram(
-        self,
-        leg: float,
-        tilt: float,
-        walked: float = 1,
-        dual: float = 0,
-        school_tilt: float = 0,
-        swept: float = 1,
-        settled: float = 0,
+        self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float, settled: float
     ) -> Diagram:
         """`walked` is how much of the first leg is drawn. With `dual` the legs change kinds. `school_tilt`
-        tilts the plane's triangle. Limits allow for a scene's sweeps unless `swept` is 0,
-        and the bars' scale until they have `settled`."""
-        view = self._views[bool(swept)]
-        tallest = self._tallest["dual" if dual else "still" if settled else "swept"]
-        triangle = (self._dual_hinge if dual else self._hinge).triangle(leg, tilt, walked)
-        pairs = ("QP", "RQ", "RP") if dual else ("PQ", "QR", "PR")
-        school = _SCHOOL.triangle(3, school_tilt)
-        squares = (r"\frac{1}{2}PQ^2", r"\frac{1}{2}QR^2", r"\frac{1}{2}PR^2")
-        panels = {
-            "plane": _SCHOOL_VIEW.panel(_squares(school)),
-            "areas": _bars("half the areas", school, squares, _SCHOOL.triangle(3, SCHOOL_SWING).direct),
-            "chart": view.panel(_legs(view, triangle)),
-            "bars": _bars("divergences", triangle, [self.atlas.divergence(*pair) for pair in pairs], tallest),
-        }
+        tilts the plane's triangle. Once `settled`, the bars need no room to grow."""
+        sweeps = self.sweeps
+        triangle = (sweeps.dual_hinge if dual else self._hinge).triangle(leg, tilt, walked)
+        tallest = _tallest([triangle]) if settled else sweeps.dual_tallest if dual else sweeps.tallest
         readouts = {
             "leftover": readout(triangle.leftover, tallest, signed=True),
             "angle": rf"\num{{{90 + tilt:.0f}}}\!^\circ",
         }
-        return Diagram(panels, readouts)
+        return Diagram(_school(school_tilt) | self._panels(sweeps.view, triangle, tallest), readouts)
+
+    def _panels(self, view: View, triangle: Triangle, tallest: float) -> dict[str, Panel]:
+        pairs = ("PQ", "QR", "PR") if triangle.kinds[0] == "m" else ("QP", "RQ", "RP")
+        names = [self.atlas.divergence(*pair) for pair in pairs]
+        return {
+            "chart": view.panel(_legs(view, triangle)),
+            "bars": _bars("divergences", triangle, names, tallest),
+        }
 
     def figure(self) -> Diagram:
         first, second, direct = (self.atlas.divergence(*pair) for pair in ("PQ", "QR", "PR"))
         footer = [
+            *self.atlas.footnotes,
             rf"$P = {vector(self.p)},\ Q = {vector(self.q)},\ R = {vector(self.values['r'], 3)}$",
             f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.tilt else "$"),
             *([rf"angle at $Q$: ${brief(90 + self.tilt)}^\circ$"] if self.tilt else []),
         ]
-        return self.diagram(self.leg, self.tilt, swept=0, settled=1).for_print("chart", "bars", footer=footer)
+        return Diagram(self._panels(self._still_view, self._still, _tallest([self._still]))).for_print(
+            "chart", "bars", footer=footer
+        )
 
 
 def _tallest(triangles: list[Triangle]) -> float:
@@ -154,6 +171,16 @@ def _legs(view: View, triangle: Triangle) -> Marks:
     if triangle.is_right:
         marks["corner"] = Corner(view.at(triangle.q), view.push(triangle.q, triangle.arms))
     return marks
+
+
+@reused
+def _school(tilt: float) -> dict[str, Panel]:
+    triangle = _SCHOOL.triangle(3, tilt)
+    squares = (r"\frac{1}{2}PQ^2", r"\frac{1}{2}QR^2", r"\frac{1}{2}PR^2")
+    return {
+        "plane": _SCHOOL_VIEW.panel(_squares(triangle)),
+        "areas": _bars("half the areas", triangle, squares, _SCHOOL.triangle(3, SCHOOL_SWING).direct),
+    }
 
 
 def _squares(triangle: Triangle) -> Marks:

@@ -5,19 +5,20 @@ import numpy as np
 from duallyflat import geometry
 from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.graphs import (
+    POTENTIAL_PARAMETERS,
     along,
     checked_point,
-    definition,
+    drawable,
     graph,
     height_mark,
     line_through,
+    potential_formula,
     stepped,
     stretch_where,
-    within_domain,
 )
 from duallyflat.diagrams.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.numbers import readout, written
-from duallyflat.diagrams.parameters import Parameter, as_given, blame, number
+from duallyflat.diagrams.parameters import Parameter, blame, number
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.geometry.arrays import Array, Mask
 
@@ -29,28 +30,35 @@ PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
 
 class TangentGap(Topic):
     parameters = {
-        "potential": Parameter(
-            as_given, "the convex function ψ: quadratic, softplus, neglog, xlogx, exp or quartic"
-        ),
+        **POTENTIAL_PARAMETERS,
         "base": Parameter(number, "θ₀, where the tangent touches"),
         "probe": Parameter(number, "θ, where the height is measured"),
     }
 
     def __init__(
-        self, potential: str = "softplus", base: float | None = None, probe: float | None = None
+        self,
+        potential: str = "softplus",
+        base: float | None = None,
+        probe: float | None = None,
+        domain: str | None = None,
     ) -> None:
         with blame("potential"):
-            self.psi = psi = geometry.potential(potential)
-        usual = [x if psi.domain[0] < x < psi.domain[1] else stepped(psi, psi.anchor, x) for x in (-0.4, 2.0)]
+            self.psi = psi = geometry.potential(potential, domain)
+        low, high = psi.domain
+        usual = (
+            -0.4 if low < -0.4 < high else psi.anchor - min(0.4, 0.4 * (psi.anchor - low)),
+            2.0 if low < 2 < high else psi.anchor + min(2, 0.8 * (high - psi.anchor)),
+        )
         self.base = checked_point(psi, "base", usual[0] if base is None else base)
         self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
-        self.params = {"potential": psi.name, "base": self.base, "probe": self.probe}
+        self.params = {"potential": psi.name, "domain": domain, "base": self.base, "probe": self.probe}
         self.values = {
             "gap": psi.bregman(self.probe, self.base),
             "reverse_gap": psi.bregman(self.base, self.probe),
             "metric": psi.curvature(self.base),
         }
         self.has_parabola = bool(psi.curvature(self.base) > 0)
+        self._title = potential_formula(psi, r"\theta")
         self._frame_the_points()
 
     def _frame_the_points(self) -> None:
@@ -61,19 +69,19 @@ class TangentGap(Topic):
         if abs(self.probe - base) < 0.15 * stride:
             self.far = stepped(psi, base, stride if self.probe >= base else -stride)
         ends = np.array([base, self.far])
-        gaps = psi.bregman(ends[::-1], ends)
-        self._largest_gap = float(gaps.max())
-
         low, high = framing(ends, margin=0.6)
         self._x = (max(low, psi.domain[0]), min(high, psi.domain[1]))
+        self._span = drawable(psi, self._x, base)
+
+        gaps = psi.bregman(ends[::-1], ends)
+        self._largest_gap = float(gaps.max())
         self._y = framing(psi.value(ends), psi.value(ends) - gaps[::-1], margin=0.22)
-        self._span = within_domain(psi, self._x)
 
         def in_view(x: Array) -> Mask:
             gap, height = psi.bregman(x, base), psi.value(x)
             return (gap < 1.35 * gaps[0]) & (height < self._y[1]) & (height - gap > self._y[0])
 
-        self.sweep = stretch_where(in_view, framing(self._x, margin=-0.08), base)
+        self.sweep = stretch_where(in_view, framing(self._span, margin=-0.08), base)
         self.closest = self._where_parabola_fits()
 
     def _where_parabola_fits(self) -> float:
@@ -110,7 +118,7 @@ class TangentGap(Topic):
         )
         marks = self._graph() | self._tangent(base) | self._gaps(base, probe, touch, compare)
         panels = {
-            "graph": Panel(definition(psi), Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
+            "graph": Panel(self._title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
             "heights": self._heights(base, probe, shrink),
         }
         readouts = {
@@ -190,7 +198,7 @@ class TangentGap(Topic):
 
     @reused
     def _profiles(self, base: float, limits: Interval, tallest: float) -> Marks:
-        span = within_domain(self.psi, limits)
+        span = max(limits[0], self._span[0]), min(limits[1], self._span[1])
 
         def gap(x: Array) -> Array:
             return self.psi.bregman(x, base)

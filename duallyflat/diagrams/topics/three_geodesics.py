@@ -1,12 +1,13 @@
 """Three paths join two distributions: one straight in θ, one straight in η, and the shortest."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY, atlas_of
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Diagram, Panel
 from duallyflat.diagrams.marks import Curve, Marks, Point, between
 from duallyflat.diagrams.numbers import readout, vector
@@ -32,33 +33,43 @@ LENGTHS = (
 
 class ThreeGeodesics(Topic):
     parameters = {
-        "family": FAMILY,
+        **FAMILY_PARAMETERS,
         "p": Parameter(numbers, "where the paths start"),
         "q": Parameter(numbers, "where they end"),
     }
 
     def __init__(
-        self, family: str = "gaussian", p: Sequence[float] | None = None, q: Sequence[float] | None = None
+        self,
+        family: str = "gaussian",
+        p: Sequence[float] | None = None,
+        q: Sequence[float] | None = None,
+        domain: str | None = None,
     ) -> None:
-        self.atlas = atlas = atlas_of(family)
+        self.atlas = atlas = atlas_of(family, domain)
         self.p, self.q = atlas.point("p", p), atlas.point("q", q)
         self._routes = {name: Route(atlas.family, self.p, self.q, kind) for name, kind in _KINDS.items()}
         self.paths = {name: route.path for name, route in self._routes.items()}
-        self.params = {"family": atlas.name, "p": self.p, "q": self.q}
+        self.params = {"family": atlas.family.name, "domain": domain, "p": self.p, "q": self.q}
         self.values = {
             "length_e": self.paths["e"].length,
             "length_m": self.paths["m"].length,
             "length_fisher_rao": self.paths["fisher"].length,
         }
 
+        self.coincide = math.isclose(self.paths["e"].length, self.paths["fisher"].length, rel_tol=1e-9)
+
         visited = np.vstack([route.points for route in self._routes.values()])
-        self._portrait = atlas.portrait(visited)
+        self.portrait = atlas.portrait(visited)
         visited = atlas.with_room(visited, self.p, self.q)
         itinerary = (atlas.home, atlas.natural, atlas.expectation)
         plates = {plate: atlas.closer(plate, visited) for plate in itinerary}
         views = dict(zip(plates, frame_all(list(plates.values()), visited, margin=0.17), strict=True))
         self._itinerary = tuple(views[plate] for plate in itinerary)
         self.charts = {view.plate.key: view for view in views.values()}
+
+    def bends(self, position: int) -> bool:
+        """Whether the chart at this position differs from the one before it."""
+        return self._itinerary[position] is not self._itinerary[position - 1]
 
     def diagram(self, chart: float = 0, scout: float = 0, **times: float) -> Diagram:
         """`chart` bends from the home chart to θ and on to η, and `scout` is the time on a
@@ -77,12 +88,13 @@ class ThreeGeodesics(Topic):
         panels = {key: chart_panel(view) for key, view in self.charts.items()}
         panels["chart"] = chart_panel(bend(self._itinerary, chart))
 
-        members = {"P": Member(self.p, "muted", "$P$", 0), "Q": Member(self.q, "muted", "$Q$", 4)}
-        for place, (name, dot) in enumerate(dots.items(), start=1):
-            members[f"dot.{name}"] = Member(dot, name, _NAMES[name], place)
-        members["scout"] = Member(self._winding(np.array(scout)), "ink", "", 2)
-        panels["distribution"] = self._portrait.panel("the distributions", members)
-        panels["distribution"].marks.update(self._portrait.mixture(self.p, self.q, at["m"]))
+        if self.portrait:
+            members = {"P": Member(self.p, "muted", "$P$", 0), "Q": Member(self.q, "muted", "$Q$", 4)}
+            for place, (name, dot) in enumerate(dots.items(), start=1):
+                members[f"dot.{name}"] = Member(dot, name, _NAMES[name], place)
+            members["scout"] = Member(self._winding(np.array(scout)), "ink", "", 2)
+            panels["distribution"] = self.portrait.panel(f"the {self.atlas.subject}s", members)
+            panels["distribution"].marks.update(self.portrait.mixture(self.p, self.q, at["m"]))
 
         scale = max(path.length for path in self.paths.values())
         readouts: dict[str, str] = {name: readout(self._length(name, at[name]), scale) for name in self.paths}
@@ -123,16 +135,17 @@ class ThreeGeodesics(Topic):
         }
         if route.path.length > 0:
             label = label_along(route.curve(view, name), view, _NAMES[name], "name")
-            marks[f"{name}.label"] = replace(label, pointed=name == "fisher")
+            marks[f"{name}.label"] = replace(label, pointed=label.pointed or name == "fisher")
         return marks
 
     def figure(self) -> Diagram:
         diagram = replace(self.diagram(), readouts=self.diagram(e=1, m=1, fisher=1).readouts)
         footer = [
+            *self.atlas.footnotes,
             rf"$P = {vector(self.p)},\ Q = {vector(self.q)}$",
             "dots: halfway in time",
             r"lengths: e $\val{e}$, m $\val{m}$, Fisher–Rao (FR) $\val{fisher}$",
         ]
-        panels = [*self.charts, "distribution"][:3]
+        panels = [key for key in diagram.panels if key != "chart"][:3]
         unprinted = ["steps", "mixture", "scout", *(f"dot.{name}.ring" for name in self.paths)]
         return diagram.for_print(*panels, without=unprinted, footer=footer)

@@ -1,0 +1,142 @@
+"""Any two-dimensional family, from its potential alone: the user's own, and the flat plane."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas, Lattice
+from duallyflat.diagrams.diagram import Interval
+from duallyflat.diagrams.graphs import potential_formula
+from duallyflat.diagrams.marks import Curve, Forbidden, Marks, xy
+from duallyflat.diagrams.numbers import round_step
+from duallyflat.diagrams.views import Plate
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Family
+from duallyflat.geometry.arrays import Mask
+
+_FARTHEST = 1e4  # rays in θ stop here, in units of the anchor's size
+_TURN = np.linspace(0, 2 * np.pi, 49)
+
+
+class GeneralAtlas(Atlas):
+    """Its points are θ, it has no densities, and its divergence is written D_ψ."""
+
+    noun = r"an input of a convex $\psi$"
+    symbols = r"\theta"
+    default_leg = 1.0
+    area_formula = r"\det\,\nabla^2\psi"
+    area_caption = r"The curvature of $\psi$ says how much each \gap{cell} is stretched."
+    e_caption = r"Average the inputs $\theta$, and you walk the \e{e-geodesic}."
+    m_caption = r"Average the slopes $\eta = \nabla\psi$ instead: that is the \m{m-geodesic}."
+
+    def __init__(self, family: Family) -> None:
+        self.family = family
+        self._anchor: Array = getattr(family, "anchor", np.zeros(2))
+        if not (family.contains(self._anchor) and np.array_equal(family.natural(self._anchor), self._anchor)):
+            raise BadInput(
+                f"the {family.name} family has no charts to draw; name another, or type its potential"
+            )
+        self.definition = potential_formula(family, r"\theta_1", r"\theta_2")
+        self.footnotes = (self.definition,) if "=" in self.definition else ()
+        self.home = self.natural = Plate(
+            "natural",
+            family.charts["natural"],
+            r"\e{inputs $\theta$}",
+            (r"\theta_1", r"\theta_2"),
+            r"$\e{\theta} = \val{coordinates}$",
+            r"A chart gives it two numbers: here, \e{$\theta$} itself.",
+            partial(self._edge, self._domain_edge, "outside the domain"),
+        )
+        self.expectation = Plate(
+            "expectation",
+            family.charts["expectation"],
+            r"\m{slopes $\eta$}",
+            (r"\eta_1 = \partial_1\psi", r"\eta_2 = \partial_2\psi"),
+            r"$\m{\eta} = \nabla\psi(\e{\theta}) = \val{coordinates}$",
+            r"No two points share a \m{slope}, so the slopes name them too.",
+            partial(self._edge, self._slope_edge, "not a slope"),
+        )
+        self.tour = (self.natural, self.expectation)
+
+    @cached_property
+    def defaults(self) -> dict[str, tuple[float, ...]]:  # type: ignore[override]
+        """Round points about the anchor, as far apart as the potential comfortably allows."""
+        family, anchor = self.family, self._anchor
+        steps = self.directions(anchor, np.radians([35, 195, 75, 200, 330]))
+        lengths = [min(1.1, 0.7 * family.reach(anchor, step, "e")) for step in steps]
+        offsets = steps * np.multiply(lengths, [0.4, 1, 1, 0.8, 0.35])[:, None]
+        for _ in range(30):
+            places = 1 - np.floor(np.log10(np.abs(offsets).max(axis=0) / 2)).astype(int)
+            points = [tuple(map(round, point.tolist(), places.tolist())) for point in anchor + offsets]
+            if self._joined(*points[1:3]) and self._joined(*points[3:]):
+                break
+            offsets *= 0.7
+        return dict(zip(("point", "p", "q", "corner_p", "corner_q"), points, strict=True))
+
+    def _joined(self, p: tuple[float, ...], q: tuple[float, ...]) -> bool:
+        """Whether two points are moderately far apart, with an m-geodesic that stays in the domain."""
+        try:
+            self.family.path(p, q, "m")
+        except BadInput:
+            return False
+        return bool(self.family.kl(p, q) + self.family.kl(q, p) < 6)
+
+    def checked(self, point: Array) -> Array:
+        return self.family.validate(point)
+
+    def divergence(self, first: str, second: str) -> str:
+        # KL[P:Q] is the height at Q above the tangent at P, so the order is reversed.
+        return rf"D_\psi[{second}:{first}]"
+
+    def lattice(self, point: Array) -> Lattice:
+        reach = np.minimum(
+            1.1 / np.sqrt(np.diag(self.family.metric(point))), 3 * np.maximum(1, np.abs(point))
+        )
+        corners = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1], [1, 0], [-1, 0], [0, 1], [0, -1]])
+        for sides in (corners[4:6], corners[6:], corners):
+            # Each axis first, so that one near wall does not shrink the grid along it too.
+            share = min(1, *(0.7 * self.family.reach(point, side * reach, "e") for side in sides))
+            reach = np.where(sides.any(axis=0), share * reach, reach)
+        steps = [round_step(half / 4) for half in reach]
+        xs, ys = (
+            step * np.arange(np.ceil((at - half) / step), np.floor((at + half) / step) + 1)
+            for at, half, step in zip(point, reach, steps, strict=True)
+        )
+        self.family.require_convex(
+            xy(np.linspace(xs[0], xs[-1], 60)[:, None], np.linspace(ys[0], ys[-1], 60))
+        )
+        return Lattice(xs, ys, ("e", "e"))
+
+    def _edge(self, outline: Callable[[Array], Array], text: str, x: Interval, y: Interval) -> Marks:
+        if outline == self._slope_edge and not self._slopes_keep_rising:
+            return {}
+        return {"edge": Forbidden(Curve(outline, _TURN), text)}
+
+    def _domain_edge(self, angles: Array) -> Array:
+        return self._ray_ends(angles, self.family.contains, 1e13)
+
+    def _slope_edge(self, angles: Array) -> Array:
+        """The slopes at the edge of the domain, or far out where it has none."""
+        return self.family.expectation(self._ray_ends(angles, self._has_slope, _FARTHEST))
+
+    @np.errstate(all="ignore")
+    def _has_slope(self, points: Array) -> Mask:
+        return self.family.contains(points) & (np.abs(self.family.expectation(points)) < 1e14).all(axis=-1)
+
+    @cached_property
+    def _slopes_keep_rising(self) -> bool:
+        """False if ψ stops being convex somewhere out of view: its far slopes then bound nothing."""
+        rays = self._ray_ends(_TURN, self._has_slope, _FARTHEST) - self._anchor
+        shares = np.geomspace(1e-5, 1, 120)[:, None, None]
+        rises = (self.family.expectation(self._anchor + shares * rays) * rays).sum(axis=-1)
+        return bool((np.diff(rises, axis=0) >= -1e-6 * (np.abs(rises[1:]) + np.abs(rays).sum(axis=-1))).all())
+
+    def _ray_ends(self, angles: Array, allowed: Callable[[Array], Mask], farthest: float) -> Array:
+        """The last allowed point on each ray from the anchor, by bisecting the log of its distance."""
+        rays = xy(np.cos(angles), np.sin(angles)) * max(1, *np.abs(self._anchor))
+        inside, width = np.full(len(angles), -30.0), 30 + np.log(farthest)
+        for _ in range(36):
+            width /= 2
+            inside += width * allowed(self._anchor + np.exp(inside + width)[:, None] * rays)
+        return self._anchor + np.exp(inside)[:, None] * rays

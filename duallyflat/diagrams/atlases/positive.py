@@ -1,0 +1,192 @@
+"""Families with two positive parameters: gamma, beta, and pairs of weights."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels, only_within
+from duallyflat.diagrams.diagram import Interval, framing
+from duallyflat.diagrams.marks import Curve, Forbidden, Marks, xy
+from duallyflat.diagrams.numbers import round_step
+from duallyflat.diagrams.portraits import Bars, Densities, Portrait
+from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.views import Plate
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Beta, Chart, Gamma, PositiveMeasures
+
+_LEAST, _MOST = 1e-2, 1e6
+
+
+def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str) -> Plate:
+    return Plate(
+        "ordinary",
+        chart,
+        title,
+        (first, second),
+        rf"$({first},\,{second}) = \val{{coordinates}}$",
+        caption,
+        lambda x, y: only_within(x, y, (0, np.inf), (0, np.inf), "not positive"),
+        edge_near=lambda points: -0.05 * points,
+    )
+
+
+def _left_of_logarithm(x: Interval, y: Interval) -> Marks:
+    """Jensen's inequality: the mean of log x is less than the log of the mean."""
+    left, top = framing(x, margin=1)[0], framing(y, margin=1)[1]
+    start = min(left, np.log(top) - 1)
+
+    def outline(t: Array) -> Array:
+        """Up the curve for t below 1, then back across the top, out of view."""
+        along = start + np.minimum(t, 1) * (np.log(top) - start)
+        return xy(along + np.maximum(t - 1, 0) * (start - along), np.exp(along))
+
+    return {
+        "edge": Forbidden(Curve(outline, np.append(np.linspace(0, 1, 25), 2)), r"$\eta_1 \geq \log\,\eta_2$")
+    }
+
+
+def _under_log_simplex(x: Interval, y: Interval) -> Marks:
+    far = 2 * min(x[0], y[0], -1)
+
+    def outline(odds: Array) -> Array:
+        """The logs of u and 1 - u, bent round out of view to meet at the far corner."""
+        edge = -np.logaddexp(0, xy(-odds, odds))
+        return edge + np.maximum(np.abs(odds / far) - 1, 0)[:, None] * (far - edge)
+
+    knots = np.concatenate([[2 * far], np.linspace(far, -far, 41), [-2 * far]])
+    return {"edge": Forbidden(Curve(outline, knots), r"$e^{\eta_1} + e^{\eta_2} \geq 1$")}
+
+
+class _PositiveAtlas(Atlas):
+    grid_role: Role = "e"
+    area_formula = r"\det\,\nabla^2\psi"
+    area_caption = r"\gap{Cells} that were equal now differ in size."
+    m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
+
+    def checked(self, point: Array) -> Array:
+        if not point.min() >= _LEAST or point.max() > _MOST:
+            raise BadInput(
+                f"({point[0]:g}, {point[1]:g}) is past the limits for drawing, {_LEAST:g} to {_MOST:g}"
+            )
+        return point
+
+    def lattice(self, point: Array) -> Lattice:
+        xs, ys = (levels(0.5 * value, 1.5 * value, round_step(value / 6)) for value in point)
+        return Lattice(xs, ys, (self.grid_role, self.grid_role))
+
+
+class GammaAtlas(_PositiveAtlas):
+    family = Gamma()
+    noun = "a gamma distribution"
+    definition = r"$p(x) \propto x^{k - 1}\,e^{-\beta x}$"
+    symbols = r"(k,\,\beta)"
+    defaults = {"point": (2, 1.5), "p": (4, 4), "q": (6, 2), "corner_p": (1.5, 1), "corner_q": (5, 4)}
+    default_leg = 1.0
+
+    home = _quadrant(
+        family.charts["ordinary"],
+        "shape and rate",
+        "k",
+        r"\beta",
+        "A chart gives it two numbers: here, its shape and its rate.",
+    )
+    expectation = Plate(
+        "expectation",
+        family.charts["expectation"],
+        r"\m{moments $\eta$}",
+        (r"\eta_1 = \mathrm{E}\,\log\,x", r"\eta_2 = \mathrm{E}\,x"),
+        r"$\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,x) = \val{coordinates}$",
+        r"Name it by its \m{moments}: the grid bends, the density does not.",
+        _left_of_logarithm,
+    )
+    natural = Plate(
+        "natural",
+        family.charts["natural"],
+        r"\e{natural parameters $\theta$}",
+        (r"\theta_1 = k - 1", r"\theta_2 = -\beta"),
+        r"$\e{\theta} = (k - 1,\ {-\beta}) = \val{coordinates}$",
+        r"Or by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
+        lambda x, y: only_within(x, y, (-1, np.inf), (-np.inf, 0), "no density"),
+        edge_near=lambda points: points * (-0.05, 0.05) - (1, 0),
+    )
+    tour = (home, expectation, natural)
+
+    def portrait(self, points: Array) -> Portrait:
+        return Densities(self.family, points)
+
+
+class BetaAtlas(_PositiveAtlas):
+    family = Beta()
+    noun = "a beta distribution"
+    definition = r"$p(x) \propto x^{a - 1}\,(1 - x)^{b - 1}$"
+    symbols = r"(a,\,b)"
+    defaults = {"point": (3, 2), "p": (3, 7), "q": (8, 4), "corner_p": (1.5, 2), "corner_q": (5, 5)}
+    default_leg = 1.0
+
+    home = _quadrant(
+        family.charts["ordinary"],
+        "shape parameters",
+        "a",
+        "b",
+        "A chart gives it two numbers: here, its shape parameters.",
+    )
+    expectation = Plate(
+        "expectation",
+        family.charts["expectation"],
+        r"\m{moments $\eta$}",
+        (r"\eta_1 = \mathrm{E}\,\log\,x", r"\eta_2 = \mathrm{E}\,\log(1 - x)"),
+        r"$\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,\log(1 - x)) = \val{coordinates}$",
+        r"Name it by its \m{moments}: the grid bends, the density does not.",
+        _under_log_simplex,
+    )
+    natural = Plate(
+        "natural",
+        family.charts["natural"],
+        r"\e{natural parameters $\theta$}",
+        (r"\theta_1 = a - 1", r"\theta_2 = b - 1"),
+        r"$\e{\theta} = (a - 1,\ b - 1) = \val{coordinates}$",
+        r"Its \e{exponents} only shift the first chart, so the grid is square again.",
+        lambda x, y: only_within(x, y, (-1, np.inf), (-1, np.inf), "no density"),
+        edge_near=lambda points: -0.05 * points - 1,
+    )
+    tour = (home, expectation, natural)
+
+    def portrait(self, points: Array) -> Portrait:
+        return Densities(self.family, points)
+
+
+class MeasuresAtlas(_PositiveAtlas):
+    family = PositiveMeasures(2)
+    noun = "a pair of weights"
+    subject = "measure"
+    definition = r"$\psi(\theta) = e^{\theta_1} + e^{\theta_2} = w_1 + w_2$"
+    symbols = r"(w_1,\,w_2)"
+    defaults = {"point": (3, 2), "p": (0.5, 3), "q": (4, 1), "corner_p": (1, 1), "corner_q": (3, 2)}
+    default_leg = -1.0
+    grid_role = "m"
+    area_formula = r"1/(w_1 w_2)"
+    e_caption = r"Average the logarithms, and you walk the \e{e-geodesic}."
+    m_caption = r"Average the weights instead: that is the \m{m-geodesic}."
+
+    home = expectation = replace(
+        _quadrant(
+            family.charts["expectation"],
+            r"\m{weights $\eta$}",
+            "w_1",
+            "w_2",
+            r"A chart gives it two numbers: here, the \m{weights} themselves.",
+        ),
+        key="expectation",
+    )
+    natural = Plate(
+        "natural",
+        family.charts["natural"],
+        r"\e{logarithms $\theta$}",
+        (r"\theta_1 = \log\,w_1", r"\theta_2 = \log\,w_2"),
+        r"$\e{\theta} = (\log\,w_1,\ \log\,w_2) = \val{coordinates}$",
+        r"Take \e{logarithms}: the grid stretches, the bars do not move.",
+    )
+    tour = (home, natural)
+
+    def portrait(self, points: Array) -> Portrait:
+        return Bars(("w_1", "w_2"), float(points.max()))
