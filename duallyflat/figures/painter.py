@@ -13,15 +13,15 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 
 from duallyflat.diagrams.diagram import Diagram
-from duallyflat.diagrams.themes import Look, Theme
+from duallyflat.diagrams.themes import Theme
 from duallyflat.figures.page import arrange
-from duallyflat.figures.venues import venue_named, width_in_points
+from duallyflat.figures.venues import Paper
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
 from duallyflat.layout.labels import choose_slots, label_layers
 from duallyflat.layout.panels import PlacedPanel, place_panel
 from duallyflat.layout.shapes import Fill, Layer, Markers, Stroke, Viewport, Words
 from duallyflat.layout.style import Style, print_style
-from duallyflat.layout.typeset import MODERN, TIMES, joined, plain_text, stock_settings, typeface
+from duallyflat.layout.typeset import MODERN, joined, plain_text, stock_settings, typeface
 
 _SAVING = {"pdf.fonttype": 42, "ps.fonttype": 42, "savefig.dpi": 300, "svg.hashsalt": "duallyflat"}
 _MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
@@ -35,10 +35,11 @@ class PaperFigure(Figure):
             super().savefig(*args, **kwargs)
 
 
-def paint(diagram: Diagram, venue: str, width: str, look: Look) -> Figure:
-    where, colours = venue_named(venue), look.palette()
-    page_width = width_in_points(where, width)
-    style = print_style(typeface(look.font, TIMES if where.times else MODERN), where.caption_size)
+def paint(diagram: Diagram, paper: Paper) -> Figure:
+    colours, page_width = paper.look.palette(), paper.points
+    style = print_style(
+        typeface(paper.look.font, typeface(paper.house.font, MODERN)), paper.house.caption_size
+    )
     page = arrange(diagram, page_width, style)
     panels = {key: place_panel(diagram, key, box, style) for key, box in page.plots.items()}
     (slots,) = choose_slots([panels], style)

@@ -1,37 +1,98 @@
-"""Printed widths and type for the places where figures are published."""
+"""Printed widths and type for the places where figures are published. Imports nothing heavy."""
 
+import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from duallyflat.errors import unknown
+from duallyflat.diagrams.themes import Look
+from duallyflat.errors import BadInput, unknown
 
 
 class Venue(NamedTuple):
     full: float  # inches
     column: float
     caption_size: float  # points
-    times: bool  # set in Times, or else in Computer Modern
+    font: str
+    overhang: float = 0  # points by which the published widths exceed those of the venue's LaTeX class
 
 
 VENUES = {
-    "icml": Venue(6.75, 3.25, 9, times=True),
-    "neurips": Venue(5.5, 5.5, 10, times=True),
-    "iclr": Venue(5.5, 5.5, 10, times=True),
-    "aistats": Venue(6.75, 3.25, 10, times=False),
-    "jmlr": Venue(6, 6, 10.95, times=False),
-    "ieee": Venue(7.16, 3.5, 8, times=True),
-    "lncs": Venue(122 / 25.4, 122 / 25.4, 9, times=False),
-    "beamer": Venue(140 / 25.4, 140 / 25.4, 10, times=False),
+    "icml": Venue(6.75, 3.25, 9, "times"),
+    "neurips": Venue(5.5, 5.5, 10, "times"),
+    "iclr": Venue(5.5, 5.5, 10, "times"),
+    "aistats": Venue(6.75, 3.25, 10, "modern"),
+    "jmlr": Venue(6, 6, 10.95, "modern"),
+    "ieee": Venue(7.16, 3.5, 8, "times", overhang=1.5),
+    "lncs": Venue(122 / 25.4, 122 / 25.4, 9, "modern"),
+    "beamer": Venue(140 / 25.4, 140 / 25.4, 10, "sans"),
 }
 WIDTHS = ("column", "full")
+NARROWEST, WIDEST = "5cm", "50cm"
+
+# In PostScript points, which PDF uses and TeX calls bp. TeX's own pt is 0.4 % shorter.
+_UNITS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27, "pc": 12 * 72 / 72.27, "bp": 1}
+_LENGTH = re.compile(r"([-+]?[0-9]{0,9}[.,]?[0-9]{1,20})\.?\s*([a-z]*)")
 
 
-def venue_named(name: str) -> Venue:
-    if name.lower() not in VENUES:
-        raise unknown("venue", name, VENUES)
-    return VENUES[name.lower()]
+@dataclass(frozen=True)
+class Paper:
+    """How a figure is printed. A length given as the `venue` is its width, with ICML's type."""
+
+    venue: str = "icml"
+    width: str = "column"
+    look: Look = Look("light")  # noqa: RUF009 (it is frozen)
+    outlines: bool = False
+    usetex: bool = False
+
+    @property
+    def house(self) -> Venue:
+        """The venue whose type and columns apply."""
+        return VENUES.get(checked_venue(self.venue), VENUES["icml"])
+
+    @property
+    def length(self) -> str | None:
+        """The width, if it was given as a length and not by name."""
+        width, venue = checked_width(self.width), checked_venue(self.venue)
+        return width if width not in WIDTHS else venue if venue not in VENUES else None
+
+    @property
+    def points(self) -> float:
+        """The width of the page, in PostScript points."""
+        return _points(self.length) if self.length else 72 * getattr(self.house, checked_width(self.width))
+
+    @property
+    def spans_columns(self) -> bool:
+        """Whether the figure is too wide for one of the venue's two columns."""
+        two_columns = checked_venue(self.venue) in VENUES and self.house.column < self.house.full
+        return two_columns and self.points > 72 * self.house.column + 0.01
 
 
-def width_in_points(venue: Venue, width: str) -> float:
-    if width.lower() not in WIDTHS:
-        raise unknown("width", width, WIDTHS)
-    return 72 * getattr(venue, width.lower())
+def checked_venue(text: str) -> str:
+    """The normal spelling of a venue's name, or of a length given in its place."""
+    return _name_or_length("venue", text, tuple(VENUES))
+
+
+def checked_width(text: str) -> str:
+    """The normal spelling of "column", "full" or a length."""
+    return _name_or_length("width", text, WIDTHS)
+
+
+def _name_or_length(kind: str, text: str, names: tuple[str, ...]) -> str:
+    spelled = str(text).strip().lower()
+    if spelled in names:
+        return spelled
+    match = _LENGTH.fullmatch(spelled)
+    if not match:
+        raise unknown(kind, text, names, ", or give a length such as 8.5cm")
+    number, unit = f"{float(match[1].replace(',', '.')):.10g}", match[2]
+    if not unit:
+        raise BadInput(f"the {kind} {spelled} has no unit; add one of {', '.join(_UNITS)}, as in 8.5cm")
+    if unit not in _UNITS:
+        raise unknown("unit", unit, _UNITS)
+    if not _points(NARROWEST) - 1e-9 <= _points(number + unit) <= _points(WIDEST) + 1e-9:
+        raise BadInput(f"a figure cannot be {number}{unit} wide; give a width from {NARROWEST} to {WIDEST}")
+    return number + unit
+
+
+def _points(length: str) -> float:
+    return float(length[:-2]) * _UNITS[length[-2:]]
