@@ -33,6 +33,10 @@ class Topic(ABC):
     def figure(self) -> Diagram:
         """The diagram that goes in a paper."""
 
+    @abstractmethod
+    def caption(self) -> str:
+        """What the figure's panels and line styles show. It names no colours, since themes change them."""
+
     @classmethod
     def given(cls, params: Mapping[str, object]) -> Self:
         typed = {}

@@ -1,6 +1,8 @@
 """Arranges a diagram's panels and footer on a page of a given width. Lengths are in points."""
 
 import math
+import re
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import Diagram, Panel
@@ -10,8 +12,12 @@ from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 
 _PADDING, _BETWEEN = 2.0, 3.0
-_NARROWEST_CELL = 12.5  # ems of the labels
+_NARROWEST_CELL = 12  # ems of the labels
 _ROOMY_CELL = 20  # what a panel gets when it is one of only two
+_FLATTEST = 7  # the height of plots that share a row
+
+# Where a statement may be cut, best first, with the text that ends one part and starts the next.
+_BREAKS = ((r",\\ ", ",$", "$"), (r"(?<=\$), ", ",", ""), (r"(?<=\]) = ", "$", "${} = "))
 
 
 class Page(NamedTuple):
@@ -20,28 +26,40 @@ class Page(NamedTuple):
     footer: list[Words]
 
 
-def arrange(diagram: Diagram, width: float, style: Style) -> Page:
+class _Row(NamedTuple):
+    panels: list[Panel]
+    edges: list[float]  # of the cells, from left to right
+    plot_height: float
+    margins: float  # below and above the plots
+
+
+def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
+    """If the page would be taller than `tallest`, its plots are flattened as far as they stay legible."""
     footer, bottom = _footer(diagram.footer, width, style)
+    keys = _rows(list(diagram.panels), width, style)
+    rows = [_row([diagram.panels[key] for key in row], len(diagram.panels), width, style) for row in keys]
+    room = tallest - bottom - _PADDING - sum(row.margins + _BETWEEN for row in rows)
+    squeeze = min(1, room / sum(row.plot_height for row in rows))
+
     plots: dict[str, Box] = {}
-    for row in reversed(_rows(list(diagram.panels), width, style)):
-        panels = [diagram.panels[key] for key in row]
-        sides = [gutters(panel, style) for panel in panels]
-        # Plots in a row are equally wide, whatever their ticks need.
-        plot_width = (width - 2 * _PADDING - sum(side.left + side.right for side in sides)) / len(row)
-        # Above rows of small panels, one that has a row to itself should not tower over them.
-        tallest = style.label * (8 if len(row) == 1 and len(diagram.panels) > 3 else 17)
-        height = (
-            min(_plot_height(panels, plot_width, style), tallest)
-            + max(s.bottom for s in sides)
-            + max(s.top for s in sides)
-        )
-        cells, left = [], _PADDING
-        for side in sides:
-            cells.append(Box(left, bottom, left + side.left + plot_width + side.right, bottom + height))
-            left = cells[-1].right
-        plots |= zip(row, plot_boxes(panels, cells, style), strict=True)
-        bottom += height + _BETWEEN
+    for names, row in zip(keys[::-1], rows[::-1], strict=True):
+        flattest = min(row.plot_height, _FLATTEST * style.label) if len(names) > 1 else row.plot_height
+        top = bottom + row.margins + max(squeeze * row.plot_height, flattest)
+        cells = [Box(left, bottom, right, top) for left, right in pairwise(row.edges)]
+        plots |= zip(names, plot_boxes(row.panels, cells, style), strict=True)
+        bottom = top + _BETWEEN
     return Page(bottom - _BETWEEN + _PADDING, {key: plots[key] for key in diagram.panels}, footer)
+
+
+def _row(panels: list[Panel], on_the_page: int, width: float, style: Style) -> _Row:
+    sides = [gutters(panel, style) for panel in panels]
+    # Plots in a row are equally wide, whatever their ticks need.
+    plot_width = (width - 2 * _PADDING - sum(side.left + side.right for side in sides)) / len(panels)
+    edges = accumulate((side.left + plot_width + side.right for side in sides), initial=_PADDING)
+    # A panel with a row to itself is one of a stack, which should not take a whole column of the paper.
+    ems = 17 if len(panels) > 1 else 8 if on_the_page > 3 else 13
+    height = min(_plot_height(panels, plot_width, style), max(ems * style.label, 0.25 * width))
+    return _Row(panels, list(edges), height, max(s.bottom for s in sides) + max(s.top for s in sides))
 
 
 def _rows(keys: list[str], width: float, style: Style) -> list[list[str]]:
@@ -63,7 +81,7 @@ def _footer(texts: tuple[str, ...], width: float, style: Style) -> tuple[list[Wo
     """The statements, flowed into centred lines, and the height that they reach."""
     room, gap = width - 2 * _PADDING, 1.6 * style.label
     lines: list[list[tuple[str, float]]] = []
-    for text in texts:
+    for text in (part for whole in texts for part in _broken(whole, room, style)):
         length = min(typeset(text, style.face).width * style.label, room)
         if not lines or sum(each + gap for _, each in lines[-1]) + length > room:
             lines.append([])
@@ -76,4 +94,21 @@ def _footer(texts: tuple[str, ...], width: float, style: Style) -> tuple[list[Wo
             placed.append(words(text, (left, baseline), style, style.label, align=(0, None), room=room))
             left += length + gap
         baseline += 1.5 * style.label
-    return placed, baseline - 0.4 * style.label if lines else _PADDING
+    return placed, baseline - 0.2 * style.label if lines else _PADDING
+
+
+def _broken(text: str, room: float, style: Style) -> list[str]:
+    """A statement in parts that fit, cut at the clause nearest its middle."""
+    if typeset(text, style.face).width * style.label <= room:
+        return [text]
+    for pattern, ending, opening in _BREAKS:
+        outside = [
+            m
+            for m in re.finditer(pattern, text)
+            if text.count("{", 0, m.start()) == text.count("}", 0, m.start())
+        ]
+        if outside:
+            cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
+            parts = (text[: cut.start()] + ending, opening + text[cut.end() :])
+            return [piece for part in parts for piece in _broken(part, room, style)]
+    return [text]

@@ -3,9 +3,11 @@
 from itertools import groupby
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
@@ -14,38 +16,47 @@ from matplotlib.text import Text
 
 from duallyflat.diagrams.diagram import Diagram
 from duallyflat.diagrams.themes import Theme
+from duallyflat.figures.latex import latex
 from duallyflat.figures.page import arrange
+from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
 from duallyflat.figures.venues import Paper
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
 from duallyflat.layout.labels import choose_slots, label_layers
 from duallyflat.layout.panels import PlacedPanel, place_panel
 from duallyflat.layout.shapes import Fill, Layer, Markers, Stroke, Viewport, Words
-from duallyflat.layout.style import Style, print_style
-from duallyflat.layout.typeset import MODERN, joined, plain_text, stock_settings, typeface
+from duallyflat.layout.style import Style
+from duallyflat.layout.typeset import plain_text, stock_settings
 
-_SAVING = {"pdf.fonttype": 42, "ps.fonttype": 42, "savefig.dpi": 300, "svg.hashsalt": "duallyflat"}
 _MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
 
 
 class PaperFigure(Figure):
     """A Figure that saves at its exact size with TrueType fonts, whatever the global settings are."""
 
+    settings: dict[str, Any]
+
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with stock_settings(_SAVING):
+        with stock_settings(self.settings):
             super().savefig(*args, **kwargs)
+
+    def draw(self, renderer: RendererBase) -> None:
+        # A notebook draws without saving, and TeX's font is read from the settings only now.
+        with stock_settings(self.settings):
+            super().draw(renderer)
 
 
 def paint(diagram: Diagram, paper: Paper) -> Figure:
-    colours, page_width = paper.look.palette(), paper.points
-    style = print_style(
-        typeface(paper.look.font, typeface(paper.house.font, MODERN)), paper.house.caption_size
-    )
-    page = arrange(diagram, page_width, style)
+    colours, page_width, style = paper.look.palette(), paper.points, style_of(paper)
+    settings = required_settings(paper) | tex_settings(paper) | PNG_DPI
+    page = arrange(diagram, page_width, 72 * paper.house.tallest, style)
     panels = {key: place_panel(diagram, key, box, style) for key, box in page.plots.items()}
     (slots,) = choose_slots([panels], style)
 
-    with stock_settings():
+    with stock_settings(settings):
+        if paper.usetex:
+            require_tex()
         figure = PaperFigure((page_width / 72, page.height / 72), dpi=150, facecolor=colours["background"])
+        figure.settings = settings
         size = np.array([page_width, page.height])
         for key, placed in panels.items():
             box = placed.view.box
@@ -83,7 +94,7 @@ def _furnish(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> N
         return (x - box.left) / box.width, (y - box.bottom) / box.height
 
     for axis, scale, name in ((axes.xaxis, parts.x, parts.x_name), (axes.yaxis, parts.y, parts.y_name)):
-        texts = [plain_text(text, style.face) for _, text in scale.ticks]
+        texts = [_source(text, style) for _, text in scale.ticks]
         axis.set_ticks([value for value, _ in scale.ticks], texts, fontproperties=style.face.font(style.tick))
         if name:
             axis.set_label_coords(*set_text(axis.label, name))
@@ -138,17 +149,27 @@ def _text_lines(
 ) -> list[tuple[tuple[float, float], dict[str, Any]]]:
     """For each line, its place and its matplotlib properties. A line of several colours is printed in ink."""
     lines = []
-    for y, group in groupby(text.block.runs, key=lambda run: run.y):
-        runs = list(group)
+    for source, (y, runs) in zip(
+        text.text.split("\n"), groupby(text.block.runs, key=lambda run: run.y), strict=False
+    ):
         roles = {run.piece.role or text.role for run in runs}
         look = {
-            "text": joined([run.piece for run in runs]),
+            "text": _source(source, style),
             "color": colours[roles.pop() if len(roles) == 1 else "ink"],
             "fontproperties": style.face.font(text.size),
-            "horizontalalignment": "left",
+            # Centred, so that text which comes out wider than was measured, as TeX's may, grows both ways.
+            "horizontalalignment": "center",
             "verticalalignment": "baseline",
             "rotation": 90 * text.turned,
             "rotation_mode": "anchor",
         }
-        lines.append(((text.x + text.size * runs[0].x, text.y + text.size * y), look))
+        along, across = text.size * text.block.width / 2, text.size * y
+        lines.append(
+            ((text.x - across, text.y + along) if text.turned else (text.x + along, text.y + across), look)
+        )
     return lines
+
+
+def _source(text: str, style: Style) -> str:
+    """One line for matplotlib, or for TeX if that is to set it."""
+    return latex(text) if matplotlib.rcParams["text.usetex"] else plain_text(text, style.face)

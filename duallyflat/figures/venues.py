@@ -11,20 +11,21 @@ from duallyflat.errors import BadInput, unknown
 class Venue(NamedTuple):
     full: float  # inches
     column: float
-    caption_size: float  # points
+    type_size: float  # points, for the largest type: about that of the venue's captions
     font: str
+    tallest: float = 7  # inches, leaving room on the page for a caption
     overhang: float = 0  # points by which the published widths exceed those of the venue's LaTeX class
 
 
 VENUES = {
     "icml": Venue(6.75, 3.25, 9, "times"),
-    "neurips": Venue(5.5, 5.5, 10, "times"),
-    "iclr": Venue(5.5, 5.5, 10, "times"),
-    "aistats": Venue(6.75, 3.25, 10, "modern"),
-    "jmlr": Venue(6, 6, 10.95, "modern"),
+    "neurips": Venue(5.5, 5.5, 9, "times"),
+    "iclr": Venue(5.5, 5.5, 9, "times"),
+    "aistats": Venue(6.75, 3.25, 9, "modern"),
+    "jmlr": Venue(6, 6, 10, "modern"),
     "ieee": Venue(7.16, 3.5, 8, "times", overhang=1.5),
-    "lncs": Venue(122 / 25.4, 122 / 25.4, 9, "modern"),
-    "beamer": Venue(140 / 25.4, 140 / 25.4, 10, "sans"),
+    "lncs": Venue(122 / 25.4, 122 / 25.4, 9, "modern", tallest=6),
+    "beamer": Venue(140 / 25.4, 140 / 25.4, 9, "sans", tallest=2.8),
 }
 WIDTHS = ("column", "full")
 NARROWEST, WIDEST = "5cm", "50cm"
@@ -50,6 +51,10 @@ class Paper:
         return VENUES.get(checked_venue(self.venue), VENUES["icml"])
 
     @property
+    def font(self) -> str:
+        return self.look.font or self.house.font
+
+    @property
     def length(self) -> str | None:
         """The width, if it was given as a length and not by name."""
         width, venue = checked_width(self.width), checked_venue(self.venue)
@@ -60,11 +65,10 @@ class Paper:
         """The width of the page, in PostScript points."""
         return _points(self.length) if self.length else 72 * getattr(self.house, checked_width(self.width))
 
-    @property
-    def spans_columns(self) -> bool:
-        """Whether the figure is too wide for one of the venue's two columns."""
+    def spans_columns(self, points: float) -> bool:
+        """Whether the venue has two columns, and a figure so many points wide needs both."""
         two_columns = checked_venue(self.venue) in VENUES and self.house.column < self.house.full
-        return two_columns and self.points > 72 * self.house.column + 0.01
+        return two_columns and points > 72 * self.house.column + 0.01
 
 
 def checked_venue(text: str) -> str:

@@ -20,30 +20,45 @@ def sampled(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> 
     if isinstance(mark, Polyline):
         points = view.to_page(mark.points)
         return list(points.reshape(-1, *points.shape[-2:]))
-    if isinstance(mark, Grid):
-        return _refined(
-            lambda t, i: view.to_page(mark.trace(t, mark.levels[i])),
-            mark.knots,
-            len(mark.levels),
-            view.box,
-            tolerance,
-        )
-    return _refined(lambda t, _: view.to_page(mark.trace(t)), mark.knots, 1, view.box, tolerance)
+    _, strand, points = _refined(mark, view, tolerance, _strays)
+    return np.split(points, np.flatnonzero(np.diff(strand)) + 1)
+
+
+def exact_parts(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
+    """The parts of the mark that are in view, as its own points, in chart coordinates."""
+    box = view.box.grown(tolerance)
+    if isinstance(mark, Polyline):
+        lines = np.asarray(mark.points, dtype=float)
+        limits = Box(*view.to_chart(box[:2]), *view.to_chart(box[2:]))
+        return [part for line in lines.reshape(-1, *lines.shape[-2:]) for part in clipped(line, limits)]
+    # Cutting a chord at the edge would leave the curve, so the samples close in on the edge instead.
+    t, strand, points = _refined(mark, view, tolerance, _strays_or_crosses)
+    seen = np.flatnonzero(box.holds(points))
+    breaks = np.flatnonzero((np.diff(seen) > 1) | (np.diff(strand[seen]) > 0)) + 1
+    return [part for part in np.split(_traced(mark, t, strand)[seen], breaks) if len(part) > 1]
+
+
+def _traced(mark: Curve | Grid, t: Array, strand: NDArray[np.intp]) -> Array:
+    return mark.trace(t, mark.levels[strand]) if isinstance(mark, Grid) else mark.trace(t)
 
 
 def _refined(
-    trace: Callable[[Array, NDArray[np.intp]], Array], knots: Array, count: int, box: Box, tolerance: float
-) -> list[Array]:
-    """Split each interval in three until the two inner points lie evenly along its chord."""
-    t, strand = np.tile(knots, count), np.repeat(np.arange(count), len(knots))
-    points = trace(t, strand)
+    mark: Curve | Grid,
+    view: Viewport,
+    tolerance: float,
+    too_coarse: Callable[[Array, Array, Array, Box, float], Mask],
+) -> tuple[Array, NDArray[np.intp], Array]:
+    """Split in three each interval that is too coarse. Gives the samples' t, strand and place on the page."""
+    count = len(mark.levels) if isinstance(mark, Grid) else 1
+    t, strand = np.tile(mark.knots, count), np.repeat(np.arange(count), len(mark.knots))
+    points = view.to_page(_traced(mark, t, strand))
     doubtful = np.flatnonzero(strand[:-1] == strand[1:])
     for _ in range(_MOST_ROUNDS):
         if not len(doubtful) or len(t) > _MOST_POINTS * count:
             break
         inner_t = t[doubtful, None] + (t[doubtful + 1] - t[doubtful])[:, None] * (1 / 3, 2 / 3)
-        inner = trace(inner_t.ravel(), np.repeat(strand[doubtful], 2)).reshape(-1, 2, 2)
-        split = _strays(points[doubtful], points[doubtful + 1], inner, box, tolerance)
+        inner = view.to_page(_traced(mark, inner_t.ravel(), np.repeat(strand[doubtful], 2))).reshape(-1, 2, 2)
+        split = too_coarse(points[doubtful], points[doubtful + 1], inner, view.box, tolerance)
         split &= (inner_t[:, 0] != t[doubtful]) & (inner_t[:, 1] != t[doubtful + 1])
         starts = doubtful[split]
         where = np.repeat(starts + 1, 2)
@@ -51,10 +66,11 @@ def _refined(
         strand = np.insert(strand, where, strand[where])
         points = np.insert(points, where, inner[split].reshape(-1, 2), axis=0)
         doubtful = ((starts + 2 * np.arange(len(starts)))[:, None] + (0, 1, 2)).ravel()
-    return np.split(points, np.searchsorted(strand, np.arange(1, count)))
+    return t, strand, points
 
 
 def _strays(start: Array, end: Array, inner: Array, box: Box, tolerance: float) -> Mask:
+    """Whether the two inner points fail to lie evenly along the chord."""
     chord, offsets = (end - start)[:, None], inner - start[:, None]
     length = np.hypot(chord[..., 0], chord[..., 1])
     along = (offsets * chord).sum(axis=-1) / np.maximum(length**2, 1e-200)
@@ -69,13 +85,19 @@ def _strays(start: Array, end: Array, inner: Array, box: Box, tolerance: float) 
     return (bent | lopsided).any(axis=1) & near
 
 
+def _strays_or_crosses(start: Array, end: Array, inner: Array, box: Box, tolerance: float) -> Mask:
+    meets = ((np.maximum(start, end) >= box[:2]) & (np.minimum(start, end) <= box[2:])).all(axis=-1)
+    kept = box.grown(tolerance)
+    return _strays(start, end, inner, box, tolerance) | (meets & ~(kept.holds(start) & kept.holds(end)))
+
+
 def clipped(line: Array, box: Box) -> list[Array]:
     """The parts of a polyline that are inside the box."""
     if box.holds(line).all():
         return [line]
     start, step = line[:-1], np.diff(line, axis=0)
-    step = np.where(step == 0, 1e-100, step)
-    to_low, to_high = (box[:2] - start) / step, (box[2:] - start) / step
+    divisor = np.where(step == 0, 1e-100, step)
+    to_low, to_high = (box[:2] - start) / divisor, (box[2:] - start) / divisor
     enters = np.maximum(np.minimum(to_low, to_high).max(axis=1), 0)
     leaves = np.minimum(np.maximum(to_low, to_high).min(axis=1), 1)
     seen = np.flatnonzero(enters < leaves)
@@ -83,7 +105,8 @@ def clipped(line: Array, box: Box) -> list[Array]:
     parts = []
     for run in np.split(seen, breaks) if len(seen) else []:
         first = start[run[0]] + enters[run[0]] * step[run[0]]
-        parts.append(np.vstack([first, start[run] + leaves[run, None] * step[run]]))
+        share = leaves[run, None]
+        parts.append(np.vstack([first, np.where(share < 1, start[run] + share * step[run], line[run + 1])]))
     return [np.clip(part, box[:2], box[2:]) for part in parts]
 
 

@@ -30,9 +30,8 @@ VIDEO = Style(
 )
 
 
-def print_style(face: Typeface, caption_size: float) -> Style:
-    """Type a little smaller than the venue's captions."""
-    name = min(caption_size, 10)
+def print_style(face: Typeface, name: float) -> Style:
+    """Type in steps of a point, down from the size for names."""
     return Style(
         face=face,
         name=name,

@@ -1,10 +1,11 @@
-r"""Sets text, a subset of LaTeX, as glyph outlines. Needs no TeX, and only matplotlib's own fonts.
+r"""Sets text, a subset of LaTeX, as glyph outlines. Needs no TeX, and no font of the system.
 
 Mathematics goes between dollars. `\e{...}`, `\m{...}`, `\gap{...}` and the other roles colour their
 argument. `\num{...}` is set from single glyphs, so a live readout costs no parsing. These commands
 work outside other braces only. A newline starts a new, centred line.
 """
 
+import pathlib
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -20,18 +21,17 @@ from matplotlib.textpath import text_to_path
 
 from duallyflat.diagrams.themes import Role
 from duallyflat.errors import BadInput
+from duallyflat.layout.fonts import FALLBACKS, characters, checked_file, family_of
 
 
 class Typeface(NamedTuple):
     family: str
     math: str
-    file: str | None = None
+    file: pathlib.Path | None = None
 
     def font(self, size: float) -> FontProperties:
-        families = [self.family, "STIXGeneral"]
         return FontProperties(
-            fname=self.file,
-            family=families,
+            family=[self.family, *FALLBACKS],
             style="normal",
             variant="normal",
             weight="normal",
@@ -50,7 +50,10 @@ def typeface(font: str | None, usual: Typeface) -> Typeface:
     """The face for a look's font. A font file sets the words; mathematics keeps the usual face."""
     if font is None:
         return usual
-    return _NAMED.get(font) or Typeface("file", usual.math, font)
+    if named := _NAMED.get(str(font).lower()):
+        return named
+    file = checked_file(font)
+    return Typeface(family_of(file), usual.math, file)
 
 
 ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
@@ -121,11 +124,7 @@ def typeset(text: str, face: Typeface) -> Block:
 
 def plain_text(text: str, face: Typeface) -> str:
     """The text without its colours, as one string for matplotlib."""
-    return joined(list(_pieces(text, face)))
-
-
-def joined(pieces: list[Piece]) -> str:
-    sources = (f"${p.source}$" if p.is_math else p.source.replace("$", r"\$") for p in pieces)
+    sources = (f"${p.source}$" if p.is_math else p.source.replace("$", r"\$") for p in _pieces(text, face))
     return re.sub(r"(?<!\\)\$\$", "", "".join(sources))
 
 
@@ -179,8 +178,12 @@ def _spelled(token: str, is_math: bool) -> str:
     return token if alias is None else alias and f"\\{alias}"
 
 
+def modern_has(char: str) -> bool:
+    return bool(_MODERN_RUNS.findall(char)[0][0])
+
+
 def _glyphs(piece: Piece, face: Typeface) -> Glyphs:
-    lacking = face == MODERN and not piece.is_math and not _MODERN_RUNS.findall(piece.source)[0][0]
+    lacking = face == MODERN and not piece.is_math and not modern_has(piece.source[0])
     return _outline(piece.source, piece.is_math, TIMES if lacking else face)
 
 
@@ -197,6 +200,9 @@ def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
                 raise BadInput(f"cannot set ${source}$: {cause}") from None
             advance = text_to_path.get_text_width_height_descent(f"${source}$", font, True)[0]
         else:
+            for char in filter(str.isprintable, source):
+                if not any(char in characters(family) for family in font.get_family()):
+                    raise BadInput(f"no font has {char!r}; set `font` to a .ttf or .otf file that has it")
             vertices, codes = text_to_path.get_text_path(font, source)
             # matplotlib measures ink; a full stop at each end makes it count spaces and bearings.
             fenced, fence = (

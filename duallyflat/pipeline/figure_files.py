@@ -3,24 +3,39 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from duallyflat.diagrams.catalog import load_topic
+from duallyflat.diagrams.catalog import entry, load_topic
+from duallyflat.figures.captions import environment, figure_caption, topic_caption
+from duallyflat.figures.functions import drawn
 from duallyflat.figures.painter import paint
+from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.venues import Paper
 from duallyflat.pipeline import reports
 
-_METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_REPORTS = {"json": reports.data, "csv": reports.table}
 
 
 def write_topic(
     topic: str, params: Mapping[str, object], paper: Paper, kind: str, draft: Path, stem: str
 ) -> None:
-    if kind in _METADATA:
-        paint(load_topic(topic, params).figure(), paper).savefig(draft, format=kind, metadata=_METADATA[kind])
+    """Write pdf, svg, png, tex, csv or json to `draft`. `stem` is the name that the files will have."""
+    if kind in _REPORTS:
+        draft.write_bytes(_REPORTS[kind](topic, params).encode())
+        return
+    loaded = load_topic(topic, params)
+    caption = topic_caption(entry(topic).message, loaded)
+    if kind == "tex":
+        draft.write_bytes(environment(caption, stem, paper, paper.points).encode())
     else:
-        draft.write_bytes(reports.data(topic, dict(params)).encode())
+        draft.write_bytes(file_bytes(paint(loaded.figure(), paper), kind, caption))
 
 
 def write_function(
     function: Callable[[], object], paper: Paper, kind: str, draft: Path, stem: str, rc_file: Path | None
 ) -> None:
-    function().savefig(draft, format=kind, metadata=_METADATA[kind])  # type: ignore[attr-defined]
+    """Write the function's figure as pdf, svg, png or tex. `rc_file` is the matplotlibrc beside its file."""
+    with drawn(function, paper, rc_file) as figure:
+        caption = figure_caption(figure, stem)
+        if kind == "tex":
+            draft.write_bytes(environment(caption, stem, paper, 72 * figure.get_figwidth()).encode())
+        else:
+            draft.write_bytes(file_bytes(figure, kind, caption))

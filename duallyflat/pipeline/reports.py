@@ -1,7 +1,9 @@
-"""Topics as plain data, for `list` and `data`."""
+"""Topics as plain data, for `list`, `data` and the formats json and csv."""
 
 import json
 import math
+from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from duallyflat.diagrams.catalog import entry, load_topic
 from duallyflat.diagrams.diagram import Panel
 from duallyflat.diagrams.marks import Curve, Grid, Mark, Point, Polyline, Region
-from duallyflat.layout.lines import clipped, sampled
+from duallyflat.layout.lines import exact_parts
 from duallyflat.layout.shapes import Box, Viewport
 from duallyflat.layout.style import VIDEO
 
@@ -30,12 +32,24 @@ def description(name: str) -> dict[str, Any]:
     }
 
 
-def data(name: str, params: dict[str, object]) -> str:
+def data(name: str, params: Mapping[str, object]) -> str:
     """The topic's numbers and the marks of its figure, in chart coordinates, as JSON."""
     topic = load_topic(name, params)
     panels = {key: _panel(panel) for key, panel in topic.figure().panels.items()}
     report = {"topic": entry(name).name, "params": topic.params, "values": topic.values, "panels": panels}
     return json.dumps(_plain(report), allow_nan=False) + "\n"
+
+
+def table(name: str, params: Mapping[str, object]) -> str:
+    """The marks of `data` as CSV: two columns for each, with nan between its lines and after its end."""
+    columns: dict[str, list[float]] = {}
+    for key, panel in load_topic(name, params).figure().panels.items():
+        for mark, found in _panel(panel)["marks"].items():
+            lines = found["lines"] if "lines" in found else [found["points"]]
+            rows = [row for line in lines for row in ((math.nan, math.nan), *line.tolist())][1:]
+            columns |= {f"{key}.{mark}.{axis}": [row[i] + 0.0 for row in rows] for i, axis in enumerate("xy")}
+    table = [columns, *zip_longest(*columns.values(), fillvalue=math.nan)]
+    return "".join(",".join(map(str, row)) + "\n" for row in table)
 
 
 def _panel(panel: Panel) -> dict[str, Any]:
@@ -50,13 +64,11 @@ def _panel(panel: Panel) -> dict[str, Any]:
 def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
     match mark:
         case Point():
-            return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2))}
+            return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2)).astype(float)}
         case Region():
             return _mark(mark.outline, view)
         case Curve() | Grid() | Polyline():
-            box = view.box.grown(VIDEO.tolerance)
-            lines = [part for line in sampled(mark, view, VIDEO.tolerance) for part in clipped(line, box)]
-            return {"role": mark.role, "lines": [view.to_chart(line) for line in lines]}
+            return {"role": mark.role, "lines": exact_parts(mark, view, VIDEO.tolerance)}
     return None
 
 

@@ -146,3 +146,12 @@ class ChartBending(Topic):
             keys.insert(0, "distribution")
             footer.insert(0, f"${self.atlas.describe(self.point)}$")
         return diagram.for_print(*keys, without=["step.arrow"], footer=[*self.atlas.footnotes, *footer])
+
+    def caption(self) -> str:
+        charts = "; ".join(view.plate.title for view in self.views)
+        portrait = f"The first panel shows the {self.atlas.subject} $P$. " if self.portrait else ""
+        return (
+            f"{portrait}One grid and one point $P$ are drawn in each chart ({charts}). "
+            "The ellipse joins the steps from $P$ that have the same length in the Fisher metric. "
+            "Any shaded margin lies outside the family."
+        )

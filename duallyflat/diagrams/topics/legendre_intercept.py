@@ -199,6 +199,13 @@ class LegendreIntercept(Topic):
         unprinted = ["lifted", "rise", "bend", "returned", "again", "dual_intercept", "intercept.word"]
         return self.diagram(self.theta).for_print("primal", "dual", without=unprinted, footer=footer)
 
+    def caption(self) -> str:
+        return (
+            r"In the first panel, the tangent (thin) to $\psi$ (solid) at $\theta$ has slope $\eta$, "
+            r"and the bar marks its intercept, $-\psi^*(\eta)$. In the second, the bar marks the height "
+            r"of the dual $\psi^*$ (dashed) at $\eta$, where its own tangent has slope $\theta$."
+        )
+
 
 def _stage(psi: Potential) -> tuple[float, float, float]:
     if psi is POTENTIALS.get(psi.name):

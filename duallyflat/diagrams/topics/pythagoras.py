@@ -150,6 +150,16 @@ class Pythagoras(Topic):
             "chart", "bars", footer=footer
         )
 
+    def caption(self) -> str:
+        first, second, direct = (self.atlas.divergence(*pair) for pair in ("PQ", "QR", "PR"))
+        angle = f"${brief(90 + self.tilt)}$ degrees" if self.tilt else "a right angle"
+        outcome = "the hatched leftover is the difference" if self.tilt else "the two heights are equal"
+        return (
+            "In the first panel, the m-geodesic (dashed) from $P$ to $Q$ meets the e-geodesic (solid) "
+            f"from $Q$ to $R$ at {angle} in the Fisher metric. The second stacks ${first}$ and ${second}$ "
+            f"beside ${direct}$; {outcome}."
+        )
+
 
 def _tallest(triangles: list[Triangle]) -> float:
     return max(max(each.first + each.second, each.direct) for each in triangles) or 1.0

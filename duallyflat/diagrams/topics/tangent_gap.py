@@ -236,3 +236,16 @@ class TangentGap(Topic):
         ]
         unprinted = ["copy"] if self.probe != self.base else ["copy", "gap", "swapped", "probe"]
         return diagram.for_print("graph", "heights", without=unprinted, footer=footer)
+
+    def caption(self) -> str:
+        bars = (
+            rf"The bar at the probe $\theta$ (square) is ${GAP}$, and the bar at the base, "
+            rf"above the tangent at the probe, is ${REVERSE_GAP}$."
+            if self.probe != self.base
+            else r"The probe $\theta$ is at the base, so the divergence is zero."
+        )
+        return (
+            rf"The first panel shows $\psi$ and its tangent (thin) at the base $\theta_0$ (circle). {bars} "
+            rf"The second panel shows ${GAP}$ as the probe moves (solid), "
+            r"and the parabola with the same curvature $\psi''(\theta_0)$ at the base (dotted)."
+        )

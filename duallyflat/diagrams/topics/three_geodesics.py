@@ -149,3 +149,16 @@ class ThreeGeodesics(Topic):
         panels = [key for key in diagram.panels if key != "chart"][:3]
         unprinted = ["steps", "mixture", "scout", *(f"dot.{name}.ring" for name in self.paths)]
         return diagram.for_print(*panels, without=unprinted, footer=footer)
+
+    def caption(self) -> str:
+        charts = "; ".join(view.plate.title for view in self.charts.values())
+        portrait = (
+            f" The last panel shows $P$, $Q$ and the three {self.atlas.subject}s that are halfway."
+            if "distribution" in self.figure().panels
+            else ""
+        )
+        return (
+            "The e-geodesic (solid), the m-geodesic (dashed) and the Fisher–Rao geodesic (FR, dotted) "
+            f"run from $P$ to $Q$ in each chart ({charts}). A dot marks each path halfway in time, "
+            f"and lengths are in the Fisher metric.{portrait}"
+        )

@@ -1,0 +1,75 @@
+"""What is said about a figure: in a LaTeX `figure` environment, and inside an SVG or PDF."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from duallyflat.diagrams.topic import Topic
+from duallyflat.errors import BadInput
+from duallyflat.figures.latex import escaped, latex, unicode
+from duallyflat.figures.venues import Paper
+
+
+class Caption(NamedTuple):
+    title: str
+    description: str
+    latex: str
+
+
+def topic_caption(message: str, topic: Topic) -> Caption:
+    stated = {key: _stated(value) for key, value in topic.params.items() if value is not None}
+    # A formula typed without spaces must still break across lines.
+    breakable = {
+        key: re.sub(r"([-+*/])(?![*$\d ])", r"\1\\allowbreak{}", escaped(text))
+        for key, text in stated.items()
+    }
+    plain = "; ".join(f"{key} = {text}" for key, text in stated.items())
+    typed = "; ".join(rf"{escaped(key)}~=~\texttt{{{text}}}" for key, text in breakable.items())
+    return Caption(
+        message,
+        f"{unicode(topic.caption())} Parameters: {plain}.",
+        f"{escaped(message)}\n    {latex(topic.caption())}\n    Parameters: {typed}.",
+    )
+
+
+def figure_caption(figure: Figure, stem: str) -> Caption:
+    """A user's figure is captioned by its label, and described by the words on its axes."""
+    title = str(figure.get_label()) or stem
+    words = [
+        text for axes in figure.axes for text in (axes.get_title(), axes.get_ylabel(), axes.get_xlabel())
+    ]
+    return Caption(title, "; ".join(filter(None, [figure.get_suptitle(), *words])) or title, escaped(title))
+
+
+def environment(caption: Caption, stem: str, paper: Paper, points: float) -> str:
+    """A float that includes `<stem>.pdf`, which is so many points wide, at its natural size."""
+    if odd := re.search(r'["\\{}\x00-\x1f]', stem):
+        raise BadInput(f"LaTeX cannot include a file with {odd[0]!r} in its name; rename {stem!r:.60}")
+    name = "figure*" if paper.spans_columns(points) else "figure"
+    # Only blank margin is trimmed.
+    overhang = 0 if paper.length else paper.house.overhang
+    options = f"[trim={overhang / 2:g}bp 0 {overhang / 2:g}bp 0]" if overhang else ""
+    include = rf"\includegraphics{options}{{{stem}.pdf}}"
+    if special := [char for char in "%#&$^~" if char in stem] + [" "] * ("  " in f" {stem}"):
+        ordinary = "".join(rf"\catcode{ord(char)}=12" for char in special)
+        include = rf"{{{ordinary}\relax{include}}}"
+    label = re.sub(r"[^\w.'/-]", lambda match: "+" if match[0] == " " else f"+{ord(match[0]):X}+", stem)
+    return (
+        f"\\begin{{{name}}}[tbp]\n"
+        "  \\centering\n"
+        f"  {include}\n"
+        f"  \\caption[{{{escaped(caption.title)}}}]{{{caption.latex}}}\n"
+        f"  \\label{{fig:{label}}}\n"
+        f"\\end{{{name}}}\n"
+    )
+
+
+def _stated(value: object) -> str:
+    """A parameter as one could type it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple | list | np.ndarray):
+        return f"({', '.join(map(_stated, value))})"
+    return f"{value:z.12g}" if isinstance(value, float | int) else str(value)

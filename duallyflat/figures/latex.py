@@ -1,0 +1,61 @@
+"""Our text as real LaTeX and as plain Unicode, and plain text as LaTeX that needs no package."""
+
+import re
+import unicodedata
+from typing import get_args
+
+from duallyflat.diagrams.themes import Role
+
+_OURS = re.compile(rf"\\(?:num|{'|'.join(get_args(Role))})\{{")
+_GREEK = dict(zip("αβηθμσψ", ("alpha", "beta", "eta", "theta", "mu", "sigma", "psi"), strict=True))
+_SYMBOLS = _GREEK | {
+    "π": "pi",
+    "×": "times",
+    "·": "cdot",
+    "∞": "infty",
+    "≤": "leq",
+    "≥": "geq",
+    "\\": "backslash",
+}
+_ESCAPES = (
+    {char: f"\\{char}" for char in "#$%&_{}"}
+    | {char: f"${char}$" for char in "<>|"}
+    | {char: f"$\\{name}$" for char, name in _SYMBOLS.items()}
+    | {"^": r"\^{}", "~": r"\~{}", '"': "''", "`": "{`}", "−": "$-$", "²": "$^2$", "³": "$^3$", "⁴": "$^4$"}
+    | {char: char for char in "ßæÆøØœŒłŁ–—‘’“”…"}
+)
+# The letters that LaTeX can accent in its default font encoding.
+_ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+
+
+def latex(text: str) -> str:
+    """Text in the syntax of `layout.typeset`, without its colours."""
+    return _OURS.sub("{", text).replace("–", "--")
+
+
+def unicode(text: str) -> str:
+    """The same, for a reader that sets no mathematics."""
+    letters = {name: char for char, name in _SYMBOLS.items()}
+    spelled = re.sub(r"\\([a-zA-Z]+|.)", lambda match: letters.get(match[1], ""), _OURS.sub("{", text))
+    return re.sub(r"[${}]", "", spelled.replace("^*", "*").replace("_0", "₀"))
+
+
+def escaped(text: str) -> str:
+    """Any text, as a paragraph that prints as it reads. What pdflatex has no glyph for is spelled U+XXXX."""
+    return "".join(map(_escaped, unicodedata.normalize("NFC", " ".join(text.split())))).replace("$$", "${}$")
+
+
+def _escaped(char: str) -> str:
+    if char in _ESCAPES:
+        return _ESCAPES[char]
+    if _ACCENTED.fullmatch(parts := unicodedata.normalize("NFD", char)):
+        letter = r"\i" if parts[0] == "i" else parts[0]
+        return f"\\{_ACCENTS[parts[1]]}{{{letter}}}"
+    return char if " " <= char <= "~" else rf"\hspace{{0pt}}[U+{ord(char):04X}]"

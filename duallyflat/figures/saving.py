@@ -1,0 +1,52 @@
+"""Saves a figure as bytes that depend on the figure alone."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontPath
+
+from duallyflat.figures.captions import Caption
+
+
+def file_bytes(figure: Figure, kind: str, caption: Caption) -> bytes:
+    """The figure as pdf, svg or png, under the current settings."""
+    title, description = _printable(caption.title), _printable(caption.description)
+    file = io.BytesIO()
+    if kind == "pdf":
+        with _steady_pdf_fonts():
+            figure.savefig(
+                file, format=kind, metadata={"Title": title, "Subject": description, "CreationDate": None}
+            )
+    elif kind == "svg":
+        figure.savefig(file, format=kind, metadata={"Title": title, "Date": None})
+        # matplotlib writes <title>, but not the <desc> that screen readers look for.
+        return file.getvalue().replace(
+            b"</title>", f"</title>\n <desc>{escape(description)}</desc>".encode(), 1
+        )
+    else:
+        figure.savefig(file, format=kind, metadata={"Title": title, "Description": description})
+    return file.getvalue()
+
+
+def _printable(text: str) -> str:
+    """XML cannot hold control characters."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+@contextmanager
+def _steady_pdf_fonts() -> Iterator[None]:
+    """matplotlib orders a PDF's fonts by their folders, and names TeX's after an address in memory."""
+    from unittest.mock import patch
+
+    from matplotlib.backends.backend_pdf import PdfFile
+
+    prefix: Callable[[frozenset[int]], str] = PdfFile._get_subset_prefix
+    with (
+        patch.object(FontPath, "__lt__", lambda one, other: Path(one).name < Path(other).name),
+        patch.object(PdfFile, "_get_subset_prefix", staticmethod(lambda glyphs: prefix(frozenset(glyphs)))),
+    ):
+        yield

@@ -1,0 +1,71 @@
+"""The matplotlib settings that a Paper implies."""
+
+import logging
+import re
+import shutil
+from typing import Any
+
+from matplotlib.patheffects import Normal
+from matplotlib.texmanager import TexManager
+
+from duallyflat.errors import BadInput
+from duallyflat.figures.venues import Paper
+from duallyflat.layout.fonts import has_postscript_outlines
+from duallyflat.layout.style import Style, print_style
+from duallyflat.layout.typeset import MODERN, typeface
+
+# fontTools remarks on the dates inside Computer Modern each time that it embeds the font.
+logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
+
+PNG_DPI = {"savefig.dpi": 300}
+
+# No matplotlibrc overrides these: they keep fonts embedded, the page its size, and the file self-contained.
+_FOR_PRINT = {
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "pdf.use14corefonts": False,
+    "savefig.bbox": "standard",
+    "svg.fonttype": "path",
+    "svg.hashsalt": "duallyflat",
+    "svg.image_inline": True,
+}
+_TEX_FAMILIES = {"times": "Times", "modern": "Computer Modern Roman", "sans": "Computer Modern Sans Serif"}
+
+
+def style_of(paper: Paper) -> Style:
+    return print_style(typeface(paper.font, typeface(paper.house.font, MODERN)), paper.house.type_size)
+
+
+def required_settings(paper: Paper) -> dict[str, Any]:
+    settings: dict[str, Any] = dict(_FOR_PRINT)
+    file = style_of(paper).face.file
+    # matplotlib would embed PostScript outlines as if they were TrueType, which makes a faulty PDF.
+    if paper.outlines or (file and has_postscript_outlines(file)):
+        settings["path.effects"] = [Normal()]  # text with any effect is drawn as paths
+    return settings | ({"text.usetex": True} if paper.usetex else {})
+
+
+def tex_settings(paper: Paper) -> dict[str, Any]:
+    """The paper's font in TeX's terms, if TeX sets the text."""
+    if not paper.usetex:
+        return {}
+    if paper.font.lower() not in _TEX_FAMILIES:
+        raise BadInput(
+            f"usetex cannot use a font file; drop one of them, or choose from {', '.join(_TEX_FAMILIES)}"
+        )
+    return {
+        "font.family": [_TEX_FAMILIES[paper.font.lower()]],
+        "text.latex.preamble": r"\usepackage{amsmath}",
+    }
+
+
+def require_tex() -> None:
+    """Refuse unless LaTeX can set text under the current settings."""
+    remedy = "install TeX Live with cm-super and type1cm, or turn usetex off"
+    if not (shutil.which("latex") and shutil.which("kpsewhich")):
+        raise BadInput(f"usetex needs the program latex, which is not on the PATH; {remedy}")
+    try:
+        TexManager.make_dvi("x", 10)
+    except RuntimeError as error:
+        cause = re.search(r"^! (.*?)\.?$", str(error), re.MULTILINE)
+        raise BadInput(f"usetex: {cause[1] if cause else 'latex failed'}; {remedy}") from None

@@ -1,0 +1,54 @@
+"""Font files: checks them, names them for matplotlib, and says which characters they have."""
+
+from functools import cache
+from pathlib import Path
+
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
+
+from duallyflat.diagrams.themes import FONTS
+from duallyflat.errors import BadInput, unknown
+
+FALLBACKS = ("STIXGeneral", "DejaVu Sans")  # both come with matplotlib
+
+_TRUETYPE, _POSTSCRIPT = (b"\0\1\0\0", b"true"), b"OTTO"  # how an OpenType file starts, by kind of outline
+
+
+def checked_file(font: str) -> Path:
+    file = Path(font)
+    if file.suffix.lower() not in (".ttf", ".otf"):
+        raise unknown("font", font, FONTS, ", or give the path of a .ttf or .otf file")
+    try:
+        if _signature(file) not in (*_TRUETYPE, _POSTSCRIPT) or not get_font(file).scalable:
+            raise RuntimeError
+    except OSError as error:
+        raise BadInput(f"cannot read the font {font}: {error.strerror}; check the path") from None
+    except RuntimeError:
+        raise BadInput(f"{font} is not a font; give a TrueType or OpenType file") from None
+    return file.resolve()
+
+
+def has_postscript_outlines(file: Path) -> bool:
+    return _signature(file) == _POSTSCRIPT
+
+
+@cache
+def family_of(regular: Path, bold: Path | None = None, italic: Path | None = None) -> str:
+    """A family name that means these files alone. Text set by file name would have no fallback fonts."""
+    name = f"duallyflat {len(fontManager.ttflist)}"
+    cuts = ((regular, "normal", 400), (bold or regular, "normal", 700), (italic or regular, "italic", 400))
+    for file, style, weight in cuts:
+        fontManager.ttflist.append(
+            FontEntry(str(file), name=name, style=style, weight=weight, size="scalable")
+        )
+    return name
+
+
+@cache
+def characters(family: str) -> frozenset[str]:
+    regular = FontProperties(family=[family], style="normal", weight="normal", stretch="normal")
+    return frozenset(map(chr, get_font(findfont(regular)).get_charmap()))
+
+
+def _signature(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(4)
