@@ -20,8 +20,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	$(BIN)/python benchmarks/geometry.py
-	$(BIN)/python benchmarks/rendering.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/geometry.py
+	$(BIN)/python benchmarks/builds.py
+	$(BIN)/python benchmarks/videos.py
 
 images: $(READY)
 	$(BIN)/python docs/images/make.py

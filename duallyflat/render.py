@@ -1,21 +1,19 @@
-"""The command line. Commands import what they need, so that `--help` and `list` start at once."""
+"""The command line. Commands import what they need, so that those with little to do are quick."""
 
 import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from duallyflat.diagrams.catalog import entries, entry
 from duallyflat.diagrams.themes import THEMES
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import VENUES
-from duallyflat.pipeline.qualities import QUALITIES
-
-if TYPE_CHECKING:
-    from duallyflat.pipeline.runner import Job
+from duallyflat.pipeline.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS
+from duallyflat.pipeline.screen import QUALITIES
+from duallyflat.pipeline.tasks import Failure
 
 
 class _Refusal(click.ClickException):
@@ -30,7 +28,7 @@ class _Commands(click.Group):
             raise _Refusal(str(error)) from None
         except BrokenPipeError:
             raise  # Click ends quietly when a reader such as `head` has had enough
-        except OSError as error:
+        except (Failure, OSError) as error:
             raise click.ClickException(str(error)) from None
 
 
@@ -40,46 +38,32 @@ def _settings(context: click.Context, option: click.Parameter, given: Sequence[s
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
             raise BadInput(f"-s {setting[:60]!r} has no value; write KEY=VALUE, as in -s p=0,1")
-        if settings.setdefault(key.lower(), value) != value:
+        if settings.setdefault(key, value) != value:
             raise BadInput(f"{key} is set twice, to different values")
     return settings
 
 
-_topic = click.argument("topic", callback=lambda context, argument, name: entry(name).name)
-_set = click.option(
-    "-s",
-    "--set",
-    "params",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=_settings,
-    help="Set a parameter of the topic.",
-)
-_quality = click.option(
-    "-q",
-    "--quality",
-    type=click.Choice(list(QUALITIES), case_sensitive=False),
-    default="h",
-    show_default=True,
-    help="Videos at "
-    + ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
-    + ".",
-)
-_jobs = click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Processes to use.  [default: one for each core]",
-)
+def _output(meaning: str) -> Callable[[Any], Any]:
+    return click.option("-o", "--output", type=click.Path(path_type=Path), help=meaning)
+
+
+def _flag(name: str, meaning: str) -> Callable[[Any], Any]:
+    return click.option(name, is_flag=True, help=meaning)
 
 
 def _theme(default: str) -> Callable[[Any], Any]:
-    return click.option("--theme", default=default, show_default=True, help=" or ".join(THEMES) + ".")
+    return click.option("--theme", help=f"{' or '.join(THEMES)}.  [default: {default}]")
 
 
-def _output(meaning: str, default: str | None = None) -> Callable[[Any], Any]:
-    return click.option("-o", "--output", type=click.Path(path_type=Path), default=default, help=meaning)
+_SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
+_quality = click.option("-q", "--quality", metavar="|".join(QUALITIES), help=f"{_SIZES}.  [default: h]")
+_set = click.option(
+    "-s", "--set", "params", multiple=True, metavar="KEY=VALUE", callback=_settings, help="Set a parameter."
+)
+_jobs = click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]"
+)
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -92,106 +76,128 @@ def main() -> None:
 
 @main.command("list")
 @click.argument("topic", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@_json
 def list_topics(topic: str | None, as_json: bool) -> None:
     """List the topics, or one topic's parameters."""
-    if topic is None:
-        listing = [{"name": name, "message": found.message} for name, found in entries().items()]
-        lines = [f"{item['name']:<{max(map(len, entries())) + 2}}{item['message']}" for item in listing]
-    else:
-        from duallyflat.pipeline.reports import description
+    from duallyflat.pipeline import listing
 
-        about = description(topic)
-        listing, lines = [about], [f"{about['name']}: {about['message']}", ""]
-        settings = [f"{each['name']}={_typed(each['default'])}" for each in about["parameters"]]
-        for setting, each in zip(settings, about["parameters"], strict=True):
-            lines.append(f"  {setting:<{max(map(len, settings)) + 2}}{each['meaning']}")
-        lines += ["", f"values: {', '.join(about['values'])}"]
-    click.echo(json.dumps(listing, indent=2) if as_json else "\n".join(lines))
+    data, lines = listing.one_topic(topic) if topic else listing.all_topics()
+    click.echo(json.dumps(data, indent=2) if as_json else "\n".join(lines))
 
 
 @main.command()
-@_topic
+@click.argument("topic")
 @_set
-@click.option("--venue", default="icml", show_default=True, help=", ".join(VENUES) + ".")
-@click.option("--width", default="column", show_default=True, help="column or full.")
+@click.option("--venue", help=f"{', '.join(VENUES)}.  [default: icml]")
+@click.option("--width", help="column, full, or a length such as 8.5cm.  [default: column]")
 @_theme("light")
-@_output("A .pdf, .svg or .png file.  [default: TOPIC.pdf]")
-def figure(
-    topic: str, params: dict[str, object], venue: str, width: str, theme: str, output: Path | None
-) -> None:
-    """Draw a topic's figure at a venue's printed size."""
-    from duallyflat.pipeline.jobs import FigureJob
+@_flag("--outlines", "Draw text as outlines, with no fonts.")
+@_flag("--usetex", "Set text with the LaTeX on this machine.")
+@_output("A .pdf, .svg, .png, .tex, .csv or .json file.  [default: TOPIC.pdf]")
+def figure(topic: str, output: Path | None, **options: object) -> None:
+    """Draw a figure at a venue's printed size.
 
-    job = FigureJob(topic, tuple(params.items()), output or Path(f"{topic}.pdf"), venue, width, theme)
-    job.write()
-    click.echo(f"wrote {job.target}", err=True)
+    TOPIC is a topic, or file.py:function for a function that returns a matplotlib Figure.
+    """
+    from duallyflat.pipeline import single
+
+    click.echo(
+        f"wrote {single.make(topic, 'figure', output, PAPER_FORMATS + DATA_FORMATS, options)}", err=True
+    )
 
 
 @main.command()
-@_topic
+@click.argument("topic")
 @_set
 @_quality
+@click.option("--size", metavar="WxH", help="Pixels, in place of the quality's.")
+@click.option("--fps", metavar="RATE", help="Frames a second, in place of the quality's.")
 @_theme("dark")
+@_flag("--transparent", "No background; for .mov, .webm and .png.")
+@click.option("--still", metavar="BEAT", help="For .png, the beat whose end it shows.  [default: last]")
 @_jobs
-@_output("An .mp4 file.  [default: TOPIC.mp4]")
-def video(
-    topic: str, params: dict[str, object], quality: str, theme: str, jobs: int | None, output: Path | None
-) -> None:
-    """Render a topic's scene as a video."""
-    from duallyflat.pipeline.jobs import VideoJob
+@_output("An .mp4, .mov, .webm, .gif or .png file.  [default: TOPIC.mp4]")
+def video(topic: str, output: Path | None, jobs: int | None, **options: object) -> None:
+    """Render a scene as a video or a still.
 
-    _run([VideoJob(topic, tuple(params.items()), output or Path(f"{topic}.mp4"), quality, theme)], jobs)
+    TOPIC is a topic, or file.py:SceneClass for any Manim scene.
+    """
+    from duallyflat.pipeline import single
+
+    click.echo(f"wrote {single.make(topic, 'scene', output, FORMATS['scene'], options, jobs)}", err=True)
 
 
 @main.command()
-@_topic
+@click.argument("topic")
 @_set
-@_output("A .json file.  [default: standard output]")
+@_output("A .json or .csv file.  [default: JSON on standard output]")
 def data(topic: str, params: dict[str, object], output: Path | None) -> None:
-    """Print a topic's numbers and curves as JSON."""
-    from duallyflat.pipeline import files, reports
+    """Print a topic's numbers and curves."""
+    from duallyflat.pipeline import reports, single
 
-    text = reports.data(topic, params)
-    if output is None:
-        click.echo(text, nl=False)
-        return
-    files.format_of(output, ["json"])
-    with files.atomically(output) as draft:
-        draft.write_text(text, encoding="utf-8")
+    if output:
+        single.make(topic, "figure", output, DATA_FORMATS, {"params": params})
+    else:
+        click.echo(reports.data(topic, params), nl=False)
 
 
 @main.command()
-@_output("The folder to fill.  [default: assets]", "assets")
-@_quality
+def init() -> None:
+    """Write a starter manifest, duallyflat.toml."""
+    from duallyflat.pipeline import files, manifest
+
+    if os.path.lexists(manifest.FILE_NAME):
+        raise BadInput(f"{manifest.FILE_NAME} is already here; edit it, or move it away")
+    with files.atomically(Path(manifest.FILE_NAME)) as draft:
+        draft.write_text(manifest.STARTER, encoding="utf-8")
+    click.echo(f"wrote {manifest.FILE_NAME}; now run: duallyflat build", err=True)
+
+
+@main.command("build")
+@click.argument("path", metavar="[MANIFEST]", required=False, type=click.Path(path_type=Path))
+@_output("The folder to fill, in place of the manifest's.")
 @_jobs
-@click.option("--only", default="*", metavar="GLOB", help="Only topics or files that match, such as '*.pdf'.")
-def build(output: Path, quality: str, jobs: int | None, only: str) -> None:
-    """Render the gallery: every topic's figure and video."""
-    from duallyflat.pipeline.gallery import gallery
-    from duallyflat.pipeline.jobs import FigureJob, missing_video_extra
+@_quality
+@click.option(
+    "--only", multiple=True, metavar="GLOB", help="Only the assets or files that match, as in '*.pdf'."
+)
+@_flag("--force", "Rebuild everything, and replace files that no build wrote.")
+@_flag("--prune", "Remove outputs that the manifest no longer names.")
+@_flag("--dry-run", "Say what would be rebuilt and why.")
+@_flag("--check", "The same, and exit with 1 if anything would be.")
+@_json
+def build_assets(
+    path: Path | None,
+    output: Path | None,
+    jobs: int | None,
+    quality: str | None,
+    only: tuple[str, ...],
+    force: bool,
+    prune: bool,
+    dry_run: bool,
+    check: bool,
+    as_json: bool,
+) -> None:
+    """Build what is stale in a manifest, or with none, the gallery of every topic."""
+    from duallyflat.pipeline import manifest, summary
+    from duallyflat.pipeline.plan import make_plan
 
-    wanted = gallery(output, quality, only)
-    click.echo(f"No manifest: building the gallery in {output}", err=True)
-    missing = missing_video_extra()
-    possible = [job for job in wanted if isinstance(job, FigureJob) or not missing]
-    _run(possible, jobs)
-    if missing and len(possible) < len(wanted):
-        raise click.ClickException(missing)
+    overrides: dict[str, object] = {"quality": quality} if quality else {}
+    if path or os.path.lexists(manifest.FILE_NAME):
+        wanted = manifest.read(path or Path(manifest.FILE_NAME), overrides)
+    else:
+        wanted = manifest.gallery(overrides)
+        click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
+    wanted = wanted._replace(output=output or wanted.output)
 
+    plan, renders = make_plan(wanted, only, force=force), not (dry_run or check)
+    if plan.having("stale") or (prune and plan.record):
+        from duallyflat.pipeline import build, progress
 
-def _run(jobs: Sequence["Job"], processes: int | None) -> None:
-    from duallyflat.pipeline import progress, runner
-
-    failures = runner.run(jobs, processes, progress.for_stderr())
-    if failures:
-        raise click.ClickException(f"could not make {', '.join(map(str, failures))}")
-
-
-def _typed(value: object) -> str:
-    """A default as one would type it after -s."""
-    if value is None:
-        return ""
-    if isinstance(value, list):
-        return ",".join(map(_typed, value))
-    return f"{value:g}" if isinstance(value, float) else str(value)
+        build.check_stale(plan)
+        if renders:
+            plan = build.build(wanted, only, jobs, progress.for_stderr(), force=force, prune=prune)
+    report = summary.lines(plan, prune=prune, rendered=renders)
+    click.echo(json.dumps(summary.as_data(plan), indent=2) if as_json else "\n".join(report))
+    if plan.having("failed") or (check and plan.having("stale")):
+        raise SystemExit(1)

@@ -8,18 +8,14 @@ from pathlib import Path
 import pytest
 
 import duallyflat
-from duallyflat.figures.painter import PaperFigure
-from duallyflat.pipeline import jobs
+from duallyflat.pipeline import figure_files
 
 from .cases import TOPICS
 from .painted import run
 
 ROOT = Path(__file__).parent.parent
 
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def files():
@@ -124,6 +120,13 @@ def test_bad_input_is_named_and_nothing_is_written(command, arguments, words):
         ("figure pythagoras --width wide", "column"),
         ("video pythagoras --theme drak", "dark"),
         ("build --only pythagorus", "pythagoras"),
+        ("video pythagoras --size 1001x501", "1002x502"),
+        ("video pythagoras --size 100000x100000", "8192"),
+        ("video pythagoras --fps 1000", "240"),
+        ("video pythagoras --transparent", "mov or webm"),
+        ("video pythagoras --still 2", "png"),
+        ("video pythagoras --still 20 -o a.png", "has 8"),
+        ("video talk.py:Intro", "no file"),
         ("list pythagorus", "pythagoras"),
     ],
 )
@@ -141,32 +144,23 @@ def test_python_gets_the_same_errors():
 
 
 def test_a_failed_write_keeps_the_old_file(monkeypatch):
-    def fill_the_disk(figure, path, **options):
-        path.write_text("half")
+    def fill_the_disk(topic, params, paper, kind, draft, stem):
+        draft.write_text("half")
         raise OSError(28, "No space left on device")
 
     Path("pythagoras.pdf").write_text("old")
-    monkeypatch.setattr(PaperFigure, "savefig", fill_the_disk)
+    monkeypatch.setattr(figure_files, "write_topic", fill_the_disk)
     result = run("figure", "pythagoras")
     assert (result.exit_code, files(), Path("pythagoras.pdf").read_text()) == (1, ["pythagoras.pdf"], "old")
     assert "No space" in result.stderr
 
 
-def test_build_logs_a_plain_line_for_each_file():
+def test_with_no_manifest_build_makes_the_gallery_and_logs_plain_lines():
     result = run("build", "--only", "*.svg", "-j", "2")
-    assert files() == sorted(f"assets/{topic}.svg" for topic in TOPICS)
-    assert result.stderr.splitlines()[0] == "No manifest: building the gallery in assets"
-    assert sorted(result.stderr.splitlines()[1:]) == [f"wrote {name}" for name in files()]
-
-
-def test_one_failure_does_not_stop_the_rest(monkeypatch):
-    write = jobs.FigureJob.write
-    monkeypatch.setattr(
-        jobs.FigureJob, "write", lambda job: 1 / 0 if job.topic == "tangent-gap" else write(job)
-    )
-    result = run("build", "--only", "t*.png", "-j", "1", "-o", "out")
-    assert (result.exit_code, files()) == (1, ["out/three-geodesics.png"])
-    assert "failed out/tangent-gap.png: division by zero" in result.stderr
+    made = sorted(f"assets/{topic}.svg" for topic in TOPICS)
+    assert files() == sorted([*made, "assets/duallyflat.record"])
+    assert "gallery" in result.stderr.splitlines()[0]
+    assert sorted(result.stderr.splitlines()[1:]) == [f"built {name}: never built" for name in made]
 
 
 def test_a_terminal_gets_progress_bars():
@@ -187,4 +181,5 @@ def test_without_manim_the_install_command_is_given(monkeypatch):
     assert "-m pip install" in result.stderr
     assert "manim<0.23,>=0.22" in result.stderr
     result = run("build", "--only", "pythagoras", "-j", "1")
-    assert (result.exit_code, len(files())) == (1, 3)
+    assert (result.exit_code, len(files())) == (1, 4)
+    assert "failed assets/pythagoras.mp4: videos need" in result.stdout

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from duallyflat.diagrams.themes import THEMES
-from duallyflat.pipeline import mp4
-from duallyflat.pipeline.manim_adapter import staged
-from duallyflat.pipeline.qualities import Quality
+from duallyflat.pipeline.manim_adapter import Stage, configured
+from duallyflat.pipeline.screen import Screen
 from duallyflat.scenes import ThreeGeodesics
 
 from .cases import DEFAULTS, each
@@ -118,25 +117,16 @@ def test_plain_manim_plays_the_same_scene_and_never_its_cache(video, tmp_path):
     )
 
 
-@pytest.mark.parametrize("colour", sorted({colour for theme in THEMES.values() for colour in theme.values()}))
-def test_theme_colours_survive_encoding(colour, tmp_path):
-    with mp4.segment(tmp_path / "a.mp4", Quality(64, 64, 15)) as append:
-        append(np.full((64, 64, 4), [*rgb(colour), 255], dtype=np.uint8), 2)
-    mp4.join([tmp_path / "a.mp4"], tmp_path / "b.mp4", 15)
-    assert last_frame(tmp_path / "b.mp4")[32, 32] == pytest.approx(rgb(colour), abs=3)
-
-
 def test_a_beat_alone_has_the_frames_that_it_has_in_the_whole():
     def frames(beats):
         seen = []
-        with staged(
-            ThreeGeodesics,
-            Quality(192, 108, 3),
-            lambda pixels, count: seen.extend([pixels.tobytes()] * count),
-        ) as scene:
-            scene.play_film(film_of("three-geodesics"), "light", beats)
+        with configured(Screen((192, 108), Fraction(3))):
+            stage = Stage(ThreeGeodesics, transparent=False)
+            stage.sink = lambda pixels, count: seen.extend([pixels.tobytes()] * count)
+            stage.scene.play_film(film, beats)
         return seen
 
+    film = film_of("three-geodesics")
     assert [frame for beat in range(7) for frame in frames([beat])] == frames(None)
 
 

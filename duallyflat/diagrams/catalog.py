@@ -12,6 +12,8 @@ from duallyflat.errors import unknown
 if TYPE_CHECKING:
     from duallyflat.diagrams.topic import Topic
 
+_FOLDER = Path(__file__).parent / "topics"
+
 
 class Entry(NamedTuple):
     """A topic's module is named as its scene's is, and so is its class."""
@@ -30,17 +32,26 @@ class Entry(NamedTuple):
 
 
 @cache
+def topic_names() -> list[str]:
+    return sorted(path.stem.replace("_", "-") for path in _FOLDER.glob("[a-z]*.py"))
+
+
+def topic_named(typed: str) -> str:
+    """A topic's name in its normal spelling."""
+    name = typed.strip().lower().replace("_", "-")
+    if name not in topic_names():
+        raise unknown("topic", typed, topic_names())
+    return name
+
+
 def entries() -> dict[str, Entry]:
     """Every topic by name, in teaching order."""
-    found = sorted(_read(path) for path in (Path(__file__).parent / "topics").glob("[a-z]*.py"))
-    return {entry.name: entry for entry in found}
+    return {found.name: found for found in sorted(map(entry, topic_names()))}
 
 
+@cache
 def entry(name: str) -> Entry:
-    spelled = name.strip().lower().replace("_", "-")
-    if spelled not in entries():
-        raise unknown("topic", name, entries())
-    return entries()[spelled]
+    return _read(_FOLDER / f"{topic_named(name).replace('-', '_')}.py")
 
 
 def topic_class(name: str) -> "type[Topic]":
@@ -49,7 +60,7 @@ def topic_class(name: str) -> "type[Topic]":
 
 
 def load_topic(name: str, params: Mapping[str, object]) -> "Topic":
-    return topic_class(name).given(params)
+    return topic_class(name).given({key.lower(): value for key, value in params.items()})
 
 
 def _read(path: Path) -> Entry:

@@ -1,11 +1,13 @@
 """Writes files so that a reader never sees half of one."""
 
-import secrets
+import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from duallyflat.errors import BadInput
+
+DRAFTS = ".duallyflat-*.part"
 
 
 def format_of(target: Path, formats: Collection[str]) -> str:
@@ -17,18 +19,21 @@ def format_of(target: Path, formats: Collection[str]) -> str:
         )
     if target.is_dir():
         raise BadInput(f"cannot write {str(target)!r}: it is a folder")
-    for parent in target.parents:
-        if parent.exists() and not parent.is_dir():
-            raise BadInput(f"cannot write {str(target)!r}: {str(parent)!r} is not a folder")
+    check_folder(target.parent)
     return extension
+
+
+def check_folder(folder: Path) -> None:
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise BadInput(f"cannot write in {str(path)!r}: it is not a folder")
 
 
 @contextmanager
 def atomically(target: Path) -> Iterator[Path]:
     """A path beside the target, which replaces it only if the block succeeds."""
-    target = target.resolve()  # write through a link, and keep the link
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    draft = target.with_name(DRAFTS.replace("*", os.urandom(8).hex()))
     try:
         yield draft
         draft.replace(target)

@@ -1,7 +1,6 @@
-"""Reports on standard error: bars on a terminal, and one plain line for each file in a log."""
+"""Reports on standard error: bars on a terminal, and plain lines in a log."""
 
 import sys
-from pathlib import Path
 from typing import Self
 
 import click
@@ -16,21 +15,21 @@ class Progress:
     def __exit__(self, *exception: object) -> None:
         pass
 
-    def start(self, target: Path, weight: float) -> None:
+    def expect(self, files: int) -> None:
         pass
 
-    def advance(self, target: Path, weight: float, *, finished: bool, error: BaseException | None) -> None:
-        if error is not None:
-            self.say(f"failed {target}: {error or type(error).__name__}")
-        elif finished:
-            self.say(f"wrote {target}")
+    def advance(self, name: str, share: float) -> None:
+        """A share of one file's work is done."""
+
+    def finish(self, name: str) -> None:
+        pass
 
     def say(self, line: str) -> None:
         click.echo(line, err=True)
 
 
 class Bars(Progress):
-    """The same lines, above a bar for each unfinished file."""
+    """The same lines, above a bar for each file in hand and one for the whole."""
 
     def __init__(self) -> None:
         from rich import console, progress
@@ -38,7 +37,8 @@ class Bars(Progress):
         name = progress.TextColumn("{task.description}", markup=False)
         columns = (name, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn())
         self._bars = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
-        self._tasks: dict[Path, progress.TaskID] = {}
+        self._whole = self._bars.add_task("all files", visible=False)
+        self._tasks: dict[str, progress.TaskID] = {}
 
     def __enter__(self) -> Self:
         self._bars.start()
@@ -47,12 +47,18 @@ class Bars(Progress):
     def __exit__(self, *exception: object) -> None:
         self._bars.stop()
 
-    def start(self, target: Path, weight: float) -> None:
-        self._tasks[target] = self._bars.add_task(target.name, total=weight)
+    def expect(self, files: int) -> None:
+        self._bars.update(self._whole, total=files, visible=files > 1)
 
-    def advance(self, target: Path, weight: float, *, finished: bool, error: BaseException | None) -> None:
-        self._bars.update(self._tasks[target], advance=weight, visible=not finished and error is None)
-        super().advance(target, weight, finished=finished, error=error)
+    def advance(self, name: str, share: float) -> None:
+        if name not in self._tasks:
+            self._tasks[name] = self._bars.add_task(name, total=1)
+        self._bars.advance(self._tasks[name], share)
+
+    def finish(self, name: str) -> None:
+        self._bars.advance(self._whole)
+        if name in self._tasks:
+            self._bars.remove_task(self._tasks.pop(name))
 
     def say(self, line: str) -> None:
         self._bars.console.print(line, markup=False, highlight=False, emoji=False, soft_wrap=True)

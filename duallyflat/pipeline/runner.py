@@ -1,80 +1,155 @@
-"""Runs jobs on a pool of processes, longest parts first."""
+"""Renders outputs on worker processes, longest first."""
 
-import multiprocessing
+import math
 import os
+import pickle
+import selectors
+import shutil
+import signal
+import subprocess
+import sys
 import tempfile
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from contextlib import closing
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import or_
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Self
 
+from duallyflat.pipeline.fingerprints import PACKAGE, Uses
+from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.progress import Progress
+from duallyflat.pipeline.tasks import DONE, Failure, Task
+
+_MOST_SHARES = 8  # a scene has no more beats than this
+_START = """
+import sys
+sys.path.append(sys.argv[1])
+at_start = set(sys.modules)
+from duallyflat.pipeline.worker import serve
+serve(sys.argv[2], at_start)
+"""
+# Nothing that could make one run differ from another.
+_STEADY = {
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MPLBACKEND": "agg",
+    "MATPLOTLIBRC": os.devnull,
+}
 
 
-class Part(NamedTuple):
-    """Work that any process can do. `weight` is roughly its time, in frames of video."""
-
-    work: Callable[[], None]
-    weight: float
+class Made(NamedTuple):
+    file: Path  # in scratch, until the runner closes
+    uses: Uses
 
 
-class Job(Protocol):
-    @property
-    def target(self) -> Path: ...
+class _Worker:
+    """A process that runs one task at a time, and that ends by itself when its input closes."""
 
-    def parts(self, scratch: Path) -> list[Part]:
-        """Check the input and divide the work. Parts may leave files in `scratch`."""
+    def __init__(self, scratch: Path) -> None:
+        # Its own session keeps Ctrl-C from it, and lets us end whatever the user's code started.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, PACKAGE.parent, scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            cwd=scratch,
+            env=os.environ | _STEADY | {"PYTHONPATH": _absolute_python_path()},
+            start_new_session=True,
+        )
+        assert self.process.stdin and self.process.stdout
+        self.orders, self.replies = self.process.stdin, self.process.stdout
 
-    def finish(self, scratch: Path) -> None:
-        """Called once all parts have succeeded."""
+    def start(self, task: Task) -> None:
+        self.task = task
+        with suppress(BrokenPipeError):  # its closed output will say so
+            self.orders.write(pickle.dumps(task).hex().encode() + b"\n")
 
-
-def run(jobs: Sequence[Job], processes: int | None, progress: Progress) -> dict[Path, BaseException]:
-    """Make every target that can be made, and return the errors of the rest."""
-    failures: dict[Path, BaseException] = {}
-    with tempfile.TemporaryDirectory(prefix="duallyflat-") as folder:
-        scratches = [Path(tempfile.mkdtemp(dir=folder)) for _ in jobs]
-        parts = [(index, part) for index, job in enumerate(jobs) for part in job.parts(scratches[index])]
-        parts.sort(key=lambda item: -item[1].weight)
-        waiting = [sum(owner == index for owner, _ in parts) for index in range(len(jobs))]
-
-        with progress, closing(_outcomes([part for _, part in parts], processes or _cores())) as outcomes:
-            for index, job in enumerate(jobs):
-                progress.start(job.target, sum(part.weight for owner, part in parts if owner == index))
-            for position, error in outcomes:
-                index, part = parts[position]
-                job = jobs[index]
-                waiting[index] -= 1
-                if job.target in failures:
-                    continue
-                if error is None and waiting[index] == 0:
-                    error = _attempt(job.finish, scratches[index])
-                if error is not None:
-                    failures[job.target] = error
-                progress.advance(job.target, part.weight, finished=waiting[index] == 0, error=error)
-    return failures
+    def stop(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
 
 
-def _outcomes(parts: list[Part], processes: int) -> Generator[tuple[int, BaseException | None]]:
-    if min(processes, len(parts)) <= 1:
-        yield from ((position, _attempt(part.work)) for position, part in enumerate(parts))
-        return
-    # Spawned, not forked: the parent has threads, and Manim's settings are global.
-    pool = ProcessPoolExecutor(min(processes, len(parts)), multiprocessing.get_context("spawn"))
-    try:
-        futures = {pool.submit(part.work): position for position, part in enumerate(parts)}
-        yield from ((futures[future], future.exception()) for future in as_completed(futures))
-    finally:
-        pool.shutdown(cancel_futures=True)
+class Runner:
+    def __init__(self, outputs: Sequence[Output], processes: int | None, progress: Progress) -> None:
+        self._outputs, self._processes, self._progress = outputs, processes or _cores(), progress
+        self._busy = selectors.DefaultSelector()
+        self._idle: list[_Worker] = []
+        self._reports: dict[str, list[Uses | Exception]] = {}
+
+    def __enter__(self) -> Self:
+        self._scratch = Path(tempfile.mkdtemp(prefix="duallyflat-")).resolve()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for worker in [*self._idle, *(key.data for key in self._busy.get_map().values())]:
+            worker.stop()
+        self._busy.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def results(self) -> Iterator[list[tuple[Output, Made | Exception]]]:
+        """The outputs just finished, if any, at least twice a second."""
+        self._progress.expect(len(self._outputs))
+        queue = deque(self._tasks())
+        while queue or self._busy.get_map():
+            while queue and len(self._busy.get_map()) < self._processes:
+                worker = self._idle.pop() if self._idle else _Worker(self._scratch)
+                self._busy.register(worker.replies, selectors.EVENT_READ, worker)
+                worker.start(queue.popleft())
+                self._progress.advance(worker.task.output.name, 0)
+            finished = []
+            for key, _ in self._busy.select(0.5):
+                task = key.data.task
+                if self._has_ended(key.data) and (result := self._collect(task, queue)):
+                    self._progress.finish(task.output.name)
+                    finished.append((task.output, result))
+            yield finished
+
+    def _tasks(self) -> Iterator[Task]:
+        # Videos are cut into just enough shares to keep every process busy to the end.
+        videos = sum(output.divisible for output in self._outputs)
+        shares = self._processes // math.gcd(videos, self._processes) if videos < 4 * self._processes else 1
+        for index, output in enumerate(sorted(self._outputs, key=lambda output: -output.weight)):
+            count = min(shares, _MOST_SHARES) if output.divisible else 1
+            yield from (Task(output, self._scratch / str(index), share, count) for share in range(count))
+
+    def _has_ended(self, worker: _Worker) -> bool:
+        """Reads one line from a worker."""
+        line = worker.replies.readline().decode().strip()
+        if line not in ("", DONE):
+            self._progress.advance(worker.task.output.name, float(line))
+            return False
+        self._busy.unregister(worker.replies)
+        if line:
+            self._idle.append(worker)
+        else:
+            worker.stop()
+        return True
+
+    def _collect(self, task: Task, queue: deque[Task]) -> Made | Exception | None:
+        """The output's result, if this task was its last."""
+        reports = self._reports.setdefault(task.output.name, [])
+        try:
+            reports.append(pickle.loads(task.report.read_bytes()))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            reports.append(
+                Failure("its worker ended early: it was killed, crashed, or ran out of memory or disk")
+            )
+        if len(reports) < task.shares:
+            return None
+        if errors := [report for report in reports if isinstance(report, Exception)]:
+            return errors[0]
+        if len(reports) == task.shares > 1:
+            queue.appendleft(task._replace(share=task.shares))
+            return None
+        return Made(task.file, reduce(or_, [report for report in reports if isinstance(report, Uses)]))
 
 
-def _attempt(work: Callable[..., None], *args: object) -> Exception | None:
-    try:
-        work(*args)
-    except Exception as error:
-        return error
-    return None
+def _absolute_python_path() -> str:
+    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return os.pathsep.join(str(Path(entry).resolve()) for entry in entries)
 
 
 def _cores() -> int:

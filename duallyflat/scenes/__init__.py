@@ -1,15 +1,14 @@
 """Paints diagrams with Manim: one scene for each topic, loaded when it is first asked for."""
 
 import importlib
+import re
 from typing import Any
 
-from duallyflat.diagrams.catalog import entries
+from duallyflat.diagrams.catalog import topic_names
 
 
 def __getattr__(name: str) -> Any:
-    modules = {entry.class_name: entry.module for entry in entries().values()} | {
-        "DiagramScene": "diagram_scene"
-    }
-    if name not in modules:
+    module = re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+    if not name[0].isupper() or module.replace("_", "-") not in ("diagram-scene", *topic_names()):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{modules[name]}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

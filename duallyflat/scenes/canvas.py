@@ -13,12 +13,15 @@ _NO_POINTS = np.empty((0, 3))
 
 
 class Canvas(VGroup):
-    def __init__(self, theme: Theme, frame_width: float, frame_height: float) -> None:
+    def __init__(self, theme: Theme, frame_width: float, frame_height: float, *, opaque: bool) -> None:
         super().__init__()
+        self._opaque = opaque
         self._rgbs = {role: ManimColor(colour).to_rgb() for role, colour in theme.items()}
         self._unit = min(frame_width / PAGE.width, frame_height / PAGE.height)
 
     def show_layers(self, layers: list[Layer]) -> None:
+        # With no background, a label's backing would show as a box.
+        layers = [layer for layer in layers if self._opaque or layer.shape.role != "background"]
         wanted = [(outline, layer.opacity) for layer in layers for outline in outlines(layer.shape)]
         while len(self.submobjects) < len(wanted):
             # Manim paints mobjects that join in mid-animation first, unless their z_index says otherwise.

@@ -1,6 +1,8 @@
 """The Manim scene that plays a topic's script."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Mobject, Scene, tempconfig
@@ -8,6 +10,8 @@ from manim import Animation, ManimColor, Mobject, Scene, tempconfig
 from duallyflat.diagrams.catalog import entry, load_topic
 from duallyflat.diagrams.themes import Look
 from duallyflat.diagrams.topic import Topic
+from duallyflat.layout.style import VIDEO
+from duallyflat.layout.typeset import typeface
 from duallyflat.scenes.canvas import Canvas
 from duallyflat.scenes.film import Film
 from duallyflat.scenes.moves import Beat
@@ -17,12 +21,14 @@ T = TypeVar("T", bound=Topic)
 
 
 class DiagramScene(Scene, Generic[T]):
-    """Subclass a topic's scene and set `params` or `theme` to make it your own."""
+    """Subclass a topic's scene and set `params`, `theme`, `colours` or `font` to make it your own."""
 
     topic_name: ClassVar[str]
     title: ClassVar[str]
     params: ClassVar[dict[str, object]] = {}
     theme: ClassVar[str] = "dark"
+    colours: ClassVar[dict[str, str]] = {}
+    font: ClassVar[str | None] = None
 
     @classmethod
     def pose(cls, topic: T) -> dict[str, float]:
@@ -37,14 +43,15 @@ class DiagramScene(Scene, Generic[T]):
     def film(cls, params: dict[str, object] | None = None) -> Film:
         topic = cast(T, load_topic(cls.topic_name, cls.params if params is None else params))
         shots = schedule(list(cls.script(topic)), cls.pose(topic))
-        return Film(topic, cls.title, entry(cls.topic_name).message, shots)
+        style = replace(VIDEO, face=typeface(cls.font, VIDEO.face))
+        return Film(topic, cls.title, entry(cls.topic_name).message, shots, style)
 
     def construct(self) -> None:
-        self.play_film(self.film(), self.theme)
+        self.play_film(self.film())
 
-    def play_film(self, film: Film, theme: str, beats: Collection[int] | None = None) -> None:
+    def play_film(self, film: Film, beats: Collection[int] | None = None) -> None:
         """Play all beats or some; a frame is the same either way."""
-        canvas = self.add_canvas(theme)
+        canvas = self.canvas
         fps = self.camera.frame_rate
         # Manim's cache cannot see what a shot draws, so it would replay stale clips.
         with tempconfig({"disable_caching": True}):
@@ -63,11 +70,17 @@ class DiagramScene(Scene, Generic[T]):
                     # Manim rounds a wait down to whole frames, and an animation up.
                     self.wait((count + 0.5) / fps, frozen_frame=True)
 
-    def add_canvas(self, theme: str) -> Canvas:
-        colours = Look(theme).palette()
+    def show_moment(self, film: Film, seconds: float) -> None:
+        self.canvas.show_layers(film.layers(*film.moment(seconds)))
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        palette = Look(self.theme, tuple(self.colours.items())).palette()
         camera: Any = self.camera
-        camera.background_color = ManimColor(colours["background"])
-        canvas = Canvas(colours, camera.frame_width, camera.frame_height)
+        camera.background_color = ManimColor(palette["background"])
+        canvas = Canvas(
+            palette, camera.frame_width, camera.frame_height, opaque=camera.background_opacity == 1
+        )
         self.add(canvas)
         return canvas
 

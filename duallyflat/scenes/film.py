@@ -13,7 +13,7 @@ from duallyflat.layout.axes import plot_boxes
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
 from duallyflat.layout.panels import PlacedPanel, Request, place_panel
 from duallyflat.layout.shapes import Box, Layer, words
-from duallyflat.layout.style import VIDEO
+from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 from duallyflat.scenes.moves import Kind, State
 from duallyflat.scenes.timeline import Shot, setting
@@ -28,7 +28,8 @@ _WIDEST_CELL = 1360
 
 
 class Film:
-    def __init__(self, topic: Topic, title: str, message: str, shots: list[Shot]) -> None:
+    def __init__(self, topic: Topic, title: str, message: str, shots: list[Shot], style: Style) -> None:
+        self.style = style
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
         self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
         self._formula_widths: dict[str, float] = {}
@@ -61,7 +62,9 @@ class Film:
                 Layer("axes", shape, placed.panel.presence) for shape in placed.furniture.shapes
             ] + placed.layers
             for name, request in placed.requests.items():
-                own += _label(name, request, before.get((key, name)), after.get((key, name)), between)
+                own += _label(
+                    name, request, before.get((key, name)), after.get((key, name)), between, self.style
+                )
             layers += [
                 Layer(f"{key}.{name}", shape, opacity * state["panel", key]) for name, shape, opacity in own
             ]
@@ -73,8 +76,8 @@ class Film:
             left, right = (_PANELS.left + state[side, key] * _PANELS.width for side in ("left", "right"))
             spare = max(0, right - left - _WIDEST_CELL) / 2
             cell = Box(left + spare, _PANELS.bottom, right - spare, _PANELS.top)
-            (box,) = plot_boxes([diagram.panels[key]], [cell], VIDEO)
-            placed[key] = place_panel(diagram, key, box, VIDEO, partial(_reveal, state))
+            (box,) = plot_boxes([diagram.panels[key]], [cell], self.style)
+            placed[key] = place_panel(diagram, key, box, self.style, partial(_reveal, state))
         return placed
 
     def diagram(self, state: State) -> Diagram:
@@ -83,7 +86,7 @@ class Film:
     @cached_property
     def _slots(self) -> list[Slots]:
         """Labels are placed for the whole scene at once, so each can keep clear of what is coming."""
-        return choose_slots(self._keyframes(), VIDEO)
+        return choose_slots(self._keyframes(), self.style)
 
     def _keyframes(self) -> Iterator[dict[str, PlacedPanel]]:
         last_state, panels = None, {}
@@ -94,7 +97,7 @@ class Film:
                     diagram = self.diagram(state)
                     last_state, panels = state, self.panels(state, diagram)
                 for text, _ in _visible(state, "formula"):
-                    width = typeset(diagram.quote(text), VIDEO.face).width
+                    width = typeset(diagram.quote(text), self.style.face).width
                     self._formula_widths[text] = max(width, self._formula_widths.get(text, 0))
                 yield panels
 
@@ -103,26 +106,28 @@ class Film:
         centred = state["title", "centred"]
         size = _TITLE_SIZE + centred * (_OPENING_TITLE_SIZE - _TITLE_SIZE)
         at = (middle, _TITLE_BASELINE + centred * (600 - _TITLE_BASELINE))
-        yield Layer("title", words(self.title, at, VIDEO, size, align=(0.5, None), room=SAFE.width))
+        yield Layer("title", words(self.title, at, self.style, size, align=(0.5, None), room=SAFE.width))
         if opacity := state["title", "message"]:
             lines = "\n".join(
                 textwrap.wrap(self.message, len(self.message) // math.ceil(len(self.message) / 60) + 8)
             )
             yield Layer(
-                "message", words(lines, (middle, 520), VIDEO, VIDEO.name, "muted", align=(0.5, 1)), opacity
+                "message",
+                words(lines, (middle, 520), self.style, self.style.name, "muted", align=(0.5, 1)),
+                opacity,
             )
         for text, opacity in _visible(state, "caption"):
             at = (middle, _CAPTION_BASELINE)
             yield Layer(
                 "caption",
-                words(diagram.quote(text), at, VIDEO, _CAPTION_SIZE, align=(0.5, None), room=SAFE.width),
+                words(diagram.quote(text), at, self.style, _CAPTION_SIZE, align=(0.5, None), room=SAFE.width),
                 opacity,
             )
         for text, opacity in _visible(state, "formula"):
             # Anchored where its widest form starts, so that changing numbers do not shake it.
             size = min(_FORMULA_SIZE, SAFE.width / self._formula_widths[text])
             at = (middle - size * self._formula_widths[text] / 2, _FORMULA_BASELINE)
-            yield Layer("formula", words(diagram.quote(text), at, VIDEO, size, align=(0, None)), opacity)
+            yield Layer("formula", words(diagram.quote(text), at, self.style, size, align=(0, None)), opacity)
 
 
 def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
@@ -133,10 +138,12 @@ def _reveal(state: State, name: str) -> tuple[float, float]:
     return setting(state, "drawn", name), setting(state, "opacity", name)
 
 
-def _label(name: str, request: Request, before: int | None, after: int | None, between: float) -> list[Layer]:
+def _label(
+    name: str, request: Request, before: int | None, after: int | None, between: float, style: Style
+) -> list[Layer]:
     """A label that must change slots fades out of one and into the other, and so never crosses a curve."""
     if before is None or after is None or before == after:
         return label_layers(
-            name, request, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), VIDEO
+            name, request, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), style
         )
-    return label_layers(name, request, before if between < 0.5 else after, VIDEO, abs(1 - 2 * between))
+    return label_layers(name, request, before if between < 0.5 else after, style, abs(1 - 2 * between))

@@ -1,0 +1,132 @@
+"""Carries out a plan: renders what is stale, and puts it in the output folder without losing anything."""
+
+import fcntl
+import os
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from duallyflat.diagrams.parameters import blame
+from duallyflat.pipeline import record
+from duallyflat.pipeline.checks import check, missing_extra
+from duallyflat.pipeline.files import DRAFTS, atomically
+from duallyflat.pipeline.fingerprints import digest
+from duallyflat.pipeline.manifest import Manifest
+from duallyflat.pipeline.plan import NOT_OURS, Item, Plan, make_plan
+from duallyflat.pipeline.progress import Progress
+from duallyflat.pipeline.runner import Made, Runner
+from duallyflat.pipeline.summary import summarised
+
+
+def check_stale(plan: Plan) -> None:
+    """What is fresh was valid when it was built, so this completes the check of the manifest."""
+    checked = set()
+    for output in (item.output for item in plan.having("stale")):
+        if output.asset not in checked or output.format == "png":
+            checked.add(output.asset)
+            with blame(f"asset {output.asset!r}"):
+                check(output)
+
+
+def build(
+    manifest: Manifest,
+    only: Sequence[str],
+    processes: int | None,
+    progress: Progress,
+    *,
+    force: bool,
+    prune: bool,
+) -> Plan:
+    with _locked(manifest.output, progress):
+        # Another build may have finished while this one waited.
+        plan = make_plan(manifest, only, force=force)
+        for draft in plan.folder.glob(DRAFTS):
+            draft.unlink()  # left by a build that was killed outright
+        for item in plan.having("stale"):
+            if error := (NOT_OURS if NOT_OURS in item.reasons else missing_extra(item.output)):
+                item.fail(error)
+        _render(plan, processes, progress, force)
+        if prune:
+            _prune(plan, {output.name for output in manifest.outputs}, force)
+    return plan
+
+
+@contextmanager
+def _locked(folder: Path, progress: Progress) -> Iterator[None]:
+    """A lock on the folder itself leaves no file behind, and ends with the process however that ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress.say(f"waiting for another build in {folder}")
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _render(plan: Plan, processes: int | None, progress: Progress, force: bool) -> None:
+    items = {item.output.name: item for item in plan.having("stale")}
+    outputs = [item.output for item in items.values()]
+    plan.present.remember(outputs)
+    finished: list[tuple[Item, Made]] = []
+    with progress, Runner(outputs, processes, progress) as runner:
+        try:
+            due = 0.0
+            for results in runner.results():
+                for output, result in results:
+                    if isinstance(result, Made):
+                        finished.append((items[output.name], result))
+                    else:
+                        items[output.name].fail(str(result))
+                # Saving a large record for every file would take longer than making the files.
+                if finished and (start := time.monotonic()) >= due:
+                    _commit(plan, finished, progress, force)
+                    due = start + min(10 * (time.monotonic() - start), 10)
+        finally:
+            _commit(plan, finished, progress, force)
+
+
+def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, force: bool) -> None:
+    """Record the files and then rename them into place: if stopped between, they are only stale."""
+    entries: record.Record = {}
+    try:
+        with ExitStack() as renames:
+            for item, made in finished:
+                name = item.output.name
+                if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not force):
+                    item.fail(NOT_OURS)
+                    continue
+                shutil.copyfile(made.file, renames.enter_context(atomically(plan.folder / name)))
+                entries[name] = record.Entry(
+                    digest(made.file), plan.present.fingerprint(item.output, made.uses)
+                )
+            if entries:
+                record.save(plan.folder, plan.record | entries)
+                plan.record |= entries
+    except OSError as error:
+        for item, _ in finished:
+            item.fail(f"cannot write in {plan.folder}: {error.strerror}")
+    for item, made in finished:
+        made.file.unlink(missing_ok=True)
+        if item.status == "stale":
+            item.status = "built"
+            progress.say(f"built {plan.folder / item.output.name}: {summarised(item.reasons)}")
+    finished.clear()
+
+
+def _prune(plan: Plan, named: set[str], force: bool) -> None:
+    """A file that was edited since we wrote it is the user's work, so it takes `force`."""
+    for name in list(plan.orphans):
+        path = plan.folder / name
+        if not path.is_dir() and (force or digest(path) == plan.record[name].digest):
+            path.unlink()
+            plan.orphans.remove(name)
+            plan.pruned.append(name)
+    kept = {name: entry for name, entry in plan.record.items() if name in named or name in plan.orphans}
+    if kept != plan.record:
+        record.save(plan.folder, kept)

@@ -1,0 +1,155 @@
+"""What an output depends on, as digests that are the same in any folder and at any time."""
+
+import hashlib
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duallyflat.diagrams.themes import FONTS
+from duallyflat.pipeline.outputs import Output
+
+PACKAGE = Path(__file__).resolve().parent.parent
+ABSENT = "absent"
+
+
+class Fingerprint(NamedTuple):
+    recipe: dict[str, Any]  # the source, the parameters and the settings
+    files: dict[str, str]  # the user's code and data, from the manifest's folder
+    code: dict[str, str]  # our own modules
+    libraries: dict[str, str]
+
+
+class Uses(NamedTuple):
+    """What a worker saw an output use."""
+
+    files: dict[str, str]  # by absolute path, with the digest that each had when it was read
+    code: set[str]
+    packages: set[str]  # top-level modules of libraries
+
+    def __or__(self, other: "Uses") -> "Uses":
+        return Uses(self.files | other.files, self.code | other.code, self.packages | other.packages)
+
+
+def digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return ABSENT
+
+
+def recipe(output: Output) -> dict[str, Any]:
+    source = output.source
+    found = {
+        source.kind: f"{relative(source.file, output.folder)}:{source.name}" if source.file else source.name,
+        "params": output.params,
+        **(asdict(output.settings) if output.settings else {}),
+    }
+    found |= found.pop("look", {})
+    if found.get("font") not in (None, *FONTS):
+        found["font"] = relative(Path(found["font"]), output.folder)
+    # Through JSON, so that it compares equal to what a record gives back.
+    return json.loads(json.dumps({key: value for key, value in found.items() if value}, default=str))
+
+
+def relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
+class Present:
+    """The files and libraries as they are now. Each is looked at once, however many outputs use it."""
+
+    def __init__(self) -> None:
+        self._digests: dict[tuple[Path, str], str] = {}
+
+    def file(self, folder: Path, name: str) -> str:
+        if (folder, name) not in self._digests:
+            self._digests[folder, name] = digest(folder / name)
+        return self._digests[folder, name]
+
+    def declared(self, output: Output) -> dict[str, str]:
+        names = (relative(path, output.folder) for path in output.inputs)
+        return {name: self.file(output.folder, name) for name in names}
+
+    def version(self, library: str) -> str:
+        return self._versions.get(library, ABSENT)
+
+    def remember(self, outputs: Iterable[Output]) -> None:
+        """Look now at what rendering will read, so that an edit made meanwhile leaves its outputs stale."""
+        for path in PACKAGE.rglob("*.py"):
+            self.file(PACKAGE, relative(path, PACKAGE))
+        for output in outputs:
+            self.declared(output)
+        self.version("python")
+
+    def fingerprint(self, output: Output, uses: Uses) -> Fingerprint:
+        read = {relative(Path(path), output.folder): found for path, found in uses.files.items()}
+        libraries = {
+            "python",
+            *(_plain(name) for module in uses.packages for name in self._owners.get(module, [])),
+        }
+        return Fingerprint(
+            recipe(output),
+            read | self.declared(output),
+            {name: self.file(PACKAGE, name) for name in uses.code},
+            {name: self.version(name) for name in libraries},
+        )
+
+    def changes(self, output: Output, then: Fingerprint) -> list[str]:
+        """How the present differs from the fingerprint that an output was made with."""
+        now, declared = recipe(output), self.declared(output)
+        reasons = [
+            _setting_changed(key, then.recipe.get(key), now.get(key))
+            for key in sorted(now | then.recipe)
+            if now.get(key) != then.recipe.get(key)
+        ]
+        for name in sorted(then.files | declared):
+            before, after = then.files.get(name, ABSENT), self.file(output.folder, name)
+            if before != after:
+                reasons.append(
+                    f"{name} {'is new' if before == ABSENT else 'is gone' if after == ABSENT else 'changed'}"
+                )
+        reasons += [
+            f"duallyflat/{name} changed" for name, was in then.code.items() if self.file(PACKAGE, name) != was
+        ]
+        reasons += [
+            f"{name} was {was} and is now {self.version(name)}"
+            for name, was in then.libraries.items()
+            if self.version(name) != was
+        ]
+        return reasons
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        """From the names of the metadata folders, which is many times quicker than reading them."""
+        versions = {"python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+        for folder in filter(Path.is_dir, map(Path, sys.path)):
+            for name in os.listdir(folder):  # noqa: PTH208
+                if found := re.fullmatch(r"([^-]+)-([^-]+)(-.*)?\.(dist|egg)-info", name):
+                    versions.setdefault(_plain(found[1]), found[2])
+        return versions
+
+    @cached_property
+    def _owners(self) -> dict[str, list[str]]:
+        from importlib.metadata import packages_distributions
+
+        return dict(packages_distributions())
+
+
+def _plain(library: str) -> str:
+    return re.sub(r"[-_.]+", "-", library).lower()
+
+
+def _setting_changed(key: str, before: object, after: object) -> str:
+    if key == "params" and isinstance(before or {}, dict) and isinstance(after or {}, dict):
+        old, new = (each if isinstance(each, dict) else {} for each in (before, after))
+        return "params changed: " + ", ".join(
+            name for name in sorted(old | new) if old.get(name) != new.get(name)
+        )
+    return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

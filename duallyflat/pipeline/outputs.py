@@ -1,0 +1,60 @@
+"""One file to make: where its picture comes from, and every setting that it depends on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.screen import QUALITIES, Screen
+
+Kind = Literal["topic", "scene", "figure"]
+
+PAPER_FORMATS = ("pdf", "svg", "png", "tex")
+DATA_FORMATS = ("csv", "json")
+MOVIE_FORMATS = ("mp4", "mov", "webm", "gif")
+FORMATS: dict[Kind, tuple[str, ...]] = {
+    "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS,
+    "figure": PAPER_FORMATS,
+    "scene": (*MOVIE_FORMATS, "png"),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A topic by name, or the scene or function of that name in a file of the user's."""
+
+    kind: Kind
+    name: str
+    file: Path | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    asset: str
+    format: str
+    source: Source
+    params: dict[str, Any]
+    settings: Paper | Screen | None  # data has none
+    folder: Path  # where the user's code runs, and what recorded paths are relative to
+    inputs: tuple[Path, ...] = ()  # files that it is known to depend on before it runs
+
+    @property
+    def name(self) -> str:
+        return f"{self.asset}.{self.format}"
+
+    @property
+    def divisible(self) -> bool:
+        """Only a topic's frames are known not to depend on those before them."""
+        return self.source.kind == "topic" and self.format in ("mp4", "mov", "webm")
+
+    @property
+    def weight(self) -> float:
+        """A rough measure of the time that it takes, in figures."""
+        if not isinstance(self.settings, Screen):
+            return 1
+        if self.format == "png":
+            return 5
+        width, height = self.settings.size or QUALITIES["h"][:2]
+        return (
+            float(self.settings.fps or 60) * (1 + width * height / 1e6) * (1 if self.format == "mp4" else 3)
+        )

@@ -1,0 +1,105 @@
+"""The build record: what each file in an output folder is, and what it was made from."""
+
+import hashlib
+import json
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.files import atomically
+from duallyflat.pipeline.fingerprints import Fingerprint
+
+FILE_NAME = "duallyflat.record"
+VERSION = 1
+
+
+class Entry(NamedTuple):
+    digest: str
+    fingerprint: Fingerprint
+
+
+Record = dict[str, Entry]  # by file name
+
+
+def load(folder: Path, *, force: bool) -> Record:
+    """With `force`, a record that cannot be read counts as none."""
+    path = folder / FILE_NAME
+    if not path.exists():
+        return {}
+    try:
+        stored = json.loads(path.read_bytes())
+        version = stored["version"]
+        if version == VERSION:
+            return {
+                _file_name(name): _entry(entry, stored["shared"]) for name, entry in stored["outputs"].items()
+            }
+        cause = f"has format {version}, which needs a newer duallyflat; upgrade"
+    except (ValueError, LookupError, TypeError, AttributeError):
+        cause = "is damaged, perhaps by a merge; restore either side of it"
+    if force:
+        return {}
+    raise BadInput(f"{path} {cause}, or build everything anew with --force")
+
+
+def save(folder: Path, record: Record) -> None:
+    shared: dict[str, dict[str, str]] = {}
+    outputs = {}
+    for name, (digest, fingerprint) in record.items():
+        # Most outputs use the same modules and libraries, so each such table is written once.
+        tables: dict[str, dict[str, str]] = {"libraries": fingerprint.libraries}
+        for module, found in fingerprint.code.items():
+            tables.setdefault(str("duallyflat" / PurePosixPath(module).parent), {})[module] = found
+        named = {f"{title} {_short_digest(table)}": table for title, table in tables.items()}
+        shared |= named
+        outputs[name] = {
+            "digest": digest,
+            "recipe": fingerprint.recipe,
+            "files": fingerprint.files,
+            "uses": sorted(named),
+        }
+    lines = [
+        f'{{"version": {VERSION},',
+        '"outputs": {',
+        _listed(outputs),
+        "},",
+        '"shared": {',
+        _listed(shared),
+        "}}",
+    ]
+    with atomically(folder / FILE_NAME) as draft:
+        draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _listed(tables: dict[str, Any]) -> str:
+    """Sorted JSON with a line for each fact, so that a diff shows just what changed."""
+
+    def text(value: object) -> str:
+        return json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+    return ",\n".join(
+        f" {text(name)}: {{\n"
+        + ",\n".join(f"  {text(key)}: {text(table[key])}" for key in sorted(table))
+        + "\n }"
+        for name, table in sorted(tables.items())
+    )
+
+
+def _short_digest(table: dict[str, str]) -> str:
+    return hashlib.sha256(json.dumps(table, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _file_name(name: str) -> str:
+    """A record comes from a repository, and pruning deletes what it names."""
+    if "/" in name or name.startswith(".") or "\0" in name:
+        raise ValueError(name)
+    return name
+
+
+def _entry(stored: dict[str, Any], shared: dict[str, dict[str, str]]) -> Entry:
+    code: dict[str, str] = {}
+    libraries: dict[str, str] = {}
+    for title in stored["uses"]:
+        (libraries if title.startswith("libraries") else code).update(shared[title])
+    return Entry(
+        stored["digest"], Fingerprint(dict(stored["recipe"]), dict(stored["files"]), code, libraries)
+    )

@@ -1,0 +1,74 @@
+"""How a video is to look: its size, its frame rate, and the limits on both."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from duallyflat.errors import BadInput, unknown
+
+SMALLEST_SIDE, LARGEST_SIDE = 16, 8192
+SLOWEST, FASTEST = 1, 240  # frames a second
+LONGEST = 3 * 3600  # seconds
+
+
+class Quality(NamedTuple):
+    width: int
+    height: int
+    fps: Fraction
+
+
+QUALITIES = {
+    "l": Quality(854, 480, Fraction(15)),
+    "m": Quality(1280, 720, Fraction(30)),
+    "h": Quality(1920, 1080, Fraction(60)),
+    "p": Quality(2560, 1440, Fraction(60)),
+    "k": Quality(3840, 2160, Fraction(60)),
+}
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What is None is left to the scene: 1080p60 in the dark theme, unless a user's own says otherwise."""
+
+    size: tuple[int, int] | None = None
+    fps: Fraction | None = None
+    transparent: bool = False
+    still: int | None = None  # the beat whose last frame a PNG shows
+    theme: str | None = None
+    colours: tuple[tuple[str, str], ...] = ()
+    font: str | None = None
+
+
+def checked_quality(letter: object) -> Quality:
+    if str(letter).strip().lower() not in QUALITIES:
+        raise unknown("quality", letter, QUALITIES)
+    return QUALITIES[str(letter).strip().lower()]
+
+
+def checked_size(size: object) -> tuple[int, int]:
+    """From "1280x720" or [1280, 720]."""
+    found = re.fullmatch(r"[\[(]?\s*(\d{1,9})\s*[x×, ]\s*(\d{1,9})\s*[\])]?", str(size).strip().lower())
+    if not found:
+        raise BadInput(f"expected a size in pixels such as 1280x720, not {size!r:.40}")
+    width, height = int(found[1]), int(found[2])
+    if min(width, height) < SMALLEST_SIDE or max(width, height) > LARGEST_SIDE:
+        raise BadInput(
+            f"{width}x{height} is past the limits of {SMALLEST_SIDE} to {LARGEST_SIDE} pixels a side"
+        )
+    if width % 2 or height % 2:
+        raise BadInput(f"{width}x{height} has an odd side; use {width + width % 2}x{height + height % 2}")
+    return width, height
+
+
+def checked_fps(rate: object) -> Fraction:
+    """From 30, 29.97 or "30000/1001"."""
+    text = str(rate).strip()
+    if not re.fullmatch(r"\d{1,9}(\.\d{1,20}|/[1-9]\d{0,8})?", text):
+        raise BadInput(f"expected frames a second such as 30 or 29.97, not {rate!r:.40}")
+    fps = Fraction(text).limit_denominator(1001)
+    if not SLOWEST <= fps <= FASTEST:
+        raise BadInput(f"{text} is past the limits of {SLOWEST} to {FASTEST} frames a second")
+    # 23.976, 29.97 and 59.94 are short for the broadcast rates.
+    broadcast = Fraction(round(fps) * 1000, 1001)
+    return broadcast if fps.denominator > 1 and abs(fps - broadcast) < 0.005 else fps

@@ -1,0 +1,38 @@
+"""Installs the last commit into new environments, outside the checkout."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import av
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_empty_folder")]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_figures_with_the_core_and_videos_with_the_extra(source, tmp_path):
+    def call(*command, check=True):
+        return subprocess.run(command, check=check, capture_output=True, text=True)
+
+    address = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        call(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
+        address = next(tmp_path.glob("*.whl")).as_uri()
+    call(sys.executable, "-m", "venv", tmp_path / "env")
+    pip, duallyflat = tmp_path / "env/bin/pip", tmp_path / "env/bin/duallyflat"
+
+    call(pip, "install", f"duallyflat @ {address}")
+    call(duallyflat, "figure", "pythagoras", "-s", "family=exp(x) + exp(y)")
+    call(duallyflat, "build", "--only", "*.svg")
+    assert Path("pythagoras.pdf").read_bytes().startswith(b"%PDF")
+    refused = call(duallyflat, "video", "pythagoras", check=False)
+    assert refused.returncode == 2
+    assert "pip install" in refused.stderr
+
+    call(pip, "install", f"duallyflat[video] @ {address}")
+    call(duallyflat, "video", "tangent-gap", "-q", "l")
+    with av.open("tangent-gap.mp4") as video:
+        assert 40 * 15 <= video.streams.video[0].frames <= 70 * 15
