@@ -4,9 +4,9 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 import duallyflat
-from duallyflat.figures.venues import VENUES
+from duallyflat.figures.venues import NARROWEST, VENUES, WIDEST
 
-from .cases import AWKWARD, DEFAULTS, MORE_TYPED, OTHER_POTENTIALS, TYPED, each, randoms
+from .cases import AWKWARD, DEFAULTS, MORE_TYPED, OTHER_POTENTIALS, TOPICS, TYPED, each, randoms
 from .layout_check import faults, figure_faults, frame_faults
 from .painted import film_of
 
@@ -35,6 +35,24 @@ def test_figures(topic, params, width):
 @each(DEFAULTS)
 def test_figures_for_other_venues(topic, params, venue):
     assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
+
+
+@pytest.mark.parametrize(
+    ("venue", "width"),
+    [("icml", NARROWEST), ("jmlr", NARROWEST), ("beamer", "7cm"), ("ieee", "11.3cm"), ("lncs", WIDEST)],
+)
+@each([(topic, {}) for topic in TOPICS], slow=DEFAULTS + TYPED)
+def test_figures_at_free_widths(topic, params, venue, width):
+    assert figure_faults(duallyflat.figure(topic, venue=venue, width=width, **params)) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("venue", VENUES)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_figures_at_every_width(topic, venue):
+    widths = [f"{cm:.2f}cm" for cm in np.geomspace(5, 50, 20)]
+    found = {width: figure_faults(duallyflat.figure(topic, venue=venue, width=width)) for width in widths}
+    assert {width: what for width, what in found.items() if what} == {}
 
 
 @each(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
+from duallyflat.diagrams.numbers import brief
 from duallyflat.diagrams.topic import Topic
 from duallyflat.errors import BadInput
 from duallyflat.figures.latex import escaped, latex, unicode
@@ -19,14 +20,9 @@ class Caption(NamedTuple):
 
 
 def topic_caption(message: str, topic: Topic) -> Caption:
-    stated = {key: _stated(value) for key, value in topic.params.items() if value is not None}
-    # A formula typed without spaces must still break across lines.
-    breakable = {
-        key: re.sub(r"([-+*/])(?![*$\d ])", r"\1\\allowbreak{}", escaped(text))
-        for key, text in stated.items()
-    }
-    plain = "; ".join(f"{key} = {text}" for key, text in stated.items())
-    typed = "; ".join(rf"{escaped(key)}~=~\texttt{{{text}}}" for key, text in breakable.items())
+    stated = {key: value for key, value in topic.params.items() if value is not None}
+    plain = "; ".join(f"{key} = {_plain(value)}" for key, value in stated.items())
+    typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in stated.items())
     return Caption(
         message,
         f"{unicode(topic.caption())} Parameters: {plain}.",
@@ -66,10 +62,17 @@ def environment(caption: Caption, stem: str, paper: Paper, points: float) -> str
     )
 
 
-def _stated(value: object) -> str:
-    """A parameter as one could type it."""
-    if isinstance(value, str):
-        return value
+def _plain(value: object) -> str:
     if isinstance(value, tuple | list | np.ndarray):
-        return f"({', '.join(map(_stated, value))})"
-    return f"{value:z.12g}" if isinstance(value, float | int) else str(value)
+        return f"({', '.join(map(_plain, value))})"
+    return f"{value:z.10g}" if isinstance(value, float) else str(value)
+
+
+def _latex(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"({', '.join(map(_latex, value))})"
+    if isinstance(value, float | int):
+        return f"${latex(brief(value, digits=10))}$"
+    # A formula typed without spaces must still break across lines.
+    breakable = re.sub(r"(?<=[\w)}])([-+*/])(?=[\w(])", r"\1\\allowbreak{}", escaped(_plain(value)))
+    return rf"\texttt{{{breakable}}}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import matplotlib
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -15,7 +16,7 @@ from duallyflat.errors import BadInput
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
 from duallyflat.figures.venues import Paper
 from duallyflat.layout.fonts import FALLBACKS, characters, family_of
-from duallyflat.layout.typeset import MODERN, modern_has, stock_settings
+from duallyflat.layout.typeset import MODERN, Typeface, has_glyph, stock_settings
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def drawn(function: Callable[[], object], paper: Paper, rc_file: Path | None) ->
             require_tex()
         figure = function()
         if not isinstance(figure, Figure):
-            returned = "nothing" if figure is None else f"a {type(figure).__name__}"
+            returned = "nothing" if figure is None else f"the type {type(figure).__name__}"
             raise BadInput(
                 f"the function returned {returned}, not a matplotlib Figure; end it with `return fig`"
             )
@@ -36,7 +37,7 @@ def drawn(function: Callable[[], object], paper: Paper, rc_file: Path | None) ->
             matplotlib.rcParams.update(required)  # the function may have changed them
             if matplotlib.rcParams["text.usetex"]:
                 require_tex()
-            _finish(figure, required.get("path.effects"))
+            _finish(figure, style_of(paper).face, required.get("path.effects"))
             yield figure
         finally:
             if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -45,11 +46,11 @@ def drawn(function: Callable[[], object], paper: Paper, rc_file: Path | None) ->
 
 def _venue_settings(paper: Paper) -> dict[str, Any]:
     style, width = style_of(paper), paper.points / 72
-    family = _modern_family() if style.face == MODERN else style.face.family
     return (
         {
             "figure.figsize": (width, min(0.75 * width, max(2.2, 0.33 * width))),
-            "font.family": [family, *FALLBACKS],
+            "font.family": [_family(style.face), *FALLBACKS],
+            "axes.formatter.use_mathtext": style.face == MODERN,  # cmr10 has no minus sign
             "mathtext.fontset": style.face.math,
             "figure.titlesize": style.name,
         }
@@ -60,8 +61,10 @@ def _venue_settings(paper: Paper) -> dict[str, Any]:
     )
 
 
-def _modern_family() -> str:
-    """matplotlib takes Computer Modern's bold and italic for other families."""
+def _family(face: Typeface) -> str:
+    if face != MODERN:
+        return face.family
+    # matplotlib takes Computer Modern's bold and italic for other families.
     folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
     return family_of(folder / "cmr10.ttf", folder / "cmb10.ttf", folder / "cmti10.ttf")
 
@@ -76,13 +79,14 @@ def _file_settings(rc_file: Path | None) -> dict[str, Any]:
     return {key: settings[key] for key in settings if key != "backend"}
 
 
-def _finish(figure: Figure, effects: list[Any] | None) -> None:
+def _finish(figure: Figure, face: Typeface, effects: list[Any] | None) -> None:
     """Mend what would spoil the figure in print, and leave the rest as the function made it."""
-    figure.get_tightbbox()  # fills in the tick labels
+    for axis in figure.findobj(Axis):
+        axis.get_ticklabels()  # fills them in
     for text in figure.findobj(Text):
         if effects and not text.get_path_effects():  # as after the function has reset the style
             text.set_path_effects(effects)
-        if text.get_fontfamily()[0] == _modern_family() and _misprints(text.get_text()):
+        if text.get_fontfamily()[0] == _family(face) and _misprints(face, text.get_text()):
             text.set_fontfamily(FALLBACKS)
     # Stock margins are made for a larger page, and would cut off the axis labels.
     fits = figure.bbox_inches.padded(1e-6).count_contains(figure.get_tightbbox().corners()) == 4
@@ -91,7 +95,8 @@ def _finish(figure: Figure, effects: list[Any] | None) -> None:
         figure.tight_layout(pad=0.3)
 
 
-def _misprints(text: str) -> bool:
-    """Whether cmr10 would print a wrong glyph, as it does for _ < and °."""
-    words = re.sub(r"(?<!\\)\$.*?(?<!\\)\$", "", text).replace(r"\$", "$")
-    return any(char in characters(MODERN.family) and not modern_has(char) for char in words)
+def _misprints(face: Typeface, text: str) -> bool:
+    """Words beside mathematics get no fallback font, and cmr10 has wrong glyphs for _ < ° and the like."""
+    words, formulas = re.subn(r"(?<!\\)\$.*?(?<!\\)\$", "", text)
+    lacking = {char for char in words.replace(r"\$", "$") if not has_glyph(face, char)}
+    return bool(lacking if formulas else lacking & characters(face.family))

@@ -30,6 +30,13 @@ _FOR_PRINT = {
     "svg.image_inline": True,
 }
 _TEX_FAMILIES = {"times": "Times", "modern": "Computer Modern Roman", "sans": "Computer Modern Sans Serif"}
+# Labels are placed by the widths of Computer Modern at 10 pt, and its smaller cuts are wider.
+_TEX_PREAMBLE = (
+    r"\usepackage{amsmath}"
+    r"\DeclareFontShape{OT1}{cmr}{m}{n}{<->cmr10}{}"
+    r"\DeclareFontShape{OML}{cmm}{m}{it}{<->cmmi10}{}"
+    r"\DeclareFontShape{OMS}{cmsy}{m}{n}{<->cmsy10}{}"
+)
 
 
 def style_of(paper: Paper) -> Style:
@@ -55,7 +62,7 @@ def tex_settings(paper: Paper) -> dict[str, Any]:
         )
     return {
         "font.family": [_TEX_FAMILIES[paper.font.lower()]],
-        "text.latex.preamble": r"\usepackage{amsmath}",
+        "text.latex.preamble": _TEX_PREAMBLE,
     }
 
 

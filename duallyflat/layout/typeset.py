@@ -30,8 +30,9 @@ class Typeface(NamedTuple):
     file: pathlib.Path | None = None
 
     def font(self, size: float) -> FontProperties:
+        fallbacks = FALLBACKS[::-1] if self.math == "dejavusans" else FALLBACKS  # the like one first
         return FontProperties(
-            family=[self.family, *FALLBACKS],
+            family=[self.family, *fallbacks],
             style="normal",
             variant="normal",
             weight="normal",
@@ -124,7 +125,16 @@ def typeset(text: str, face: Typeface) -> Block:
 
 def plain_text(text: str, face: Typeface) -> str:
     """The text without its colours, as one string for matplotlib."""
-    sources = (f"${p.source}$" if p.is_math else p.source.replace("$", r"\$") for p in _pieces(text, face))
+    pieces = list(_pieces(text, face))
+    # Beside mathematics matplotlib tries no fallback fonts, so the mathematics font must stand in.
+    beside_math = any(piece.is_math for piece in pieces)
+
+    def spelled(char: str) -> str:
+        if beside_math and not has_glyph(face, char):
+            return r"$\mathrm{" + ("\\" if char in "#$%_{}" else "") + char + "}$"
+        return char.replace("$", r"\$")
+
+    sources = (f"${p.source}$" if p.is_math else "".join(map(spelled, p.source)) for p in pieces)
     return re.sub(r"(?<!\\)\$\$", "", "".join(sources))
 
 
@@ -178,12 +188,15 @@ def _spelled(token: str, is_math: bool) -> str:
     return token if alias is None else alias and f"\\{alias}"
 
 
-def modern_has(char: str) -> bool:
-    return bool(_MODERN_RUNS.findall(char)[0][0])
+def has_glyph(face: Typeface, char: str) -> bool:
+    """Whether the face itself can set a character, without a fallback."""
+    if face == MODERN:
+        return char == "\n" or bool(_MODERN_RUNS.findall(char)[0][0])
+    return char.isspace() or char in characters(face.family)
 
 
 def _glyphs(piece: Piece, face: Typeface) -> Glyphs:
-    lacking = face == MODERN and not piece.is_math and not modern_has(piece.source[0])
+    lacking = face == MODERN and not piece.is_math and not has_glyph(face, piece.source[0])
     return _outline(piece.source, piece.is_math, TIMES if lacking else face)
 
 

@@ -117,9 +117,15 @@ class ChartBending(Topic):
 
     @reused
     def _cell_outline(self, view: View, slide: float) -> tuple[Curve, Array]:
-        """A block of four cells, sliding up a middle column, and the point at its centre."""
+        """A block of four cells, sliding up a column beside the point, and the point at its centre."""
         xs, ys, _ = self._lattice
-        corner = np.array([xs[len(xs) // 2 - 1], ys[0] + slide * (ys[-3] - ys[0])])
+        middle = len(xs) // 2
+        column = (
+            middle - 1
+            if abs(xs[middle] - self._first(self.point)[0]) > self._cell[0]
+            else len(xs) - 3 - (len(xs) > 9)
+        )
+        corner = np.array([xs[column], ys[0] + slide * (ys[-3] - ys[0])])
 
         def outline(t: Array) -> Array:
             unit = xy(np.interp(t, range(5), _SQUARE[:, 0]), np.interp(t, range(5), _SQUARE[:, 1]))

@@ -101,7 +101,7 @@ class TangentGap(Topic):
         """`swap` rolls a second tangent from the base to the probe, `compare` carries its gap beside
         the first, and `zoom` closes in on the base, taking the probe along."""
         psi, shrink = self.psi, self.closest**zoom
-        probe = base + shrink * (probe - base)
+        probe = (1 - shrink) * base + shrink * probe
         return self._diagram(
             base, probe, swap, compare, shrink, max(self._largest_gap, float(psi.bregman(probe, base)))
         )
@@ -110,7 +110,7 @@ class TangentGap(Topic):
         self, base: float, probe: float, swap: float, compare: float, shrink: float, scale: float
     ) -> Diagram:
         psi = self.psi
-        touch = base + swap * (probe - base)
+        touch = (1 - swap) * base + swap * probe
         gap, reverse, parabola = (
             psi.bregman(probe, base),
             psi.bregman(base, touch),

@@ -103,7 +103,7 @@ class ThreeGeodesics(Topic):
     def _winding(self, t: Array) -> Array:
         """A path that weaves between the e- and m-geodesics, and so stays inside the family."""
         return self.atlas.family.geodesic(
-            self.paths["e"](t), self.paths["m"](t), np.sin(3 * np.pi * t) ** 2, kind="e"
+            self.paths["e"](t), self.paths["m"](t), 0.8 * np.sin(2 * np.pi * t) ** 2, kind="e"
         )
 
     @reused
