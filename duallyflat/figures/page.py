@@ -11,9 +11,10 @@ from duallyflat.layout.shapes import Box, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 
-_PADDING, _BETWEEN = 2.0, 3.0
+_PADDING, _BETWEEN = 2.0, 5.0
 _NARROWEST_CELL = 12  # ems of the labels
 _ROOMY_CELL = 20  # what a panel gets when it is one of only two
+_SMALLEST_EM = 8  # markers and lines do not shrink with smaller type
 _FLATTEST = 7  # the height of plots that share a row
 
 # Where a statement may be cut, best first, with the text that ends one part and starts the next.
@@ -56,15 +57,15 @@ def _row(panels: list[Panel], on_the_page: int, width: float, style: Style) -> _
     # Plots in a row are equally wide, whatever their ticks need.
     plot_width = (width - 2 * _PADDING - sum(side.left + side.right for side in sides)) / len(panels)
     edges = accumulate((side.left + plot_width + side.right for side in sides), initial=_PADDING)
-    # A panel with a row to itself is one of a stack, which should not take a whole column of the paper.
-    ems = 17 if len(panels) > 1 else 8 if on_the_page > 3 else 13
+    # A stack of rows should not take a whole column of the paper.
+    ems = 17 if len(panels) == on_the_page else 8 if len(panels) == 1 and on_the_page > 3 else 13
     height = min(_plot_height(panels, plot_width, style), max(ems * style.label, 0.25 * width))
     return _Row(panels, list(edges), height, max(s.bottom for s in sides) + max(s.top for s in sides))
 
 
 def _rows(keys: list[str], width: float, style: Style) -> list[list[str]]:
     """As few rows as fit, evenly filled; a shorter row comes first."""
-    cell = (_ROOMY_CELL if len(keys) == 2 else _NARROWEST_CELL) * style.label
+    cell = (_ROOMY_CELL if len(keys) == 2 else _NARROWEST_CELL) * max(style.label, _SMALLEST_EM)
     count = math.ceil(len(keys) / max(1, int(width / cell)))
     cuts = [len(keys) * row // count for row in range(count + 1)]
     return [keys[cuts[row] : cuts[row + 1]] for row in range(count)]

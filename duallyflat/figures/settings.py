@@ -30,9 +30,10 @@ _FOR_PRINT = {
     "svg.image_inline": True,
 }
 _TEX_FAMILIES = {"times": "Times", "modern": "Computer Modern Roman", "sans": "Computer Modern Sans Serif"}
-# Labels are placed by the widths of Computer Modern at 10 pt, and its smaller cuts are wider.
+# Labels are placed by the widths of Computer Modern at 10 pt, with less space around signs than TeX leaves.
 _TEX_PREAMBLE = (
     r"\usepackage{amsmath}"
+    r"\AtBeginDocument{\thickmuskip=3mu\medmuskip=2.5mu}"
     r"\DeclareFontShape{OT1}{cmr}{m}{n}{<->cmr10}{}"
     r"\DeclareFontShape{OML}{cmm}{m}{it}{<->cmmi10}{}"
     r"\DeclareFontShape{OMS}{cmsy}{m}{n}{<->cmsy10}{}"
