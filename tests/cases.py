@@ -44,6 +44,7 @@ MORE_TYPED = [(topic, {"potential": formula}) for topic in WITH_POTENTIAL for fo
     (topic, {"family": formula}) for topic in WITH_FAMILY for formula in SURFACES
 ]
 AWKWARD = [
+    ("chart-bending", {"family": "categorical", "point": (1 - 3e-6, 5e-37, 3e-6)}),
     ("chart-bending", {"family": "beta", "point": (0.3, 0.2)}),
     ("three-geodesics", {"family": "gamma", "p": (0.4, 1), "q": (200, 30)}),
     ("chart-bending", {"point": (1000, 0.01)}),

@@ -90,6 +90,7 @@ def test_rounded_probabilities_are_accepted():
         ("tangent-gap -s potential=__import__('os')", ["potential:"]),
         ("tangent-gap -s potential=x^2 -s domain=0,1 -s base=2", ["base:", "domain"]),
         ("chart-bending -s family=x^2-y^2", ["family:", "convex"]),
+        ("chart-bending -s family=exp(x)+y^2 -s point=600,0", ["point:", "too steep"]),
         ("chart-bending -s family=poisson", ["family:", "dimension"]),
         ("three-geodesics -s family=gamma -s p=0,1", ["p:", "above 0"]),
         (

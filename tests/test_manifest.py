@@ -32,6 +32,7 @@ def read(content):
         CLEAN.replace('["pdf"]', '["PDF"]'),
         CLEAN.replace('["pdf"]', '[".pdf", "pdf"]'),
         CLEAN.replace('["pdf"]', '"pdf"'),
+        CLEAN.replace(" ", "\xa0"),
         CLEAN.replace("icml", "ICML"),
         CLEAN.replace('"géodésiques"', "géodésiques"),
         CLEAN.replace("é", "e\u0301"),
@@ -103,11 +104,12 @@ def test_each_error_names_the_asset_and_key_and_nothing_renders(asset, words):
     ("content", "word"),
     [
         (CLEAN.encode("utf-16"), "UTF-8"),
+        (b"", "empty"),
         (b"[asset.a]", "'assets'"),
         (b"".join(b'assets.a%d.topic = "pythagoras"\n' % n for n in range(5001)), "5000"),
         (b"#" * 9_000_000, "8 MB"),
     ],
-    ids=["utf-16", "misspelt", "too many", "too large"],
+    ids=["utf-16", "empty", "misspelt", "too many", "too large"],
 )
 def test_whole_manifests_that_are_refused(content, word):
     Path("duallyflat.toml").write_bytes(content)

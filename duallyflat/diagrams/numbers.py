@@ -37,9 +37,9 @@ def vector(values: ArrayLike, digits: int = 4) -> str:
 
 
 def first_digit(size: float) -> float:
-    """`size` rounded down to one significant digit."""
+    """`size` rounded down to one significant digit, or to 1.5 of a power of ten."""
     unit = 10.0 ** math.floor(math.log10(size))
-    return unit * max(1, math.floor(size / unit))
+    return unit * (1.5 if 1.5 <= size / unit < 2 else max(1, math.floor(size / unit)))
 
 
 def round_step(size: float) -> float:

@@ -62,11 +62,13 @@ def read(path: Path, overrides: dict[str, object]) -> Manifest:
         if path.stat().st_size > MOST_BYTES:
             raise BadInput(f"it is larger than the limit of {MOST_BYTES // 10**6} MB")
         try:
-            tables = tomllib.loads(_with_quoted_names(path.read_text(encoding="utf-8-sig")))
+            tables = tomllib.loads(_mended(path.read_text(encoding="utf-8-sig")))
         except UnicodeDecodeError:
             raise BadInput("it is not UTF-8 text; save it as UTF-8") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise BadInput(f"it is not valid TOML: {error}") from None
+        if not tables:
+            raise BadInput("it is empty; add an asset, or remove it and run `duallyflat init`")
         return _manifest(tables, path.parent, overrides)
 
 
@@ -118,7 +120,7 @@ def _manifest(tables: dict[str, Any], folder: Path, overrides: dict[str, object]
     return Manifest(output, outputs)
 
 
-def _with_quoted_names(text: str) -> str:
-    """TOML wants quotes around the accented name in [assets.géodésiques], and people leave them out."""
+def _mended(text: str) -> str:
+    """Two slips that TOML forbids: pasted no-break spaces, and no quotes in [assets.géodésiques]."""
     header = r"""^([ \t]*\[[ \t]*assets[ \t]*\.[ \t]*)([^\s.\]"']*[^\x00-\x7f][^\s.\]"']*)"""
-    return re.sub(header, r"\1'\2'", text, flags=re.MULTILINE)
+    return re.sub(header, r"\1'\2'", text.replace("\xa0", " "), flags=re.MULTILINE)

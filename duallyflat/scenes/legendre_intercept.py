@@ -25,6 +25,9 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
     @classmethod
     def script(cls, topic: legendre_intercept.LegendreIntercept) -> Iterator[Beat]:
         theta, (low, high) = topic.theta, topic.sweep
+        is_parabola = topic.sharpest == topic.gentlest
+        extremes = topic.sweep if is_parabola else (topic.gentlest, topic.sharpest)
+        nearer, farther = sorted(extremes, key=lambda each: abs(each - theta))
 
         yield beat(
             r"On a \e{convex curve}, every point has its own \m{slope}.",
@@ -70,17 +73,19 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"$\psi'(\e{\theta}) = \m{\eta = \val{slope}} \qquad$"
                 r"${\psi^*}'(\m{\eta}) = \e{\theta = \val{theta}}$"
             ),
-            sweep(3, theta=topic.gentlest),
+            sweep(3, theta=farther),
         )
         yield beat(
-            r"Where one curve \fisher{bends} sharply, the other bends gently.",
+            r"A parabola \fisher{bends} evenly, and its dual by the reciprocal."
+            if is_parabola
+            else r"Where one curve \fisher{bends} sharply, the other bends gently.",
             hide("tangent.slope", "dual_tangent.slope"),
             show("bend"),
             formula(
                 r"$\psi''(\e{\theta}) = \fisher{\val{bend}} \qquad$"
                 r"${\psi^*}''(\m{\eta}) = 1/\psi''(\e{\theta}) = \fisher{\val{dual_bend}}$"
             ),
-            sweep(3, theta=topic.sharpest),
+            sweep(3, theta=nearer),
         )
         yield beat(
             r"Transform the dual in the same way, and \e{$\psi$} comes back.",

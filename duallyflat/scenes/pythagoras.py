@@ -28,6 +28,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         leg, between = topic.sweeps.leg, topic.atlas.divergence
         theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
+        school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
         triangle = ("P", "Q", "R", "first", "second", "corner", "bar")
 
         yield beat(
@@ -35,14 +36,16 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             arrange("plane", "areas", widths=(4, 3)),
             draw("school.P", "school.Q", "school.R", "school.sides"),
             show("school.squares", "bar", seconds=0.8),
-            formula(r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"),
+            formula(school),
             hold(1),
             formula(),
             sweep(1.5, school_tilt=SCHOOL_SWING),
             sweep(1.5, school_tilt=0),
+            formula(school),
         )
         yield beat(
             f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
+            formula(),
             arrange(),
             hide("bar", seconds=0),
             arrange("chart", "bars", widths=(4, 3)),

@@ -33,7 +33,7 @@ class Shot:
             return self.before | self.changes
         share = progress if self.linear else (1 - math.cos(math.pi * progress)) / 2
         return self.before | {
-            key: self.before[key] + share * (end - self.before[key]) for key, end in self.changes.items()
+            key: (1 - share) * self.before[key] + share * end for key, end in self.changes.items()
         }
 
     @property

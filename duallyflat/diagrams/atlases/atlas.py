@@ -17,6 +17,7 @@ from duallyflat.diagrams.views import Plate
 from duallyflat.geometry import Array, Family
 
 _COMPASS = np.arange(12) * np.pi / 6
+_ROUNDING = 1e-28  # a divergence that rounding alone can give
 
 
 class Lattice(NamedTuple):
@@ -92,10 +93,9 @@ class Atlas(ABC):
         radii = min(most, *(0.7 * family.reach(point, step, "e") for step in steps)) * 0.85 ** np.arange(20)
         while radii[0] > 1e-150:
             with np.errstate(all="ignore"):
-                ring = family.follow(point, steps, radii[:, None], "e")
-                ratios = 2 * family.kl(point, ring) / radii[:, None] ** 2
-                # Rounding leaves a small enough ring on the point itself.
-                close = ((np.abs(np.log(ratios)) < tolerance) | (ring == point).all(axis=-1)).all(axis=1)
+                gaps = family.kl(point, family.follow(point, steps, radii[:, None], "e"))
+                ratios = 2 * gaps / radii[:, None] ** 2
+                close = ((np.abs(np.log(ratios)) < tolerance) | (gaps < _ROUNDING)).all(axis=1)
             if close.any():
                 return float(radii[close.argmax()])
             radii = radii * 0.85**20

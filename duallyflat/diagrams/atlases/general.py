@@ -83,7 +83,13 @@ class GeneralAtlas(Atlas):
         return bool(self.family.kl(p, q) + self.family.kl(q, p) < 6)
 
     def checked(self, point: Array) -> Array:
-        return self.family.validate(point)
+        point = self.family.validate(point)
+        unit = np.diag(self.family.metric(point)) ** -0.5  # the steps of Fisher length 1
+        if (unit < 1e-9 * np.abs(point)).any() or not 1e-30 < unit.min() <= unit.max() < 1e30:
+            raise BadInput(
+                f"ψ is too steep or too flat to draw at ({point[0]:g}, {point[1]:g}); move the point"
+            )
+        return point
 
     def divergence(self, first: str, second: str) -> str:
         # KL[P:Q] is the height at Q above the tangent at P, so the order is reversed.
