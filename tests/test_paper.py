@@ -474,6 +474,17 @@ def test_a_paper_compiles_with_no_overfull_box(tmp_path, venue, document):
 
 @pytest.mark.slow
 @needs_tex
+@pytest.mark.parametrize("topic", TOPICS)
+def test_a_slide_holds_a_title_the_figure_and_its_caption(tmp_path, topic):
+    require("beamer.cls")
+    for kind in ("pdf", "tex"):
+        write_topic(topic, {}, Paper("beamer"), kind, tmp_path / f"shown.{kind}", "shown")
+    body = r"\begin{frame}{Title}\input{shown}\end{frame}"
+    assert "Parameters" in compiled(tmp_path, r"\documentclass[aspectratio=169]{beamer}", body)
+
+
+@pytest.mark.slow
+@needs_tex
 def test_any_name_and_caption_compile(tmp_path):
     stems = [
         "two words",

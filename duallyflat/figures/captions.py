@@ -19,14 +19,15 @@ class Caption(NamedTuple):
     latex: str
 
 
-def topic_caption(message: str, topic: Topic) -> Caption:
+def topic_caption(message: str, topic: Topic, paper: Paper) -> Caption:
     stated = {key: value for key, value in topic.params.items() if value is not None}
     plain = "; ".join(f"{key} = {_plain(value)}" for key, value in stated.items())
     typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in stated.items())
+    legend = "" if paper.house.slides else f"\n    {latex(topic.caption())}"  # a slide has no room for it
     return Caption(
         message,
         f"{unicode(topic.caption())} Parameters: {plain}.",
-        f"{escaped(message)}\n    {latex(topic.caption())}\n    Parameters: {typed}.",
+        f"{escaped(message)}{legend}\n    Parameters: {typed}.",
     )
 
 

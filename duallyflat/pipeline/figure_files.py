@@ -22,7 +22,7 @@ def write_topic(
         draft.write_bytes(_REPORTS[kind](topic, params).encode())
         return
     loaded = load_topic(topic, params)
-    caption = topic_caption(entry(topic).message, loaded)
+    caption = topic_caption(entry(topic).message, loaded, paper)
     if kind == "tex":
         draft.write_bytes(environment(caption, stem, paper, paper.points).encode())
     else:
