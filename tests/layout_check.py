@@ -39,7 +39,7 @@ def figure_faults(figure):
     """Measured by matplotlib itself, on the artists that it draws."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
-    drawn = [*figure.texts]
+    drawn = [*figure.texts, *figure.artists]
     for axes in figure.axes:
         drawn += [axes.title, axes.xaxis.label, axes.yaxis.label, *axes.texts]
         drawn += [*axes.get_xticklabels(), *axes.get_yticklabels()]

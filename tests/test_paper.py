@@ -123,6 +123,14 @@ def test_a_figure_fits_on_a_slide(family):
     assert duallyflat.figure("chart-bending", venue="beamer", family=family).get_figheight() < 80 / 25.4
 
 
+def test_words_and_formulas_in_the_footer_share_a_baseline(made):
+    heights = {}
+    page_of(made("three-geodesics", "pdf", Paper("beamer"))).extract_text(
+        visitor_text=lambda text, page, line, *_: heights.update({text.strip(): page[5] + line[5]})
+    )
+    assert heights["= (1.5, 1.5)"] == pytest.approx(heights["dots: halfway in time"], abs=0.01)
+
+
 def test_widths_have_one_spelling():
     typed = [" FULL ", "3.25 in", "8,50CM", "85.mm", "21pc"]
     assert [checked_width(text) for text in typed] == ["full", "3.25in", "8.5cm", "85mm", "21pc"]

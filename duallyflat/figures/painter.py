@@ -1,18 +1,21 @@
 """Paints a diagram as a real matplotlib Figure: one Axes for each panel, in the chart's own coordinates."""
 
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
 
 from duallyflat.diagrams.diagram import Diagram
 from duallyflat.diagrams.themes import Theme
@@ -45,6 +48,22 @@ class PaperFigure(Figure):
             super().draw(renderer)
 
 
+class _LevelText(Text):
+    """Text that keeps its baseline. mathtext rounds heights up, which lifts a formula by up to a point."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        usual, lift = self.get_transform(), 0.0
+        if is_math_text(self.get_text()) and not self.get_usetex():
+            dpi = cast(float, renderer.points_to_pixels(72))
+            *_, full_stop = (
+                MathTextParser("path").parse(f"{self.get_text()} $.$", dpi, self.get_fontproperties()).glyphs
+            )
+            lift = full_stop[-1]
+        self.set_transform(usual + Affine2D().translate(0, -lift))
+        super().draw(renderer)
+        self.set_transform(usual)
+
+
 def paint(diagram: Diagram, paper: Paper) -> Figure:
     colours, page_width, style = paper.look.palette(), paper.points, style_of(paper)
     settings = required_settings(paper) | tex_settings(paper) | PNG_DPI
@@ -71,7 +90,7 @@ def paint(diagram: Diagram, paper: Paper) -> Figure:
                 _paint_layer(axes, layer, placed.view, style, colours)
         for statement in page.footer:
             for (x, y), properties in _text_lines(statement, style, colours):
-                figure.text(x / page_width, y / page.height, "").set(**properties)
+                figure.add_artist(_LevelText(x / page_width, y / page.height, **properties))
     return figure
 
 
