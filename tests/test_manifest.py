@@ -72,6 +72,8 @@ def test_nearer_settings_win():
         ('b = { topic = "pythagoras", fps = 0 }', ["'b'", "fps:", "limits"]),
         ('b = { topic = "pythagoras", colours = { e = "blue" } }', ["'b'", "colours:", "#"]),
         ('b = { topic = "pythagoras", font = "missing.ttf" }', ["'b'", "font:"]),
+        ('b = { topic = "pythagoras", font = "plots.py" }', ["'b'", "font:"]),
+        ('"b{" = { topic = "pythagoras", formats = "tex" }', ["'b{'", "LaTeX"]),
         ('b = { topic = "pythagoras", formats = "gif", transparent = true }', ["'b'", "transparent:"]),
         ('b = { topic = "pythagoras", formats = "png", still = 9 }', ["'b'", "still:", "has 8"]),
         ('b = { topic = "pythagoras", figure = "plots.py:plot" }', ["'b'", "exactly one"]),

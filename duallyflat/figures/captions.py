@@ -40,10 +40,14 @@ def figure_caption(figure: Figure, stem: str) -> Caption:
     return Caption(title, "; ".join(filter(None, [figure.get_suptitle(), *words])) or title, escaped(title))
 
 
-def environment(caption: Caption, stem: str, paper: Paper, points: float) -> str:
-    """A float that includes `<stem>.pdf`, which is so many points wide, at its natural size."""
+def check_stem(stem: str) -> None:
     if odd := re.search(r'["\\{}\x00-\x1f]', stem):
         raise BadInput(f"LaTeX cannot include a file with {odd[0]!r} in its name; rename {stem!r:.60}")
+
+
+def environment(caption: Caption, stem: str, paper: Paper, points: float) -> str:
+    """A float that includes `<stem>.pdf`, which is so many points wide, at its natural size."""
+    check_stem(stem)
     name = "figure*" if paper.spans_columns(points) else "figure"
     # Only blank margin is trimmed.
     overhang = 0 if paper.length else paper.house.overhang

@@ -28,7 +28,7 @@ _ANGLES, _RINGS = (
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
 _PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its anchor
 
-_CLASH, _THIN_LINE, _MOVE = 1e4, 14, 150
+_CLASH, _THIN_LINE, _MOVE = 1e4, 30, 150
 
 
 @dataclass
@@ -113,7 +113,7 @@ def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Ar
         # The middle of the shading is farthest from its edges.
         shaded = centres[box.holds(centres)]
         off_centre = np.hypot(*(centres - shaded.mean(axis=0)).T) / box.width if len(shaded) else 0
-        return np.append(costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2), 2 * _THIN_LINE)
+        return np.append(costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2), _THIN_LINE)
 
     count = len(request.anchors)
     place = _GAP_COSTS[_RINGS] + (

@@ -22,12 +22,9 @@ from duallyflat.pipeline.summary import summarised
 
 def check_stale(plan: Plan) -> None:
     """What is fresh was valid when it was built, so this completes the check of the manifest."""
-    checked = set()
-    for output in (item.output for item in plan.having("stale")):
-        if output.asset not in checked or output.format == "png":
-            checked.add(output.asset)
-            with blame(f"asset {output.asset!r}"):
-                check(output)
+    for item in plan.having("stale"):
+        with blame(f"asset {item.output.asset!r}"):
+            check(item.output)
 
 
 def build(

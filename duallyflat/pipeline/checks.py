@@ -1,4 +1,4 @@
-"""Checks that need the geometry, made before anything renders and only for what is to be rendered."""
+"""Checks that need heavy imports, made before anything renders and only for what is to be rendered."""
 
 import importlib.metadata
 import importlib.util
@@ -7,11 +7,21 @@ import sys
 
 from duallyflat.diagrams.catalog import load_topic
 from duallyflat.diagrams.parameters import blame
+from duallyflat.figures.venues import Paper
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import Screen
 
 
 def check(output: Output) -> None:
+    if output.format == "tex":
+        from duallyflat.figures.captions import check_stem
+
+        check_stem(output.asset)
+    if font := _font_of(output):
+        from duallyflat.layout.typeset import TIMES, typeface
+
+        with blame("font"):
+            typeface(font, TIMES)
     if output.source.kind != "topic":
         return
     load_topic(output.source.name, output.params)
@@ -23,6 +33,11 @@ def check(output: Output) -> None:
 
         with blame("still"):
             still_time(scene_class(output).film(), output.settings.still)
+
+
+def _font_of(output: Output) -> str | None:
+    settings = output.settings
+    return settings.look.font if isinstance(settings, Paper) else settings.font if settings else None
 
 
 def missing_extra(output: Output) -> str | None:
