@@ -22,7 +22,7 @@ _TURN = np.linspace(0, 2 * np.pi, 49)
 class GeneralAtlas(Atlas):
     """Its points are θ, it has no densities, and its divergence is written D_ψ."""
 
-    noun = r"an input of a convex $\psi$"
+    noun = r"an input to $\psi$"
     symbols = r"\theta"
     default_leg = 1.0
     area_formula = r"\det\,\nabla^2\psi"
