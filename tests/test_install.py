@@ -17,7 +17,7 @@ def test_figures_with_the_core_and_videos_with_the_extra(source, tmp_path):
     def call(*command, check=True):
         return subprocess.run(command, check=check, capture_output=True, text=True)
 
-    address = f"git+{ROOT.as_uri()}"
+    address = "git+" + ROOT.as_uri().replace("//", "//localhost", 1)  # older pips insist on a host
     if source == "wheel":
         call(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
         address = next(tmp_path.glob("*.whl")).as_uri()

@@ -57,11 +57,10 @@ class Densities:
         for name, (point, role, label, _) in members.items():
             curve = self._curve(point[None], np.ones(1), role)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
-            if label:
+            # Travelling curves cross each other, and their colour and pattern already name them.
+            if role == "muted":
                 spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
-                marks[f"{name}.label"] = Label(
-                    label, curve.trace(spots), "ink" if role == "muted" else role, ABOVE
-                )
+                marks[f"{name}.label"] = Label(label, curve.trace(spots), side=ABOVE)
         return Panel(title, Axis(self._x, "x"), Axis(self._y, shown=False), marks)
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
@@ -69,7 +68,7 @@ class Densities:
         spots = self._family.quantile(q, np.array([0.8, 0.9, 0.7, 0.95, 0.6]))
         return {
             "mixture": Region(curve, edged=False, floor=0),
-            "mixture.label": Label("mixture (shaded)", curve.trace(spots), "m", 45, "tick"),
+            "mixture.label": Label("mixture (shaded)", curve.trace(spots), "m", 45, "tick", pointed=True),
         }
 
     def _density(self, points: Array, x: Array) -> Array:

@@ -59,9 +59,11 @@ class Hinge:
             return float(family.kl(b, a) if self._dual else family.kl(a, b))
 
         r = second_leg(np.array(1.0)) if leg else q
+        # While the first leg is being walked, Q rides its tip.
+        tip = q if walked == 1 else self._route.path(walked)
         return Triangle(
             p,
-            q,
+            tip,
             r,
             self._kinds,
             self._route,
@@ -69,7 +71,7 @@ class Hinge:
             arms=np.array([self._toward_p, velocity]),
             is_right=tilt == 0 and leg != 0 and bool(self._toward_p.any()),
             walked=walked,
-            first=divergence(p, q if walked == 1 else self._route.path(walked)),
+            first=divergence(p, tip),
             second=divergence(q, r),
             direct=divergence(p, r),
             leftover=float(family.leftover(r, q, p) if self._dual else family.leftover(p, q, r)),

@@ -1,5 +1,6 @@
 """A family's charts as panels, and the bending of one into another."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -29,6 +30,11 @@ class Plate:
     base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
     isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
     columns: list[int] = field(default_factory=lambda: [0, 1])
+
+    @property
+    def definition(self) -> str:
+        """The formula without the coordinates of a point."""
+        return re.sub(r" = \\val\{\w+\}", "", self.formula)
 
     def at(self, points: Array) -> Array:
         return self.chart(points)[..., self.columns]

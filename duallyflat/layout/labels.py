@@ -28,7 +28,7 @@ _ANGLES, _RINGS = (
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
 _PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its anchor
 
-_CLASH, _THIN_LINE, _MOVE = 1e4, 30, 150
+_CLASH, _THIN_LINE, _MOVE = 1e4, 30, 400
 
 
 @dataclass

@@ -32,7 +32,6 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             yield beat(
                 plate.caption,
                 hide("cell"),
-                formula(),
                 sweep(3.5, chart=position),
                 formula(plate.formula),
                 hold(0.8),
@@ -45,11 +44,12 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                     sweep(3.5, slide=1),
                 )
         yield beat(
-            r"A small \fisher{step} looks different in each chart, yet keeps its length.",
+            rf"Measure a \fisher{{step}} by {atlas.yardstick}, and all charts agree.",
             hide("cell"),
             draw("step"),
             formula(
-                r"length in coordinates $\val{chart_length}\qquad$ \fisher{Fisher length $\val{step_length}$}"
+                r"\fisher{Fisher length $\val{step_length}$}$\qquad$"
+                r"length in coordinates $\val{chart_length}$"
             ),
             *(
                 [hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)]

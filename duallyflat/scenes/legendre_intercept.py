@@ -48,15 +48,16 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             r"Plot minus the intercept against the slope: the \m{dual} appears.",
             arrange("primal", "dual"),
             hide("intercept.word", seconds=0.2),
-            show("intercept.label", "height", "image", "dual"),
+            but(show("intercept.label", "height", "image", "dual"), "dual.label"),
             formula(r"$\m{\psi^*(\eta)} = \m{\eta}\,\e{\theta} - \e{\psi(\theta)} = \m{\val{dual}}$"),
             sweep(4.5, theta=high, traced=1),
             sweep(1.2, theta=theta),
+            show("dual.label", seconds=0.3),
         )
         yield beat(
-            r"It is also the \gap{most} that the line $\eta x$ rises above $\psi$."
+            r"Slide the tangent to the origin: the dual is its \gap{greatest rise} above $\psi$."
             if topic.psi.dual_at(theta) >= 0
-            else r"It is also where $\eta x - \psi(x)$ \gap{peaks}: here, the closest approach.",
+            else r"Slide the tangent to the origin: the dual is minus the \gap{smallest gap}.",
             hide("intercept.label"),
             show("lifted", seconds=0.2),
             sweep(1, lift=1),
@@ -78,7 +79,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
         yield beat(
             r"A parabola \fisher{bends} evenly, and its dual by the reciprocal."
             if is_parabola
-            else r"Where one curve \fisher{bends} sharply, the other bends gently.",
+            else r"Where one slope \fisher{changes} fast, the other changes slowly.",
             hide("tangent.slope", "dual_tangent.slope"),
             show("bend"),
             formula(

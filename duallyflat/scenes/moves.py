@@ -13,13 +13,13 @@ State = dict[tuple[Kind, str], float]
 
 @dataclass(frozen=True)
 class Move:
-    """`starts` are set at once. Showing one caption, formula or set of panels `replaces` all others."""
+    """`starts` are set at once. Of the kinds that it `replaces`, all but its targets fade out."""
 
     seconds: float
     targets: State = field(default_factory=dict)
     starts: State = field(default_factory=dict)
     linear: bool = False
-    replaces: Kind | None = None
+    replaces: tuple[Kind, ...] = ()
 
 
 class Beat(NamedTuple):
@@ -68,7 +68,7 @@ def hold(seconds: float) -> Move:
 
 
 def formula(text: str = "") -> list[Move]:
-    r"""Replace the formula under the picture. `\val{name}` in it is a live readout."""
+    r"""Put a formula under the picture, until the beat ends. `\val{name}` in it is a live readout."""
     return replacing("formula", text)
 
 
@@ -86,7 +86,7 @@ def arrange(*panels: str, widths: Iterable[float] | None = None) -> list[Move]:
 def replacing(kind: Kind, *names: str, seconds: float = 0.25) -> list[Move]:
     """Fade out all of a kind but `names`, and only then fade those in, so that the two never overlap."""
     return [
-        Move(seconds, _all(kind, names, 1), replaces=kind),
+        Move(seconds, _all(kind, names, 1), replaces=(kind,)),
         Move(seconds, _all(kind, filter(None, names), 1)),
     ]
 

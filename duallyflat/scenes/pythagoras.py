@@ -45,20 +45,23 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         )
         yield beat(
             f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
-            formula(),
             arrange(),
             hide("bar", seconds=0),
+            but(show("P", "Q", "first", seconds=0), "first.label"),
             arrange("chart", "bars", widths=(4, 3)),
-            but(show("P", "Q", "first", "bar.first"), "first.label"),
-            formula(
-                rf"the divergence $\m{{{between('P', 'Q')}}}$ takes the place of $\m{{\frac{{1}}{{2}}PQ^2}}$"
-            ),
+            formula(topic.atlas.expectation.definition),
+            show("bar.first", seconds=0.3),
             sweep(2.5, walked=1),
             show("first.label"),
+            formula(
+                rf"the divergence $\m{{{between('P', 'Q')}}}$ says how unlike they are,"
+                r" as $\m{\frac{1}{2}PQ^2}$ did"
+            ),
+            hold(1.5),
         )
         yield beat(
             f"Turn by a right angle, and go straight in the {topic.atlas.natural.title}.",
-            formula(),
+            formula(topic.atlas.natural.definition),
             but(show(*triangle), "corner", "second.label"),
             sweep(3, leg=leg),
             show("corner", "second.label"),

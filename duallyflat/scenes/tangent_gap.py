@@ -7,7 +7,7 @@ import numpy as np
 from duallyflat.diagrams.topics import tangent_gap
 from duallyflat.diagrams.topics.tangent_gap import GAP, PARABOLA, REVERSE_GAP
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
 
 
 class TangentGap(DiagramScene[tangent_gap.TangentGap]):
@@ -49,6 +49,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         yield beat(
             "It is zero at the base and positive everywhere else.",
             arrange("graph", "heights"),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}}$"),
             draw("profile"),
             sweep(3, probe=near_end),
             sweep(2.5, probe=far),
@@ -57,9 +58,10 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             "Swap the two points. Here the gaps agree, but that is rare."
             if symmetric
             else "Swap the two points and the gap changes: it is not a distance.",
-            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$"),
-            show("swapped"),
+            but(show("swapped"), "swapped.label"),
             sweep(2.5, swap=1),
+            show("swapped.label", seconds=0.3),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$"),
             show("copy", seconds=0.2),
             sweep(1.5, compare=1),
             hold(0.6),
@@ -72,7 +74,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             jump(compare=0),
             draw("parabola"),
             formula(
-                rf"$\gap{{{GAP}}}\ /\ \fisher{{{PARABOLA}}} = \val{{ratio}}$"
+                rf"$\gap{{{GAP}}}\ /\ \fisher{{[\,{PARABOLA}\,]}} = \val{{ratio}}$"
                 if topic.has_parabola
                 else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
             ),

@@ -31,7 +31,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
     @classmethod
     def script(cls, topic: three_geodesics.ThreeGeodesics) -> Iterator[Beat]:
         atlas = topic.atlas
-        lengths = r"lengths:$\quad$" + r"$\qquad$".join(LENGTHS)
+        lengths = r"$\qquad$".join(LENGTHS)
 
         yield beat(
             f"Each point is {atlas.noun}. Which way is straight?",
@@ -46,7 +46,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             atlas.e_caption,
             hide("scout"),
             but(show("dot.e", "e"), "e.label"),
-            formula(rf"${_BLENDS['e']}, \quad t = \val{{t_e}}$"),
+            formula(rf"{atlas.natural.definition}$\qquad {_BLENDS['e']}, \quad t = \val{{t_e}}$"),
             _walk("e", 1, 4),
             show("e.label"),
         )
@@ -54,30 +54,32 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             atlas.m_caption,
             hide("dot.e"),
             but(show("dot.m", "m", "mixture"), "m.label"),
-            formula(rf"${_BLENDS['m']}, \quad t = \val{{t_m}}$"),
+            formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$"),
             _walk("m", 0.5, 2.2),
             hold(1.2),
             _walk("m", 1, 2.2),
             show("m.label"),
         )
         yield beat(
-            "Here all three follow one track, so their lengths agree."
-            if topic.coincide
-            else r"Measure every step: the \fisher{Fisher–Rao geodesic} is the shortest.",
+            f"Now measure each step by {atlas.yardstick}.",
             hide("dot", "mixture"),
             jump(e=0, m=0),
             but(show("dot", "fisher"), "fisher.label"),
-            formula(lengths),
-            sweep(5.5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
+            formula(r"so far:$\quad$" + lengths),
+            sweep(5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
+        )
+        yield beat(
+            "Here all three follow one track, so their lengths agree."
+            if topic.coincide
+            else r"By that measure, the \fisher{Fisher–Rao geodesic} is the shortest path.",
+            formula(r"lengths:$\quad$" + lengths),
             show("fisher.label"),
-            hold(0.8),
         )
         for position, path, symbol in ((1, "e", r"\theta"), (2, "m", r"\eta")):
             yield beat(
                 rf"In the \{path}{{${symbol}$ chart}} the \{path}{{{path}-geodesic}}"
                 " is straight, with even steps.",
                 hide("dot", "steps"),
-                formula(),
                 arrange("chart"),
                 jump(**{path: 0}),
                 show(f"steps.{path}", f"dot.{path}"),
@@ -89,6 +91,6 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",
             hide("dot", "steps"),
             jump(e=1, m=1),
-            formula(lengths),
+            formula(r"lengths:$\quad$" + lengths),
             arrange(*topic.charts),
         )

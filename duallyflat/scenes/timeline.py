@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from duallyflat.diagrams.diagram import groups
 from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
@@ -68,7 +68,8 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
 
     play(0, _OPENING)
     for index, (caption, moves) in enumerate(beats):
-        play(index, replacing("caption", caption))
+        leave, enter = replacing("caption", caption)
+        play(index, [replace(leave, replaces=("caption", "formula")), enter])
         read = now + len(caption.split()) / _WORDS_PER_SECOND
         play(index, moves)
         play(index, [hold(max(_LAST_REST if index == len(beats) - 1 else _REST, read - now))])
@@ -80,7 +81,7 @@ def _resolved(move: Move, state: State) -> tuple[State, State]:
     before = state | _with_members(move.starts, state)
     targets = _with_members(move.targets, before)
     if move.replaces:
-        targets = {key: 0 for key in state if key[0] == move.replaces and key not in targets}
+        targets = {key: 0 for key in state if key[0] in move.replaces and key not in targets}
     for (kind, name), target in targets.items():
         if kind in ("left", "right") and not before.get(("panel", name)):
             before[kind, name] = target  # a panel that is off screen has nowhere to slide from

@@ -32,6 +32,7 @@ class Atlas(ABC):
     family: Family
     noun: str  # one point, as a caption would say it
     subject = "distribution"  # what a portrait shows
+    yardstick = "how much the distribution changes"  # what the metric measures a step by
     definition: str  # a formula that says what the points are
     footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
     symbols: str  # the ordinary parameters

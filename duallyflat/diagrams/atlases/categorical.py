@@ -30,7 +30,7 @@ def _quarter_disc(x: Interval, y: Interval) -> Marks:
         return 2 * np.minimum(1, 1.5 - abs(t - 0.5))[:, None] * xy(np.cos(angle), np.sin(angle))
 
     return {
-        "edge": Forbidden(Curve(outline, np.concatenate([[-1], np.linspace(0, 1, 9), [2]])), r"$p_0 \leq 0$")
+        "edge": Forbidden(Curve(outline, np.concatenate([[-1], np.linspace(0, 1, 9), [2]])), "impossible")
     }
 
 
@@ -38,7 +38,7 @@ def _inside_simplex(x: Interval, y: Interval) -> Marks:
     # Cut down to the view's size, or a close-up of a corner would lose the edges to rounding.
     right, top = min(1, framing(x, margin=1)[1]), min(1, framing(y, margin=1)[1])
     outline = [(0, 0), (right, 0), (right, min(top, 1 - right)), (min(right, 1 - top), top), (0, top), (0, 0)]
-    return {"edge": Forbidden(Polyline(outline), r"$p_i \leq 0$")}
+    return {"edge": Forbidden(Polyline(outline), "impossible")}
 
 
 class CategoricalAtlas(Atlas):

@@ -12,6 +12,7 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Gaussian
 
 _ANY, _POSITIVE, _NEGATIVE = (-np.inf, np.inf), (0, np.inf), (-np.inf, 0)
+_NONE = "no Gaussians"
 _NARROWEST, _NARROWEST_SHARE = 1e-12, 1e-10
 
 
@@ -19,13 +20,13 @@ def _above_parabola(x: Interval, y: Interval) -> Marks:
     # The parabola, continued out of view until it closes above the panel.
     reach = 2 * max(abs(x[0]), abs(x[1]), np.sqrt(abs(y[1])))
     knots = np.concatenate([[-reach], between(*framing(x, margin=0.01)), [reach]])
-    return {"edge": Forbidden(Curve(lambda t: xy(t, t * t), knots), r"$\eta_2 \leq \eta_1^2$")}
+    return {"edge": Forbidden(Curve(lambda t: xy(t, t * t), knots), _NONE)}
 
 
 class GaussianAtlas(Atlas):
     family = Gaussian()
     noun = "a Gaussian"
-    definition = r"$p(x) \propto \exp(-(x - \mu)^2/2\sigma^2)$"
+    definition = r"$p(x) \propto \exp(-(x - \mu)^2/(2\sigma^2))$"
     symbols = r"(\mu,\,\sigma)"
     defaults = {"point": (1, 2), "p": (0, 1), "q": (1.5, 1.5), "corner_p": (-1.5, 1.2), "corner_q": (0, 2)}
     default_leg = 1.8
@@ -37,7 +38,7 @@ class GaussianAtlas(Atlas):
         (r"\mu", r"\sigma"),
         r"$(\mu,\,\sigma) = \val{coordinates}$",
         "A chart gives it two numbers: here, its mean and its width.",
-        lambda x, y: only_within(x, y, _ANY, _POSITIVE, r"$\sigma \leq 0$"),
+        lambda x, y: only_within(x, y, _ANY, _POSITIVE, _NONE),
         edge_near=lambda points: xy(points[..., 0], -0.05 * points[..., 1]),
         isotropy=np.sqrt(2),
     )
@@ -55,10 +56,10 @@ class GaussianAtlas(Atlas):
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",
-        (r"\theta_1 = \mu/\sigma^2", r"\theta_2 = -1/2\sigma^2"),
-        r"$\e{\theta} = (\mu/\sigma^2,\ {-1}/2\sigma^2) = \val{coordinates}$",
+        (r"\theta_1 = \mu/\sigma^2", r"\theta_2 = -1/(2\sigma^2)"),
+        r"$\e{\theta} = (\mu/\sigma^2,\ {-1}/(2\sigma^2)) = \val{coordinates}$",
         r"Or by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
-        lambda x, y: only_within(x, y, _ANY, _NEGATIVE, r"$\theta_2 \geq 0$"),
+        lambda x, y: only_within(x, y, _ANY, _NEGATIVE, _NONE),
         edge_near=lambda points: xy(points[..., 0], 0.03) / points[..., 1:] ** 2,
     )
     tour = (home, expectation, natural)

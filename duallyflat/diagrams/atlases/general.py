@@ -23,6 +23,7 @@ class GeneralAtlas(Atlas):
     """Its points are θ, it has no densities, and its divergence is written D_ψ."""
 
     noun = r"an input to $\psi$"
+    yardstick = r"the curvature of $\psi$"
     symbols = r"\theta"
     default_leg = 1.0
     area_formula = r"\det\,\nabla^2\psi"
@@ -44,7 +45,7 @@ class GeneralAtlas(Atlas):
             family.charts["natural"],
             r"\e{inputs $\theta$}",
             (r"\theta_1", r"\theta_2"),
-            r"$\e{\theta} = \val{coordinates}$",
+            r"$\e{\theta} = (\theta_1,\,\theta_2) = \val{coordinates}$",
             r"A chart gives it two numbers: here, \e{$\theta$} itself.",
             partial(self._edge, self._domain_edge, "outside the domain"),
         )

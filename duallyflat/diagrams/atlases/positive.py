@@ -40,9 +40,7 @@ def _left_of_logarithm(x: Interval, y: Interval) -> Marks:
         along = start + np.minimum(t, 1) * (np.log(top) - start)
         return xy(along + np.maximum(t - 1, 0) * (start - along), np.exp(along))
 
-    return {
-        "edge": Forbidden(Curve(outline, np.append(np.linspace(0, 1, 25), 2)), r"$\eta_1 \geq \log\,\eta_2$")
-    }
+    return {"edge": Forbidden(Curve(outline, np.append(np.linspace(0, 1, 25), 2)), "no density")}
 
 
 def _under_log_simplex(x: Interval, y: Interval) -> Marks:
@@ -54,7 +52,7 @@ def _under_log_simplex(x: Interval, y: Interval) -> Marks:
         return edge + np.maximum(np.abs(odds / far) - 1, 0)[:, None] * (far - edge)
 
     knots = np.concatenate([[2 * far], np.linspace(far, -far, 41), [-2 * far]])
-    return {"edge": Forbidden(Curve(outline, knots), r"$e^{\eta_1} + e^{\eta_2} \geq 1$")}
+    return {"edge": Forbidden(Curve(outline, knots), "no density")}
 
 
 class _PositiveAtlas(Atlas):
@@ -159,6 +157,7 @@ class MeasuresAtlas(_PositiveAtlas):
     family = PositiveMeasures(2)
     noun = "a pair of weights"
     subject = "measure"
+    yardstick = "how much the measure changes"
     definition = r"$\psi(\theta) = e^{\theta_1} + e^{\theta_2} = w_1 + w_2$"
     symbols = r"(w_1,\,w_2)"
     defaults = {"point": (3, 2), "p": (0.5, 3), "q": (4, 1), "corner_p": (1, 1), "corner_q": (3, 2)}

@@ -80,7 +80,7 @@ class ChartBending(Topic):
             "expectation": vector(self.atlas.family.expectation(point)),
             "area": readout(self._area(middle), self._largest_area),
             "step_length": brief(float(self.atlas.family.norm(self.point, self._step))),
-            "chart_length": readout(on_chart[round(chart)]),
+            "chart_length": r"\ldots" if view.fraction else readout(on_chart[round(chart)]),
         }
         return Diagram(panels, readouts)
 

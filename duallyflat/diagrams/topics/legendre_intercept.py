@@ -130,10 +130,11 @@ class LegendreIntercept(Topic):
             "lifted.label": Label(r"$\eta x$", xy(spots, slope * spots + (lift - 1) * dual), "m", BELOW),
             "lifted": line_through(0, (lift - 1) * dual, slope, self._x, "m", "thin"),
             "rise": height_mark(trial, trial * slope - rise, trial * slope, "gap"),
+            "rise.trial": Label("$x$", (trial, trial * slope - rise), "gap", ABOVE if rise < 0 else BELOW),
             "rise.label": Label(
                 r"$\eta x - \psi(x)$", along(xy(trial, trial * slope - rise), xy(trial, trial * slope)), "gap"
             ),
-            "bend": _osculating(theta, height, slope, bend, self._x, self._y),
+            "bend": _osculating(theta, height, slope, bend, self._span, self._y),
             "returned": height_mark(theta, 0, height, "e"),
         }
         image = self._dual_graph(traced, dual_y) | _tangent(
@@ -144,7 +145,9 @@ class LegendreIntercept(Topic):
             "height": height_mark(slope, 0, dual, "m"),
             "image": Point((slope, dual), "square"),
             "height.label": Label(r"$\psi^*(\eta)$", along(xy(slope, 0), xy(slope, dual)), "m", LEFT),
-            "bend": _osculating(slope, dual, theta, dual_bend, self._dual_x, dual_y),
+            "bend": _osculating(
+                slope, dual, theta, dual_bend, framing(self._scales["slope"], margin=0), dual_y
+            ),
         }
         panels = {
             "primal": Panel(self._title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), primal),
@@ -244,13 +247,16 @@ def _intercept(name: str, height: float, role: Role, text: str, touch: float) ->
 
 
 def _osculating(x: float, y: float, slope: float, bend: float, across: Interval, upward: Interval) -> Region:
-    """The wedges between a tangent and the parabola that bends as the graph does at (x, y)."""
+    """The wedges between a tangent and the parabola that bends as the graph does at (x, y).
+
+    They stop where the graph does, at the ends of `across`.
+    """
     bend = min(bend, 1e200)
     reach = min(0.3 * (across[1] - across[0]), np.sqrt(0.3 * (upward[1] - upward[0]) / max(bend, 1e-200)))
 
     def outline(t: Array) -> Array:
         """Up from the tangent for t below -1, along the parabola, and down again above 1."""
-        step = reach * np.clip(t, -1, 1)
+        step = np.clip(reach * np.clip(t, -1, 1), across[0] - x, across[1] - x)
         return xy(x + step, y + slope * step + 0.5 * bend * step**2 * np.minimum(1, 2 - abs(t)))
 
     return Region(Curve(outline, np.linspace(-2, 2, 17), role="fisher", weight="thin"))

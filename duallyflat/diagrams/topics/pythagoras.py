@@ -101,7 +101,9 @@ class Pythagoras(Topic):
     def sweeps(self) -> Sweeps:
         dual_hinge = Hinge(self.atlas.family, self.p, self.q, dual=True)
         leg = self._hinge.fitting(self.leg or self._usual, self._tilts)
-        dual_leg = dual_hinge.fitting(leg, np.zeros(1))
+        # Of the legs near the longest that fits, one whose rounded readouts add up as the exact ones do.
+        longest = dual_hinge.fitting(leg, np.zeros(1))
+        dual_leg = min(longest * np.linspace(1, 0.9, 6), key=lambda each: _slip(dual_hinge.triangle(each, 0)))
         swept = [self._still, *(self._hinge.triangle(leg, tilt) for tilt in (*self._tilts[::5], 0))]
         mirrored = dual_hinge.triangle(dual_leg, 0)
         return Sweeps(
@@ -159,6 +161,10 @@ class Pythagoras(Topic):
             f"from $Q$ to $R$ at {angle} in the Fisher metric. The second stacks ${first}$ and ${second}$ "
             f"beside ${direct}$; {outcome}."
         )
+
+
+def _slip(triangle: Triangle) -> int:
+    return abs(round(1e3 * triangle.first) + round(1e3 * triangle.second) - round(1e3 * triangle.direct))
 
 
 def _tallest(triangles: list[Triangle]) -> float:
