@@ -240,3 +240,21 @@ def test_memory_does_not_grow_with_length():
         }
     )
     assert [item["status"] for item in build().values()] == ["built", "built"]
+
+
+def test_rendering_never_touches_the_network(monkeypatch):
+    watcher = f"""
+        import sys
+
+        log = open({str(Path("events").absolute())!r}, "a", buffering=1)
+        print("watching", file=log)
+        sys.addaudithook(lambda event, _: event.startswith(("socket.", "urllib.")) and print(event, file=log))
+    """
+    manifest = """
+        assets.own = { scene = "talk.py:Veil", size = "64x36", fps = 2 }
+        assets.topic = { topic = "tangent-gap", formats = ["pdf", "mp4"], size = "64x36", fps = 1 }
+    """
+    write({"site/sitecustomize.py": watcher, "talk.py": TALK, "duallyflat.toml": manifest})
+    monkeypatch.setenv("PYTHONPATH", "site")
+    build()
+    assert set(Path("events").read_text().split()) == {"watching"}

@@ -137,3 +137,18 @@ def test_captions_are_short_and_most_beats_move_the_geometry(topic, params):
     assert max(len(caption.split()) for caption in captions) <= 15
     moving = {shot.beat for shot in shots if any(kind == "pose" for kind, _ in shot.changes)}
     assert len(moving) >= len(captions) - 2
+
+
+@pytest.mark.parametrize("fps", [Fraction(2), Fraction(30000, 1001)])
+def test_every_move_ends_on_its_last_frame(fps, monkeypatch):
+    film, painted = film_of("three-geodesics"), {}
+    monkeypatch.setattr(
+        film, "layers", lambda shot, progress: painted.setdefault(shot, []).append(progress) or []
+    )
+    with configured(Screen((16, 16), fps)):
+        stage = Stage(ThreeGeodesics, transparent=False)
+        written = {}
+        stage.sink = lambda pixels, count: written.update({max(painted): painted[max(painted)][-1]})
+        stage.scene.play_film(film)
+    assert set(written.values()) == {1}
+    assert stage.frames == round(film.beat_times()[-1][1] * float(fps))
