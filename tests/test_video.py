@@ -127,7 +127,7 @@ def test_a_beat_alone_has_the_frames_that_it_has_in_the_whole():
         return seen
 
     film = film_of("three-geodesics")
-    assert [frame for beat in range(7) for frame in frames([beat])] == frames(None)
+    assert [frame for beat in range(len(film.beat_times())) for frame in frames([beat])] == frames(None)
 
 
 @each(DEFAULTS)

@@ -178,6 +178,8 @@ def _pieces(line: str, face: Typeface) -> Iterator[Piece]:
 def _mended(math: str, face: Typeface) -> str:
     """mathtext spaces a raised star as an operator, and raises STIX's primes, which are raised already."""
     math = math.replace("^*", r"^{\ast}").replace(":", "{:}")
+    if face.math == "cm":
+        math = math.replace("P]", r"P\,]")  # it also lets Computer Modern's P lean into a bracket
     return math.replace("''", r"'\!'").replace("'", r"\prime ") if face == TIMES else math
 
 

@@ -19,6 +19,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
     def script(cls, topic: chart_bending.ChartBending) -> Iterator[Beat]:
         atlas = topic.atlas
         first, *others = atlas.tour
+        way_back = reversed(range(len(others))) if len(others) > 1 else (0, 1, 0)
 
         yield beat(
             f"Each point here is {atlas.noun}.",
@@ -51,10 +52,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 r"\fisher{Fisher length $\val{step_length}$}$\qquad$"
                 r"length in coordinates $\val{chart_length}$"
             ),
-            *(
-                [hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)]
-                for position in reversed(range(len(others)))
-            ),
+            *([hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)] for position in way_back),
         )
         yield beat(
             r"Charts only name the points. The \fisher{metric} measures.",

@@ -58,7 +58,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             r"Slide the tangent to the origin: the dual is its \gap{greatest rise} above $\psi$."
             if topic.psi.dual_at(theta) >= 0
             else r"Slide the tangent to the origin: the dual is minus the \gap{smallest gap}.",
-            hide("intercept.label"),
+            hide("intercept.label", "graph.label"),
             show("lifted", seconds=0.2),
             sweep(1, lift=1),
             show("rise", seconds=0.3),
@@ -69,7 +69,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
         yield beat(
             r"The dual's slope is \e{$\theta$}: point and slope trade places.",
             hide("lifted", "rise", "intercept", "height"),
-            show("tangent.slope", "dual_tangent"),
+            show("tangent.slope", "dual_tangent", "graph.label"),
             formula(
                 r"$\psi'(\e{\theta}) = \m{\eta = \val{slope}} \qquad$"
                 r"${\psi^*}'(\m{\eta}) = \e{\theta = \val{theta}}$"

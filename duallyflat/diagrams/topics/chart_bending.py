@@ -1,4 +1,4 @@
-"""A chart is only a naming: the grid bends from chart to chart, and the distribution stays the same."""
+"""A chart is only a naming: the grid bends from chart to chart, and what it names stays the same."""
 
 from collections.abc import Sequence
 
@@ -50,8 +50,10 @@ class ChartBending(Topic):
         slanted = np.linalg.solve(self._first.jacobian(point), self._extent * (1, 0.6))
         unit = slanted / family.norm(point, slanted)
         circle = self.atlas.directions(point)
-        in_grid = 0.27 / np.abs(self.atlas.tour[0].push(point, circle) / self._extent).max()
-        return unit * first_digit(self.atlas.clearance(point, in_grid, tolerance=0.45))
+        (xs, ys, _), at = self._lattice, self._first(point)
+        room = np.min([0.27 * self._extent, at - (xs[0], ys[0]), (xs[-1], ys[-1]) - at], axis=0)
+        in_grid = 1 / np.abs(self.atlas.tour[0].push(point, circle) / room).max()
+        return unit * first_digit(self.atlas.clearance(point, in_grid, tolerance=0.36))
 
     def _wandered(self, turn: float) -> Array:
         """A loop that starts and ends at the point, and goes halfway to each side of the grid."""

@@ -101,10 +101,8 @@ class Pythagoras(Topic):
     def sweeps(self) -> Sweeps:
         dual_hinge = Hinge(self.atlas.family, self.p, self.q, dual=True)
         leg = self._hinge.fitting(self.leg or self._usual, self._tilts)
-        # Of the legs near the longest that fits, one whose rounded readouts add up as the exact ones do.
-        longest = dual_hinge.fitting(leg, np.zeros(1))
-        dual_leg = min(longest * np.linspace(1, 0.9, 6), key=lambda each: _slip(dual_hinge.triangle(each, 0)))
         swept = [self._still, *(self._hinge.triangle(leg, tilt) for tilt in (*self._tilts[::5], 0))]
+        dual_leg = _dual_leg(dual_hinge, leg, self._view(swept))
         mirrored = dual_hinge.triangle(dual_leg, 0)
         return Sweeps(
             leg, dual_leg, dual_hinge, self._view([*swept, mirrored]), _tallest(swept), _tallest([mirrored])
@@ -163,8 +161,16 @@ class Pythagoras(Topic):
         )
 
 
-def _slip(triangle: Triangle) -> int:
-    return abs(round(1e3 * triangle.first) + round(1e3 * triangle.second) - round(1e3 * triangle.direct))
+def _dual_leg(hinge: Hinge, leg: float, view: View) -> float:
+    """A long leg that stays near the view, and whose rounded readouts add up as the exact ones do."""
+
+    def faults(each: float) -> tuple[float, int]:
+        triangle = hinge.triangle(each, 0)
+        astray = np.abs((view.at(triangle.r) - view.origin) / view.size - 0.5).max()
+        first, second, direct = (round(1e3 * kl) for kl in (triangle.first, triangle.second, triangle.direct))
+        return max(astray, 0.6), abs(first + second - direct)
+
+    return min(hinge.fitting(leg, np.zeros(1)) * np.linspace(1, 0.3, 29), key=faults)
 
 
 def _tallest(triangles: list[Triangle]) -> float:

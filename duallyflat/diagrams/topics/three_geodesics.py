@@ -1,4 +1,4 @@
-"""Three paths join two distributions: one straight in θ, one straight in η, and the shortest."""
+"""Three paths join two points: one straight in θ, one straight in η, and the shortest."""
 
 import math
 from collections.abc import Sequence
