@@ -126,6 +126,10 @@ def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Ar
     anchor = 1.0 * np.arange(count) + 0.15 * np.minimum(crowd, 40) * (count > 1) + 9 * _CLASH * unseen
     tight = obstacles.under(centres - reach - 0.6 * style.point, centres + reach + 0.6 * style.point)[0]
     costs += (anchor[:, None] + place).ravel() + _THIN_LINE * (thin > 0) + 0.04 * np.minimum(tight, 60)
+    # A leader that starts across a marker would seem to point at it.
+    starts = (request.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
+    in_the_way = obstacles.under(starts - 0.5 * style.point, starts + 0.5 * style.point)[0]
+    costs += 0.2 * in_the_way * np.tile(_RINGS >= _FIRST_WITH_LEADER, count) * (count > 1)
     return np.append(costs, 8 * _CLASH).astype(np.float32)
 
 
