@@ -1,8 +1,27 @@
 import pytest
 
+from duallyflat.pipeline.figure_files import write_function, write_topic
+
+from .papers import ICML
+
 
 @pytest.fixture
 def in_empty_folder(tmp_path, monkeypatch):
     folder = tmp_path / "l'été 数学"
     folder.mkdir()
     monkeypatch.chdir(folder)
+
+
+@pytest.fixture
+def made(tmp_path):
+    """The bytes of a topic's file, or of a function's."""
+
+    def make(source, kind, paper=ICML, stem="plot", rc_file=None, **params):
+        draft = tmp_path / "draft.tmp"
+        if callable(source):
+            write_function(source, paper, kind, draft, stem, rc_file)
+        else:
+            write_topic(source, params, paper, kind, draft, stem)
+        return draft.read_bytes()
+
+    return make
