@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.themes import Role
-from duallyflat.geometry import Array
+from duallyflat.geometry.arrays import Array, vector
 
 Weight = Literal["bold", "main", "thin", "hair"]
 Dash = Literal["solid", "dashed", "dotted"]
@@ -25,9 +25,7 @@ RIGHT, ABOVE, LEFT, BELOW = 0.0, 90.0, 180.0, 270.0
 
 def xy(x: ArrayLike, y: ArrayLike) -> Array:
     """Pair up two broadcastable coordinates as points of shape (..., 2)."""
-    points = np.empty((*np.broadcast(x, y).shape, 2))
-    points[..., 0], points[..., 1] = x, y
-    return points
+    return vector(x, y)
 
 
 def between(start: float, stop: float) -> Array:

@@ -38,6 +38,7 @@ def make(
     if own_kind == "figure" and is_own:
         settings["params"] = {key: _typed(value) for key, value in settings["params"].items()}
     (output,) = outputs_of(target.stem, settings, Path.cwd())
+    check(output)
 
     # A link is written through, and kept.
     if is_own or isinstance(output.settings, Screen):
@@ -48,7 +49,6 @@ def make(
 
 
 def _in_this_process(output: Output, target: Path) -> None:
-    check(output)
     from duallyflat.pipeline.figure_files import write_topic
 
     paper = output.settings if isinstance(output.settings, Paper) else Paper()
@@ -59,7 +59,6 @@ def _in_this_process(output: Output, target: Path) -> None:
 def _by_workers(output: Output, target: Path, processes: int | None) -> None:
     from duallyflat.pipeline.runner import Runner
 
-    check(output)
     if missing := missing_extra(output):
         raise BadInput(missing)
     with progress.for_stderr() as bars, Runner([output], processes, bars) as runner:

@@ -34,6 +34,7 @@ class ChartBending(Topic):
         nodes = self._first.inverse(xy(xs[:, None], ys))
         self.views = tuple(frame_all(atlas.tour, nodes, margin=0.07, edge=True))
         self._step = self._small_step()
+        self._step_length = float(atlas.family.norm(self.point, self._step))
         self._largest_area = float(self._area(nodes).max())
         self.portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
 
@@ -41,7 +42,7 @@ class ChartBending(Topic):
         self.values = {
             "natural": atlas.family.natural(self.point),
             "expectation": atlas.family.expectation(self.point),
-            "step_length": atlas.family.norm(self.point, self._step),
+            "step_length": self._step_length,
         }
 
     def _small_step(self) -> Array:
@@ -76,13 +77,14 @@ class ChartBending(Topic):
         if self.portrait:
             panels["distribution"] = self._distribution(self.portrait, point)
 
-        on_chart = [float(np.hypot(*each.push(self.point, self._step))) for each in self.views]
         readouts = {
             "coordinates": vector(view.plate.at(point)),
             "expectation": vector(self.atlas.family.expectation(point)),
             "area": readout(self._area(middle), self._largest_area),
-            "step_length": brief(float(self.atlas.family.norm(self.point, self._step))),
-            "chart_length": r"\ldots" if view.fraction else readout(on_chart[round(chart)]),
+            "step_length": brief(self._step_length),
+            "chart_length": r"\ldots"
+            if view.fraction
+            else readout(np.hypot(*view.push(self.point, self._step))),
         }
         return Diagram(panels, readouts)
 
