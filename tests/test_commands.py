@@ -24,7 +24,9 @@ def files():
 
 def test_list_names_the_topics_in_teaching_order():
     names = [item["name"] for item in json.loads(run("list", "--json").stdout)]
-    assert names == ["chart-bending", "tangent-gap", "legendre-intercept", "three-geodesics", "pythagoras"]
+    headline = ["chart-bending", "tangent-gap", "legendre-intercept", "three-geodesics", "pythagoras"]
+    assert [name for name in names if name in headline] == headline
+    assert sorted(names) == sorted(TOPICS)
     assert [line.split()[0] for line in run("list").stdout.splitlines()] == names
 
 

@@ -14,7 +14,7 @@ from duallyflat.layout.style import VIDEO
 from duallyflat.layout.typeset import MODERN, TIMES, plain_text, typeset
 from duallyflat.scenes.outlines import outlines
 
-from .cases import AWKWARD, DEFAULTS, TYPED, each, randoms
+from .cases import AWKWARD, TYPED, USUAL, each, randoms
 from .painted import distance_to, film_of
 
 
@@ -29,7 +29,7 @@ def true_curves(mark):
     )
 
 
-@each(DEFAULTS + TYPED + AWKWARD, slow=randoms(range(12)))
+@each(USUAL + TYPED + AWKWARD, slow=randoms(range(12)))
 def test_curves_are_within_half_a_pixel_and_inside_their_panel(topic, params):
     film, checked = film_of(topic, params), 0
     for start, end in film.beat_times():

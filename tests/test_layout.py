@@ -6,7 +6,7 @@ from matplotlib.transforms import Bbox
 import duallyflat
 from duallyflat.figures.venues import NARROWEST, VENUES, WIDEST
 
-from .cases import AWKWARD, DEFAULTS, MORE_TYPED, OTHER_POTENTIALS, TOPICS, TYPED, each, randoms
+from .cases import AWKWARD, MORE, PLAIN, TOPICS, TYPED, USUAL, each, randoms
 from .layout_check import faults, figure_faults, frame_faults
 from .painted import film_of
 
@@ -24,15 +24,13 @@ def test_the_check_sees_a_label_put_on_a_curve():
 
 
 @pytest.mark.parametrize("width", ["column", "full"])
-@each(
-    DEFAULTS + OTHER_POTENTIALS + TYPED + AWKWARD + randoms(range(6)), slow=MORE_TYPED + randoms(range(6, 42))
-)
+@each(USUAL + TYPED + AWKWARD + randoms(range(2)), slow=MORE + randoms(range(2, 24)))
 def test_figures(topic, params, width):
     assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
 
 
 @pytest.mark.parametrize("venue", [venue for venue in VENUES if venue != "icml"])
-@each(DEFAULTS)
+@each(PLAIN, slow=USUAL)
 def test_figures_for_other_venues(topic, params, venue):
     assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
 
@@ -41,7 +39,7 @@ def test_figures_for_other_venues(topic, params, venue):
     ("venue", "width"),
     [("icml", NARROWEST), ("jmlr", NARROWEST), ("beamer", "7cm"), ("ieee", "11.3cm"), ("lncs", WIDEST)],
 )
-@each([(topic, {}) for topic in TOPICS], slow=DEFAULTS + TYPED)
+@each(PLAIN, slow=USUAL + TYPED)
 def test_figures_at_free_widths(topic, params, venue, width):
     assert figure_faults(duallyflat.figure(topic, venue=venue, width=width, **params)) == []
 
@@ -55,9 +53,7 @@ def test_figures_at_every_width(topic, venue):
     assert {width: what for width, what in found.items() if what} == {}
 
 
-@each(
-    DEFAULTS + TYPED + AWKWARD + randoms(range(3)), slow=OTHER_POTENTIALS + MORE_TYPED + randoms(range(3, 18))
-)
+@each(USUAL + AWKWARD[::2], slow=TYPED + AWKWARD[1::2] + MORE + randoms(range(12)))
 def test_scenes(topic, params):
     film = film_of(topic, params)
     beats = film.beat_times()

@@ -22,7 +22,7 @@ from duallyflat.diagrams.catalog import entry
 from duallyflat.diagrams.themes import Look
 from duallyflat.figures.venues import Paper, checked_venue, checked_width
 
-from .cases import AWKWARD, DEFAULTS, TOPICS, TYPED, each
+from .cases import AWKWARD, PLAIN, TOPICS, TYPED, USUAL, each
 from .painted import distance_to
 from .papers import BUNDLED, fonts_of, losses, page_of
 
@@ -133,7 +133,7 @@ def test_svg_has_a_title_a_description_and_no_need_of_fonts(made, source, title,
     assert not root.findall(".//{*}text")
 
 
-@each(DEFAULTS[::3] + [(topic, {}) for topic in TOPICS])
+@each(USUAL[::3] + PLAIN)
 def test_descriptions_hold_no_markup(made, topic, params):
     assert not re.search(r"[\\${}]", PdfReader(io.BytesIO(made(topic, "pdf", **params))).metadata.subject)
 
@@ -184,7 +184,7 @@ def test_written_points_are_on_the_curves_up_to_the_edge(made):
     assert [x for x, _ in panel["marks"]["gap"]["lines"][0]] == [2, 2]
 
 
-@each([(topic, {}) for topic in TOPICS] + AWKWARD[::4], slow=DEFAULTS + TYPED + AWKWARD)
+@each(PLAIN + AWKWARD[::4], slow=USUAL + TYPED + AWKWARD)
 def test_csv_holds_the_curves_of_the_json(made, topic, params):
     other = Paper("beamer", "6cm", Look("dark"), usetex=True)
     panels = json.loads(made(topic, "json", **params))["panels"]

@@ -10,7 +10,7 @@ import duallyflat
 from duallyflat.figures.venues import Paper
 from duallyflat.pipeline.figure_files import write_function, write_topic
 
-from .cases import DEFAULTS, MORE_TYPED, TOPICS, TYPED, each
+from .cases import MORE, PLAIN, TOPICS, TYPED, USUAL, each
 from .layout_check import figure_faults
 from .papers import ICML, fonts_of, losses, needs_tex
 
@@ -18,7 +18,7 @@ from .papers import ICML, fonts_of, losses, needs_tex
 @pytest.mark.slow
 @needs_tex
 @pytest.mark.parametrize("venue", ["icml", "aistats", "beamer"])
-@each([(topic, {}) for topic in TOPICS] + TYPED + DEFAULTS[1::6] + MORE_TYPED[::7])
+@each(PLAIN + TYPED + USUAL[1::6] + MORE[::7])
 def test_usetex_embeds_type_1_and_keeps_labels_clear(made, topic, params, venue):
     assert set(fonts_of(made(topic, "pdf", Paper(venue, usetex=True), **params)).values()) == {"/Type1"}
     assert figure_faults(duallyflat.figure(topic, venue=venue, usetex=True, **params)) == []
@@ -53,9 +53,10 @@ def test_a_paper_compiles_with_no_overfull_box(tmp_path, venue, document):
         "icml": r"\documentclass[twocolumn]{article}\textwidth=6.75in\columnsep=0.25in\textheight=9in",
         "240pt": r"\documentclass{article}\textwidth=240pt",
     }.get(venue, rf"\documentclass{{{document}}}")
-    cases = [(topic, {}) for topic in TOPICS] + [
+    cases = [
+        *PLAIN,
         ("pythagoras", {"family": "categorical", "tilt": 20}),
-        ("tangent-gap", {"potential": "x²+π·exp(x)" + "+x^4/4" * 12, "domain": "x ≥ −3", "base": 1e-9}),
+        ("tangent-gap", {"potential": "x²+π·exp(x)" + "+x^4/4" * 12, "domain": "x ≥ −3", "base": 1e-09}),
     ]
     (tmp_path / "assets").mkdir()
     body = ""

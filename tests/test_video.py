@@ -11,7 +11,7 @@ from duallyflat.pipeline.manim_adapter import Stage, configured
 from duallyflat.pipeline.screen import Screen
 from duallyflat.scenes import ThreeGeodesics
 
-from .cases import DEFAULTS, each
+from .cases import USUAL, each
 from .painted import blob_centre, film_of, last_frame, rgb, run
 
 PARAMS = {"p": (-1, 0.8), "q": (2, 1.25)}
@@ -130,7 +130,7 @@ def test_a_beat_alone_has_the_frames_that_it_has_in_the_whole():
     assert [frame for beat in range(len(film.beat_times())) for frame in frames([beat])] == frames(None)
 
 
-@each(DEFAULTS)
+@each(USUAL)
 def test_captions_are_short_and_most_beats_move_the_geometry(topic, params):
     shots = film_of(topic, params).shots
     captions = {name for kind, name in shots[-1].before if kind == "caption"}

@@ -1,16 +1,14 @@
-"""Each topic's theorem, on the numbers and marks that it draws, against independent formulas."""
-
-import json
+"""Each headline topic's theorem, on the numbers and marks that it draws, against independent formulas."""
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
 from duallyflat.diagrams.catalog import load_topic
-from duallyflat.pipeline.reports import data
-
-from .cases import FAMILIES, LOG_SUM_EXP, each, randoms
-from .painted import film_of
+from tests.cases import each, randoms
+from tests.painted import film_of
+from tests.samples import FAMILIES, LOG_SUM_EXP
+from tests.topics.reading import bend_of, kl, line, report
 
 PSI = {
     "quadratic": (lambda x: x**2 / 2, lambda x: x),
@@ -20,27 +18,6 @@ PSI = {
     "exp": (np.exp, np.exp),
     "quartic": (lambda x: x**4, lambda x: 4 * x**3),
 }
-
-
-def kl(p, q):
-    if len(p) == 3:
-        return np.sum(np.multiply(p, np.log(np.divide(p, q))))
-    return np.log(q[1] / p[1]) + (p[1] ** 2 + (p[0] - q[0]) ** 2) / (2 * q[1] ** 2) - 0.5
-
-
-def report(topic, params):
-    found = json.loads(data(topic, params))
-    return found["values"], {key: panel["marks"] for key, panel in found["panels"].items()}
-
-
-def line(mark):
-    return np.array(mark["lines"][0])
-
-
-def bend_of(points):
-    """How far a polyline strays from its chord, as a share of its extent."""
-    unit = (points - points[0]) / np.maximum(np.ptp(points, axis=0), 1e-300)
-    return np.abs(unit[:, 0] * unit[-1, 1] - unit[:, 1] * unit[-1, 0]).max()
 
 
 @each(randoms(range(12), ["tangent-gap"]))
