@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from duallyflat.diagrams.diagram import Axis
-from duallyflat.diagrams.marks import Curve, Grid, Region, xy
+from duallyflat.diagrams.marks import Curve, Grid, Region, Strands, xy
 from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.errors import BadInput
 from duallyflat.layout.axes import scale_of
@@ -29,6 +29,13 @@ def true_curves(mark):
     )
 
 
+def sag_of(line):
+    """How far a smooth curve is from the chords between these points of it, judged by how they turn."""
+    steps = np.diff(line, axis=0) @ (1, 1j)
+    turns = np.abs(np.angle(steps[1:] * steps[:-1].conj()))
+    return (np.minimum(abs(steps[1:]), abs(steps[:-1])) * turns / 8).max(initial=0)
+
+
 @each(USUAL + TYPED + AWKWARD, slow=randoms(range(12)))
 def test_curves_are_within_half_a_pixel_and_inside_their_panel(topic, params):
     film, checked = film_of(topic, params), 0
@@ -50,6 +57,9 @@ def test_curves_are_within_half_a_pixel_and_inside_their_panel(topic, params):
                         true = view.to_page(true)
                         assert distance_to(line, true[view.box.holds(true)]).max(initial=0) < 0.5
                         checked += 1
+                elif isinstance(mark, Strands):
+                    assert all(sag_of(view.to_page(line)) < 0.5 for line in mark.seen + mark.hidden)
+                    checked += 1
     assert checked
 
 

@@ -69,6 +69,28 @@ class Polyline(Pen):
 
 
 @dataclass(frozen=True, eq=False)
+class Strands(Pen):
+    """Lines in space as a camera sees them: the parts in plain view, and faintly those that are `hidden`.
+
+    A straight arrow has a `head`: its two ends, the tip last.
+    """
+
+    seen: list[Array]
+    hidden: list[Array] = field(default_factory=list)
+    head: Array | None = None
+    head_hidden: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shade:
+    """Faint layers of closed polygons, each painted over the last. The first is `base` strong."""
+
+    layers: list[list[Array]]
+    role: Role = "muted"
+    base: float = 0.08
+
+
+@dataclass(frozen=True, eq=False)
 class Region:
     """The inside of a closed outline, which is stroked too unless `edged` is false.
 
@@ -91,12 +113,13 @@ class Forbidden:
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """One marker, or several alike if `at` has shape (k, 2)."""
+    """One marker, or several alike if `at` has shape (k, 2). One behind a surface is `hollow`."""
 
     at: ArrayLike
     shape: Shape = "circle"
     role: Role = "ink"
     small: bool = False
+    hollow: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,5 +142,5 @@ class Label:
     pointed: bool = False  # always with a leader line, for a curve that runs between others
 
 
-Mark = Curve | Grid | Polyline | Region | Forbidden | Point | Corner | Label
+Mark = Curve | Grid | Polyline | Strands | Shade | Region | Forbidden | Point | Corner | Label
 Marks = dict[str, Mark]

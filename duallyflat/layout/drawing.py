@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from duallyflat.diagrams.marks import (
     Point,
     Polyline,
     Region,
+    Shade,
+    Strands,
 )
 from duallyflat.geometry import Array
 from duallyflat.layout.lines import clipped, clipped_polygon, distances, sampled
@@ -26,6 +29,7 @@ from duallyflat.layout.style import Style
 _DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": Depth.HAIR}
 # In grey, blue and orange look alike, so the pattern carries the meaning.
 _ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
+_SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.022, 0.6, 0.25  # opacities
 
 
 @lru_cache(maxsize=128)
@@ -35,6 +39,10 @@ def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
             return [_stroke(sampled(mark, view, style.tolerance), mark, view.box, style)]
         case Polyline():
             return _polyline(mark, view, style)
+        case Strands():
+            return _strands(mark, view, style)
+        case Shade():
+            return _shade(mark, view)
         case Region():
             return _region(mark, view, style)
         case Forbidden():
@@ -43,11 +51,7 @@ def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
             shade = Fill([view.box.corners(), *holes], "grid", Depth.TINT, alpha=0.22)
             return [shade, _stroke([outline], Pen(role="grid", weight="thin"), view.box, style)]
         case Point():
-            points = view.to_page(mark.at).reshape(-1, 2)
-            size = style.point * (0.7 if mark.small else 1)
-            return [
-                Markers(points[view.box.grown(style.tolerance).holds(points)], mark.shape, size, mark.role)
-            ]
+            return _markers(mark, view, style)
         case Corner():
             return [_corner(mark, view, style)]
         case Label():
@@ -67,7 +71,9 @@ def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
     elif dash == "dotted":
         width *= 1.3
         dashes = (0.01 * width, 1.8 * width)
-    parts = [part for line in lines for part in clipped(line, box.grown(style.tolerance))]
+    box = box.grown(style.tolerance)
+    whole = len(lines) > 1 and box.holds(np.concatenate(lines)).all()
+    parts = lines if whole else [part for line in lines for part in clipped(line, box)]
     alpha = 0.8 if pen.weight == "hair" and pen.role != "grid" else 1.0
     return Stroke(parts, pen.role, width, _DEPTHS[pen.weight], dashes, alpha)
 
@@ -89,14 +95,66 @@ def _polyline(mark: Polyline, view: Viewport, style: Style) -> list[PageShape]:
         bar = _stroke(lines, mark, view.box, style)
         return [bar, replace(_stroke(ticks, mark, view.box, style), width=bar.width / 2)]
     if mark.ends == "arrow":
-        size = min(style.point, 0.6 * distances(line)[-1])
-        forward = size * _unit(line[-1] - line[-2])
-        neck, side = line[-1] - forward, 0.45 * forward[::-1] * (1, -1)
-        head = Fill(
-            clipped_polygon(np.array([line[-1], neck + side, neck - side]), view.box), mark.role, Depth.MAIN
-        )
+        neck, head = _arrowhead(line[-2:], distances(line)[-1], mark, view.box, style)
         return [_stroke([np.vstack([line[:-1], neck])], mark, view.box, style), head]
     return [_stroke(lines, mark, view.box, style)]
+
+
+def _arrowhead(ending: Array, length: float, pen: Pen, box: Box, style: Style) -> tuple[Array, Fill]:
+    """Where the shaft of an arrow that is so long must stop, and its head."""
+    forward = min(style.point, 0.6 * length) * _unit(ending[1] - ending[0])
+    neck, side = ending[1] - forward, 0.45 * forward[::-1] * (1, -1)
+    return neck, Fill(
+        clipped_polygon(np.array([ending[1], neck + side, neck - side]), box), pen.role, Depth.MAIN
+    )
+
+
+def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
+    points = view.to_page(mark.at).reshape(-1, 2)
+    size = style.point * (0.7 if mark.small else 1)
+    markers = Markers(points[view.box.grown(style.tolerance).holds(points)], mark.shape, size, mark.role)
+    if mark.hollow and mark.shape != "ring":
+        return [markers, replace(markers, size=0.68 * size, role="background")]
+    return [markers]
+
+
+def _cut_like(lines: list[Array], points: Array) -> list[Array]:
+    """Many short lines are quicker to move as one array of `points`, which this cuts up again."""
+    return [points[start:stop] for start, stop in pairwise(accumulate(map(len, lines), initial=0))]
+
+
+def _strands(mark: Strands, view: Viewport, style: Style) -> list[PageShape]:
+    lines = [*mark.seen, *mark.hidden]
+    if not lines:
+        return []
+    points = view.to_page(np.concatenate(lines))
+    heads: list[PageShape] = []
+    if mark.head is not None:
+        tail, tip = ending = view.to_page(mark.head)
+        neck, head = _arrowhead(ending, float(np.hypot(*(tip - tail))), mark, view.box, style)
+        points[np.hypot(*(points - tip).T) < np.hypot(*(neck - tip))] = neck
+        heads = [replace(head, alpha=_HIDDEN_LINE if mark.head_hidden else 1)]
+    lines = _cut_like(lines, points)
+    seen, hidden = lines[: len(mark.seen)], lines[len(mark.seen) :]
+    if mark.weight == "hair":
+        faint = replace(_stroke(hidden, mark, view.box, style), alpha=_HIDDEN_HAIR)
+    else:
+        pen = Pen(role=mark.role, weight="hair" if mark.weight == "thin" else "thin", dash="dashed")
+        faint = replace(_stroke(hidden, pen, view.box, style), alpha=_HIDDEN_LINE)
+    return [stroke for stroke in (faint, _stroke(seen, mark, view.box, style)) if stroke.lines] + heads
+
+
+def _shade(mark: Shade, view: Viewport) -> list[PageShape]:
+    polygons = [polygon for layer in mark.layers for polygon in layer]
+    if not polygons:
+        return []
+    # Pressing a polygon into the box keeps its holes, which clipping one at a time would not.
+    points = np.clip(view.to_page(np.concatenate(polygons)), view.box[:2], view.box[2:])
+    placed = iter(_cut_like(polygons, points))
+    return [
+        Fill([next(placed) for _ in layer], mark.role, Depth.TINT, _SHADE_LAYER if index else mark.base)
+        for index, layer in enumerate(mark.layers)
+    ]
 
 
 def _region(mark: Region, view: Viewport, style: Style) -> list[PageShape]:

@@ -1,0 +1,244 @@
+"""Surfaces in space: what each hides from a camera, its outline, its mesh and its shading.
+
+Shading is a pile of faint regions, one inside another, so it has no seams. The regions cover only what
+can be seen, so nothing depends on the order in which they are painted.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import cast
+
+import numpy as np
+from contourpy import ContourGenerator, contour_generator
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.cameras import Camera
+from duallyflat.diagrams.diagram import Interval
+from duallyflat.diagrams.marks import xy
+from duallyflat.geometry.arrays import Array, Mask, column, floats, total, vector
+
+Layers = list[list[Array]]  # for each layer of shading, its closed polygons
+_Packed = tuple[list[Array | None], list[Array]]  # contourpy's points, and where each line starts
+_PACKING = "ChunkCombinedOffset"
+
+TURN = np.linspace(0, 2 * np.pi, 97)
+_SKIN = 2e-3  # of the box; a point this near a surface is on it, as the chords of a curve on it are
+_STEP = 1e-6
+_LIGHT = np.array([-0.55, 0.65, 0.52])  # right, up and toward the viewer
+_BRIGHTNESSES = np.linspace(0.2, 1, 12)
+_ALONG_A_RAY = np.linspace(0, 1, 9)
+
+# Closer together near the rim, where what is hidden changes fastest.
+_EVEN = np.linspace(-1, 1, 31)
+_NODES = (_EVEN + np.sin(np.pi / 2 * _EVEN)) / 2
+
+
+class Surface(ABC):
+    @abstractmethod
+    def hides(self, points: Array, camera: Camera) -> Mask:
+        """Whether the surface lies between each of the points (n, 3) and the viewer."""
+
+    @abstractmethod
+    def shading(self, camera: Camera) -> Layers:
+        """In the panel's coordinates. The first layer is all that is seen; lit parts have fewest layers."""
+
+    @abstractmethod
+    def folds(self, camera: Camera) -> list[Array]:
+        """The silhouette, where the surface turns away from the viewer, in the panel's coordinates."""
+
+    @property
+    @abstractmethod
+    def rim(self) -> Array:
+        """Its edges, as lines (k, n, 3)."""
+
+    @property
+    @abstractmethod
+    def mesh(self) -> Array:
+        """Lines (k, n, 3) that show its shape."""
+
+
+class Sphere(Surface):
+    """The unit sphere, for a camera with the default box."""
+
+    def hides(self, points: Array, camera: Camera) -> Mask:
+        nearness, squared = points @ camera.toward, total(points * points)
+        inside, on = squared < 1 - 2 * _SKIN, squared < 1 + 2 * _SKIN
+        return inside | ((nearness < 0) & (on | (squared - nearness**2 < 1)))
+
+    def shading(self, camera: Camera) -> Layers:
+        (outline,) = self.folds(camera)
+        shares = np.linspace(0.03, 0.97, 15)
+        lit = [
+            0.5 * share * _LIGHT[:2] + (1 - share) ** 0.6 * (1 - 0.2 * share) * outline for share in shares
+        ]
+        return [[outline], *([outline, patch[::-2]] for patch in lit)]
+
+    def folds(self, camera: Camera) -> list[Array]:
+        return [xy(np.cos(TURN), np.sin(TURN))]
+
+    @property
+    def rim(self) -> Array:
+        return np.empty((0, 2, 3))
+
+    @cached_property
+    def mesh(self) -> Array:
+        """Meridians and parallels, 30° apart."""
+        cos, sin = np.cos(TURN), np.sin(TURN)
+        longitudes, latitudes = column(np.radians(range(0, 180, 30))), column(np.radians(range(-60, 90, 30)))
+        meridians = vector(np.cos(longitudes) * sin, np.sin(longitudes) * sin, cos)
+        return np.vstack(
+            [meridians, vector(np.cos(latitudes) * cos, np.cos(latitudes) * sin, np.sin(latitudes))]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """The points `centre + (u, v) @ arms`, for (u, v) in the square from -1 to 1, or in its `disc`."""
+
+    centre: Array
+    arms: Array
+    disc: bool = False
+
+    @classmethod
+    def rectangle(cls, x: Interval, y: Interval) -> "Floor":
+        return cls(np.mean([x, y], axis=1), np.diag(np.ptp([x, y], axis=1) / 2))
+
+    @classmethod
+    def circle(cls, radius: float) -> "Floor":
+        return cls(np.zeros(2), radius * np.eye(2), disc=True)
+
+    def at(self, u: ArrayLike, v: ArrayLike) -> Array:
+        return self.centre + xy(u, v) @ self.arms
+
+    @cached_property
+    def nodes(self) -> Array:
+        """A grid (n, n, 2) that fills it."""
+        u, v = np.meshgrid(_NODES, _NODES)
+        return self.at(u * np.sqrt(1 - v * v / 2), v * np.sqrt(1 - u * u / 2)) if self.disc else self.at(u, v)
+
+    def crossing(self, starts: Array, direction: Array) -> tuple[Array, Array]:
+        """The times at which lines enter and leave. One that misses leaves no later than it enters."""
+        at, step = (starts - self.centre) @ self._inverse, direction @ self._inverse
+        step = np.where(np.abs(step) < 1e-12, 1e-12, step)
+        if self.disc:
+            middle = -(at @ step) / (step @ step)
+            half = np.sqrt(np.maximum(middle**2 + (1 - total(at * at)) / (step @ step), 0))
+            return middle - half, middle + half
+        middle, half = -at / step, 1 / np.abs(step)
+        enters, leaves = middle - half, middle + half
+        return np.maximum(enters[..., 0], enters[..., 1]), np.minimum(leaves[..., 0], leaves[..., 1])
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return floats(np.linalg.inv(self.arms))
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Surface):
+    """z = height(points (..., 2)) over a floor, with a mesh of so many `cells` each way.
+
+    No line of sight may meet it more than twice, which holds for any convex or quadratic function.
+    """
+
+    height: Callable[[Array], Array]
+    floor: Floor
+    cells: int = 8
+
+    def above(self, points: ArrayLike) -> Array:
+        """The points (..., 3) of the surface over these points (..., 2)."""
+        points = floats(points)
+        return vector(points[..., 0], points[..., 1], self.height(points))
+
+    @cached_property
+    def nodes(self) -> Array:
+        """Points (n, n, 3) all over it."""
+        return self.above(self.floor.nodes)
+
+    @cached_property
+    def rim(self) -> Array:
+        if self.floor.disc:
+            return self.above(self.floor.at(np.cos(TURN), np.sin(TURN)))[None]
+        return np.array([self.nodes[0], self.nodes[:, -1], self.nodes[-1, ::-1], self.nodes[::-1, 0]])
+
+    @cached_property
+    def mesh(self) -> Array:
+        levels = column(np.linspace(-1, 1, self.cells + 1)[1:-1])
+        along = _EVEN * np.sqrt(1 - levels**2 * self.floor.disc)
+        return self.above(np.vstack([self.floor.at(levels, along), self.floor.at(along, levels)]))
+
+    def hides(self, points: Array, camera: Camera) -> Mask:
+        enters, leaves = self.floor.crossing(points[:, :2], camera.toward[:2])
+        hidden = np.maximum(enters, 0) + 2 * _STEP < leaves
+        starts, enters, leaves = points[hidden], np.maximum(enters[hidden], 0), leaves[hidden]
+        first, last = self._clearance(starts, xy(enters, leaves), camera).T
+        on = (enters < _STEP) & (np.abs(first) < _SKIN)
+        # A ray that starts on the surface is hidden if it sets out on one side and ends on the other.
+        out = self._clearance(starts, column(enters + _STEP), camera)[:, 0]
+        blocked = np.where(on, (out - first) * (last - first), first * last) < 0
+        # Any other may also go through and come back.
+        if (unsure := ~(on | blocked)).any():
+            blocked[unsure] = self._dips(starts[unsure], enters[unsure], leaves[unsure], camera)
+        hidden[hidden] = blocked
+        return hidden
+
+    def _clearance(self, starts: Array, times: Array, camera: Camera) -> Array:
+        """How far above the surface the rays from `starts` (..., 3) are at the `times` (..., k)."""
+        points = starts[..., None, :] + column(times) * camera.toward
+        return (points[..., 2] - self.height(points[..., :2])) * camera.scale[2]
+
+    def _dips(self, starts: Array, enters: Array, leaves: Array, camera: Camera) -> Mask:
+        """Tries each ray at even steps, then at the vertex of the parabola through its closest three."""
+        step = (leaves - enters) * _ALONG_A_RAY[1]
+        gaps = self._clearance(starts, column(enters) + column(leaves - enters) * _ALONG_A_RAY, camera)
+        side = np.sign(gaps[:, :1])
+        gaps *= side
+        closest = np.clip(gaps.argmin(axis=1), 1, len(_ALONG_A_RAY) - 2)
+        before, middle, after = np.take_along_axis(gaps, closest[:, None] + (-1, 0, 1), axis=1).T
+        shift = np.clip((before - after) / np.maximum(2 * (before - 2 * middle + after), 1e-12), -1, 1)
+        vertex = side * self._clearance(starts, column(enters + (closest + shift) * step), camera)
+        return np.minimum(gaps.min(axis=1), vertex[:, 0]) < -1e-12
+
+    def shading(self, camera: Camera) -> Layers:
+        normals = self._normals / camera.scale * camera.scale[2]
+        lengths = np.sqrt(total(normals * normals))
+        tangent = normals @ camera.frame[2]
+        reach = np.maximum(self.floor.crossing(self.floor.nodes, camera.toward[:2])[1], _STEP)
+        secant = self._clearance(self.nodes, column(reach), camera)[..., 0] / reach
+        # Positive exactly where the surface is seen. It fades into the shadow of whatever is in front.
+        seen = np.tanh(6 * secant * tangent / (tangent**2 + 1e-12))
+        lit = np.sign(tangent) * (normals @ (_LIGHT @ camera.frame)) / lengths
+        brightness = seen * np.tanh(3 * np.abs(tangent) / lengths) * (0.6 + 0.4 * lit)
+        contours = self._contours(brightness)
+        layers = [cast(_Packed, contours.filled(0, most)) for most in (2, *_BRIGHTNESSES)]
+        return self._unpacked(layers, camera)
+
+    def folds(self, camera: Camera) -> list[Array]:
+        contours = self._contours(self._normals @ camera.toward)
+        return self._unpacked([cast(_Packed, contours.lines(0))], camera)[0]
+
+    def _contours(self, values: Array) -> ContourGenerator:
+        x, y = self.floor.nodes.T
+        return contour_generator(x, y, values.T, line_type=_PACKING, fill_type=_PACKING)
+
+    @cached_property
+    def _normals(self) -> Array:
+        """Upward, and not of unit length."""
+        steps = 10 * _STEP * self.floor.arms
+        ahead, behind = (self.height(self.floor.nodes[..., None, :] + way * steps) for way in (1, -1))
+        slopes = (ahead - behind) @ np.linalg.inv(2 * steps).T
+        return vector(-slopes[..., 0], -slopes[..., 1], 1)
+
+    def _unpacked(self, layers: list[_Packed], camera: Camera) -> Layers:
+        """contourpy's lines on the floor, lifted to the surface and projected all at once."""
+        found = [(points, cuts) for (points,), (cuts,) in layers if points is not None]
+        if not found:
+            return [[]]
+        seen = camera(self.above(np.vstack([points for points, _ in found])))
+        starts = np.cumsum([0, *(len(points) for points, _ in found)])
+        return [
+            [seen[a:b] for a, b in pairwise((start + cuts).tolist())]
+            for start, (_, cuts) in zip(starts, found, strict=False)
+        ]
