@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.diagram import Axis, Interval, Panel, framing
+from duallyflat.diagrams.diagram import Axis, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.marks import Marks
-from duallyflat.geometry.arrays import Array, floats
+from duallyflat.geometry.arrays import Array, between, floats
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,20 @@ class Window(NamedTuple):
     x: Interval
     y: Interval
 
+    def toward(self, other: "Window", share: float) -> "Window":
+        """Part of a zoom from this window to another."""
+        (left, right), (bottom, top) = between(floats(self), floats(other), share).tolist()
+        return Window((left, right), (bottom, top))
+
     def panel(self, title: str, marks: Marks) -> Panel:
         aspect = (self.x[1] - self.x[0]) / (self.y[1] - self.y[0])
         return Panel(title, Axis(self.x, shown=False), Axis(self.y, shown=False), marks, aspect)
 
 
-def window(points: ArrayLike, cameras: Iterable[Camera], margin: float = 0.06) -> Window:
+def window(
+    points: ArrayLike, cameras: Iterable[Camera], margin: float = 0.06, aspect: float | None = None
+) -> Window:
     """Limits that hold the points as each of the cameras sees them, and so hold still through a turn."""
     seen = np.array([camera(points) for camera in cameras])
-    return Window(framing(seen[..., 0], margin=margin), framing(seen[..., 1], margin=margin))
+    x, y = framing(seen[..., 0], margin=margin), framing(seen[..., 1], margin=margin)
+    return Window(*at_aspect(x, y, aspect)) if aspect else Window(x, y)

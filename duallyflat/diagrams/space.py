@@ -82,7 +82,7 @@ class Space:
             for share in (-0.5, 0, 0.5)
         ]
         return {
-            f"{name}.shade": Shade([[self.camera(corners)]], role, base=0.1),
+            f"{name}.shade": Shade([[self.camera(corners)]], role, base=0.07),
             f"{name}.mesh": self.line(rules, role, "hair", behind=False),
             f"{name}.rim": self.line(list(pairwise(corners)), role, "thin"),
         }

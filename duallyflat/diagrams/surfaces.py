@@ -79,6 +79,16 @@ class Sphere(Surface):
     def folds(self, camera: Camera) -> list[Array]:
         return [xy(np.cos(TURN), np.sin(TURN))]
 
+    def zone(self, low: float, high: float, camera: Camera) -> list[Array]:
+        """What is seen of it between two heights, as polygons in the panel's coordinates."""
+        aside = column(np.linspace(0, np.pi / 2, 25))
+        x, y = np.sin(aside) * np.cos(TURN), np.sin(aside) * np.sin(TURN)
+        heights = vector(x, y, np.cos(aside)) @ camera.frame[:, 2]
+        (points,), (cuts,) = cast(
+            _Packed, contour_generator(x, y, heights, fill_type=_PACKING).filled(low, high)
+        )
+        return [] if points is None else np.split(points, cuts[1:-1].tolist())
+
     @property
     def rim(self) -> Array:
         return np.empty((0, 2, 3))

@@ -11,7 +11,6 @@ import numpy as np
 from duallyflat.diagrams.catalog import entry, load_topic
 from duallyflat.diagrams.diagram import Panel
 from duallyflat.diagrams.marks import Curve, Grid, Mark, Point, Polyline, Region, Strands
-from duallyflat.geometry import Array
 from duallyflat.layout.lines import exact_parts
 from duallyflat.layout.shapes import Box, Viewport
 from duallyflat.layout.style import VIDEO
@@ -46,16 +45,11 @@ def table(name: str, params: Mapping[str, object]) -> str:
     columns: dict[str, list[float]] = {}
     for key, panel in load_topic(name, params).figure().panels.items():
         for mark, found in _panel(panel)["marks"].items():
-            columns |= _columns(f"{key}.{mark}", found["lines"] if "lines" in found else [found["points"]])
-            if found.get("hidden"):
-                columns |= _columns(f"{key}.{mark}.hidden", found["hidden"])
+            lines = found["lines"] if "lines" in found else [found["points"]]
+            rows = [row for line in lines for row in ((math.nan, math.nan), *line.tolist())][1:]
+            columns |= {f"{key}.{mark}.{axis}": [row[i] + 0.0 for row in rows] for i, axis in enumerate("xy")}
     table = [columns, *zip_longest(*columns.values(), fillvalue=math.nan)]
     return "".join(",".join(map(str, row)) + "\n" for row in table)
-
-
-def _columns(name: str, lines: list[Array]) -> dict[str, list[float]]:
-    rows = [row for line in lines for row in ((math.nan, math.nan), *line.tolist())][1:]
-    return {f"{name}.{axis}": [row[i] + 0.0 for row in rows] for i, axis in enumerate("xy")}
 
 
 def _panel(panel: Panel) -> dict[str, Any]:
@@ -63,7 +57,12 @@ def _panel(panel: Panel) -> dict[str, Any]:
     axes = {
         name: {"name": axis.name, "limits": axis.limits} for name, axis in (("x", panel.x), ("y", panel.y))
     }
-    marks = {name: found for name, mark in panel.marks.items() if (found := _mark(mark, view))}
+    hidden = {
+        f"{name}.hidden": Strands(mark.hidden, role=mark.role)
+        for name, mark in panel.marks.items()
+        if isinstance(mark, Strands)
+    }
+    marks = {name: found for name, mark in (panel.marks | hidden).items() if (found := _mark(mark, view))}
     return {**axes, "marks": marks}
 
 
@@ -72,7 +71,10 @@ def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
         case Point():
             return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2)).astype(float)}
         case Strands():
-            return {"role": mark.role, "lines": mark.seen, "hidden": mark.hidden}
+            lines = [
+                part for line in mark.seen for part in exact_parts(Polyline(line), view, VIDEO.tolerance)
+            ]
+            return {"role": mark.role, "lines": lines} if lines else None
         case Region():
             return _mark(mark.outline, view)
         case Curve() | Grid() | Polyline():
