@@ -1,11 +1,14 @@
-"""The examples in docs/geometry.md."""
+"""The examples in docs/geometry.md and docs/dropout.md."""
 
 import doctest
 from pathlib import Path
 
+import pytest
 
-def test_the_examples_print_what_the_page_shows():
-    page = Path(__file__).parents[2] / "docs" / "geometry.md"
+
+@pytest.mark.parametrize("name", ["geometry.md", "dropout.md"])
+def test_the_examples_print_what_the_page_shows(name):
+    page = Path(__file__).parents[2] / "docs" / name
     text = page.read_text(encoding="utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, attempted = doctest.DocTestRunner().run(examples)

@@ -1,0 +1,32 @@
+"""Curved models, given by a smooth map from weights to logits, and dropout on them."""
+
+from .balls import Ball, ball_ratio, ball_series, geodesic_circle, room
+from .dropout import all_masks, dropout_loss, fisher_penalty, mask_probabilities
+from .fitting import divergence_from, fit, penalised_fit
+from .frame import Frame, Split
+from .model import CurvedModel
+from .submodels import Ensemble, SubModel
+from .two_units import Flattened, TwoUnits, flatten
+
+__all__ = [
+    "Ball",
+    "CurvedModel",
+    "Ensemble",
+    "Flattened",
+    "Frame",
+    "Split",
+    "SubModel",
+    "TwoUnits",
+    "all_masks",
+    "ball_ratio",
+    "ball_series",
+    "divergence_from",
+    "dropout_loss",
+    "fisher_penalty",
+    "fit",
+    "flatten",
+    "geodesic_circle",
+    "mask_probabilities",
+    "penalised_fit",
+    "room",
+]
