@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from duallyflat.diagrams.cameras import Camera
 from duallyflat.diagrams.diagram import Interval
 from duallyflat.diagrams.marks import xy
-from duallyflat.geometry.arrays import Array, Mask, column, floats, total, vector
+from duallyflat.geometry.arrays import Array, Mask, between, column, floats, total, vector
 
 Layers = list[list[Array]]  # for each layer of shading, its closed polygons
 _Packed = tuple[list[Array | None], list[Array]]  # contourpy's points, and where each line starts
@@ -30,6 +30,7 @@ _STEP = 1e-6
 _LIGHT = np.array([-0.55, 0.65, 0.52])  # right, up and toward the viewer
 _BRIGHTNESSES = np.linspace(0.2, 1, 12)
 _ALONG_A_RAY = np.linspace(0, 1, 9)
+_PROBES = np.linspace(0, 1, 129)
 
 # Closer together near the rim, where what is hidden changes fastest.
 _EVEN = np.linspace(-1, 1, 31)
@@ -171,13 +172,27 @@ class Graph(Surface):
     def rim(self) -> Array:
         if self.floor.disc:
             return self.above(self.floor.at(np.cos(TURN), np.sin(TURN)))[None]
-        return np.array([self.nodes[0], self.nodes[:, -1], self.nodes[-1, ::-1], self.nodes[::-1, 0]])
+        corners = self.floor.at([-1, 1, 1, -1], [-1, -1, 1, 1])
+        return self._sections(corners, np.roll(corners, -1, axis=0), 49)
 
     @cached_property
     def mesh(self) -> Array:
-        levels = column(np.linspace(-1, 1, self.cells + 1)[1:-1])
-        along = _EVEN * np.sqrt(1 - levels**2 * self.floor.disc)
-        return self.above(np.vstack([self.floor.at(levels, along), self.floor.at(along, levels)]))
+        levels = np.linspace(-1, 1, self.cells + 1)[1:-1]
+        half = np.sqrt(1 - levels**2 * self.floor.disc)
+        starts, stops = (
+            np.vstack([self.floor.at(levels, end), self.floor.at(end, levels)]) for end in (-half, half)
+        )
+        return self._sections(starts, stops, 31)
+
+    def _sections(self, starts: Array, stops: Array, count: int) -> Array:
+        """The curves above segments of the floor, with their points closest where they bend most."""
+        starts, stops = starts[:, None], stops[:, None]
+        heights = self.height(between(starts, stops, _PROBES))
+        bends = np.abs(np.diff(heights, 2)) / (np.ptp(heights) or 1)
+        needs = np.cumsum(np.sqrt(np.pad(bends, ((0, 0), (1, 0)), "edge")) + _PROBES[1], axis=1)
+        even = np.linspace(0, 1, count)
+        shares = [np.interp(even * need[-1], np.append(0, need), _PROBES) for need in needs]
+        return self.above(between(starts, stops, shares))
 
     def hides(self, points: Array, camera: Camera) -> Mask:
         enters, leaves = self.floor.crossing(points[:, :2], camera.toward[:2])
