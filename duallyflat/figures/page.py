@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.links import Link
 from duallyflat.layout.axes import gutters, plot_boxes
 from duallyflat.layout.shapes import Box, Words, words
 from duallyflat.layout.style import Style
@@ -15,6 +16,7 @@ _PADDING, _BETWEEN = 2.0, 5.0
 _NARROWEST_CELL = 12  # ems of the labels
 _ROOMY_CELL = 20  # what a panel gets when it is one of only two
 _SMALLEST_EM = 8  # markers and lines do not shrink with smaller type
+_LINK = 2.8  # the width of the arrows between two panels
 _FLATTEST = 7  # the height of plots that share a row
 
 # Where a statement may be cut, best first, with the text that ends one part and starts the next.
@@ -37,8 +39,10 @@ class _Row(NamedTuple):
 def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
     """If the page would be taller than `tallest`, its plots are flattened as far as they stay legible."""
     footer, bottom = _footer(diagram.footer, width, style)
-    keys = _rows(list(diagram.panels), width, style)
-    rows = [_row([diagram.panels[key] for key in row], len(diagram.panels), width, style) for row in keys]
+    order = list(diagram.panels)
+    charts = [key for key in order if not isinstance(diagram.panels[key], Link)]
+    keys = [order[order.index(row[0]) : order.index(row[-1]) + 1] for row in _rows(charts, width, style)]
+    rows = [_row([diagram.panels[key] for key in row], len(charts), width, style) for row in keys]
     room = tallest - bottom - _PADDING - sum(row.margins + _BETWEEN for row in rows)
     squeeze = min(1, room / sum(row.plot_height for row in rows))
 
@@ -49,17 +53,28 @@ def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Pag
         cells = [Box(left, bottom, right, top) for left, right in pairwise(row.edges)]
         plots |= zip(names, plot_boxes(row.panels, cells, style), strict=True)
         bottom = top + _BETWEEN
-    return Page(bottom - _BETWEEN + _PADDING, {key: plots[key] for key in diagram.panels}, footer)
+    return Page(bottom - _BETWEEN + _PADDING, {key: plots[key] for key in order if key in plots}, footer)
 
 
 def _row(panels: list[Panel], on_the_page: int, width: float, style: Style) -> _Row:
     sides = [gutters(panel, style) for panel in panels]
-    # Plots in a row are equally wide, whatever their ticks need.
-    plot_width = (width - 2 * _PADDING - sum(side.left + side.right for side in sides)) / len(panels)
-    edges = accumulate((side.left + plot_width + side.right for side in sides), initial=_PADDING)
+    charts = [panel for panel in panels if not isinstance(panel, Link)]
+    room = width - 2 * _PADDING - sum(side.left + side.right for side in sides)
+    room -= _LINK * style.label * (len(panels) - len(charts))
+    # Plots in a row are equally wide, whatever their ticks need, or equally high if all have a fixed shape.
+    shaped = all(panel.aspect for panel in charts)
+    shares = [panel.aspect if shaped and panel.aspect else 1 for panel in panels]
+    unit = room / sum(
+        share for panel, share in zip(panels, shares, strict=True) if not isinstance(panel, Link)
+    )
+    widths = (
+        side.left + (_LINK * style.label if isinstance(panel, Link) else share * unit) + side.right
+        for panel, side, share in zip(panels, sides, shares, strict=True)
+    )
+    edges = accumulate(widths, initial=_PADDING)
     # A stack of rows should not take a whole column of the paper.
-    ems = 17 if len(panels) == on_the_page else 8 if len(panels) == 1 and on_the_page > 3 else 13
-    height = min(_plot_height(panels, plot_width, style), max(ems * style.label, 0.25 * width))
+    ems = 17 if len(charts) == on_the_page else 8 if len(charts) == 1 and on_the_page > 3 else 13
+    height = min(unit if shaped else _plot_height(charts, unit, style), max(ems * style.label, 0.25 * width))
     return _Row(panels, list(edges), height, max(s.bottom for s in sides) + max(s.top for s in sides))
 
 
