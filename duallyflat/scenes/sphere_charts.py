@@ -1,0 +1,103 @@
+"""Latitude and longitude tear the globe; rays from each pole unroll it into two charts that do not."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.angles import degrees
+from duallyflat.diagrams.globes import OVERLAP, WIDEST
+from duallyflat.diagrams.topics import sphere_charts
+from duallyflat.diagrams.topics.sphere_charts import ELEVATION, PRODUCT, SIDEWAYS
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, formula, hide, jump, show, sweep
+
+_PLACE = r"latitude $\val{latitude}$, longitude $\val{longitude}$"
+_ROW = (3, 5, 3)
+
+
+class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
+    topic_name = "sphere-charts"
+    title = "A sphere needs two charts"
+
+    @classmethod
+    def pose(cls, topic: sphere_charts.SphereCharts) -> dict[str, float]:
+        place = {"latitude": topic.latitude, "longitude": topic.longitude, "facing": topic.longitude - 80}
+        return place | {"elevation": ELEVATION, "reach": 1, "trail": 0, "north": -90, "south": -90}
+
+    @classmethod
+    def script(cls, topic: sphere_charts.SphereCharts) -> Iterator[Beat]:
+        seam = 180 if topic.longitude > 0 else -180
+        last = {
+            "latitude": topic.latitude,
+            "longitude": topic.longitude,
+            "facing": topic.longitude - SIDEWAYS,
+        }
+
+        yield beat(
+            "Latitude and longitude give a point two numbers: a chart.",
+            show("globe", "poles", "P", seconds=0),
+            arrange("globe", "map", widths=(4, 5)),
+            formula(_PLACE),
+            sweep(2.5, facing=topic.longitude - 15),
+        )
+        yield beat(
+            r"But at the \gap{date line}, a small step makes the longitude jump.",
+            formula(_PLACE),
+            show("dateline", "trail", seconds=0.3),
+            sweep(1.4, latitude=30, longitude=seam - 30, facing=seam - 10),
+            sweep(3, longitude=seam + 30, trail=60),
+        )
+        yield beat(
+            "And near a pole, a tiny loop runs through every longitude.",
+            formula(_PLACE),
+            hide("trail", seconds=0.2),
+            jump(trail=0),
+            sweep(1.3, latitude=82, elevation=45),
+            show("trail", "torn", seconds=0.3),
+            sweep(3, longitude=seam + 390, trail=360),
+        )
+        yield beat(
+            r"Instead, cast rays from the \e{north pole} onto the equator's plane.",
+            hide("P", "trail", "dateline"),
+            arrange("globe"),
+            jump(latitude=30, longitude=seam - 40, trail=0),
+            show("unrolled", seconds=0),
+            formula(r"latitude $\val{cap_north}$ lands at radius $\e{r_N = \val{edge_north}}$"),
+            sweep(2.4, north=0, elevation=ELEVATION, facing=seam - 30),
+            sweep(3.2, north=OVERLAP, reach=WIDEST, elevation=25, facing=seam - 55),
+        )
+        yield beat(
+            r"That misses a cap, so cast rays from the \m{south pole} too.",
+            hide("unrolled"),
+            jump(north=-90),
+            sweep(1.2, reach=1, elevation=-ELEVATION),
+            show("unrolled", seconds=0),
+            formula(r"latitude $\val{cap_south}$ lands at radius $\m{r_S = \val{edge_south}}$"),
+            sweep(1.6, south=0, facing=seam - 70),
+            sweep(2.4, south=OVERLAP, reach=WIDEST, elevation=-25, facing=seam - 100),
+        )
+        yield beat(
+            r"Together they cover the globe, with no jump at the \gap{date line}.",
+            hide("unrolled"),
+            jump(south=-90),
+            sweep(1.2, reach=1.85, elevation=ELEVATION, facing=seam - 40 - SIDEWAYS),
+            but(show("P", "rays", "plane", "dateline", "trail", seconds=0.3), "dateline.label"),
+            arrange("north", "globe", "south", widths=_ROW),
+            formula(_PLACE),
+            sweep(3, longitude=seam + 40, trail=80, facing=seam + 40 - SIDEWAYS),
+        )
+        yield beat(
+            rf"They \fisher{{overlap}} between $\pm{degrees(OVERLAP)}$, where the two radii multiply to 1.",
+            hide("trail", seconds=0.2),
+            jump(trail=0),
+            hide("dateline"),
+            arrange("globe"),
+            show("overlap", "radius"),
+            formula(PRODUCT),
+            sweep(1.6, latitude=50, reach=2.9, elevation=14),
+            sweep(3.2, latitude=-50),
+        )
+        yield beat(
+            r"Two charts, joined smoothly by $r \mapsto 1/r$: that is a manifold.",
+            sweep(2, linear=False, reach=topic.reach, elevation=ELEVATION, **last),
+            arrange("north", "globe", "south", widths=_ROW),
+            formula(topic.product),
+        )
