@@ -1,0 +1,86 @@
+"""A slice turns round a quadratic surface; then one eigenvalue falls, from bowl to trough to saddle."""
+
+import math
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import hessian
+from duallyflat.diagrams.topics.hessian import CURVATURE, EIGENVALUES, FORM, SWING
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+_ENTRIES = r"$(a,\,b,\,c) = (\val{a},\ \val{b},\ \val{c})$"
+_SLICE = rf"$\gap{{{CURVATURE} = \val{{curvature}}}}$"
+_SPECTRUM = rf"{_ENTRIES}$\qquad${EIGENVALUES}"
+
+
+class Hessian(DiagramScene[hessian.Hessian]):
+    topic_name = "hessian"
+    title = "Bowl, trough, saddle"
+
+    @classmethod
+    def pose(cls, topic: hessian.Hessian) -> dict[str, float]:
+        first, second = topic.form.eigenvalues
+        return {"first": first, "second": second, "angle": 0, "traced": 0, "turn": -SWING, "room": 0}
+
+    @classmethod
+    def script(cls, topic: hessian.Hessian) -> Iterator[Beat]:
+        (first, second), bowl = topic.form.eigenvalues, topic.bowl
+        least = math.degrees(topic.form.angle)
+
+        yield beat(
+            "The Hessian $H$ says how a function leaves its tangent plane.",
+            show("surface", "tangent", seconds=0),
+            arrange("surface"),
+            formula(rf"for a step $d$:$\quad {FORM} = a\,d_1^2 + 2b\,d_1 d_2 + c\,d_2^2$"),
+            sweep(4.5, turn=SWING / 2),
+        )
+        yield beat(
+            r"Each \gap{slice} through the centre has its own curvature.",
+            hide("tangent"),
+            arrange("surface", "curvature"),
+            show("slice", "profile"),
+            formula(r"along a unit vector $\gap{u}$, it is " + _SLICE),
+            sweep(5.5, angle=180, traced=180, turn=0),
+        )
+        yield beat(
+            "The least and the greatest, a right angle apart, are the eigenvalues.",
+            formula(rf"{_SLICE}$\qquad${EIGENVALUES}"),
+            sweep(1.8, angle=least),
+            show("eigen.0"),
+            hold(0.6),
+            sweep(1.8, angle=(least + 90) % 180),
+            show("eigen.1"),
+        )
+        yield beat(
+            r"When both are positive, the \fisher{steps of length 1} form an ellipse.",
+            hide("slice"),
+            formula(rf"squared length ${FORM}\qquad${EIGENVALUES}"),
+            sweep(0.8, room=0 if topic.is_bowl else 1),
+            sweep(2, first=bowl[0], second=bowl[1]),
+            arrange("surface", "steps"),
+            draw("unit", seconds=1.6),
+            hold(1),
+            formula(
+                r"its half-axes are $1/\sqrt{\lambda_1}$ and $1/\sqrt{\lambda_2}$: steeper means thinner"
+            ),
+            hold(2.2),
+        )
+        yield beat(
+            r"Lower $\lambda_1$ to zero, and steps along the trough have no length.",
+            arrange("surface", "steps", "curvature"),
+            formula(_SPECTRUM),
+            sweep(4.5, first=0, room=1),
+            hold(0.6),
+        )
+        yield beat(
+            r"Below zero it is a saddle, and some squared lengths are \cross{negative}.",
+            formula(_SPECTRUM),
+            show("falling", seconds=0),
+            sweep(3.5, first=-bowl[0]),
+            sweep(2.5, turn=-SWING),
+        )
+        yield beat(
+            "Only a bowl gives every step a length, so only a bowl is a metric.",
+            formula(_SPECTRUM),
+            sweep(4, first=first, second=second, turn=0, room=0),
+        )
