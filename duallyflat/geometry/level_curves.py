@@ -1,0 +1,37 @@
+"""Where a function of two variables takes given values."""
+
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+from contourpy import contour_generator
+
+from .arrays import Array, between, column, vector
+
+_HALVINGS = 30
+
+
+def level_curves(function: Callable[[Array], Array], xs: Array, ys: Array, levels: Array) -> list[Array]:
+    """Lines (n, 2) through the points at which the level curves cut a grid, each found by bisection.
+
+    The function takes points (..., 2), and is NaN outside its domain, which must be convex.
+    """
+    nodes = vector(xs, column(ys))
+    values = function(nodes)
+    contours = contour_generator(z=values, line_type="Separate", corner_mask=False)
+    found = [(level, line) for level in levels for line in cast(list[Array], contours.lines(level))]
+    if not found:
+        return []
+    lengths = [len(line) for _, line in found]
+    level = np.repeat([level for level, _ in found], lengths)
+    # Each point is on a side of a cell, whose ends are either side of its level.
+    places = np.vstack([line for _, line in found])
+    places = np.where(np.abs(places - places.round()) < 1e-12, places.round(), places)
+    first, last = (tuple(end.astype(int).T[::-1]) for end in (np.floor(places), np.ceil(places)))
+    starts_above, share, width = values[first] > level, np.zeros(len(level)), 1.0
+    for _ in range(_HALVINGS):
+        width /= 2
+        share += width * (
+            (function(between(nodes[first], nodes[last], share + width)) > level) == starts_above
+        )
+    return np.split(between(nodes[first], nodes[last], share + width / 2), np.cumsum(lengths)[:-1])

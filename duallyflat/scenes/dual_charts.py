@@ -1,0 +1,88 @@
+"""A tangent plane rolls under ψ and its slopes draw a second chart; the height above it uses both."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.landscapes import SWING
+from duallyflat.diagrams.topics import dual_charts
+from duallyflat.diagrams.topics.dual_charts import SUM
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, show, sweep
+
+_NORMALISER = r"$\e{\psi(\theta)} = \log\,Z$, where $p(x) = \exp(\e{\theta} \cdot T(x))\,/\,Z$ has total 1"
+_DUAL = r"$\m{\psi^*(\eta)} = \e{\theta} \cdot \m{\eta} - \e{\psi(\theta)}$"
+_PLANE = r"$\e{\theta} \cdot \m{\eta_P} - \m{\psi^*(\eta_P)}$"
+
+
+def _there_and_back(kind: str, seconds: float, back: float = -1, forth: float = 1) -> list[Move]:
+    legs = ((0.3, forth), (0.45, back), (0.25, 0))
+    return [sweep(share * seconds, linear=False, **{kind: to}) for share, to in legs]
+
+
+class DualCharts(DiagramScene[dual_charts.DualCharts]):
+    topic_name = "dual-charts"
+    title = "Two charts, one potential"
+
+    @classmethod
+    def pose(cls, topic: dual_charts.DualCharts) -> dict[str, float]:
+        return {"turn": -SWING, "e": 0, "m": 0, "apart": 0}
+
+    @classmethod
+    def script(cls, topic: dual_charts.DualCharts) -> Iterator[Beat]:
+        atlas = topic.atlas
+        name, potential = (
+            ("log-normaliser", _NORMALISER) if topic.normalises else ("potential", atlas.definition)
+        )
+
+        yield beat(
+            rf"Each point of the \e{{$\theta$ chart}} is {atlas.noun}.",
+            show("P", seconds=0),
+            arrange("natural"),
+            formula(rf"{atlas.natural.definition}$\qquad \e{{\theta_P = \val{{theta}}}}$"),
+            draw("theta_grid", seconds=1.5),
+        )
+        yield beat(
+            rf"Over it stands the {name} $\e{{\psi}}$, a convex surface.",
+            show("surface", "floor", seconds=0),
+            arrange("natural", "surface"),
+            formula(potential),
+            sweep(3.5, turn=0),
+        )
+        yield beat(
+            r"The \m{slopes} of its tangent plane name the point too.",
+            show("plane", "slopes"),
+            hide("theta_grid", "floor"),
+            arrange("surface", "expectation"),
+            formula(r"$\m{\eta} = \nabla\psi(\e{\theta})\qquad\m{\eta_P = \val{eta}}$"),
+            _there_and_back("e", 5.5, *topic.roll),
+        )
+        yield beat(
+            r"So $\e{\nabla\psi}$ carries the \e{$\theta$ grid} over to the \m{$\eta$ chart}.",
+            arrange("natural", "link", "expectation", widths=(5, 1, 5)),
+            formula(r"$\e{\theta_P = \val{theta}} \quad\mapsto\quad \m{\eta_P = \val{eta}}$"),
+            draw("forth", "theta_grid", "walk.e", seconds=1.5),
+            _there_and_back("e", 4),
+        )
+        yield beat(
+            r"The slopes of the dual potential $\m{\psi^*}$ carry the \m{$\eta$ grid} back.",
+            hide("walk"),
+            formula(_DUAL + r"$\qquad \e{\theta} = \nabla\psi^*(\m{\eta})$"),
+            draw("back", "eta_grid", "walk.m", seconds=1.5),
+            _there_and_back("m", 4),
+        )
+        yield beat(
+            r"The \gap{divergence} is the height of $Q$ above the \m{plane} at $P$.",
+            hide("walk", "slopes"),
+            show("floor", seconds=0),
+            arrange("surface"),
+            formula(r"the plane that touches $\e{\psi}$ at $P$ has height " + _PLANE),
+            show("Q", "gap", seconds=0.3),
+            sweep(3.5, apart=1),
+            sweep(2, turn=SWING / 2),
+        )
+        yield beat(
+            r"So it takes $\e{\theta}$ from one point and $\m{\eta}$ from the other.",
+            arrange("surface", "natural", "link", "expectation", widths=(5.5, 5, 1.3, 5)),
+            formula(topic.statement + SUM),
+            sweep(1.8, apart=0.3),
+            sweep(2.2, apart=1, turn=0),
+        )
