@@ -8,7 +8,7 @@ from duallyflat.diagrams.topics.dual_charts import SUM
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, show, sweep
 
-_NORMALISER = r"$\e{\psi(\theta)} = \log\,Z$, where $p(x) = \exp(\e{\theta} \cdot T(x))\,/\,Z$ has total 1"
+_NORMALISER = r"for statistics $T$, it makes $p(x) = \exp(\e{\theta} \cdot T(x) - \e{\psi(\theta)})$ total 1"
 _DUAL = r"$\m{\psi^*(\eta)} = \e{\theta} \cdot \m{\eta} - \e{\psi(\theta)}$"
 _PLANE = r"$\e{\theta} \cdot \m{\eta_P} - \m{\psi^*(\eta_P)}$"
 
@@ -81,6 +81,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
         )
         yield beat(
             r"So it takes $\e{\theta}$ from one point and $\m{\eta}$ from the other.",
+            hide("gap.label", seconds=0.2),
             arrange("surface", "natural", "link", "expectation", widths=(5.5, 5, 1.3, 5)),
             formula(topic.statement + SUM),
             sweep(1.8, apart=0.3),

@@ -31,7 +31,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
             "The Hessian $H$ says how a function leaves its tangent plane.",
             show("surface", "tangent", seconds=0),
             arrange("surface"),
-            formula(rf"for a step $d$:$\quad {FORM} = a\,d_1^2 + 2b\,d_1 d_2 + c\,d_2^2$"),
+            formula(rf"step $d$:$\quad {FORM} = a\,d_1^2 + 2b\,d_1 d_2 + c\,d_2^2,\quad${_ENTRIES}"),
             sweep(4.5, turn=SWING / 2),
         )
         yield beat(

@@ -125,7 +125,6 @@ class DualCharts(Topic):
         gap = space.camera([foot, top])
         marks["gap"] = Polyline(gap, "ticks", role="gap", weight="bold")
         marks["gap.label"] = Label(r"$\val{divergence}$", along(*gap), "gap", pointed=True)
-        marks["gap.run"] = space.line([touch, foot], "m", "thin")
         return window.panel(land.title, marks | land.body(space) | land.plane(space, p))
 
     @cached_property
