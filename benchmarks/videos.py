@@ -1,30 +1,178 @@
-"""Each topic at 1080p60, against `manim render` of the same scene class with its defaults."""
+"""Cold renders against three baselines, as Markdown tables. Name some of the PARTS to run only those."""
 
+import json
+import os
+import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import geometric_mean, median
 
-from timing import DUALLYFLAT, MANIM, seconds
+from timing import DUALLYFLAT, MANIM, measured, seconds
 
 from duallyflat.diagrams.catalog import entries
 
+HERE = Path(__file__).parent
+# Nothing was tuned on these.
+HEADLINE = {
+    "chart-bending": {"point": (-0.7, 1.3)},
+    "tangent-gap": {"potential": "xlogx", "base": 0.6, "probe": 2.4},
+    "legendre-intercept": {"potential": "exp", "theta": 0.4},
+    "three-geodesics": {"p": (-1, 0.7), "q": (2, 1.8)},
+    "pythagoras": {"family": "categorical", "p": (0.6, 0.3, 0.1), "q": (0.25, 0.35, 0.4)},
+}
+SCENE = """\
+from duallyflat.scenes import {base} as Base
 
-def main() -> None:
-    for name, entry in entries().items():
-        if name not in (sys.argv[1:] or entries()):
-            continue
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            scene = f"from duallyflat import scenes\nclass Stock(scenes.{entry.class_name}): ..."
-            (folder / "stock.py").write_text(scene)
-            ours = seconds([*DUALLYFLAT, "video", name], folder)
-            stock = seconds([*MANIM, "stock.py", "Stock"], folder)
-            size = (folder / f"{name}.mp4").stat().st_size / 1e6
-            print(
-                f"{name}: {ours:.1f} s, {size:.1f} MB; manim render {stock:.1f} s; {stock / ours:.1f}x",
-                flush=True,
-            )
+class Mine(Base):
+    params = {params}
 
+    @classmethod
+    def script(cls, topic):
+        beats = list(super().script(topic))
+        {change}
+        return beats
+"""
+COLUMNS = (
+    "Scene | Ours | Frames/s | `manim render` | Ratio | With our encoder | x264 alone"
+    " | Memory, MB | File, MB | PSNR, dB"
+)
+
+
+def write_scene(folder: Path, topic: str, change: str = "") -> None:
+    text = SCENE.format(base=entries()[topic].class_name, params=HEADLINE[topic], change=change)
+    (folder / "talk.py").write_text(text)
+
+
+def heading(title: str, columns: str) -> None:
+    print(f"\n{title}\n\n| {columns} |\n|{'---|' * (columns.count('|') + 1)}", flush=True)
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def our_encoder(alone: bool) -> list[str]:
+    """Asked of another process, since a child's peak memory starts at its parent's."""
+    code = (
+        f"from duallyflat.pipeline.encoders import *; import json; print(json.dumps(options(H264, {alone})))"
+    )
+    options = json.loads(subprocess.check_output([sys.executable, "-c", code]))
+    return [f"--encoder-option={key}={value}" for key, value in options.items() if "thread" not in key]
+
+
+def compare(folder: Path, title: str, source: list[str], name: str, quality: str) -> float:
+    ours = measured([*DUALLYFLAT, "video", *source, "-q", quality, "-o", "ours.mp4"], folder)
+    stock_command, times = [*MANIM, f"-q{quality}", "talk.py", name], []
+    for options in (our_encoder(alone=name != "Mine"), []):
+        shutil.rmtree(folder / "media", ignore_errors=True)
+        times.append(measured([*stock_command, *options], folder))
+    tuned, stock = times
+    files = [folder / "ours.mp4", *folder.glob(f"media/videos/talk/*/{name}.mp4")]
+    measured([sys.executable, str(HERE / "fidelity.py"), "talk.py", name, quality, *map(str, files)], folder)
+    frames, encoding, *psnr = json.loads((folder / "fidelity.json").read_text())
+    row(
+        title,
+        f"{ours.seconds:.1f} s",
+        round(frames / ours.seconds),
+        f"{stock.seconds:.1f} s",
+        f"{stock.seconds / ours.seconds:.1f}",
+        f"{tuned.seconds:.1f} s",
+        f"{encoding / (os.cpu_count() or 1):.1f} s",
+        f"{ours.megabytes:.0f} / {stock.megabytes:.0f}",
+        " / ".join(f"{file.stat().st_size / 1e6:.2f}" for file in files),
+        " / ".join(f"{value:.1f}" for value in psnr),
+    )
+    return stock.seconds / ours.seconds
+
+
+def topics(folder: Path, quality: str, beats: int | None = None) -> None:
+    heading(f"Topics at -q {quality}" + (f", first {beats} beats" if beats else ""), COLUMNS)
+    ratios = []
+    for topic, params in HEADLINE.items():
+        write_scene(folder, topic, f"del beats[{beats}:]" if beats else "")
+        settings = [f"--set={key}={value}" for key, value in params.items()]
+        ratios.append(
+            compare(folder, topic, ["talk.py:Mine"] if beats else [topic, *settings], "Mine", quality)
+        )
+    print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.2f}")
+
+
+def plain(folder: Path) -> None:
+    shutil.copy(HERE / "plain_scenes.py", folder / "talk.py")
+    for quality in "hl":
+        heading(f"Plain Manim scenes at -q {quality}", COLUMNS)
+        for name in ("Slides", "Graph", "Pan", "Solid"):
+            compare(folder, name, [f"talk.py:{name}"], name, quality)
+
+
+def edits(folder: Path) -> None:
+    heading("The same video again, as a share of the cold time", "Topic | Cold | A caption | A beat's moves")
+    changes = (
+        "",
+        "beats[2] = beats[2]._replace(caption='A new caption, which takes a little longer to read than the old.')",
+        "beats[3] = beats[3]._replace(moves=[type(m)(**vars(m) | {'seconds': 1.1 * m.seconds}) for m in beats[3].moves])",
+    )
+    for topic in HEADLINE:
+        times = []
+        for change in changes:
+            write_scene(folder, topic, change)
+            times.append(measured([*DUALLYFLAT, "video", "talk.py:Mine"], folder, folder / topic).seconds)
+        row(topic, f"{times[0]:.1f} s", *(f"{time / times[0]:.0%}" for time in times[1:]))
+
+
+def memory(folder: Path) -> None:
+    heading("Peak memory at -q m, MB", "Scene | Once | Ten times as long | Ratio")
+    slower = "[type(m)(**vars(m) | {'seconds': TIMES * m.seconds}) for m in beat.moves]"
+    write_scene(folder, "tangent-gap", f"beats = [beat._replace(moves={slower}) for beat in beats]")
+    again = "\nclass Mine(Slides):\n    def construct(self):\n        for _ in range(TIMES):\n"
+    again += "            super().construct()\n            self.clear()\n"
+    texts = {
+        "tangent-gap": (folder / "talk.py").read_text(),
+        "Slides": (HERE / "plain_scenes.py").read_text() + again,
+    }
+    for title, text in texts.items():
+        peaks = []
+        for times in (1, 14 if title == "tangent-gap" else 10):  # a topic's rests do not stretch
+            (folder / "talk.py").write_text(text.replace("TIMES", str(times)))
+            peaks.append(measured([*DUALLYFLAT, "video", "talk.py:Mine", "-q", "m"], folder).megabytes)
+        row(title, *map(round, peaks), f"{peaks[1] / peaks[0]:.2f}")
+
+
+def start_up(folder: Path) -> None:
+    heading("Start-up, best of five", "Command | Seconds | Share of `import manim`")
+    manim = seconds([sys.executable, "-c", "import manim"], folder, runs=5)
+    for argument in ("--help", "list"):
+        taken = seconds([*DUALLYFLAT, argument], folder, runs=5)
+        row(f"`{argument}`", f"{taken:.3f}", f"{taken / manim:.2f}")
+
+
+def every_topic(folder: Path) -> None:
+    count = "import av; print(av.open('ours.mp4').streams.video[0].frames)"
+    found = {}
+    for topic in entries():
+        taken = seconds([*DUALLYFLAT, "video", topic, "-o", "ours.mp4"], folder)
+        found[topic] = taken, int(subprocess.check_output([sys.executable, "-c", count], cwd=folder)) / taken
+    heading("Every topic at its defaults and -q h", "Topic | Seconds | Frames/s | Share of the median")
+    middle = median(rate for _, rate in found.values())
+    for topic, (taken, rate) in found.items():
+        row(topic, f"{taken:.1f}", round(rate), f"{rate / middle:.2f}")
+
+
+PARTS = {
+    "start-up": start_up,
+    "480p": lambda folder: topics(folder, "l"),
+    "1080p": lambda folder: topics(folder, "h"),
+    "4k": lambda folder: topics(folder, "k", beats=2),
+    "plain": plain,
+    "edits": edits,
+    "memory": memory,
+    "every-topic": every_topic,
+}
 
 if __name__ == "__main__":
-    main()
+    subprocess.run([sys.executable, "-m", "compileall", "-q", HERE.parent / "duallyflat"], check=True)
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch))

@@ -115,10 +115,12 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 @_theme("dark")
 @_flag("--transparent", "No background; for .mov, .webm and .png.")
 @click.option("--still", metavar="BEAT", help="For .png, the beat whose end it shows.  [default: last]")
+@click.option("--beats", metavar="N[-M]", help="Only this beat or these, counting from 1.")
+@_flag("--sheet", "A .png contact sheet: the start, middle and end of each beat.")
 @_jobs
 @_output("An .mp4, .mov, .webm, .gif or .png file.  [default: TOPIC.mp4]")
 def video(topic: str, output: Path | None, jobs: int | None, **options: object) -> None:
-    """Render a scene as a video or a still.
+    """Render a scene as a video, a still or a contact sheet.
 
     TOPIC is a topic, or file.py:SceneClass for any Manim scene.
     """

@@ -1,8 +1,24 @@
+import os
+import uuid
+
 import pytest
 
 from duallyflat.pipeline.figure_files import write_function, write_topic
 
 from .papers import ICML
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_cache(tmp_path_factory):
+    """For fixtures that outlive a test; no test touches the cache of whoever runs it."""
+    os.environ["DUALLYFLAT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.getbasetemp() / f"cache-{uuid.uuid4()}"
+    monkeypatch.setenv("DUALLYFLAT_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from duallyflat.diagrams.themes import THEMES
-from duallyflat.pipeline import movies
+from duallyflat.pipeline import encoders, movies
 from duallyflat.pipeline.screen import Quality
 
 from .painted import film_of, last_frame, rgb, run
@@ -71,8 +71,8 @@ def decoded(name, codec=None):
 def test_theme_colours_survive_encoding(kind):
     for colour in {colour for theme in THEMES.values() for colour in theme.values()}:
         first, joined = Path(f"a.{kind}").absolute(), Path(f"b.{kind}").absolute()
-        with movies.segment(first, Quality(64, 64, Fraction(15))) as append:
-            append(np.full((64, 64, 4), [*rgb(colour), 255], dtype=np.uint8), 2)
+        with encoders.segment(first, Quality(64, 64, Fraction(15))) as append:
+            append(np.full((64, 64, 4), [*rgb(colour), 255], dtype=np.uint8), 2, None)
         movies.join([first], joined, Fraction(15))
         assert last_frame(joined)[32, 32] == pytest.approx(rgb(colour), abs=3)
     assert decoded(str(joined))[0].colorspace == 1

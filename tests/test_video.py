@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -7,15 +8,18 @@ import numpy as np
 import pytest
 
 from duallyflat.diagrams.themes import THEMES
-from duallyflat.pipeline.manim_adapter import Stage, configured
+from duallyflat.pipeline.manim_adapter import Stage
+from duallyflat.pipeline.manim_settings import configured
 from duallyflat.pipeline.screen import Screen
 from duallyflat.scenes import ThreeGeodesics
+from duallyflat.scenes.timeline import takes
 
 from .cases import USUAL, each
 from .painted import blob_centre, film_of, last_frame, rgb, run
 
 PARAMS = {"p": (-1, 0.8), "q": (2, 1.25)}
 SETTINGS = ["-s", "p=-1,0.8", "-s", "q=2,1.25", "-q", "l"]
+KEPT = ("DUALLYFLAT_CACHE", "PYTHONPATH")
 
 pytestmark = pytest.mark.xdist_group("video")
 
@@ -43,7 +47,7 @@ def video(tmp_path_factory):
     done = subprocess.run(
         command,
         cwd=folder,
-        env={"PATH": "", "PYTHONUTF8": "1"},
+        env={"PATH": "", "PYTHONUTF8": "1"} | {key: os.environ.get(key, "") for key in KEPT},
         capture_output=True,
         encoding="utf-8",
         check=True,
@@ -62,7 +66,9 @@ def test_it_is_tagged_streams_and_has_every_frame_on_one_clock(video):
         assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 854, 480)
         assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 1, 1)
         times = [frame.pts * stream.time_base for frame in container.decode(stream)]
-        count = round(15 * film_of("three-geodesics", PARAMS).beat_times()[-1][1])
+        count = sum(
+            round(15 * (end - start)) for start, end in film_of("three-geodesics", PARAMS).beat_times()
+        )
         assert times == [Fraction(number, 15) for number in range(count)]
         assert (stream.average_rate, stream.duration * stream.time_base) == (15, Fraction(count, 15))
 
@@ -117,19 +123,6 @@ def test_plain_manim_plays_the_same_scene_and_never_its_cache(video, tmp_path):
     )
 
 
-def test_a_beat_alone_has_the_frames_that_it_has_in_the_whole():
-    def frames(beats):
-        seen = []
-        with configured(Screen((192, 108), Fraction(3))):
-            stage = Stage(ThreeGeodesics, transparent=False)
-            stage.sink = lambda pixels, count: seen.extend([pixels.tobytes()] * count)
-            stage.scene.play_film(film, beats)
-        return seen
-
-    film = film_of("three-geodesics")
-    assert [frame for beat in range(len(film.beat_times())) for frame in frames([beat])] == frames(None)
-
-
 @each(USUAL)
 def test_captions_are_short_and_most_beats_move_the_geometry(topic, params):
     shots = film_of(topic, params).shots
@@ -148,7 +141,8 @@ def test_every_move_ends_on_its_last_frame(fps, monkeypatch):
     with configured(Screen((16, 16), fps)):
         stage = Stage(ThreeGeodesics, transparent=False)
         written = {}
-        stage.sink = lambda pixels, count: written.update({max(painted): painted[max(painted)][-1]})
-        stage.scene.play_film(film)
+        stage.sink = lambda pixels, count, changed: written.update({max(painted): painted[max(painted)][-1]})
+        for beat in range(film.beats):
+            stage.scene.play_takes(film, takes(film.shots, float(fps), beat))
     assert set(written.values()) == {1}
-    assert stage.frames == round(film.beat_times()[-1][1] * float(fps))
+    assert stage.frames == sum(round((end - start) * float(fps)) for start, end in film.beat_times())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,6 +64,7 @@ class Diagram:
         return Diagram(kept, self.readouts, tuple(self.quote(text) for text in footer))
 
 
+@lru_cache(maxsize=1024)
 def groups(name: str) -> list[str]:
     """The names that address a mark, narrowest first: "e.label" is also part of "e"."""
     parts = name.split(".")

@@ -144,19 +144,24 @@ def _title_heights(title: str, style: Style) -> tuple[float, float]:
 
 def gutters(panel: Panel, style: Style) -> Box:
     """The room needed on each side of a panel."""
+    return _gutters(panel.title, panel.x, panel.y, panel.shifts, style)
+
+
+@lru_cache(maxsize=32)
+def _gutters(title: str, x: Axis, y: Axis, shifts: bool, style: Style) -> Box:
     clear = (TICK_LENGTH + TICK_PAD) * style.tick
-    has_x, has_y = (axis.shown or panel.shifts for axis in (panel.x, panel.y))
+    has_x, has_y = (axis.shown or shifts for axis in (x, y))
     overhang = 0.52 * _WIDEST_TICK * style.tick if has_x else clear
     left = overhang
     if has_y:
         widest, named = _WIDEST_TICK, True
-        if not panel.shifts:
-            scales = [scale_of(panel.y, most) for most in (3, 4, 5)]
+        if not shifts:
+            scales = [scale_of(y, most) for most in (3, 4, 5)]
             widest = max((typeset(text, style.face).width for s in scales for _, text in s.ticks), default=0)
             named = any(scale.name for scale in scales)
         left = clear + (widest + TICK_PAD) * style.tick + named * 1.7 * style.label
-    bottom = clear + has_x * _LINE * style.tick + bool(panel.x.name or panel.shifts) * 1.5 * style.label
-    return Box(left, bottom, overhang, _title_heights(panel.title, style)[1] if panel.title else clear)
+    bottom = clear + has_x * _LINE * style.tick + bool(x.name or shifts) * 1.5 * style.label
+    return Box(left, bottom, overhang, _title_heights(title, style)[1] if title else clear)
 
 
 def plot_boxes(panels: Sequence[Panel], cells: Sequence[Box], style: Style) -> list[Box]:

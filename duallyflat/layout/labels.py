@@ -7,13 +7,14 @@ slots, where a move costs more than a slightly worse spot, so labels do not hop.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from duallyflat.geometry import Array
 from duallyflat.layout.obstacles import Obstacles
 from duallyflat.layout.panels import PlacedPanel, Request
-from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Stroke
+from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Stroke, Words
 from duallyflat.layout.style import Style
 
 LEFT_OUT = -1
@@ -31,7 +32,7 @@ _PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its
 _CLASH, _THIN_LINE, _MOVE = 1e4, 30, 400
 
 
-@dataclass
+@dataclass(eq=False)
 class _Options:
     """A label's slots in one picture, and the last option of leaving it out."""
 
@@ -43,21 +44,25 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
     """For each picture, the slot of each of its labels."""
     options: dict[tuple[str, str], dict[int, _Options]] = {}
     chosen: list[Slots] = []
+    last: dict[str, tuple[object, dict[str, _Options]]] = {}
     for index, picture in enumerate(pictures):
         chosen.append({})
         for key, placed in picture.items():
-            if placed.requests:
-                obstacles = Obstacles(placed.layers, placed.view.box, style.point / 5)
-            for name, request in placed.requests.items():
-                costs = _costs(request, placed.view.box, obstacles, style)
-                options.setdefault((key, name), {})[index] = _Options(request, costs)
+            if last.get(key, (None,))[0] != (look := _look(placed)):
+                last[key] = look, _options(placed, style)
+            for name, option in last[key][1].items():
+                options.setdefault((key, name), {})[index] = option
 
     taken: dict[tuple[int, str], list[Array]] = {}
     # Inlays are optional, so they take what is left.
     for (key, name), sightings in sorted(options.items(), key=lambda item: _first(item[1]).request.inlay):
+        crowded: dict[tuple[_Options, bytes], _Options] = {}
         for index, option in sightings.items():
             if boxes := taken.get((index, key)):
-                option.costs[:-1] += _crowding(option.request, np.array(boxes), style)
+                case = option, np.array(boxes).tobytes()
+                if case not in crowded:
+                    crowded[case] = _among(option, np.array(boxes), style)
+                sightings[index] = crowded[case]
         for index, slot in _cheapest_path(sightings).items():
             chosen[index][key, name] = slot
             if slot != LEFT_OUT:
@@ -69,14 +74,40 @@ def label_layers(name: str, request: Request, slot: int, style: Style, opacity: 
     """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
     if slot == LEFT_OUT:
         return []
-    x, y = _centres(request, style)[slot]
-    text = replace(request.text, x=request.text.x + x, y=request.text.y + y)
+    text, backing = _placed(request.text, *_centre(request, slot, style).tolist(), style)
     opacity *= request.opacity
-    backing = Fill([text.box.grown(0.1 * style.point).corners()], "background", Depth.BACKING, alpha=0.85)
     layers = [Layer(name, backing, opacity), Layer(name, text, opacity)]
     if (leader := _leader(request, slot, style)) is not None:
         layers.append(Layer(name, Stroke([leader], text.role, style.lines["hair"], Depth.THIN), opacity))
     return layers
+
+
+def _look(placed: PlacedPanel) -> object:
+    """All that the costs in a panel depend on. Many pictures in a row are alike in this."""
+    labels = [(n, r.text, r.anchors.tobytes(), r.side, r.pointed) for n, r in placed.requests.items()]
+    return placed.view.box, [layer.shape for layer in placed.layers], labels
+
+
+def _options(placed: PlacedPanel, style: Style) -> dict[str, _Options]:
+    if not placed.requests:
+        return {}
+    box = placed.view.box
+    obstacles = Obstacles(placed.layers, box, style.point / 5)
+    return {
+        name: _Options(each, _costs(each, box, obstacles, style)) for name, each in placed.requests.items()
+    }
+
+
+def _among(option: _Options, boxes: Array, style: Style) -> _Options:
+    costs = option.costs.copy()
+    costs[:-1] += _crowding(option.request, boxes, style)
+    return _Options(option.request, costs)
+
+
+@lru_cache(maxsize=128)
+def _placed(text: Words, x: float, y: float, style: Style) -> tuple[Words, Fill]:
+    text = replace(text, x=text.x + x, y=text.y + y)
+    return text, Fill([text.box.grown(0.1 * style.point).corners()], "background", Depth.BACKING, alpha=0.85)
 
 
 def _first(sightings: dict[int, _Options]) -> _Options:
@@ -90,8 +121,19 @@ def _half_size(request: Request) -> Array:
 def _centres(request: Request, style: Style) -> Array:
     if request.inlay:
         return request.anchors
-    offsets = _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * _half_size(request)
-    return (request.anchors[:, None] + offsets).reshape(-1, 2)
+    return (request.anchors[:, None] + _offsets(request.text, style)).reshape(-1, 2)
+
+
+def _centre(request: Request, slot: int, style: Style) -> Array:
+    if request.inlay:
+        return request.anchors[slot]
+    anchor, place = divmod(slot, len(_RINGS))
+    return request.anchors[anchor] + _offsets(request.text, style)[place]
+
+
+@lru_cache(maxsize=128)
+def _offsets(text: Words, style: Style) -> Array:
+    return _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * text.box[2:]
 
 
 def _leader(request: Request, slot: int, style: Style) -> Array | None:
@@ -148,7 +190,7 @@ def _crowding(request: Request, boxes: Array, style: Style) -> Array:
 
 
 def _footprint(request: Request, slot: int, style: Style) -> list[Array]:
-    centre, half = _centres(request, style)[slot], _half_size(request)
+    centre, half = _centre(request, slot, style), _half_size(request)
     boxes = [np.concatenate([centre - half, centre + half])]
     if (leader := _leader(request, slot, style)) is not None:
         boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]

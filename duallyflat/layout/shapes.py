@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,16 +54,23 @@ class Viewport(NamedTuple):
     box: Box
 
     def to_page(self, points: ArrayLike) -> Array:
-        (left, right), (bottom, top) = self.x, self.y
-        with np.errstate(over="ignore"):
-            unit = (np.asarray(points, dtype=float) - (left, bottom)) / (right - left, top - bottom)
-        # Far enough out to be off any page, near enough to be squared.
-        return np.clip(unit, -1e100, 1e100) * (self.box.width, self.box.height) + self.box[:2]
+        origin, size, lowest, highest, corner, extent = _frame_of(self)
+        return (np.minimum(np.maximum(points, lowest), highest) - origin) / size * extent + corner
 
     def to_chart(self, points: ArrayLike) -> Array:
         (left, right), (bottom, top) = self.x, self.y
         unit = (np.asarray(points) - self.box[:2]) / (self.box.width, self.box.height)
         return unit * (right - left, top - bottom) + (left, bottom)
+
+
+@lru_cache(maxsize=16)
+def _frame_of(view: Viewport) -> tuple[Array, ...]:
+    origin, end = np.transpose([view.x, view.y])
+    size = end - origin
+    # Far enough out to be off any page, near enough to be squared.
+    reach = np.minimum(size, 1e200) * 1e100
+    corner, extent = np.array([view.box[:2], (view.box.width, view.box.height)])
+    return origin, size, origin - reach, origin + reach, corner, extent
 
 
 class Depth(IntEnum):
@@ -141,6 +148,7 @@ class Layer(NamedTuple):
     opacity: float = 1.0
 
 
+@lru_cache(maxsize=256)
 def words(
     text: str,
     at: tuple[float, float],

@@ -12,7 +12,7 @@ from duallyflat.diagrams.themes import FONTS, Look
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import Paper, checked_venue, checked_width
 from duallyflat.pipeline.outputs import DATA_FORMATS, FORMATS, MOVIE_FORMATS, Kind, Output, Source
-from duallyflat.pipeline.screen import Screen, checked_fps, checked_quality, checked_size
+from duallyflat.pipeline.screen import Screen, checked_beats, checked_fps, checked_quality, checked_size
 
 _SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs"}
 _SETTINGS_FILES = {"scene": "manim.cfg", "figure": "matplotlibrc"}
@@ -42,6 +42,8 @@ def read_settings(table: object, folder: Path, *, shared: bool = False) -> dict[
             "figure": lambda spec: _own_source("figure", _text(spec), folder),
             "params": as_table,
             "still": _beat,
+            "beats": checked_beats,
+            "sheet": _flag,
         }
     settings: dict[str, Any] = {}
     for typed, value in as_table(table).items():
@@ -77,8 +79,15 @@ def outputs_of(asset: str, settings: Mapping[str, Any], folder: Path) -> list[Ou
         if medium and settings.get("font") not in (None, *FONTS):
             inputs.append(Path(settings["font"]))
         outputs.append(Output(asset, kind, source, settings.get("params", {}), medium, folder, tuple(inputs)))
-    if "still" in settings and not any(isinstance(o.settings, Screen) and o.format == "png" for o in outputs):
-        raise BadInput("still: a still is a png of a topic or a scene; ask for that format")
+    screens = {output.format: output.settings for output in outputs if isinstance(output.settings, Screen)}
+    if "still" in settings and settings.get("sheet"):
+        raise BadInput("still: a png is a still or a sheet; for a sheet of some beats, give `beats`")
+    if (
+        key := "still" if "still" in settings else settings.get("sheet") and "sheet"
+    ) and "png" not in screens:
+        raise BadInput(f"{key}: a {key} is a png of a topic or a scene; ask for that format")
+    if "beats" in settings and not any(screen.beats for screen in screens.values()):
+        raise BadInput("beats: only a movie or a sheet has them; for a png of one beat, give `still`")
     return outputs
 
 
@@ -88,12 +97,14 @@ def _medium(kind: str, source: Source, settings: Mapping[str, Any]) -> Paper | S
 
     if kind in DATA_FORMATS:
         return None
+    if kind == "png" and settings.get("sheet") and source.kind != "figure":
+        return Screen(**given("size", "fps", "sheet", "beats", "theme", "colours", "font"))
     if kind == "png" and (source.kind == "scene" or ("still" in settings and source.kind == "topic")):
         return Screen(**given("size", "transparent", "still", "theme", "colours", "font"))
     if kind in MOVIE_FORMATS:
         if settings.get("transparent") and kind not in ("mov", "webm"):
             raise BadInput(f"transparent: {kind} has no alpha channel; use mov or webm")
-        return Screen(**given("size", "fps", "transparent", "theme", "colours", "font"))
+        return Screen(**given("size", "fps", "transparent", "beats", "theme", "colours", "font"))
     look = Look(settings.get("theme", "light"), **given("colours", "font"))
     return Paper(look=look, **given("venue", "width", "outlines", "usetex"))
 

@@ -25,14 +25,14 @@ def check(output: Output) -> None:
     if output.source.kind != "topic":
         return
     load_topic(output.source.name, output.params)
-    if isinstance(output.settings, Screen) and output.settings.still and not missing_extra(output):
+    screen = output.settings
+    if isinstance(screen, Screen) and (screen.still or screen.beats) and not missing_extra(output):
         from duallyflat.pipeline.manim_import import import_manim
 
         import_manim(None)
-        from duallyflat.pipeline.video_files import scene_class, still_time
+        from duallyflat.pipeline.video_files import scene_class
 
-        with blame("still"):
-            still_time(scene_class(output).film(), output.settings.still)
+        screen.chosen(scene_class(output).film().beats)
 
 
 def _font_of(output: Output) -> str | None:

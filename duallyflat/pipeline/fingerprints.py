@@ -78,7 +78,7 @@ class Present:
         return {name: self.file(output.folder, name) for name in names}
 
     def version(self, library: str) -> str:
-        return self._versions.get(library, ABSENT)
+        return self.versions.get(library, ABSENT)
 
     def remember(self, outputs: Iterable[Output]) -> None:
         """Look now at what rendering will read, so that an edit made meanwhile leaves its outputs stale."""
@@ -126,7 +126,7 @@ class Present:
         return reasons
 
     @cached_property
-    def _versions(self) -> dict[str, str]:
+    def versions(self) -> dict[str, str]:
         """From the names of the metadata folders, which is many times quicker than reading them."""
         versions = {"python": f"{sys.version_info.major}.{sys.version_info.minor}"}
         for folder in filter(Path.is_dir, map(Path, sys.path)):

@@ -9,8 +9,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from duallyflat.pipeline.movies import Pixels, Sink
 from duallyflat.pipeline.screen import Quality
+from duallyflat.pipeline.tiles import Pixels, Sink, Tiles
 
 _SHORTEST, _LONGEST = 2, 60_000  # hundredths of a second; players slow a delay of 1 down to 10
 _EXACT_COLOURS = 48
@@ -33,7 +33,7 @@ class _Writer:
         header, _ = GifImagePlugin.getheader(Image.new("P", quality[:2]), info={"loop": 0})
         file.writelines(header)
 
-    def append(self, pixels: Pixels, count: int) -> None:
+    def append(self, pixels: Pixels, count: int, changed: Tiles | None) -> None:
         picture = Image.fromarray(pixels).convert("RGB")
         if picture != self._waiting:
             # A picture that would be gone too soon gives its turn to this one.

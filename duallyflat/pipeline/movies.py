@@ -1,97 +1,30 @@
-"""Encodes frames as segments, and joins segments and sound into a movie that plays right everywhere."""
+"""Joins segments and sound into a movie that plays right everywhere."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
 import numpy as np
-from av.video.reformatter import (
-    ColorPrimaries,
-    ColorRange,
-    Colorspace,
-    ColorTrc,
-    Interpolation,
-    VideoReformatter,
-)
 from numpy.typing import NDArray
 
-from duallyflat.pipeline.screen import Quality
-
-Pixels = NDArray[np.uint8]
-Sink = Callable[[Pixels, int], None]  # RGBA pixels, and how many frames they last
+from duallyflat.pipeline.encoders import EXACT
 
 
 class Sound(NamedTuple):
     samples: NDArray[np.int16]  # (count, channels)
     rate: int
 
-
-class _Codec(NamedTuple):
-    name: str
-    pixels: str
-    options: dict[str, str]
-
-
-# With frames in order, segments join by renumbering. One thread gives the same bytes on any number of cores.
-_H264 = _Codec("libx264", "yuv420p", {"preset": "veryfast", "qp": "22", "bf": "0", "threads": "1"})
-_VP9_OPTIONS = {
-    "deadline": "realtime",
-    "cpu-used": "7",
-    "crf": "22",
-    "b": "0",
-    "lag-in-frames": "0",
-    "threads": "1",
-}
-_CODECS = {  # by extension, and whether there is alpha
-    (".mp4", False): _H264,
-    (".mov", False): _H264,
-    (".mov", True): _Codec("qtrle", "argb", {"g": "250"}),
-    (".webm", False): _Codec("libvpx-vp9", "yuv420p", _VP9_OPTIONS | {"g": "250"}),
-    (".webm", True): _Codec("libvpx-vp9", "yuva420p", _VP9_OPTIONS | {"g": "250"}),
-}
-_EXACT = {"fflags": "+bitexact"}
-
-
-@contextmanager
-def segment(path: Path, quality: Quality, transparent: bool = False) -> Iterator[Sink]:
-    """Opens a segment, and gives the function that appends frames to it."""
-    codec = _CODECS[path.suffix, transparent]
-    with av.open(str(path), "w", options=_EXACT) as container:
-        stream: Any = container.add_stream(codec.name, rate=quality.fps, options=codec.options)
-        stream.width, stream.height, stream.pix_fmt = quality.width, quality.height, codec.pixels
-        conversion: dict[str, Any] = {
-            "format": codec.pixels,
-            "interpolation": Interpolation.AREA,
-            "threads": 1,
-        }
-        context = stream.codec_context
-        context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        if codec.pixels.startswith("yuv"):
-            context.colorspace, context.color_range = Colorspace.ITU709, ColorRange.MPEG
-            conversion |= {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
-        converter, written = VideoReformatter(), 0
-
-        def append(pixels: Pixels, count: int) -> None:
-            nonlocal written
-            frame = converter.reformat(av.VideoFrame.from_numpy_buffer(pixels, format="rgba"), **conversion)
-            frame.time_base = 1 / quality.fps
-            for number in range(written, written + count):
-                frame.pts = number
-                container.mux(stream.encode(frame))
-            written += count
-
-        yield append
-        container.mux(stream.encode())
+    def between(self, start: Fraction, end: Fraction) -> "Sound":
+        return Sound(self.samples[round(start * self.rate) : round(end * self.rate)], self.rate)
 
 
 def join(segments: Iterable[Path], target: Path, fps: Fraction, sound: Sound | None = None) -> None:
     """Copy the segments' packets onto one frame clock, with the index at the front for streaming."""
     is_webm = target.suffix == ".webm"
     index = {"cues_to_front": "1"} if is_webm else {"movflags": "+faststart"}
-    with av.open(str(target), "w", options=_EXACT | index) as output:
+    with av.open(str(target), "w", options=EXACT | index) as output:
         stream, track, written = None, None, 0
         for path in segments:
             with av.open(str(path)) as source:

@@ -1,6 +1,7 @@
 """One file to make: where its picture comes from, and every setting that it depends on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,10 +43,11 @@ class Output:
     def name(self) -> str:
         return f"{self.asset}.{self.format}"
 
-    @property
+    @cached_property
     def divisible(self) -> bool:
-        """Only a topic's frames are known not to depend on those before them."""
-        return self.source.kind == "topic" and self.format in ("mp4", "mov", "webm")
+        """Whether more processes may help. Only a scene that is made from a topic can be shared."""
+        file = self.source.file
+        return self.format in ("mp4", "mov", "webm") and (not file or b"duallyflat" in file.read_bytes())
 
     @property
     def weight(self) -> float:

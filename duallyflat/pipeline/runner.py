@@ -1,6 +1,5 @@
 """Renders outputs on worker processes, longest first."""
 
-import math
 import os
 import pickle
 import selectors
@@ -9,7 +8,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections import deque
+import time
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -22,11 +22,14 @@ from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.progress import Progress
 from duallyflat.pipeline.tasks import DONE, Failure, Task
 
-_MOST_SHARES = 8  # a scene has no more beats than this
+_MOST_SHARES = 16  # about as many as a scene has pieces
+_TOO_FAR_ALONG = 0.7  # by then, a video is done before another process is ready to help
 _START = """
 import sys
-sys.path.append(sys.argv[1])
 at_start = set(sys.modules)
+sys.path.insert(0, sys.argv[1])
+import duallyflat  # this copy, even if another is installed
+sys.path.pop(0)
 from duallyflat.pipeline.worker import serve
 serve(sys.argv[2], at_start)
 """
@@ -78,6 +81,8 @@ class Runner:
         self._busy = selectors.DefaultSelector()
         self._idle: list[_Worker] = []
         self._reports: dict[str, list[Uses | Exception]] = {}
+        self._shares: Counter[str] = Counter()
+        self._done: dict[str, float] = {}
 
     def __enter__(self) -> Self:
         self._scratch = Path(tempfile.mkdtemp(prefix="duallyflat-")).resolve()
@@ -92,34 +97,47 @@ class Runner:
     def results(self) -> Iterator[list[tuple[Output, Made | Exception]]]:
         """The outputs just finished, if any, at least twice a second."""
         self._progress.expect(len(self._outputs))
-        queue = deque(self._tasks())
+        started, outputs = time.time(), sorted(self._outputs, key=lambda output: -output.weight)
+        queue = deque(Task(output, self._scratch / str(n), 0, started) for n, output in enumerate(outputs))
         while queue or self._busy.get_map():
-            while queue and len(self._busy.get_map()) < self._processes:
+            while len(self._busy.get_map()) < self._processes and (
+                task := queue.popleft() if queue else self._help()
+            ):
                 worker = self._idle.pop() if self._idle else _Worker(self._scratch)
                 self._busy.register(worker.replies, selectors.EVENT_READ, worker)
-                worker.start(queue.popleft())
-                self._progress.advance(worker.task.output.name, 0)
+                worker.start(task)
+                self._shares[task.output.name] += 1
+                self._advance(task, 0)
             finished = []
             for key, _ in self._busy.select(0.5):
                 task = key.data.task
-                if self._has_ended(key.data) and (result := self._collect(task, queue)):
+                if self._has_ended(key.data) and (result := self._collect(task)):
                     self._progress.finish(task.output.name)
                     finished.append((task.output, result))
             yield finished
 
-    def _tasks(self) -> Iterator[Task]:
-        # Videos are cut into just enough shares to keep every process busy to the end.
-        videos = sum(output.divisible for output in self._outputs)
-        shares = self._processes // math.gcd(videos, self._processes) if videos < 4 * self._processes else 1
-        for index, output in enumerate(sorted(self._outputs, key=lambda output: -output.weight)):
-            count = min(shares, _MOST_SHARES) if output.divisible else 1
-            yield from (Task(output, self._scratch / str(index), share, count) for share in range(count))
+    def _help(self) -> Task | None:
+        """Another share in the video that has most work left for each of its processes."""
+
+        def left(task: Task) -> float:
+            name = task.output.name
+            is_open = (
+                task.output.divisible and name not in self._reports and self._shares[name] < _MOST_SHARES
+            )
+            return is_open * task.output.weight * (_TOO_FAR_ALONG - self._done[name]) / self._shares[name]
+
+        task: Task = max((key.data.task for key in self._busy.get_map().values()), key=left)
+        return task._replace(share=self._shares[task.output.name]) if left(task) > 0 else None
+
+    def _advance(self, task: Task, share: float) -> None:
+        self._done[task.output.name] = self._done.get(task.output.name, 0) + share
+        self._progress.advance(task.output.name, share)
 
     def _has_ended(self, worker: _Worker) -> bool:
         """Reads one line from a worker."""
         line = worker.replies.readline().decode().strip()
         if line not in ("", DONE):
-            self._progress.advance(worker.task.output.name, float(line))
+            self._advance(worker.task, float(line))
             return False
         self._busy.unregister(worker.replies)
         if line:
@@ -128,7 +146,7 @@ class Runner:
             worker.stop()
         return True
 
-    def _collect(self, task: Task, queue: deque[Task]) -> Made | Exception | None:
+    def _collect(self, task: Task) -> Made | Exception | None:
         """The output's result, if this task was its last."""
         reports = self._reports.setdefault(task.output.name, [])
         try:
@@ -137,13 +155,10 @@ class Runner:
             reports.append(
                 Failure("its worker ended early: it was killed, crashed, or ran out of memory or disk")
             )
-        if len(reports) < task.shares:
+        if len(reports) < self._shares[task.output.name]:
             return None
         if errors := [report for report in reports if isinstance(report, Exception)]:
             return errors[0]
-        if len(reports) == task.shares > 1:
-            queue.appendleft(task._replace(share=task.shares))
-            return None
         return Made(task.file, reduce(or_, [report for report in reports if isinstance(report, Uses)]))
 
 

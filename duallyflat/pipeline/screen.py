@@ -9,6 +9,7 @@ from duallyflat.errors import BadInput, unknown
 
 SMALLEST_SIDE, LARGEST_SIDE = 16, 8192
 SLOWEST, FASTEST = 1, 240  # frames a second
+SHEET_WIDTH = 640  # pixels, of each picture on a contact sheet
 LONGEST = 3 * 3600  # seconds
 
 
@@ -35,9 +36,23 @@ class Screen:
     fps: Fraction | None = None
     transparent: bool = False
     still: int | None = None  # the beat whose last frame a PNG shows
+    beats: tuple[int, int | None] | None = None  # the first and last of a movie or a sheet, counting from 1
+    sheet: bool = False
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None
+
+    @property
+    def last_beat(self) -> int | None:
+        return self.beats[1] if self.beats else self.still
+
+    def chosen(self, count: int) -> range:
+        """Which of so many beats are asked for, counting from 0."""
+        first, last = self.beats[0] if self.beats else 1, self.last_beat or count
+        if max(first, last) > count:
+            key = "beats" if self.beats else "still"
+            raise BadInput(f"{key}: there is no beat {max(first, last)}; the scene has {count}")
+        return range(first - 1, last)
 
 
 def checked_quality(letter: object) -> Quality:
@@ -59,6 +74,20 @@ def checked_size(size: object) -> tuple[int, int]:
     if width % 2 or height % 2:
         raise BadInput(f"{width}x{height} has an odd side; use {width + width % 2}x{height + height % 2}")
     return width, height
+
+
+def checked_beats(beats: object) -> tuple[int, int | None]:
+    """From 3, "3-5", or "3-" for the rest."""
+    found = re.fullmatch(
+        r"([1-9]\d{0,5})(?:\s*(-|–|\.\.|:)\s*([1-9]\d{0,5}|last)?)?", str(beats).strip().lower()
+    )
+    if not found:
+        raise BadInput(f"expected a beat or a range, counting from 1, such as 3 or 3-5, not {beats!r:.40}")
+    first = int(found[1])
+    last = first if not found[2] else None if found[3] in (None, "last") else int(found[3])
+    if last and last < first:
+        raise BadInput(f"{first}-{last} runs backwards; write {last}-{first}")
+    return first, last
 
 
 def checked_fps(rate: object) -> Fraction:

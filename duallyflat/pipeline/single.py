@@ -29,10 +29,11 @@ def make(
     """`source` is a topic, or a file and a name of `own_kind`. The first format is the default."""
     is_own = ":" in source or source.endswith(".py")
     name = source.rpartition(":")[2] if is_own else topic_named(source)
-    target = target or Path(f"{name}.{next(iter(formats))}")
+    usual = "png" if options.get("sheet") or options.get("still") else next(iter(formats))
+    target = target or Path(f"{name}.{usual}")
     kind = format_of(target, formats)
     given = {key: value for key, value in options.items() if value is not None}
-    if own_kind == "scene" and kind == "png":
+    if own_kind == "scene" and kind == "png" and not given.get("sheet"):
         given.setdefault("still", "last")
     settings = read_settings({own_kind if is_own else "topic": source, "formats": kind} | given, Path.cwd())
     if own_kind == "figure" and is_own:

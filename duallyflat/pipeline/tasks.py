@@ -9,12 +9,12 @@ DONE = "done"  # a worker's other lines are numbers: shares of the output that i
 
 
 class Task(NamedTuple):
-    """One of the `shares` of an output. Once all are done, the share after the last joins them."""
+    """One process's share in an output. All shares have the same `scratch`, and `claim` the work in it."""
 
     output: Output
     scratch: Path
     share: int
-    shares: int
+    started: float  # the time when the build began
 
     @property
     def file(self) -> Path:
@@ -24,6 +24,14 @@ class Task(NamedTuple):
     def report(self) -> Path:
         """Where the worker leaves what the task used, or its error."""
         return self.scratch / f"report-{self.share}"
+
+    def claim(self, work: str) -> bool:
+        """True for just one of the shares."""
+        try:
+            (self.scratch / f"claim-{work}").mkdir()
+        except FileExistsError:
+            return False
+        return True
 
 
 class Failure(Exception):

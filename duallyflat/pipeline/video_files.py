@@ -1,42 +1,52 @@
-"""Makes a movie or a still, of a topic or of the user's own scene."""
+"""Makes a movie or a picture, of a topic or of the user's own scene."""
 
+import gc
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from manim import Scene
-from PIL import Image
+from manim import Scene, tempconfig
 
 from duallyflat import scenes
 from duallyflat.diagrams.catalog import entry
 from duallyflat.errors import BadInput
 from duallyflat.pipeline import movies
-from duallyflat.pipeline.manim_adapter import Stage, configured, keep_files_in
-from duallyflat.pipeline.movies import Pixels, Sink
+from duallyflat.pipeline.encoders import segment
+from duallyflat.pipeline.manim_adapter import Stage
+from duallyflat.pipeline.manim_settings import configured, keep_files_in
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.pipeline.tasks import Task
+from duallyflat.pipeline.tiles import Sink
 from duallyflat.pipeline.user_code import load
+
+# With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
+_SCRIPT_AND_SETTINGS = {"topic_name", "title", "params", "theme", "colours", "font", "pose", "script"}
 
 
 def write(task: Task, screen: Screen, advance: Callable[[float], None]) -> None:
-    keep_files_in(task.scratch)
+    keep_files_in(task.scratch / f"media-{task.share}")
     scene = scene_class(task.output)
+    gc.freeze()  # or each full collection would go through all of Manim
     with configured(screen) as quality:
-        stage = Stage(scene, screen.transparent)
-        if task.output.source.kind == "topic":
-            _topic(task, screen, quality, stage, advance)
-        elif task.output.format == "png":
-            _save_still(stage.still(screen.still), screen, task.file)
-        else:
-            with _opened(task, 0, screen, quality) as stage.sink:
-                stage.run()
-                if not stage.frames:
-                    raise BadInput(
-                        f"{scene.__name__} neither plays nor waits, so it has no movie; ask for png"
-                    )
-            _finish(task, quality, stage.sound())
+        is_film = _is_film(scene)
+        new_stage = partial(Stage, scene, screen.transparent, sealed=is_film)
+        if task.output.format == "png":
+            from duallyflat.pipeline import stills
+
+            if is_film:
+                picture = stills.of_film(new_stage(), scene.film(), screen)
+            else:
+                picture = stills.of_scene(new_stage, screen, quality.fps)
+            picture.convert("RGBA" if screen.transparent else "RGB").save(task.file)
+        elif is_film and task.output.format != "gif":
+            from duallyflat.pipeline import shared_movies
+
+            with tempconfig({"from_animation_number": 0, "upto_animation_number": -1}):
+                shared_movies.write(task, screen, quality, new_stage(), advance)
+        elif task.claim("whole"):
+            _play(task, screen, quality, new_stage())
 
 
 def scene_class(output: Output) -> Any:
@@ -60,62 +70,39 @@ def scene_class(output: Output) -> Any:
     return type(found.__name__, (found,), changes)
 
 
-def still_time(film: Any, beat: int | None) -> float:
-    times = film.beat_times()
-    if beat and beat > len(times):
-        raise BadInput(f"there is no beat {beat}; the scene has {len(times)}")
-    return times[(beat or len(times)) - 1][1]
+def _is_film(scene: Any) -> bool:
+    if not hasattr(scene, "topic_name"):
+        return False
+    added = [base for base in scene.__mro__ if base not in scenes.DiagramScene.__mro__]
+    # Classes differ in notes such as __module__, but special methods such as __init__ are code.
+    names = {
+        name for base in added for name, value in vars(base).items() if name[:2] != "__" or callable(value)
+    }
+    return not any(hasattr(scenes.DiagramScene, name) for name in names - _SCRIPT_AND_SETTINGS)
 
 
-def _topic(
-    task: Task, screen: Screen, quality: Quality, stage: Stage, advance: Callable[[float], None]
-) -> None:
-    """Each beat is a segment of its own, so the bytes do not depend on how many processes share them."""
-    film = stage.scene.film()
-    if task.output.format == "png":
-        stage.scene.show_moment(film, still_time(film, screen.still))
-        _save_still(stage.picture(), screen, task.file)
-        return
-    lengths = [end - start for start, end in film.beat_times()]
-    beats = _dealt(lengths, task.shares)[task.share] if task.share < task.shares else []
-    for group in [[beat] for beat in beats] if task.output.divisible else [beats]:
-        with _opened(task, group[0], screen, quality) as sink:
-            stage.sink = _reporting(sink, advance, sum(lengths) * float(quality.fps))
-            stage.scene.play_film(film, group)
-    if task.shares in (1, task.share):
-        _finish(task, quality, None)
+def _play(task: Task, screen: Screen, quality: Quality, stage: Stage) -> None:
+    """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted."""
+    whole = task.file.with_stem("whole")
+    with _opened(task, screen, quality) as stage.sink:
+        if screen.beats:
+            first_beat = screen.beats[0]
+            stage.wants = lambda first, count: count * (stage.beat >= first_beat)
+        stage.run(last_beat=screen.last_beat)
+    if not stage.frames:
+        raise BadInput(
+            f"{type(stage.scene).__name__} neither plays nor waits, so it has no movie; ask for png"
+        )
+    beats, sound = screen.chosen(len(stage.beats)), stage.sound()
+    if sound and screen.beats:
+        sound = sound.between(stage.beats[beats[0]].start / quality.fps, stage.frames / quality.fps)
+    if whole.exists():
+        movies.join([whole], task.file, quality.fps, sound)
 
 
-def _dealt(lengths: list[float], hands: int) -> list[list[int]]:
-    """Beats shared out evenly by length, each hand in playing order."""
-    dealt: list[list[int]] = [[] for _ in range(hands)]
-    for beat in sorted(range(len(lengths)), key=lambda beat: -lengths[beat]):
-        min(dealt, key=lambda hand: sum(lengths[each] for each in hand)).append(beat)
-    return [sorted(hand) for hand in dealt]
-
-
-def _reporting(sink: Sink, advance: Callable[[float], None], frames: float) -> Sink:
-    def append(pixels: Pixels, count: int) -> None:
-        sink(pixels, count)
-        advance(round(count / frames, 7))
-
-    return append
-
-
-def _opened(task: Task, number: int, screen: Screen, quality: Quality) -> AbstractContextManager[Sink]:
+def _opened(task: Task, screen: Screen, quality: Quality) -> AbstractContextManager[Sink]:
     if task.output.format == "gif":
         from duallyflat.pipeline.gifs import gif
 
         return gif(task.file, quality)
-    return movies.segment(task.file.with_stem(f"segment-{number:04}"), quality, screen.transparent)
-
-
-def _finish(task: Task, quality: Quality, sound: movies.Sound | None) -> None:
-    if segments := sorted(task.scratch.glob("segment-*")):
-        movies.join(segments, task.file, quality.fps, sound)
-    for segment in segments:
-        segment.unlink()
-
-
-def _save_still(pixels: Pixels, screen: Screen, path: Path) -> None:
-    Image.fromarray(pixels).convert("RGBA" if screen.transparent else "RGB").save(path)
+    return segment(task.file.with_stem("whole"), quality, screen.transparent, alone=True)

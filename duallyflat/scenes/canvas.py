@@ -9,6 +9,7 @@ from duallyflat.scenes.film import PAGE
 from duallyflat.scenes.outlines import Outline, outlines
 
 _STROKE_UNIT = 0.01  # Manim units in one unit of stroke_width
+_CENTRE = complex(*PAGE.centre)
 _NO_POINTS = np.empty((0, 3))
 
 
@@ -16,7 +17,8 @@ class Canvas(VGroup):
     def __init__(self, theme: Theme, frame_width: float, frame_height: float, *, opaque: bool) -> None:
         super().__init__()
         self._opaque = opaque
-        self._rgbs = {role: ManimColor(colour).to_rgb() for role, colour in theme.items()}
+        self._rgbs = {role: ManimColor(colour).to_rgb().tolist() for role, colour in theme.items()}
+        self._shown: list[tuple[Outline, float]] = []
         self._unit = min(frame_width / PAGE.width, frame_height / PAGE.height)
 
     def show_layers(self, layers: list[Layer]) -> None:
@@ -27,14 +29,17 @@ class Canvas(VGroup):
             # Manim paints mobjects that join in mid-animation first, unless their z_index says otherwise.
             depth = len(self.submobjects) - 1e6
             self.add(VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND, z_index=depth))
-        for mobject, (outline, opacity) in zip(self.submobjects, wanted, strict=False):
-            self._assign(mobject, outline, opacity)
-        for spare in self.submobjects[len(wanted) :]:
+        shown, self._shown = self._shown, wanted
+        for index, (outline, opacity) in enumerate(wanted):
+            if index >= len(shown) or shown[index][0] is not outline or shown[index][1] != opacity:
+                self._assign(self.submobjects[index], outline, opacity)
+        for spare in self.submobjects[len(wanted) : len(shown)]:
             spare.points = _NO_POINTS
 
     def _assign(self, mobject: VMobject, outline: Outline, opacity: float) -> None:
         points = np.zeros((len(outline.points), 3))
-        points[:, :2] = (outline.points - PAGE.centre) * self._unit
+        spots = (outline.points - _CENTRE) * self._unit
+        points[:, 0], points[:, 1] = spots.real, spots.imag
         mobject.points = points
         rgba = np.array([[*self._rgbs[outline.role], outline.alpha * opacity]])
         mobject.stroke_rgbas = rgba

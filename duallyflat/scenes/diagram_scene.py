@@ -1,11 +1,11 @@
 """The Manim scene that plays a topic's script."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from manim import Animation, ManimColor, Mobject, Scene, tempconfig
+from manim import Animation, ManimColor, Scene, tempconfig
 
 from duallyflat.diagrams.catalog import entry, load_topic
 from duallyflat.diagrams.themes import Look
@@ -15,7 +15,7 @@ from duallyflat.layout.typeset import typeface
 from duallyflat.scenes.canvas import Canvas
 from duallyflat.scenes.film import Film
 from duallyflat.scenes.moves import Beat
-from duallyflat.scenes.timeline import schedule
+from duallyflat.scenes.timeline import Take, schedule, takes
 
 T = TypeVar("T", bound=Topic)
 
@@ -47,28 +47,23 @@ class DiagramScene(Scene, Generic[T]):
         return Film(topic, cls.title, entry(cls.topic_name).message, shots, style)
 
     def construct(self) -> None:
-        self.play_film(self.film())
+        film = self.film()
+        for beat in range(film.beats):
+            self.next_section(f"beat {beat + 1}")
+            self.play_takes(film, takes(film.shots, self.camera.frame_rate, beat))
 
-    def play_film(self, film: Film, beats: Collection[int] | None = None) -> None:
-        """Play all beats or some; a frame is the same either way."""
-        canvas = self.canvas
-        fps = self.camera.frame_rate
+    def play_takes(self, film: Film, wanted: Iterable[Take]) -> None:
+        """A frame is the same whatever was played before it."""
+        canvas, fps = self.canvas, self.camera.frame_rate
         # Manim's cache cannot see what a shot draws, so it would replay stale clips.
         with tempconfig({"disable_caching": True}):
-            for index, shot in enumerate(film.shots):
-                count = shot.frames(fps)
-                if count == 0 or (beats is not None and shot.beat not in beats):
-                    continue
-                if index == 0 or shot.beat != film.shots[index - 1].beat:
-                    self.next_section(f"beat {shot.beat + 1}")
-                if shot.changes:
-                    self.play(
-                        _Shot(canvas, count, fps, lambda at, i=index: canvas.show_layers(film.layers(i, at)))
-                    )
+            for take in wanted:
+                if film.shots[take.shot].changes:
+                    self.play(_Playing(canvas, film, take, fps))
                 else:
-                    canvas.show_layers(film.layers(index, 1))
+                    canvas.show_layers(film.layers(take.shot, 1))
                     # Manim rounds a wait down to whole frames, and an animation up.
-                    self.wait((count + 0.5) / fps, frozen_frame=True)
+                    self.wait((len(take.frames) + 0.5) / fps, frozen_frame=True)
 
     def show_moment(self, film: Film, seconds: float) -> None:
         self.canvas.show_layers(film.layers(*film.moment(seconds)))
@@ -85,12 +80,12 @@ class DiagramScene(Scene, Generic[T]):
         return canvas
 
 
-class _Shot(Animation):
-    """Calls `paint` for each of `count` frames, and, unlike Manim's own animations, ends on progress 1."""
+class _Playing(Animation):
+    """Shows each frame of a take. Unlike Manim's own animations, a shot's last frame is its end."""
 
-    def __init__(self, canvas: Mobject, count: int, fps: float, paint: Callable[..., None]) -> None:
-        super().__init__(canvas, run_time=max(1, count - 0.5) / fps)
-        self._count, self._fps, self._paint = count, fps, paint
+    def __init__(self, canvas: Canvas, film: Film, take: Take, fps: float) -> None:
+        super().__init__(canvas, run_time=max(1, len(take.frames) - 0.5) / fps)
+        self._canvas, self._film, self._take, self._fps = canvas, film, take, fps
 
     def begin(self) -> None:
         """Nothing is blended, so no copy of the start is needed."""
@@ -99,5 +94,6 @@ class _Shot(Animation):
         """Nothing depends on elapsed time."""
 
     def interpolate(self, alpha: float) -> None:
-        frame = min(round(alpha * self.run_time * self._fps) + 1, self._count)
-        self._paint(frame / self._count)
+        take = self._take
+        frame = take.frames[min(round(alpha * self.run_time * self._fps), len(take.frames) - 1)]
+        self._canvas.show_layers(self._film.layers(take.shot, take.progress(frame)))

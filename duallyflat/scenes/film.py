@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -25,14 +25,19 @@ _PANELS = Box(SAFE.left, 206, SAFE.right, 956)
 _CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
 _CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
 _WIDEST_CELL = 1360
+_WORDS = ("title", "caption", "formula")
 
 
 class Film:
     def __init__(self, topic: Topic, title: str, message: str, shots: list[Shot], style: Style) -> None:
         self.style = style
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
+        self.beats = shots[-1].beat + 1
         self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
-        self._formula_widths: dict[str, float] = {}
+        self._formula_forms: dict[str, dict[str, None]] = {}  # what each comes to say, in order
+        self._formula_width = cache(self._widest_form)
+        self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
+        self._diagram = lru_cache(maxsize=1)(topic.diagram)
 
     def moment(self, seconds: float) -> tuple[int, float]:
         """The shot that is playing at a time, and its progress."""
@@ -46,6 +51,12 @@ class Film:
         for shot in self.shots:
             times[shot.beat] = (times.get(shot.beat, (shot.start,))[0], shot.start + shot.seconds)
         return list(times.values())
+
+    def captioned(self, beat: int) -> float:
+        """When a beat's caption has come in, or else when the beat starts."""
+        shots = [shot for shot in self.shots if shot.beat == beat]
+        entering = (s for s in shots if any(kind == "caption" and to for (kind, _), to in s.changes.items()))
+        return next((shot.start + shot.seconds for shot in entering), shots[0].start)
 
     def layers(self, index: int, progress: float) -> list[Layer]:
         """Everything on screen at a moment of a shot, in painting order."""
@@ -70,8 +81,23 @@ class Film:
             ]
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
 
+    def recipe(self, index: int) -> object:
+        """All that a shot's frames depend on but the topic, the look and the code."""
+        shot, slots = (
+            self.shots[index],
+            self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]],
+        )
+        # Words that have left the screen stay in the state, at 0.
+        before = {key: value for key, value in shot.before.items() if value or key[0] not in _WORDS}
+        forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
+        return self.title, self.message, before, shot.changes, shot.linear, slots, forms
+
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
-        placed = {}
+        wordless = [item for item in state.items() if item[0][0] not in _WORDS]
+        if wordless == self._last_placed[0]:
+            return self._last_placed[1]
+        placed: dict[str, PlacedPanel] = {}
+        self._last_placed = wordless, placed
         for key, _ in _visible(state, "panel"):
             left, right = (_PANELS.left + state[side, key] * _PANELS.width for side in ("left", "right"))
             spare = max(0, right - left - _WIDEST_CELL) / 2
@@ -81,7 +107,7 @@ class Film:
         return placed
 
     def diagram(self, state: State) -> Diagram:
-        return self.topic.diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
+        return self._diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
 
     @cached_property
     def _slots(self) -> list[Slots]:
@@ -89,17 +115,17 @@ class Film:
         return choose_slots(self._keyframes(), self.style)
 
     def _keyframes(self) -> Iterator[dict[str, PlacedPanel]]:
-        last_state, panels = None, {}
         for shot in self.shots:
             for step in range(shot.keyframes + 1):
                 state = shot.state(step / shot.keyframes)
-                if state != last_state:
-                    diagram = self.diagram(state)
-                    last_state, panels = state, self.panels(state, diagram)
+                diagram = self.diagram(state)
+                panels = self.panels(state, diagram)
                 for text, _ in _visible(state, "formula"):
-                    width = typeset(diagram.quote(text), self.style.face).width
-                    self._formula_widths[text] = max(width, self._formula_widths.get(text, 0))
+                    self._formula_forms.setdefault(text, {})[diagram.quote(text)] = None
                 yield panels
+
+    def _widest_form(self, text: str) -> float:
+        return max(typeset(form, self.style.face).width for form in self._formula_forms[text])
 
     def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
         middle = PAGE.centre[0]
@@ -125,8 +151,8 @@ class Film:
             )
         for text, opacity in _visible(state, "formula"):
             # Anchored where its widest form starts, so that changing numbers do not shake it.
-            size = min(_FORMULA_SIZE, SAFE.width / self._formula_widths[text])
-            at = (middle - size * self._formula_widths[text] / 2, _FORMULA_BASELINE)
+            size = min(_FORMULA_SIZE, SAFE.width / self._formula_width(text))
+            at = (middle - size * self._formula_width(text) / 2, _FORMULA_BASELINE)
             yield Layer("formula", words(diagram.quote(text), at, self.style, size, align=(0, None)), opacity)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import groups
 from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
@@ -19,14 +20,15 @@ class Shot:
 
     beat: int
     start: float
+    offset: float  # from the start of its beat
     seconds: float
     before: State
     changes: State
     linear: bool
 
     def frames(self, fps: float) -> int:
-        """Shots start on whole frames of one clock, so that rounding never adds up."""
-        return round((self.start + self.seconds) * fps) - round(self.start * fps)
+        """Counted on its beat's clock, so that rounding does not add up and no other beat has a say."""
+        return round((self.offset + self.seconds) * fps) - round(self.offset * fps)
 
     def state(self, progress: float) -> State:
         if progress >= 1:
@@ -40,6 +42,29 @@ class Shot:
     def keyframes(self) -> int:
         moving = any(kind in ("pose", "left", "right") for kind, _ in self.changes)
         return max(1, math.ceil(self.seconds / _KEYFRAME_SECONDS)) if moving else 1
+
+
+class Take(NamedTuple):
+    """Some of the `total` frames of a shot."""
+
+    shot: int
+    frames: range
+    total: int
+
+    def progress(self, frame: int) -> float:
+        """The shot's last frame shows its end."""
+        return (frame + 1) / self.total
+
+
+def takes(shots: list[Shot], fps: float, beat: int, first: int = 0, stop: float = math.inf) -> list[Take]:
+    """What plays a beat, or its frames from `first` until `stop`."""
+    found, start = [], 0
+    for index, shot in enumerate(shots):
+        total = shot.frames(fps) * (shot.beat == beat)
+        if frames := range(max(first - start, 0), int(min(stop - start, total))):
+            found.append(Take(index, frames, total))
+        start += total
+    return found
 
 
 def setting(state: State, kind: Kind, name: str) -> float:
@@ -63,16 +88,18 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
             state = before | changes
             # A move that finds nothing to change takes no time, unless waiting is all that it asks.
             if move.seconds and (changes or not move.targets):
-                shots.append(Shot(index, now, move.seconds, before, changes, move.linear))
+                offset = shots[-1].offset + shots[-1].seconds if shots and shots[-1].beat == index else 0
+                shots.append(Shot(index, now, offset, move.seconds, before, changes, move.linear))
                 now += move.seconds
 
     play(0, _OPENING)
     for index, (caption, moves) in enumerate(beats):
         leave, enter = replacing("caption", caption)
         play(index, [replace(leave, replaces=("caption", "formula")), enter])
-        read = now + len(caption.split()) / _WORDS_PER_SECOND
+        shown = len(shots)
         play(index, moves)
-        play(index, [hold(max(_LAST_REST if index == len(beats) - 1 else _REST, read - now))])
+        unread = len(caption.split()) / _WORDS_PER_SECOND - sum(shot.seconds for shot in shots[shown:])
+        play(index, [hold(max(_LAST_REST if index == len(beats) - 1 else _REST, unread))])
     return shots
 
 

@@ -1,0 +1,183 @@
+"""Encodes frames as a segment of a movie, converting only what changed and passing over most of a hold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+from av.video.frame import PictureType
+from av.video.reformatter import (
+    ColorPrimaries,
+    ColorRange,
+    Colorspace,
+    ColorTrc,
+    Interpolation,
+    VideoReformatter,
+)
+
+from duallyflat.pipeline.screen import Quality
+from duallyflat.pipeline.tiles import Pixels, Sink, Tiles, areas
+
+EXACT = {"fflags": "+bitexact"}
+KEY_INTERVAL = 240  # frames
+_CYCLE = 16  # x264 numbers the frames after a key frame modulo this
+# Colour is averaged over 2 by 2 pixels, and exactly, so that a part comes out as it would within the whole.
+_SAMPLING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP | Interpolation.BITEXACT
+
+
+class Codec(NamedTuple):
+    name: str
+    pixels: str
+    options: dict[str, str]
+
+
+# With frames in order, segments join by renumbering. Line art is truer without the deblocking filter.
+_X264 = "keyint=infinite:scenecut=0:ref=1:weightp=0:me=dia:no-deblock=1"
+H264 = Codec(
+    "libx264",
+    "yuv420p",
+    {"preset": "veryfast", "qp": "25", "bf": "0", "forced-idr": "1", "x264-params": _X264},
+)
+_VP9 = {"deadline": "realtime", "cpu-used": "7", "crf": "22", "b": "0", "lag-in-frames": "0"}
+_CODECS = {  # by extension, and whether there is alpha
+    (".mp4", False): H264,
+    (".mov", False): H264,
+    (".mov", True): Codec("qtrle", "argb", {}),
+    (".webm", False): Codec("libvpx-vp9", "yuv420p", _VP9),
+    (".webm", True): Codec("libvpx-vp9", "yuva420p", _VP9),
+}
+
+
+@contextmanager
+def segment(
+    path: Path, quality: Quality, transparent: bool = False, *, alone: bool = False
+) -> Iterator[Sink]:
+    """Opens a segment. A scene that one process plays `alone` leaves cores free for the encoder."""
+    with av.open(str(path), "w", options=EXACT) as container:
+        encoder = _Encoder(container, _CODECS[path.suffix, transparent], quality, alone)
+        yield encoder.append
+        encoder.close()
+
+
+class _Encoder:
+    """An H.264 frame that says "no change" depends only on its number modulo 16.
+
+    So a hold leaves out whole cycles of frames, and ready-made packets take their place.
+    """
+
+    def __init__(self, container: Any, codec: Codec, quality: Quality, alone: bool) -> None:
+        self._container, self._quality, self._codec = container, quality, codec
+        self._stream = container.add_stream(codec.name, rate=quality.fps)
+        _configure(self._stream.codec_context, codec, quality, alone)
+        self._picture = Picture(codec.pixels, quality)
+        self._due = self._given = self._written = 0  # frames appended, sent to be encoded, and muxed
+
+    def append(self, pixels: Pixels, count: int, changed: Tiles | None) -> None:
+        if changed is None or changed.any():
+            self._catch_up()
+            self._frame = self._picture.updated(pixels, changed)
+        self._due += count
+
+    def close(self) -> None:
+        self._catch_up()
+        self._write(self._stream.encode())
+        self._hold_until(self._given)
+
+    def _catch_up(self) -> None:
+        while self._given < self._due:
+            phase = self._given % KEY_INTERVAL
+            self._frame.pts = self._given
+            self._frame.pict_type = PictureType.NONE if phase else PictureType.I
+            self._write(self._stream.encode(self._frame))
+            self._given += 1
+            if self._codec is H264:
+                self._given += min(self._due - self._given, KEY_INTERVAL - phase - 1) // _CYCLE * _CYCLE
+
+    def _write(self, packets: list[Any]) -> None:
+        for packet in packets:
+            self._hold_until(packet.pts)
+            self._container.mux(packet)
+            self._written += 1
+
+    def _hold_until(self, end: int) -> None:
+        for number in range(self._written, end):
+            packet = av.Packet(_unchanged(self._quality)[number % _CYCLE])
+            packet.stream, packet.time_base = self._stream, 1 / self._quality.fps
+            packet.pts, packet.dts, packet.duration = number, number, 1
+            self._container.mux(packet)
+        self._written = end
+
+
+def options(codec: Codec, alone: bool) -> dict[str, str]:
+    # The bytes depend on the number of threads, so that does not come from the machine.
+    found = codec.options | {"threads": "3" if alone else "1", "thread_type": "frame", "g": str(KEY_INTERVAL)}
+    if codec is H264:
+        # Looking for motion finer than a pixel pays when a camera moves, and hardly in a diagram.
+        found["x264-params"] += f":subme={2 if alone else 0}"
+    return found
+
+
+def _configure(context: Any, codec: Codec, quality: Quality, alone: bool) -> None:
+    context.options = options(codec, alone)
+    context.width, context.height, context.pix_fmt = quality.width, quality.height, codec.pixels
+    context.framerate, context.time_base = quality.fps, 1 / quality.fps
+    context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+    if codec.pixels.startswith("yuv"):
+        context.colorspace, context.color_range = Colorspace.ITU709, ColorRange.MPEG
+
+
+@cache
+def _unchanged(quality: Quality) -> list[bytes]:
+    """A cycle of packets that change nothing, as x264 writes them for a blank grey movie."""
+    context: Any = av.CodecContext.create(H264.name, "w")
+    _configure(context, H264, quality, alone=False)
+    grey = np.full((quality.height * 3 // 2, quality.width), 128, np.uint8)
+    frame = av.VideoFrame.from_numpy_buffer(grey, H264.pixels)
+    packets: list[bytes] = []
+    for frame.pts in range(_CYCLE + 2):
+        packets += map(bytes, context.encode(frame))
+    packets += map(bytes, context.encode())
+    assert packets[1] == packets[-1], "x264 has changed how it numbers frames"
+    return [packets[_CYCLE], *packets[1:_CYCLE]]
+
+
+class Picture:
+    """A frame in an encoder's own format, kept up to date part by part."""
+
+    def __init__(self, layout: str, quality: Quality) -> None:
+        self._layout, self._time_base = layout, 1 / quality.fps
+        self._frame: av.VideoFrame | None = None
+
+    def updated(self, pixels: Pixels, changed: Tiles | None) -> av.VideoFrame:
+        if self._frame is None or changed is None or self._layout != "yuv420p":
+            self._frame = self._converted(pixels)
+            self._frame.time_base, self._planes = self._time_base, _planes(self._frame)
+            return self._frame
+        for rows, columns in areas(changed):
+            part = _planes(self._converted(pixels[rows, columns]))
+            for plane, new, scale in zip(self._planes, part, (1, 2, 2), strict=True):
+                plane[rows.start // scale :, columns.start // scale :][: len(new), : new.shape[1]] = new
+        return self._frame
+
+    def _converted(self, pixels: Pixels) -> av.VideoFrame:
+        rules: dict[str, Any] = {
+            "interpolation": _SAMPLING,
+            "threads": 1,
+        }
+        if self._layout.startswith("yuv"):
+            rules |= {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
+        source = av.VideoFrame.from_numpy_buffer(pixels, format="rgba")
+        return _converter(pixels.shape).reformat(source, format=self._layout, **rules)
+
+
+@lru_cache(maxsize=128)
+def _converter(shape: tuple[int, ...]) -> VideoReformatter:
+    """One for each size, since setting one up takes longer than converting a small part."""
+    return VideoReformatter()
+
+
+def _planes(frame: Any) -> list[Pixels]:
+    return [np.frombuffer(each, np.uint8).reshape(each.height, -1)[:, : each.width] for each in frame.planes]
