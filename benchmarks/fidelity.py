@@ -29,7 +29,9 @@ def main(file: str, name: str, letter: str, our_movie: str, their_movie: str) ->
     quality, scene = QUALITIES[letter], runpy.run_path(file)[name]
     x264 = av.CodecContext.create("libx264", "w")
     x264.width, x264.height, x264.pix_fmt, x264.time_base = *quality[:2], "yuv420p", 1 / quality.fps
-    x264.options = encoders.options(encoders.H264, not hasattr(scene, "topic_name")) | {"threads": "1"}
+    x264.options = encoders.options(encoders.H264, quality, not hasattr(scene, "topic_name")) | {
+        "threads": "1"
+    }
     picture = encoders.Picture("yuv420p", quality)
     decoded = zip(av.open(our_movie).decode(video=0), av.open(their_movie).decode(video=0), strict=True)
     errors, spent = [], []

@@ -23,7 +23,11 @@ HEADLINE = {
     "pythagoras": {"family": "categorical", "p": (0.6, 0.3, 0.1), "q": (0.25, 0.35, 0.4)},
 }
 SCENE = """\
+from dataclasses import replace
 from duallyflat.scenes import {base} as Base
+
+def slower(beat, times):
+    return beat._replace(moves=[replace(move, seconds=times * move.seconds) for move in beat.moves])
 
 class Mine(Base):
     params = {params}
@@ -53,10 +57,11 @@ def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def our_encoder(alone: bool) -> list[str]:
+def our_encoder(quality: str, alone: bool) -> list[str]:
     """Asked of another process, since a child's peak memory starts at its parent's."""
     code = (
-        f"from duallyflat.pipeline.encoders import *; import json; print(json.dumps(options(H264, {alone})))"
+        "import json; from duallyflat.pipeline import encoders as e, screen;"
+        f"print(json.dumps(e.options(e.H264, screen.QUALITIES[{quality!r}], {alone})))"
     )
     options = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     return [f"--encoder-option={key}={value}" for key, value in options.items() if "thread" not in key]
@@ -65,7 +70,7 @@ def our_encoder(alone: bool) -> list[str]:
 def compare(folder: Path, title: str, source: list[str], name: str, quality: str) -> float:
     ours = measured([*DUALLYFLAT, "video", *source, "-q", quality, "-o", "ours.mp4"], folder)
     stock_command, times = [*MANIM, f"-q{quality}", "talk.py", name], []
-    for options in (our_encoder(alone=name != "Mine"), []):
+    for options in (our_encoder(quality, alone=name != "Mine"), []):
         shutil.rmtree(folder / "media", ignore_errors=True)
         times.append(measured([*stock_command, *options], folder))
     tuned, stock = times
@@ -111,8 +116,8 @@ def edits(folder: Path) -> None:
     heading("The same video again, as a share of the cold time", "Topic | Cold | A caption | A beat's moves")
     changes = (
         "",
-        "beats[2] = beats[2]._replace(caption='A new caption, which takes a little longer to read than the old.')",
-        "beats[3] = beats[3]._replace(moves=[type(m)(**vars(m) | {'seconds': 1.1 * m.seconds}) for m in beats[3].moves])",
+        "beats[2] = beats[2]._replace(caption='A new caption, which takes longer to read than the old one.')",
+        "beats[3] = slower(beats[3], 1.1)",
     )
     for topic in HEADLINE:
         times = []
@@ -124,8 +129,7 @@ def edits(folder: Path) -> None:
 
 def memory(folder: Path) -> None:
     heading("Peak memory at -q m, MB", "Scene | Once | Ten times as long | Ratio")
-    slower = "[type(m)(**vars(m) | {'seconds': TIMES * m.seconds}) for m in beat.moves]"
-    write_scene(folder, "tangent-gap", f"beats = [beat._replace(moves={slower}) for beat in beats]")
+    write_scene(folder, "tangent-gap", "beats = [slower(beat, TIMES) for beat in beats]")
     again = "\nclass Mine(Slides):\n    def construct(self):\n        for _ in range(TIMES):\n"
     again += "            super().construct()\n            self.clear()\n"
     texts = {

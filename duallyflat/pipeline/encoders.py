@@ -1,5 +1,6 @@
 """Encodes frames as a segment of a movie, converting only what changed and passing over most of a hold."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -39,7 +40,7 @@ _X264 = "keyint=infinite:scenecut=0:ref=1:weightp=0:me=dia:no-deblock=1"
 H264 = Codec(
     "libx264",
     "yuv420p",
-    {"preset": "veryfast", "qp": "25", "bf": "0", "forced-idr": "1", "x264-params": _X264},
+    {"preset": "veryfast", "bf": "0", "forced-idr": "1", "x264-params": _X264},
 )
 _VP9 = {"deadline": "realtime", "cpu-used": "7", "crf": "22", "b": "0", "lag-in-frames": "0"}
 _CODECS = {  # by extension, and whether there is alpha
@@ -111,17 +112,19 @@ class _Encoder:
         self._written = end
 
 
-def options(codec: Codec, alone: bool) -> dict[str, str]:
+def options(codec: Codec, quality: Quality, alone: bool) -> dict[str, str]:
     # The bytes depend on the number of threads, so that does not come from the machine.
     found = codec.options | {"threads": "3" if alone else "1", "thread_type": "frame", "g": str(KEY_INTERVAL)}
     if codec is H264:
+        # A frame that stays on screen longer gets more bits, by the rule of x264's own quality setting.
+        found["qp"] = str(round(25 + 2.4 * math.log2(min(max(quality.fps, 10), 60) / 60)))
         # Looking for motion finer than a pixel pays when a camera moves, and hardly in a diagram.
         found["x264-params"] += f":subme={2 if alone else 0}"
     return found
 
 
 def _configure(context: Any, codec: Codec, quality: Quality, alone: bool) -> None:
-    context.options = options(codec, alone)
+    context.options = options(codec, quality, alone)
     context.width, context.height, context.pix_fmt = quality.width, quality.height, codec.pixels
     context.framerate, context.time_base = quality.fps, 1 / quality.fps
     context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.BT709

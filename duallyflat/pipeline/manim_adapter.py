@@ -26,6 +26,7 @@ from duallyflat.pipeline.screen import LONGEST
 from duallyflat.pipeline.tiles import Pixels, Sink, Tiles, no_tiles, tiles_under
 
 _CURVE = Struct("12d")  # four points in space
+_MOST_SHADES = 20_000
 
 
 class Stage:
@@ -191,10 +192,14 @@ class _Painter:
         return changes if is_ours else None
 
     def _is_new(self, background: Pixels) -> bool:
-        known = self._background
-        if background is known or (not self._sealed and _same(background, known)):
+        """The camera's own background may be changed in place, so it is compared with a copy."""
+        known, is_exposed = (
+            self._background,
+            not self._sealed and background is self._renderer.camera.background,
+        )
+        if background is known or (is_exposed and _same(background, known)):
             return False
-        self._background = background if self._sealed else background.copy()
+        self._background = background.copy() if is_exposed else background
         return True
 
     def _look_at(self, camera: Any, mobject: Any) -> _Seen:
@@ -283,6 +288,26 @@ def _quicken(camera: Any) -> None:
             part[:] = np.asarray(Image.alpha_composite(camera.get_image(part), image.crop(box)))
 
     camera.set_cairo_context_path, camera.overlay_PIL_image = partial(_trace, camera), overlay
+    if isinstance(camera, ThreeDCamera):
+        _remember_shading(camera)
+
+
+def _remember_shading(camera: Any) -> None:
+    """A face's shade does not depend on where the camera is."""
+    shade = camera.modified_rgbas
+    known: dict[object, Any] = {}
+
+    def shaded(face: Any, rgbas: Any) -> Any:
+        if not (face.shade_in_3d and camera.should_apply_shading):
+            return rgbas
+        key = face.points.tobytes(), rgbas.tobytes(), camera.light_source.points.tobytes()
+        if key not in known:
+            if len(known) > _MOST_SHADES:
+                known.clear()
+            known[key] = shade(face, rgbas)
+        return known[key]
+
+    camera.modified_rgbas = shaded
 
 
 def _keep_background_clear(camera: Any) -> None:
