@@ -62,7 +62,8 @@ def frame_faults(layers):
     texts, curves = [], []
     for name, shape, _ in layers:
         if isinstance(shape, Words):
-            points = np.vstack([outline.points[::4] for outline in outlines(shape)])
+            spots = np.concatenate([outline.points[::4] for outline in outlines(shape)])
+            points = np.column_stack([spots.real, spots.imag])
             texts.append((f"{name}: {shape.text}", Bbox([points.min(axis=0), points.max(axis=0)])))
         elif isinstance(shape, Stroke) and shape.depth == Depth.MAIN:
             curves += [(name, Path(line)) for line in shape.lines]

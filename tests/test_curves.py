@@ -87,7 +87,7 @@ def test_dashes_hold_still_as_a_line_grows():
     short, long = (
         outlines(Stroke([np.array([[0.0, 0], [end, 0]])], "m", 1, 0, (3, 2)))[0].points for end in (12, 22)
     )
-    assert short[:, 0].reshape(-1, 4)[:, [0, 3]].tolist() == [[0, 3], [5, 8], [10, 12]]
+    assert short.real.reshape(-1, 4)[:, [0, 3]].tolist() == [[0, 3], [5, 8], [10, 12]]
     assert long[:8].tolist() == short[:8].tolist()
 
 

@@ -56,7 +56,7 @@ def frames(name):
 
 
 def pieces(cache):
-    return {path.name: path.stat().st_ino for path in cache.iterdir()}
+    return {path.name: path.stat().st_ino for path in cache.glob("pieces/*")}
 
 
 def cold(monkeypatch, source):
@@ -106,7 +106,7 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(cache, monkeypatch):
     )
     monkeypatch.setenv("DUALLYFLAT_CACHE", "inside")
     build("-o", "cold")
-    first, second, *_ = Path("inside").iterdir()
+    first, second, *_ = Path("inside/pieces").iterdir()
     first.write_bytes(first.read_bytes()[:-9])
     second.write_bytes(b"")
     build("-o", "warm")
@@ -119,12 +119,13 @@ def test_the_cache_drops_what_was_used_longest_ago(cache, monkeypatch):
     Path("piece").write_bytes(bytes(1000))
     for age, name in enumerate("abcd"):
         piece_cache.keep(name, Path("piece"))
-        os.utime(cache / f"{name}.piece", (age, age))
+        os.utime(cache / "pieces" / name, (age, age))
     (cache / "notes.txt").write_bytes(bytes(9000))
     assert piece_cache.fetch("a", Path("copy"))
     monkeypatch.setattr(piece_cache, "MOST_BYTES", 2500)
     piece_cache.trim()
-    assert sorted(pieces(cache)) == ["a.piece", "d.piece", "notes.txt"]
+    assert sorted(pieces(cache)) == ["a", "d"]
+    assert (cache / "notes.txt").exists()
 
 
 def test_a_scene_with_its_own_construct_is_played_whole_and_once(cache):

@@ -11,22 +11,26 @@ MOST_BYTES = 2 * 10**9
 _SEAL = hashlib.sha256().digest_size
 
 
-def folder() -> Path:
+def home() -> Path:
     usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "duallyflat")
     return Path(os.environ.get("DUALLYFLAT_CACHE") or usual).expanduser().absolute()
+
+
+def folder() -> Path:
+    return home() / "pieces"
 
 
 def fetch(name: str, target: Path) -> bool:
     """Copies a piece to the target, if it is there and whole."""
     try:
-        stored = _path(name).read_bytes()
+        stored = (folder() / name).read_bytes()
     except OSError:
         return False
     if _seal(stored[_SEAL:]) != stored[:_SEAL]:
         return False
     target.write_bytes(stored[_SEAL:])
     with suppress(OSError):
-        os.utime(_path(name))
+        os.utime(folder() / name)
     return True
 
 
@@ -34,26 +38,18 @@ def keep(name: str, source: Path) -> None:
     content = source.read_bytes()
     with suppress(OSError):
         folder().mkdir(0o700, parents=True, exist_ok=True)
-        with atomically(_path(name)) as draft:
+        with atomically(folder() / name) as draft:
             draft.write_bytes(_seal(content) + content)
 
 
 def trim() -> None:
     """Removes the pieces that were used longest ago."""
     with suppress(OSError):  # such as when another process is trimming too
-        total = 0
-        for _, size, path in sorted(((s.st_mtime, s.st_size, p) for p, s in _pieces()), reverse=True):
-            total += size
+        total, found = 0, {path: path.stat() for path in folder().iterdir()}
+        for path in sorted(found, key=lambda path: -found[path].st_mtime):
+            total += found[path].st_size
             if total > MOST_BYTES:
                 path.unlink()
-
-
-def _pieces() -> list[tuple[Path, os.stat_result]]:
-    return [(path, path.stat()) for path in folder().glob(_path("*").name)]
-
-
-def _path(name: str) -> Path:
-    return folder() / f"{name}.piece"
 
 
 def _seal(content: bytes) -> bytes:

@@ -17,6 +17,7 @@ from operator import or_
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from duallyflat.pipeline import cache
 from duallyflat.pipeline.fingerprints import PACKAGE, Uses
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.progress import Progress
@@ -58,7 +59,9 @@ class _Worker:
             stdout=subprocess.PIPE,
             bufsize=0,
             cwd=scratch,
-            env=os.environ | _STEADY | {"PYTHONPATH": _absolute_python_path()},
+            env=os.environ
+            | _STEADY
+            | {"PYTHONPATH": _absolute_python_path(), "DUALLYFLAT_CACHE": str(cache.home())},
             start_new_session=True,
         )
         assert self.process.stdin and self.process.stdout

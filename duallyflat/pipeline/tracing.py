@@ -10,6 +10,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from duallyflat.pipeline import cache
 from duallyflat.pipeline.fingerprints import PACKAGE, Uses, digest, relative
 from duallyflat.pipeline.outputs import Output
 
@@ -25,7 +26,7 @@ class Tracer:
         self._homes = _prefixes(output.folder, *([output.source.file.parent] if output.source.file else []))
         libraries = [sysconfig.get_path(key) for key in ("stdlib", "platstdlib", "purelib", "platlib")]
         self._libraries = _prefixes(*libraries, *site.getsitepackages(), site.getusersitepackages())
-        self._not_theirs = self._libraries + _prefixes(PACKAGE, scratch)
+        self._not_theirs = self._libraries + _prefixes(PACKAGE, scratch, cache.folder())
         if output.source.file:
             self._compile_own_code_afresh()
             sys.addaudithook(self._audit)
