@@ -34,6 +34,7 @@ GLOBE = Sphere()
 OVERLAP = 60  # each chart stops at this latitude, short of its own pole
 WIDEST = float(sphere.radius(OVERLAP, 1))
 
+_BALL = Space(Camera(0, 0), GLOBE).body("globe")  # all but its mesh looks the same from any side
 _AROUND = np.degrees(TURN)
 _MERIDIANS, _PARALLELS = np.arange(-150.0, 180, 30), np.arange(-60.0, 90, 30)
 
@@ -48,7 +49,7 @@ def _joining(starts: Array, ends: Array) -> Array:
 
 @reused
 def globe(space: Space) -> Marks:
-    marks = space.body("globe", far_mesh=True)
+    marks = _BALL | {"globe.mesh": space.line(GLOBE.mesh, "grid", "hair")}
     marks["dateline"] = space.line(sphere.position(np.linspace(-90, 90, 49), 180), "gap", "thin")
     for chart in CHARTS:
         marks[f"poles.{chart.key}"] = space.point((0, 0, chart.pole), small=True)

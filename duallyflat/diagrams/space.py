@@ -31,12 +31,12 @@ class Space:
     camera: Camera
     surface: Surface
 
-    def body(self, name: str, role: Role = "muted", *, far_mesh: bool = False) -> Marks:
+    def body(self, name: str, role: Role = "muted") -> Marks:
         """The surface itself: `name`.shade, .mesh, .rim and .fold."""
         return {
             f"{name}.shade": Shade(self.surface.shading(self.camera), role),
             f"{name}.mesh": self.line(
-                self.surface.mesh, "grid" if role == "muted" else role, "hair", behind=far_mesh
+                self.surface.mesh, "grid" if role == "muted" else role, "hair", behind=False
             ),
             f"{name}.rim": self.line(self.surface.rim, role, "thin"),
             f"{name}.fold": Strands(self.surface.folds(self.camera), role=role, weight="thin"),

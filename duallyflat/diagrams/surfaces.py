@@ -28,7 +28,7 @@ TURN = np.linspace(0, 2 * np.pi, 97)
 _SKIN = 2e-3  # of the box; a point this near a surface is on it, as the chords of a curve on it are
 _STEP = 1e-6
 _LIGHT = np.array([-0.55, 0.65, 0.52])  # right, up and toward the viewer
-_BRIGHTNESSES = np.linspace(0.2, 1, 12)
+_BRIGHTNESSES = np.linspace(0.2, 0.97, 9)
 _ALONG_A_RAY = np.linspace(0, 1, 9)
 _PROBES = np.linspace(0, 1, 129)
 
@@ -71,7 +71,7 @@ class Sphere(Surface):
 
     def shading(self, camera: Camera) -> Layers:
         (outline,) = self.folds(camera)
-        shares = np.linspace(0.03, 0.97, 15)
+        shares = np.linspace(0.05, 0.95, 10)
         lit = [
             0.5 * share * _LIGHT[:2] + (1 - share) ** 0.6 * (1 - 0.2 * share) * outline for share in shares
         ]

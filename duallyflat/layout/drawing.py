@@ -29,7 +29,7 @@ from duallyflat.layout.style import Style
 _DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": Depth.HAIR}
 # In grey, blue and orange look alike, so the pattern carries the meaning.
 _ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
-_SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.022, 0.6, 0.25  # opacities
+_SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.03, 0.6, 0.25  # opacities
 
 
 @lru_cache(maxsize=128)

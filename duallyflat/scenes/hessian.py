@@ -20,7 +20,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
     @classmethod
     def pose(cls, topic: hessian.Hessian) -> dict[str, float]:
         first, second = topic.form.eigenvalues
-        return {"first": first, "second": second, "angle": 0, "traced": 0, "turn": -SWING, "room": 0}
+        view = {"turn": -SWING, "room": 0, "plane": 0.55}
+        return {"first": first, "second": second, "angle": 0, "traced": 0} | view
 
     @classmethod
     def script(cls, topic: hessian.Hessian) -> Iterator[Beat]:
@@ -36,7 +37,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
         )
         yield beat(
             r"Each \gap{slice} through the centre has its own curvature.",
-            hide("tangent"),
+            sweep(0.5, plane=0),
             arrange("surface", "curvature"),
             show("slice", "profile"),
             formula(r"along a unit vector $\gap{u}$, it is " + _SLICE),

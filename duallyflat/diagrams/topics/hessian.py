@@ -87,14 +87,16 @@ class Hessian(Topic):
         traced: float = 180,
         turn: float = 0,
         room: float = 0,
+        plane: float = 0,
     ) -> Diagram:
         """`first` and `second` are the eigenvalues. The direction u is at `angle` degrees, and its curvature
-        has been `traced` up to so many. The camera has made a `turn`, and `room` for a bowl and a saddle."""
+        has been `traced` up to so many. The camera has made a `turn`, and `room` for a bowl and a saddle.
+        The tangent `plane` reaches that share of the way to the rim."""
         form = replace(self.form, eigenvalues=(first, second))
         u = xy(np.cos(np.radians(angle)), np.sin(np.radians(angle)))
         curvature = float(form(u))
         panels = {
-            "surface": self._surface(form, u, turn, room),
+            "surface": self._surface(form, u, turn, room, plane),
             "steps": self._steps(form),
             "curvature": self._curvature(form, angle, curvature, traced),
         }
@@ -102,11 +104,15 @@ class Hessian(Topic):
         shown |= {"first": first, "second": second, "curvature": curvature}
         return Diagram(panels, {name: readout(value, self._scale) for name, value in shown.items()})
 
-    def _surface(self, form: QuadraticForm, u: Array, turn: float, room: float) -> Panel:
+    def _surface(self, form: QuadraticForm, u: Array, turn: float, room: float, plane: float) -> Panel:
         space, graph, marks = self._body(form, turn)
         edge = u / np.hypot(*(form.directions @ u / self._arms))
         cut = graph.above(column(_ACROSS) * edge)
         marks = marks | {"slice": space.line(cut, "gap"), "slice.label": space.label("$u$", cut[-1], "gap")}
+        if plane:
+            marks |= space.plane(
+                "tangent", (0, 0, 0), np.pad(plane * self._floor.arms, ((0, 0), (0, 1))), "muted"
+            )
         view = self._windows[0].toward(self._windows[1], room)
         return view.panel(rf"$\frac{{1}}{{2}}\,{FORM}$: a {form.shape}", marks)
 
@@ -115,7 +121,6 @@ class Hessian(Topic):
         graph = self._graph(form)
         space = Space(self._camera.turned(turn), graph)
         marks = space.body("surface", "e")
-        marks |= space.plane("tangent", (0, 0, 0), np.pad(0.55 * self._floor.arms, ((0, 0), (0, 1))), "muted")
         sections = graph.above(column(_ACROSS) * self._floor.arms[:, None])
         for index, ends in enumerate(sections[:, [0, -1]]):
             marks[f"eigen.{index}.section"] = space.line(sections[index], "ink", "thin")
@@ -197,7 +202,7 @@ class Hessian(Topic):
         space, graph, _ = self._body(self.form, 0)
         surface, close_up = diagram.panels["surface"], window(graph.nodes, [space.camera], 0.09, aspect=1.2)
         diagram.panels["surface"] = close_up.panel(surface.title, surface.marks)
-        return diagram.for_print(*diagram.panels, without=["slice", "tangent"], footer=footer)
+        return diagram.for_print(*diagram.panels, without=["slice"], footer=footer)
 
     def caption(self) -> str:
         return (
