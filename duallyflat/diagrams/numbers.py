@@ -12,7 +12,8 @@ def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = Fals
     if math.isinf(number):
         return r"\infty"
     size = abs(number if scale is None else scale)
-    power = 0 if size < 1e-300 or 0.01 <= size < 1e4 else math.floor(math.log10(size))
+    # The factor carries a number that would round to 10.000 over to the next power.
+    power = 0 if size < 1e-300 or 0.01 <= size < 1e4 else math.floor(math.log10(size * 1.00005))
     digits = f"{number / 10.0**power:{'+' if signed else ''}z.3f}"
     if signed and float(digits) == 0:
         digits = digits[1:]
