@@ -14,12 +14,16 @@ from duallyflat.geometry import Array
 
 
 class Member(NamedTuple):
-    """A distribution to show. Muted ones are context. Bar charts stand in order of `place`."""
+    """A distribution to show. Muted ones are context. Bar charts stand in order of `place`.
+
+    Densities carry their label if they are muted or `named`.
+    """
 
     point: Array
     role: Role
     label: str
     place: int = 0
+    named: bool = False
 
 
 class Portrait(Protocol):
@@ -54,13 +58,13 @@ class Densities:
 
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         marks: Marks = {}
-        for name, (point, role, label, _) in members.items():
+        for name, (point, role, label, _, named) in members.items():
             curve = self._curve(point[None], np.ones(1), role)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
             # Travelling curves cross each other, and their colour and pattern already name them.
-            if role == "muted":
+            if named or role == "muted":
                 spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
-                marks[f"{name}.label"] = Label(label, curve.trace(spots), side=ABOVE)
+                marks[f"{name}.label"] = Label(label, curve.trace(spots), role if named else "ink", ABOVE)
         return Panel(title, Axis(self._x, "x"), Axis(self._y, shown=False), marks)
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
@@ -96,7 +100,7 @@ class Bars:
         """One small bar chart for each member, side by side."""
         marks: Marks = {}
         alone, places = len(members) == 1, 1 + max(member.place for member in members.values())
-        for name, (point, role, label, place) in members.items():
+        for name, (point, role, label, place, _) in members.items():
             centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * 0.8 / len(point)
             sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.32 / len(point)
             outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")

@@ -10,6 +10,7 @@ import numpy as np
 from duallyflat.diagrams.diagram import Axis, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.marks import Marks
 from duallyflat.geometry import Array, Chart
+from duallyflat.geometry.arrays import Mask
 
 WHOLE_ASPECT = 1.14
 
@@ -65,6 +66,10 @@ class View:
         y = Axis(self.y, names[1], shown=shown)
         return Panel(self.plate.title, x, y, marks | self._backdrop, self.aspect)
 
+    def shows(self, coordinates: Array) -> Mask:
+        """Whether each pair is within the limits, as far as the eye can tell."""
+        return np.abs((coordinates - self.origin) / self.size - 0.5).max(axis=-1) < 0.501
+
     @property
     def origin(self) -> Array:
         return np.array([self.x[0], self.y[0]])
@@ -117,15 +122,52 @@ def bend(route: tuple[View, ...], position: float) -> Bend:
     return Bend(view.plate, view.x, view.y, view.aspect, other, abs(fraction))
 
 
+@dataclass(frozen=True, eq=False)
+class Zoom(View):
+    """A view that is `magnified` so many times from the usual one."""
+
+    magnified: float = 1.0
+
+    def panel(self, marks: Marks) -> Panel:
+        # A bounded chart's only axis is its own edge, which a close-up leaves behind.
+        presence = 1.0 if self.plate.whole is None else float(np.clip(1 - 12 * (self.magnified - 1), 0, 1))
+        return replace(super().panel(marks), shifts=True, presence=presence)
+
+
+@lru_cache(maxsize=4)
+def zoom(route: tuple[View, ...], position: float) -> Zoom:
+    """The view at a fractional position along a route of ever closer views of one plate."""
+    index = min(int(position), len(route) - 2)
+    wide, close, fraction = route[index], route[index + 1], position - index
+    # The size changes by equal factors, about a point that stays where it is on the page.
+    ratio = float(close.size[0] / wide.size[0])
+    share = fraction if abs(ratio - 1) < 1e-6 else (ratio**fraction - 1) / (ratio - 1)
+    x, y = (1 - share) * np.array([wide.x, wide.y]) + share * np.array([close.x, close.y])
+    return Zoom(wide.plate, tuple(x), tuple(y), wide.aspect, float(route[0].size[0] / (x[1] - x[0])))
+
+
+def close_up(view: View, held: Array, margin: float = 0.14) -> View:
+    """A window of the view's own shape about some coordinates."""
+    held = held.reshape(-1, 2)
+    size = view.size * (np.ptp(held, axis=0) / view.size).max()
+    x, y = (framing(held[:, axis], margin=margin, least=size[axis]) for axis in (0, 1))
+    return View(view.plate, x, y, view.aspect)
+
+
 def frame(
     plate: Plate, points: Array, *, aspect: float | None = None, margin: float = 0.14, edge: bool = False
 ) -> View:
     """A view that holds the points, and the nearby `edge` of the chart if asked."""
-    if plate.whole is not None:
-        return View(plate, *plate.whole, WHOLE_ASPECT)
     held = plate.at(points).reshape(-1, 2)
     if edge and plate.edge_near:
         held = np.vstack([held, plate.edge_near(points).reshape(-1, 2)])
+    return holding(plate, held, aspect=aspect, margin=margin)
+
+
+def holding(plate: Plate, held: Array, *, aspect: float | None = None, margin: float = 0.14) -> View:
+    """A view that holds some coordinates, of shape (n, 2), which need not be those of points."""
+    if plate.whole is not None:
+        return View(plate, *plate.whole, WHOLE_ASPECT)
     x, y = framing(held[:, 0], margin=margin), framing(held[:, 1], margin=margin)
     if aspect and plate.isotropy:
         x, y = at_aspect(x, y, aspect * plate.isotropy)

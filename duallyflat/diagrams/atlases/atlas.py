@@ -17,6 +17,7 @@ from duallyflat.diagrams.views import Plate
 from duallyflat.geometry import Array, Family
 
 _COMPASS = np.arange(12) * np.pi / 6
+SPREAD = xy(np.arange(-2, 3)[:, None], np.arange(-2, 3)).reshape(-1, 2)  # a square of 25 about the origin
 _ROUNDING = 1e-28  # a divergence that rounding alone can give
 
 
@@ -39,6 +40,8 @@ class Atlas(ABC):
     # "point"; "p" and "q" for geodesics; "corner_p" and "corner_q" for Pythagoras
     defaults: dict[str, tuple[float, ...]]
     default_leg: float
+    # Ends to carry vectors between, if from "p" to "q" they would outgrow the picture.
+    short_trip: tuple[Sequence[float] | None, Sequence[float] | None] = None, None
 
     home: Plate  # where points are introduced
     natural: Plate
@@ -48,6 +51,8 @@ class Atlas(ABC):
     area_caption: str
     e_caption: str = r"Average the exponents, and you walk the \e{e-geodesic}."
     m_caption: str
+    line_element = r"d\theta^\top\,\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
+    ellipse_caption = r"Every point has its \fisher{ellipse}. Where it is thin, steps are costly."
 
     @property
     def stretched(self) -> Plate:
@@ -57,6 +62,20 @@ class Atlas(ABC):
     @abstractmethod
     def lattice(self, point: Array) -> Lattice:
         """A grid around the point."""
+
+    def sites(self, point: Array) -> Array:
+        """Points spread over the home chart around one, each with room for an ellipse."""
+        xs, ys, _ = self.lattice(point)
+        reach = np.maximum(point - (xs[0], ys[0]), (xs[-1], ys[-1]) - point)
+        return point + reach * SPREAD / 2
+
+    def tangent(self, point: Array, change: Array) -> Array:
+        """The tangent vector along which a point's own numbers change at these rates."""
+        return change
+
+    def change(self, point: Array, vectors: Array) -> Array:
+        """The inverse of `tangent`."""
+        return vectors
 
     def portrait(self, points: Array) -> Portrait | None:
         """A way to draw any of these points as a distribution, if they are distributions."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels
+from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, levels
 from duallyflat.diagrams.diagram import Interval, framing
 from duallyflat.diagrams.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
 from duallyflat.diagrams.numbers import round_step
@@ -10,10 +10,12 @@ from duallyflat.diagrams.portraits import Bars, Portrait
 from duallyflat.diagrams.views import WHOLE_ASPECT, Plate
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
+from duallyflat.geometry.arrays import apply
 
 _FAMILY = Categorical(3)
 _CORNERS = _FAMILY.charts["triangle"](np.eye(3))
 _RAREST = 1e-100
+_ROOMY = 0.015  # with a rarer outcome, ellipses that fit about a point are lost in the whole triangle
 
 
 def _triangle(x: Interval, y: Interval) -> Marks:
@@ -53,6 +55,7 @@ class CategoricalAtlas(Atlas):
         "corner_p": (0.75, 0.15, 0.1),
         "corner_q": (0.25, 0.55, 0.2),
     }
+    short_trip = (0.6, 0.2, 0.2), (0.2, 0.6, 0.2)
     default_leg = -1.0
 
     natural = Plate(
@@ -100,6 +103,8 @@ class CategoricalAtlas(Atlas):
     area_caption = r"Equal \gap{cells} of logits shrink near the edge: saturation."
     e_caption = r"Average the logits, and you walk the \e{e-geodesic}."
     m_caption = r"Average the probabilities instead: that is the \m{m-geodesic}."
+    line_element = r"dp_0^2/p_0 + dp_1^2/p_1 + dp_2^2/p_2"
+    ellipse_caption = r"Rare outcomes are costly to change, so \fisher{ellipses} flatten near an edge."
 
     def checked(self, point: Array) -> Array:
         if point.min() < _RAREST:
@@ -127,6 +132,22 @@ class CategoricalAtlas(Atlas):
         reach = max(3, 1.1 * np.abs(self.family.natural(point)).max() + 0.5)
         logits = levels(-reach, reach, round_step(reach / 5))
         return Lattice(logits, logits, ("e", "e"))
+
+    def sites(self, point: Array) -> Array:
+        if point.min() >= _ROOMY:
+            counts = np.array([(4 - i - j, i, j) for i in range(5) for j in range(5 - i)])
+            return (counts + 0.4) / 5.2
+        # Steps of one Fisher size in the two rarer outcomes, which the likeliest makes up.
+        likeliest = int(point.argmax())
+        moves = np.delete(np.eye(3) - np.eye(3)[likeliest], likeliest, axis=0)
+        return point + (SPREAD * np.sqrt(np.delete(point, likeliest) * point.min()) / 3) @ moves
+
+    def tangent(self, point: Array, change: Array) -> Array:
+        growth = change / point
+        return growth[..., 1:] - growth[..., :1]
+
+    def change(self, point: Array, vectors: Array) -> Array:
+        return apply(self.family.charts["probabilities"].jacobian(point), vectors)
 
     def portrait(self, points: Array) -> Portrait:
         return Bars(("p_0", "p_1", "p_2"), 1)

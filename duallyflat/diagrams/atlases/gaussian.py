@@ -29,6 +29,7 @@ class GaussianAtlas(Atlas):
     definition = r"$p(x) \propto \exp(-(x - \mu)^2/(2\sigma^2))$"
     symbols = r"(\mu,\,\sigma)"
     defaults = {"point": (1, 2), "p": (0, 1), "q": (1.5, 1.5), "corner_p": (-1.5, 1.2), "corner_q": (0, 2)}
+    short_trip = (0, 1), (0.8, 1)
     default_leg = 1.8
 
     home = Plate(
@@ -66,6 +67,8 @@ class GaussianAtlas(Atlas):
     area_formula = r"2\sigma"
     area_caption = r"\gap{Cells} that were equal now grow with the width."
     m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
+    line_element = r"(d\mu^2 + 2\,d\sigma^2)/\sigma^2"
+    ellipse_caption = r"Narrow bells are easy to tell apart, so the \fisher{ellipses} shrink with $\sigma$."
 
     def checked(self, point: Array) -> Array:
         least = max(_NARROWEST, _NARROWEST_SHARE * abs(point[0]))
@@ -79,6 +82,12 @@ class GaussianAtlas(Atlas):
         # Lines of equal μ belong to the η grid, and lines of equal σ to the θ grid.
         widths = levels(0.6 * width, 1.4 * width, step)
         return Lattice(levels(mean - 1.2 * width, mean + 1.2 * width, 2 * step), widths, ("m", "e"))
+
+    def sites(self, point: Array) -> Array:
+        # Each row is half as high as the one above it, and twice as crowded.
+        counts = {2: 2, 1: 3, 1 / 2: 7, 1 / 4: 15, 1 / 8: 29}
+        rows = [width * xy(np.arange(count) - (count - 1) / 2, 1) for width, count in counts.items()]
+        return (point[0], 0) + point[1] * np.vstack(rows)
 
     def portrait(self, points: Array) -> Portrait:
         return Densities(self.family, points)

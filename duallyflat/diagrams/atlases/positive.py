@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels, only_within
+from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, levels, only_within
 from duallyflat.diagrams.diagram import Interval, framing
 from duallyflat.diagrams.marks import Curve, Forbidden, Marks, xy
 from duallyflat.diagrams.numbers import round_step
@@ -72,6 +72,9 @@ class _PositiveAtlas(Atlas):
         xs, ys = (levels(0.5 * value, 1.5 * value, round_step(value / 6)) for value in point)
         return Lattice(xs, ys, (self.grid_role, self.grid_role))
 
+    def sites(self, point: Array) -> Array:
+        return point * (1 + SPREAD / 3)
+
 
 class GammaAtlas(_PositiveAtlas):
     family = Gamma()
@@ -79,6 +82,7 @@ class GammaAtlas(_PositiveAtlas):
     definition = r"$p(x) \propto x^{k - 1}\,e^{-\beta x}$"
     symbols = r"(k,\,\beta)"
     defaults = {"point": (2, 1.5), "p": (4, 4), "q": (6, 2), "corner_p": (1.5, 1), "corner_q": (5, 4)}
+    short_trip = (4, 3), (6, 3)
     default_leg = 1.0
 
     home = _quadrant(
@@ -119,6 +123,7 @@ class BetaAtlas(_PositiveAtlas):
     definition = r"$p(x) \propto x^{a - 1}\,(1 - x)^{b - 1}$"
     symbols = r"(a,\,b)"
     defaults = {"point": (3, 2), "p": (3, 7), "q": (8, 4), "corner_p": (1.5, 2), "corner_q": (5, 5)}
+    short_trip = (3, 5), (5, 5)
     default_leg = 1.0
 
     home = _quadrant(
@@ -164,6 +169,7 @@ class MeasuresAtlas(_PositiveAtlas):
     default_leg = -1.0
     grid_role = "m"
     area_formula = r"1/(w_1 w_2)"
+    line_element = r"dw_1^2/w_1 + dw_2^2/w_2"
     e_caption = r"Average the logarithms, and you walk the \e{e-geodesic}."
     m_caption = r"Average the weights instead: that is the \m{m-geodesic}."
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.marks import Curve, Grid, Label, Marks, Point, Polyline, Region, between, xy
+from duallyflat.diagrams.marks import Curve, Grid, Label, Marks, Point, Region, between, xy
 from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.portraits import Member, Portrait
+from duallyflat.diagrams.tangents import arrow, ellipse
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import View, bend, frame_all
 from duallyflat.geometry import Array
@@ -91,10 +92,6 @@ class ChartBending(Topic):
     @reused
     def _still(self, view: View) -> Marks:
         family, (xs, ys, roles) = self.atlas.family, self._lattice
-        centre = view.at(self.point)
-
-        def ellipse(angle: Array) -> Array:
-            return centre + view.push(self.point, family.turn(self.point, self._step, angle))
 
         def place(x: Array, y: Array) -> Array:
             return view.at(self._first.inverse(xy(x, y)))
@@ -104,10 +101,8 @@ class ChartBending(Topic):
                 lambda t, x: place(x, t), between(ys[0], ys[-1]), xs, role=roles[0], weight="hair"
             ),
             "grid.level": Grid(place, between(xs[0], xs[-1]), ys, role=roles[1], weight="hair"),
-            "step.ellipse": Region(Curve(ellipse, between(0, 2 * np.pi), role="fisher", weight="thin")),
-            "step.arrow": Polyline(
-                [centre, centre + view.push(self.point, self._step)], "arrow", role="fisher", dash="solid"
-            ),
+            "step.ellipse": Region(ellipse(family, view, self.point, self._step)),
+            "step.arrow": arrow(view, self.point, self._step, "fisher", "solid"),
         }
 
     def _marked(self, view: View, point: Array) -> Marks:

@@ -1,0 +1,31 @@
+"""Tangent vectors as marks: arrows, and the ellipses on which the metric says that they are equally long."""
+
+import numpy as np
+
+from duallyflat.diagrams.marks import Curve, Dash, Label, Polyline, Weight, between, xy
+from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.views import View
+from duallyflat.geometry import Array, Family
+
+
+def arrow(
+    view: View, point: Array, vector: Array, role: Role, dash: Dash | None = None, weight: Weight = "main"
+) -> Polyline:
+    tail = view.at(point)
+    return Polyline([tail, tail + view.push(point, vector)], "arrow", role=role, dash=dash, weight=weight)
+
+
+def tip_label(view: View, text: str, tail: Array, tip: Array, role: Role = "ink") -> Label:
+    """A name that would rather stand beyond the tip of an arrow."""
+    across, up = (tip - tail) / view.size
+    return Label(text, tip, role, np.degrees(np.arctan2(up, across)), "name")
+
+
+def ellipse(family: Family, view: View, point: Array, vector: Array) -> Curve:
+    """The tips of all vectors at a point that are as long as this one, starting with its own."""
+    centre, axes = view.at(point), view.push(point, family.turn(point, vector, np.array([0, np.pi / 2])))
+
+    def rim(angle: Array) -> Array:
+        return centre + xy(np.cos(angle), np.sin(angle)) @ axes
+
+    return Curve(rim, between(0, 2 * np.pi), role="fisher", weight="thin")
