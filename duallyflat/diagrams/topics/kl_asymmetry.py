@@ -1,0 +1,197 @@
+"""KL depends on the order, and is the larger when the narrower bell comes second."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Dash, Label, Marks, Point, Polyline, Region, xy
+from duallyflat.diagrams.numbers import readout, vector
+from duallyflat.diagrams.parameters import Parameter, numbers
+from duallyflat.diagrams.plots import named_graph
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.geometry import Array
+from duallyflat.geometry.integrand import Integrand
+
+ORDER = 12
+
+NARROW, WIDE = 0.6, 1.6  # the widths that a scene gives q, as multiples of p's
+BOTH_ORDERS = r"$\mathrm{KL}[p:q] = \gap{\val{pq}}$", r"$\mathrm{KL}[q:p] = \gap{\val{qp}}$"
+
+_ATLAS = GaussianAtlas()
+_FAMILY = _ATLAS.family
+_DASHES: dict[str, Dash] = {"p": "solid", "q": "dashed"}
+_WIDTHS = np.concatenate([[-9, -7, -5.5], np.linspace(-4.5, 4.5, 91), [5.5, 7, 9]])  # knots, about a mean
+
+Bell = tuple[float, float]
+
+
+class Storeys(NamedTuple):
+    """A panel has the integrand at its true height, and the densities above it on a `floor` of their own."""
+
+    x: Interval
+    y: Interval
+    floor: float
+    magnified: float  # the height of a density of 1
+
+
+class KlAsymmetry(Topic):
+    parameters = {
+        "p": Parameter(numbers, "the first Gaussian, as μ, σ"),
+        "q": Parameter(numbers, "the second"),
+    }
+
+    def __init__(self, p: Sequence[float] = (0, 1), q: Sequence[float] = (1, NARROW)) -> None:
+        self.p, self.q = _ATLAS.point("p", p), _ATLAS.point("q", q)
+        self.params = {"p": self.p, "q": self.q}
+        self.values = {"kl_pq": _FAMILY.kl(self.p, self.q), "kl_qp": _FAMILY.kl(self.q, self.p)}
+        # The side of p on which a scene's q does most of its moving.
+        self.side = -1.0 if self.q[0] < self.p[0] else 1.0
+        self._own = _storeys(self.p, [self.q], 3.4)
+
+    def _moved(self, shift: float, width: float) -> Array:
+        return self.p[0] * np.array([1, 0]) + self.p[1] * np.array([shift, width])
+
+    @cached_property
+    def _swept(self) -> Storeys:
+        poses = [(self.side, NARROW), (self.side, WIDE), (-self.side, 1), (1.5 * self.side, 1)]
+        return _storeys(self.p, [self._moved(*pose) for pose in poses], 2.9)
+
+    def diagram(self, shift: float, width: float, own: float) -> Diagram:
+        """q is p moved by `shift` and given a `width`, both in p's widths, or else the user's `own`."""
+        q, storeys = (self.q, self._own) if own else (self._moved(shift, width), self._swept)
+        bells: dict[str, Bell] = {"p": tuple(self.p), "q": tuple(q)}
+        forward, reverse = Integrand(self.p, q), Integrand(q, self.p)
+        panels = {
+            "pq": _weighed(bells, "p", "q", forward, storeys),
+            "qp": _weighed(bells, "q", "p", reverse, storeys),
+            "widths": self._against_width(q, forward.total, reverse.total),
+        }
+        scale = None if own else 1
+        above, below = forward.parts
+        amounts = {"pq": forward.total, "qp": reverse.total, "above": above, "below": below}
+        return Diagram(panels, {name: readout(amount, scale) for name, amount in amounts.items()})
+
+    def _against_width(self, q: Array, forward: float, reverse: float) -> Panel:
+        x, y, curves = self._profiles
+        dots: Marks = {"profile.dots": Point(xy(q[1], [forward, reverse]), role="gap")}
+        return Panel("both orders, as the width changes", x, y, curves | dots)
+
+    @cached_property
+    def _profiles(self) -> tuple[Axis, Axis, Marks]:
+        """Both orders for every width of q, at a mean that is one of p's widths away."""
+        p, mean = self.p, self._moved(self.side, 1)[0]
+        widths, shown = p[1] * np.linspace(0.4, 2, 65), (0.0, 2.2)
+        marks: Marks = {
+            "profile.equal": Polyline(xy(p[1], shown), role="muted", weight="thin"),
+            "profile.equal.label": Label(r"$\sigma_q = \sigma_p$", (p[1], 0.9 * shown[1]), "muted", 0),
+        }
+        marks |= named_graph(
+            "profile.pq", r"$\mathrm{KL}[p:q]$", lambda s: _FAMILY.kl(p, xy(mean, s)), widths, shown, "gap"
+        )
+        marks |= named_graph(
+            "profile.qp",
+            r"$\mathrm{KL}[q:p]$",
+            lambda s: _FAMILY.kl(xy(mean, s), p),
+            widths,
+            shown,
+            "gap",
+            _DASHES["q"],
+        )
+        return Axis((widths[0], widths[-1]), r"\sigma_q"), Axis(shown), marks
+
+    def figure(self) -> Diagram:
+        footer = [*BOTH_ORDERS, rf"${_ATLAS.symbols}$: $p = {vector(self.p)},\ q = {vector(self.q)}$"]
+        return self.diagram(0, 1, own=1).for_print("pq", "qp", footer=footer)
+
+    def caption(self) -> str:
+        return (
+            "Each panel shows the densities $p$ (solid) and $q$ (dashed) above the integrand of one order "
+            "of KL, whose weight is the shaded density. The divergence is the area above the line less the "
+            "area below it. Both panels have the same scales."
+        )
+
+
+def _knots(bell: Bell | Array, x: Interval) -> Array:
+    """Close together under the bell, so that a narrow peak cannot slip between two samples."""
+    inner = bell[0] + bell[1] * _WIDTHS
+    return np.concatenate([x[:1], inner[(x[0] < inner) & (inner < x[1])], x[1:]])
+
+
+def _storeys(p: Array, qs: list[Array], widths: float) -> Storeys:
+    """Room for both orders of p with any of the qs, out to so many widths from each mean."""
+    bells = np.array([p, *qs])
+    x = framing(bells[:, :1] + bells[:, 1:] * (-widths, widths), margin=0)
+    heights = [Integrand(*pair)(_knots(pair[0], x)) for q in qs for pair in ((p, q), (q, p))]
+    peak = float(_FAMILY.density(bells, bells[:, 0]).max())
+    low, high = float(np.min(np.concatenate(heights))), float(np.max(np.concatenate(heights)))
+    high = high if high > 0 else peak
+    span = high - low
+    floor = high + 0.08 * span
+    return Storeys(x, (low - 0.27 * span, floor + 0.95 * span), floor, 0.82 * span / peak)
+
+
+def _weighed(
+    bells: dict[str, Bell], first: str, second: str, integrand: Integrand, storeys: Storeys
+) -> Panel:
+    """One order of KL: the densities, the one that weighs shaded, above the signed integrand."""
+    marks = _floors(storeys) | _lobes(integrand, bells[first], storeys.x, first, second)
+    if len(crossings := integrand.crossings):
+        meet = storeys.floor + storeys.magnified * _FAMILY.density(bells[first], crossings)
+        plumbs = xy(crossings[:, None], meet[:, None] * (0, 1))
+        marks["integrand.crossings"] = Polyline(plumbs, role="grid", weight="hair", dash="dashed")
+    for name, bell in bells.items():
+        marks |= _density(name, bell, storeys, name == first)
+    title = rf"$\mathrm{{KL}}[{first}:{second}]$: weighted by ${first}$"
+    return Panel(title, Axis(storeys.x, "x"), Axis(storeys.y, shown=False), marks)
+
+
+@reused
+def _floors(storeys: Storeys) -> Marks:
+    return {
+        "backdrop.floor": Polyline(xy(storeys.x, storeys.floor), role="grid", weight="thin"),
+        "integrand.zero": Polyline(xy(storeys.x, 0), role="grid", weight="thin"),
+    }
+
+
+@reused
+def _density(name: str, bell: Bell, storeys: Storeys, shaded: bool) -> Marks:
+    def trace(x: Array) -> Array:
+        return xy(x, storeys.floor + storeys.magnified * _FAMILY.density(bell, x))
+
+    curve = Curve(trace, _knots(bell, storeys.x), dash=_DASHES[name])
+    spots = trace(bell[0] + bell[1] * np.array([0, -0.7, 0.7]))
+    return {
+        name: Region(curve, floor=storeys.floor) if shaded else curve,
+        f"{name}.label": Label(f"${name}$", spots, side=ABOVE, size="name"),
+    }
+
+
+def _lobes(integrand: Integrand, weight: Bell, x: Interval, first: str, second: str) -> Marks:
+    """The integrand, cut where the densities cross, so that each piece has one sign."""
+    knots, marks = _knots(weight, x), Marks()
+    cuts = [x[0], *(at for at in integrand.crossings if x[0] < at < x[1]), x[1]]
+
+    def trace(x: Array) -> Array:
+        return xy(x, integrand(x))
+
+    for index, piece in enumerate(pairwise(cuts)):
+        inner = _knots(weight, piece)
+        below = integrand(inner).sum() < 0
+        curve = Curve(trace, inner, role="cross" if below else "gap")
+        marks[f"integrand.lobe{index}"] = Region(curve, floor=0)
+
+    points = trace(knots)
+    top = points[:, 1].argmax() if integrand.total else len(points) // 2
+    bottom = points[:, 1].argmin()
+    # The name goes on the flank that faces away from the negative part.
+    away, side = (-7, 135) if top < bottom else (7, 45)
+    flank = points[np.clip([top + away, top], 0, len(points) - 1)]
+    marks["integrand.label"] = Label(rf"${first}\,\log({first}/{second})$", flank, "gap", side)
+    if points[bottom, 1] < 0:
+        marks["integrand.negative"] = Label(f"${first} < {second}$", points[bottom], "cross", BELOW)
+    return marks
