@@ -1,0 +1,77 @@
+"""One step tours the chart, swings round its ellipse, and shrinks until it costs ½ds²."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import fisher_ellipses
+from duallyflat.diagrams.topics.fisher_ellipses import QUADRATIC
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+
+class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
+    topic_name = "fisher-ellipses"
+    title = "The Fisher metric"
+
+    @classmethod
+    def pose(cls, topic: fisher_ellipses.FisherEllipses) -> dict[str, float]:
+        return {"close": 1, "tour": 0, "turn": 0, "own": 0, "shrink": 0}
+
+    @classmethod
+    def script(cls, topic: fisher_ellipses.FisherEllipses) -> Iterator[Beat]:
+        atlas = topic.atlas
+        divergence = atlas.divergence("P", "Q")
+        cost = rf"\gap{{{divergence} = \val{{kl}}}}"
+        length = rf"$ds^2 = {atlas.line_element} \qquad \fisher{{ds = \val{{length}}}}$"
+        costs = rf"${cost} \qquad \fisher{{{QUADRATIC} = \val{{quadratic}}}}$"
+
+        yield beat(
+            f"Each point is {atlas.noun}. What does the same step cost elsewhere?",
+            show("P", "Q", "step", seconds=0),
+            arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
+            formula(f"the cost is the divergence ${cost}$"),
+            hold(0.5),
+            sweep(1.8, tour=-1),
+            hold(0.6),
+            sweep(3, tour=1),
+        )
+        yield beat(
+            rf"The \fisher{{Fisher metric}} measures a step by {atlas.yardstick}.",
+            formula(length),
+            hold(1.2),
+            sweep(2.5, tour=0),
+        )
+        yield beat(
+            r"Turn the step and keep its length: it traces an \fisher{ellipse}.",
+            formula(length),
+            sweep(1.2, close=2),
+            show("trace", seconds=0),
+            sweep(4.5, turn=1),
+            show("ellipse"),
+            hide("trace", seconds=0),
+        )
+        yield beat(
+            atlas.ellipse_caption,
+            show("field"),
+            sweep(3, close=0),
+            formula(r"\fisher{each ellipse: the steps of length $\val{radius}$}"),
+            hold(1.5),
+        )
+        yield beat(
+            r"Compare the \gap{cost} of a step with \fisher{half its squared length}.",
+            arrange("chart", "costs", widths=(3, 2)),
+            draw("costs", seconds=1.5),
+            formula(costs),
+            sweep(1.5, own=1),
+            hold(1),
+        )
+        yield beat(
+            "Shrink the step and zoom in: the two curves become one.",
+            formula(rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"),
+            sweep(5, shrink=topic.decades),
+            hold(0.6),
+        )
+        yield beat(
+            r"The \fisher{metric} is the \gap{divergence}, to second order in the step.",
+            sweep(2.5, shrink=0),
+            formula(costs),
+        )
