@@ -1,0 +1,281 @@
+"""Gaussians form a hyperbolic half-plane, where the shortest paths are semicircles."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
+from duallyflat.diagrams.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Marks, Point, Polyline, Region, Weight, between, xy
+from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
+from duallyflat.diagrams.parameters import Parameter, numbers
+from duallyflat.diagrams.paths import label_along
+from duallyflat.diagrams.plots import named_graph
+from duallyflat.diagrams.points import named_points
+from duallyflat.diagrams.portraits import Member, Portrait
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.views import View, frame
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array
+from duallyflat.geometry.arrays import column
+from duallyflat.geometry.half_plane import CHART, Wiggle, arc, circle, semicircle
+
+ORDER = 43
+
+ROOTS = r"\sqrt{2\,\mathrm{KL}[P:Q]}", r"\sqrt{2\,\mathrm{KL}[Q:P]}"
+WIGGLES = ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.8, 0.0), (0.0, 0.0, 0.6))  # heights of three waves
+
+_ATLAS = GaussianAtlas()
+_FAMILY = _ATLAS.family
+_PLATE = replace(
+    _ATLAS.home,
+    chart=CHART,
+    title="the half-plane",
+    axes=(r"u = \mu/\sqrt{2}", r"\sigma"),
+    edge_near=lambda points: CHART(points) * (1, 0),
+    isotropy=1,
+)
+_ASPECT = 1.65
+_CLOSE = 0.35  # points nearer than this are drawn close up, without the edge σ = 0
+_CLOSEST = 1e-9
+_MOST_CIRCLES = 120  # on one path; any more would be specks
+_TURN = np.linspace(0, 2 * np.pi, 73)
+_TIMES = np.linspace(0, 1, 65)
+
+
+class HalfPlane(Topic):
+    parameters = {
+        "p": Parameter(numbers, "the Gaussian where the paths start, as μ, σ"),
+        "q": Parameter(numbers, "where they end"),
+    }
+
+    def __init__(self, p: Sequence[float] = (-2, 0.7), q: Sequence[float] = (2, 1.5)) -> None:
+        self.p, self.q = _ATLAS.point("p", p), _ATLAS.point("q", q)
+        distance = float(_FAMILY.distance(self.p, self.q))
+        least = _CLOSEST * max(1, abs(self.p[0]) / self.p[1] / 100)
+        if 0 < distance < least:
+            raise BadInput(f"q: it is too near p to draw; make them equal, or at least {least:.0e} apart")
+        self.params = {"p": self.p, "q": self.q}
+        self.values = {
+            "distance": distance,
+            "chord_length": arc(self.p, self.q, 0).length,
+            "root_kl_pq": _root_kl(self.p, self.q),
+            "root_kl_qp": _root_kl(self.q, self.p),
+        }
+
+        # Equal points have no path, so a scene starts with Q at a distance, and brings it home at the end.
+        self.apart = distance > 0
+        self._far = self.q if self.apart else self.p + self.p[1] * np.array([5, 1])
+        self.upright = self._far[0] == self.p[0]
+        self._scale = float(_FAMILY.distance(self.p, self._far))
+        self._diameter = min(1.0, first_digit(self._scale / 7))
+        self._swing = min(0.45, 0.11 * self._scale)
+
+    def _ends(self, level: float, reach: float) -> tuple[Array, Array]:
+        """P and Q, moved toward one width, and Q drawn back along the geodesic."""
+        p, q = self.p, self._far
+        if level:
+            width, shift = max(np.sqrt(p[1] * q[1]), 0.5 * max(p[1], q[1])), q[0] - p[0]
+            shift = np.copysign(max(abs(shift), min(2, self._scale) * width), shift)
+            p, q = p + level * (xy(p[0], width) - p), q + level * (xy(p[0] + shift, width) - q)
+        return p, q if reach == 1 else _FAMILY.geodesic(p, q, reach, "fisher-rao") if reach else p
+
+    def _probe(self, rise: float) -> Array:
+        """A point that starts at P, and goes straight up to the geodesic's summit, or a little way down."""
+        summit = arc(self.p, self._far, 1)(_TIMES)[:, 1].max() / self.p[1]
+        return self.p * (1, summit**rise if rise > 0 else np.exp(rise * min(0.5, 0.3 * self._scale)))
+
+    def _view(self, *extra: Array) -> View:
+        """A frame for the geodesic and its circles, and the whole semicircle if that is not much larger."""
+        p, q, close = self.p, self._far, self._scale < _CLOSE
+        rims = circle(arc(p, q, 1)(_TIMES)[:, None], self._diameter / 2, _TURN[::6])
+        points = np.vstack([rims.reshape(-1, 2), *extra])
+        if (found := semicircle(p, q)) and not close and found[1] < 1.3 * points[:, 1].max():
+            centre, radius = found
+            points = np.vstack([points, CHART.inverse([(centre - radius, 0), (centre + radius, 0)])])
+            points = np.vstack([points, CHART.inverse((centre, radius))])
+        return frame(_PLATE, points, aspect=_ASPECT, margin=0.17 if close else 0.08, edge=not close)
+
+    @cached_property
+    def _swept_view(self) -> View:
+        wiggles = (Wiggle(self.p, self._far, self._swing * np.array(each))(_TIMES) for each in WIGGLES)
+        probes = (circle(self._probe(rise), self._diameter / 2, _TURN) for rise in (-1, 1))
+        return self._view(*wiggles, *probes, arc(*self._ends(1, 1), 1)(_TIMES))
+
+    def diagram(
+        self, rise: float, walked: float, bend: float, level: float, reach: float, **waves: float
+    ) -> Diagram:
+        """`rise` lifts a probe from P. Circles lie along the `walked` share of a path, which `bend` takes
+        from the chord to the geodesic. `level` and `reach` move the ends; `waves` are a wiggle's heights."""
+        view, (p, q), scale = self._swept_view, self._ends(level, reach), self._scale
+        heights = tuple(waves.values())
+        marks = self._paths(view, level, reach) | self._probed(view, rise) | {"field": self._field}
+        marks |= self._measured(view, level, reach, bend, walked) | self._wiggled(view, heights)
+        panels = {
+            "plane": view.panel(marks),
+            "distribution": self._distribution(rise),
+            "roots": self._roots(level, reach),
+        }
+        distance = _FAMILY.distance(p, q)
+        amounts = {"distance": distance, "wiggle": distance + self._wiggle(heights).excess}
+        readouts = {name: readout(amount, scale) for name, amount in amounts.items()}
+        # These three can be far larger than the distance.
+        forward, reverse = map(float, _root_kl(np.array([p, q]), np.array([q, p])))
+        larger = {"walked": walked * arc(p, q, bend).length, "pq": forward, "qp": reverse}
+        readouts |= {name: readout(amount, max(scale, amount)) for name, amount in larger.items()}
+        return Diagram(panels, readouts | {"diameter": brief(self._diameter)})
+
+    @reused
+    def _paths(self, view: View, level: float, reach: float) -> Marks:
+        p, q = self._ends(level, reach)
+        marks = named_points(view, P=p, Q=q)
+        if reach == 0:
+            return marks
+        path = arc(p, q, 1)
+        chord = Curve(lambda t: view.at(p + t[:, None] * (q - p)), between(0, 1), role="muted", weight="thin")
+        geodesic = Curve(lambda t: view.at(path(t)), _TIMES, role="fisher")
+        marks |= {"chord": chord, "geodesic": geodesic} | _semicircle(p, q, view)
+        marks["geodesic.label"] = replace(label_along(geodesic, view, "geodesic"), side=ABOVE)
+        marks["chord.label"] = replace(label_along(chord, view, "chord"), side=BELOW)
+        return marks
+
+    @reused
+    def _measured(self, view: View, level: float, reach: float, bend: float, walked: float) -> Marks:
+        """The path that is being bent, and its circles."""
+        path = arc(*self._ends(level, reach), bend)
+        marks: Marks = {"path": Curve(lambda t: view.at(path(t)), walked * _TIMES)}
+        if 0 < walked * path.length < _MOST_CIRCLES * self._diameter:
+            # The last circle is as wide as what is left, so the diameters add up to the length.
+            edges = np.append(np.arange(0, walked * path.length, self._diameter), walked * path.length)
+            centres = path((edges[:-1] + edges[1:]) / 2 / path.length)
+            marks["circles"] = Region(_circles(view, centres, np.diff(edges) / 2, "thin"))
+        return marks
+
+    @cached_property
+    def _field(self) -> Polyline:
+        """Rows of equal circles across the view, down to where they would be specks."""
+        view, gap = self._swept_view, 1.2 * self._diameter / np.sqrt(2)
+        lowest, rows = max(view.y[0], 0.02 * view.size[0] / gap), []
+        for width in np.exp(np.arange(np.log(view.y[1]) - gap / 2, np.log(lowest), -gap)):
+            count = int(view.size[0] / (gap * width))
+            rows.append(xy(np.mean(view.x) + gap * width * (np.arange(count) - (count - 1) / 2), width))
+        return _circles(view, CHART.inverse(np.vstack(rows)), self._diameter / 2, "hair")
+
+    @reused
+    def _probed(self, view: View, rise: float) -> Marks:
+        probe = self._probe(rise)
+        return {
+            "probe.circle": Region(_circles(view, probe[None], self._diameter / 2, "thin")),
+            "probe": Point(view.at(probe), role="fisher", small=True),
+        }
+
+    @cached_property
+    def _portrait(self) -> Portrait:
+        return _ATLAS.portrait(np.array([self._probe(-1), self._probe(1), self._far]))
+
+    @reused
+    def _distribution(self, rise: float) -> Panel:
+        members = {"P": Member(self.p, "muted", "$P$"), "Q": Member(self._far, "muted", "$Q$")}
+        return self._portrait.panel(
+            "the distributions", members | {"probe": Member(self._probe(rise), "ink", "")}
+        )
+
+    @reused
+    def _wiggle(self, heights: tuple[float, ...]) -> Wiggle:
+        return Wiggle(self.p, self._far, self._swing * np.array(heights))
+
+    @reused
+    def _wiggled(self, view: View, heights: tuple[float, ...]) -> Marks:
+        wiggle = self._wiggle(heights)
+        return {"wiggle": Curve(lambda t: view.at(wiggle(t)), _TIMES)}
+
+    @reused
+    def _roots(self, level: float, reach: float) -> Panel:
+        """Both orders of √(2 KL) against the distance, for Q at each place on the geodesic."""
+        x, y, curves = self._root_graphs(level)
+        p, q = self._ends(level, reach)
+        distance = _FAMILY.distance(p, q)
+        dots: Marks = {
+            "graph.dots": Point(xy(distance, [_root_kl(p, q), _root_kl(q, p)]), role="gap"),
+            "graph.dot": Point(xy(distance, distance), role="fisher"),
+        }
+        return Panel("along the geodesic", x, y, curves | dots)
+
+    @reused
+    def _root_graphs(self, level: float) -> tuple[Axis, Axis, Marks]:
+        p, q = self._ends(level, 1)
+        path, longest = arc(p, q, 1), max(self._scale, float(_FAMILY.distance(*self._ends(1, 1))))
+        tallest = np.clip(
+            max(_root_kl(self.p, self._far), _root_kl(self._far, self.p)), longest, 2.5 * longest
+        )
+        knots, shown = path.length * _TIMES, (0.0, 1.15 * float(tallest))
+
+        def forward(d: Array) -> Array:
+            return _root_kl(p, path(d / path.length))
+
+        def reverse(d: Array) -> Array:
+            return _root_kl(path(d / path.length), p)
+
+        marks = named_graph("graph.qp", f"${ROOTS[1]}$", reverse, knots, shown, "gap", "dashed")
+        marks |= named_graph("graph.pq", f"${ROOTS[0]}$", forward, knots, shown, "gap")
+        marks |= named_graph("graph.distance", "$d$", lambda d: d, knots, shown, "fisher")
+        return Axis((0, 1.12 * longest), r"\mathrm{distance}\ d"), Axis(shown), marks
+
+    def figure(self) -> Diagram:
+        view, reach = self._view() if self.apart else self._swept_view, float(self.apart)
+        marks = self._paths(view, 0, reach) | self._measured(view, 0, reach, 1, 1)
+        if not self.apart:
+            marks["field"] = self._field
+        panels = {"plane": view.panel(marks), "roots": self._roots(0, reach)}
+        said = {name: readout(value) for name, value in self.values.items()}
+        footer = [
+            rf"${_ATLAS.symbols}$: $P = {vector(self.p)},\ Q = {vector(self.q)}$",
+            rf"\fisher{{geodesic $d = {said['distance']}$}}, chord ${said['chord_length']}$",
+            rf"$\gap{{{ROOTS[0]} = {said['root_kl_pq']}}}$",
+            rf"$\gap{{{ROOTS[1]} = {said['root_kl_qp']}}}$",
+        ]
+        return Diagram(panels).for_print(*panels, without=["path"], footer=footer)
+
+    def caption(self) -> str:
+        shape = "a vertical line" if self.upright else r"part of a semicircle centred on $\sigma = 0$"
+        path = f"geodesic from $P$ to $Q$ (dotted) is {shape}" if self.apart else "geodesic is a single point"
+        return (
+            f"In the first panel the Fisher–Rao {path}. "
+            f"Each whole circle is ${brief(self._diameter)}$ across; all lengths are in the Fisher "
+            "metric. The second panel compares the distance $d$ from $P$ with the square root of twice the "
+            "divergence, in both orders, along a geodesic."
+        )
+
+
+def _root_kl(p: Array, q: Array) -> Array:
+    return np.sqrt(2 * _FAMILY.kl(p, q))
+
+
+def _circles(view: View, centres: Array, radii: Array | float, weight: Weight) -> Polyline:
+    return Polyline(view.at(circle(centres[:, None], column(radii), _TURN)), role="fisher", weight=weight)
+
+
+def _semicircle(p: Array, q: Array, view: View) -> Marks:
+    """The whole geodesic through two points, down to the edge."""
+    found = semicircle(p, q)
+    if found is None or found[1] > 1e5 * view.size[0]:
+        # A circle so large is straight to the eye, and its centre is far out of sight.
+        start, step = view.at(p), view.at(q) - view.at(p)
+        ends = start + np.array([[-1], [1]]) * step / np.hypot(*step) * view.size.sum()
+        ends[:, 1] = np.maximum(ends[:, 1], 0)
+        return {"semicircle": Polyline(ends, role="muted", weight="hair")}
+    centre, radius = found
+    rim = Curve(
+        lambda angle: xy(centre - radius * np.cos(angle), radius * np.sin(angle)),
+        np.pi * _TIMES,
+        role="muted",
+        weight="hair",
+    )
+    spokes = Polyline([view.at(p), xy(centre, 0), view.at(q)], role="grid", weight="hair", dash="dashed")
+    return {
+        "semicircle": rim,
+        "semicircle.spokes": spokes,
+        "semicircle.centre": Point((centre, 0), role="muted", small=True),
+    }
