@@ -1,0 +1,87 @@
+"""Two arrows ride from P to Q by different rules and keep their inner product; by one rule they do not."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import parallel_transport
+from duallyflat.diagrams.topics.parallel_transport import PAIRS, PRODUCT, Rule
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+
+
+def _back_at_p(rules: tuple[Rule, Rule] = PAIRS[0]) -> list[Move]:
+    return [hide("u", "v", "dot", "unit", seconds=0.3), jump(time=0, pair=PAIRS.index(rules))]
+
+
+class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
+    topic_name = "parallel-transport"
+    title = "Dual parallel transport"
+
+    @classmethod
+    def pose(cls, topic: parallel_transport.ParallelTransport) -> dict[str, float]:
+        return {"close": 1, "angle": topic.angle, "time": 0, "pair": 0, "detour": 0, "graphed": 0}
+
+    @classmethod
+    def script(cls, topic: parallel_transport.ParallelTransport) -> Iterator[Beat]:
+        atlas = topic.atlas
+        product = rf"${PRODUCT} = \val{{product}}$"
+        lengths = r"$\e{|u| = \val{u}} \qquad \m{|v| = \val{v}} \qquad$"
+
+        yield beat(
+            r"The \fisher{metric} at $P$ gives two unit vectors an inner product.",
+            show("P", "u", "v", "unit", seconds=0),
+            arrange("home"),
+            formula(product),
+            sweep(2, angle=topic.angle + 90),
+            sweep(1.6, angle=topic.angle),
+            sweep(1.5, close=0),
+            show("Q", "route"),
+        )
+        for rule, name, symbol, plate in (
+            ("e", "u", r"\theta", atlas.natural),
+            ("m", "v", r"\eta", atlas.expectation),
+        ):
+            yield beat(
+                rf"The \{rule}{{{rule}-rule}} carries ${name}$ "
+                rf"with its \{rule}{{${symbol}$ components}} held fixed.",
+                _back_at_p(),
+                arrange(*topic.panels_for(plate)),
+                show(name, seconds=0.3),
+                formula(plate.definition),
+                sweep(3, time=1),
+            )
+        yield beat(
+            "Carry them together: their lengths may change, their inner product cannot.",
+            _back_at_p(),
+            arrange("home", "products", widths=(4, 3)),
+            but(show("u", "v", "dot", "graph.mixed", seconds=0.3), "graph.mixed.label"),
+            formula(lengths + product),
+            sweep(4, time=1),
+            jump(graphed=1),
+            show("graph.mixed.label"),
+        )
+        for count, rules in enumerate(PAIRS[1:], start=2):
+            rule = rules[0]
+            yield beat(
+                rf"Carry both by the \{rule}{{{rule}-rule}}, and "
+                + ("it drifts." if topic.drifts(rules) else "here it happens to stay put."),
+                _back_at_p(rules),
+                but(show("u", "v", "dot", f"graph.{rule}", seconds=0.3), f"graph.{rule}.label"),
+                formula(product),
+                sweep(3, time=1),
+                jump(graphed=count),
+                show(f"graph.{rule}.label"),
+            )
+        yield beat(
+            "Both rules are flat: by any route, the same vectors arrive.",
+            _back_at_p(),
+            jump(time=1),
+            show("u", "v", seconds=0.3),
+            formula(product + " at $Q$"),
+            sweep(1.8, detour=1),
+            sweep(1.8, detour=0),
+        )
+        yield beat(
+            r"The product pairs \e{$\theta$ components} with \m{$\eta$ components}. Each rule fixes one.",
+            formula(rf"${PRODUCT} = \e{{u_\theta}}\cdot\m{{v_\eta}} = \val{{product}}$"),
+            hold(1),
+        )
