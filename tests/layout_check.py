@@ -10,8 +10,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from duallyflat.layout.shapes import Depth, Stroke, Words
-from duallyflat.scenes.film import SAFE
 from duallyflat.scenes.outlines import outlines
+from duallyflat.scenes.page import SAFE
 
 
 def faults(texts, curves, page):

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 SMALL = ("--size", "160x90", "--fps", "4")
 MINE = """
-    from duallyflat.scenes import TangentGap, film, timeline
+    from duallyflat.scenes import TangentGap, page, timeline
 
     class Mine(TangentGap):
         params = {"probe": 2}
@@ -89,7 +89,7 @@ def test_a_new_caption_renders_its_beat_and_the_fade_after_it(cache, monkeypatch
     [
         'params = {"probe": 2.001}',
         'params = {"probe": 2}; colours = {"gap": "#FF0000"}',
-        'params = {"probe": 2}; film._CAPTION_SIZE = 30',
+        'params = {"probe": 2}; page._CAPTION_SIZE = 30',
         'params = {"probe": 2}; s = timeline.Shot.state; timeline.Shot.state = lambda a, t, s=s: s(a, t * t)',
     ],
 )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.marks import Marks
+from duallyflat.errors import unknown
 
 Interval = tuple[float, float]
 
@@ -49,7 +50,12 @@ class Diagram:
     footer: tuple[str, ...] = ()
 
     def quote(self, text: str) -> str:
-        return re.sub(r"\\val\{(\w+)\}", lambda match: self.readouts[match[1]], text)
+        def value(match: re.Match[str]) -> str:
+            if match[1] not in self.readouts:
+                raise unknown("readout", match[1], self.readouts)
+            return self.readouts[match[1]]
+
+        return re.sub(r"\\val\{(\w+)\}", value, text)
 
     def for_print(
         self, *panels: str, without: Collection[str] = (), footer: Collection[str] = ()

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from duallyflat.diagrams.numbers import brief
 from duallyflat.diagrams.topic import Topic
 from duallyflat.errors import BadInput
-from duallyflat.figures.latex import escaped, latex, unicode
+from duallyflat.figures.latex import escaped, latex
 from duallyflat.figures.venues import Paper
+from duallyflat.layout.plain import unicode
 
 
 class Caption(NamedTuple):

@@ -1,4 +1,4 @@
-"""Our text as real LaTeX and as plain Unicode, and plain text as LaTeX that needs no package."""
+"""Our text as real LaTeX, and plain text as LaTeX that needs no package."""
 
 import re
 import unicodedata
@@ -38,13 +38,6 @@ _ACCENTS = dict(
 def latex(text: str) -> str:
     """Text in the syntax of `layout.typeset`, without its colours."""
     return _OURS.sub("{", text).replace("–", "--")
-
-
-def unicode(text: str) -> str:
-    """The same, for a reader that sets no mathematics."""
-    letters = {name: char for char, name in _SYMBOLS.items()}
-    spelled = re.sub(r"\\([a-zA-Z]+|.)", lambda match: letters.get(match[1], ""), _OURS.sub("{", text))
-    return re.sub(r"[${}]", "", spelled.replace("^*", "*").replace("_0", "₀"))
 
 
 def escaped(text: str) -> str:

@@ -7,6 +7,7 @@ work outside other braces only. A newline starts a new, centred line.
 
 import pathlib
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -185,7 +186,7 @@ def _mended(math: str, face: Typeface) -> str:
 
 def _spelled(token: str, is_math: bool) -> str:
     if not is_math:
-        return token[1] if token in (r"\$", r"\%", r"\&", r"\{", r"\}") else token
+        return token[1] if token in (r"\$", r"\%", r"\&", r"\{", r"\}", r"\\") else token
     alias = _ALIASES.get(token[1:]) if token[0] == "\\" else None
     return token if alias is None else alias and f"\\{alias}"
 
@@ -202,11 +203,22 @@ def _glyphs(piece: Piece, face: Typeface) -> Glyphs:
     return _outline(piece.source, piece.is_math, TIMES if lacking else face)
 
 
+def _lacking(char: str, is_math: bool) -> str:
+    named = f"{char!r} (U+{ord(char):04X} {unicodedata.name(char, 'unnamed')})"
+    if is_math:
+        return f"a formula cannot hold {named}; put it outside the dollars"
+    return f"no font has {named}; set `font` to a .ttf or .otf file that has it"
+
+
 @lru_cache(maxsize=2048)
 def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
     size = text_to_path.FONT_SCALE
     font = face.font(size)
     with stock_settings():
+        for char in filter(str.isprintable, source):
+            families = FALLBACKS[:1] if is_math else font.get_family()
+            if not char.isascii() and not any(char in characters(family) for family in families):
+                raise BadInput(_lacking(char, is_math))
         if is_math:
             try:
                 vertices, codes = text_to_path.get_text_path(font, f"${source}$", ismath=True)
@@ -215,9 +227,6 @@ def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
                 raise BadInput(f"cannot set ${source}$: {cause}") from None
             advance = text_to_path.get_text_width_height_descent(f"${source}$", font, True)[0]
         else:
-            for char in filter(str.isprintable, source):
-                if not any(char in characters(family) for family in font.get_family()):
-                    raise BadInput(f"no font has {char!r}; set `font` to a .ttf or .otf file that has it")
             vertices, codes = text_to_path.get_text_path(font, source)
             # matplotlib measures ink; a full stop at each end makes it count spaces and bearings.
             fenced, fence = (

@@ -22,7 +22,18 @@ from duallyflat.pipeline.tiles import Sink
 from duallyflat.pipeline.user_code import load
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
-_SCRIPT_AND_SETTINGS = {"topic_name", "title", "params", "theme", "colours", "font", "pose", "script"}
+_SCRIPT_AND_SETTINGS = {
+    "topic_name",
+    "title",
+    "message",
+    "captions",
+    "params",
+    "theme",
+    "colours",
+    "font",
+    "pose",
+    "script",
+}
 
 
 def write(task: Task, screen: Screen, advance: Callable[[float], None]) -> None:

@@ -5,8 +5,8 @@ from manim import CapStyleType, LineJointType, ManimColor, VGroup, VMobject
 
 from duallyflat.diagrams.themes import Theme
 from duallyflat.layout.shapes import Layer
-from duallyflat.scenes.film import PAGE
 from duallyflat.scenes.outlines import Outline, outlines
+from duallyflat.scenes.page import PAGE
 
 _STROKE_UNIT = 0.01  # Manim units in one unit of stroke_width
 _CENTRE = complex(*PAGE.centre)

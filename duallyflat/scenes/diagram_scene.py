@@ -10,7 +10,8 @@ from manim import Animation, ManimColor, Scene, tempconfig
 from duallyflat.diagrams.catalog import entry, load_topic
 from duallyflat.diagrams.themes import Look
 from duallyflat.diagrams.topic import Topic
-from duallyflat.layout.style import VIDEO
+from duallyflat.errors import BadInput
+from duallyflat.layout.style import VIDEO, Style
 from duallyflat.layout.typeset import typeface
 from duallyflat.scenes.canvas import Canvas
 from duallyflat.scenes.film import Film
@@ -25,6 +26,8 @@ class DiagramScene(Scene, Generic[T]):
 
     topic_name: ClassVar[str]
     title: ClassVar[str]
+    message: ClassVar[str | None] = None  # under the opening title; by default, the topic's
+    captions: ClassVar[dict[int, str]] = {}  # in place of the script's, by beat, counting from 1
     params: ClassVar[dict[str, object]] = {}
     theme: ClassVar[str] = "dark"
     colours: ClassVar[dict[str, str]] = {}
@@ -42,9 +45,18 @@ class DiagramScene(Scene, Generic[T]):
     @classmethod
     def film(cls, params: dict[str, object] | None = None) -> Film:
         topic = cast(T, load_topic(cls.topic_name, cls.params if params is None else params))
-        shots = schedule(list(cls.script(topic)), cls.pose(topic))
-        style = replace(VIDEO, face=typeface(cls.font, VIDEO.face))
-        return Film(topic, cls.title, entry(cls.topic_name).message, shots, style)
+        beats = list(cls.script(topic))
+        for number, caption in cls.captions.items():
+            if not 1 <= number <= len(beats):
+                raise BadInput(f"there is a caption for beat {number}, but the scene has {len(beats)} beats")
+            if caption != beats[number - 1].caption:
+                beats[number - 1] = beats[number - 1]._replace(caption=caption, speech=None)
+        message = entry(cls.topic_name).message if cls.message is None else cls.message
+        return Film(topic, cls.title, message, schedule(beats, cls.pose(topic)), cls.style(), beats)
+
+    @classmethod
+    def style(cls) -> Style:
+        return replace(VIDEO, face=typeface(cls.font, VIDEO.face))
 
     def construct(self) -> None:
         film = self.film()

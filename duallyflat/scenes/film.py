@@ -1,8 +1,6 @@
-"""Composes each frame of a scene as layers on a page of 1920 by 1080."""
+"""Composes each frame of a scene as layers on its page."""
 
-import math
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
@@ -12,25 +10,28 @@ from duallyflat.diagrams.topic import Topic
 from duallyflat.layout.axes import plot_boxes
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
 from duallyflat.layout.panels import PlacedPanel, Request, place_panel
-from duallyflat.layout.shapes import Box, Layer, words
+from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
-from duallyflat.scenes.moves import Kind, State
+from duallyflat.scenes import page
+from duallyflat.scenes.moves import Beat, Kind, State
 from duallyflat.scenes.timeline import Shot, setting
 
-PAGE = Box(0, 0, 1920, 1080)
-SAFE = Box(96, 54, 1824, 1026)
-
-_PANELS = Box(SAFE.left, 206, SAFE.right, 956)
-_CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
-_CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
 _WIDEST_CELL = 1360
 _WORDS = ("title", "caption", "formula")
 
 
 class Film:
-    def __init__(self, topic: Topic, title: str, message: str, shots: list[Shot], style: Style) -> None:
-        self.style = style
+    def __init__(
+        self,
+        topic: Topic,
+        title: str,
+        message: str,
+        shots: list[Shot],
+        style: Style,
+        script: Sequence[Beat] = (),
+    ) -> None:
+        self.style, self.script = style, script
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
         self.beats = shots[-1].beat + 1
         self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
@@ -99,9 +100,11 @@ class Film:
         placed: dict[str, PlacedPanel] = {}
         self._last_placed = wordless, placed
         for key, _ in _visible(state, "panel"):
-            left, right = (_PANELS.left + state[side, key] * _PANELS.width for side in ("left", "right"))
+            left, right = (
+                page.PANELS.left + state[side, key] * page.PANELS.width for side in ("left", "right")
+            )
             spare = max(0, right - left - _WIDEST_CELL) / 2
-            cell = Box(left + spare, _PANELS.bottom, right - spare, _PANELS.top)
+            cell = Box(left + spare, page.PANELS.bottom, right - spare, page.PANELS.top)
             (box,) = plot_boxes([diagram.panels[key]], [cell], self.style)
             placed[key] = place_panel(diagram, key, box, self.style, partial(_reveal, state))
         return placed
@@ -128,32 +131,15 @@ class Film:
         return max(typeset(form, self.style.face).width for form in self._formula_forms[text])
 
     def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
-        middle = PAGE.centre[0]
-        centred = state["title", "centred"]
-        size = _TITLE_SIZE + centred * (_OPENING_TITLE_SIZE - _TITLE_SIZE)
-        at = (middle, _TITLE_BASELINE + centred * (600 - _TITLE_BASELINE))
-        yield Layer("title", words(self.title, at, self.style, size, align=(0.5, None), room=SAFE.width))
-        if opacity := state["title", "message"]:
-            lines = "\n".join(
-                textwrap.wrap(self.message, len(self.message) // math.ceil(len(self.message) / 60) + 8)
-            )
-            yield Layer(
-                "message",
-                words(lines, (middle, 520), self.style, self.style.name, "muted", align=(0.5, 1)),
-                opacity,
-            )
+        yield Layer("title", page.title(self.title, state["title", "centred"], self.style))
+        if self.message and (opacity := state["title", "message"]):
+            yield Layer("message", page.message(self.message, self.style), opacity)
         for text, opacity in _visible(state, "caption"):
-            at = (middle, _CAPTION_BASELINE)
-            yield Layer(
-                "caption",
-                words(diagram.quote(text), at, self.style, _CAPTION_SIZE, align=(0.5, None), room=SAFE.width),
-                opacity,
-            )
+            yield Layer("caption", page.caption(diagram.quote(text), self.style), opacity)
         for text, opacity in _visible(state, "formula"):
-            # Anchored where its widest form starts, so that changing numbers do not shake it.
-            size = min(_FORMULA_SIZE, SAFE.width / self._formula_width(text))
-            at = (middle - size * self._formula_width(text) / 2, _FORMULA_BASELINE)
-            yield Layer("formula", words(diagram.quote(text), at, self.style, size, align=(0, None)), opacity)
+            yield Layer(
+                "formula", page.formula(diagram.quote(text), self._formula_width(text), self.style), opacity
+            )
 
 
 def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:

@@ -23,16 +23,17 @@ class Move:
 
 
 class Beat(NamedTuple):
-    """One idea: its caption, and the moves that show it."""
+    """One idea: its caption, the moves that show it, and what a narrator says meanwhile."""
 
     caption: str
     moves: tuple[Move, ...]
+    speech: str | None = None
 
 
-def beat(caption: str, *moves: Move | Iterable[Move]) -> Beat:
-    return Beat(
-        caption, tuple(each for move in moves for each in ([move] if isinstance(move, Move) else move))
-    )
+def beat(caption: str, *moves: Move | Iterable[Move], say: str | None = None) -> Beat:
+    """`say` is written to be heard, with no markup. Without it, a narrator reads the caption."""
+    flat = (each for move in moves for each in ([move] if isinstance(move, Move) else move))
+    return Beat(caption, tuple(flat), say)
 
 
 def draw(*names: str, seconds: float = 1.0) -> Move:

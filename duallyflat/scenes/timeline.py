@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import groups
+from duallyflat.layout.plain import unicode
 from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
 
 _OPENING = (hold(2.6), Move(0.3, {("title", "message"): 0}), Move(0.7, {("title", "centred"): 0}))
-_WORDS_PER_SECOND = 3
+_WORDS_PER_SECOND, _LETTERS_PER_SECOND = 3, 19
 _REST, _LAST_REST = 1.2, 3.0
 _KEYFRAME_SECONDS = 0.15
 
@@ -93,12 +94,13 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
                 now += move.seconds
 
     play(0, _OPENING)
-    for index, (caption, moves) in enumerate(beats):
+    for index, (caption, moves, _) in enumerate(beats):
         leave, enter = replacing("caption", caption)
         play(index, [replace(leave, replaces=("caption", "formula")), enter])
         shown = len(shots)
         play(index, moves)
-        unread = len(caption.split()) / _WORDS_PER_SECOND - sum(shot.seconds for shot in shots[shown:])
+        reading = max(len(caption.split()) / _WORDS_PER_SECOND, len(unicode(caption)) / _LETTERS_PER_SECOND)
+        unread = reading - sum(shot.seconds for shot in shots[shown:])
         play(index, [hold(max(_LAST_REST if index == len(beats) - 1 else _REST, unread))])
     return shots
 

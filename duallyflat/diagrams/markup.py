@@ -1,0 +1,39 @@
+r"""The markup that all our text is in, and how a user's own words become it.
+
+Mathematics goes between dollars, `\e{...}` and the other roles colour their argument, and `\$` is a dollar.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import get_args
+
+from duallyflat.diagrams.themes import Role
+
+COLOURING = rf"\\(?:{'|'.join(get_args(Role))})\{{"
+_TOKENS = re.compile(rf"\$(?:\\.|[^$\\])*\$|{COLOURING}|\\[$%&{{}}\\]|.", re.DOTALL)
+# Pandoc's rule, by which prices stay prices: no space just inside the dollars, and no digit just after.
+_TYPED = re.compile(rf"(\$(?!\s)(?:\\.|[^$\\])+(?<!\s)\$(?!\d)|{COLOURING}|\\[$%&{{}}])|([$\\])")
+
+
+def from_user(text: str) -> str:
+    """One line, in which all that is not plainly mathematics or a colour is text."""
+    line = unicodedata.normalize("NFC", " ".join(text.split()))
+    return _TYPED.sub(lambda found: found[1] or f"\\{found[2]}", line)
+
+
+def tokens(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each formula or character, with the colouring commands that it is inside."""
+    braces: list[str] = []
+    for token in _TOKENS.findall(text):
+        if re.fullmatch(COLOURING, token):
+            braces.append(token)
+        elif token == "}" and braces and braces.pop():
+            continue
+        else:
+            braces += [""] * (token == "{")
+            yield token, tuple(filter(None, braces))
+
+
+def runs(text: str) -> Iterator[str]:
+    return (token for token, _ in tokens(text))

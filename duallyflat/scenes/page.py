@@ -1,0 +1,55 @@
+"""The page of a scene, 1920 by 1080, and where its title, message, formula and caption go."""
+
+import math
+
+from duallyflat.errors import BadInput
+from duallyflat.layout.plain import unicode
+from duallyflat.layout.shapes import Box, Words, words
+from duallyflat.layout.style import Style
+from duallyflat.layout.typeset import LEADING, typeset
+from duallyflat.layout.wrapping import balanced
+
+PAGE = Box(0, 0, 1920, 1080)
+SAFE = Box(96, 54, 1824, 1026)
+PANELS = Box(SAFE.left, 206, SAFE.right, 956)
+
+_MIDDLE = PAGE.centre[0]
+_CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
+_CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
+_SMALLEST_LINE, _WRAPPED_SIZE, _WRAPPED_BASELINE = 34, 30, 99
+_MESSAGE_LINE, _MOST_MESSAGE_LINES = 27, 7  # ems
+
+
+def title(text: str, centred: float, style: Style) -> Words:
+    """It opens large in the middle, and moves to the top."""
+    size = _TITLE_SIZE + centred * (_OPENING_TITLE_SIZE - _TITLE_SIZE)
+    size = _fitted(text, size, style)
+    baseline = _TITLE_BASELINE + centred * (600 - _TITLE_BASELINE) + text.count("\n") * LEADING * size
+    return words(text, (_MIDDLE, baseline), style, size, align=(0.5, None))
+
+
+def message(text: str, style: Style) -> Words:
+    count = min(math.ceil(typeset(text, style.face).width / _MESSAGE_LINE), _MOST_MESSAGE_LINES)
+    lines = balanced(text, style.face, count) if count > 1 else text
+    return words(lines, (_MIDDLE, 520), style, _fitted(lines, style.name, style), "muted", align=(0.5, 1))
+
+
+def caption(text: str, style: Style) -> Words:
+    """One line if it can be read as one, and otherwise two."""
+    size, baseline = _CAPTION_SIZE, _CAPTION_BASELINE
+    if typeset(text, style.face).width * _SMALLEST_LINE > SAFE.width:
+        text, size, baseline = balanced(text, style.face, 2), _WRAPPED_SIZE, _WRAPPED_BASELINE
+    return words(text, (_MIDDLE, baseline), style, _fitted(text, size, style), align=(0.5, None))
+
+
+def formula(text: str, widest: float, style: Style) -> Words:
+    """Anchored where its widest form starts, so that changing numbers do not shake it."""
+    size = min(_FORMULA_SIZE, SAFE.width / widest)
+    return words(text, (_MIDDLE - size * widest / 2, _FORMULA_BASELINE), style, size, align=(0, None))
+
+
+def _fitted(text: str, size: float, style: Style) -> float:
+    width = typeset(text, style.face).width
+    if width * style.smallest > SAFE.width:
+        raise BadInput(f"{unicode(text)[:30]!r}… is too long to be read on screen; shorten it")
+    return min(size, SAFE.width / max(width, 1))
