@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -167,6 +168,9 @@ def init() -> None:
 @_flag("--prune", "Remove outputs that the manifest no longer names.")
 @_flag("--dry-run", "Say what would be rebuilt and why.")
 @_flag("--check", "The same, and exit with 1 if anything would be.")
+@_flag("--watch", "Build again whenever something changes, until Ctrl-C.")
+@click.option("--shard", metavar="I/N", help="Only the I-th of N even shares, for a CI matrix.")
+@click.option("--scheduler", metavar="ADDRESS", help="Render on the Dask cluster at this address.")
 @_json
 def build_assets(
     path: Path | None,
@@ -178,28 +182,51 @@ def build_assets(
     prune: bool,
     dry_run: bool,
     check: bool,
+    watch: bool,
+    shard: str | None,
+    scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Build what is stale in a manifest, or with none, the gallery of every topic."""
     from duallyflat.pipeline import manifest, summary
-    from duallyflat.pipeline.plan import make_plan
+    from duallyflat.pipeline.plan import Plan, Request, checked_scheduler, make_plan
+    from duallyflat.pipeline.shards import checked_shard
 
+    renders = not (dry_run or check)
+    if watch and not renders:
+        raise BadInput("--watch builds, so it cannot go with --check or --dry-run")
+    part = None if shard is None else checked_shard(shard)
+    request = Request(
+        only, part, force, prune, jobs, None if scheduler is None else checked_scheduler(scheduler)
+    )
     overrides: dict[str, object] = {"quality": quality} if quality else {}
-    if path or os.path.lexists(manifest.FILE_NAME):
-        wanted = manifest.read(path or Path(manifest.FILE_NAME), overrides)
-    else:
-        wanted = manifest.gallery(overrides)
+    is_gallery = not (path or os.path.lexists(manifest.FILE_NAME))
+    if is_gallery:
         click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
-    wanted = wanted._replace(output=output or wanted.output)
+    file = manifest.located(path or Path(manifest.FILE_NAME))
 
-    plan, renders = make_plan(wanted, only, force=force), not (dry_run or check)
-    if plan.having("stale") or (prune and plan.record):
-        from duallyflat.pipeline import build, progress
+    def read() -> manifest.Manifest:
+        wanted = manifest.gallery(overrides) if is_gallery else manifest.read(file, overrides)
+        return wanted._replace(output=output or wanted.output)
 
-        build.check_stale(plan)
-        if renders:
-            plan = build.build(wanted, only, jobs, progress.for_stderr(), force=force, prune=prune)
-    report = summary.lines(plan, prune=prune, rendered=renders)
-    click.echo(json.dumps(summary.as_data(plan), indent=2) if as_json else "\n".join(report))
-    if plan.having("failed") or (check and plan.having("stale")):
+    def build_once(wanted: manifest.Manifest) -> Plan:
+        nonlocal request
+        plan = make_plan(wanted, request)
+        if plan.having("stale") or (prune and plan.record) or plan.parts or part:
+            from duallyflat.pipeline import build, progress
+
+            build.check_stale(plan)
+            if renders:
+                plan = build.build(wanted, request, progress.for_stderr())
+        request = request._replace(force=False)  # a watch forces only its first build
+        report = summary.lines(plan, request, rendered=renders)
+        click.echo(json.dumps(summary.as_data(plan), indent=2) if as_json else "\n".join(report))
+        return plan
+
+    if watch:
+        from duallyflat.pipeline.watching import Watcher
+
+        with suppress(KeyboardInterrupt):
+            Watcher(file, read, build_once, lambda line: click.echo(line, err=True)).run()
+    elif (plan := build_once(read())).having("failed") or (check and plan.having("stale")):
         raise SystemExit(1)

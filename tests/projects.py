@@ -1,8 +1,11 @@
 """Small projects of a user's, to build."""
 
 import json
+import time
 from pathlib import Path
 from textwrap import dedent
+
+import pytest
 
 from .painted import run
 
@@ -46,3 +49,11 @@ def stale(*options):
 
 def contents(folder="assets"):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("waited in vain")

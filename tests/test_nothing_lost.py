@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ import pytest
 from duallyflat.pipeline import record
 
 from .painted import run
-from .projects import PLOT, build, contents, edit, having, stale, write
+from .projects import PLOT, build, contents, edit, having, stale, wait_for, write
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -34,14 +33,6 @@ SLOW = """
             time.sleep(0.05)
         return drawing.plot(1)
 """
-
-
-def wait_for(condition):
-    for _ in range(1200):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("waited in vain")
 
 
 def is_running(pid):

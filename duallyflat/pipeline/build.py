@@ -4,9 +4,10 @@ import fcntl
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duallyflat.diagrams.parameters import blame
 from duallyflat.pipeline import record
@@ -14,10 +15,15 @@ from duallyflat.pipeline.checks import check, missing_extra
 from duallyflat.pipeline.files import DRAFTS, atomically
 from duallyflat.pipeline.fingerprints import digest
 from duallyflat.pipeline.manifest import Manifest
-from duallyflat.pipeline.plan import NOT_OURS, Item, Plan, make_plan
+from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.plan import NOT_OURS, Item, Plan, Request, make_plan
 from duallyflat.pipeline.progress import Progress
 from duallyflat.pipeline.runner import Made, Runner
 from duallyflat.pipeline.summary import summarised
+from duallyflat.pipeline.user_code import uses_before
+
+if TYPE_CHECKING:
+    from duallyflat.pipeline.cluster import Cluster
 
 
 def check_stale(plan: Plan) -> None:
@@ -27,27 +33,54 @@ def check_stale(plan: Plan) -> None:
             check(item.output)
 
 
-def build(
-    manifest: Manifest,
-    only: Sequence[str],
-    processes: int | None,
-    progress: Progress,
-    *,
-    force: bool,
-    prune: bool,
-) -> Plan:
+def build(manifest: Manifest, request: Request, progress: Progress) -> Plan:
     with _locked(manifest.output, progress):
         # Another build may have finished while this one waited.
-        plan = make_plan(manifest, only, force=force)
+        plan = make_plan(manifest, request)
         for draft in plan.folder.glob(DRAFTS):
             draft.unlink()  # left by a build that was killed outright
         for item in plan.having("stale"):
             if error := (NOT_OURS if NOT_OURS in item.reasons else missing_extra(item.output)):
                 item.fail(error)
-        _render(plan, processes, progress, force)
-        if prune:
-            _prune(plan, {output.name for output in manifest.outputs}, force)
+        if request.shard or plan.parts:
+            _save(plan, plan.record, request)
+        for name in plan.superseded:
+            # When the shards' folders are copied together, it could land on the new one.
+            (plan.folder / name).unlink()
+            plan.pruned.append(name)
+        if plan.having("stale"):
+            _render(plan, request, progress)
+        if request.prune:
+            _prune(plan, {output.name for output in manifest.outputs}, request)
     return plan
+
+
+def _save(plan: Plan, entries: record.Record, request: Request) -> None:
+    """A shard writes a record of its own files alone. Any other build takes those records in."""
+    saved = {}
+    if request.shard:
+        entries = {
+            item.output.name: entries[item.output.name] for item in plan.items if item.output.name in entries
+        }
+        if entries:
+            saved = {record.save_part(plan.folder, entries): entries}
+    else:
+        record.save(plan.folder, entries)
+    for path, part in list(plan.parts.items()):
+        if path not in saved and (not request.shard or part.keys() <= entries.keys()):
+            path.unlink(missing_ok=True)
+            del plan.parts[path]
+    plan.parts |= saved
+
+
+def _executor(
+    outputs: list[Output], folder: Path, request: Request, progress: Progress
+) -> "Runner | Cluster":
+    if request.scheduler is None:
+        return Runner(outputs, request.processes, progress)
+    from duallyflat.pipeline.cluster import Cluster
+
+    return Cluster(outputs, request.processes, progress, request.scheduler, folder)
 
 
 @contextmanager
@@ -66,36 +99,39 @@ def _locked(folder: Path, progress: Progress) -> Iterator[None]:
         os.close(handle)
 
 
-def _render(plan: Plan, processes: int | None, progress: Progress, force: bool) -> None:
+def _render(plan: Plan, request: Request, progress: Progress) -> None:
     items = {item.output.name: item for item in plan.having("stale")}
     outputs = [item.output for item in items.values()]
     plan.present.remember(outputs)
     finished: list[tuple[Item, Made]] = []
-    with progress, Runner(outputs, processes, progress) as runner:
+    with progress, _executor(outputs, plan.folder, request, progress) as runner:
         try:
             due = 0.0
             for results in runner.results():
                 for output, result in results:
+                    item = items[output.name]
                     if isinstance(result, Made):
-                        finished.append((items[output.name], result))
+                        item.uses = result.uses
+                        finished.append((item, result))
                     else:
-                        items[output.name].fail(str(result))
+                        item.uses = uses_before(result)
+                        item.fail(str(result))
                 # Saving a large record for every file would take longer than making the files.
                 if finished and (start := time.monotonic()) >= due:
-                    _commit(plan, finished, progress, force)
+                    _commit(plan, finished, progress, request)
                     due = start + min(10 * (time.monotonic() - start), 10)
         finally:
-            _commit(plan, finished, progress, force)
+            _commit(plan, finished, progress, request)
 
 
-def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, force: bool) -> None:
+def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, request: Request) -> None:
     """Record the files and then rename them into place: if stopped between, they are only stale."""
     entries: record.Record = {}
     try:
         with ExitStack() as renames:
             for item, made in finished:
                 name = item.output.name
-                if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not force):
+                if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not request.force):
                     item.fail(NOT_OURS)
                     continue
                 shutil.copyfile(made.file, renames.enter_context(atomically(plan.folder / name)))
@@ -103,7 +139,7 @@ def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, f
                     digest(made.file), plan.present.fingerprint(item.output, made.uses)
                 )
             if entries:
-                record.save(plan.folder, plan.record | entries)
+                _save(plan, plan.record | entries, request)
                 plan.record |= entries
     except OSError as error:
         for item, _ in finished:
@@ -116,14 +152,14 @@ def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, f
     finished.clear()
 
 
-def _prune(plan: Plan, named: set[str], force: bool) -> None:
+def _prune(plan: Plan, named: set[str], request: Request) -> None:
     """A file that was edited since we wrote it is the user's work, so it takes `force`."""
     for name in list(plan.orphans):
         path = plan.folder / name
-        if not path.is_dir() and (force or digest(path) == plan.record[name].digest):
+        if not path.is_dir() and (request.force or digest(path) == plan.record[name].digest):
             path.unlink()
             plan.orphans.remove(name)
             plan.pruned.append(name)
     kept = {name: entry for name, entry in plan.record.items() if name in named or name in plan.orphans}
     if kept != plan.record:
-        record.save(plan.folder, kept)
+        _save(plan, kept, request)

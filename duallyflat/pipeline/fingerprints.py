@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
+from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from duallyflat.pipeline.outputs import Output
 
 PACKAGE = Path(__file__).resolve().parent.parent
 ABSENT = "absent"
+MIRROR = "duallyflat-mirror"  # on a cluster's worker, the folder that stands for the root of the user's disk
 
 
 class Fingerprint(NamedTuple):
@@ -31,9 +33,10 @@ class Uses(NamedTuple):
     files: dict[str, str]  # by absolute path, with the digest that each had when it was read
     code: set[str]
     packages: set[str]  # top-level modules of libraries
+    written: frozenset[str] = frozenset()
 
     def __or__(self, other: "Uses") -> "Uses":
-        return Uses(self.files | other.files, self.code | other.code, self.packages | other.packages)
+        return Uses(*map(or_, self, other))
 
 
 def digest(path: Path) -> str:
@@ -80,25 +83,28 @@ class Present:
     def version(self, library: str) -> str:
         return self.versions.get(library, ABSENT)
 
+    def code(self) -> dict[str, str]:
+        names = (relative(path, PACKAGE) for path in PACKAGE.rglob("*.py"))
+        return {name: self.file(PACKAGE, name) for name in names}
+
+    def libraries(self, uses: Uses) -> dict[str, str]:
+        names = (_plain(name) for module in uses.packages for name in self._owners.get(module, []))
+        return {name: self.version(name) for name in ("python", *names)}
+
     def remember(self, outputs: Iterable[Output]) -> None:
         """Look now at what rendering will read, so that an edit made meanwhile leaves its outputs stale."""
-        for path in PACKAGE.rglob("*.py"):
-            self.file(PACKAGE, relative(path, PACKAGE))
+        self.code()
         for output in outputs:
             self.declared(output)
         self.version("python")
 
     def fingerprint(self, output: Output, uses: Uses) -> Fingerprint:
         read = {relative(Path(path), output.folder): found for path, found in uses.files.items()}
-        libraries = {
-            "python",
-            *(_plain(name) for module in uses.packages for name in self._owners.get(module, [])),
-        }
         return Fingerprint(
             recipe(output),
             read | self.declared(output),
             {name: self.file(PACKAGE, name) for name in uses.code},
-            {name: self.version(name) for name in libraries},
+            self.libraries(uses),
         )
 
     def changes(self, output: Output, then: Fingerprint) -> list[str]:

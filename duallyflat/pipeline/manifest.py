@@ -52,10 +52,13 @@ class Manifest(NamedTuple):
     outputs: list[Output]
 
 
+def located(path: Path) -> Path:
+    """The manifest that a path means: it may name the folder."""
+    return path / FILE_NAME if path.is_dir() else path
+
+
 def read(path: Path, overrides: dict[str, object]) -> Manifest:
     """The whole manifest, checked. `overrides` are settings that win over those of every asset."""
-    if path.is_dir():
-        path = path / FILE_NAME
     if not path.is_file():
         raise BadInput(f"there is no manifest {str(path)!r}; `duallyflat init` writes one")
     with blame(str(path)):

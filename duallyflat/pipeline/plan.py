@@ -1,21 +1,36 @@
 """Decides what a build has to do, and why. It imports nothing heavy and writes nothing."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+import shlex
+import sys
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from duallyflat.errors import unknown
+from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline import record
 from duallyflat.pipeline.files import check_folder
-from duallyflat.pipeline.fingerprints import ABSENT, Present, digest
+from duallyflat.pipeline.fingerprints import ABSENT, Present, Uses, digest
 from duallyflat.pipeline.manifest import Manifest
 from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.record import Record
+from duallyflat.pipeline.shards import Shard
 
 NOT_OURS = "a file that no build wrote is in the way; move it, or replace it with --force"
+_CLUSTER_EXTRA = "distributed>=2026.11"  # as in pyproject.toml
 _MANY_BYTES = 50_000_000
+
+
+class Request(NamedTuple):
+    """What the command line asks of a build."""
+
+    only: tuple[str, ...] = ()
+    shard: Shard | None = None
+    force: bool = False
+    prune: bool = False
+    processes: int | None = None
+    scheduler: str | None = None
 
 
 @dataclass
@@ -24,6 +39,7 @@ class Item:
     reasons: list[str]  # why it is or was stale
     status: Literal["fresh", "stale", "built", "failed"]
     error: str | None = None
+    uses: Uses | None = None  # if this build ran it, even to fail
 
     def fail(self, error: str) -> None:
         self.status, self.error = "failed", error
@@ -32,11 +48,13 @@ class Item:
 @dataclass
 class Plan:
     folder: Path
-    record: record.Record
+    record: Record
+    parts: dict[Path, Record]  # the shards' records, which `record` takes in
     present: Present
-    items: list[Item]
     orphans: list[str]  # files of ours that the manifest no longer names
-    pruned: list[str]
+    items: list[Item] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)  # files that other shards are to replace
+    pruned: list[str] = field(default_factory=list)
 
     def having(self, status: str) -> list[Item]:
         return [item for item in self.items if item.status == status]
@@ -46,15 +64,28 @@ class Plan:
         return os.path.lexists(path) and (name not in self.record or path.is_symlink())
 
 
-def make_plan(manifest: Manifest, only: Iterable[str], *, force: bool) -> Plan:
-    folder = manifest.output
+def checked_scheduler(address: str) -> str:
+    from importlib.util import find_spec
+
+    if not address.strip():
+        raise BadInput("--scheduler: the address is empty; give one such as tcp://host:8786")
+    if not find_spec("distributed"):
+        command = shlex.join([sys.executable, "-m", "pip", "install", _CLUSTER_EXTRA])
+        raise BadInput(f"--scheduler needs duallyflat[cluster]. Run: {command}")
+    return address.strip()
+
+
+def make_plan(manifest: Manifest, request: Request) -> Plan:
+    folder, force, present = manifest.output, request.force, Present()
     check_folder(folder)
-    entries = record.load(folder, force=force)
+    parts = record.load_parts(folder, force=force)
+    entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], present)
     named = {output.name for output in manifest.outputs}
     orphans = [name for name in sorted(entries) if name not in named and (folder / name).exists()]
-    plan = Plan(folder, entries, Present(), [], orphans, [])
+    plan = Plan(folder, entries, parts, present, orphans)
 
-    chosen = _chosen(manifest.outputs, list(only))
+    chosen = _chosen(manifest.outputs, list(request.only))
+    share = request.shard.share(chosen) if request.shard else named
     digests = _digests([folder / output.name for output in chosen])
     for output, found in zip(chosen, digests, strict=True):
         if plan.is_foreign(output.name):
@@ -63,12 +94,31 @@ def make_plan(manifest: Manifest, only: Iterable[str], *, force: bool) -> Plan:
             reasons = ["never built"]
         else:
             entry = entries[output.name]
-            reasons = plan.present.changes(output, entry.fingerprint)
+            reasons = present.changes(output, entry.fingerprint)
             if found != entry.digest:
                 reasons.append("the file is missing" if found == ABSENT else "the file was altered")
-        reasons = reasons or ["forced"] * force
-        plan.items.append(Item(output, reasons, "stale" if reasons else "fresh"))
+        if output.name in share:
+            reasons = reasons or ["forced"] * force
+            plan.items.append(Item(output, reasons, "stale" if reasons else "fresh"))
+        elif found != ABSENT and NOT_OURS not in reasons:
+            # A fresh file in a shard's record is the work of a shard that ran here before this one.
+            is_forced = force and not any(output.name in part for part in parts.values())
+            plan.superseded += [output.name] if reasons or is_forced else []
     return plan
+
+
+def _reconciled(manifest: Manifest, records: list[record.Record], present: Present) -> record.Record:
+    """For each file, the entry that fits it best. Every entry was once true, so none can vouch falsely."""
+    outputs = {output.name: output for output in manifest.outputs}
+    entries: record.Record = {}
+    for name in dict.fromkeys(name for each in records for name in each):
+        rivals = [each[name] for each in records if name in each]
+        if any(rival != rivals[0] for rival in rivals[1:]):
+            found, output = digest(manifest.output / name), outputs.get(name)
+            rivals.sort(key=lambda rival: len(present.changes(output, rival.fingerprint)) if output else 0)
+            rivals.sort(key=lambda rival: rival.digest != found)
+        entries[name] = rivals[0]
+    return entries
 
 
 def _chosen(outputs: list[Output], patterns: list[str]) -> list[Output]:

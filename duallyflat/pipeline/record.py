@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.errors import BadInput
@@ -11,6 +11,7 @@ from duallyflat.pipeline.fingerprints import Fingerprint
 
 FILE_NAME = "duallyflat.record"
 VERSION = 1
+_PARTS = "duallyflat-*.record"
 
 
 class Entry(NamedTuple):
@@ -23,7 +24,15 @@ Record = dict[str, Entry]  # by file name
 
 def load(folder: Path, *, force: bool) -> Record:
     """With `force`, a record that cannot be read counts as none."""
-    path = folder / FILE_NAME
+    return _load(folder / FILE_NAME, force)
+
+
+def load_parts(folder: Path, *, force: bool) -> dict[Path, Record]:
+    """The records that shards have left."""
+    return {path: _load(path, force) for path in sorted(folder.glob(_PARTS))}
+
+
+def _load(path: Path, force: bool) -> Record:
     if not path.exists():
         return {}
     try:
@@ -42,13 +51,30 @@ def load(folder: Path, *, force: bool) -> Record:
 
 
 def save(folder: Path, record: Record) -> None:
+    _write(folder / FILE_NAME, _text(record))
+
+
+def save_part(folder: Path, record: Record) -> Path:
+    """Named by its contents, so that however folders are copied together, none replaces another."""
+    text = _text(record)
+    path = folder / _PARTS.replace("*", hashlib.sha256(text.encode()).hexdigest()[:12])
+    _write(path, text)
+    return path
+
+
+def _write(path: Path, text: str) -> None:
+    with atomically(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def _text(record: Record) -> str:
     shared: dict[str, dict[str, str]] = {}
     outputs = {}
     for name, (digest, fingerprint) in record.items():
         # Most outputs use the same modules and libraries, so each such table is written once.
         tables: dict[str, dict[str, str]] = {"libraries": fingerprint.libraries}
         for module, found in fingerprint.code.items():
-            tables.setdefault(str("duallyflat" / PurePosixPath(module).parent), {})[module] = found
+            tables.setdefault(f"duallyflat/{module}".rpartition("/")[0], {})[module] = found
         named = {f"{title} {_short_digest(table)}": table for title, table in tables.items()}
         shared |= named
         outputs[name] = {
@@ -66,8 +92,7 @@ def save(folder: Path, record: Record) -> None:
         _listed(shared),
         "}}",
     ]
-    with atomically(folder / FILE_NAME) as draft:
-        draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return "\n".join(lines) + "\n"
 
 
 def _listed(tables: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from duallyflat.pipeline.plan import Plan
+from duallyflat.pipeline.plan import Plan, Request
 
 _MOST_REASONS = 4
 
@@ -13,19 +13,21 @@ def summarised(reasons: list[str]) -> str:
     return "; ".join(reasons[:_MOST_REASONS]) + (f"; and {more} more" if more > 0 else "")
 
 
-def lines(plan: Plan, *, prune: bool, rendered: bool) -> Iterator[str]:
+def lines(plan: Plan, request: Request, *, rendered: bool) -> Iterator[str]:
     for item in plan.having("stale"):
         yield f"stale {plan.folder / item.output.name}: {summarised(item.reasons)}"
     for item in plan.having("failed"):
         yield f"failed {plan.folder / item.output.name}: {item.error}"
     for name in plan.pruned:
-        yield f"removed {plan.folder / name}"
-    remedy = "it was edited, so removing it takes --force" if prune and rendered else "--prune removes it"
+        yield f"removed {plan.folder / name}" + ": another shard makes it anew" * (name in plan.superseded)
+    remedy = (
+        "it was edited, so removing it takes --force" if request.prune and rendered else "--prune removes it"
+    )
     for name in plan.orphans:
         yield f"unused {plan.folder / name}: the manifest no longer names it; {remedy}"
     words = {"built": "built", "stale": "stale", "failed": "failed", "fresh": "up to date"}
     counts = [f"{len(plan.having(status))} {word}" for status, word in words.items() if plan.having(status)]
-    yield ", ".join(counts) or "the manifest has no assets"
+    yield ", ".join(counts) or ("this shard has no files" if request.shard else "the manifest has no assets")
 
 
 def as_data(plan: Plan) -> dict[str, Any]:

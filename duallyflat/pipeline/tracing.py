@@ -8,22 +8,30 @@ from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, ClassVar
 
 from duallyflat.pipeline import cache
-from duallyflat.pipeline.fingerprints import PACKAGE, Uses, digest, relative
+from duallyflat.pipeline.fingerprints import MIRROR, PACKAGE, Uses, digest, relative
 from duallyflat.pipeline.outputs import Output
 
 
 class Tracer:
     """Starts watching when it is made, and never stops: it is for a process that runs one task."""
 
+    current: ClassVar["Tracer | None"] = None
+
     def __init__(self, output: Output, scratch: Path, preloaded: set[str]) -> None:
+        Tracer.current = self
         self.own_code: set[str] = set()
         self._files: dict[str, str] = {}
         self._written: set[str] = set()
         self._preloaded = preloaded
         self._homes = _prefixes(output.folder, *([output.source.file.parent] if output.source.file else []))
+        if MIRROR in output.folder.parts:
+            # An absolute path in their code leads to this machine's own file, which the sender must compare.
+            originals = tuple(str(path).partition(MIRROR)[2] for path in (output.folder, *output.inputs))
+            self._homes += (f"{originals[0]}/", *originals[1:])
+        self._path_at_start = set(sys.path)
         libraries = [sysconfig.get_path(key) for key in ("stdlib", "platstdlib", "purelib", "platlib")]
         self._libraries = _prefixes(*libraries, *site.getsitepackages(), site.getusersitepackages())
         self._not_theirs = self._libraries + _prefixes(PACKAGE, scratch, cache.folder())
@@ -46,7 +54,7 @@ class Tracer:
                 packages.add(name.partition(".")[0])
             else:
                 self._note(file)  # such as a compiled module of the user's
-        return Uses(self._files, code, packages)
+        return Uses(self._files, code, packages, frozenset(self._written))
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """Reached only by a failed import. If the user's code made it, the module may yet appear."""
@@ -54,7 +62,7 @@ class Tracer:
         while frame.f_back and "importlib" in frame.f_code.co_filename:
             frame = frame.f_back
         if frame.f_code.co_filename in self.own_code:
-            for folder in path or sys.path[:1]:
+            for folder in path or [*sys.path[:1], *(set(sys.path) - self._path_at_start)]:
                 stem = Path(folder, name.rpartition(".")[2])
                 self._note(f"{stem}.py")
                 self._note(str(stem / "__init__.py"))
@@ -73,6 +81,8 @@ class Tracer:
             # Elsewhere on the machine, only code counts: libraries read fonts and caches of their own there.
             elif not path.startswith("/") or path.startswith(self._homes) or path.endswith(".py"):
                 self._note(path)
+        elif event == "os.rename":
+            self._written.add(os.path.abspath(os.fsdecode(arguments[1])))  # noqa: PTH100
         elif event == "compile":
             path = str(arguments[1])
             if path.endswith(".py") and not path.startswith(self._not_theirs):

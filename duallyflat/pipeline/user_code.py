@@ -8,11 +8,27 @@ import traceback
 from collections.abc import Collection
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from duallyflat.errors import BadInput, unknown
-from duallyflat.pipeline.fingerprints import relative
+from duallyflat.pipeline.fingerprints import Uses, relative
 from duallyflat.pipeline.outputs import Source
+from duallyflat.pipeline.tracing import Tracer
+
+
+class Explanation(str):
+    """An error's message, which knows what had been read by then: the remedy may lie in any of it."""
+
+    uses: Uses | None
+
+    def __new__(cls, text: str, uses: Uses | None = None) -> Self:
+        made = super().__new__(cls, text)
+        made.uses = uses
+        return made
+
+
+def uses_before(error: Exception) -> Uses | None:
+    return next((each.uses for each in error.args if isinstance(each, Explanation)), None)
 
 
 def load(source: Source) -> Any:
@@ -51,4 +67,6 @@ def explain(error: BaseException, own_code: Collection[str], folder: Path) -> st
     if not isinstance(error, BadInput):
         message = f"{type(error).__name__}: {message}".removesuffix(": ")
     theirs = [f"{relative(Path(file), folder)}:{line}: " for file, line in places if file in own_code]
-    return "".join(theirs[-1:]) + message[:500]
+    return Explanation(
+        "".join(theirs[-1:]) + message[:500], Tracer.current.uses() if Tracer.current else None
+    )

@@ -1,0 +1,236 @@
+"""Packs an output with the files that it needs, makes it on another machine, and checks what comes back.
+
+The declared inputs and the imported modules travel. The project's other files are stood in for by
+decoys of the same name and size: code that looks for a file finds what it would here, and code that
+reads one is caught.
+"""
+
+import ast
+import importlib.util
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from duallyflat.diagrams.themes import FONTS
+from duallyflat.errors import BadInput
+from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.fingerprints import ABSENT, MIRROR, Present, Uses, digest, relative
+from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.progress import Progress
+from duallyflat.pipeline.runner import Made, Runner
+from duallyflat.pipeline.screen import Screen
+from duallyflat.pipeline.tasks import Failure
+from duallyflat.pipeline.user_code import uses_before
+
+MOST_BYTES, MOST_FILES = 1_000_000_000, 100_000
+
+
+class Parcel(NamedTuple):
+    output: Output
+    files: dict[str, bytes]  # by absolute path on the sender's machine, as are all paths here
+    decoys: dict[str, int | None]  # sizes; a folder has none
+    code: dict[str, str]
+    versions: dict[str, str]
+
+
+class Reply(NamedTuple):
+    result: bytes | Exception
+    uses: Uses
+    strays: dict[str, str]  # files that were read and that the parcel did not hold, with their digests
+    libraries: dict[str, str]
+
+
+class Sender:
+    def __init__(self, output_folder: Path) -> None:
+        self._present, self._output_folder = Present(), output_folder.resolve()
+        self._listings: dict[Path, dict[str, int | None]] = {}
+        self._modules: dict[str, set[str]] = {}  # by output: those that a worker turned out to need
+
+    def pack(self, output: Output) -> Parcel:
+        paths = {os.path.normpath(path) for path in output.inputs if path.is_file()}
+        decoys: dict[str, int | None] = {}
+        if file := output.source.file:
+            home = Path(os.path.normpath(file.parent))
+            for folder in [output.folder, *([] if home.is_relative_to(output.folder) else [home])]:
+                if folder not in self._listings:
+                    self._listings[folder] = dict(_listing(folder, self._output_folder))
+                decoys |= self._listings[folder]
+            roots = [home, *(folder for folder in home.parents if folder.is_relative_to(output.folder))]
+            first = [os.path.normpath(file), *self._modules.get(output.name, ())]
+            paths |= _with_imports(first, [*roots, output.folder])
+        if sum(Path(path).stat().st_size for path in paths) > MOST_BYTES:
+            raise Failure(f"its inputs are past a cluster's limit of {MOST_BYTES // 10**9} GB; build it here")
+        files = {path: Path(path).read_bytes() for path in paths}
+        return Parcel(output, files, decoys, self._present.code(), self._present.versions)
+
+    def learn_from(self, output: Output, reply: Reply) -> bool:
+        """Whether the worker lacked a module of the user's, which the next parcel will hold."""
+        lacking = {
+            path
+            for path in self._differing(reply)
+            if path.endswith(".py") and Path(path).is_file() and not _is_hidden(path, output.folder)
+        }
+        known = self._modules.setdefault(output.name, set())
+        is_news = not lacking <= known
+        known |= lacking
+        return is_news
+
+    def accept(self, output: Output, reply: Reply) -> bytes | Exception:
+        """The file, only if it is the one that this machine would have made."""
+        for path in self._differing(reply):
+            return Failure(
+                f"it reads {relative(Path(path), output.folder)}, which the worker lacks or has another"
+                " version of; list it under inputs, and open it by a relative path"
+            )
+        for path, found in reply.strays.items():
+            name = Path(path).stem
+            is_import = found == ABSENT and path.endswith(".py") and name.isidentifier()
+            if is_import and name not in reply.uses.packages and importlib.util.find_spec(name):
+                return Failure(f"it imports {name}, which the worker lacks; install it there")
+        return _other_version(self._present.versions, reply.libraries, reply.libraries) or reply.result
+
+    def uses(self, reply: Reply) -> Uses:
+        """What a failed output read, as it is on this machine."""
+        return reply.uses._replace(
+            files=reply.uses.files | {path: digest(Path(path)) for path in reply.strays}
+        )
+
+    def _differing(self, reply: Reply) -> list[str]:
+        return sorted(path for path, found in reply.strays.items() if digest(Path(path)) != found)
+
+
+def make(parcel: Parcel, scratch: str, processes: int, is_wanted: Callable[[], bool]) -> Reply:
+    """On the other machine: lay the files out under a temporary root, and build there as usual."""
+    present, nothing = Present(), Uses({}, set(), set())
+    if refusal := _other_program(parcel, present):
+        return Reply(refusal, nothing, {}, {})
+    with tempfile.TemporaryDirectory(dir=scratch) as temporary:
+        root = f"{Path(temporary).resolve()}/{MIRROR}"
+        decoys = _lay_out(parcel, root)
+        result: bytes | Exception = Failure("it was cancelled")
+        uses = nothing
+        with Runner([_moved(parcel.output, root)], processes, Progress()) as runner:
+            for finished in runner.results():
+                for _, made in finished:
+                    if isinstance(made, Made):
+                        result, uses = made.file.read_bytes(), made.uses
+                    else:
+                        result, uses = Failure(str(made).replace(root, "")), uses_before(made) or nothing
+                if not is_wanted():
+                    break
+        strays = dict.fromkeys(filter(_was_read, decoys), "decoy") | uses.files
+    sent = {root + path for path in parcel.files}
+    strays = {path.removeprefix(root): found for path, found in strays.items() if path not in sent}
+    files = {path.removeprefix(root): found for path, found in uses.files.items()}
+    uses = uses._replace(files=files, written=frozenset())
+    return Reply(result, uses, strays, present.libraries(uses))
+
+
+def _other_program(parcel: Parcel, present: Present) -> Failure | None:
+    """Known before rendering. The libraries of the user's own choosing are compared afterwards."""
+    code = present.code()
+    for name in sorted(code | parcel.code):
+        if code.get(name) != parcel.code.get(name):
+            return Failure(f"the worker has another duallyflat/{name}; install the same duallyflat there")
+    video = ["manim", "av"] if isinstance(parcel.output.settings, Screen) else []
+    return _other_version(parcel.versions, present.versions, ["python", "numpy", "matplotlib", *video])
+
+
+def _other_version(here: dict[str, str], there: dict[str, str], names: Iterable[str]) -> Failure | None:
+    for name in sorted(names):
+        ours, theirs = here.get(name, ABSENT), there.get(name, ABSENT)
+        if ours != theirs:
+            return Failure(f"{name} is {ours} here and {theirs} on the worker; install the same version")
+    return None
+
+
+def _listing(top: Path, output_folder: Path) -> Iterator[tuple[str, int | None]]:
+    """The names and sizes in a project, but for hidden files, environments and outputs."""
+    visited, count = {output_folder} - {top}, 0
+    for folder, folders, names in os.walk(top, followlinks=True):
+        real = Path(folder).resolve()
+        if real in visited or "pyvenv.cfg" in names or real.name in ("__pycache__", "node_modules"):
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if (count := count + len(names)) > MOST_FILES:
+            raise BadInput(
+                f"--scheduler: {top} holds more than {MOST_FILES} files; give the project a folder of its own"
+            )
+        yield folder, None
+        for path in (Path(folder, name) for name in names if not name.startswith(".")):
+            if path.is_file():
+                yield str(path), path.stat().st_size
+
+
+def _with_imports(modules: list[str], roots: list[Path]) -> set[str]:
+    """The modules, and those that they plainly import. One that this misses only costs a second try."""
+    found: set[str] = set()
+    while modules:
+        if (path := modules.pop()) in found or not Path(path).is_file():
+            continue
+        found.add(path)
+        folder = Path(path).parent
+        modules.append(str((folder.parent if path.endswith("/__init__.py") else folder) / "__init__.py"))
+        with suppress(SyntaxError, ValueError):
+            for node in ast.walk(ast.parse(Path(path).read_bytes())):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    level, package = getattr(node, "level", 0), getattr(node, "module", None) or ""
+                    names = [package, *(f"{package}.{alias.name}" for alias in node.names)]
+                    for root in Path(path).parents[level - 1 : level] if level else roots:
+                        for stem in (root.joinpath(*name.split(".")) for name in filter(None, names)):
+                            modules += [f"{stem}.py", f"{stem}/__init__.py"]
+    return found
+
+
+def _is_hidden(path: str, folder: Path) -> bool:
+    return any(part.startswith(".") and part != ".." for part in relative(Path(path), folder).split("/"))
+
+
+def _lay_out(parcel: Parcel, root: str) -> list[str]:
+    """Returns the decoys, which take no room, and whose times are 0 until they are read."""
+    folders = {path for path, size in parcel.decoys.items() if size is None}
+    for folder in {parcel.output.folder, *folders, *(Path(path).parent for path in parcel.files)}:
+        Path(f"{root}{folder}").mkdir(parents=True, exist_ok=True)
+    for path, content in parcel.files.items():
+        Path(root + path).write_bytes(content)
+    decoys = []
+    for path, size in parcel.decoys.items():
+        if size is not None and path not in parcel.files:
+            with Path(root + path).open("wb") as decoy:
+                decoy.truncate(size)
+            os.utime(root + path, (0, 0))
+            decoys += [root + path] if size else []
+    return decoys
+
+
+def _was_read(decoy: str) -> bool:
+    """This sees even what compiled code and other programs read."""
+    status = Path(decoy).stat() if Path(decoy).exists() else None
+    return status is not None and status.st_atime > 0 == status.st_mtime
+
+
+def _moved(output: Output, root: str) -> Output:
+    def moved(path: Path | str) -> Path:
+        return Path(root + os.path.normpath(path))
+
+    def font(name: str | None) -> str | None:
+        return name if name is None or name in FONTS else str(moved(name))
+
+    settings, source = output.settings, output.source
+    if isinstance(settings, Paper):
+        settings = replace(settings, look=replace(settings.look, font=font(settings.look.font)))
+    elif settings:
+        settings = replace(settings, font=font(settings.font))
+    return replace(
+        output,
+        source=replace(source, file=source.file and moved(source.file)),
+        settings=settings,
+        folder=moved(output.folder),
+        inputs=tuple(map(moved, output.inputs)),
+    )

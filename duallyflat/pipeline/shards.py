@@ -1,0 +1,31 @@
+"""Shares a build out among machines that never speak to each other."""
+
+import heapq
+import re
+from typing import NamedTuple
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.outputs import Output
+
+
+class Shard(NamedTuple):
+    number: int  # from 1
+    total: int
+
+    def share(self, outputs: list[Output]) -> set[str]:
+        """The names that fall to this shard: each, heaviest first, goes to the one with least so far."""
+        loads = [(0.0, number) for number in range(1, min(self.total, len(outputs)) + 1)]
+        names = set()
+        for output in sorted(outputs, key=lambda output: (-output.weight, output.name)):
+            load, number = loads[0]
+            heapq.heapreplace(loads, (load + output.weight, number))
+            if number == self.number:
+                names.add(output.name)
+        return names
+
+
+def checked_shard(text: str) -> Shard:
+    found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise BadInput(f"--shard: expected I/N with I from 1 to N, as in 2/4, not {text!r:.40}")
+    return Shard(int(found[1]), int(found[2]))
