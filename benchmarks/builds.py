@@ -1,4 +1,4 @@
-"""Builds of 20 and 200 assets: with nothing to do against Manim's cache, and cold against a process each."""
+"""Builds of 20 figures against a process for each, and with nothing to do against Manim's cache."""
 
 import tempfile
 from pathlib import Path
@@ -19,15 +19,19 @@ TOPICS = {
 }
 
 
-def manifest(count: int) -> str:
-    """Figures of three topics, with a scene of the user's as every tenth asset."""
+def figures(count: int) -> list[tuple[str, str]]:
+    """Topics, each with a setting of its own."""
+    topics = list(TOPICS.items()) * count
+    return [(topic, setting.format(x=1 + n / 100)) for n, (topic, setting) in enumerate(topics[:count])]
+
+
+def manifest(count: int, *, scenes: bool) -> str:
+    """With `scenes`, every tenth asset is a scene of the user's."""
     lines = ['defaults.quality = "l"']
-    for number in range(count):
-        topic, setting = list(TOPICS.items())[number % len(TOPICS)]
-        figure = f'topic = "{topic}", params.{setting.format(x=1 + number / 100)}'
-        lines.append(
-            f"assets.a{number} = {{ {figure if number % 10 else 'scene = ' + repr('ring.py:Ring')} }}"
-        )
+    for number, (topic, setting) in enumerate(figures(count)):
+        is_scene = scenes and number % 10 == 0
+        keys = 'scene = "ring.py:Ring"' if is_scene else f'topic = "{topic}", params.{setting}'
+        lines.append(f"assets.a{number} = {{ {keys} }}")
     return "\n".join(lines)
 
 
@@ -37,15 +41,22 @@ def main() -> None:
         (folder / "ring.py").write_text(SCENE)
         seconds([*MANIM, "-ql", "ring.py", "Ring"], folder)
         cached = seconds([*MANIM, "-ql", "ring.py", "Ring"], folder, runs=5)
-        alone = seconds([*DUALLYFLAT, "figure", "three-geodesics"], folder, runs=3)
-        print(f"manim render of one cached scene: {cached:.3f} s; one figure by itself: {alone:.3f} s")
+        print(f"manim render of one cached scene: {cached:.3f} s")
+        apart = sum(
+            seconds([*DUALLYFLAT, "figure", topic, "-s", setting], folder) for topic, setting in figures(20)
+        )
+        (folder / "duallyflat.toml").write_text(manifest(20, scenes=False))
+        together = seconds([*DUALLYFLAT, "build"], folder)
+        print(
+            f"20 figures: one process each {apart:.1f} s; a build {together:.1f} s, {apart / together:.1f}x"
+        )
         for count in (20, 200):
-            (folder / "duallyflat.toml").write_text(manifest(count))
+            (folder / "duallyflat.toml").write_text(manifest(count, scenes=True))
             command = [*DUALLYFLAT, "build", "-o", f"out{count}"]
             cold, idle = seconds(command, folder), seconds(command, folder, runs=5)
             print(
                 f"{count} assets: nothing to do {idle:.3f} s, {idle / cached:.3f} of Manim's cached render;"
-                f" cold {cold:.1f} s, {count * alone / cold:.1f}x a process for each"
+                f" cold {cold:.1f} s"
             )
 
 

@@ -277,3 +277,20 @@ def test_the_settings_beside_a_users_file_are_honoured(project):
     assert set(having("built", build())) == {"line.svg", "flat.svg", "dot.mp4"}
     assert b"stroke-width: 7" in contents()["line.svg"]
     assert contents()["dot.mp4"] != before["dot.mp4"]
+
+
+def test_an_output_is_recorded_alike_whatever_its_worker_made_before():
+    assets = {
+        "first": 'topic = "three-geodesics"',
+        "own": 'figure = "plots.py:line", formats = "svg"',
+        "last": 'topic = "tangent-gap", formats = ["svg", "pdf"]',
+    }
+    write(
+        PROJECT | {"duallyflat.toml": "\n".join(f"assets.{a} = {{ {keys} }}" for a, keys in assets.items())}
+    )
+    build("-j", "1")
+    for name in ("own.svg", "last.pdf", "last.svg", "first.pdf"):
+        build("--only", name, "-o", "apart")
+    assert contents("apart") == contents()
+    assert run("figure", "tangent-gap", "-o", "last.pdf").exit_code == 0  # with no worker at all
+    assert Path("last.pdf").read_bytes() == contents()["last.pdf"]

@@ -18,6 +18,7 @@ from duallyflat.pipeline.screen import Screen
 from duallyflat.pipeline.tasks import DONE, Failure, Task
 from duallyflat.pipeline.tracing import Tracer
 from duallyflat.pipeline.user_code import explain, load
+from duallyflat.pipeline.warm_up import warmed
 
 
 def serve(scratch: str, at_start: set[str]) -> NoReturn:
@@ -38,7 +39,7 @@ def serve(scratch: str, at_start: set[str]) -> NoReturn:
         os.read(orders.fileno(), 1)  # no order comes during a task, so this returns only if the parent dies
         _abandon(scratch)
 
-    for order in orders:
+    for order in warmed(orders):
         if child := os.fork():
             os.waitpid(child, 0)
             reply(DONE)
