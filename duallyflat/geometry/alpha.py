@@ -65,6 +65,22 @@ def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array
     return softmax((largest + np.where(deficit > -0.5, np.log1p(np.maximum(deficit, -0.5)), far)) / s)
 
 
+class AlphaPool:
+    """Weighted distributions, with their α-`mean` and the `least` weighted α-divergence, which it attains."""
+
+    def __init__(self, points: ArrayLike, weights: ArrayLike, alpha: float) -> None:
+        self.alpha, self.mean = alpha, alpha_mean(points, weights, alpha)
+        shares = normalised(floats(weights))
+        # A member without weight may be infinitely far away.
+        counted = shares > 0
+        self.least = float(shares[counted] @ alpha_divergence(floats(points)[counted], self.mean, alpha))
+
+    def divergence(self, q: ArrayLike) -> Array:
+        """Σ w D_α[p:q]. It splits exactly at the mean, so the number of members costs nothing."""
+        overlap = 1 - (1 - self.alpha**2) / 4 * self.least
+        return self.least + overlap * alpha_divergence(self.mean, q, self.alpha)
+
+
 def alpha_geodesic(p: ArrayLike, q: ArrayLike, t: ArrayLike, alpha: ArrayLike) -> Array:
     """The α-geodesic from p to q, as their α-mean with weights 1 − t and t, for t from 0 to 1.
 

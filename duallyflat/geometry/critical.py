@@ -34,12 +34,16 @@ def _fitted(function: Callable[[Array], Array], start: float, end: float) -> Pie
 
 
 def critical_parameters(
-    function: Callable[[Array], Array], start: float, end: float
+    function: Callable[[Array], Array], start: float, end: float, *, is_slope: bool = False
 ) -> list[tuple[float, Nature]]:
-    """Where the slope vanishes strictly between the ends: the roots of a Chebyshev fit's derivative."""
+    """Where the slope vanishes strictly between the ends: the roots of a Chebyshev fit's derivative.
+
+    If the function `is_slope` already, up to a positive factor, no digits go in differentiating it.
+    """
     fit = _fitted(function, start, end)
-    slope, widths = fit.derivative(), np.diff(fit.edges)
-    noise = 10 * ORDER**2 * (fit.errors() + 1e-16 * np.abs(fit.series).max(axis=1))[:, 0] / widths
+    slope, widths = fit if is_slope else fit.derivative(), np.diff(fit.edges)
+    error = (fit.errors() + 1e-16 * np.abs(fit.series).max(axis=1))[:, 0]
+    noise = 10 * ORDER**2 * error / (1 if is_slope else widths)
 
     def sign(u: float) -> int:
         value = slope(u).item()

@@ -6,21 +6,47 @@ named after the geodesic from p that meets the subfamily at a right angle.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 
-from .arrays import Array, column, floats, show
+from .arrays import Array, Mask, column, floats, prepend, show, total
+from .categorical import Categorical, compared
 from .critical import Nature, critical_parameters
 from .exits import first_exit
 from .failures import NoSolution
 from .manifold import Family, checked_count, is_e
 
+# A walk tries a row at a time. The shortest strides cannot fail, so they share one.
+_STRIDES = [2 ** np.arange(-40.0, -4), *2 ** np.arange(-4, 36, 0.125).reshape(-1, 16)]
 
-def _divergence(family: Family, p: Array, r: Array, kind: str) -> Array:
+
+def divergence(family: Family, p: ArrayLike, r: ArrayLike, kind: str) -> Array:
+    """What the projection of p minimises: KL[r:p] for kind "e" and KL[p:r] for kind "m"."""
     return family.kl(r, p) if is_e(kind) else family.kl(p, r)
+
+
+def _pull(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+    """How fast the divergence falls along a tangent: its inner product with the velocity from r to p."""
+    if isinstance(family, Categorical) and not is_e(kind):
+        # Where the first probability is tiny, that velocity has lost digits and this pairing has not.
+        change, logits, r = np.broadcast_arrays(compared(p, r)[2], prepend(0.0, tangent), r)
+        return total(change * (logits - np.take_along_axis(logits, r.argmax(axis=-1, keepdims=True), -1)))
+    return family.inner(r, tangent, family.velocity(r, p, kind))
+
+
+def _slope(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+    """The rise of the divergence for a step of Fisher length 1 from r along the tangent."""
+    return -_pull(family, p, r, tangent, kind) / family.norm(r, tangent)
+
+
+def angle(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> float:
+    """Radians, in the Fisher metric at r, between a tangent and the geodesic that leaves r for p."""
+    cosine = -_slope(family, p, r, tangent, kind) / family.norm(r, family.velocity(r, p, kind))
+    return float(np.arccos(np.clip(cosine, -1, 1)))
 
 
 @dataclass(frozen=True)
@@ -40,6 +66,8 @@ class Arc:
     interval: tuple[float, float] = (0.0, 1.0)
     closed: bool = False
     """Whether the two ends of the interval are the same point, as on a circle."""
+    tangent: Callable[[Array], Array] | None = None
+    """Maps points of the curve to vectors that point forward along it. Critical points gain digits by it."""
 
     def __post_init__(self) -> None:
         if not -np.inf < self.interval[0] < self.interval[1] < np.inf:
@@ -62,15 +90,17 @@ class Arc:
                 raise BadInput(
                     f"the curve leaves the family at parameter {show(u[outside][0])}; shorten its interval"
                 )
-            return _divergence(self.family, point, points, kind)
+            if self.tangent is None:
+                return divergence(self.family, point, points, kind)
+            return _slope(self.family, point, points, self.tangent(points), kind)
 
         # A closed curve is searched past its seam, and the repeats are dropped.
         overlap, seam = self.closed * (end - start) * np.array([0.1, 1e-7])
-        found = critical_parameters(profile, start - overlap, end + overlap)
+        found = critical_parameters(profile, start - overlap, end + overlap, is_slope=bool(self.tangent))
+        kept = [(u, self(u), nature) for u, nature in found if start - seam <= u < end - seam]
         return [
-            CriticalPoint(max(u, start), self(u), profile(floats([u])).item(), nature)
-            for u, nature in found
-            if start - seam <= u < end - seam
+            CriticalPoint(max(u, start), r, float(divergence(self.family, point, r, kind)), nature)
+            for u, r, nature in kept
         ]
 
     def project(self, p: ArrayLike, kind: str) -> Array:
@@ -85,7 +115,24 @@ class Arc:
             raise NoSolution(
                 "the divergence keeps falling to the edge of the family; shorten the curve's interval"
             )
-        return options[_divergence(self.family, self.family.validate(p), options, kind).argmin()]
+        return options[divergence(self.family, self.family.validate(p), options, kind).argmin()]
+
+
+class Walk(NamedTuple):
+    """A curve, with rising times along it and its points at those times."""
+
+    curve: Callable[[Array], Array]
+    times: Array
+    points: Array
+
+
+def _first(holds: Callable[[Array], Mask], low: Array, high: Array) -> Array:
+    """The time at which a condition that fails at `low` starts to hold, before `high`."""
+    for _ in range(11):
+        times = np.linspace(low, high, 33)
+        last = int(np.append(holds(times[1:-1]), True).argmax())
+        low, high = times[last : last + 2]
+    return low
 
 
 class Flat:
@@ -116,13 +163,11 @@ class Flat:
                 f"an {kind}-projection onto an {kind}-flat subfamily need not be unique and is searched for "
                 f"only on lines; use the {dual}-projection"
             )
-        return self.arc().project(p, kind)
+        return self._lowest(self.family.validate(p), kind, dual)
 
     def arc(self) -> Arc:
         """A line as an `Arc`, out to the edge of the family or a million unit steps."""
-        if len(self._directions) > 1:
-            raise BadInput("only a line can be an arc; give the subfamily two points")
-        family, unit = self.family, self._directions[0] / self.family.norm(self._origin, self._directions[0])
+        family, unit = self.family, self._unit(self._origin)
 
         def extent(v: Array) -> float:
             limit = min(1e6, family.reach(self._origin, v, self.kind) * (1 - 1e-9))
@@ -136,7 +181,64 @@ class Flat:
             family,
             lambda u: family.follow(self._origin, unit, np.sinh(u), self.kind),
             (-extent(-unit), extent(unit)),
+            tangent=self.tangent,
         )
+
+    def tangent(self, points: Array) -> Array:
+        """At points of a line, its velocity from the first given point toward the second."""
+        if len(self._directions) > 1:
+            raise BadInput("only a line can be an arc; give the subfamily two points")
+        return self.family.transport(self._origin, points, self._directions[0], self.kind)
+
+    def _unit(self, point: Array) -> Array:
+        tangent = self.tangent(point)
+        return tangent / self.family.norm(point, tangent)
+
+    @np.errstate(all="ignore")
+    def walk(self, start: Array) -> Walk:
+        """A line, leaving one of its points at unit speed both ways, for as far as it can be computed."""
+        family, unit = self.family, self._unit(start)
+
+        def curve(t: Array) -> Array:
+            return family.follow(start, unit, t, self.kind)
+
+        times, points = [np.zeros(1)], [start[None]]
+        for sign in (-1, 1):
+            reach = family.reach(start, sign * unit, self.kind)
+            for strides in _STRIDES:
+                # Ever longer steps, which then shorten again toward an edge.
+                ahead = sign / (1 / strides + 1 / reach)
+                try:
+                    reached = curve(ahead)
+                    speed = family.norm(reached, self.tangent(reached))
+                except (NoSolution, np.linalg.LinAlgError):
+                    break
+                sound = np.logical_and.accumulate(family.contains(reached) & np.isfinite(np.log(speed)))
+                times.append(ahead[sound])
+                points.append(reached[sound])
+                if not sound.all():
+                    break
+        ordered, order = np.unique(np.concatenate(times), return_index=True)
+        return Walk(curve, ordered, np.vstack(points)[order])
+
+    @np.errstate(all="ignore")
+    def _lowest(self, p: Array, kind: str, dual: str) -> Array:
+        """Walk out from the unique foot, and refine the lowest steps on which the divergence turns upward."""
+        family, (curve, times, points) = self.family, self.walk(self._foot(p, dual))
+
+        def rising(r: Array) -> Mask:
+            return _slope(family, p, r, self.tangent(r), kind) > 0
+
+        heights, rises = divergence(family, p, points, kind), rising(points)
+        turns = sorted(np.flatnonzero(~rises[:-1] & rises[1:]), key=lambda turn: heights[turn])
+        feet = [curve(_first(lambda t: rising(curve(t)), *times[turn : turn + 2])) for turn in turns[:3]]
+        lows = [float(divergence(family, p, foot, kind)) for foot in feet]
+        if not min(lows, default=np.inf) <= np.nanmin(heights) * (1 + 1e-6) + 1e-24:
+            raise NoSolution(
+                f"the {kind}-projection of {show(p)} is on the edge of the family; "
+                "move the point nearer the subfamily"
+            )
+        return feet[np.argmin(lows)]
 
     def _foot(self, p: Array, kind: str) -> Array:
         """Newton's method: follow the part of the velocity towards p that lies along the subfamily."""
@@ -144,7 +246,7 @@ class Flat:
         for _ in range(1000):
             basis = family.transport(self._origin, foot, self._directions, self.kind)
             basis = basis / column(family.norm(foot, basis))
-            pull = family.inner(foot, basis, family.velocity(foot, p, kind))
+            pull = _pull(family, p, foot, basis, kind)
             step = np.linalg.lstsq(family.inner(foot, basis[:, None], basis), pull)[0] @ basis
             size, moved = float(family.norm(foot, step)), self._descend(p, foot, step, kind)
             if (
@@ -163,14 +265,19 @@ class Flat:
 
     @np.errstate(all="ignore")
     def _descend(self, p: Array, foot: Array, step: Array, kind: str) -> Array:
-        """The longest of 1, ½, ¼, ... of the step that stays in the family and does not climb."""
-        ceiling = _divergence(self.family, p, foot, kind) * (1 + 1e-12) + 1e-28
-        for fraction in 0.5 ** np.arange(200):
+        """The longest of 1, ½, ¼, ... of the step that stays in the family and falls far enough.
+
+        Merely not climbing would let the steps bounce from side to side where probabilities saturate.
+        """
+        ceiling = divergence(self.family, p, foot, kind) * (1 + 1e-12) + 1e-28
+        size = self.family.norm(foot, step)
+        for fraction in 0.5 ** np.arange(1000):
             try:
                 moved = self.family.follow(foot, step, fraction, self.kind)
             except (NoSolution, np.linalg.LinAlgError):
                 continue
-            if self.family.contains(moved) and _divergence(self.family, p, moved, kind) <= ceiling:
+            enough = ceiling - (size > 1e-3) * fraction * size * size / 4
+            if self.family.contains(moved) and divergence(self.family, p, moved, kind) <= enough:
                 return moved
         return foot
 
@@ -185,12 +292,19 @@ class Alternation:
     """KL[data:model] between each of those points and the next; it never rises."""
 
 
-def em(data: Flat | Arc, model: Flat | Arc, start: ArrayLike, steps: int) -> Alternation:
+class Subfamily(Protocol):
+    @property
+    def family(self) -> Family: ...
+
+    def project(self, p: Array, kind: str) -> Array: ...
+
+
+def em(data: Subfamily, model: Subfamily, start: ArrayLike, steps: int) -> Alternation:
     """From a point of the model, `steps` rounds of an e-projection onto the data and an m-projection back."""
-    family, points, divergences = model.family, [model.family.validate(start)], []
+    points = [model.family.validate(start)]
     for _ in range(checked_count(steps, "steps", 1, 10_000)):
         on_data = data.project(points[-1], "e")
-        on_model = model.project(on_data, "m")
-        divergences += [family.kl(on_data, points[-1]), family.kl(on_data, on_model)]
-        points += [on_data, on_model]
-    return Alternation(floats(points), floats(divergences))
+        points += [on_data, model.project(on_data, "m")]
+    history = floats(points)
+    on_data, on_model = np.repeat(history[1::2], 2, axis=0), np.repeat(history[::2], 2, axis=0)[1:-1]
+    return Alternation(history, model.family.kl(on_data, on_model))

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
+from duallyflat.geometry.alpha import AlphaPool
 
 FAMILY = Categorical(3)
 P, Q = np.array([0.8, 0.1, 0.1]), np.array([0.1, 0.3, 0.6])
@@ -68,3 +69,11 @@ def test_alpha_can_be_an_array():
 def test_refusals(points, weights, alpha, message):
     with pytest.raises(BadInput, match=message):
         alpha_mean(points, weights, alpha)
+
+
+@pytest.mark.parametrize("alpha", ALPHAS)
+def test_a_pool_gives_the_weighted_sum_of_divergences(alpha):
+    rng = np.random.default_rng(0)
+    members, rivals, weights = rng.dirichlet([1] * 5, 4), rng.dirichlet([1] * 5, 9), rng.dirichlet([1] * 4)
+    summed = alpha_divergence(members, rivals[:, None], alpha) @ weights
+    assert_allclose(AlphaPool(members, 7 * weights, alpha).divergence(rivals), summed, 1e-12)

@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Arc, Categorical, Euclidean, Flat, Gaussian, NoSolution, em
+from duallyflat.geometry.coins import SHARES, Binomials, Observed
+from duallyflat.geometry.projection import angle, divergence
 
 from .samples import FAMILIES, several
 
@@ -116,3 +118,45 @@ def test_em_descends_to_a_pair_of_mutual_feet():
         data(np.linspace(-0.9, 1.19, 300)[:, None, None]), BINOMIALS(np.linspace(0.01, 0.99, 300))
     )
     assert history.divergences[-1] == pytest.approx(everywhere.min(), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_fit_to_an_e_line_matches_its_statistic_however_saturated(seed):
+    p, a, b = (each / each.sum() for each in 10 ** np.random.default_rng(seed).uniform(-8, 0, (3, 3)))
+    foot, statistic = Flat(TRIANGLE, [a, b], "e").project(p), np.log(b / a)
+    assert foot @ statistic == pytest.approx(p @ statistic, abs=1e-12)
+    assert np.linalg.det([np.ones(3), statistic, np.log(foot / a)]) == pytest.approx(0, abs=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["e", "m"])
+@pytest.mark.parametrize("name", [name for name, family in FAMILIES.items() if family.dim == 2])
+def test_the_projection_of_a_lines_own_kind_is_square_and_lowest(name, kind):
+    family = FAMILIES[name]
+    p, *through = several(family, np.random.default_rng(1), 3)
+    line = Flat(family, through, kind)
+    foot = line.project(p, kind)
+    assert angle(family, p, foot, line.tangent(foot), kind) == pytest.approx(np.pi / 2, abs=1e-7)
+    rivals = family.geodesic(*through, np.linspace(0, 1, 50), kind)
+    assert divergence(family, p, foot, kind) <= divergence(family, p, rivals, kind).min()
+
+
+def test_a_tangent_keeps_the_digits_that_values_lose():
+    found = Binomials().critical_points((0.5, 1e-12, 0.5), "e")
+    odds = np.array(summary(found)[0])
+    assert summary(found)[1] == ["minimum", "maximum", "minimum"]
+    assert_allclose(odds, np.tanh(odds / 2) * np.log(1e12), atol=1e-11)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_coins_closed_forms_are_the_general_projections(seed):
+    rng = np.random.default_rng(seed)
+    p, data = rng.dirichlet([2, 2, 2]), Observed(rng.uniform())
+    for special, general in (
+        (Binomials(), Flat(TRIANGLE, BINOMIALS([0.3, 0.6]), "e")),
+        (data, Flat(TRIANGLE, data([0.3, 0.6]), "m")),
+    ):
+        for kind in ("e", "m"):
+            foot = special.project(p, kind)
+            assert_allclose(foot, general.project(p, kind), 1e-11)
+            assert angle(TRIANGLE, p, foot, special.tangent(foot), kind) == pytest.approx(np.pi / 2)
+    assert_allclose(SHARES.inverse(SHARES(p)), p)

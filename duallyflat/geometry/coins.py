@@ -1,0 +1,80 @@
+"""Two tosses of a coin, whose outcomes are 0, 1 or 2 heads: a small model with closed-form projections."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array, column, floats, repeated, vector
+from .categorical import Categorical
+from .chart import Chart
+from .projection import Arc, CriticalPoint
+from .stable import softmax
+
+TOSSES = Categorical(3)
+_HEADS, _LOG_WAYS = np.arange(3.0), np.log([1, 2, 1])
+
+
+def heads(p: ArrayLike) -> Array:
+    """The share of tosses that are heads."""
+    return floats(p) @ _HEADS / 2
+
+
+_FROM_ETA = np.array([[0.5, 1], [1, 0]])
+# The share of heads and the chance that the tosses differ. It is affine in η.
+SHARES = Chart.carrying(
+    TOSSES.metric,
+    lambda p: TOSSES.expectation(p) @ _FROM_ETA,
+    lambda shares: TOSSES.from_expectation(floats(shares) @ np.linalg.inv(_FROM_ETA)),
+    lambda p: _FROM_ETA @ TOSSES.metric(p),
+)
+
+
+class Binomials:
+    """Independent tosses with chance u of heads. It is e-flat, and curved in the probabilities."""
+
+    family = TOSSES
+
+    def __call__(self, u: ArrayLike) -> Array:
+        u = floats(u)
+        return vector((1 - u) ** 2, 2 * u * (1 - u), u**2)
+
+    def at_odds(self, odds: ArrayLike) -> Array:
+        """By log(u/(1 − u)), which is affine in θ and resolves both ends."""
+        return softmax(_LOG_WAYS + column(odds) * _HEADS)
+
+    def tangent(self, points: Array) -> Array:
+        return repeated(_HEADS[1:], points)
+
+    def critical_points(self, p: ArrayLike, kind: str) -> list[CriticalPoint]:
+        """As for an `Arc`, with the log-odds as the parameter."""
+        # Critical points of either kind lie between the odds that fit one pair of neighbouring outcomes.
+        fits = np.diff(np.log(TOSSES.validate(p)) - _LOG_WAYS)
+        arc = Arc(TOSSES, self.at_odds, (fits.min() - 1, fits.max() + 1), tangent=self.tangent)
+        return arc.critical_points(p, kind)
+
+    def project(self, p: Array, kind: str) -> Array:
+        if kind == "m":
+            return self.at_odds(np.log(heads(p) / heads(p[::-1])))
+        return min(self.critical_points(p, kind), key=lambda critical: critical.divergence).point
+
+
+@dataclass(frozen=True)
+class Observed:
+    """All distributions in which the two tosses differ with this chance. It is m-flat."""
+
+    differ: float
+    family = TOSSES
+
+    def __call__(self, share: ArrayLike) -> Array:
+        """The member in which this share of the equal pairs are heads."""
+        share = floats(share)
+        return vector((1 - self.differ) * (1 - share), self.differ, (1 - self.differ) * share)
+
+    def tangent(self, points: Array) -> Array:
+        return vector(1 / points[..., 0], 1 / points[..., 0] + 1 / points[..., 2])
+
+    def project(self, p: Array, kind: str) -> Array:
+        """Both projections keep the odds of the two outcomes that the observation cannot tell apart."""
+        rest = (1 - self.differ) / (p[0] + p[2])
+        return floats([rest * p[0], self.differ, rest * p[2]])
