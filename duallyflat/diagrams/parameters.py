@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, unknown
 
 LARGEST = 1e12
 
@@ -53,6 +53,44 @@ def numbers(value: Any) -> tuple[float, ...]:
         return tuple(number(item) for item in value)
     except TypeError:
         raise BadInput(f"expected a list of numbers such as 0,1, not {value!r:.60}") from None
+
+
+def rows(value: Any) -> tuple[tuple[float, ...], ...]:
+    """Several points: nested sequences, or text such as "0,1; 2,3", "[[0, 1], [2, 3]]" or a printed array.
+
+    A plain list of numbers is one row.
+    """
+    if isinstance(value, str):
+        bare = re.sub(r"^\s*[\w.]*(array|tensor)\s*\(|,\s*(dtype|device|grad_fn)=.*", "", value, flags=re.S)
+        # Brackets outrank line breaks, since a long row is printed on several lines.
+        cuts = r"[][();]" if re.search(r"[\])][\s,]*[\[(]", bare) else r"[][();\n]"
+        value = [part for text in re.split(cuts, bare) if (part := text.strip(", \t\r\n"))]
+        return tuple(map(numbers, value))
+    try:
+        items = list(value)
+    except TypeError:
+        raise BadInput(f"expected points such as 0,1;2,3, not {value!r:.60}") from None
+    try:
+        return (tuple(map(number, items)),)
+    except BadInput:
+        if all(isinstance(item, int | float) for item in items):
+            raise
+        return tuple(map(numbers, items))
+
+
+def whole_number(value: Any) -> int:
+    if not (result := number(value)).is_integer():
+        raise BadInput(f"expected a whole number such as 5, not {result:g}")
+    return int(result)
+
+
+def one_of(*names: str) -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        if (name := str(value).strip().lower().replace("_", "-")) not in names:
+            raise unknown("name", value, names)
+        return name
+
+    return read
 
 
 def as_given(value: Any) -> object:

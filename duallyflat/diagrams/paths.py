@@ -8,7 +8,7 @@ from duallyflat.diagrams.views import View
 from duallyflat.geometry import Array, Family
 
 _FAR_ODDS = np.array([4, 5.5, 7.5, 10, 14, 19, 26, 36, 50, 70, 100, 150, 250, 700])
-_ODDS = np.concatenate([-_FAR_ODDS[::-1], np.linspace(-3, 3, 19), _FAR_ODDS])
+ODDS = np.concatenate([-_FAR_ODDS[::-1], np.linspace(-3, 3, 19), _FAR_ODDS])
 _SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])
 
 
@@ -23,16 +23,16 @@ class Route:
         self._size = len(p)
         self.path = family.path(p, q, kind)
         self._back = None if kind == "fisher-rao" else family.path(q, p, kind)
-        self.points = self._at_odds(_ODDS)
+        self.points = self.at_odds(ODDS)
 
     def curve(self, view: View, role: Role, until: float = 1) -> Curve:
-        knots = _ODDS
+        knots = ODDS
         if until < 1:
-            last = np.log(until / (1 - until)) if until > 0 else _ODDS[0]
-            knots = np.append(_ODDS[last > _ODDS], [last, last])
-        return Curve(lambda odds: view.at(self._at_odds(odds)), knots, role=role)
+            last = np.log(until / (1 - until)) if until > 0 else ODDS[0]
+            knots = np.append(ODDS[last > ODDS], [last, last])
+        return Curve(lambda odds: view.at(self.at_odds(odds)), knots, role=role)
 
-    def _at_odds(self, odds: Array) -> Array:
+    def at_odds(self, odds: Array) -> Array:
         from_nearer_end = 1 / (1 + np.exp(np.abs(odds)))
         late = odds > 0
         if self._back is None:

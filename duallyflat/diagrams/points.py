@@ -10,12 +10,15 @@ _SHAPES: dict[str, Shape] = {"P": "circle", "Q": "square", "R": "triangle"}
 
 
 def named_points(view: View, **points: Array) -> Marks:
-    """Markers with their names on the outside of the group. Equal points share one label."""
+    """Markers with their names on the outside of the group. Equal points share one label.
+
+    A name may have a subscript, as in Q_m.
+    """
     spots = {name: view.at(point) for name, point in points.items()}
     middle = np.mean(list(spots.values()), axis=0)
     marks: Marks = {}
     for name, spot in spots.items():
-        marks[name] = Point(spot, _SHAPES[name])
+        marks[name] = Point(spot, _SHAPES[name[0]])
         same = [other for other in points if np.array_equal(points[other], points[name])]
         if name == same[0]:
             across, up = (spot - middle) / view.size

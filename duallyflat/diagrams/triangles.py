@@ -1,7 +1,7 @@
 """Triangles with one m-leg and one e-leg, hinged at Q."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,27 +9,55 @@ import numpy as np
 from duallyflat.diagrams.paths import Route
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Family
+from duallyflat.geometry.projection import divergence
 
 Kind = Literal["e", "m"]
+KINDS: tuple[Kind, Kind] = ("e", "m")
 
 
-@dataclass(frozen=True)
-class Triangle:
-    """`first`, `second` and `direct` are the divergences for PQ, QR and PR."""
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    """`first`, `second` and `direct` are the divergences for PQ, QR and PR, and `kinds` those of the legs."""
 
-    p: Array
-    q: Array
-    r: Array
     kinds: tuple[Kind, Kind]
-    first_leg: Route
-    second_leg: Callable[[Array], Array]
-    arms: Array  # the legs' velocities as they leave Q
     is_right: bool
-    walked: float
     first: float
     second: float
     direct: float
     leftover: float
+
+    @property
+    def height(self) -> float:
+        return max(self.first + self.second, self.direct)
+
+
+def other_kind(kind: Kind) -> Kind:
+    return "e" if kind == "m" else "m"
+
+
+def split(family: Family, p: Array, q: Array, r: Array, kind: Kind, is_right: bool) -> Split:
+    """With a first leg of kind "m", KL[P:Q], KL[Q:R] and KL[P:R]. Kind "e" reverses each."""
+    first, second, direct = divergence(family, [p, q, p], [q, r, r], kind).tolist()
+    leftover = float(family.leftover(p, q, r) if kind == "m" else family.leftover(r, q, p))
+    return Split(
+        kinds=(kind, other_kind(kind)),
+        is_right=is_right,
+        first=first,
+        second=second,
+        direct=direct,
+        leftover=leftover,
+    )
+
+
+@dataclass(frozen=True)
+class Triangle(Split):
+    p: Array
+    q: Array
+    r: Array
+    first_leg: Route
+    second_leg: Callable[[Array], Array]
+    arms: Array  # the legs' velocities as they leave Q
+    walked: float
 
 
 class Hinge:
@@ -55,27 +83,14 @@ class Hinge:
         def second_leg(t: Array) -> Array:
             return family.follow(q, velocity, t, self._kinds[1])
 
-        def divergence(a: Array, b: Array) -> float:
-            return float(family.kl(b, a) if self._dual else family.kl(a, b))
-
         r = second_leg(np.array(1.0)) if leg else q
         # While the first leg is being walked, Q rides its tip.
         tip = q if walked == 1 else self._route.path(walked)
-        return Triangle(
-            p,
-            tip,
-            r,
-            self._kinds,
-            self._route,
-            second_leg,
-            arms=np.array([self._toward_p, velocity]),
-            is_right=tilt == 0 and leg != 0 and bool(self._toward_p.any()),
-            walked=walked,
-            first=divergence(p, tip),
-            second=divergence(q, r),
-            direct=divergence(p, r),
-            leftover=float(family.leftover(r, q, p) if self._dual else family.leftover(p, q, r)),
-        )
+        sizes = split(family, p, q, r, self._kinds[0], tilt == 0 and leg != 0 and bool(self._toward_p.any()))
+        if walked != 1:
+            sizes = replace(sizes, first=float(divergence(family, p, tip, self._kinds[0])))
+        arms = np.array([self._toward_p, velocity])
+        return Triangle(p, tip, r, self._route, second_leg, arms, walked, **vars(sizes))
 
     def checked(self, leg: float, tilt: float, check: Callable[[Array], object]) -> Triangle:
         """The triangle, if its leg stays in the family and `check` accepts its end."""

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
-from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel
-from duallyflat.diagrams.graphs import along
-from duallyflat.diagrams.marks import LEFT, RIGHT, Corner, Curve, Label, Marks, Polyline, Region, between, xy
+from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.marks import Corner, Curve, Label, Marks, Polyline, Region, between
 from duallyflat.diagrams.numbers import brief, readout, vector
 from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
 from duallyflat.diagrams.paths import label_along
 from duallyflat.diagrams.points import named_points
+from duallyflat.diagrams.stacks import stacked_bars
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.triangles import Hinge, Triangle
@@ -135,7 +135,7 @@ class Pythagoras(Topic):
         names = [self.atlas.divergence(*pair) for pair in pairs]
         return {
             "chart": view.panel(_legs(view, triangle)),
-            "bars": _bars("divergences", triangle, names, tallest),
+            "bars": stacked_bars("divergences", triangle, names, tallest),
         }
 
     def figure(self) -> Diagram:
@@ -174,7 +174,7 @@ def _dual_leg(hinge: Hinge, leg: float, view: View) -> float:
 
 
 def _tallest(triangles: list[Triangle]) -> float:
-    return max(max(each.first + each.second, each.direct) for each in triangles) or 1.0
+    return max(each.height for each in triangles) or 1.0
 
 
 def _legs(view: View, triangle: Triangle) -> Marks:
@@ -201,7 +201,7 @@ def _school(tilt: float) -> dict[str, Panel]:
     squares = (r"\frac{1}{2}PQ^2", r"\frac{1}{2}QR^2", r"\frac{1}{2}PR^2")
     return {
         "plane": _SCHOOL_VIEW.panel(_squares(triangle)),
-        "areas": _bars("half the areas", triangle, squares, _SCHOOL.triangle(3, SCHOOL_SWING).direct),
+        "areas": stacked_bars("half the areas", triangle, squares, _SCHOOL.triangle(3, SCHOOL_SWING).direct),
     }
 
 
@@ -226,36 +226,3 @@ def _squares(triangle: Triangle) -> Marks:
     if triangle.is_right:
         marks["sides.corner"] = Corner(triangle.q, triangle.arms)
     return {f"school.{name}": mark for name, mark in marks.items()}
-
-
-def _bars(title: str, triangle: Triangle, names: Sequence[str], tallest: float) -> Panel:
-    """The two legs stacked beside the direct divergence, on one scale from zero."""
-    first, both, direct = triangle.first, triangle.first + triangle.second, triangle.direct
-    left, right = (-0.32, -0.02), (0.02, 0.32)
-    marks: Marks = {"backdrop.floor": Polyline(xy([-0.4, 0.4], 0), role="muted", weight="thin")}
-
-    def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
-        outline = Polyline(
-            xy(np.array(x)[[0, 1, 1, 0, 0]], np.array(y)[[0, 0, 1, 1, 0]]), role=role, weight="thin"
-        )
-        marks[f"bar.{name}"] = Region(outline, "hatched" if role == "cross" else "tint")
-        edge, side = (x[0], LEFT) if x == left else (x[1], RIGHT)
-        marks[f"bar.{name}.label"] = Label(text, along(xy(edge, y[0]), xy(edge, y[1])), role, side)
-
-    bar("first", left, (0, first), triangle.kinds[0], f"${names[0]}$\n${readout(first, tallest)}$")
-    bar(
-        "second",
-        left,
-        (first, both),
-        triangle.kinds[1],
-        f"${names[1]}$\n${readout(triangle.second, tallest)}$",
-    )
-    bar("direct", right, (0, direct), "gap", f"${names[2]}$\n${readout(direct, tallest)}$")
-    if not triangle.is_right and triangle.leftover != 0:
-        # The leftover tops up whichever column falls short.
-        text = f"leftover\n${readout(triangle.leftover, tallest, signed=True)}$"
-        bar("leftover", left if triangle.leftover > 0 else right, (both, direct), "cross", text)
-    marks["bar.direct.level"] = Polyline(xy([left[0], right[1]], direct), role="gap", weight="thin")
-    return Panel(
-        title, Axis((-1, 1), shown=False), Axis((-0.1 * tallest, 1.12 * tallest), shown=False), marks
-    )
