@@ -1,0 +1,113 @@
+"""R slides along the subfamily, and the divergence is least just as its geodesic comes square."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import projection
+from duallyflat.diagrams.triangles import Kind, other_kind
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+
+_WIDTHS = (6, 5)
+
+
+class Projection(DiagramScene[projection.Projection]):
+    topic_name = "projection"
+    title = "Projection onto a subfamily"
+
+    @classmethod
+    def pose(cls, topic: projection.Projection) -> dict[str, float]:
+        first = topic.kinds[0]
+        return {"place": topic.slide(first)[0], "reverse": first == "e"}
+
+    @classmethod
+    def script(cls, topic: projection.Projection) -> Iterator[Beat]:
+        first, second = topic.kinds
+        near, far = topic.slide(first)
+        flat = " and ".join(rf"\{kind}{{{kind}-flat}}" for kind in topic.flatness)
+
+        def measured(kind: Kind) -> list[Move]:
+            return formula(
+                rf"$\{kind}{{{topic.name(kind)}}} = \val{{direct}}$,"
+                r"   angle at $R$ in the metric: $\val{angle}$"
+            )
+
+        def landed(kind: Kind) -> Move:
+            return show(f"Q_{kind}", f"{kind}.leg", f"{kind}.corner", f"{kind}.lowest")
+
+        def theorem(kind: Kind, more: str = "") -> list[Move]:
+            leg, onward, direct = topic.terms(kind)
+            return formula(rf"$\gap{{{direct}}} = \{kind}{{{leg}}} + \{other_kind(kind)}{{{onward}}}{more}$")
+
+        yield beat(
+            "Which member $R$ of the subfamily $S$ is closest to $P$?",
+            arrange("chart", "profile", widths=_WIDTHS),
+            show("P"),
+            draw("S"),
+            formula(topic.definition),
+            hold(1.5),
+            show("R", "reading"),
+            formula(rf"measure it by $\{first}{{{topic.name(first)}}} = \val{{direct}}$"),
+            sweep(2.5, place=far),
+            draw(f"{first}.graph"),
+        )
+        yield beat(
+            "$P$ is in $S$, so the closest member is $P$ itself."
+            if topic.is_member
+            else rf"At the closest, the \{first}{{{first}-geodesic}} from $P$ meets $S$ at a right angle.",
+            draw("tether", seconds=0.7),
+            measured(first),
+            sweep(3, place=topic.places[first]),
+            landed(first),
+            hide("tether", seconds=0),
+            hold(0.5),
+        )
+        yield beat(
+            f"$S$ is {flat}, so Pythagoras makes every other $R$ farther.",
+            arrange("chart", "bars", widths=_WIDTHS),
+            show("bar", "onward"),
+            theorem(first),
+            sweep(2, place=far),
+            sweep(3, place=near),
+        )
+        yield beat(
+            "Reverse the divergence, and find the closest member again.",
+            hide("onward", "reading", "bar"),
+            arrange("chart", "profile", widths=_WIDTHS),
+            hide("R", seconds=0.2),
+            jump(reverse=second == "e", place=topic.slide(second)[0]),
+            draw(f"{second}.graph", "tether", "R", "reading"),
+            measured(second),
+            sweep(3, place=topic.places[second]),
+            landed(second),
+            hide("tether", seconds=0),
+        )
+        both_ways = len(topic.flatness) == 2
+        yield beat(
+            "$S$ is flat both ways, so this order splits exactly too."
+            if both_ways
+            else rf"The \{first}{{{first}-geodesic}} onward can leave $S$, so this split need not add up.",
+            arrange("chart", "bars", widths=_WIDTHS),
+            show("bar", "onward"),
+            theorem(second, "" if both_ways else r" + \cross{\mathrm{leftover}}"),
+            sweep(2.5, place=topic.slide(second)[0]),
+        )
+        if topic.portrait:
+            yield beat(
+                r"If $P$ is the data, its \m{m-projection} $Q_m$ is the maximum-likelihood fit.",
+                hide("onward", "R", "bar"),
+                jump(reverse=0, place=topic.slide("m")[1]),
+                arrange("chart", "portrait", widths=_WIDTHS),
+                show("R", "shown"),
+                formula(
+                    r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
+                ),
+                sweep(3, place=topic.places["m"]),
+            )
+        yield beat(
+            "Each order of the divergence has its own foot of the perpendicular.",
+            hide("onward", "R", "reading", "bar"),
+            arrange("chart", "profile", widths=_WIDTHS),
+            formula(
+                rf"$Q_m$ minimises $\m{{{topic.name('m')}}}$, and $Q_e$ minimises $\e{{{topic.name('e')}}}$"
+            ),
+        )
