@@ -1,0 +1,249 @@
+"""A right angle marks every level point of the divergence, so it need not mark the closest one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing
+from duallyflat.diagrams.feet import angle_readout, corner, geodesic, rider, within
+from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, between, xy
+from duallyflat.diagrams.numbers import readout, vector
+from duallyflat.diagrams.parameters import Parameter, blame, numbers, one_of
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, arch, up_to
+from duallyflat.diagrams.triangles import Kind
+from duallyflat.diagrams.views import Plate, View
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Arc, Array, CriticalPoint, Euclidean, Family
+from duallyflat.geometry.coins import TOSSES, heads
+from duallyflat.geometry.projection import divergence
+
+ORDER = 60
+
+_PLANE = Euclidean(2)
+_DEFAULTS = {"binomial": (0.47, 0.08, 0.45), "circle": (0.35, 0.2)}
+_WITH_ONE_FOOT = (0.44, 0.13, 0.43)
+_RAREST, _NEAREST, _FARTHEST = 1e-12, 1e-6, 10
+_SHAPES: dict[str, Shape] = {"minimum": "square", "maximum": "triangle", "inflection": "circle"}
+
+
+class Survey(ABC):
+    """The divergence from P along a curve S, and its critical points, whose parameter is their place on S."""
+
+    family: Family
+    kind: Kind
+    measure: str
+    axis: Axis
+    slide: Interval
+
+    def __init__(self, p: Array, view: View, critical: list[CriticalPoint]) -> None:
+        self.p, self.view, self.critical = p, view, critical
+
+    @abstractmethod
+    def at(self, place: Array) -> Array: ...
+
+    @abstractmethod
+    def tangent(self, r: Array) -> Array: ...
+
+    def height(self, place: Array) -> Array:
+        return divergence(self.family, self.p, self.at(place), self.kind)
+
+    def of(self, nature: str) -> list[CriticalPoint]:
+        return [each for each in self.critical if each.nature == nature]
+
+    @cached_property
+    def limits(self) -> Interval:
+        heights = self.height(between(*self.slide))
+        return framing(heights, [each.divergence for each in self.critical], margin=0.3)
+
+    @cached_property
+    def feet(self) -> Marks:
+        view, family, p = self.view, self.family, self.p
+        marks: Marks = {"P": Point(view.at(p)), "P.label": Label("$P$", view.at(p), size="name")}
+        for index, foot in enumerate(self.critical):
+            own: Marks = corner(view, family, p, foot.point, self._opening(foot), self.kind) | {
+                "point": Point(view.at(foot.point), _SHAPES[foot.nature]),
+                "leg": geodesic(view, family, p, foot.point, self.kind),
+            }
+            marks |= within(f"feet.{index}", own)
+        return marks
+
+    def _opening(self, foot: CriticalPoint) -> Array:
+        """The side on which a corner looks widest."""
+        tangent = self.tangent(foot.point)
+        toward = self.family.velocity(foot.point, self.p, self.kind)
+        return -np.copysign(1, np.dot(*self.view.push(foot.point, np.array([toward, tangent])))) * tangent
+
+    @cached_property
+    def graph(self) -> Marks:
+        marks: Marks = {"graph": Curve(lambda x: xy(x, self.height(x)), between(*self.slide), role="gap")}
+        for index, foot in enumerate(self.critical):
+            spot, side = xy(foot.parameter, foot.divergence), BELOW if foot.nature == "minimum" else ABOVE
+            marks[f"feet.{index}.level"] = Point(spot, _SHAPES[foot.nature])
+            text = f"{foot.nature.removesuffix('imum')}\n${readout(foot.divergence, self.limits[1])}$"
+            marks[f"feet.{index}.level.label"] = Label(text, spot, side=side)
+        return marks
+
+    def profile(self, marks: Marks, limits: Interval) -> Panel:
+        return Panel(rf"\gap{{${self.measure}$}} along $S$", self.axis, Axis(limits), marks)
+
+    def riding(self, place: float) -> tuple[Marks, Marks, dict[str, str]]:
+        """With R at a place on S: its marks on the chart and on the graph, and its readouts."""
+        exact = {each.parameter: each.point for each in self.critical}
+        r = exact[place] if place in exact else self.at(np.asarray(place))
+        height = float(divergence(self.family, self.p, r, self.kind))
+        on_chart = rider(self.view.at(r)) | {
+            "R.tether": geodesic(self.view, self.family, self.p, r, self.kind)
+        }
+        readouts = {
+            "height": readout(height, self.limits[1]),
+            "angle": angle_readout(self.family, self.p, r, self.tangent(r), self.kind),
+        }
+        return on_chart, {"R": Point(xy(place, height), "ring")}, readouts
+
+
+class Circle(Survey):
+    """The unit circle, with places in degrees."""
+
+    family, kind, measure = _PLANE, "e", r"\frac{1}{2}PR^2"
+
+    def __init__(self, p: Array) -> None:
+        if not _NEAREST <= np.hypot(*p) <= _FARTHEST:
+            raise BadInput(
+                f"its distance from the centre must be from {_NEAREST:g} to {_FARTHEST:g}; "
+                "at the centre, every point of the circle is critical"
+            )
+        start = float(np.degrees(np.arctan2(p[1], p[0]))) - 90
+        self.slide = (start, start + 360)
+        ticks = tuple((at, rf"$\num{{{at}}}^\circ$") for at in range(-360, 541, 90) if 0 <= at - start <= 360)
+        self.axis = Axis(framing(self.slide, margin=0.04), r"\mathrm{direction\ of}\ R", ticks)
+        plate = Plate("plane", _PLANE.charts["natural"], "the flat plane", None, "", "")
+        x, y = (framing([-1, 1, each], margin=0.14) for each in p)
+        circle = Arc(_PLANE, self.at, self.slide, closed=True, tangent=self.tangent)
+        super().__init__(p, View(plate, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind))
+        anchors = self.at(start + np.array([180, 0, 150, 30]))
+        self.outline: Marks = {
+            "model": Curve(self.at, between(*self.slide), role="muted"),
+            "model.label": Label("$S$", anchors, "muted", start + 180, "name"),
+        }
+
+    def at(self, place: Array) -> Array:
+        return xy(np.cos(np.radians(place)), np.sin(np.radians(place)))
+
+    def tangent(self, r: Array) -> Array:
+        return xy(-r[..., 1], r[..., 0])
+
+
+class Arch(Survey):
+    """The binomials, with the chance of heads as the place."""
+
+    family, axis = TOSSES, Axis((-0.05, 1.05), r"u\ \mathrm{of}\ R")
+
+    def __init__(self, p: Array, view: View, kind: Kind) -> None:
+        if p.min() < _RAREST:
+            raise BadInput(f"a probability of {p.min():g} is too small to draw; the limit is {_RAREST:g}")
+        self.kind, self.measure = kind, r"\mathrm{KL}[R:P]" if kind == "e" else r"\mathrm{KL}[P:R]"
+        critical = [replace(c, parameter=float(heads(c.point))) for c in BINOMIALS.critical_points(p, kind)]
+        # KL[P:R] is infinite at both ends, and KL[R:P] is not.
+        short = min(0.1 if kind == "m" else 1e-3, critical[0].parameter / 2, (1 - critical[-1].parameter) / 2)
+        self.slide = (short, 1 - short)
+        super().__init__(p, view, critical)
+
+    def at(self, place: Array) -> Array:
+        return BINOMIALS(place)
+
+    def tangent(self, r: Array) -> Array:
+        return BINOMIALS.tangent(r)
+
+
+class CriticalPoints(Topic):
+    parameters = {
+        "p": Parameter(
+            numbers, "P: the chances of 0, 1 and 2 heads in two tosses, or for the circle x and y"
+        ),
+        "subfamily": Parameter(
+            one_of(*_DEFAULTS), "S: binomial, measured by KL[R:P], or circle, the unit circle in the plane"
+        ),
+    }
+
+    def __init__(self, p: Sequence[float] | None = None, subfamily: str | None = None) -> None:
+        self.subfamily = subfamily = subfamily or ("circle" if p is not None and len(p) == 2 else "binomial")
+        points = _DEFAULTS | ({} if p is None else {subfamily: p})
+        with blame("p"):
+            self.circle = Circle(_PLANE.validate(points["circle"]))
+            tosses = TOSSES.validate(points["binomial"])
+            self.arch = Arch(tosses, up_to(tosses[1]), "e")
+        self.chosen = chosen = self.circle if subfamily == "circle" else self.arch
+        self._arch_outline = arch(self.arch.view, "$S$")
+
+        self.params = {"p": chosen.p, "subfamily": subfamily}
+        self.values = {}
+        for name, nature in (("minima", "minimum"), ("maxima", "maximum")):
+            self.values[name] = np.array([each.point for each in chosen.of(nature)])
+            self.values[f"divergences_at_{name}"] = [each.divergence for each in chosen.of(nature)]
+
+    @cached_property
+    def reverse(self) -> Arch:
+        return Arch(self.arch.p, self.arch.view, "m")
+
+    @reused
+    def _moved(self, share: float) -> Arch:
+        """P on its way to where the number of feet is different."""
+        goal = _WITH_ONE_FOOT if len(self.arch.critical) > 1 else _DEFAULTS["binomial"]
+        return (
+            Arch(TOSSES.geodesic(self.arch.p, goal, share, "m"), self.arch.view, "e") if share else self.arch
+        )
+
+    @cached_property
+    def _room_to_move(self) -> Interval:
+        return framing(self.arch.limits, self._moved(1).limits, margin=0)
+
+    @reused
+    def _riding(self, survey: Survey, place: float) -> tuple[Marks, Marks, dict[str, str]]:
+        return survey.riding(place)
+
+    def diagram(self, circle: float, arch: float, reverse: float, moved: float, room: float) -> Diagram:
+        """R's place on the `circle`, on the `arch`, and on the arch under the `reverse` divergence.
+
+        P is `moved` off its own place, for which the graph first makes `room`.
+        """
+        low, high = np.add(np.multiply(1 - room, self.arch.limits), np.multiply(room, self._room_to_move))
+        charts, panels = {}, {}
+        readouts: dict[str, str] = {}
+        for name, survey, place, limits in (
+            ("circle", self.circle, circle, self.circle.limits),
+            ("arch", self.arch, arch, (low, high)),
+            ("reverse", self.reverse, reverse, self.reverse.limits),
+        ):
+            on_chart, on_graph, texts = self._riding(survey, place)
+            shown = self._moved(moved) if survey is self.arch else survey
+            charts[name] = within(name, shown.feet | on_chart)
+            panels[name] = shown.profile(within(name, shown.graph | on_graph), limits)
+            readouts |= {f"{name}_{key}": text for key, text in texts.items()}
+        panels["plane"] = self.circle.view.panel(charts["circle"] | self.circle.outline)
+        panels["triangle"] = self.arch.view.panel(charts["arch"] | charts["reverse"] | self._arch_outline)
+        return Diagram(panels, readouts)
+
+    def figure(self) -> Diagram:
+        chosen, is_circle = self.chosen, self.subfamily == "circle"
+        panels = {
+            "chart": chosen.view.panel(
+                chosen.feet | (self.circle.outline if is_circle else self._arch_outline)
+            ),
+            "profile": chosen.profile(chosen.graph, chosen.limits),
+        }
+        footer = ["$S$ is the unit circle"] if is_circle else [OUTCOMES, f"$S$ is ${MODEL}$"]
+        return Diagram(panels).for_print("chart", "profile", footer=[*footer, f"$P = {vector(chosen.p)}$"])
+
+    def caption(self) -> str:
+        lines, metric = (
+            ("segments", "") if self.chosen is self.circle else ("e-geodesics", " in the Fisher metric")
+        )
+        return (
+            f"The first panel has all the {lines} from $P$ that meet the curve $S$ at a right angle{metric}. "
+            f"Their feet are the points at which, in the second, the divergence of $R$ along $S$ is level: "
+            "squares mark minima, and triangles maxima."
+        )
