@@ -1,0 +1,204 @@
+"""Alternating e- and m-projections between the data and a model never raise the divergence."""
+
+from functools import cached_property
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.feet import ROUNDING, corner, geodesic, rider, within
+from duallyflat.diagrams.graphs import along
+from duallyflat.diagrams.marks import ABOVE, BELOW, Grid, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.numbers import readout, round_step, written
+from duallyflat.diagrams.parameters import Parameter, number, whole_number
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.tosses import ASPECT, BINOMIALS, MODEL, OUTCOMES, PLATE, arch, up_to
+from duallyflat.diagrams.triangles import KINDS
+from duallyflat.diagrams.views import View
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, em
+from duallyflat.geometry.coins import TOSSES, Observed, heads
+
+ORDER = 65
+
+# What a scene tries besides the user's own: data that miss the model, data that cross it, and two starts.
+MISSING, CROSSING, STARTS = 0.65, 0.25, (0.42, 0.58)
+
+_RAREST, _MOST_STEPS = 1e-6, 50
+_KL = r"\mathrm{KL}[P:R]"
+
+
+class Run:
+    """The algorithm in continuous time. Half-step k, from time k to k + 1, slides one point to its foot."""
+
+    def __init__(self, start: float, observed: float, steps: int) -> None:
+        self.data = Observed(observed)
+        self.history = em(self.data, BINOMIALS, BINOMIALS(start), steps)
+        # P has no place before the first e-step, so it sets out from beside its foot.
+        share = start**2 / (start**2 + (1 - start) ** 2)
+        self._points = np.vstack([self.data(share + np.copysign(0.22, 0.5 - share)), self.history.points])
+
+    def pair(self, time: Array) -> tuple[Array, Array]:
+        """P and R. The geodesics that they slide on are the data and the model themselves."""
+        step, last = np.floor(time / 2).astype(int), len(self._points) - 2
+        old, new = 2 * step, np.minimum(2 * step + 2, last)
+        p = TOSSES.geodesic(self._points[old], self._points[new], np.clip(time - old, 0, 1), "m")
+        r = TOSSES.geodesic(self._points[old + 1], self._points[new + 1], np.clip(time - old - 1, 0, 1), "e")
+        return p, r
+
+    def legs(self, view: View, done: int) -> Marks:
+        """The half-steps that are `done`. Each keeps a ratio or a mean, so here it is straight."""
+        points = self.history.points[: done + 1]
+        spots = view.at(points)
+        ends = np.stack([spots[:-1], spots[1:]], axis=1)
+        marks: Marks = {"trail": Point(spots, small=True)}
+        for index, kind in enumerate(KINDS[:done]):
+            start, foot = points[index : index + 2]
+            # Each corner opens away from the legs that follow it.
+            tangent = self.data.tangent(foot) if kind == "e" else BINOMIALS.tangent(foot)
+            tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
+            marks |= within(f"trail.{kind}", corner(view, TOSSES, start, foot, tangent, kind))
+            marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
+            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", along(*ends[index])[:3], kind)
+        return marks
+
+    def graph(self, start: float, now: float) -> Marks:
+        def trace(share: Array, half_step: Array) -> Array:
+            time = np.minimum(half_step + share, now)
+            return xy(time / 2, TOSSES.kl(*self.pair(time)))
+
+        done = self.history.divergences[: int(now)]
+        marks: Marks = {"fall": Point(xy((1 + np.arange(len(done))) / 2, done), small=True)}
+        for index, kind in enumerate(KINDS):
+            half_steps = np.arange(index, now, 2)
+            if len(half_steps := half_steps[half_steps >= start]):
+                marks[f"fall.{kind}"] = Grid(trace, np.linspace(0, 1, 7), half_steps, role=kind)
+        return marks
+
+
+class EmAlgorithm(Topic):
+    parameters = {
+        "start": Parameter(number, "the first guess at u, the coin's chance of heads"),
+        "steps": Parameter(whole_number, f"rounds of an e-step and an m-step, from 1 to {_MOST_STEPS}"),
+        "observed": Parameter(number, "the data: the share of pairs of tosses that came out different"),
+    }
+
+    def __init__(self, start: float = 0.2, steps: int = 6, observed: float = 0.6) -> None:
+        for key, chance in (("start", start), ("observed", observed)):
+            if not _RAREST <= chance <= 1 - _RAREST:
+                raise BadInput(f"{key}: {chance:.9g} is not a chance from {_RAREST:g} to 1 - {_RAREST:g}")
+        if not 1 <= steps <= _MOST_STEPS:
+            raise BadInput(f"steps: cannot draw {steps}; give a whole number from 1 to {_MOST_STEPS}")
+        self.start, self.steps, self.observed = start, steps, observed
+        history = self._run(start, observed).history
+        self.params = {"start": start, "steps": steps, "observed": observed}
+        self.values = {
+            "divergences": history.divergences,
+            "estimates": heads(history.points[::2]),
+            "on_data": history.points[1::2],
+            "on_model": history.points[::2],
+        }
+        spots = PLATE.at(history.points)
+        extent = np.ptp(spots, axis=0).max()
+        least = 0.7 * extent if extent > 1e-7 else 0.3
+        x, y = (framing(each, margin=0.17, least=least) for each in spots.T)
+        self._close_up = View(PLATE, x, y, ASPECT)
+
+    @reused
+    def _run(self, start: float, observed: float) -> Run:
+        return Run(start, observed, self.steps)
+
+    @reused
+    def _view(self, zoom: float) -> View:
+        whole, close = up_to(max(self.observed, MISSING)), self._close_up
+        x, y = ((1 - zoom) * np.array([whole.x, whole.y]) + zoom * np.array([close.x, close.y])).tolist()
+        return View(PLATE, (x[0], x[1]), (y[0], y[1]), ASPECT)
+
+    @reused
+    def _model(self, view: View) -> Marks:
+        return arch(view, "model")
+
+    @reused
+    def _data(self, view: View, observed: float) -> Marks:
+        ends = view.at(Observed(observed)(np.array([0.0, 1.0])))
+        seen = np.clip(ends, view.origin, view.origin + view.size)
+        return {
+            "data": Polyline(ends, role="muted"),
+            "data.label": Label("data", along(*seen)[[1, 2, 3, 4, 0]], "muted", ABOVE),
+        }
+
+    @reused
+    def _legs(self, run: Run, view: View, done: int) -> Marks:
+        return run.legs(view, done)
+
+    @reused
+    def _graph(self, run: Run, time: float) -> Marks:
+        return run.graph(0, time)
+
+    @cached_property
+    def _tallest(self) -> float:
+        tried = [(self.start, each) for each in (self.observed, MISSING, CROSSING)] + [(STARTS[0], CROSSING)]
+        return max(float(TOSSES.kl(*self._run(*each).pair(np.zeros(())))) for each in tried)
+
+    def _fall(self, marks: Marks, tallest: float) -> Panel:
+        apart = max(1, int(round_step(self.steps / 2.5)))
+        ticks = tuple((step, rf"$\num{{{step}}}$") for step in range(0, self.steps + 1, apart))
+        x = Axis((0, 1.06 * self.steps), r"\mathrm{steps}", ticks)
+        return Panel(f"the divergence ${_KL}$", x, Axis((-0.04 * tallest, 1.12 * tallest)), marks)
+
+    def diagram(self, time: float, start: float, observed: float, zoom: float, wander: float) -> Diagram:
+        """`time` counts half-steps. Before the first, P can `wander` along the data."""
+        run, view = self._run(start, observed), self._view(zoom)
+        p, r = run.pair(np.asarray(time))
+        if wander:
+            p = TOSSES.geodesic(p, run.data(float(start < 0.5)), wander, "m")
+        height = TOSSES.kl(p, r)
+        marks = (
+            rider(view.at(p), "P", ABOVE) | rider(view.at(r), "R", BELOW) | self._legs(run, view, int(time))
+        )
+        if time % 1 or not time:
+            marks["tether"] = geodesic(view, TOSSES, r, p, KINDS[int(time) % 2])
+        fall = self._graph(run, time) | {"fall.now": Point(xy(time / 2, height), "ring")}
+        panels = {
+            "chart": view.panel(marks | self._model(view) | self._data(view, observed)),
+            "fall": self._fall(fall, self._tallest),
+        }
+        readouts = {
+            "kl": readout(height, self._tallest),
+            "u": readout(heads(r), 1),
+            "observed": readout(observed, 1),
+        }
+        return Diagram(panels, readouts)
+
+    def figure(self) -> Diagram:
+        run, view, end = self._run(self.start, self.observed), self._close_up, 2 * self.steps
+        points, divergences = run.history.points, run.history.divergences
+        chart: Marks = {
+            "start": Point(view.at(points[0]), "square"),
+            "start.label": Label("start", view.at(points[0])),
+            **rider(view.at(points[-2]), "P", ABOVE),
+            **rider(view.at(points[-1]), "R", BELOW),
+        }
+        tallest = divergences[0] if divergences[0] > ROUNDING else 1.0
+        fall = run.graph(1, end) | {
+            "last.label": Label(
+                f"${readout(divergences[-1] * (divergences[-1] > ROUNDING))}$",
+                xy(self.steps, divergences[-1]),
+                side=ABOVE,
+            )
+        }
+        panels = {
+            "chart": view.panel(
+                chart | run.legs(view, end) | self._model(view) | self._data(view, self.observed)
+            ),
+            "fall": self._fall(fall, tallest),
+        }
+        footer = [OUTCOMES, f"model: ${MODEL}$", f"data: $p_1 = {written(self.observed)}$"]
+        return Diagram(panels).for_print("chart", "fall", footer=footer)
+
+    def caption(self) -> str:
+        return (
+            "A coin is tossed twice, and the data say only how often the tosses differ. In the first panel, "
+            "each e-step (solid) projects $R$ onto the data to give $P$, and each m-step (dashed) projects "
+            f"$P$ back onto the model; rings mark the last pair. The second shows ${_KL}$ as each point "
+            "slides to its foot, with a dot after every half-step."
+        )
