@@ -1,0 +1,98 @@
+"""α sweeps: the mean crosses the triangle, the geodesics bend, and a model keeps the mean at one α alone."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import alpha_mean
+from duallyflat.diagrams.topics.alpha_mean import ARITHMETIC, GEOMETRIC, HARMONIC, POWER, POWER_MEAN
+from duallyflat.diagrams.tosses import MODEL
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+_DEFINITION = rf"$\gap{{M}} \propto {POWER_MEAN}$ with ${POWER}$, or its limit, at $\alpha = \val{{alpha}}$"
+_LIMITS = {ARITHMETIC: r"\mathrm{KL}[P:Q]", GEOMETRIC: r"\mathrm{KL}[Q:P]"}
+_LANDMARKS = ("arithmetic", "geometric", "harmonic")
+
+
+class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
+    topic_name = "alpha-mean"
+    title = r"The $\alpha$-mean"
+
+    @classmethod
+    def pose(cls, topic: alpha_mean.AlphaMean) -> dict[str, float]:
+        return {
+            "alpha": ARITHMETIC,
+            "pooled": 0,
+            "heading": 20,
+            "step": -0.9,
+            "model_alpha": GEOMETRIC,
+            "model_weight": 0.1,
+        }
+
+    @classmethod
+    def script(cls, topic: alpha_mean.AlphaMean) -> Iterator[Beat]:
+        divergence = _LIMITS.get(topic.alpha, r"(1 - \Sigma\,P^{\,s} Q^{1 - s})/(s - s^2)")
+
+        yield beat(
+            r"Average some predictions $P_k$, with weights $w_k$, and you get \gap{$M$}.",
+            arrange("triangle", "bars", widths=(3, 2)),
+            show("members", "mean", "bars"),
+            sweep(2, pooled=1),
+            show("arithmetic"),
+            formula(r"$\gap{M} = \Sigma_k\,w_k P_k$"),
+        )
+        yield beat(
+            r"Average their powers instead, and each $\alpha$ gives its own mean.",
+            formula(_DEFINITION),
+            show("trail", seconds=0),
+            sweep(2, alpha=GEOMETRIC),
+            show("geometric"),
+            sweep(2, alpha=HARMONIC),
+            show("harmonic"),
+        )
+        yield beat(
+            r"All the means of two points form an $\alpha$-geodesic, straight in the $\alpha$-chart.",
+            hide(*_LANDMARKS, "trail"),
+            arrange("triangle", "chart"),
+            draw("sides", "grid"),
+            formula(
+                r"the $\alpha$-chart plots $P^{\,s}$ rescaled, or $\log\,P$ if $s = 0$;"
+                r" here $\alpha = \val{alpha}$"
+            ),
+            sweep(4, alpha=ARITHMETIC),
+            sweep(1.5, alpha=topic.alpha),
+        )
+        yield beat(
+            r"No rival $Q$ has a smaller weighted $\alpha$-divergence than \gap{$M$}.",
+            hide("sides", "grid"),
+            arrange("triangle", "costs", widths=(6, 5)),
+            draw("Q", seconds=0.6),
+            formula(rf"$D_\alpha[P:Q] = {divergence}$,   $\Sigma_k\,w_k D_\alpha[P_k:Q] = \val{{cost}}$"),
+            sweep(2, step=0.8),
+            sweep(2.5, heading=160),
+            sweep(1.5, step=0),
+        )
+        yield beat(
+            r"This model holds its own \e{e-geodesics}, so \e{geometric} means stay on it.",
+            arrange("model"),
+            draw("model", "pair", seconds=0.8),
+            formula(rf"the binomials ${MODEL}$ are $\alpha$-autoparallel at $\alpha = 1$"),
+            draw("means", seconds=0.6),
+            sweep(1.5, model_weight=0.9),
+            sweep(1.2, model_weight=0.5),
+        )
+        yield beat(
+            r"At any other $\alpha$ the geodesic leaves the model, and takes \gap{$M$} along.",
+            formula(
+                r"at $\alpha = \val{model_alpha}$, \gap{$M$} has $p_1 = \val{differ}$; the model has $0.5$"
+            ),
+            sweep(1.5, model_alpha=ARITHMETIC),
+            hold(0.4),
+            sweep(2.5, model_alpha=HARMONIC),
+        )
+        yield beat(
+            r"Each $\alpha$ has its own geodesics, and its own best average.",
+            hide("Q", seconds=0),
+            show(*_LANDMARKS, "path", "sides", "grid", seconds=0),
+            arrange("triangle", "chart"),
+            formula(_DEFINITION),
+        )
