@@ -35,7 +35,7 @@ def corner(view: View, family: Family, p: Array, foot: Array, tangent: Array, ki
 def angle_readout(family: Family, p: Array, r: Array, tangent: Array, kind: Kind) -> str:
     if coincide(family, p, r):
         return r"\mathrm{none}"
-    return rf"\num{{{np.degrees(angle(family, p, r, tangent, kind)):.0f}}}\!^\circ"
+    return rf"\num{{{np.degrees(angle(family, p, r, tangent, kind)):.1f}}}\!^\circ"
 
 
 def rider(at: ArrayLike, name: str = "R", side: float | None = None) -> Marks:

@@ -7,7 +7,7 @@ from duallyflat.diagrams.marks import Curve
 from duallyflat.diagrams.views import frame
 from duallyflat.geometry import Array, Flat
 
-_ASPECT = 1.25
+_ASPECT = 1.4
 _FAR = 300  # both divergences together, from the nearest foot to where the drawn line stops
 
 

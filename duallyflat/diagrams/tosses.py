@@ -7,7 +7,6 @@ from duallyflat.diagrams.views import Plate, View
 from duallyflat.geometry.coins import SHARES, Binomials
 
 BINOMIALS = Binomials()
-ASPECT = 1.5
 OUTCOMES = "$p_k$ is the chance of $k$ heads in two tosses"
 MODEL = r"((1 - u)^2,\ 2u(1 - u),\ u^2)"
 
@@ -17,7 +16,7 @@ PLATE = Plate("tosses", SHARES, "two coin tosses", ("u = p_1/2 + p_2", "p_1"), "
 
 def up_to(height: float) -> View:
     """The whole width of the triangle, and enough of its height to hold this p₁."""
-    return View(PLATE, (-0.05, 1.05), (-0.03, max(height, 0.5) + 0.12), ASPECT)
+    return View(PLATE, (-0.05, 1.05), (-0.03, max(height, 0.5) + 0.12))
 
 
 def arch(view: View, name: str) -> Marks:

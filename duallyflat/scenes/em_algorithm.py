@@ -46,6 +46,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         yield beat(
             r"The \e{e-step} holds $R$, and slides $P$ to its \e{e-projection}.",
             arrange("chart", "fall", widths=(3, 2)),
+            sweep(1.2, zoom=1),
             draw("tether", "fall", "trail", seconds=0.7),
             formula(live),
             sweep(2.5, time=1),
@@ -58,7 +59,6 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         yield beat(
             "Each slide ends at a minimum, so the divergence never rises.",
             formula(live),
-            sweep(1.2, zoom=1),
             [sweep(1, time=time) for time in range(3, min(end, _ONE_BY_ONE) + 1)],
             sweep(3, linear=True, time=end),
         )

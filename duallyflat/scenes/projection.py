@@ -5,7 +5,20 @@ from collections.abc import Iterator
 from duallyflat.diagrams.topics import projection
 from duallyflat.diagrams.triangles import Kind, other_kind
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Beat,
+    Move,
+    arrange,
+    beat,
+    but,
+    draw,
+    formula,
+    hide,
+    hold,
+    jump,
+    show,
+    sweep,
+)
 
 _WIDTHS = (6, 5)
 
@@ -57,6 +70,8 @@ class Projection(DiagramScene[projection.Projection]):
             draw("tether", seconds=0.7),
             measured(first),
             sweep(3, place=topic.places[first]),
+            # From here on the ring alone stands for R, whose name would crowd those of the feet.
+            hide("R.label", seconds=0.2),
             landed(first),
             hide("tether", seconds=0),
             hold(0.5),
@@ -75,7 +90,7 @@ class Projection(DiagramScene[projection.Projection]):
             arrange("chart", "profile", widths=_WIDTHS),
             hide("R", seconds=0.2),
             jump(reverse=second == "e", place=topic.slide(second)[0]),
-            draw(f"{second}.graph", "tether", "R", "reading"),
+            but(draw(f"{second}.graph", "tether", "R", "reading"), "R.label"),
             measured(second),
             sweep(3, place=topic.places[second]),
             landed(second),
@@ -97,7 +112,7 @@ class Projection(DiagramScene[projection.Projection]):
                 hide("onward", "R", "bar"),
                 jump(reverse=0, place=topic.slide("m")[1]),
                 arrange("chart", "portrait", widths=_WIDTHS),
-                show("R", "shown"),
+                but(show("R", "shown"), "R.label"),
                 formula(
                     r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
                 ),

@@ -66,8 +66,8 @@ def test_both_feet_are_square_and_the_matching_split_adds_up(seed, family, flat)
 def test_the_angle_reads_ninety_at_each_foot_only(params):
     topic = load_topic("projection", params)
     for reverse, kind in enumerate("me"):
-        assert "{90}" in topic.diagram(topic.places[kind], reverse).readouts["angle"]
-        assert all("{90}" not in topic.diagram(end, reverse).readouts["angle"] for end in topic.slide(kind))
+        assert "{90.0}" in topic.diagram(topic.places[kind], reverse).readouts["angle"]
+        assert all("{90.0}" not in topic.diagram(end, reverse).readouts["angle"] for end in topic.slide(kind))
 
 
 def test_only_the_unmatched_split_has_a_leftover():

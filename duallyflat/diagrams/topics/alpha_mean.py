@@ -261,9 +261,11 @@ class AlphaMean(Topic):
             side = BELOW if alpha == ARITHMETIC else ABOVE
             text = rf"$\alpha = {written(alpha)}$"
             marks[f"{name}.label"] = Label(text, middle, role, side, "tick")
-            on_triangle[f"{name}.label"] = Label(text, self._landmark(alpha), role, size="tick")
+            on_triangle[f"{name}.label"] = Label(
+                f"${written(alpha)}$", self._landmark(alpha), role, size="tick"
+            )
         triangle = replace(panels["triangle"], marks=on_triangle)
-        model = replace(_MODEL_VIEW.panel(marks), title="means of two binomials", aspect=None)
+        model = replace(_MODEL_VIEW.panel(marks), title="means of two binomials")
         footer = [
             r"$M \propto \Pi_k\,P_k^{\,w_k}$"
             if self.alpha == GEOMETRIC
@@ -278,9 +280,9 @@ class AlphaMean(Topic):
     def caption(self) -> str:
         return (
             r"In the first panel, the $\alpha$-mean $M$ (square) of the members lies on the "
-            r"thin path that it follows as $\alpha$ varies. The lines from the members are "
-            r"$\alpha$-geodesics, which are straight in the second panel; both have the same grid of "
-            r"equal probabilities. The third has the $\alpha$-means of two members of the binomial "
+            r"thin path that it follows as $\alpha$ varies, past $-1$, $1$ and $3$. The lines from "
+            r"the members are $\alpha$-geodesics, which are straight in the second panel; both have one grid "
+            r"of equal probabilities. The third has the $\alpha$-means of two members of the binomial "
             r"model, for all weights: only at $\alpha = 1$ do they stay on it."
         )
 

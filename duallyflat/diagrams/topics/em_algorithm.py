@@ -11,7 +11,7 @@ from duallyflat.diagrams.marks import ABOVE, BELOW, Grid, Label, Marks, Point, P
 from duallyflat.diagrams.numbers import readout, round_step, written
 from duallyflat.diagrams.parameters import Parameter, number, whole_number
 from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.tosses import ASPECT, BINOMIALS, MODEL, OUTCOMES, PLATE, arch, up_to
+from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, PLATE, arch, up_to
 from duallyflat.diagrams.triangles import KINDS
 from duallyflat.diagrams.views import View
 from duallyflat.errors import BadInput
@@ -24,6 +24,7 @@ ORDER = 65
 MISSING, CROSSING, STARTS = 0.65, 0.25, (0.42, 0.58)
 
 _RAREST, _MOST_STEPS = 1e-6, 50
+_ALONG_DATA = np.array([0.8, 0.2, 0.65, 0.35, 0.5, 0.95, 0.05])[:, None]
 _KL = r"\mathrm{KL}[P:R]"
 
 
@@ -58,7 +59,7 @@ class Run:
             tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
             marks |= within(f"trail.{kind}", corner(view, TOSSES, start, foot, tangent, kind))
             marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
-            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", along(*ends[index])[:3], kind)
+            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", along(*ends[index]), kind)
         return marks
 
     def graph(self, start: float, now: float) -> Marks:
@@ -73,6 +74,13 @@ class Run:
             if len(half_steps := half_steps[half_steps >= start]):
                 marks[f"fall.{kind}"] = Grid(trace, np.linspace(0, 1, 7), half_steps, role=kind)
         return marks
+
+
+def _close_up(points: Array) -> View:
+    spots = PLATE.at(points)
+    extent = np.ptp(spots, axis=0).max()
+    x, y = (framing(each, margin=0.22, least=0.7 * extent if extent > 1e-7 else 0.3) for each in spots.T)
+    return View(PLATE, x, y)
 
 
 class EmAlgorithm(Topic):
@@ -97,21 +105,21 @@ class EmAlgorithm(Topic):
             "on_data": history.points[1::2],
             "on_model": history.points[::2],
         }
-        spots = PLATE.at(history.points)
-        extent = np.ptp(spots, axis=0).max()
-        least = 0.7 * extent if extent > 1e-7 else 0.3
-        x, y = (framing(each, margin=0.17, least=least) for each in spots.T)
-        self._close_up = View(PLATE, x, y, ASPECT)
 
     @reused
     def _run(self, start: float, observed: float) -> Run:
         return Run(start, observed, self.steps)
 
+    @cached_property
+    def _near(self) -> View:
+        run = self._run(self.start, self.observed)
+        return _close_up(np.vstack([run.history.points, *run.pair(np.zeros(()))]))
+
     @reused
     def _view(self, zoom: float) -> View:
-        whole, close = up_to(max(self.observed, MISSING)), self._close_up
+        whole, close = up_to(max(self.observed, MISSING)), self._near
         x, y = ((1 - zoom) * np.array([whole.x, whole.y]) + zoom * np.array([close.x, close.y])).tolist()
-        return View(PLATE, (x[0], x[1]), (y[0], y[1]), ASPECT)
+        return View(PLATE, (x[0], x[1]), (y[0], y[1]))
 
     @reused
     def _model(self, view: View) -> Marks:
@@ -123,7 +131,7 @@ class EmAlgorithm(Topic):
         seen = np.clip(ends, view.origin, view.origin + view.size)
         return {
             "data": Polyline(ends, role="muted"),
-            "data.label": Label("data", along(*seen)[[1, 2, 3, 4, 0]], "muted", ABOVE),
+            "data.label": Label("data", seen[0] + _ALONG_DATA * (seen[1] - seen[0]), "muted", ABOVE),
         }
 
     @reused
@@ -170,8 +178,9 @@ class EmAlgorithm(Topic):
         return Diagram(panels, readouts)
 
     def figure(self) -> Diagram:
-        run, view, end = self._run(self.start, self.observed), self._close_up, 2 * self.steps
+        run, end = self._run(self.start, self.observed), 2 * self.steps
         points, divergences = run.history.points, run.history.divergences
+        view = _close_up(points)
         chart: Marks = {
             "start": Point(view.at(points[0]), "square"),
             "start.label": Label("start", view.at(points[0])),

@@ -1,4 +1,4 @@
-"""The closest member of a flat subfamily is the foot of a perpendicular, and each order has its own."""
+"""The closest member of a flat subfamily is the foot of a perpendicular."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,6 +33,7 @@ _FLATNESS: dict[str, tuple[Kind, ...]] = {
     "m-line": ("m",),
 }
 _OF_GAUSSIANS = {"zero-mean": ((0, 1), (0, 2)), "unit-width": ((0, 1), (1, 1))}
+_EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
 # P, and two points of a line, for which the two feet stand well apart.
 _DEFAULTS = {
     "gaussian": ((1.5, 1), (-0.5, 1), (0, 1.5)),
@@ -150,10 +151,9 @@ class Projection(Topic):
     @property
     def definition(self) -> str:
         if self.subfamily in _OF_GAUSSIANS:
-            fixed = r"\mu = 0" if self.subfamily == "zero-mean" else r"\sigma = 1"
-            return f"$S$ is the Gaussians with ${fixed}$"
+            return f"$S$: ${_EQUATIONS[self.subfamily]}$"
         first, second = (vector(point, 3) for point in self._through)
-        return f"$S$ is the {self.subfamily} through ${first}$ and ${second}$"
+        return f"$S$: {self.subfamily} through ${first}$, ${second}$"
 
     @cached_property
     def _heights(self) -> dict[Kind, Array]:
@@ -195,9 +195,11 @@ class Projection(Topic):
         view, family = self._stretch.view, self.family
         marks = named_points(view, P=self.p, **{f"Q_{kind}": foot for kind, foot in self._feet.items()})
         marks["S"] = self._stretch.curve()
-        ends = self._stretch.at(0.9 * self._stretch.places[-1] + 0.1 * self._stretch.places[0])
-        anchors = view.at(np.vstack([self._stretch.points[[-1, 0]], ends]))
-        marks["S.label"] = Label("$S$", anchors, "muted", size="name")
+        places = self._stretch.places[0] + np.ptp(self._stretch.places) * np.array(
+            [1, 0, 0.9, 0.1, 0.75, 0.25]
+        )
+        anchors = view.at(np.array([self._stretch.at(place) for place in places]))
+        marks["S.label"] = Label(self.definition if self.subfamily in _EQUATIONS else "$S$", anchors, "muted")
         # The dashed leg is painted last, so that both show if they coincide.
         for kind in KINDS:
             foot, other = self._feet[kind], self._feet[other_kind(kind)]
@@ -290,7 +292,7 @@ class Projection(Topic):
             "split.first": height_mark(x, 0, sizes.first, kind),
             "split.second": height_mark(x, sizes.first, sizes.direct, sizes.kinds[1]),
             "split.second.label": Label(
-                f"${second}$", along(xy(x, sizes.first), xy(x, sizes.direct)), sizes.kinds[1]
+                f"${second}$", along(xy(x, sizes.first), xy(x, sizes.direct))[[1, 3]], sizes.kinds[1]
             ),
             "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
         }
@@ -298,7 +300,7 @@ class Projection(Topic):
         m_foot, e_foot = (vector(self._feet[each], 3) for each in KINDS[::-1])
         footer = [
             *self.atlas.footnotes,
-            self.definition,
+            *([] if self.subfamily in _EQUATIONS else [self.definition]),
             rf"$P = {vector(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
             f"${direct} = {first} + {second}$",
         ]
