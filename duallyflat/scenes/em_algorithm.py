@@ -40,8 +40,8 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             draw("data"),
             show("P"),
             formula(r"every $P$ with $p_1 = \val{observed}$"),
-            sweep(1.5, wander=0.9),
-            sweep(1.5, wander=0),
+            sweep(2, wander=0.6),
+            sweep(2, wander=0),
         )
         yield beat(
             r"The \e{e-step} holds $R$, and slides $P$ to its \e{e-projection}.",

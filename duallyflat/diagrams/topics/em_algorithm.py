@@ -24,7 +24,7 @@ ORDER = 65
 MISSING, CROSSING, STARTS = 0.65, 0.25, (0.42, 0.58)
 
 _RAREST, _MOST_STEPS = 1e-6, 50
-_ALONG_DATA = np.array([0.8, 0.2, 0.65, 0.35, 0.5, 0.95, 0.05])[:, None]
+_ALONG_DATA = np.array([0.95, 0.05, 0.8, 0.2, 0.65, 0.35, 0.5])[:, None]
 _KL = r"\mathrm{KL}[P:R]"
 
 

@@ -206,7 +206,7 @@ class Projection(Topic):
             marks[f"{kind}.leg"] = leg = self._legs[kind].curve(view, kind)
             if not self.is_member:
                 across, up = (view.at(foot) - view.at(other)) / view.size
-                label = label_along(leg, view, f"{kind}-geodesic")
+                label = label_along(leg, view, f"{kind}-geodesic", "tick")
                 marks[f"{kind}.leg.label"] = replace(label, side=np.degrees(np.arctan2(up, across)))
             # Each corner opens away from the other foot, so that the two never cross.
             tangent = self._line.tangent(foot)
@@ -292,9 +292,12 @@ class Projection(Topic):
             "split.first": height_mark(x, 0, sizes.first, kind),
             "split.second": height_mark(x, sizes.first, sizes.direct, sizes.kinds[1]),
             "split.second.label": Label(
-                f"${second}$", along(xy(x, sizes.first), xy(x, sizes.direct))[[1, 3]], sizes.kinds[1]
+                f"${second}$",
+                along(xy(x, sizes.first), xy(x, sizes.direct))[[1, 3]],
+                sizes.kinds[1],
+                size="tick",
             ),
-            "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
+            "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind, size="tick"),
         }
         panels = {"chart": view.panel(self._chart | rider(view.at(r))), "profile": self._profile(stack)}
         m_foot, e_foot = (vector(self._feet[each], 3) for each in KINDS[::-1])
