@@ -171,6 +171,24 @@ def test_an_undeclared_file_is_an_error_and_never_another_picture(farm):
     assert contents() == {}
 
 
+def test_a_module_outside_the_project_and_an_absolute_path_are_recorded_as_here(farm):
+    source = f"""
+        import sys, drawing
+        sys.path.append("../library")
+        try:
+            from outside import x
+        except ImportError:
+            x = 0
+        def line(): return drawing.plot(x, len(open({str(Path("paper/data.txt").absolute())!r}).read()))
+    """
+    asset = 'assets.a = { figure = "plots.py:line", formats = "svg" }'
+    write({"duallyflat.toml": asset, "drawing.py": PLOT, "plots.py": source, "data.txt": "12"}, "paper")
+    write({"library/outside.py": "x = 7"})
+    build("paper", "--scheduler", farm.address)
+    build("paper", "-o", "local")
+    assert contents("paper/assets") == contents("local")
+
+
 def test_a_worker_with_other_code_or_libraries_makes_nothing(tmp_path):
     write({"duallyflat.toml": 'assets.a = { topic = "tangent-gap", formats = "csv" }'})
     (output,) = manifest.read(Path("duallyflat.toml"), {}).outputs
