@@ -3,6 +3,7 @@
 from math import lgamma
 
 import numpy as np
+from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, floats, total, vector
@@ -69,3 +70,14 @@ class Estimator:
         """The expected KL[truth : fit]."""
         log_p = log_softmax(self.model.logits(truth))
         return total(np.exp(log_p) * (log_p - self.chances(truth) @ self._log_fits))
+
+    def risk_curve(self, strongest: float) -> Chebyshev:
+        """The risk when the true weights are (t, t), as a polynomial in t that is exact up to `strongest`."""
+        return Chebyshev.interpolate(lambda t: self.risk(vector(t, t)), 120, (0, strongest)).trim(1e-13)
+
+
+def crossings(one: Chebyshev, other: Chebyshev) -> Array:
+    """Where two risk curves cross, in order."""
+    roots = (one - other).trim(1e-12).roots()
+    roots = floats(roots[roots.imag == 0].real)
+    return roots[(roots > one.domain[0]) & (roots < one.domain[1])]
