@@ -1,0 +1,97 @@
+"""Every sample is fitted both ways; then the signal grows, and the two risks are traced."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.numbers import written
+from duallyflat.diagrams.topics import dropout_vs_erm
+from duallyflat.diagrams.topics.dropout_vs_erm import Contest
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, formula, hide, hold, show, sweep
+
+
+def _outcome(contest: Contest) -> str:
+    if contest.trades:
+        return r"\e{Dropout} wins while the signal is weak, and then loses."
+    if len(contest.crossings):
+        return "Which of the two wins changes with the signal."
+    if all(contest.dropout_leads):
+        return r"Here \e{dropout} wins at every signal shown."
+    return r"Here \e{dropout} gains nothing at any signal shown."
+
+
+class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
+    topic_name = "dropout-vs-erm"
+    title = "When does dropout help?"
+
+    @classmethod
+    def pose(cls, topic: dropout_vs_erm.DropoutVsErm) -> dict[str, float]:
+        return {"signal": 0, "listed": 0, "shrunk": 0, "erm": 0, "dropout": 0}
+
+    @classmethod
+    def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Iterator[Beat]:
+        top, contests = topic.strongest, topic.contests
+        curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in contests)
+
+        yield beat(
+            "Two weights set the odds of two signs. The signal is $t$.",
+            show("truth", seconds=0),
+            arrange("fits", "truth"),
+            formula(
+                r"$p(s_1, s_2) \propto \exp(w_1 s_1 + w_2 s_2 + \kappa\,w_1 w_2 s_1 s_2),\qquad"
+                r" w_1 = w_2 = t = \val{t}$"
+            ),
+            sweep(2.2, signal=top),
+            sweep(1.8, signal=topic.signal),
+        )
+        yield beat(
+            rf"Fit every possible sample of size {topic.samples}: empirical risk minimisation, \m{{ERM}}.",
+            hide("truth.label"),
+            but(show("erm", seconds=0), "erm.label"),
+            formula(r"a likelier fit has a larger \m{ring}; each count has $\frac{1}{2}$ added"),
+            sweep(4, listed=1),
+        )
+        yield beat(
+            "The risk is the average divergence from truth to fit.",
+            sweep(1, signal=0),
+            arrange("fits", "risk"),
+            formula(
+                r"$\mathrm{risk} = \mathrm{E}\ \mathrm{KL}[\mathrm{truth} : \mathrm{fit}] = \m{\val{erm}}$"
+            ),
+            sweep(4, signal=top, erm=top),
+            show("erm.label"),
+        )
+        yield beat(
+            r"Now fit the same samples with \e{dropout}.",
+            sweep(1.5, signal=0),
+            formula(
+                rf"keep each weight with probability $\rho = {written(topic.keep)}$, and divide it by $\rho$"
+            ),
+            show("links", seconds=0),
+            sweep(2.2, shrunk=1),
+            but(show("dropout"), "dropout.label"),
+            hold(0.6),
+            hide("links"),
+        )
+        yield beat(
+            _outcome(contests[topic.own]),
+            formula(r"risk at $t = \val{t}$:$\qquad$\m{ERM $\val{erm}$}$\qquad$\e{dropout $\val{dropout}$}"),
+            sweep(6, signal=top, dropout=top),
+            show("dropout.label", "crossing"),
+        )
+        yield beat(
+            "Try three models, whose curvature starts positive, zero and negative.",
+            hide("crossing", "erm.label", "dropout.label"),
+            sweep(1, signal=0, erm=0, dropout=0),
+            arrange(*contests),
+            formula(rf"Gauss curvature at the truth:$\quad K_t = {curvatures}$"),
+            sweep(6, signal=top, erm=top, dropout=top),
+            show("erm.label", "dropout.label"),
+        )
+        yield beat(
+            r"In all three, \e{dropout} wins at weak signal and loses at strong."
+            if all(contest.trades for contest in contests.values())
+            else r"\e{Dropout} wins wherever its curve is below \m{ERM}'s.",
+            hide("erm.now", "dropout.now"),
+            show("crossing"),
+            formula(rf"exact risks for $N = {topic.samples}$ samples and $\rho = {written(topic.keep)}$"),
+        )
