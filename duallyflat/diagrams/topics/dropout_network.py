@@ -1,0 +1,282 @@
+"""Dropping hidden units makes a cloud of networks, whose geometric mean is the weight-scaled network."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
+from duallyflat.diagrams.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.discs import discs
+from duallyflat.diagrams.marks import RIGHT, Curve, Label, Marks, Point, Polyline, Shade, xy
+from duallyflat.diagrams.networks import SURE, InputPlane, wiring
+from duallyflat.diagrams.numbers import readout, vector, written
+from duallyflat.diagrams.parameters import Parameter, as_given, numbers
+from duallyflat.diagrams.ranges import KEEP, ranged
+from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.views import frame
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, alpha_mean
+from duallyflat.geometry.curved import all_masks, mask_probabilities
+from duallyflat.geometry.curved.network import MOST_HIDDEN, Network
+from duallyflat.geometry.curved.training import SEEDS, STEPS, TRAININGS, Experiment
+
+ORDER = 85
+
+ROLES: dict[str, Role] = {"plain": "m", "dropout": "e", "fisher": "fisher", "bend": "gap"}
+NAMES = {"plain": "plain", "dropout": "dropout", "fisher": "Fisher", "bend": r"$\Vert L\Vert$"}
+_TITLES = {
+    "plain": "plain training",
+    "dropout": "trained with dropout",
+    "fisher": "with the Fisher penalty",
+    "bend": r"with the $\Vert L\Vert$ penalty",
+}
+_FARTHEST, _TOUR = 3, 0.4  # of the input from each axis; the radius of the circle that it goes round
+_TRIANGLE = frame(CategoricalAtlas.home, np.eye(3))
+_KEY = {
+    "scaled": ("weight-scaled", Point((0, 0.89), "ring")),
+    "arithmetic": ("arithmetic", Point((0, 0.77), "square", "m")),
+    "mean": ("geometric", Point((0, 0.65), role="e")),
+}
+
+_experiment = reused(Experiment)
+
+
+def _point(value: object) -> Array | None:
+    """Empty text leaves the choice to the topic."""
+    if as_given(value) is None:
+        return None
+    point = np.array(numbers(value))
+    if point.shape != (2,) or np.abs(point).max() > _FARTHEST:
+        raise BadInput(f"give two numbers from -{_FARTHEST} to {_FARTHEST}, such as 0.5,0")
+    return point
+
+
+class DropoutNetwork(Topic):
+    parameters = {
+        "hidden": ranged(1, MOST_HIDDEN, "the number of hidden units"),
+        "keep": KEEP,
+        "seed": ranged(0, 10**9, f"the first of {SEEDS} seeds, whose network is the one drawn"),
+        "input": Parameter(
+            _point, "the point x whose outputs are drawn; by default, one where the two means differ"
+        ),
+        "penalty": ranged(0.0, 10.0, "μ, the strength of the penalty on ‖L‖"),
+        "noise": ranged(0.0, 2.0, "the scatter of the data about their three arms"),
+    }
+
+    def __init__(
+        self,
+        hidden: int = 8,
+        keep: float = 0.5,
+        seed: int = 0,
+        input: Array | None = None,
+        penalty: float = 0.01,
+        noise: float = 0.6,
+    ) -> None:
+        self._given = input
+        self.params = {"hidden": hidden, "keep": keep, "seed": seed, "input": self._given}
+        self.params |= {"penalty": penalty, "noise": noise}
+        self.hidden, self.keep, self.penalty = hidden, keep, penalty
+        self.experiment = _experiment(hidden, keep, penalty, noise, seed)
+
+        masks = all_masks(hidden)
+        # They are shown one by one in this order, which ends with the whole network.
+        masks = np.vstack([np.random.default_rng(0).permutation(masks[:-1]), masks[-1]])
+        self.masks = masks[mask_probabilities(masks, keep) > 0]
+        self._chances = mask_probabilities(self.masks, keep)
+
+    @cached_property
+    def _losses(self) -> dict[str, Array]:
+        """The test loss of each training, (steps + 1, seeds)."""
+        experiment = self.experiment
+        return {
+            name: np.array([experiment.test_loss(w) for w in experiment.history(name)]) for name in TRAININGS
+        }
+
+    @cached_property
+    def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
+        cloud, scaled = self._outputs(0)
+        return {
+            "geometric_mean": self._mean(0, 1),
+            "scaled_output": scaled,
+            "arithmetic_mean": self._mean(0, -1),
+            **{f"test_loss_{name}": losses[-1] for name, losses in self._losses.items()},
+            "input": self.input,
+            "weights": self._weights,
+            "masks": self.masks,
+            "outputs": cloud,
+        }
+
+    @property
+    def _weights(self) -> Array:
+        return self.experiment.history("dropout")[-1, 0]
+
+    def _outputs_at(self, points: Array) -> tuple[Array, Array]:
+        """Those of every sub-network, (count, masks, 3), and those of the weight-scaled network."""
+        network = Network(points, self.hidden)
+        factors = 1 + (self.masks / self.keep - 1) @ network.units
+        return network.distribution(factors * self._weights).swapaxes(0, 1), network.distribution(
+            self._weights
+        )
+
+    @cached_property
+    def _doubtful(self) -> Array:
+        """The inputs of a grid at which the least likely class is likeliest, in order."""
+        side = np.arange(-40, 41) / 20
+        grid = xy(side, side[:, None]).reshape(-1, 2)
+        least = Network(grid, self.hidden).distribution(self._weights).min(axis=-1)
+        return grid[np.argsort(-least, kind="stable")[:40]]
+
+    @cached_property
+    def input(self) -> Array:
+        if self._given is not None:
+            return self._given
+        clouds, scaled = self._outputs_at(self._doubtful)
+        apart = np.abs(self._chances @ clouds - scaled).sum(axis=-1)
+        return self._doubtful[np.argmax(apart * np.sqrt(scaled.min(axis=-1)))]
+
+    @cached_property
+    def _plane(self) -> InputPlane:
+        return InputPlane(self.experiment.points[0], self.experiment.targets[0], max(2, *abs(self.input)))
+
+    def _input_at(self, tour: float) -> Array:
+        """Once round a circle through the input, on the side where the network is in most doubt."""
+        start = np.arctan2(*(self.input - self._doubtful[0])[::-1])
+        angles = start + np.array([0, 2 * np.pi * (tour % 1)])
+        return self.input + _TOUR * np.diff(xy(np.cos(angles), np.sin(angles)), axis=0)[0]
+
+    @reused
+    def _outputs(self, tour: float) -> tuple[Array, Array]:
+        (cloud,), (scaled,) = self._outputs_at(self._input_at(tour))
+        return cloud, scaled
+
+    def _mean(self, tour: float, alpha: ArrayLike) -> Array:
+        return alpha_mean(self._outputs(tour)[0], self._chances, alpha)
+
+    def diagram(
+        self, listed: float = 1, alpha: float = 1, tour: float = 0, training: float = 1, **steps: float
+    ) -> Diagram:
+        """`listed` runs through the masks, and `tour` takes the input round its circle. `training` is the
+        index of the one whose predictions are drawn, and the keyword of each one's name is its step."""
+        reached = {name: round(steps.get(name, STEPS)) for name in TRAININGS}
+        shown, count = TRAININGS[round(training)], int((len(self.masks) + 1) ** listed - 1 + 1e-9)
+        here = self._input_at(tour)
+        probe: Marks = {"input": Point(here, "ring"), "input.label": Label("$x$", here, size="name")}
+        panels = {
+            "triangle": self._triangle(count, alpha, tour),
+            "data": self._plane.panel(_TITLES[shown], self._predictions(shown, reached[shown]) | probe),
+            "network": self._wiring(count),
+            "learning": self._learning(tuple(reached.values())),
+            "losses": self._final_losses,
+        }
+        readouts = {name: readout(self._losses[name][step].mean(), 1) for name, step in reached.items()}
+        readouts |= self._mean_readouts(alpha, tour)
+        return Diagram(
+            panels, readouts | {"step": rf"\num{{{reached[shown]}}}", "count": rf"\num{{{count}}}"}
+        )
+
+    @reused
+    def _marked(self, alpha: float, tour: float) -> Array:
+        """The outputs that the key names."""
+        return np.vstack([self._outputs(tour)[1], self._mean(tour, [-1, alpha])])
+
+    @reused
+    def _mean_readouts(self, alpha: float, tour: float) -> dict[str, str]:
+        points = dict(zip(_KEY, self._marked(alpha, tour), strict=True))
+        readouts = {
+            name: "(" + r",\,".join(readout(p, 1) for p in point) + ")" for name, point in points.items()
+        }
+        return readouts | {"alpha": readout(alpha, 1, signed=True)}
+
+    @reused
+    def _wiring(self, count: int) -> Panel:
+        return wiring(self.masks[count - 1])
+
+    @reused
+    def _predictions(self, training: str, step: int) -> Marks:
+        return self._plane.predictions(self.experiment.history(training)[step, 0], ROLES[training])
+
+    @reused
+    def _cloud(self, count: int, tour: float) -> Marks:
+        spots, chances = _TRIANGLE.at(self._outputs(tour)[0]), self._chances
+        certain = min(0.13, 0.025 / np.sqrt(chances.max()))
+        outlines = discs(spots[:count], chances[:count], certain, 0.001)
+        marks: Marks = {"cloud": Shade([list(outlines)], "muted", 0.65)}
+        return marks | ({"latest": Point(spots[count - 1], "ring", "e")} if count else {})
+
+    @reused
+    def _triangle(self, count: int, alpha: float, tour: float) -> Panel:
+        path = Curve(lambda a: _TRIANGLE.at(self._mean(tour, a)), np.linspace(-1, alpha, 5))
+        spots = _TRIANGLE.at(self._marked(alpha, tour))
+        marks = self._cloud(count, tour) | {"path": path}
+        # The cloud leaves no room for names beside the points, so there is a key in the corner.
+        for (name, (text, key)), spot in zip(_KEY.items(), spots, strict=True):
+            marks[name], marks[f"{name}.key"] = replace(key, at=spot), key
+            marks[f"{name}.key.label"] = Label(text, key.at, key.role, RIGHT, "tick")
+        return replace(_TRIANGLE.panel(marks), title="the sub-networks at $x$")
+
+    @cached_property
+    def _loss_axis(self) -> Axis:
+        highest = max(losses.mean(axis=-1).max() for losses in self._losses.values())
+        return Axis((0, 1.15 * highest), r"\mathrm{test\ loss}")
+
+    @reused
+    def _learning(self, reached: tuple[int, ...]) -> Panel:
+        marks: Marks = {}
+        for name, step in zip(TRAININGS, reached, strict=True):
+            marks |= self._learning_curve(name, step)
+        x = Axis(
+            (0, 1.42 * STEPS), r"\mathrm{step}", tuple((step, f"${step}$") for step in (0, STEPS // 2, STEPS))
+        )
+        return Panel(f"the mean over {SEEDS} seeds", x, self._loss_axis, marks)
+
+    @reused
+    def _learning_curve(self, name: str, step: int) -> Marks:
+        points, role = xy(np.arange(STEPS + 1), self._losses[name].mean(axis=-1)), ROLES[name]
+        return {
+            name: Polyline(points[: max(step + 1, 2)], role=role),
+            f"{name}.now": Point(points[step], role=role),
+            f"{name}.label": Label(NAMES[name], points[-1], role, RIGHT),
+        }
+
+    @cached_property
+    def _final_losses(self) -> Panel:
+        """A row for each training: a dot for each seed, and a bar at their mean."""
+        marks: Marks = {}
+        finals = {name: losses[-1] for name, losses in self._losses.items()}
+        for row, (name, losses) in enumerate(finals.items()):
+            marks[f"seeds.{name}"] = Point(
+                xy(losses, np.linspace(0.18, -0.18, SEEDS) - row), role=ROLES[name], small=True
+            )
+            marks[f"seeds.{name}.mean"] = Polyline(
+                xy(losses.mean(), [0.36 - row, -0.36 - row]), weight="thin"
+            )
+        x = Axis((0, 1.08 * max(map(max, finals.values()))), r"\mathrm{test\ loss}")
+        y = Axis(
+            (0.4 - len(finals), 0.6), ticks=tuple((-row, NAMES[name]) for row, name in enumerate(finals))
+        )
+        return Panel(f"{SEEDS} seeds", x, y, marks)
+
+    def figure(self) -> Diagram:
+        footer = [
+            rf"$x = {vector(self.input)},\ \rho = {written(self.keep)}$",
+            r"ring: weight-scaled $\val{scaled}$",
+            r"dot: geometric mean $\val{mean}$",
+            r"square: arithmetic $\val{arithmetic}$",
+        ]
+        unprinted = ["latest", *(f"{name}.key" for name in _KEY)]
+        return self.diagram().for_print("triangle", "data", "losses", without=unprinted, footer=footer)
+
+    def caption(self) -> str:
+        return (
+            rf"A network with {self.hidden} hidden units is trained with dropout, which keeps each with "
+            r"probability $\rho$. In the triangle, a disc is one sub-network's output at the input $x$, with "
+            r"an area in proportion to its mask's probability. Their weighted $\alpha$-mean runs from "
+            "arithmetic (square) to geometric (dot), where it meets the weight-scaled network (ring). "
+            "The second panel shows the training points, the borders between classes, and a tint where "
+            f"no class has probability {SURE}. The last shows the test loss after {STEPS} steps of plain "
+            "training, dropout, the Fisher penalty and a penalty on the second fundamental form $L$: "
+            "a dot for each seed, and a bar at the mean."
+        )

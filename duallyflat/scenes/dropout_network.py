@@ -1,0 +1,102 @@
+"""A network is trained, its sub-networks fill the triangle and are averaged; then four trainings compete."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.networks import SURE
+from duallyflat.diagrams.numbers import written
+from duallyflat.diagrams.topics import dropout_network
+from duallyflat.diagrams.topics.dropout_network import NAMES, ROLES
+from duallyflat.geometry.curved.training import STEPS, TRAININGS
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+
+_OUTPUTS = r"\e{mean $\val{mean}$}$\qquad$weight-scaled $\val{scaled}$"
+
+
+def _train(name: str, seconds: float) -> list[Move]:
+    """Replay one training from its first weights, tracing its test loss."""
+    return [
+        hide("border", seconds=0.25),
+        jump(training=TRAININGS.index(name), **{name: 0}),
+        but(show("border", name, seconds=0.25), f"{name}.label"),
+        sweep(seconds, linear=False, **{name: STEPS}),
+        show(f"{name}.label", seconds=0.3),
+    ]
+
+
+class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
+    topic_name = "dropout-network"
+    title = "One network, many sub-networks"
+
+    @classmethod
+    def pose(cls, topic: dropout_network.DropoutNetwork) -> dict[str, float]:
+        return {"listed": 0, "alpha": -1, "tour": 0, "training": 1} | dict.fromkeys(TRAININGS, 0)
+
+    @classmethod
+    def script(cls, topic: dropout_network.DropoutNetwork) -> Iterator[Beat]:
+        means = r"$\qquad$".join(rf"\{ROLES[name]}{{{NAMES[name]} $\val{{{name}}}$}}" for name in TRAININGS)
+
+        yield beat(
+            r"Train a small network on three classes, with \e{dropout}.",
+            show("data", "wiring", "border", seconds=0),
+            arrange("data", "network"),
+            formula(rf"tinted: no class has probability ${SURE}\qquad$step $\val{{step}}$"),
+            sweep(3, dropout=STEPS),
+            show("input"),
+        )
+        yield beat(
+            rf"Keep each hidden unit with probability $\rho = {written(topic.keep)}$: "
+            "every mask gives an output.",
+            show("cloud", "latest", seconds=0),
+            arrange("network", "triangle", widths=(4, 5)),
+            formula(rf"a likelier mask has a larger disc$\qquad\val{{count}}$ of ${len(topic.masks)}$"),
+            sweep(5, linear=True, listed=1),
+        )
+        yield beat(
+            r"Their $\alpha$-mean is \m{arithmetic} at $\alpha = -1$, and \e{geometric} at $\alpha = 1$.",
+            hide("latest"),
+            show("scaled"),
+            formula(r"weight-scaled: one network that keeps every unit, times $\rho$"),
+            hold(1.8),
+            but(show("arithmetic", "mean", "path"), "mean.key"),
+            formula(rf"$\alpha = \val{{alpha}}\qquad${_OUTPUTS}"),
+            sweep(3.5, alpha=1),
+            show("mean.key"),
+        )
+        yield beat(
+            r"Logits are linear in the mask, so \e{geometric} is weight-scaled at any input.",
+            hide("input.label", seconds=0),
+            arrange("data", "triangle"),
+            formula(_OUTPUTS),
+            sweep(5, tour=1),
+        )
+        yield beat(
+            r"Does it help? Compare \m{plain training} and \e{dropout} on new data.",
+            hide("input"),
+            arrange("data", "learning"),
+            formula(r"test loss $= \mathrm{E}\,[-\log p(\mathrm{true\ class})]$"),
+            _train("plain", 2.3),
+            _train("dropout", 2.3),
+        )
+        yield beat(
+            r"The \fisher{Fisher penalty} stands in for dropout, to second order.",
+            formula(
+                r"loss $+\ \frac{1 - \rho}{2\rho}\,\Sigma_u\ \fisher{\Vert w_u\Vert^2}$,$\quad$"
+                r"the Fisher length of unit $u$'s weights out, squared"
+            ),
+            _train("fisher", 2.8),
+        )
+        yield beat(
+            r"Or penalise the model's \gap{bend}, its second fundamental form $L$.",
+            formula(
+                rf"loss $+\ {written(topic.penalty)}\,\gap{{\Vert L\Vert}}$,$\quad$"
+                "damped, in the Frobenius norm"
+            ),
+            _train("bend", 2.8),
+        )
+        yield beat(
+            "The geometric mean lands exactly. The losses are from one toy problem.",
+            show("seeds", seconds=0),
+            arrange("triangle", "losses"),
+            formula(rf"mean test loss:$\quad${means}"),
+        )
