@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from duallyflat.diagrams.diagram import Interval
-from duallyflat.diagrams.marks import Curve, Dash, Label, Marks, xy
+from duallyflat.diagrams.marks import Curve, Dash, Label, Marks, Size, xy
 from duallyflat.diagrams.themes import Role
 from duallyflat.geometry import Array
 
@@ -28,4 +28,6 @@ def named_graph(
     if len(seen) == 0:
         return {name: curve}
     rank = _SHARES * (len(seen) - 1)
-    return {name: curve, f"{name}.label": Label(text, seen[rank.astype(int)], role)}
+    # Graphs that leave in their first half are steep, and have little room between them.
+    size: Size = "tick" if 2 * len(seen) < len(points) else "label"
+    return {name: curve, f"{name}.label": Label(text, seen[rank.astype(int)], role, size=size)}

@@ -28,6 +28,8 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             f"Each point is {atlas.noun}. What does the same step cost elsewhere?",
             show("P", "Q", "step", seconds=0),
             arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
+            formula(atlas.definition),
+            hold(1.5),
             formula(f"the cost is the divergence ${cost}$"),
             hold(0.5),
             sweep(1.8, tour=-1),
@@ -71,7 +73,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             hold(0.6),
         )
         yield beat(
-            r"The \fisher{metric} is the \gap{divergence}, to second order in the step.",
+            r"To second order, the \gap{divergence} is \fisher{half the squared length}.",
             sweep(2.5, shrink=0),
             formula(costs),
         )

@@ -33,6 +33,7 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             formula(product),
             sweep(2, angle=topic.angle + 90),
             sweep(1.6, angle=topic.angle),
+            formula(atlas.definition),
             sweep(1.5, close=0),
             show("Q", "route"),
         )

@@ -51,7 +51,7 @@ class Atlas(ABC):
     area_caption: str
     e_caption: str = r"Average the exponents, and you walk the \e{e-geodesic}."
     m_caption: str
-    line_element = r"d\theta^\top\,\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
+    line_element = r"d\theta\cdot\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
     ellipse_caption = r"Every point has its \fisher{ellipse}. Where it is thin, steps are costly."
 
     @property
@@ -67,7 +67,7 @@ class Atlas(ABC):
         """Points spread over the home chart around one, each with room for an ellipse."""
         xs, ys, _ = self.lattice(point)
         reach = np.maximum(point - (xs[0], ys[0]), (xs[-1], ys[-1]) - point)
-        return point + reach * SPREAD / 2
+        return point + 0.3 * reach * SPREAD
 
     def tangent(self, point: Array, change: Array) -> Array:
         """The tangent vector along which a point's own numbers change at these rates."""

@@ -57,6 +57,7 @@ def _under_log_simplex(x: Interval, y: Interval) -> Marks:
 
 class _PositiveAtlas(Atlas):
     grid_role: Role = "e"
+    line_element = r"\mathrm{E}[(d\,\log\,p)^2]"
     area_formula = r"\det\,\nabla^2\psi"
     area_caption = r"\gap{Cells} that were equal now differ in size."
     m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."

@@ -1,4 +1,4 @@
-"""The Fisher metric draws an ellipse of equally costly small steps at every point."""
+"""The Fisher metric is an ellipse of equally costly small steps at each point."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -61,7 +61,7 @@ class FisherEllipses(Topic):
         self.radius = self.length if 0.6 * room <= self.length <= room else first_digit(room)
         self._rims = self._packing.rims(self.radius)
         held = np.vstack([*self._rims, self.point + self.step])
-        self._view = frame(self._packing.plate, held, aspect=1.38, margin=0.04, edge=True)
+        self._view = frame(self._packing.plate, held, aspect=1.46, margin=0.04, edge=True)
         # The powers of ten by which a scene shrinks the step: a long one needs more.
         self.decades = max(0.5, 1.7 + float(np.log10(self.length / self.radius)))
 
@@ -215,8 +215,8 @@ class FisherEllipses(Topic):
         footer = [
             *self.atlas.footnotes,
             rf"$P = {vector(self.point)},\ Q - P = {vector(self.step)}$",
-            rf"\fisher{{ellipses: steps of Fisher length ${brief(self.radius, 3)}$}}",
-            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {said['kl']}}}$",
+            rf"\fisher{{ellipses: Fisher radius ${brief(self.radius, 3)}$}}",
+            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {said['kl']}}}$, "
             rf"$\fisher{{{QUADRATIC} = {said['quadratic']}}}$",
         ]
         panels = {"chart": self._chart(self._view, self.point, self.step, 1), "costs": self._costs(1, 0)}
