@@ -63,6 +63,13 @@ def test_a_turning_step_keeps_its_length(topic, params):
         assert marks["trace"].trace(marks["trace"].knots)[-1] == pytest.approx(tip)
 
 
+def test_the_step_tours_even_where_its_cost_never_changes():
+    flat = load_topic("fisher-ellipses", {"family": "euclidean"})
+    home, away = (flat.diagram(close=1, tour=tour, turn=0, own=0, shrink=0) for tour in (0, 1))
+    assert home.readouts["kl"] == away.readouts["kl"]
+    assert home.panels["chart"].marks["P"].at != pytest.approx(away.panels["chart"].marks["P"].at)
+
+
 @pytest.mark.parametrize(
     ("params", "message"),
     [

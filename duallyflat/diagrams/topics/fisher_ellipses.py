@@ -26,6 +26,7 @@ ORDER = 14
 QUADRATIC = r"\frac{1}{2}\,ds^2"
 
 _SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
+_STROLL = 0.2  # how far P would rather go on its tour, as a share of the view
 _SHARES = np.linspace(0, 1, 33)
 
 
@@ -122,7 +123,7 @@ class FisherEllipses(Topic):
         places = point + moves[(family.contains(ways) & family.contains(ways + 1.3 * step)).all(axis=0)]
         # Of those that the step can reach, near places where it is two thirds as long, and twice as long.
         ratios = np.array([self._length(place, step) for place in places]) / self.radius
-        away = np.hypot(*((view.at(places) - view.at(point)) / view.size).T)
+        away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _STROLL)
         ends = places[(np.abs(np.log(ratios / np.array([[2 / 3], [2]]))) + 0.1 * away).argmin(axis=1)]
         toured = np.vstack([self._rims[0], ends, ends + step])
         middle = view if view.plate.whole else close_up(view, view.at(toured), 0.17)
