@@ -26,7 +26,7 @@ ORDER = 14
 QUADRATIC = r"\frac{1}{2}\,ds^2"
 
 _SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
-_STROLL = 0.2  # how far P would rather go on its tour, as a share of the view
+_STROLL = 0.12  # how far P would rather go on its tour, as a share of the view
 _SHARES = np.linspace(0, 1, 33)
 
 
