@@ -44,6 +44,10 @@ def _settings(context: click.Context, option: click.Parameter, given: Sequence[s
     return settings
 
 
+def _wrote(*paths: Path) -> None:
+    click.echo(f"wrote {', '.join(map(str, paths))}", err=True)
+
+
 def _output(meaning: str) -> Callable[[Any], Any]:
     return click.option("-o", "--output", type=click.Path(path_type=Path), help=meaning)
 
@@ -102,9 +106,7 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
     """
     from duallyflat.pipeline import single
 
-    click.echo(
-        f"wrote {single.make(topic, 'figure', output, PAPER_FORMATS + DATA_FORMATS, options)}", err=True
-    )
+    _wrote(*single.make(topic, "figure", output, PAPER_FORMATS + DATA_FORMATS, options))
 
 
 @main.command()
@@ -118,8 +120,12 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 @click.option("--still", metavar="BEAT", help="For .png, the beat whose end it shows.  [default: last]")
 @click.option("--beats", metavar="N[-M]", help="Only this beat or these, counting from 1.")
 @_flag("--sheet", "A .png contact sheet: the start, middle and end of each beat.")
+@_flag("--subtitles", "Also write .srt and .vtt files beside the video.")
+@click.option("--voice", help="Narrate with this Piper voice, such as en_US-ljspeech-medium.")
+@click.option("--recordings", metavar="FOLDER", help="Narrate with your own files, such as TOPIC-1.wav.")
+@click.option("--script", metavar="FILE", help="Your own captions and speech; see `duallyflat script`.")
 @_jobs
-@_output("An .mp4, .mov, .webm, .gif or .png file.  [default: TOPIC.mp4]")
+@_output("An .mp4, .mov, .webm, .gif, .png, .srt or .vtt file.  [default: TOPIC.mp4]")
 def video(topic: str, output: Path | None, jobs: int | None, **options: object) -> None:
     """Render a scene as a video, a still or a contact sheet.
 
@@ -127,7 +133,22 @@ def video(topic: str, output: Path | None, jobs: int | None, **options: object) 
     """
     from duallyflat.pipeline import single
 
-    click.echo(f"wrote {single.make(topic, 'scene', output, FORMATS['scene'], options, jobs)}", err=True)
+    _wrote(*single.make(topic, "scene", output, FORMATS["scene"], options, jobs))
+
+
+@main.command()
+@click.argument("name")
+@_set
+@click.option("--manifest", type=click.Path(path_type=Path), help="[default: duallyflat.toml]")
+@_output("A new .toml file.  [default: NAME.toml]")
+def script(name: str, params: dict[str, object], manifest: Path | None, output: Path | None) -> None:
+    """Write captions and speech to a file, to edit or translate.
+
+    NAME is a lecture or an asset of the manifest, a topic, or file.py:SceneClass.
+    """
+    from duallyflat.pipeline import single
+
+    _wrote(single.write_script(name, params, manifest, output))
 
 
 @main.command()

@@ -73,7 +73,7 @@ def test_theme_colours_survive_encoding(kind):
         first, joined = Path(f"a.{kind}").absolute(), Path(f"b.{kind}").absolute()
         with encoders.segment(first, Quality(64, 64, Fraction(15))) as append:
             append(np.full((64, 64, 4), [*rgb(colour), 255], dtype=np.uint8), 2, None)
-        movies.join([first], joined, Fraction(15))
+        movies.join([movies.Cut(first)], joined, Fraction(15))
         assert last_frame(joined)[32, 32] == pytest.approx(rgb(colour), abs=3)
     assert decoded(str(joined))[0].colorspace == 1
 

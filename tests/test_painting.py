@@ -112,7 +112,7 @@ def test_holds_of_any_length_decode_play_on_and_can_be_entered_anywhere(alone, t
             pixels = np.zeros((64, 96, 4), np.uint8)
             pixels[:, : 6 * level] = 255
             append(pixels, count, None)
-    movies.join([tmp_path / "part.mp4"] * 2, tmp_path / "movie.mp4", quality.fps)
+    movies.join([movies.Cut(tmp_path / "part.mp4")] * 2, tmp_path / "movie.mp4", quality.fps)
 
     def level_of(frame):
         assert not frame.is_corrupt

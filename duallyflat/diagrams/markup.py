@@ -12,8 +12,10 @@ from duallyflat.diagrams.themes import Role
 
 COLOURING = rf"\\(?:{'|'.join(get_args(Role))})\{{"
 _TOKENS = re.compile(rf"\$(?:\\.|[^$\\])*\$|{COLOURING}|\\[$%&{{}}\\]|.", re.DOTALL)
-# Pandoc's rule, by which prices stay prices: no space just inside the dollars, and no digit just after.
-_TYPED = re.compile(rf"(\$(?!\s)(?:\\.|[^$\\])+(?<!\s)\$(?!\d)|{COLOURING}|\\[$%&{{}}])|([$\\])")
+# Prices stay prices: a formula has no space just inside its dollars, no digit after them, and does not
+# open with a number and a word.
+_FORMULA = r"\$(?!\s|[\d.,]+ [^\W\d]{2})(?:\\.|[^$\\])+(?<!\s)\$(?!\d)"
+_TYPED = re.compile(rf"({_FORMULA}|{COLOURING}|\\[$%&{{}}])|([$\\])")
 
 
 def from_user(text: str) -> str:

@@ -26,7 +26,7 @@ VENUES = {
     "jmlr": Venue(6, 6, 10, "modern"),
     "ieee": Venue(7.16, 3.5, 8, "times", overhang=1.5),
     "lncs": Venue(122 / 25.4, 122 / 25.4, 9, "modern", tallest=6),
-    "beamer": Venue(140 / 25.4, 140 / 25.4, 9, "sans", tallest=2.8, slides=True),
+    "beamer": Venue(140 / 25.4, 140 / 25.4, 9, "sans", tallest=2.45, slides=True),
 }
 WIDTHS = ("column", "full")
 NARROWEST, WIDEST = "5cm", "50cm"

@@ -6,12 +6,13 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from duallyflat.diagrams.parameters import blame
 from duallyflat.pipeline import record
-from duallyflat.pipeline.checks import check, missing_extra
+from duallyflat.pipeline.checks import check_all, missing_extra
+from duallyflat.pipeline.composer import Composer
 from duallyflat.pipeline.files import DRAFTS, atomically
 from duallyflat.pipeline.fingerprints import digest
 from duallyflat.pipeline.manifest import Manifest
@@ -28,9 +29,7 @@ if TYPE_CHECKING:
 
 def check_stale(plan: Plan) -> None:
     """What is fresh was valid when it was built, so this completes the check of the manifest."""
-    for item in plan.having("stale"):
-        with blame(f"asset {item.output.asset!r}"):
-            check(item.output)
+    check_all([item.output for item in plan.having("stale")])
 
 
 def build(manifest: Manifest, request: Request, progress: Progress) -> Plan:
@@ -104,7 +103,8 @@ def _render(plan: Plan, request: Request, progress: Progress) -> None:
     outputs = [item.output for item in items.values()]
     plan.present.remember(outputs)
     finished: list[tuple[Item, Made]] = []
-    with progress, _executor(outputs, plan.folder, request, progress) as runner:
+    executor = partial(_executor, folder=plan.folder, request=request, progress=progress)
+    with progress, Composer(outputs, request.processes, progress, executor, force=request.force) as runner:
         try:
             due = 0.0
             for results in runner.results():

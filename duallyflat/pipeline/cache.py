@@ -1,7 +1,8 @@
-"""Keeps encoded pieces of videos in the user's cache folder. It is safe to delete, and never needed."""
+"""Keeps pieces of videos, chapters and speech in the user's cache folder, which is safe to delete."""
 
 import hashlib
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,23 +24,22 @@ def folder() -> Path:
 def fetch(name: str, target: Path) -> bool:
     """Copies a piece to the target, if it is there and whole."""
     try:
-        stored = (folder() / name).read_bytes()
+        with (folder() / name).open("rb") as stored, target.open("wb") as copy:
+            seal = stored.read(_SEAL)
+            shutil.copyfileobj(stored, copy)
     except OSError:
         return False
-    if _seal(stored[_SEAL:]) != stored[:_SEAL]:
-        return False
-    target.write_bytes(stored[_SEAL:])
     with suppress(OSError):
         os.utime(folder() / name)
-    return True
+    return seal == _seal(target)
 
 
 def keep(name: str, source: Path) -> None:
-    content = source.read_bytes()
     with suppress(OSError):
         folder().mkdir(0o700, parents=True, exist_ok=True)
-        with atomically(folder() / name) as draft:
-            draft.write_bytes(_seal(content) + content)
+        with atomically(folder() / name) as draft, draft.open("wb") as copy, source.open("rb") as content:
+            copy.write(_seal(source))
+            shutil.copyfileobj(content, copy)
 
 
 def trim() -> None:
@@ -52,5 +52,6 @@ def trim() -> None:
                 path.unlink()
 
 
-def _seal(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
+def _seal(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

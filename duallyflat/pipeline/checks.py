@@ -4,12 +4,19 @@ import importlib.metadata
 import importlib.util
 import shlex
 import sys
+from collections.abc import Sequence
 
 from duallyflat.diagrams.catalog import load_topic
 from duallyflat.diagrams.parameters import blame
 from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import Screen
+
+_EXTRAS = {
+    "video": ("videos need", ("manim", "av"), ", and on Linux the Cairo and Pango headers"),
+    "voice": ("a voice needs", ("piper", "huggingface_hub"), ""),
+}
 
 
 def check(output: Output) -> None:
@@ -22,17 +29,33 @@ def check(output: Output) -> None:
 
         with blame("font"):
             typeface(font, TIMES)
-    if output.source.kind != "topic":
-        return
-    load_topic(output.source.name, output.params)
+    if output.source.kind == "topic":
+        load_topic(output.source.name, output.params)
     screen = output.settings
-    if isinstance(screen, Screen) and (screen.still or screen.beats) and not missing_extra(output):
+    if not isinstance(screen, Screen) or output.source.file or missing_extra(output):
+        return
+    if screen.still or screen.beats or screen.wording:
         from duallyflat.pipeline.manim_import import import_manim
 
         import_manim(None)
         from duallyflat.pipeline.video_files import scene_class
 
-        screen.chosen(scene_class(output).film().beats)
+        film = scene_class(output).film()
+        screen.chosen(film.beats)
+        film.check_words()
+
+
+def check_all(outputs: Sequence[Output]) -> None:
+    """The outputs and their parts, each once."""
+    checked = set()
+    for output in outputs:
+        with blame(f"{'lecture' if getattr(output.settings, 'title', None) else 'asset'} {output.asset!r}"):
+            check(output)
+            for key, part in output.parts.items():
+                if part.asset not in checked:
+                    checked.add(part.asset)
+                    with blame(key.rpartition(".")[0] or "title"):
+                        check(part)
 
 
 def _font_of(output: Output) -> str | None:
@@ -41,10 +64,17 @@ def _font_of(output: Output) -> str | None:
 
 
 def missing_extra(output: Output) -> str | None:
-    """How to install what a video needs, if this output is one and that is not there."""
-    if not isinstance(output.settings, Screen) or all(map(importlib.util.find_spec, ("manim", "av"))):
-        return None
-    requirements = importlib.metadata.requires("duallyflat") or []
-    wanted = [line.partition(";")[0].strip() for line in requirements if "video" in line]
-    command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
-    return f"videos need duallyflat[video], and on Linux the Cairo and Pango headers. Run: {command}"
+    """How to install what the output needs, if that is not there."""
+    needs = {
+        "video": isinstance(output.settings, Screen) or bool(output.parts),
+        "voice": isinstance(output.settings, Telling) and bool(output.settings.voice),
+    }
+    for extra, (what, modules, besides) in _EXTRAS.items():
+        if needs[extra] and not all(map(importlib.util.find_spec, modules)):
+            requirements = importlib.metadata.requires("duallyflat") or []
+            wanted = [
+                name.strip() for name, _, when in (r.partition(";") for r in requirements) if extra in when
+            ]
+            command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
+            return f"{what} duallyflat[{extra}]{besides}. Run: {command}"
+    return None

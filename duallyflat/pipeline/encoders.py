@@ -63,6 +63,20 @@ def segment(
         encoder.close()
 
 
+def write_still(path: Path, quality: Quality, frame: av.VideoFrame, count: int) -> None:
+    """A segment that holds a frame which is already in the encoder's format."""
+    with av.open(str(path), "w", options=EXACT) as container:
+        encoder = _Encoder(container, H264, quality, alone=False)
+        encoder.hold(frame, count)
+        encoder.close()
+
+
+def unchanged_in_file(quality: Quality, number: int) -> "av.Packet[Any]":
+    """The frame so many after a key frame that changes nothing, with its length in front as files have it."""
+    unit = _unchanged(quality)[number % _CYCLE].lstrip(b"\0")[1:]
+    return av.Packet(len(unit).to_bytes(4) + unit)
+
+
 class _Encoder:
     """An H.264 frame that says "no change" depends only on its number modulo 16.
 
@@ -80,6 +94,10 @@ class _Encoder:
         if changed is None or changed.any():
             self._catch_up()
             self._frame = self._picture.updated(pixels, changed)
+        self._due += count
+
+    def hold(self, frame: av.VideoFrame, count: int) -> None:
+        self._frame, frame.time_base = frame, 1 / self._quality.fps
         self._due += count
 
     def close(self) -> None:

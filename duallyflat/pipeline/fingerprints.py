@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.themes import FONTS
+from duallyflat.pipeline.lectures.telling import CARD, Telling
 from duallyflat.pipeline.outputs import Output
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -55,10 +56,28 @@ def recipe(output: Output) -> dict[str, Any]:
         **(asdict(output.settings) if output.settings else {}),
     }
     found |= found.pop("look", {})
+    if found.get("wording"):
+        found["wording"] = _short_digest(found["wording"])
+    if isinstance(output.settings, Telling):
+        parts: dict[str, list[str]] = {}
+        for key, part in output.parts.items():
+            parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
+        found["order"] = [told.name for told in output.settings.chapters if told.name != CARD]
+        found["chapters"] = {
+            told.name: _short_digest([told, parts[told.name]]) for told in output.settings.chapters
+        }
     if found.get("font") not in (None, *FONTS):
         found["font"] = relative(Path(found["font"]), output.folder)
     # Through JSON, so that it compares equal to what a record gives back.
     return json.loads(json.dumps({key: value for key, value in found.items() if value}, default=str))
+
+
+def recipe_digest(output: Output) -> str:
+    return _short_digest(recipe(output))
+
+
+def _short_digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def relative(path: Path, folder: Path) -> str:
@@ -153,9 +172,11 @@ def _plain(library: str) -> str:
 
 
 def _setting_changed(key: str, before: object, after: object) -> str:
-    if key == "params" and isinstance(before or {}, dict) and isinstance(after or {}, dict):
+    if key in ("params", "chapters") and isinstance(before or {}, dict) and isinstance(after or {}, dict):
         old, new = (each if isinstance(each, dict) else {} for each in (before, after))
-        return "params changed: " + ", ".join(
-            name for name in sorted(old | new) if old.get(name) != new.get(name)
+        return f"{key} changed: " + ", ".join(
+            name or "the title card" for name in sorted(old | new) if old.get(name) != new.get(name)
         )
+    if key == "wording":
+        return "the script's words changed"
     return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

@@ -1,19 +1,22 @@
 """Reads duallyflat.toml, and stands in for it with the gallery."""
 
 import re
-import tomllib
 import unicodedata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from duallyflat.diagrams.catalog import topic_names
 from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
-from duallyflat.pipeline.assets import as_table, outputs_of, path_in, read_settings
-from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.entries import lecture_outputs, outputs_of, script_output
+from duallyflat.pipeline.lectures.scripts import check_names_in, key_of
+from duallyflat.pipeline.outputs import Output, Source
+from duallyflat.pipeline.settings import path_in, read_settings
+from duallyflat.pipeline.toml_files import as_table, read_toml
 
 FILE_NAME = "duallyflat.toml"
-MOST_ASSETS, MOST_BYTES, LONGEST_NAME = 5000, 8_000_000, 200
+MOST, LONGEST_NAME = {"asset": 5000, "lecture": 200}, 200
+_KEYS = ["output", "defaults", "assets", "lectures"]
 
 STARTER = """\
 # `duallyflat build` makes <output>/<name>.<format> for each asset below,
@@ -44,12 +47,24 @@ params = { potential = "x*log(x) + x^2/2" }
 # [assets.losses]
 # figure = "plots.py:losses"
 # inputs = ["runs/*.csv"]
+
+# A lecture, of assets and topics:
+# [lectures.week1]
+# title = "Two kinds of straight line"
+# chapters = ["chart-bending", "geodesics"]
+# formats = ["mp4", "html", "pptx", "pdf"]
 """
 
 
 class Manifest(NamedTuple):
     output: Path
     outputs: list[Output]
+
+
+class _Entry(NamedTuple):
+    name: str
+    settings: dict[str, Any]
+    chapters: list[tuple[str, Any]]  # an asset has none
 
 
 def located(path: Path) -> Path:
@@ -59,20 +74,20 @@ def located(path: Path) -> Path:
 
 def read(path: Path, overrides: dict[str, object]) -> Manifest:
     """The whole manifest, checked. `overrides` are settings that win over those of every asset."""
-    if not path.is_file():
-        raise BadInput(f"there is no manifest {str(path)!r}; `duallyflat init` writes one")
+    tables = _tables(path)
     with blame(str(path)):
-        if path.stat().st_size > MOST_BYTES:
-            raise BadInput(f"it is larger than the limit of {MOST_BYTES // 10**6} MB")
-        try:
-            tables = tomllib.loads(_mended(path.read_text(encoding="utf-8-sig")))
-        except UnicodeDecodeError:
-            raise BadInput("it is not UTF-8 text; save it as UTF-8") from None
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise BadInput(f"it is not valid TOML: {error}") from None
-        if not tables:
-            raise BadInput("it is empty; add an asset, or remove it and run `duallyflat init`")
         return _manifest(tables, path.parent, overrides)
+
+
+def script_of(path: Path, name: str) -> Output | None:
+    """The script of a lecture or an asset, as an output, if the manifest has one of that name."""
+    tables = _tables(path)
+    with blame(str(path)):
+        for entry in _entries(tables, path.parent.resolve(), {}):
+            if entry.name.casefold() == unicodedata.normalize("NFC", name).casefold():
+                chapters = entry.chapters or [(entry.name, entry.settings)]
+                return script_output(entry.name, chapters, path.parent.resolve())
+    return None
 
 
 def gallery(overrides: dict[str, object]) -> Manifest:
@@ -89,41 +104,88 @@ def check_name(name: str) -> None:
         raise BadInput(f"the name is longer than the limit of {LONGEST_NAME} bytes")
 
 
+def _tables(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise BadInput(f"there is no manifest {str(path)!r}; `duallyflat init` writes one")
+    with blame(str(path)):
+        tables = read_toml(path)
+        if not tables:
+            raise BadInput("it is empty; add an asset, or remove it and run `duallyflat init`")
+        for key in tables.keys() - _KEYS:
+            raise unknown("key", key, _KEYS)
+    return tables
+
+
 def _manifest(tables: dict[str, Any], folder: Path, overrides: dict[str, object]) -> Manifest:
-    for key in tables:
-        if key not in ("output", "defaults", "assets"):
-            raise unknown("key", key, ["output", "defaults", "assets"])
     with blame("output"):
         output = path_in(folder, tables.get("output", "assets"))
-    folder = folder.resolve()
-    with blame("defaults"):
-        defaults = read_settings(tables.get("defaults", {}), folder, shared=True)
-    with blame("assets"):
-        assets = as_table(tables.get("assets", {}))
-        if len(assets) > MOST_ASSETS:
-            raise BadInput(f"there are {len(assets)}, and the limit is {MOST_ASSETS}")
-    forced = read_settings(overrides, folder, shared=True)
+    folder, outputs = folder.resolve(), []
+    for name, settings, chapters in _entries(tables, folder, overrides):
+        with blame(f"{'lecture' if chapters else 'asset'} {name[:60]!r}"):
+            outputs += (
+                lecture_outputs(name, settings, chapters, folder)
+                if chapters
+                else outputs_of(name, settings, folder)
+            )
+    return Manifest(output, outputs)
 
-    outputs: list[Output] = []
+
+def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object]) -> list[_Entry]:
+    with blame("defaults"):
+        defaults = read_settings(tables.get("defaults", {}), folder, of="all")
+    forced = read_settings(overrides, folder, of="all")
     taken: dict[str, str] = {}
-    for typed, table in assets.items():
+    assets = _named(tables, "asset", folder, taken)
+    entries = [_Entry(name, _layered(defaults, own, forced), []) for name, own in assets.items()]
+    for name, own in _named(tables, "lecture", folder, taken).items():
+        with blame(f"lecture {name[:60]!r}"):
+            if "chapters" not in own:
+                raise BadInput('give its chapters, as in chapters = ["tangent-gap", "pythagoras"]')
+            chapters = [_chapter(each, assets) for each in own["chapters"]]
+        layered = [(each, _layered(defaults, its, own, forced)) for each, its in chapters]
+        entries.append(_Entry(name, _layered(defaults | {"formats": ["mp4"]}, own, forced), layered))
+    check_names_in([entry.settings for entry in entries], [*assets, *topic_names()])
+    return entries
+
+
+def _named(
+    tables: dict[str, Any], kind: Literal["asset", "lecture"], folder: Path, taken: dict[str, str]
+) -> dict[str, dict[str, Any]]:
+    """The own settings of each asset or lecture. All share the output folder, and so the names `taken`."""
+    with blame(f"{kind}s"):
+        listed = as_table(tables.get(f"{kind}s", {}))
+        if len(listed) > MOST[kind]:
+            raise BadInput(f"there are {len(listed)}, and the limit is {MOST[kind]}")
+    found = {}
+    for typed, table in listed.items():
         name = unicodedata.normalize("NFC", typed)
-        with blame(f"asset {name[:60]!r}"):
+        with blame(f"{kind} {name[:60]!r}"):
             check_name(name)
             if name.casefold() in taken:
                 raise BadInput(
                     f"on many disks this is the same name as {taken[name.casefold()]!r}; rename one"
                 )
             taken[name.casefold()] = name
-            own = read_settings(table, folder)
-            settings = defaults | own | forced
-            settings["inputs"] = defaults.get("inputs", []) + own.get("inputs", [])
-            colours = dict(defaults.get("colours", ())) | dict(own.get("colours", ()))
-            outputs += outputs_of(name, settings | {"colours": tuple(sorted(colours.items()))}, folder)
-    return Manifest(output, outputs)
+            found[name] = read_settings(table, folder, of=kind)
+    return found
 
 
-def _mended(text: str) -> str:
-    """Two slips that TOML forbids: pasted no-break spaces, and no quotes in [assets.géodésiques]."""
-    header = r"""^([ \t]*\[[ \t]*assets[ \t]*\.[ \t]*)([^\s.\]"']*[^\x00-\x7f][^\s.\]"']*)"""
-    return re.sub(header, r"\1'\2'", text.replace("\xa0", " "), flags=re.MULTILINE)
+def _chapter(typed: str, assets: dict[str, dict[str, Any]]) -> tuple[str, dict[str, Any]]:
+    """An asset, or else a topic at its defaults."""
+    alike = [name for name in assets if key_of(name) == key_of(typed)]
+    if alike:
+        name = typed if typed in assets else alike[0]
+        if "figure" in assets[name]:
+            raise BadInput(f"chapters: {name} is a figure, and has no scene")
+        return name, assets[name]
+    if key_of(typed) not in topic_names():
+        raise unknown("chapter", typed, [*assets, *topic_names()])
+    return key_of(typed), {"topic": Source("topic", key_of(typed))}
+
+
+def _layered(*layers: dict[str, Any]) -> dict[str, Any]:
+    """Later settings win, but inputs and colours add up."""
+    settings = {key: value for layer in layers for key, value in layer.items()}
+    colours = {role: colour for layer in layers for role, colour in layer.get("colours", ())}
+    inputs = [path for layer in layers for path in layer.get("inputs", [])]
+    return settings | {"inputs": inputs, "colours": tuple(sorted(colours.items()))}

@@ -20,9 +20,9 @@ from manim.utils.sounds import get_full_sound_file_path
 from PIL import Image
 
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.movies import Sound
 from duallyflat.pipeline.repainting import Context, Ink, Repainter
 from duallyflat.pipeline.screen import LONGEST
+from duallyflat.pipeline.sounds import Sound
 from duallyflat.pipeline.tiles import Pixels, Sink, Tiles, no_tiles, tiles_under
 
 _CURVE = Struct("12d")  # four points in space
@@ -40,7 +40,9 @@ class Stage:
         self.sink: Sink = lambda pixels, count, changed: None
         self.wants: Callable[[int, int], int] = lambda first, count: count  # how many of these frames
         self.frames = 0
+        self.section_names = [""]  # of the beats
         self._starts = [0]
+        self._clock = [(0.0, 0)]  # Manim's time and our frame, wherever a section starts
         self._last_beat: int | None = None
         self._transparent = transparent
         renderer: Any = self.scene.renderer
@@ -70,11 +72,13 @@ class Stage:
             self.scene.construct()
         self.scene.tear_down()
 
-    def next_section(self) -> None:
+    def next_section(self, name: str) -> None:
+        self._clock.append((self.scene.time, self.frames))
         if self.frames > self._starts[-1]:
             if self.beat == self._last_beat:
                 raise EndSceneEarlyException
             self._starts.append(self.frames)
+        self.section_names[self.beat - 1 :] = [name]
 
     def picture(self) -> Pixels:
         renderer = self.scene.renderer
@@ -89,6 +93,16 @@ class Stage:
         audio = writer.audio_segment.set_sample_width(2)
         audio = audio if audio.channels <= 2 else audio.set_channels(1)
         return Sound(np.frombuffer(audio.raw_data, np.int16).reshape(-1, audio.channels), audio.frame_rate)
+
+    def subcaptions(self) -> list[tuple[float, float, str]]:
+        """The start, end and text of each, in seconds of the movie, which leaves out skipped sections."""
+        added = sorted(self.scene.renderer.file_writer.subcaptions, key=lambda each: each.start)
+        times, frames = np.transpose([*self._clock, (self.scene.time, self.frames)])
+        seconds = [[each.start.total_seconds(), each.end.total_seconds()] for each in added]
+        shown = np.interp(seconds, times, frames) / config.frame_rate
+        return [
+            (float(a), float(b), each.content) for (a, b), each in zip(shown, added, strict=True) if a < b
+        ]
 
     def write(self, pixels: Pixels, count: int) -> None:
         if wanted := self.wants(self.frames, count):
@@ -117,7 +131,7 @@ class _Writer(SceneFileWriter):
         super().__init__(stage.scene.file_writer_settings)
 
     def next_section(self, name: str, type_: str, skip_animations: bool) -> None:
-        self._stage.next_section()
+        self._stage.next_section(name)
         super().next_section(name, type_, skip_animations)
 
     def begin_animation(self, allow_write: bool = False, **where: Any) -> None:

@@ -1,75 +1,92 @@
-"""Joins segments and sound into a movie that plays right everywhere."""
+"""Joins segments and sound into a movie that plays right everywhere, without encoding the picture again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
-import numpy as np
-from numpy.typing import NDArray
 
-from duallyflat.pipeline.encoders import EXACT
+from duallyflat.pipeline import encoders
+from duallyflat.pipeline.screen import Quality
+from duallyflat.pipeline.sounds import Sound, Track
+from duallyflat.pipeline.tasks import Failure
 
-
-class Sound(NamedTuple):
-    samples: NDArray[np.int16]  # (count, channels)
-    rate: int
-
-    def between(self, start: Fraction, end: Fraction) -> "Sound":
-        return Sound(self.samples[round(start * self.rate) : round(end * self.rate)], self.rate)
+_LONGEST_HOLD = 600  # frames; past this, a hold gets key frames of its own, so that seeking stays quick
 
 
-def join(segments: Iterable[Path], target: Path, fps: Fraction, sound: Sound | None = None) -> None:
-    """Copy the segments' packets onto one frame clock, with the index at the front for streaming."""
+class Cut(NamedTuple):
+    """A movie, or those `frames` of it that start at a key frame. Its last is then held, in H.264 only."""
+
+    path: Path
+    frames: range | None = None
+    hold: int = 0
+
+
+class Mark(NamedTuple):
+    title: str
+    frames: range
+
+
+def join(
+    cuts: Sequence[Cut],
+    target: Path,
+    fps: Fraction,
+    sound: Iterable[Sound] = (),
+    chapters: Sequence[Mark] = (),
+    title: str = "",
+) -> None:
+    """Copies packets onto one frame clock, with the index at the front for streaming."""
     is_webm = target.suffix == ".webm"
     index = {"cues_to_front": "1"} if is_webm else {"movflags": "+faststart"}
-    with av.open(str(target), "w", options=EXACT | index) as output:
-        stream, track, written = None, None, 0
-        for path in segments:
-            with av.open(str(path)) as source:
-                if stream is None:
-                    stream = output.add_stream_from_template(source.streams.video[0], opaque=True)
-                    stream.metadata.update(
-                        {
-                            k: v
-                            for k, v in source.streams.video[0].metadata.items()
-                            if k.lower() == "alpha_mode"
-                        }
-                    )
-                    track = _Track(output, sound, "libopus" if is_webm else "aac") if sound else None
-                for packet in filter(lambda packet: packet.size, source.demux(video=0)):
-                    packet.stream, packet.time_base = stream, 1 / fps
-                    packet.pts, packet.dts, packet.duration = written, written, 1
-                    output.mux(packet)
-                    written += 1
-                    if track:
-                        track.write_until(written / fps)
-        if track:
-            track.close()
+    with av.open(str(target), "w", options=encoders.EXACT | index) as output:
+        with av.open(str(cuts[0].path)) as first:
+            model = first.streams.video[0]
+            stream: Any = output.add_stream_from_template(model, opaque=True)
+            stream.metadata.update({k: v for k, v in model.metadata.items() if k.lower() == "alpha_mode"})
+            header = model.codec_context.extradata
+        output.metadata.update({"title": title} if title else {})
+        output.set_chapters([_chapter(number, mark, fps) for number, mark in enumerate(chapters)])
+        track = Track(output, sound, "libopus" if is_webm else "aac")
+        packets = (packet for cut in cuts for packet in _packets(cut, fps, header, target))
+        for number, packet in enumerate(packets):
+            packet.stream, packet.time_base = stream, 1 / fps
+            packet.pts, packet.dts, packet.duration = number, number, 1
+            output.mux(packet)
+            track.write_until((number + 1) / fps)
+        track.close()
 
 
-class _Track:
-    """Sound, written in step with the picture so that the file can be played as it arrives."""
+def last_frame(cut: Cut, fps: Fraction) -> av.VideoFrame:
+    with av.open(str(cut.path)) as source:
+        stream: Any = source.streams.video[0]
+        last = round(((cut.frames.stop if cut.frames else stream.frames) - 1) / fps / stream.time_base)
+        source.seek(last, stream=stream)
+        return next(frame for frame in source.decode(stream) if frame.pts >= last)
 
-    def __init__(self, output: Any, sound: Sound, codec: str) -> None:
-        self._output, self._sound, self._written = output, sound, 0
-        self._layout = "stereo" if sound.samples.shape[1] == 2 else "mono"
-        self._stream = output.add_stream(codec, rate=48000, layout=self._layout, options={"b": "160k"})
 
-    def write_until(self, seconds: Fraction) -> None:
-        samples = self._sound.samples[self._written : round(seconds * self._sound.rate)]
-        if len(samples):
-            frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), format="s16", layout=self._layout)
-            frame.sample_rate, frame.pts, frame.time_base = (
-                self._sound.rate,
-                self._written,
-                Fraction(1, self._sound.rate),
-            )
-            self._output.mux(self._stream.encode(frame))
-            self._written += len(samples)
+def _chapter(number: int, mark: Mark, fps: Fraction) -> Any:
+    times = {"start": mark.frames.start, "end": mark.frames.stop, "time_base": 1 / fps}
+    return times | {"id": number, "metadata": {"title": mark.title}}
 
-    def close(self) -> None:
-        """Sound that outlasts the picture is kept."""
-        self.write_until(Fraction(len(self._sound.samples), self._sound.rate))
-        self._output.mux(self._stream.encode())
+
+def _packets(cut: Cut, fps: Fraction, header: bytes | None, target: Path) -> Iterator[Any]:
+    with av.open(str(cut.path)) as source:
+        stream: Any = source.streams.video[0]
+        if stream.codec_context.extradata != header:
+            raise Failure("its parts are encoded in different ways, and cannot be joined")
+        quality, since_key = Quality(stream.width, stream.height, fps), 0
+        if cut.frames:
+            source.seek(round(cut.frames.start / fps / stream.time_base), stream=stream)
+        packets = (packet for packet in source.demux(stream) if packet.size)
+        for packet in islice(packets, len(cut.frames) if cut.frames else None):
+            since_key = 1 if packet.is_keyframe else since_key + 1
+            yield packet
+    for number in range(since_key, since_key + min(cut.hold, _LONGEST_HOLD)):
+        yield encoders.unchanged_in_file(quality, number)
+    if cut.hold > _LONGEST_HOLD:
+        still = target.with_stem(f"{target.stem}-held")
+        encoders.write_still(still, quality, last_frame(cut, fps), cut.hold - _LONGEST_HOLD)
+        yield from _packets(Cut(still), fps, header, target)
+        still.unlink()

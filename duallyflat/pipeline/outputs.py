@@ -1,22 +1,25 @@
 """One file to make: where its picture comes from, and every setting that it depends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.screen import QUALITIES, Screen
 
-Kind = Literal["topic", "scene", "figure"]
+Kind = Literal["topic", "scene", "figure", "card", "lecture"]
 
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json")
 MOVIE_FORMATS = ("mp4", "mov", "webm", "gif")
+SUBTITLE_FORMATS = ("srt", "vtt")
 FORMATS: dict[Kind, tuple[str, ...]] = {
-    "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS,
+    "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS + SUBTITLE_FORMATS,
     "figure": PAPER_FORMATS,
-    "scene": (*MOVIE_FORMATS, "png"),
+    "scene": (*MOVIE_FORMATS, "png", *SUBTITLE_FORMATS),
+    "lecture": ("mp4", "html", "pptx", "pdf", *SUBTITLE_FORMATS, "txt"),
 }
 
 
@@ -35,9 +38,13 @@ class Output:
     format: str
     source: Source
     params: dict[str, Any]
-    settings: Paper | Screen | None  # data has none
+    settings: Paper | Screen | Telling | None  # data has none
     folder: Path  # where the user's code runs, and what recorded paths are relative to
     inputs: tuple[Path, ...] = ()  # files that it is known to depend on before it runs
+    parts: "dict[str, Output]" = field(
+        default_factory=dict
+    )  # what it is assembled from, by chapter and format
+    part_files: dict[str, Path] = field(default_factory=dict)  # those, once they are made
 
     @property
     def name(self) -> str:
@@ -47,14 +54,15 @@ class Output:
     def divisible(self) -> bool:
         """Whether more processes may help. Only a scene that is made from a topic can be shared."""
         file = self.source.file
-        return self.format in ("mp4", "mov", "webm") and (not file or b"duallyflat" in file.read_bytes())
+        is_movie = self.format in ("mp4", "mov", "webm") and self.source.kind in ("topic", "scene")
+        return is_movie and (not file or b"duallyflat" in file.read_bytes())
 
     @property
     def weight(self) -> float:
         """A rough measure of the time that it takes, in figures."""
         if not isinstance(self.settings, Screen):
-            return 1
-        if self.format == "png":
+            return 1 + sum(part.weight for part in self.parts.values())
+        if self.format in ("png", "beats") or self.source.kind == "card":
             return 5
         width, height = self.settings.size or QUALITIES["h"][:2]
         return (

@@ -225,7 +225,7 @@ def _moved(output: Output, root: str) -> Output:
     settings, source = output.settings, output.source
     if isinstance(settings, Paper):
         settings = replace(settings, look=replace(settings.look, font=font(settings.look.font)))
-    elif settings:
+    elif isinstance(settings, Screen):
         settings = replace(settings, font=font(settings.font))
     return replace(
         output,

@@ -38,6 +38,7 @@ class Bars(Progress):
         columns = (name, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn())
         self._bars = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
         self._whole = self._bars.add_task("all files", visible=False)
+        self._files = 0
         self._tasks: dict[str, progress.TaskID] = {}
 
     def __enter__(self) -> Self:
@@ -48,7 +49,8 @@ class Bars(Progress):
         self._bars.stop()
 
     def expect(self, files: int) -> None:
-        self._bars.update(self._whole, total=files, visible=files > 1)
+        self._files += files
+        self._bars.update(self._whole, total=self._files, visible=self._files > 1)
 
     def advance(self, name: str, share: float) -> None:
         if name not in self._tasks:

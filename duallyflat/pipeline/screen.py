@@ -19,6 +19,14 @@ class Quality(NamedTuple):
     fps: Fraction
 
 
+class Wording(NamedTuple):
+    """The user's words in place of a scene's own, in our markup."""
+
+    title: str | None = None
+    message: str | None = None
+    captions: tuple[tuple[int, str], ...] = ()  # by beat
+
+
 QUALITIES = {
     "l": Quality(854, 480, Fraction(15)),
     "m": Quality(1280, 720, Fraction(30)),
@@ -41,6 +49,7 @@ class Screen:
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None
+    wording: Wording | None = None
 
     @property
     def last_beat(self) -> int | None:

@@ -14,13 +14,18 @@ class Shard(NamedTuple):
 
     def share(self, outputs: list[Output]) -> set[str]:
         """The names that fall to this shard: each, heaviest first, goes to the one with least so far."""
-        loads = [(0.0, number) for number in range(1, min(self.total, len(outputs)) + 1)]
+        jobs: dict[str, list[Output]] = {}
+        for output in outputs:
+            # The files of one lecture stay together, since they are made of the same chapters.
+            jobs.setdefault(output.asset if output.parts else output.name, []).append(output)
+        weights = {name: max(output.weight for output in job) for name, job in jobs.items()}
+        loads = [(0.0, number) for number in range(1, min(self.total, len(jobs)) + 1)]
         names = set()
-        for output in sorted(outputs, key=lambda output: (-output.weight, output.name)):
+        for name in sorted(jobs, key=lambda name: (-weights[name], name)):
             load, number = loads[0]
-            heapq.heapreplace(loads, (load + output.weight, number))
+            heapq.heapreplace(loads, (load + weights[name], number))
             if number == self.number:
-                names.add(output.name)
+                names |= {output.name for output in jobs[name]}
         return names
 
 

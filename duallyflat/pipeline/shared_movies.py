@@ -15,6 +15,7 @@ from duallyflat.pipeline import cache, movies
 from duallyflat.pipeline.encoders import segment
 from duallyflat.pipeline.fingerprints import PACKAGE, Present, digest
 from duallyflat.pipeline.manim_adapter import Stage
+from duallyflat.pipeline.movies import Cut
 from duallyflat.pipeline.pieces import cut, name_of
 from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.pipeline.tasks import Task
@@ -42,7 +43,7 @@ def write(
         draft.rename(file)
         advance(piece.frames * files.count(file) / total)
     if all(file.exists() for file in files) and task.claim("join"):
-        movies.join(files, task.file, quality.fps)
+        movies.join([Cut(file) for file in files], task.file, quality.fps)
         cache.trim()
 
 

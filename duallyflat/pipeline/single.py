@@ -1,9 +1,10 @@
-"""Makes the one file that a `figure`, `video` or `data` command asks for."""
+"""Makes what a `figure`, `video`, `data` or `script` command asks for."""
 
+import os
 import shutil
 import tomllib
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -11,11 +12,12 @@ from duallyflat.diagrams.catalog import topic_named
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import Paper
 from duallyflat.pipeline import progress
-from duallyflat.pipeline.assets import outputs_of, read_settings
 from duallyflat.pipeline.checks import check, missing_extra
+from duallyflat.pipeline.entries import outputs_of, script_output
 from duallyflat.pipeline.files import atomically, format_of
-from duallyflat.pipeline.outputs import Output
-from duallyflat.pipeline.screen import Screen
+from duallyflat.pipeline.lectures.scripts import key_of
+from duallyflat.pipeline.outputs import SUBTITLE_FORMATS, Output
+from duallyflat.pipeline.settings import read_settings
 
 
 def make(
@@ -25,28 +27,63 @@ def make(
     formats: Collection[str],
     options: dict[str, object],
     processes: int | None = None,
-) -> Path:
+) -> list[Path]:
     """`source` is a topic, or a file and a name of `own_kind`. The first format is the default."""
-    is_own = ":" in source or source.endswith(".py")
-    name = source.rpartition(":")[2] if is_own else topic_named(source)
-    usual = "png" if options.get("sheet") or options.get("still") else next(iter(formats))
+    key, name = _named(source, own_kind)
+    usual = "png" if options.get("sheet") else next(iter(formats))
     target = target or Path(f"{name}.{usual}")
-    kind = format_of(target, formats)
+    targets = {format_of(target, formats): target}
     given = {key: value for key, value in options.items() if value is not None}
-    if own_kind == "scene" and kind == "png" and not given.get("sheet"):
+    if given.pop("subtitles", False):
+        targets = {kind: target.with_suffix(f".{kind}") for kind in SUBTITLE_FORMATS} | targets
+    if own_kind == "scene" and "png" in targets and not given.get("sheet"):
         given.setdefault("still", "last")
-    settings = read_settings({own_kind if is_own else "topic": source, "formats": kind} | given, Path.cwd())
-    if own_kind == "figure" and is_own:
+    settings = read_settings({key: source, "formats": list(targets)} | given, Path.cwd())
+    if key == "figure":
         settings["params"] = {key: _typed(value) for key, value in settings["params"].items()}
-    (output,) = outputs_of(target.stem, settings, Path.cwd())
-    check(output)
+    for words in filter(None, map(settings.get, ("script", "recordings"))):
+        if key_of(name) not in words.chapters:
+            raise BadInput(
+                f"{words.path.name} has nothing for {name}, only for: {', '.join(words.chapters) or 'none'}"
+            )
+    outputs = outputs_of(target.stem, settings, Path.cwd(), name)
 
     # A link is written through, and kept.
-    if is_own or isinstance(output.settings, Screen):
-        _by_workers(output, target.resolve(), processes)
+    places = {kind: path.resolve() for kind, path in targets.items()}
+    if key == "topic" and own_kind == "figure":
+        check(outputs[0])
+        _in_this_process(outputs[0], target.resolve())
     else:
-        _in_this_process(output, target.resolve())
+        _by_workers(outputs, places, processes)
+    return list(targets.values())
+
+
+def write_script(
+    source: str, params: dict[str, object], manifest_path: Path | None, target: Path | None
+) -> Path:
+    """`source` is a lecture or an asset of the manifest, a topic, or a file and a scene."""
+    from duallyflat.pipeline import manifest
+
+    path = manifest.located(manifest_path or Path(manifest.FILE_NAME))
+    output = manifest.script_of(path, source) if not params and (manifest_path or path.exists()) else None
+    if output is None:
+        key, name = _named(source, "scene")
+        output = script_output(
+            name, [(name, read_settings({key: source, "params": params}, Path.cwd()))], Path.cwd()
+        )
+    target = target or Path(f"{output.asset}.toml")
+    format_of(target, ["toml"])
+    if os.path.lexists(target):
+        raise BadInput(f"{target} is already here; edit it, or give another name with -o")
+    _by_workers([output], {"toml": target}, None)
     return target
+
+
+def _named(source: str, own_kind: str) -> tuple[str, str]:
+    """The key that a manifest would give the source under, and its name."""
+    if ":" in source or source.endswith(".py"):
+        return own_kind, source.rpartition(":")[2]
+    return "topic", topic_named(source)
 
 
 def _in_this_process(output: Output, target: Path) -> None:
@@ -57,17 +94,17 @@ def _in_this_process(output: Output, target: Path) -> None:
         write_topic(output.source.name, output.params, paper, output.format, draft, output.asset)
 
 
-def _by_workers(output: Output, target: Path, processes: int | None) -> None:
-    from duallyflat.pipeline.runner import Runner
+def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None) -> None:
+    """The workers find any fault in the parameters, as checking first would only hold them up."""
+    from duallyflat.pipeline.composer import Composer
 
-    if missing := missing_extra(output):
+    for missing in filter(None, map(missing_extra, outputs)):
         raise BadInput(missing)
-    with progress.for_stderr() as bars, Runner([output], processes, bars) as runner:
-        for _, result in chain.from_iterable(runner.results()):
+    with progress.for_stderr() as bars, Composer(outputs, processes, bars) as runner, ExitStack() as renames:
+        for output, result in chain.from_iterable(runner.results()):
             if isinstance(result, Exception):
                 raise result
-            with atomically(target) as draft:
-                shutil.copyfile(result.file, draft)
+            shutil.copyfile(result.file, renames.enter_context(atomically(targets[output.format])))
 
 
 def _typed(text: str) -> object:

@@ -26,6 +26,7 @@ class Tracer:
         self._files: dict[str, str] = {}
         self._written: set[str] = set()
         self._preloaded = preloaded
+        self._is_their_scene = output.source.kind == "scene"
         self._homes = _prefixes(output.folder, *([output.source.file.parent] if output.source.file else []))
         if MIRROR in output.folder.parts:
             # An absolute path in their code leads to this machine's own file, which the sender must compare.
@@ -42,6 +43,8 @@ class Tracer:
 
     def uses(self) -> Uses:
         code, packages = set(), set()
+        if self._is_their_scene and "matplotlib" in sys.modules:
+            self._note("matplotlibrc")  # it looks for one in the current folder
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             if not isinstance(file, str) or not os.path.isabs(file):  # noqa: PTH117

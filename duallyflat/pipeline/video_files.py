@@ -1,9 +1,11 @@
 """Makes a movie or a picture, of a topic or of the user's own scene."""
 
 import gc
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from manim import Scene, tempconfig
@@ -15,10 +17,11 @@ from duallyflat.pipeline import movies
 from duallyflat.pipeline.encoders import segment
 from duallyflat.pipeline.manim_adapter import Stage
 from duallyflat.pipeline.manim_settings import configured, keep_files_in
+from duallyflat.pipeline.movies import Cut
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.pipeline.tasks import Task
-from duallyflat.pipeline.tiles import Sink
+from duallyflat.pipeline.tiles import Pixels, Sink, Tiles
 from duallyflat.pipeline.user_code import load
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
@@ -43,7 +46,16 @@ def write(task: Task, screen: Screen, advance: Callable[[float], None]) -> None:
     with configured(screen) as quality:
         is_film = _is_film(scene)
         new_stage = partial(Stage, scene, screen.transparent, sealed=is_film)
-        if task.output.format == "png":
+        if task.output.format == "beats":
+            from duallyflat.pipeline.lectures import outline
+
+            found = (
+                outline.of_film(scene.film(), screen, quality)
+                if is_film
+                else outline.of_scene(new_stage(), screen, quality)
+            )
+            task.file.write_text(found)
+        elif task.output.format == "png":
             from duallyflat.pipeline import stills
 
             if is_film:
@@ -63,7 +75,10 @@ def write(task: Task, screen: Screen, advance: Callable[[float], None]) -> None:
 def scene_class(output: Output) -> Any:
     """The scene, as a subclass with the output's parameters and look if it is made from a topic."""
     source, screen = output.source, output.settings
-    found = load(source) if source.file else getattr(scenes, entry(source.name).class_name)
+    if source.kind == "card":
+        found = import_module("duallyflat.scenes.title_card").TitleCard
+    else:
+        found = load(source) if source.file else getattr(scenes, entry(source.name).class_name)
     if not (isinstance(found, type) and issubclass(found, Scene)):
         raise BadInput(f"{source.name} is not a Manim scene")
     if not hasattr(found, "topic_name"):
@@ -78,6 +93,10 @@ def scene_class(output: Output) -> Any:
         "colours": own.colours | dict(screen.colours),
         "font": screen.font or own.font,
     }
+    if screen.wording:
+        title, message, captions = screen.wording
+        changes |= {"captions": own.captions | dict(captions), "title": title or own.title}
+        changes |= {} if message is None else {"message": message}
     return type(found.__name__, (found,), changes)
 
 
@@ -94,11 +113,11 @@ def _is_film(scene: Any) -> bool:
 
 def _play(task: Task, screen: Screen, quality: Quality, stage: Stage) -> None:
     """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted."""
-    whole = task.file.with_stem("whole")
-    with _opened(task, screen, quality) as stage.sink:
-        if screen.beats:
-            first_beat = screen.beats[0]
-            stage.wants = lambda first, count: count * (stage.beat >= first_beat)
+    if screen.beats:
+        first_beat = screen.beats[0]
+        stage.wants = lambda first, count: count * (stage.beat >= first_beat)
+    files: list[Path] = []
+    with _opened(task, screen, quality, stage, files) as stage.sink:
         stage.run(last_beat=screen.last_beat)
     if not stage.frames:
         raise BadInput(
@@ -107,13 +126,31 @@ def _play(task: Task, screen: Screen, quality: Quality, stage: Stage) -> None:
     beats, sound = screen.chosen(len(stage.beats)), stage.sound()
     if sound and screen.beats:
         sound = sound.between(stage.beats[beats[0]].start / quality.fps, stage.frames / quality.fps)
-    if whole.exists():
-        movies.join([whole], task.file, quality.fps, sound)
+    if files:
+        movies.join([Cut(file) for file in files], task.file, quality.fps, [sound] if sound else [])
 
 
-def _opened(task: Task, screen: Screen, quality: Quality) -> AbstractContextManager[Sink]:
+@contextmanager
+def _opened(task: Task, screen: Screen, quality: Quality, stage: Stage, files: list[Path]) -> Iterator[Sink]:
+    """Each beat is a segment, added to `files`, so that a lecture can cut the movie there."""
     if task.output.format == "gif":
         from duallyflat.pipeline.gifs import gif
 
-        return gif(task.file, quality)
-    return segment(task.file.with_stem("whole"), quality, screen.transparent, alone=True)
+        with gif(task.file, quality) as sink:
+            yield sink
+        return
+    sinks: dict[int, Sink] = {}
+
+    def append(pixels: Pixels, count: int, changed: Tiles | None) -> None:
+        if stage.beat not in sinks:
+            current.close()
+            sinks.clear()
+            files.append(task.file.with_stem(f"beat-{stage.beat}"))
+            sinks[stage.beat] = current.enter_context(
+                segment(files[-1], quality, screen.transparent, alone=True)
+            )
+            changed = None
+        sinks[stage.beat](pixels, count, changed)
+
+    with ExitStack() as current:
+        yield append

@@ -1,26 +1,23 @@
-"""Does once, for a run of topics' figures, the loading that each would otherwise do for itself."""
+"""Does once, for a run of like outputs, the loading that each would otherwise do for itself."""
 
 import gc
 import os
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from duallyflat.pipeline.screen import Screen
 
 
 def warmed(orders: Iterator[bytes]) -> Iterator[bytes]:
-    """A worker's orders. Those for topics' figures are yielded in a warmed copy of the worker.
+    """A worker's orders, each yielded in a copy of the worker that is warmed for its kind.
 
-    Every such figure starts from the same state, and no other output sees it. So neither an output's
+    Every output of a kind starts from the same state, and no other output sees it. So neither an output's
     bytes nor its list of modules depends on what came before it.
     """
     order = next(orders, b"")
     while order:
-        if not _is_figure(order):
-            yield order
-            order = next(orders, b"")
-            continue
+        warm_up = _warm_up_for(order)
         reader, writer = os.pipe()
         if copy := os.fork():
             os.close(writer)
@@ -29,9 +26,12 @@ def warmed(orders: Iterator[bytes]) -> Iterator[bytes]:
             if os.waitpid(copy, 0)[1]:
                 os._exit(1)  # it was killed, which the runner learns from our closed output
             continue
-        with suppress(Exception):  # each figure will meet the same fault, and report it
-            _warm_up()
-        while order and _is_figure(order):
+        gc.disable()
+        with suppress(Exception):  # each output will meet the same fault, and report it
+            warm_up()
+        gc.freeze()  # a collection in a fork would copy every page that it looks at
+        gc.enable()
+        while order and _warm_up_for(order) is warm_up:
             yield order
             order = next(orders, b"")
         with os.fdopen(writer, "wb") as pipe:
@@ -39,27 +39,44 @@ def warmed(orders: Iterator[bytes]) -> Iterator[bytes]:
         os._exit(0)
 
 
-def _is_figure(order: bytes) -> bool:
+def _warm_up_for(order: bytes) -> Callable[[], None]:
     output = pickle.loads(bytes.fromhex(order.decode())).output
-    return output.source.kind == "topic" and not isinstance(output.settings, Screen)
+    kind, is_scene = output.source.kind, isinstance(output.settings, Screen)
+    if kind in ("topic", "card"):
+        return _for_our_scenes if is_scene else _for_our_figures
+    return _for_their_scenes if is_scene else _for_the_rest
 
 
-def _warm_up() -> None:
+def _for_their_scenes() -> None:
+    """Nothing: Manim must be imported beside their manim.cfg, and they may have no use for matplotlib."""
+
+
+def _for_the_rest() -> None:
+    import matplotlib.figure  # noqa: F401
+
+
+def _for_our_scenes() -> None:
+    from duallyflat.pipeline.manim_import import import_manim
+
+    import_manim(None)
+    from duallyflat.layout.typeset import MODERN, typeset
+    from duallyflat.pipeline import video_files  # noqa: F401
+    from duallyflat.scenes import DiagramScene  # noqa: F401
+
+    typeset("$x$", MODERN)
+
+
+def _for_our_figures() -> None:
     """Only modules of ours that every figure loads, and more parts of the libraries that they all use."""
-    gc.disable()
-    try:
-        import scipy.special  # noqa: F401
-        from matplotlib.figure import Figure
+    import scipy.special  # noqa: F401
+    from matplotlib.figure import Figure
 
-        from duallyflat.figures.captions import Caption
-        from duallyflat.figures.saving import file_bytes
-        from duallyflat.layout.typeset import stock_settings
-        from duallyflat.pipeline import figure_files  # noqa: F401
+    from duallyflat.figures.captions import Caption
+    from duallyflat.figures.saving import file_bytes
+    from duallyflat.layout.typeset import stock_settings
+    from duallyflat.pipeline import figure_files  # noqa: F401
 
-        with stock_settings({"pdf.fonttype": 42}):
-            figure = Figure((1, 1))
-            figure.text(0, 0, r"warm $\mathrm{up}^2$", family="STIXGeneral", math_fontfamily="stix")
-            file_bytes(figure, "pdf", Caption("", "", ""))
-    finally:
-        gc.freeze()  # a collection in a fork would copy every page that it looks at
-        gc.enable()
+    with stock_settings({"pdf.fonttype": 42}):
+        figure = Figure((1, 1))
+        figure.text(0, 0, r"warm $\mathrm{up}^2$", family="STIXGeneral", math_fontfamily="stix")
+        file_bytes(figure, "pdf", Caption("", "", ""))

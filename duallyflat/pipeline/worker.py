@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.screen import Screen
 from duallyflat.pipeline.tasks import DONE, Failure, Task
 from duallyflat.pipeline.tracing import Tracer
@@ -27,7 +28,6 @@ def serve(scratch: str, at_start: set[str]) -> NoReturn:
     orders, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    import matplotlib.figure  # noqa: F401
 
     def reply(line: object) -> None:
         try:
@@ -76,6 +76,11 @@ def _run(task: Task, at_start: set[str], advance: Callable[[float], None]) -> No
 
 def _make(task: Task, advance: Callable[[float], None]) -> None:
     output, source = task.output, task.output.source
+    if isinstance(output.settings, Telling):
+        from duallyflat.pipeline.lectures import assembly
+
+        assembly.write(task, output.settings)
+        return
     if isinstance(output.settings, Screen):
         from duallyflat.pipeline.manim_import import import_manim
 

@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache, partial
 import numpy as np
 
 from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.topic import Topic
 from duallyflat.layout.axes import plot_boxes
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
@@ -29,7 +30,7 @@ class Film:
         message: str,
         shots: list[Shot],
         style: Style,
-        script: Sequence[Beat] = (),
+        script: Sequence[Beat],
     ) -> None:
         self.style, self.script = style, script
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
@@ -81,6 +82,19 @@ class Film:
                 Layer(f"{key}.{name}", shape, opacity * state["panel", key]) for name, shape, opacity in own
             ]
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
+
+    def check_words(self) -> None:
+        """Sets the title, the message and the captions, so that any that cannot be set is named at once."""
+        page.title(self.title, 1, self.style)
+        page.message(self.message or " ", self.style)
+        for index in range(len(self.script)):
+            with blame(f"beat {index + 1}"):
+                page.caption(self.caption(index), self.style)
+
+    def caption(self, beat: int) -> str:
+        """With any live numbers as they are at the beat's end."""
+        text, last = self.script[beat].caption, [shot for shot in self.shots if shot.beat == beat][-1]
+        return self.diagram(last.state(1)).quote(text) if r"\val" in text else text
 
     def recipe(self, index: int) -> object:
         """All that a shot's frames depend on but the topic, the look and the code."""

@@ -16,7 +16,7 @@ PANELS = Box(SAFE.left, 206, SAFE.right, 956)
 _MIDDLE = PAGE.centre[0]
 _CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
 _CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
-_SMALLEST_LINE, _WRAPPED_SIZE, _WRAPPED_BASELINE = 34, 30, 99
+_SMALLEST_LINE, _WRAPPED_SIZE, _CAPTION_BAND = 34, 32, 70
 _MESSAGE_LINE, _MOST_MESSAGE_LINES = 27, 7  # ems
 
 
@@ -36,10 +36,13 @@ def message(text: str, style: Style) -> Words:
 
 def caption(text: str, style: Style) -> Words:
     """One line if it can be read as one, and otherwise two."""
-    size, baseline = _CAPTION_SIZE, _CAPTION_BASELINE
+    size = float(_CAPTION_SIZE)
     if typeset(text, style.face).width * _SMALLEST_LINE > SAFE.width:
-        text, size, baseline = balanced(text, style.face, 2), _WRAPPED_SIZE, _WRAPPED_BASELINE
-    return words(text, (_MIDDLE, baseline), style, _fitted(text, size, style), align=(0.5, None))
+        text, size = balanced(text, style.face, 2), _WRAPPED_SIZE
+    block = typeset(text, style.face)
+    size = min(_fitted(text, size, style), _CAPTION_BAND / (block.top - block.bottom))
+    baseline = max(_CAPTION_BASELINE, SAFE.bottom - size * block.bottom)
+    return words(text, (_MIDDLE, baseline), style, size, align=(0.5, None))
 
 
 def formula(text: str, widest: float, style: Style) -> Words:

@@ -6,6 +6,7 @@ from duallyflat.layout.typeset import typeset
 from duallyflat.layout.wrapping import balanced
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.film import Film
+from duallyflat.scenes.moves import beat
 from duallyflat.scenes.timeline import Shot
 
 _SECONDS = 4
@@ -31,4 +32,4 @@ class TitleCard(DiagramScene[_Blank]):
         style = cls.style()
         title = balanced(cls.title, style.face, 1 + (typeset(cls.title, style.face).width > _LONGEST_LINE))
         shot = Shot(0, 0, 0, _SECONDS, {("title", "centred"): 1, ("title", "message"): 1}, {}, linear=True)
-        return Film(_Blank(), title, cls.message or "", [shot], style)
+        return Film(_Blank(), title, cls.message or "", [shot], style, [beat("")])

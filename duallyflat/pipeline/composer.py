@@ -1,0 +1,121 @@
+"""Makes outputs that have parts: first the parts that are not in the cache, and then the wholes."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from functools import partial, reduce
+from operator import or_
+from pathlib import Path
+from typing import Protocol, Self
+
+from duallyflat.pipeline import cache
+from duallyflat.pipeline.fingerprints import Fingerprint, Present, Uses, digest, recipe_digest
+from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.progress import Progress
+from duallyflat.pipeline.runner import Made, Runner
+from duallyflat.pipeline.user_code import Explanation, uses_before
+
+Results = Iterator[list[tuple[Output, Made | Exception]]]
+
+
+class Executor(Protocol):
+    def results(self) -> Results: ...
+
+
+class Composer:
+    """Used as a Runner is. `executor` makes what has no parts; wholes are assembled on this machine."""
+
+    def __init__(
+        self,
+        outputs: Sequence[Output],
+        processes: int | None,
+        progress: Progress,
+        executor: Callable[[list[Output]], AbstractContextManager[Executor]] | None = None,
+        *,
+        force: bool = False,
+    ) -> None:
+        self._outputs, self._progress, self._force = outputs, progress, force
+        self._local = partial(Runner, processes=processes, progress=progress)
+        self._executor = executor or self._local
+        self._parts = {part.name: part for output in outputs for part in output.parts.values()}
+        self._made: dict[str, Made | Exception] = {}
+        self._present = Present()
+
+    def __enter__(self) -> Self:
+        self._open = ExitStack()  # a made file lasts only as long as its executor
+        self._scratch = Path(self._open.enter_context(tempfile.TemporaryDirectory(prefix="duallyflat-")))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._open.close()
+
+    def results(self) -> Results:
+        if self._parts:
+            self._present.remember(self._parts.values())
+        missing = [part for part in self._parts.values() if self._force or not self._fetch(part)]
+        if first := [output for output in self._outputs if not output.parts] + missing:
+            for finished in self._open.enter_context(self._executor(first)).results():
+                yield [each for each in finished if not self._keep(*each)]
+        wholes = {output.name: output for output in self._outputs if output.parts}
+        yield [(whole, error) for whole in wholes.values() if (error := self._error_in(whole))]
+        if ready := [self._supplied(whole) for whole in wholes.values() if not self._error_in(whole)]:
+            for finished in self._open.enter_context(self._local(ready)).results():
+                yield [(wholes[each.name], self._with_parts(each, result)) for each, result in finished]
+
+    def _fetch(self, part: Output) -> bool:
+        """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""
+        note, file = self._scratch / "note", self._scratch / part.name
+        if not cache.fetch(_note_name(part), note):
+            return False
+        content, packages, *stored = json.loads(note.read_bytes())
+        then = Fingerprint(*stored)
+        if self._present.changes(part, then) or not cache.fetch(content, file):
+            return False
+        files = {str(part.folder / name): found for name, found in then.files.items()}
+        self._made[part.name] = Made(file, Uses(files, set(then.code), set(packages)))
+        return True
+
+    def _keep(self, output: Output, result: Made | Exception) -> bool:
+        """Whether it is a part."""
+        if self._parts.get(output.name) is not output:
+            return False
+        self._made[output.name] = result
+        if isinstance(result, Made):
+            note, content = self._scratch / "note", digest(result.file)
+            note.write_text(
+                json.dumps(
+                    [content, sorted(result.uses.packages), *self._present.fingerprint(output, result.uses)]
+                )
+            )
+            cache.keep(content, result.file)
+            cache.keep(_note_name(output), note)
+            if output.format == "mp4":
+                self._progress.say(f"rendered {output.asset.rpartition('-')[0]}")
+        return True
+
+    def _error_in(self, whole: Output) -> Exception | None:
+        for key, part in whole.parts.items():
+            if isinstance(error := self._made[part.name], Exception):
+                message = f"{key.rpartition('.')[0] or 'title'}: {error}"
+                return type(error)(Explanation(message, uses_before(error) or Uses({}, set(), set())))
+        return None
+
+    def _made_parts(self, whole: Output) -> dict[str, Made]:
+        found = {key: self._made[part.name] for key, part in whole.parts.items()}
+        return {key: made for key, made in found.items() if isinstance(made, Made)}
+
+    def _supplied(self, whole: Output) -> Output:
+        return replace(whole, part_files={key: made.file for key, made in self._made_parts(whole).items()})
+
+    def _with_parts(self, whole: Output, result: Made | Exception) -> Made | Exception:
+        if isinstance(result, Exception):
+            return result
+        return result._replace(
+            uses=reduce(or_, (made.uses for made in self._made_parts(whole).values()), result.uses)
+        )
+
+
+def _note_name(part: Output) -> str:
+    return f"{recipe_digest(part)}.{part.format}.json"

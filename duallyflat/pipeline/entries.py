@@ -1,0 +1,150 @@
+"""The outputs that an asset or a lecture asks for, and the parts that those are assembled from."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.assets import plain_output, source_of
+from duallyflat.pipeline.fingerprints import recipe_digest, relative
+from duallyflat.pipeline.lectures.scripts import key_of
+from duallyflat.pipeline.lectures.telling import CARD, Telling, Told
+from duallyflat.pipeline.outputs import FORMATS, MOVIE_FORMATS, SUBTITLE_FORMATS, Output, Source
+from duallyflat.pipeline.screen import QUALITIES, Screen, Wording
+
+Settings = Mapping[str, Any]
+
+# Besides its beats, what a format needs of each chapter.
+_PARTS = {"mp4": ["mp4"], "mov": ["mp4"], "html": ["mp4"], "pptx": ["mp4"], "pdf": ["pdf"]}
+_TIMED = ("mp4", "mov", "srt", "vtt", "txt")
+_HANDOUT = {
+    "venue": "jmlr",
+    "width": "16cm",
+    "theme": "light",
+    "colours": (),
+    "outlines": False,
+    "usetex": False,
+}
+
+
+def outputs_of(asset: str, settings: Settings, folder: Path, chapter: str | None = None) -> list[Output]:
+    """One output for each format. `chapter` is the asset's name in its script, if that is another."""
+    source, name, outputs = source_of(settings), chapter or asset, []
+    settings = _worded(name, settings)
+    for kind in settings.get("formats", ["mp4" if source.kind == "scene" else "pdf"]):
+        if kind not in FORMATS[source.kind]:
+            raise BadInput(
+                f"formats: a {source.kind} has no {kind}; choose from {', '.join(FORMATS[source.kind])}"
+            )
+        is_spoken = (
+            kind in MOVIE_FORMATS
+            and kind != "gif"
+            and _telling({name: settings}, settings, folder).is_narrated
+        )
+        if is_spoken and (kind == "webm" or settings.get("transparent")):
+            raise BadInput("narration needs an mp4 or an opaque mov; or set voice and recordings to false")
+        if is_spoken or kind in SUBTITLE_FORMATS:
+            outputs.append(_assembled(asset, kind, [(name, settings)], settings, folder))
+        else:
+            outputs.append(plain_output(asset, kind, settings, folder))
+    _check_use(settings, outputs)
+    return outputs
+
+
+def lecture_outputs(
+    name: str, settings: Settings, chapters: list[tuple[str, Settings]], folder: Path
+) -> list[Output]:
+    """`chapters` have their own settings under the lecture's. All take one size and rate, to be joined."""
+    common = {"size": QUALITIES["h"][:2], "fps": QUALITIES["h"].fps} | {
+        key: settings[key] for key in ("size", "fps") if key in settings
+    }
+    title = settings.get("title", name)
+    card = {key: settings[key] for key in ("theme", "colours", "font") if key in settings}
+    card |= {"scene": Source("card", ""), "wording": Wording(title, settings.get("subtitle", ""))}
+    parts = [(each, _worded(each, {**own, **common})) for each, own in [(CARD, card), *chapters]]
+    kinds = list(settings.get("formats", ["mp4"]))
+    for kind in kinds:
+        if kind not in FORMATS["lecture"]:
+            raise BadInput(f"formats: a lecture has no {kind}; choose from {', '.join(FORMATS['lecture'])}")
+    kinds += [*SUBTITLE_FORMATS, "txt"] * ("mp4" in kinds)
+    return [
+        _assembled(name, kind, parts, {**settings, "title": title}, folder) for kind in dict.fromkeys(kinds)
+    ]
+
+
+def script_output(name: str, chapters: list[tuple[str, Settings]], folder: Path) -> Output:
+    if any(source_of(own).kind == "figure" for _, own in chapters):
+        raise BadInput(f"{name} is a figure, and has no script")
+    return _assembled(name, "toml", [(each, _worded(each, own)) for each, own in chapters], {}, folder)
+
+
+def _assembled(
+    name: str, kind: str, chapters: list[tuple[str, Settings]], settings: Settings, folder: Path
+) -> Output:
+    parts = {
+        f"{chapter}.{part}": _part(chapter, part, own, folder)
+        for chapter, own in chapters
+        for part in ("beats", *_PARTS.get(kind, ()))
+        if part != "pdf" or source_of(own).kind == "topic"
+    }
+    by_name = dict(chapters)
+    telling = _telling(by_name, settings, folder)
+    told = {each.name: each if kind in _TIMED else each._replace(recordings=()) for each in telling.chapters}
+    telling = replace(
+        telling,
+        chapters=tuple(told[chapter] for chapter, _ in chapters),
+        voice=telling.voice if kind in _TIMED else None,
+    )
+    inputs = [path for part in parts.values() for path in part.inputs]
+    inputs += [own["script"].path for own in by_name.values() if own.get("script")]
+    inputs += [folder / path for each in telling.chapters for _, path in each.recordings]
+    if telling.voice and telling.voice.endswith(".onnx"):
+        inputs += [folder / telling.voice, folder / f"{telling.voice}.json"]
+    return Output(
+        name, kind, Source("lecture", name), {}, telling, folder, tuple(dict.fromkeys(inputs)), parts
+    )
+
+
+def _part(chapter: str, kind: str, settings: Settings, folder: Path) -> Output:
+    """Named by its recipe, so that outputs which need the same part share it."""
+    own = {
+        key: value
+        for key, value in settings.items()
+        if key not in ("script", "transparent", "still", "sheet")
+    }
+    part = plain_output(chapter, kind, own | _HANDOUT if kind == "pdf" else own, folder)
+    return replace(part, asset=f"{chapter or 'title'}-{recipe_digest(part)[:12]}")
+
+
+def _worded(name: str, settings: Settings) -> Settings:
+    script = settings.get("script")
+    passage = script.chapters.get(key_of(name)) if script else None
+    return {**settings, "wording": passage.wording, "speeches": passage.speeches} if passage else settings
+
+
+def _telling(chapters: Mapping[str, Settings], settings: Settings, folder: Path) -> Telling:
+    def told(name: str, own: Settings) -> Told:
+        recorded = own["recordings"].chapters.get(key_of(name), {}) if own.get("recordings") else {}
+        paths = tuple((number, relative(path, folder)) for number, path in sorted(recorded.items()))
+        return Told(name, own.get("speeches", ()), paths)
+
+    given = {
+        key: settings[key]
+        for key in ("title", "subtitle", "voice", "theme", "colours", "font")
+        if key in settings
+    }
+    return Telling(tuple(told(name, own) for name, own in chapters.items()), **given)
+
+
+def _check_use(settings: Settings, outputs: list[Output]) -> None:
+    """A key that would change none of the files is a slip."""
+    made = [*outputs, *(part for output in outputs for part in output.parts.values())]
+    screens = {output.format: output.settings for output in made if isinstance(output.settings, Screen)}
+    if "still" in settings and settings.get("sheet"):
+        raise BadInput("still: a png is a still or a sheet; for a sheet of some beats, give `beats`")
+    for key in ("still", "sheet"):
+        if settings.get(key, False) is not False and "png" not in screens:
+            raise BadInput(f"{key}: a {key} is a png of a topic or a scene; ask for that format")
+    if "beats" in settings and not any(screen.beats for screen in screens.values()):
+        raise BadInput("beats: only a movie or a sheet has them; for a png of one beat, give `still`")

@@ -1,0 +1,1 @@
+"""Lectures and narrated videos, which are assembled from chapters that are rendered as any asset is."""

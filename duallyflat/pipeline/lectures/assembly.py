@@ -1,0 +1,56 @@
+"""Makes one file of a lecture, or of a narrated or subtitled video, from its rendered chapters."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from itertools import groupby
+
+from duallyflat.layout.plain import unicode
+from duallyflat.pipeline import movies
+from duallyflat.pipeline.lectures import narration, subtitles
+from duallyflat.pipeline.lectures.chapters import Chapter, load
+from duallyflat.pipeline.lectures.narration import Placed
+from duallyflat.pipeline.lectures.telling import CARD, Telling
+from duallyflat.pipeline.movies import Cut, Mark
+from duallyflat.pipeline.tasks import Task
+
+# Each has a function `write(telling, chapters, target)`, and is loaded only for its own format.
+_WRITERS = {"html": "deck", "pptx": "slides", "pdf": "handout", "toml": "script_writing"}
+
+
+def write(task: Task, telling: Telling) -> None:
+    output = task.output
+    chapters = [load(told, output.part_files, output.folder) for told in telling.chapters]
+    if output.format in _WRITERS:
+        import_module(f"{__package__}.{_WRITERS[output.format]}").write(telling, chapters, task.file)
+        return
+    fps = chapters[0].quality.fps
+    placed = narration.place(chapters, telling, output.folder, task.scratch)
+    marks = _marks(chapters, placed) if telling.title is not None else []
+    if output.format in ("mp4", "mov"):
+        cuts = [_cut(chapters[each.chapter], each) for each in placed]
+        sound = narration.soundtrack(chapters, placed, fps)
+        movies.join(cuts, task.file, fps, sound, marks, unicode(telling.title or ""))
+        return
+    if output.format == "txt":
+        timed = [
+            subtitles.Cue(float(m.frames.start / fps), float(m.frames.stop / fps), m.title) for m in marks
+        ]
+        text = subtitles.chapter_list(timed)
+    else:
+        text = getattr(subtitles, output.format)(cue for each in placed for cue in each.cues)
+    task.file.write_text(text, encoding="utf-8")
+
+
+def _cut(chapter: Chapter, placed: Placed) -> Cut:
+    assert chapter.clip
+    return Cut(chapter.clip, placed.beat.frames, len(placed.frames) - len(placed.beat.frames))
+
+
+def _marks(chapters: Sequence[Chapter], placed: Sequence[Placed]) -> list[Mark]:
+    """The title card belongs to the first chapter."""
+    marks: list[Mark] = []
+    for index, beats in groupby(placed, lambda each: each.chapter):
+        if chapters[index].name != CARD:
+            start = marks[-1].frames.stop if marks else 0
+            marks.append(Mark(unicode(chapters[index].title), range(start, [*beats][-1].frames.stop)))
+    return marks

@@ -1,0 +1,64 @@
+"""A lecture's chapters once they are rendered. Titles, messages and captions are in our markup."""
+
+import json
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.lectures.telling import Told
+from duallyflat.pipeline.screen import Quality
+
+
+class Beat(NamedTuple):
+    number: int  # counting from 1
+    frames: range  # in the chapter's clip, from a key frame
+    caption: str = ""
+    speech: str = ""  # plain text
+    lead: int = 0  # frames before the caption is up
+    template: str = ""  # the caption as it is written, with any live numbers by name
+    subcaptions: tuple[tuple[float, float, str], ...] = ()  # a plain scene's own, in seconds of the beat
+    recording: Path | None = None
+
+
+class Chapter(NamedTuple):
+    name: str
+    title: str
+    message: str
+    beats: list[Beat]
+    quality: Quality
+    clip: Path | None = None  # an mp4, if the format needs one
+    figure: Path | None = None  # a pdf, likewise, if the chapter is a topic
+
+
+def as_json(title: str, message: str, count: int, beats: list[Beat], quality: Quality) -> str:
+    """`count` is the number of beats in the whole scene, of which the clip may show only some."""
+    rows = [beat._asdict() | {"frames": [beat.frames.start, beat.frames.stop]} for beat in beats]
+    return json.dumps(
+        {"title": title, "message": message, "count": count, "beats": rows, "quality": quality}, default=str
+    )
+
+
+def load(told: Told, files: Mapping[str, Path], folder: Path) -> Chapter:
+    """`files` are those of all chapters, by chapter and format."""
+    stored = json.loads(files[f"{told.name}.beats"].read_bytes())
+    speeches, recordings = dict(told.speeches), dict(told.recordings)
+    for what, numbers in (("a speech", speeches), ("a recording", recordings)):
+        if (last := max(numbers, default=0)) > stored["count"]:
+            raise BadInput(f"{told.name} has {stored['count']} beats, but there is {what} for beat {last}")
+
+    def beat(row: dict[str, Any]) -> Beat:
+        number = row["number"]
+        return Beat(**row)._replace(
+            frames=range(*row["frames"]),
+            speech=speeches.get(number, row["speech"]),
+            recording=folder / recordings[number] if number in recordings else None,
+        )
+
+    clip, figure = (files.get(f"{told.name}.{kind}") for kind in ("mp4", "pdf"))
+    width, height, fps = stored["quality"]
+    quality = Quality(width, height, Fraction(fps))
+    return Chapter(
+        told.name, stored["title"], stored["message"], list(map(beat, stored["beats"])), quality, clip, figure
+    )

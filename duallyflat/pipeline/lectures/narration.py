@@ -1,0 +1,135 @@
+"""Puts beats on one clock, with their speech and subtitles. A beat holds until its speech ends."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+
+from duallyflat.diagrams.parameters import blame
+from duallyflat.errors import BadInput
+from duallyflat.layout.plain import unicode
+from duallyflat.pipeline import sounds
+from duallyflat.pipeline.lectures.chapters import Beat, Chapter
+from duallyflat.pipeline.lectures.subtitles import Cue, reading_time
+from duallyflat.pipeline.lectures.telling import Telling
+from duallyflat.pipeline.sounds import RATE, Sound
+
+LOUDNESS, PEAK = -20, -1.5  # LUFS for each sentence or recording, and dB below full scale
+LONGEST_RECORDING = 30 * 60  # seconds
+_BREATH, _REST = 0.3, 0.4  # seconds after each sentence, and more after a beat's last
+_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z\d])|(?<=[。！？])")
+
+
+class Placed(NamedTuple):
+    chapter: int
+    beat: Beat
+    frames: range  # in the whole, with its hold
+    cues: list[Cue]
+    speech: Path | None  # its samples, from the beat's lead on
+
+
+def place(chapters: Sequence[Chapter], telling: Telling, folder: Path, scratch: Path) -> list[Placed]:
+    """Speech waits on disk, so that memory does not grow with the lecture."""
+    fps, start = chapters[0].quality.fps, 0
+    placed: list[Placed] = []
+    speaker = _Speaker(telling, folder, scratch)
+    for index, chapter in enumerate(chapters):
+        for beat in chapter.beats:
+            file = scratch / f"speech-{len(placed)}.pcm"
+            cues = speaker.speak(beat, float((start + beat.lead) / fps), file)
+            if cues:
+                needed = cues[-1].end + _REST
+            else:
+                cues = _captions(beat, start, fps)
+                # A single silent video keeps its own timing, as its subtitles are a file apart.
+                may_wait = (telling.title is not None or telling.is_narrated) and not beat.subcaptions
+                needed = cues[0].start + reading_time(cues[0].text) if cues and may_wait else 0
+                cues = [cue._replace(end=max(cue.end, needed)) for cue in cues]
+            stop = max(start + len(beat.frames), math.ceil(needed * fps))
+            placed.append(Placed(index, beat, range(start, stop), cues, file if file.exists() else None))
+            start = stop
+    return placed
+
+
+def soundtrack(chapters: Sequence[Chapter], placed: Sequence[Placed], fps: Fraction) -> Iterator[Sound]:
+    """One sound for each beat: the scene's own, and the speech over it. Nothing if all is silent."""
+    with_sound = {index for index, each in enumerate(chapters) if each.clip and sounds.has_sound(each.clip)}
+    if not with_sound and not any(each.speech for each in placed):
+        return
+    loaded: dict[int, Sound] = {}
+    for index, beat, frames, _, speech in placed:
+        first, lead, last = (
+            round(frame * RATE / fps) for frame in (frames.start, frames.start + beat.lead, frames.stop)
+        )
+        mix = np.zeros((last - first, 1 + bool(with_sound)), np.int32)
+        if index in with_sound and (clip := chapters[index].clip):
+            loaded = {index: loaded.get(index) or sounds.read(clip, "stereo")}
+            own = loaded[index].between(beat.frames.start / fps, beat.frames.stop / fps).samples[: len(mix)]
+            mix[: len(own)] = own
+        if speech:
+            # The same samples in two channels would be 3 dB louder.
+            spoken = np.fromfile(speech, np.int16)[:, None] / math.sqrt(mix.shape[1])
+            mix[lead - first :][: len(spoken)] += spoken.astype(np.int32)
+        yield Sound(np.clip(mix, -32768, 32767).astype(np.int16))
+
+
+def _captions(beat: Beat, start: int, fps: Fraction) -> list[Cue]:
+    now = float(start / fps)
+    if beat.subcaptions:
+        return [Cue(now + first, now + last, text) for first, last, text in beat.subcaptions]
+    text = unicode(beat.caption)
+    return [Cue(now + float(beat.lead / fps), now + float(len(beat.frames) / fps), text)] if text else []
+
+
+class _Speaker:
+    def __init__(self, telling: Telling, folder: Path, scratch: Path) -> None:
+        self._voice = None
+        if telling.voice:
+            from duallyflat.pipeline.lectures.voices import Voice
+
+            self._voice = Voice(telling.voice, folder, scratch)
+
+    def speak(self, beat: Beat, now: float, file: Path) -> list[Cue]:
+        """Writes the beat's speech to the file, if it has any, and gives the time of each utterance."""
+        cues, written = [], 0
+        for text, sound in self._utterances(beat):
+            length = round(RATE * (max(len(sound.samples) / RATE + _BREATH, reading_time(text))))
+            with file.open("ab") as stream:
+                np.pad(_levelled(sound).ravel(), (0, length - len(sound.samples))).tofile(stream)
+            cues.append(Cue(now + written / RATE, now + (written + length) / RATE, text))
+            written += length
+        return cues
+
+    def _utterances(self, beat: Beat) -> Iterator[tuple[str, Sound]]:
+        if beat.recording:
+            with blame(beat.recording.name):
+                try:
+                    sound = sounds.read(beat.recording, "mono", LONGEST_RECORDING)
+                except (av.FFmpegError, IndexError):
+                    raise BadInput("it is not a sound file, or is damaged") from None
+            yield beat.speech, sound
+        elif self._voice:
+            for sentence in filter(str.strip, _SENTENCE_END.split(beat.speech)):
+                yield sentence, self._voice.say(sentence)
+
+
+def _levelled(sound: Sound) -> np.ndarray:
+    """At the common loudness (ITU-R BS.1770), with any peaks that would then clip turned down."""
+    from pyloudnorm import Meter
+    from scipy.ndimage import minimum_filter1d, uniform_filter1d
+
+    samples = sound.samples.ravel() / 32768
+    # The meter needs 0.4 s, and takes no account of silence.
+    loudness = Meter(RATE).integrated_loudness(np.pad(samples, (0, RATE // 2)))
+    if not np.isfinite(loudness):
+        return sound.samples
+    samples *= 10 ** ((LOUDNESS - loudness) / 20)
+    ceiling, window = 10 ** (PEAK / 20), RATE // 100 + 1
+    allowed = ceiling / np.maximum(np.abs(samples), ceiling)
+    samples *= uniform_filter1d(minimum_filter1d(allowed, window), window)
+    return np.round(32768 * samples).astype(np.int16)

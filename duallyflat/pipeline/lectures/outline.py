@@ -1,0 +1,78 @@
+"""Finds a scene's beats, with their frames and words, without painting it."""
+
+import inspect
+import re
+from fractions import Fraction
+from typing import Any
+
+from duallyflat.diagrams.markup import from_user
+from duallyflat.errors import BadInput
+from duallyflat.layout.plain import unicode
+from duallyflat.pipeline.lectures.chapters import Beat, as_json
+from duallyflat.pipeline.manim_adapter import Stage
+from duallyflat.pipeline.screen import Quality, Screen
+from duallyflat.scenes.film import Film
+from duallyflat.scenes.timeline import takes
+
+_NO_NAMES = ("autocreated", "unnamed")  # Manim's, for sections that were given none
+
+
+def of_film(film: Film, screen: Screen, quality: Quality) -> str:
+    beats, start, fps = [], 0, quality.fps
+    for index in screen.chosen(film.beats):
+        count = sum(len(take.frames) for take in takes(film.shots, float(fps), index))
+        beats.append(_scripted(film, index, range(start, start + count), fps))
+        start += count
+    return as_json(film.title, film.message, film.beats, beats, quality)
+
+
+def of_scene(stage: Stage, screen: Screen, quality: Quality) -> str:
+    """Sections are the beats, and their names the captions. The class's docstring is the message."""
+    fps = quality.fps
+    stage.wants = lambda first, count: 0
+    stage.run()
+    scene: Any = type(stage.scene)
+    if not stage.frames:
+        raise BadInput(f"{scene.__name__} neither plays nor waits, so it has no beats")
+    captions = dict(screen.wording.captions) if screen.wording else {}
+    if max(captions, default=0) > len(stage.beats):
+        raise BadInput(
+            f"there is a caption for beat {max(captions)}, but the scene has {len(stage.beats)} beats"
+        )
+    film = scene.film() if hasattr(scene, "topic_name") else None
+    scripted = {f"beat {index + 1}": index for index in range(len(film.script))} if film else {}
+    chosen, beats = screen.chosen(len(stage.beats)), []
+    for index in chosen:
+        whole, name = stage.beats[index], stage.section_names[index]
+        frames = range(whole.start - stage.beats[chosen[0]].start, whole.stop - stage.beats[chosen[0]].start)
+        if film and name in scripted:
+            beats.append(_scripted(film, scripted[name], frames, fps)._replace(number=index + 1))
+            continue
+        first, last = float(whole.start / fps), float(whole.stop / fps)
+        own = [
+            (a - first, min(b, last) - first, text)
+            for a, b, text in stage.subcaptions()
+            if first <= a + 1e-6 < last
+        ]
+        usual = from_user(" ".join(text for _, _, text in own) or name * (name not in _NO_NAMES))
+        caption = captions.get(index + 1, usual)
+        beats.append(
+            Beat(index + 1, frames, caption, unicode(caption), 0, caption, tuple(own) * (caption == usual))
+        )
+    return as_json(*_headings(scene, film, screen), len(stage.beats), beats, quality)
+
+
+def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> Beat:
+    (template, _, speech), (start, _) = film.script[index], film.beat_times()[index]
+    caption = film.caption(index)
+    lead = round((film.captioned(index) - start) * fps)
+    return Beat(index + 1, frames, caption, unicode(caption) if speech is None else speech, lead, template)
+
+
+def _headings(scene: Any, film: Film | None, screen: Screen) -> tuple[str, str]:
+    if film:
+        return film.title, film.message
+    title, message = (screen.wording.title, screen.wording.message) if screen.wording else (None, None)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", scene.__name__)
+    summary = inspect.cleandoc(scene.__doc__ or "").partition("\n\n")[0]
+    return title or spaced, from_user(summary) if message is None else message
