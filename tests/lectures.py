@@ -82,7 +82,7 @@ def cues_of(path):
             (
                 float(packet.pts * stream.time_base),
                 float((packet.pts + packet.duration) * stream.time_base),
-                re.sub(r"\\([{}])", r"\1", text.ass.decode().split(",", 8)[8].replace("\\N", "\n")).replace(
+                re.sub(r"\\(\{)\{\}", r"\1", text.ass.decode().split(",", 8)[8].replace("\\N", "\n")).replace(
                     "\u2060", ""
                 ),
             )
