@@ -23,6 +23,7 @@ class Tracer:
     def __init__(self, output: Output, scratch: Path, preloaded: set[str]) -> None:
         Tracer.current = self
         self.own_code: set[str] = set()
+        self.templates: set[Path] = set()
         self._files: dict[str, str] = {}
         self._written: set[str] = set()
         self._preloaded = preloaded
@@ -42,7 +43,7 @@ class Tracer:
             sys.meta_path.append(self)
 
     def uses(self) -> Uses:
-        code, packages = set(), set()
+        code, packages = {relative(path.resolve(), PACKAGE) for path in self.templates}, set()
         if self._is_their_scene and "matplotlib" in sys.modules:
             self._note("matplotlibrc")  # it looks for one in the current folder
         for name, module in list(sys.modules.items()):
