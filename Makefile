@@ -2,15 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-all lint bench images
+.PHONY: demo test test-all lint browser bench images
 
 demo: $(READY)
 	$(BIN)/duallyflat build --quality m
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -n auto --dist loadgroup
 
-test-all: lint
+test-all: lint browser
 	$(BIN)/pytest -n auto --dist loadgroup -m "slow or not slow"
 
 lint: $(READY)
@@ -18,6 +18,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+browser:
+	sh scripts/system-packages.sh --browser
 
 bench: $(READY)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/geometry.py
