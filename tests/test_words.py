@@ -15,7 +15,8 @@ from duallyflat.layout.typeset import MODERN, typeset
 from duallyflat.layout.wrapping import wrapped
 from duallyflat.scenes import TangentGap, page
 
-from .cases import USUAL, each
+from . import cases
+from .cases import TYPED, USUAL, each
 from .layout_check import frame_faults
 from .lectures import AWKWARD, MANIFEST, TALK, cues_of
 from .painted import film_of, run
@@ -71,7 +72,7 @@ def test_a_caption_that_cannot_be_read_is_refused():
         page.caption("WWW " * 70, VIDEO)
 
 
-@each(USUAL)
+@each(USUAL, TYPED + cases.AWKWARD)
 def test_every_beat_has_speech_that_is_written_to_be_heard(topic, params):
     for beat in film_of(topic, params).script:
         assert beat.speech

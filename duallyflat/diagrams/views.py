@@ -31,6 +31,7 @@ class Plate:
     base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
     isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
     columns: list[int] = field(default_factory=lambda: [0, 1])
+    speech: str = ""  # what a narrator says over the caption
 
     @property
     def definition(self) -> str:

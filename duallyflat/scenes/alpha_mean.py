@@ -8,7 +8,9 @@ from duallyflat.diagrams.tosses import MODEL
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
 
-_DEFINITION = rf"$\gap{{M}} \propto {POWER_MEAN}$ with ${POWER}$, or its limit, at $\alpha = \val{{alpha}}$"
+_DEFINITION = (
+    rf"$\gap{{M}} \propto {POWER_MEAN}$ with ${POWER}$ (a limit if $s = 0$);" r" here $\alpha = \val{alpha}$"
+)
 _LIMITS = {ARITHMETIC: r"\mathrm{KL}[P:Q]", GEOMETRIC: r"\mathrm{KL}[Q:P]"}
 _LANDMARKS = ("arithmetic", "geometric", "harmonic")
 
@@ -39,6 +41,8 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             sweep(2, pooled=1),
             show("arithmetic"),
             formula(r"$\gap{M} = \Sigma_k\,w_k P_k$"),
+            say="How should we combine several predictions? "
+            "The obvious way is to average their probabilities. That is the arithmetic mean.",
         )
         yield beat(
             r"Average their powers instead, and each $\alpha$ gives its own mean.",
@@ -48,6 +52,8 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             show("geometric"),
             sweep(2, alpha=HARMONIC),
             show("harmonic"),
+            say="Or take a power, average, undo the power, and normalise. "
+            "Alpha sets the power: at one we get the geometric mean, and at three, the harmonic.",
         )
         yield beat(
             r"All the means of two points form an $\alpha$-geodesic, straight in the $\alpha$-chart.",
@@ -60,6 +66,9 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             ),
             sweep(4, alpha=ARITHMETIC),
             sweep(1.5, alpha=topic.alpha),
+            say="Shift the weight from one prediction to another, and their mean traces a path, "
+            "the alpha geodesic. "
+            "As alpha changes, so does the path, but there is always a chart that makes it straight.",
         )
         yield beat(
             r"No rival $Q$ has a smaller weighted $\alpha$-divergence than \gap{$M$}.",
@@ -70,15 +79,20 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             sweep(2, step=0.8),
             sweep(2.5, heading=160),
             sweep(1.5, step=0),
+            say="Each mean is also the best at something. "
+            "Let a rival, Q, wander, and average the alpha divergence from each prediction to it. "
+            "Whichever way it goes, the cost is least at M.",
         )
         yield beat(
-            r"This model holds its own \e{e-geodesics}, so \e{geometric} means stay on it.",
+            r"This model is an \e{e-geodesic}, so \e{geometric} means stay on it.",
             arrange("model"),
             draw("model", "pair", seconds=0.8),
             formula(rf"the binomials ${MODEL}$ are $\alpha$-autoparallel at $\alpha = 1$"),
             draw("means", seconds=0.6),
             sweep(1.5, model_weight=0.9),
             sweep(1.2, model_weight=0.5),
+            say="Now take two members of a model: a coin, tossed twice. "
+            "Whatever the weights, their geometric mean is just another coin.",
         )
         yield beat(
             r"At any other $\alpha$ the geodesic leaves the model, and takes \gap{$M$} along.",
@@ -88,6 +102,8 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             sweep(1.5, model_alpha=ARITHMETIC),
             hold(0.4),
             sweep(2.5, model_alpha=HARMONIC),
+            say="The arithmetic mean sags below the model, and the harmonic mean rises above it. "
+            "Only alpha equal to one stays on.",
         )
         yield beat(
             r"Each $\alpha$ has its own geodesics, and its own best average.",
@@ -95,4 +111,6 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             show(*_LANDMARKS, "path", "sides", "grid", seconds=0),
             arrange("triangle", "chart"),
             formula(_DEFINITION),
+            say="So if a model contains the alpha geodesics between its points, "
+            "it contains their alpha means as well.",
         )

@@ -27,8 +27,21 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
             formula(atlas.definition),
             sweep(5, wander=1),
+            say=f"Think of {atlas.spoken_noun} as a single point. "
+            f"Move the point, and the {atlas.subject} beside it changes. "
+            "The whole family becomes a surface."
+            if topic.portrait
+            else f"Think of {atlas.spoken_noun} as a single point. "
+            "As it moves, it explores a surface, and we need a way to say where it is.",
         )
-        yield beat(first.caption, draw("grid.upright"), draw("grid.level"), formula(first.formula), hold(1))
+        yield beat(
+            first.caption,
+            draw("grid.upright"),
+            draw("grid.level"),
+            formula(first.formula),
+            hold(1),
+            say=first.speech,
+        )
         for position, plate in enumerate(others, start=1):
             yield beat(
                 plate.caption,
@@ -36,6 +49,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 sweep(3.5, chart=position),
                 formula(plate.formula),
                 hold(0.8),
+                say=plate.speech,
             )
             if plate is atlas.stretched:
                 yield beat(
@@ -43,6 +57,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                     draw("cell", seconds=0.6),
                     formula(rf"\gap{{area scale}}$ = {atlas.area_formula} = \gap{{\val{{area}}}}$"),
                     sweep(3.5, slide=1),
+                    say=atlas.area_speech,
                 )
         yield beat(
             rf"Measure a \fisher{{step}} by {atlas.yardstick}, and all charts agree.",
@@ -53,6 +68,9 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 r"length in coordinates $\val{chart_length}$"
             ),
             *([hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)] for position in way_back),
+            say="Take one small step, and change charts again. "
+            "Its length in coordinates depends on the chart. "
+            f"Its Fisher length, set by {atlas.spoken_yardstick}, does not.",
         )
         yield beat(
             r"Charts only name the points. The \fisher{metric} measures.",
@@ -61,4 +79,6 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 r"\fisher{each ellipse: steps of Fisher length $\val{step_length}$}"
             ),
             arrange(first.key, *(plate.key for plate in others[-2:])),
+            say="So these are pictures of one space. "
+            "However it looks, each ellipse holds the very same steps.",
         )

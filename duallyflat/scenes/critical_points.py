@@ -51,11 +51,15 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             show("circle.R"),
             _measured("circle", circle),
             _visit("circle", circle, 0, 2.5),
+            say="Slide R around a circle, and plot half its squared distance from P. "
+            "At the bottom of the graph, the segment meets the circle squarely.",
         )
         yield beat(
             "But so is the farthest: a right angle only says the graph is level.",
             _measured("circle", circle),
             _visit("circle", circle, 1, 3.5),
+            say="Keep going, and we find a second right angle, at the very worst point. "
+            "The angle cannot tell a valley from a peak.",
         )
         yield beat(
             r"Now $S$ is the binomials, and \e{e-geodesics} run from $P$ to $R$.",
@@ -64,6 +68,9 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             show("arch.P", "arch.R"),
             sweep(3.5, arch=arch.slide[0]),
             draw("arch.graph"),
+            say="The same can happen with distributions. "
+            "This arch holds every coin, tossed twice, with chance u of heads. "
+            "Slide R along it, and plot KL from R to P.",
         )
         yield beat(
             "Three right angles: two minima, with a maximum between them."
@@ -71,6 +78,10 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             else "From this $P$ the divergence has a single minimum.",
             _measured("arch", arch),
             *(_visit("arch", arch, index, 2) for index in range(count)),
+            say="Stop wherever the corner is square. "
+            "First comes a valley, then a peak, and then a second valley. All three pass the same test."
+            if count == 3
+            else "Stop where the corner is square. From this P, we find just one valley. But that is luck.",
         )
         yield beat(
             "As $P$ moves, a minimum and a maximum appear or vanish together.",
@@ -81,6 +92,8 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             hold(0.5),
             sweep(3, moved=0),
             sweep(0.8, room=0),
+            say="Now move P, and watch the graph change shape. A valley and a peak can merge and disappear, "
+            "or be born as a pair, and their right angles go with them.",
         )
         yield beat(
             r"Reverse the order: on an \e{e-flat} $S$, the \m{m-projection} is always unique.",
@@ -89,6 +102,8 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             draw("reverse.graph", "reverse.R"),
             _measured("reverse", topic.reverse),
             _visit("reverse", topic.reverse, 0, 3),
+            say="Now use KL from P to R. The arch is straight in theta, "
+            "which is just the flatness that this order needs, so there is only one valley.",
         )
         yield beat(
             "Without the matching flatness, a right angle only marks a critical point.",
@@ -98,4 +113,6 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             ),
             draw("arch.feet"),
             formula(r"a right angle in the metric $\Leftrightarrow$ the divergence is level along $S$"),
+            say="So a perpendicular finds the level points. "
+            "To be sure of the closest, we need the right kind of flatness too.",
         )

@@ -40,9 +40,11 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             r"Train a small network on three classes, with \e{dropout}.",
             show("data", "wiring", "border", seconds=0),
             arrange("data", "network"),
-            formula(rf"tinted: no class has probability ${SURE}\qquad$step $\val{{step}}$"),
+            formula(rf"tinted: no class reaches probability ${SURE}\qquad$step $\val{{step}}$"),
             sweep(3, dropout=STEPS),
             show("input"),
+            say="A small network learns to sort points into three classes. "
+            "Once it is trained, we pick one input, x, to study.",
         )
         yield beat(
             rf"Keep each hidden unit with probability $\rho = {written(topic.keep)}$: "
@@ -51,6 +53,9 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             arrange("network", "triangle", widths=(4, 5)),
             formula(rf"a likelier mask has a larger disc$\qquad\val{{count}}$ of ${len(topic.masks)}$"),
             sweep(5, linear=True, listed=1),
+            say="Dropout keeps each hidden unit with probability rho. "
+            "Every pattern of kept units is a sub-network, "
+            "and each puts its own prediction in the triangle.",
         )
         yield beat(
             r"Their $\alpha$-mean is \m{arithmetic} at $\alpha = -1$, and \e{geometric} at $\alpha = 1$.",
@@ -62,13 +67,17 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             formula(rf"$\alpha = \val{{alpha}}\qquad${_OUTPUTS}"),
             sweep(3.5, alpha=1),
             show("mean.key"),
+            say="In practice we run just one network, with its weights scaled by rho. That is the ring. "
+            "Now slide from the arithmetic mean to the geometric, and we land exactly on it.",
         )
         yield beat(
-            r"Logits are linear in the mask, so \e{geometric} is weight-scaled at any input.",
+            r"At any input, the \e{geometric mean} is the weight-scaled output.",
             hide("input.label", seconds=0),
             arrange("data", "triangle"),
             formula(_OUTPUTS),
             sweep(5, tour=1),
+            say="That is no accident. With one hidden layer, the logits are linear in the mask, "
+            "and a geometric mean just averages logits. So it works at every input.",
         )
         yield beat(
             r"Does it help? Compare \m{plain training} and \e{dropout} on new data.",
@@ -77,14 +86,19 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             formula(r"test loss $= \mathrm{E}\,[-\log p(\mathrm{true\ class})]$"),
             _train("plain", 2.3),
             _train("dropout", 2.3),
+            say="But does dropout help? Train once without it and once with it, "
+            "and follow the loss on points that the network has never seen. Lower is better.",
         )
         yield beat(
             r"The \fisher{Fisher penalty} stands in for dropout, to second order.",
             formula(
                 r"loss $+\ \frac{1 - \rho}{2\rho}\,\Sigma_u\ \fisher{\Vert w_u\Vert^2}$,$\quad$"
-                r"the Fisher length of unit $u$'s weights out, squared"
+                r"the squared Fisher length of the weights out of unit $u$"
             ),
             _train("fisher", 2.8),
+            say="To second order, "
+            "the noise of dropout acts like a penalty on the Fisher length of the weights. "
+            "So try that instead.",
         )
         yield beat(
             r"Or penalise the model's \gap{bend}, its second fundamental form $L$.",
@@ -93,10 +107,14 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
                 "damped, in the Frobenius norm"
             ),
             _train("bend", 2.8),
+            say="Or try a different idea, and penalise how much the model bends. "
+            "That is not the same thing as dropout.",
         )
         yield beat(
-            "The geometric mean lands exactly. The losses are from one toy problem.",
+            "Weight scaling is the geometric mean. The losses are from one toy problem.",
             show("seeds", seconds=0),
             arrange("triangle", "losses"),
             formula(rf"mean test loss:$\quad${means}"),
+            say="So weight scaling is exact geometry. "
+            "The ranking of the losses is only one small experiment, with a dot for each seed.",
         )

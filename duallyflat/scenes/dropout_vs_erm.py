@@ -9,14 +9,28 @@ from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, but, formula, hide, hold, show, sweep
 
 
-def _outcome(contest: Contest) -> str:
+def _outcome(contest: Contest) -> tuple[str, str]:
+    """A caption and a speech."""
     if contest.trades:
-        return r"\e{Dropout} wins while the signal is weak, and then loses."
+        return r"\e{Dropout} wins while the signal is weak, and then loses.", (
+            "With little signal, shrinking removes mostly noise, and dropout does better. "
+            "As the truth moves away from zero, the same pull holds the fits back, "
+            "and the curves cross."
+        )
     if len(contest.crossings):
-        return "Which of the two wins changes with the signal."
+        return "Which of the two wins changes with the signal.", (
+            "Turn up the signal, and trace the risk of dropout too. "
+            "The curves cross, so neither method is better everywhere."
+        )
     if all(contest.dropout_leads):
-        return r"Here \e{dropout} wins at every signal shown."
-    return r"Here \e{dropout} gains nothing at any signal shown."
+        return r"Here \e{dropout} wins at every signal shown.", (
+            "Turn up the signal, and trace the risk of dropout too. "
+            "Over this range it stays lower: the noise it removes outweighs the bias it adds."
+        )
+    return r"Here \e{dropout} gains nothing at any signal shown.", (
+        "Turn up the signal, and trace the risk of dropout too. "
+        "Over this range, it never does better than plain fitting."
+    )
 
 
 class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
@@ -30,6 +44,8 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
     @classmethod
     def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Iterator[Beat]:
         top, contests = topic.strongest, topic.contests
+        outcome, verdict = _outcome(contests[topic.own])
+        all_trade = all(contest.trades for contest in contests.values())
         curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in contests)
 
         yield beat(
@@ -42,6 +58,8 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             ),
             sweep(2.2, signal=top),
             sweep(1.8, signal=topic.signal),
+            say="Here is a tiny model, with two weights, four outcomes, and a bend set by kappa. "
+            "Both true weights equal t, the signal.",
         )
         yield beat(
             rf"Fit every possible sample of size {topic.samples}: empirical risk minimisation, \m{{ERM}}.",
@@ -49,6 +67,8 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             but(show("erm", seconds=0), "erm.label"),
             formula(r"a likelier fit has a larger \m{ring}; each count has $\frac{1}{2}$ added"),
             sweep(4, listed=1),
+            say="Draw a sample, and choose the weights that fit it best. "
+            "We can list every sample there is, so each ring is one possible fit.",
         )
         yield beat(
             "The risk is the average divergence from truth to fit.",
@@ -59,6 +79,8 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             ),
             sweep(4, signal=top, erm=top),
             show("erm.label"),
+            say="Score each fit by KL from the truth to that fit, and average over the samples. "
+            "That is the risk, and we trace it as the signal grows.",
         )
         yield beat(
             r"Now fit the same samples with \e{dropout}.",
@@ -71,12 +93,17 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             but(show("dropout"), "dropout.label"),
             hold(0.6),
             hide("links"),
+            say="Now train with dropout, which switches weights off at random. "
+            "Watch the fits: it tends to pull them toward zero."
+            if topic.keep < 1
+            else "Now train with dropout. Here it keeps every weight, so the fits stay just where they were.",
         )
         yield beat(
-            _outcome(contests[topic.own]),
+            outcome,
             formula(r"risk at $t = \val{t}$:$\qquad$\m{ERM $\val{erm}$}$\qquad$\e{dropout $\val{dropout}$}"),
             sweep(6, signal=top, dropout=top),
             show("dropout.label", "crossing"),
+            say=verdict,
         )
         yield beat(
             "Try three models, whose curvature starts positive, zero and negative.",
@@ -86,12 +113,19 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             formula(rf"Gauss curvature at the truth:$\quad K_t = {curvatures}$"),
             sweep(6, signal=top, erm=top, dropout=top),
             show("erm.label", "dropout.label"),
+            say="Does curvature decide the winner? Run the same contest on three models. "
+            "At zero signal, one is curved like a sphere, one is flat, and one is curved like a saddle.",
         )
         yield beat(
             r"In all three, \e{dropout} wins at weak signal and loses at strong."
-            if all(contest.trades for contest in contests.values())
+            if all_trade
             else r"\e{Dropout} wins wherever its curve is below \m{ERM}'s.",
             hide("erm.now", "dropout.now"),
             show("crossing"),
-            formula(rf"exact risks for $N = {topic.samples}$ samples and $\rho = {written(topic.keep)}$"),
+            formula(rf"exact risks for sample size $N = {topic.samples}$ and $\rho = {written(topic.keep)}$"),
+            say="The story is the same in all three. "
+            "Here the winner turns on the signal, not on the sign of the curvature."
+            if all_trade
+            else "In each model, the lower curve wins. "
+            "These risks are exact, but they belong to one small example.",
         )

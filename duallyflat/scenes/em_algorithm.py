@@ -34,6 +34,8 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             hold(1),
             formula(rf"$R = {MODEL}$ with $u = \val{{u}}$"),
             sweep(2.5, start=topic.start),
+            say="Toss a coin twice, and count the heads. "
+            "Each bias gives one distribution, R, and together they form this arch. That is our model.",
         )
         yield beat(
             "We see only how often the tosses differ, so many $P$ fit the data.",
@@ -42,25 +44,32 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             formula(r"every $P$ with $p_1 = \val{observed}$"),
             sweep(2, wander=0.6),
             sweep(2, wander=0),
+            say="Suppose we are told only how often the two tosses differ. "
+            "That fixes a height, but any P along this line could be the truth.",
         )
         yield beat(
-            r"The \e{e-step} holds $R$, and slides $P$ to its \e{e-projection}.",
+            r"The \e{e-step} holds $R$, and slides $P$ to the \e{e-projection} of $R$.",
             arrange("chart", "fall", widths=(3, 2)),
             sweep(1.2, zoom=1),
             draw("tether", "fall", "trail", seconds=0.7),
             formula(live),
             sweep(2.5, time=1),
+            say="We want the closest pair, so take turns. "
+            "First freeze R, and move P until KL from P to R is least. This fills in the missing data.",
         )
         yield beat(
-            r"The \m{m-step} holds $P$, and slides $R$ to its \m{m-projection}.",
+            r"The \m{m-step} holds $P$, and slides $R$ to the \m{m-projection} of $P$.",
             formula(live),
             sweep(2.5, time=2),
+            say="Then freeze P, and move R. This fits the coin to the completed data.",
         )
         yield beat(
             "Each slide ends at a minimum, so the divergence never rises.",
             formula(live),
             [sweep(1, time=time) for time in range(3, min(end, _ONE_BY_ONE) + 1)],
             sweep(3, linear=True, time=end),
+            say="Now repeat, back and forth. At every turn, staying put is an option, "
+            "so the best move can never make the divergence any larger.",
         )
         yield beat(
             "The divergence can reach 0 only where the data meet the model.",
@@ -69,12 +78,16 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             formula(r"$\mathrm{KL}[P:R] = \val{kl}$ with data $p_1 = \val{observed}$"),
             sweep(1, observed=MISSING),
             sweep(3, observed=CROSSING),
+            say="Change the data. While the line passes above the arch, some divergence must remain. "
+            "Once they cross, a perfect fit exists.",
         )
         yield beat(
-            "They meet twice here, and the start decides which answer it nears.",
+            "Here they meet twice, and the start decides which answer we get.",
             formula(live),
             sweep(2, start=STARTS[topic.start > 0.5]),
             sweep(3, start=STARTS[topic.start <= 0.5]),
+            say="In fact there are two, since the data cannot tell heads from tails. "
+            "Start on the other side, and we head for the other answer.",
         )
         yield beat(
             r"Alternate \e{e-} and \m{m-projections}: no step raises the divergence.",
@@ -82,4 +95,6 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             sweep(2, start=topic.start, observed=topic.observed),
             sweep(1.2, zoom=1),
             show("trail.names"),
+            say="This is the em algorithm: two projections, taken in turn. "
+            "It never goes uphill, though where it ends can depend on where it began.",
         )

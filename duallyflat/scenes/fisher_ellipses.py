@@ -35,12 +35,17 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             sweep(1.8, tour=-1),
             hold(0.6),
             sweep(3, tour=1),
+            say=f"Start at {atlas.spoken_noun}, P, and step to a neighbour, Q. "
+            f"Call {atlas.divergence_name} from P to Q the cost of that step. "
+            "Now carry the same arrow around, and watch the cost.",
         )
         yield beat(
             rf"The \fisher{{Fisher metric}} measures a step by {atlas.yardstick}.",
             formula(length),
             hold(1.2),
             sweep(2.5, tour=0),
+            say="We want a ruler that follows the cost. "
+            "This formula is that ruler: it gives each small step a length, d s.",
         )
         yield beat(
             r"Turn the step and keep its length: it traces an \fisher{ellipse}.",
@@ -50,6 +55,9 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             sweep(4.5, turn=1),
             show("ellipse"),
             hide("trace", seconds=0),
+            say="Swing the arrow around, "
+            "letting it stretch or shrink so that its length by this ruler never changes. "
+            "Its tip draws the metric's own idea of a circle.",
         )
         yield beat(
             atlas.ellipse_caption,
@@ -57,6 +65,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             sweep(3, close=0),
             formula(r"\fisher{each ellipse: the steps of length $\val{radius}$}"),
             hold(1.5),
+            say=atlas.ellipse_speech,
         )
         yield beat(
             r"Compare the \gap{cost} of a step with \fisher{half its squared length}.",
@@ -65,15 +74,21 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             formula(costs),
             sweep(1.5, own=1),
             hold(1),
+            say="How well does the ruler predict the cost? "
+            "Walk out along the step, and plot the true divergence beside half the squared length.",
         )
         yield beat(
             "Shrink the step and zoom in: the two curves become one.",
             formula(rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"),
             sweep(5, shrink=topic.decades),
             hold(0.6),
+            say="For a long step they can differ. "
+            "But make it shorter and shorter, and the ratio of the two closes in on one.",
         )
         yield beat(
             r"To second order, the \gap{divergence} is \fisher{half the squared length}.",
             sweep(2.5, shrink=0),
             formula(costs),
+            say="So the Fisher metric is what the divergence looks like from very close up, "
+            "with one ellipse at every point.",
         )

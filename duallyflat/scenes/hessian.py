@@ -34,6 +34,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
             arrange("surface"),
             formula(rf"step $d$:$\quad {FORM} = a\,d_1^2 + 2b\,d_1 d_2 + c\,d_2^2,\quad${_ENTRIES}"),
             sweep(4.5, turn=SWING / 2),
+            say="Up close, a smooth function is its tangent plane plus a quadratic. "
+            "The Hessian, its matrix of second derivatives, gives that quadratic.",
         )
         yield beat(
             r"Each \gap{slice} through the centre has its own curvature.",
@@ -42,6 +44,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
             show("slice", "profile"),
             formula(r"along a unit vector $\gap{u}$, it is " + _SLICE),
             sweep(5.5, angle=180, traced=180, turn=0),
+            say="Cut the surface along a direction u, and ask how sharply the cut curves upward. "
+            "Now turn the cut through half a circle, and plot the answer as we go.",
         )
         yield beat(
             "The least and the greatest, a right angle apart, are the eigenvalues.",
@@ -51,6 +55,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
             hold(0.6),
             sweep(1.8, angle=(least + 90) % 180),
             show("eigen.1"),
+            say="Stop at the lowest value, and call it lambda one. "
+            "A quarter turn away is the highest, lambda two. These are the eigenvalues.",
         )
         yield beat(
             r"When both are positive, the \fisher{steps of length 1} form an ellipse.",
@@ -65,6 +71,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
                 r"its half-axes are $1/\sqrt{\lambda_1}$ and $1/\sqrt{\lambda_2}$: steeper means thinner"
             ),
             hold(2.2),
+            say="Suppose both are positive, and read the quadratic form as a squared length. "
+            "The unit steps then make an ellipse, which is narrowest where the bowl is steepest.",
         )
         yield beat(
             r"Lower $\lambda_1$ to zero, and steps along the trough have no length.",
@@ -72,6 +80,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
             formula(_SPECTRUM),
             sweep(4.5, first=0, room=1),
             hold(0.6),
+            say="Now flatten the gentler direction. The ellipse stretches until it opens into two lines, "
+            "and we can walk along the trough without covering any length at all.",
         )
         yield beat(
             r"Below zero it is a saddle, and some squared lengths are \cross{negative}.",
@@ -79,9 +89,14 @@ class Hessian(DiagramScene[hessian.Hessian]):
             show("falling", seconds=0),
             sweep(3.5, first=-bowl[0]),
             sweep(2.5, turn=-SWING),
+            say="Keep going, and that direction curves downward. "
+            "In the shaded wedges a step's squared length is negative, "
+            "which no ruler could ever report.",
         )
         yield beat(
-            "Only a bowl gives every step a length, so only a bowl is a metric.",
+            "Only a bowl gives every step a positive length, as a metric must.",
             formula(_SPECTRUM),
             sweep(4, first=first, second=second, turn=0, room=0),
+            say="So to measure lengths, a Hessian must curve upward in every direction. "
+            "That is what positive definite means, and it is why we want convex functions.",
         )

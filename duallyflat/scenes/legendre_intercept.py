@@ -30,19 +30,23 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
         nearer, farther = sorted(extremes, key=lambda each: abs(each - theta))
 
         yield beat(
-            r"On a \e{convex curve}, every point has its own \m{slope}.",
+            r"On a \e{strictly convex curve}, every point has its own \m{slope}.",
             arrange("primal"),
             draw("graph"),
             show("tangent"),
             formula(r"$\m{\eta} = \psi'(\e{\theta}) = \m{\val{slope}}$"),
             sweep(3, theta=theta),
+            say="Roll a tangent along the convex function psi. "
+            "Its slope, eta, only ever rises, so the slope alone tells us where we are.",
         )
         yield beat(
-            r"Each tangent cuts the vertical axis at its own \m{intercept}.",
+            r"Each tangent cuts the vertical axis at some height: its \m{intercept}.",
             hide("tangent.slope"),
             but(draw("intercept", seconds=0.6), "intercept.label"),
             formula(r"\m{intercept}$ = \e{\psi(\theta)} - \m{\eta}\,\e{\theta} = \m{\val{intercept}}$"),
             sweep(2.5, theta=low),
+            say="To pin down the line, we need one more number: "
+            "the height at which it crosses the vertical axis.",
         )
         yield beat(
             r"Plot minus the intercept against the slope: the \m{dual} appears.",
@@ -53,6 +57,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             sweep(4.5, theta=high, traced=1),
             sweep(1.2, theta=theta),
             show("dual.label", seconds=0.3),
+            say="Flip the sign of that height, and plot it against the slope. "
+            "As the tangent rolls, a new curve is traced out. This is the Legendre transform, psi star.",
         )
         yield beat(
             r"Slide the tangent to the origin: the dual is its \gap{greatest rise} above $\psi$."
@@ -65,6 +71,13 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             formula(r"$\gap{\eta x - \psi(x) = \val{rise}} \ \leq\ \m{\psi^*(\eta) = \val{dual}}$"),
             sweep(2.5, trial=topic.trials[1]),
             sweep(1.2, trial=theta),
+            say="Here is another view. "
+            "Move the line to the origin, and find where it stands highest against the curve. "
+            "That height is psi star."
+            if topic.psi.dual_at(theta) >= 0
+            else "Here is another view. "
+            "Move the line to the origin, and find where it comes closest to the curve. "
+            "Psi star is minus that gap.",
         )
         yield beat(
             r"The dual's slope is \e{$\theta$}: point and slope trade places.",
@@ -75,6 +88,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"${\psi^*}'(\m{\eta}) = \e{\theta = \val{theta}}$"
             ),
             sweep(3, theta=farther),
+            say="Now draw a tangent to the new curve. "
+            "Its slope is theta, the very point that we started from.",
         )
         yield beat(
             r"A parabola \fisher{bends} evenly, and its dual by the reciprocal."
@@ -87,6 +102,11 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"${\psi^*}''(\m{\eta}) = 1/\psi''(\e{\theta}) = \fisher{\val{dual_bend}}$"
             ),
             sweep(3, theta=nearer),
+            say="The two slopes undo each other, so the second derivatives multiply to one. "
+            "For a parabola, both are constant."
+            if is_parabola
+            else "The two slopes undo each other, so the second derivatives multiply to one. "
+            "As one curve sharpens, the other flattens.",
         )
         yield beat(
             r"Transform the dual in the same way, and \e{$\psi$} comes back.",
@@ -99,6 +119,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r" = \e{\psi(\theta) = \val{psi}}$"
             ),
             sweep(3.5, theta=high, back=1),
+            say="So play the same game on the dual. Roll its tangent, flip the intercept, "
+            "and we trace out exactly the function that we began with.",
         )
         yield beat(
             r"Two convex functions, each the record of the other's tangents.",
@@ -108,4 +130,5 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             jump(back=0),
             sweep(1.2, theta=theta, room=0),
             but(show("tangent.slope", "dual_tangent.slope", "intercept", "height"), "intercept.word"),
+            say="Nothing was lost. At matching points, psi and psi star always add up to theta times eta.",
         )

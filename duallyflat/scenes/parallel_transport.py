@@ -7,6 +7,25 @@ from duallyflat.diagrams.topics.parallel_transport import PAIRS, PRODUCT, Rule
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
 
+_RULES = {
+    "e": "One way is to use the theta chart. "
+    "Slide u across it without turning or stretching it there, "
+    "whatever it does in other charts.",
+    "m": "The eta chart has just as good a claim. "
+    "So slide v across that one, keeping it parallel to itself all the way.",
+}
+
+
+def _one_rule(rule: Rule, drifts: bool) -> str:
+    opening = (
+        "What if both arrows follow the theta chart?" if rule == "e" else "Or both follow the eta chart?"
+    )
+    if drifts:
+        return (
+            f"{opening} The inner product wanders off, so the {rule}-rule alone does not respect the metric."
+        )
+    return f"{opening} This time the inner product holds steady, but in general one rule is not enough."
+
 
 def _back_at_p(rules: tuple[Rule, Rule] = PAIRS[0]) -> list[Move]:
     return [hide("u", "v", "dot", "unit", seconds=0.3), jump(time=0, pair=PAIRS.index(rules))]
@@ -36,6 +55,9 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             formula(atlas.definition),
             sweep(1.5, close=0),
             show("Q", "route"),
+            say="Here are two arrows at P, called u and v. "
+            "Their inner product is the cosine of the angle that the metric sees. "
+            "How should we carry them to Q?",
         )
         for rule, name, symbol, plate in (
             ("e", "u", r"\theta", atlas.natural),
@@ -49,6 +71,7 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
                 show(name, seconds=0.3),
                 formula(plate.definition),
                 sweep(3, time=1),
+                say=_RULES[rule],
             )
         yield beat(
             "Carry them together: their lengths may change, their inner product cannot.",
@@ -59,18 +82,21 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             sweep(4, time=1),
             jump(graphed=1),
             show("graph.mixed.label"),
+            say="Now move both at once, each by its own rule. Either arrow may stretch or turn. "
+            "Yet look at their inner product: the graph is perfectly level.",
         )
         for count, rules in enumerate(PAIRS[1:], start=2):
             rule = rules[0]
             yield beat(
                 rf"Carry both by the \{rule}{{{rule}-rule}}, and "
-                + ("it drifts." if topic.drifts(rules) else "here it happens to stay put."),
+                + ("the product drifts." if topic.drifts(rules) else "here the product stays put."),
                 _back_at_p(rules),
                 but(show("u", "v", "dot", f"graph.{rule}", seconds=0.3), f"graph.{rule}.label"),
                 formula(product),
                 sweep(3, time=1),
                 jump(graphed=count),
                 show(f"graph.{rule}.label"),
+                say=_one_rule(rule, topic.drifts(rules)),
             )
         yield beat(
             "Both rules are flat: by any route, the same vectors arrive.",
@@ -80,9 +106,13 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             formula(product + " at $Q$"),
             sweep(1.8, detour=1),
             sweep(1.8, detour=0),
+            say="Go back to one rule each, and bend the route. "
+            "The arrows at Q don't move, since their components never changed.",
         )
         yield beat(
             r"The product pairs \e{$\theta$ components} with \m{$\eta$ components}. Each rule fixes one.",
             formula(rf"${PRODUCT} = \e{{u_\theta}}\cdot\m{{v_\eta}} = \val{{product}}$"),
             hold(1),
+            say="And here is the secret. The inner product is u in theta, dotted with v in eta. "
+            "That is why the rules are called dual.",
         )

@@ -44,6 +44,9 @@ class Projection(DiagramScene[projection.Projection]):
                 r"   angle at $R$ in the metric: $\val{angle}$"
             )
 
+        def spoken(kind: Kind) -> str:
+            return f"{topic.atlas.divergence_name} from {'P to R' if kind == 'm' else 'R to P'}"
+
         def landed(kind: Kind) -> Move:
             return show(f"Q_{kind}", f"{kind}.leg", f"{kind}.corner", f"{kind}.lowest")
 
@@ -62,6 +65,8 @@ class Projection(DiagramScene[projection.Projection]):
             formula(rf"measure it by $\{first}{{{topic.name(first)}}} = \val{{direct}}$"),
             sweep(2.5, place=far),
             draw(f"{first}.graph"),
+            say="Suppose we must replace P by a member of a smaller family, S. "
+            f"Let a candidate, R, slide along it, and keep track of {spoken(first)}.",
         )
         yield beat(
             "$P$ is in $S$, so the closest member is $P$ itself."
@@ -75,6 +80,10 @@ class Projection(DiagramScene[projection.Projection]):
             landed(first),
             hide("tether", seconds=0),
             hold(0.5),
+            say="Here P already belongs to S. So R slides right onto it, and the divergence falls to zero."
+            if topic.is_member
+            else f"Join P to R by an {first}-geodesic, and watch the angle. "
+            "Just as the graph bottoms out, the corner becomes square.",
         )
         yield beat(
             f"$S$ is {flat}, so Pythagoras makes every other $R$ farther.",
@@ -83,6 +92,8 @@ class Projection(DiagramScene[projection.Projection]):
             theorem(first),
             sweep(2, place=far),
             sweep(3, place=near),
+            say="Why is this the best? For any other member, the divergence splits in two: "
+            "a fixed part between P and the foot, and a part along S, which can only add.",
         )
         yield beat(
             "Reverse the divergence, and find the closest member again.",
@@ -95,6 +106,8 @@ class Projection(DiagramScene[projection.Projection]):
             sweep(3, place=topic.places[second]),
             landed(second),
             hide("tether", seconds=0),
+            say=f"But the order matters. Use {spoken(second)} instead, "
+            f"and the lowest point is found by dropping an {second}-geodesic onto S.",
         )
         both_ways = len(topic.flatness) == 2
         yield beat(
@@ -105,6 +118,11 @@ class Projection(DiagramScene[projection.Projection]):
             show("bar", "onward"),
             theorem(second, "" if both_ways else r" + \cross{\mathrm{leftover}}"),
             sweep(2.5, place=topic.slide(second)[0]),
+            say="This S is straight in both charts, so Pythagoras applies again, "
+            "and the bars match wherever R goes."
+            if both_ways
+            else "This time the path on to R need not stay in S, so its corner need not be square. "
+            "That can leave something over.",
         )
         if topic.portrait:
             yield beat(
@@ -117,6 +135,9 @@ class Projection(DiagramScene[projection.Projection]):
                     r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
                 ),
                 sweep(3, place=topic.places["m"]),
+                say="This is just what fitting a model does. "
+                "The average log likelihood is a constant minus KL from P to R, "
+                "so one peaks where the other is least.",
             )
         yield beat(
             "Each order of the divergence has its own foot of the perpendicular.",
@@ -125,4 +146,6 @@ class Projection(DiagramScene[projection.Projection]):
             formula(
                 rf"$Q_m$ minimises $\m{{{topic.name('m')}}}$, and $Q_e$ minimises $\e{{{topic.name('e')}}}$"
             ),
+            say="So there are two projections, one for each order, "
+            "and each is found by dropping a perpendicular.",
         )

@@ -26,6 +26,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
     @classmethod
     def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
         leg, between = topic.sweeps.leg, topic.atlas.divergence
+        name = topic.atlas.divergence_name
         theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
         school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
@@ -42,6 +43,8 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             sweep(1.5, school_tilt=SCHOOL_SWING),
             sweep(1.5, school_tilt=0),
             formula(school),
+            say="Start with the theorem from school. The two small squares together match the large one. "
+            "Tilt one side, and the match fails. Restore the right angle, and it returns.",
         )
         yield beat(
             f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
@@ -58,6 +61,8 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
                 r" as $\m{\frac{1}{2}PQ^2}$ did"
             ),
             hold(1.5),
+            say=f"Now let P be {topic.atlas.spoken_noun}, and walk to Q along an m-geodesic, "
+            f"which is straight in eta. In place of half a square, we use {name} from P to Q.",
         )
         yield beat(
             f"Turn by a right angle, and go straight in the {topic.atlas.natural.title}.",
@@ -67,19 +72,25 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             show("corner", "second.label"),
             formula(rf"a right angle in the metric: ${pairing} = 0$"),
             hold(0.8),
+            say="At Q, turn through a right angle, as the metric sees it. "
+            "Then head for R along an e-geodesic, which is straight in theta.",
         )
         yield beat(
             "The divergences add exactly, however far you go.",
             formula(rf"${theorem}$"),
             sweep(2, leg=0.4 * leg),
             sweep(2, leg=leg),
+            say=f"Stack the two legs, and they equal {name} from P to R. "
+            "This is no approximation: it holds at any size.",
         )
         yield beat(
-            r"Tilt the leg, and a \cross{leftover} appears, of either sign.",
+            r"Tilt the leg, and a \cross{leftover} can appear, of either sign.",
             formula(rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
             sweep(2, tilt=SWING),
             hold(1),
             sweep(3, tilt=-SWING),
+            say="The angle is what matters. Lean the second leg one way, and then the other. "
+            "The direct divergence can now be too large, or too small.",
         )
         yield beat(
             r"The \cross{leftover} is the cosine term, and a right angle removes it.",
@@ -89,6 +100,8 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             ),
             hold(1),
             sweep(2.5, tilt=0),
+            say="The difference is the first leg in eta, dotted with the second in theta. "
+            "Square the corner, and it vanishes.",
         )
         yield beat(
             "Swap the kinds of leg and reverse each divergence: it holds again.",
@@ -101,6 +114,8 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             but(show(*triangle), "corner", "second.label"),
             sweep(2, leg=topic.sweeps.dual_leg),
             show("corner", "second.label"),
+            say="There is a mirror image, too. "
+            "Take the e-geodesic first, and the divergences add up from R back to P.",
         )
         yield beat(
             r"An \m{m-leg}, an \e{e-leg} and a right angle: divergences add."
@@ -110,4 +125,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
             formula(rf"${theorem}$" if topic.tilt == 0 else rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
             show(*triangle, seconds=0.8),
+            say="So Pythagoras survives, provided that each leg is straight in its own chart."
+            if topic.tilt == 0
+            else "With a tilted corner we keep the leftover, just as the law of cosines does in the plane.",
         )

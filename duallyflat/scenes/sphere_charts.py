@@ -37,6 +37,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             arrange("globe", "map", widths=(4, 5)),
             formula(_PLACE),
             sweep(2.5, facing=topic.longitude - 15),
+            say="How do we say where a point is on a sphere? "
+            "Two numbers will do, and they place it on a flat map.",
         )
         yield beat(
             r"But at the \gap{date line}, a small step makes the longitude jump.",
@@ -44,6 +46,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             show("dateline", "trail", seconds=0.3),
             sweep(1.4, latitude=30, longitude=seam - 30, facing=seam - 10),
             sweep(3, longitude=seam + 30, trail=60),
+            say="Now walk east, across the date line. "
+            "On the globe nothing happens, but on the map we leap from one side to the other.",
         )
         yield beat(
             "And near a pole, a tiny loop runs through every longitude.",
@@ -53,6 +57,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             sweep(1.3, latitude=82, elevation=45),
             show("trail", "torn", seconds=0.3),
             sweep(3, longitude=seam + 390, trail=360),
+            say="The pole is worse. "
+            "A short stroll around it crosses the entire map, whose top edge is really a single point.",
         )
         yield beat(
             r"Instead, cast rays from the \e{north pole} onto the equator's plane.",
@@ -63,6 +69,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             formula(r"latitude $\val{cap_north}$ lands at radius $\e{r_N = \val{edge_north}}$"),
             sweep(2.4, north=0, elevation=ELEVATION, facing=seam - 30),
             sweep(3.2, north=OVERLAP, reach=WIDEST, elevation=25, facing=seam - 55),
+            say="So try another way. Draw a ray from the north pole through each point, "
+            "and mark where it meets the plane of the equator. The sphere unrolls without a tear.",
         )
         yield beat(
             r"That misses a cap, so cast rays from the \m{south pole} too.",
@@ -73,6 +81,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             formula(r"latitude $\val{cap_south}$ lands at radius $\m{r_S = \val{edge_south}}$"),
             sweep(1.6, south=0, facing=seam - 70),
             sweep(2.4, south=OVERLAP, reach=WIDEST, elevation=-25, facing=seam - 100),
+            say="Points near that pole fly off toward infinity, so we stop short of it. "
+            "Rays from the south pole pick up what we left out.",
         )
         yield beat(
             r"Together they cover the globe, with no jump at the \gap{date line}.",
@@ -83,6 +93,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             arrange("north", "globe", "south", widths=_ROW),
             formula(_PLACE),
             sweep(3, longitude=seam + 40, trail=80, facing=seam + 40 - SIDEWAYS),
+            say="Now we have two flat discs, and every point is on at least one. "
+            "Cross the date line again, and both images glide smoothly on.",
         )
         yield beat(
             rf"They \fisher{{overlap}} between $\pm{degrees(OVERLAP)}$, where the two radii multiply to 1.",
@@ -94,10 +106,14 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             formula(PRODUCT),
             sweep(1.6, latitude=50, reach=2.9, elevation=14),
             sweep(3.2, latitude=-50),
+            say="A point in this band has a place on both discs. "
+            "As it moves, one radius shrinks while the other grows, and their product is always one.",
         )
         yield beat(
             r"Two charts, joined smoothly by $r \mapsto 1/r$: that is a manifold.",
             sweep(2, linear=False, reach=topic.reach, elevation=ELEVATION, **last),
             arrange("north", "globe", "south", widths=_ROW),
             formula(topic.product),
+            say="So to change charts, keep the direction and invert the radius. "
+            "A space covered by charts that fit smoothly together is called a manifold.",
         )

@@ -33,6 +33,8 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             draw("tangent"),
             sweep(2, base=far),
             sweep(2, base=base),
+            say="Here is a convex function, psi. Pick a base point and draw the tangent there. "
+            "Wherever we roll it, the line stays underneath the curve.",
         )
         yield beat(
             r"Its \gap{height above the tangent} is the Bregman divergence.",
@@ -45,6 +47,8 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
                 r" = \gap{\val{gap}}$"
             ),
             hold(1.5),
+            say="Now slide a probe away from the base. "
+            "The tangent predicts a value for psi, and its shortfall is called the Bregman divergence.",
         )
         yield beat(
             "It is zero at the base and positive everywhere else.",
@@ -53,6 +57,8 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             draw("profile"),
             sweep(3, probe=near_end),
             sweep(2.5, probe=far),
+            say="Plot that gap on its own, and move the probe back and forth. "
+            "It closes only at the base, and opens on either side, much as a squared distance would.",
         )
         yield beat(
             "Swap the two points. Here the gaps agree, but that is rare."
@@ -65,6 +71,11 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             show("copy", seconds=0.2),
             sweep(1.5, compare=1),
             hold(0.6),
+            say="Now put the tangent at the probe, and measure at the base. "
+            "Here the two gaps happen to match, but in general the order matters."
+            if symmetric
+            else "Now put the tangent at the probe, and measure at the base. "
+            "Side by side, the two gaps are different, so the order matters.",
         )
         yield beat(
             r"Zoom in on the base, and the gap becomes a \fisher{parabola}."
@@ -79,14 +90,22 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
                 else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
             ),
             sweep(4, zoom=1),
+            say="Bring the probe in close, and magnify. "
+            "The gap approaches half the second derivative, times the square of the step."
+            if topic.has_parabola
+            else "Bring the probe in close, and magnify. "
+            "At this base the second derivative is zero, so the gap is flatter than any parabola.",
         )
         yield beat(
-            r"The \fisher{curvature} prices a small step at each place: it is the metric.",
+            r"The \fisher{curvature} prices a small step at each place: it is the metric $g$.",
             hide("gap", "probe"),
             formula(r"$\fisher{g(\theta_0) = \psi''(\theta_0) = \val{metric}}$"),
             sweep(1.5, zoom=0),
             sweep(2.5, base=far_end),
             sweep(2.5, base=base),
+            say="Now move the base, and the parabola follows. "
+            "The more sharply psi curves, the more a small step costs. "
+            "That second derivative is our metric, g.",
         )
         yield beat(
             r"One convex function gives both a \gap{divergence} and a \fisher{metric}.",
@@ -95,4 +114,6 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \fisher{{\psi''(\theta_0) = \val{{metric}}}}$"),
             sweep(1.5, probe=topic.probe),
             show("tangent.label"),
+            say="So a single function does two jobs. "
+            "Its tangents compare points that are far apart, and its curvature measures small steps.",
         )

@@ -11,6 +11,12 @@ _BLENDS = {
     "e": r"\e{\theta(t)} = (1 - t)\,\e{\theta_P} + t\,\e{\theta_Q}",
     "m": r"\m{\eta(t)} = (1 - t)\,\m{\eta_P} + t\,\m{\eta_Q}",
 }
+_STRAIGHTENING = {
+    "e": "Why call the other two straight? Look at the same paths with theta on the axes. "
+    "The e-geodesic is a line, and its traveller keeps a steady pace.",
+    "m": "Now put eta on the axes. The paths are still the same, "
+    "but this time it is the m-geodesic that runs along a ruler.",
+}
 
 
 def _walk(path: str, to: float, seconds: float) -> Move:
@@ -41,6 +47,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             hold(0.6),
             show("scout", seconds=0.3),
             sweep(3.5, scout=1),
+            say=f"Take {atlas.spoken_noun}, P, and another, Q. "
+            "There are countless ways to turn one into the other. "
+            "Which of them deserves to be called straight?",
         )
         yield beat(
             atlas.e_caption,
@@ -49,6 +58,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             formula(rf"{atlas.natural.definition}$\qquad {_BLENDS['e']}, \quad t = \val{{t_e}}$"),
             _walk("e", 1, 4),
             show("e.label"),
+            say=atlas.e_speech,
         )
         yield beat(
             atlas.m_caption,
@@ -59,6 +69,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             hold(1.2),
             _walk("m", 1, 2.2),
             show("m.label"),
+            say=atlas.m_speech,
         )
         yield beat(
             f"Now measure each step by {atlas.yardstick}.",
@@ -67,6 +78,8 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             but(show("dot", "fisher"), "fisher.label"),
             formula(r"so far:$\quad$" + lengths),
             sweep(5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
+            say="A third answer is to take the shortest route. "
+            "Send three travellers off together, and add up the Fisher length of every little step.",
         )
         yield beat(
             "Here all three follow one track, so their lengths agree."
@@ -74,6 +87,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             else r"By that measure, the \fisher{Fisher–Rao geodesic} is the shortest path.",
             formula(r"lengths:$\quad$" + lengths),
             show("fisher.label"),
+            say="For these two ends, all three cover the same ground, so none is shorter."
+            if topic.coincide
+            else "No path beats the Fisher–Rao geodesic. Its length is the distance from P to Q.",
         )
         for position, path, symbol in ((1, "e", r"\theta"), (2, "m", r"\eta")):
             yield beat(
@@ -86,6 +102,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
                 sweep(2.5 if topic.bends(position) else 0, chart=position),
                 formula(f"${_BLENDS[path]}$"),
                 sweep(2.2, linear=True, **{path: 1}),
+                say=_STRAIGHTENING[path],
             )
         yield beat(
             r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",
@@ -93,4 +110,6 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             jump(e=1, m=1),
             formula(r"lengths:$\quad$" + lengths),
             arrange(*topic.charts),
+            say="So straight can mean three things. "
+            "In Euclid's plane they agree, but in general we must say which one we mean.",
         )

@@ -34,6 +34,7 @@ class Atlas(ABC):
     noun: str  # one point, as a caption would say it
     subject = "distribution"  # what a portrait shows
     yardstick = "how much the distribution changes"  # what the metric measures a step by
+    divergence_name = "KL"  # as a narrator says it, before "from P to Q"
     definition: str  # a formula that says what the points are
     footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
     symbols: str  # the ordinary parameters
@@ -49,10 +50,31 @@ class Atlas(ABC):
     tour: tuple[Plate, ...]  # every chart, starting with the one whose grid is bent
     area_formula: str  # a cell's area in `stretched` over its area in the first chart
     area_caption: str
+    area_speech: str  # a speech is what a narrator says over its caption
     e_caption: str = r"Average the exponents, and you walk the \e{e-geodesic}."
+    e_speech = (
+        "One answer is to blend the natural parameters, theta, at a steady rate. "
+        "This is the e-geodesic, where e stands for exponential."
+    )
     m_caption: str
+    m_speech = (
+        "Or mix the two distributions, and follow the member of the family that has the same moments, eta. "
+        "This is the m-geodesic, where m stands for mixture."
+    )
     line_element = r"d\theta\cdot\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
     ellipse_caption = r"Every point has its \fisher{ellipse}. Where it is thin, steps are costly."
+    ellipse_speech = (
+        "Do the same at every point. "
+        "Where an ellipse is narrow, a small change of coordinates already counts as a full step."
+    )
+
+    @property
+    def spoken_noun(self) -> str:
+        return self.noun
+
+    @property
+    def spoken_yardstick(self) -> str:
+        return self.yardstick
 
     @property
     def stretched(self) -> Plate:

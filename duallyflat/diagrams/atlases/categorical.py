@@ -65,6 +65,8 @@ class CategoricalAtlas(Atlas):
         (r"\theta_1 = \log(p_1/p_0)", r"\theta_2 = \log(p_2/p_0)"),
         r"$\e{\theta} = (\log(p_1/p_0),\ \log(p_2/p_0)) = \val{coordinates}$",
         r"A chart gives it two numbers: here, its \e{logits}.",
+        speech="To find our way, we draw a grid. "
+        "Its axes are the logits: the log odds of two faces against the third.",
     )
     centred = Plate(
         "centred",
@@ -74,6 +76,8 @@ class CategoricalAtlas(Atlas):
         r"$\bar z_i = \log p_i - \frac{1}{3}\,(\log p_0 + \log p_1 + \log p_2)$",
         "Centre the logits: the grid shears, the bars do not move.",
         isotropy=1,
+        speech="To treat all three faces alike, subtract the average of the log probabilities. "
+        "The grid leans, but the die is the same.",
     )
     home = expectation = Plate(
         "expectation",
@@ -86,6 +90,8 @@ class CategoricalAtlas(Atlas):
         base_ticks=((0, "$p_0 = 1$"), (1, "$p_1 = 1$")),
         whole=((-0.04, 1.04), (0, 1.08 / WHOLE_ASPECT)),
         isotropy=1,
+        speech="Now use the probabilities themselves, called eta. "
+        "However large the logits grow, we stay inside this triangle.",
     )
     roots = Plate(
         "roots",
@@ -97,14 +103,32 @@ class CategoricalAtlas(Atlas):
         _quarter_disc,
         whole=((-0.1, 2.2 * WHOLE_ASPECT - 0.1), (-0.1, 2.1)),
         isotropy=1,
+        speech="Finally, take twice the square root of each probability. "
+        "The squares add up to four, so every die lies on a sphere.",
     )
     tour = (natural, centred, expectation, roots)
     area_formula = r"p_0\,p_1\,p_2"
     area_caption = r"Equal \gap{cells} of logits shrink near the edge: saturation."
+    area_speech = (
+        "Follow one cell. "
+        "Its area is multiplied by all three probabilities, so it is crushed wherever a face is rare."
+    )
     e_caption = r"Average the logits, and you walk the \e{e-geodesic}."
+    e_speech = (
+        "One answer is to blend the logits, theta, at a steady rate. "
+        "This is the e-geodesic, where e stands for exponential."
+    )
     m_caption = r"Average the probabilities instead: that is the \m{m-geodesic}."
+    m_speech = (
+        "Or blend the probabilities, eta, as if we chose at random which die to roll. "
+        "This is the m-geodesic, where m stands for mixture."
+    )
     line_element = r"dp_0^2/p_0 + dp_1^2/p_1 + dp_2^2/p_2"
     ellipse_caption = r"Rare outcomes are costly to change, so \fisher{ellipses} flatten near an edge."
+    ellipse_speech = (
+        "Do the same at every point. A small change is easy to notice in a rare outcome, "
+        "so the ellipses are squashed against the edges."
+    )
 
     def checked(self, point: Array) -> Array:
         if point.min() < _RAREST:

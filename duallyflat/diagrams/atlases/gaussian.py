@@ -42,6 +42,7 @@ class GaussianAtlas(Atlas):
         lambda x, y: only_within(x, y, _ANY, _POSITIVE, _NONE),
         edge_near=lambda points: xy(points[..., 0], -0.05 * points[..., 1]),
         isotropy=np.sqrt(2),
+        speech="To find our way, we draw a grid. The mean, mu, runs across, and the width, sigma, runs up.",
     )
     expectation = Plate(
         "expectation",
@@ -52,6 +53,8 @@ class GaussianAtlas(Atlas):
         r"Name it by its \m{moments}: the grid bends, the bell does not.",
         _above_parabola,
         edge_near=lambda points: xy(points[..., 0], points[..., 0] ** 2 - 0.1 * points[..., 1] ** 2),
+        speech="We could just as well give the averages of x and of x squared, called eta. "
+        "The grid bends, but the bell never moves.",
     )
     natural = Plate(
         "natural",
@@ -59,16 +62,26 @@ class GaussianAtlas(Atlas):
         r"\e{natural parameters $\theta$}",
         (r"\theta_1 = \mu/\sigma^2", r"\theta_2 = -1/(2\sigma^2)"),
         r"$\e{\theta} = (\mu/\sigma^2,\ {-1}/(2\sigma^2)) = \val{coordinates}$",
-        r"Or by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
+        r"Or name it by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
         lambda x, y: only_within(x, y, _ANY, _NEGATIVE, _NONE),
         edge_near=lambda points: xy(points[..., 0], 0.03) / points[..., 1:] ** 2,
+        speech="A third choice is theta, the two coefficients in the exponent. "
+        "The grid warps again, and it is still the same bell.",
     )
     tour = (home, expectation, natural)
     area_formula = r"2\sigma"
     area_caption = r"\gap{Cells} that were equal now grow with the width."
+    area_speech = (
+        "Follow one cell upward. "
+        "In the old chart its area was fixed, but here it is multiplied by twice the width."
+    )
     m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
     line_element = r"(d\mu^2 + 2\,d\sigma^2)/\sigma^2"
     ellipse_caption = r"Narrow bells are easy to tell apart, so the \fisher{ellipses} shrink with $\sigma$."
+    ellipse_speech = (
+        "Do the same at every point. A shift that a wide bell barely notices is obvious for a narrow one, "
+        "so the ellipses shrink toward the axis."
+    )
 
     def checked(self, point: Array) -> Array:
         least = max(_NARROWEST, _NARROWEST_SHARE * abs(point[0]))

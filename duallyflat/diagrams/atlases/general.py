@@ -23,13 +23,27 @@ class GeneralAtlas(Atlas):
     """Its points are θ, it has no densities, and its divergence is written D_ψ."""
 
     noun = r"an input to $\psi$"
+    spoken_noun = "an input to the potential psi"
     yardstick = r"the curvature of $\psi$"
+    spoken_yardstick = "the curvature of psi"
     symbols = r"\theta"
+    divergence_name = "the divergence"
     default_leg = 1.0
     area_formula = r"\det\,\nabla^2\psi"
     area_caption = r"The curvature of $\psi$ says how much each \gap{cell} is stretched."
+    area_speech = (
+        "Follow one cell across the grid. Its area is multiplied by the determinant of the Hessian of psi."
+    )
     e_caption = r"Average the inputs $\theta$, and you walk the \e{e-geodesic}."
+    e_speech = (
+        "One answer is to blend the inputs, theta, at a steady rate. "
+        "The path that we get is called the e-geodesic."
+    )
     m_caption = r"Average the slopes $\eta = \nabla\psi$ instead: that is the \m{m-geodesic}."
+    m_speech = (
+        "Or blend the slopes, eta, and at each moment find the point that has those slopes. "
+        "This path is called the m-geodesic."
+    )
 
     def __init__(self, family: Family) -> None:
         self.family = family
@@ -48,6 +62,8 @@ class GeneralAtlas(Atlas):
             r"$\e{\theta} = (\theta_1,\,\theta_2) = \val{coordinates}$",
             r"A chart gives it two numbers: here, \e{$\theta$} itself.",
             partial(self._edge, self._domain_edge, "outside the domain"),
+            speech="The simplest way is to give the two inputs themselves, called theta, "
+            "and draw their grid.",
         )
         self.expectation = Plate(
             "expectation",
@@ -57,6 +73,8 @@ class GeneralAtlas(Atlas):
             r"$\m{\eta} = \nabla\psi(\e{\theta}) = \val{coordinates}$",
             r"No two points share a \m{slope}, so the slopes name them too.",
             partial(self._edge, self._slope_edge, "not a slope"),
+            speech="We could just as well give the two slopes of psi, called eta. "
+            "Because psi is strictly convex, they tell us exactly where we are.",
         )
         self.tour = (self.natural, self.expectation)
 

@@ -17,7 +17,7 @@ from duallyflat.geometry import Array, Beta, Chart, Gamma, PositiveMeasures
 _LEAST, _MOST = 1e-2, 1e6
 
 
-def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str) -> Plate:
+def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str, speech: str) -> Plate:
     return Plate(
         "ordinary",
         chart,
@@ -27,6 +27,7 @@ def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str) -
         caption,
         lambda x, y: only_within(x, y, (0, np.inf), (0, np.inf), "not positive"),
         edge_near=lambda points: -0.05 * points,
+        speech=speech,
     )
 
 
@@ -60,6 +61,10 @@ class _PositiveAtlas(Atlas):
     line_element = r"\mathrm{E}[(d\,\log\,p)^2]"
     area_formula = r"\det\,\nabla^2\psi"
     area_caption = r"\gap{Cells} that were equal now differ in size."
+    area_speech = (
+        "Follow one cell across the grid. "
+        "The factor that scales its area changes from place to place, so area depends on the chart."
+    )
     m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
 
     def checked(self, point: Array) -> Array:
@@ -92,6 +97,7 @@ class GammaAtlas(_PositiveAtlas):
         "k",
         r"\beta",
         "A chart gives it two numbers: here, its shape and its rate.",
+        speech="To find our way, we draw a grid. The shape runs across, and the rate runs up.",
     )
     expectation = Plate(
         "expectation",
@@ -101,6 +107,8 @@ class GammaAtlas(_PositiveAtlas):
         r"$\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,x) = \val{coordinates}$",
         r"Name it by its \m{moments}: the grid bends, the density does not.",
         _left_of_logarithm,
+        speech="We could just as well give the averages of log x and of x, called eta. "
+        "The grid bends, but the density never moves.",
     )
     natural = Plate(
         "natural",
@@ -108,9 +116,11 @@ class GammaAtlas(_PositiveAtlas):
         r"\e{natural parameters $\theta$}",
         (r"\theta_1 = k - 1", r"\theta_2 = -\beta"),
         r"$\e{\theta} = (k - 1,\ {-\beta}) = \val{coordinates}$",
-        r"Or by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
+        r"Or name it by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
         lambda x, y: only_within(x, y, (-1, np.inf), (-np.inf, 0), "no density"),
         edge_near=lambda points: points * (-0.05, 0.05) - (1, 0),
+        speech="A third choice is theta, the two coefficients in the exponent. "
+        "That only shifts the shape and flips the rate, so the grid is straight again.",
     )
     tour = (home, expectation, natural)
 
@@ -133,6 +143,7 @@ class BetaAtlas(_PositiveAtlas):
         "a",
         "b",
         "A chart gives it two numbers: here, its shape parameters.",
+        speech="To find our way, we draw a grid, with one shape parameter across and the other up.",
     )
     expectation = Plate(
         "expectation",
@@ -142,6 +153,8 @@ class BetaAtlas(_PositiveAtlas):
         r"$\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,\log(1 - x)) = \val{coordinates}$",
         r"Name it by its \m{moments}: the grid bends, the density does not.",
         _under_log_simplex,
+        speech="We could also give the average logs of x and of one minus x, called eta. "
+        "The grid bends, but the density never moves.",
     )
     natural = Plate(
         "natural",
@@ -152,6 +165,8 @@ class BetaAtlas(_PositiveAtlas):
         r"Its \e{exponents} only shift the first chart, so the grid is square again.",
         lambda x, y: only_within(x, y, (-1, np.inf), (-1, np.inf), "no density"),
         edge_near=lambda points: -0.05 * points - 1,
+        speech="A third choice is theta, the two powers in the density. "
+        "Each is a shape parameter minus one, so the grid straightens out.",
     )
     tour = (home, expectation, natural)
 
@@ -172,7 +187,15 @@ class MeasuresAtlas(_PositiveAtlas):
     area_formula = r"1/(w_1 w_2)"
     line_element = r"dw_1^2/w_1 + dw_2^2/w_2"
     e_caption = r"Average the logarithms, and you walk the \e{e-geodesic}."
+    e_speech = (
+        "One answer is to blend the logarithms, theta, so that each weight changes by equal factors. "
+        "This is the e-geodesic."
+    )
     m_caption = r"Average the weights instead: that is the \m{m-geodesic}."
+    m_speech = (
+        "Or blend the weights themselves, eta, so that each changes by equal amounts. "
+        "This is the m-geodesic, where m stands for mixture."
+    )
 
     home = expectation = replace(
         _quadrant(
@@ -181,6 +204,8 @@ class MeasuresAtlas(_PositiveAtlas):
             "w_1",
             "w_2",
             r"A chart gives it two numbers: here, the \m{weights} themselves.",
+            speech="To find our way, we draw a grid, with one weight across and the other up. "
+            "These coordinates are called eta.",
         ),
         key="expectation",
     )
@@ -191,6 +216,8 @@ class MeasuresAtlas(_PositiveAtlas):
         (r"\theta_1 = \log\,w_1", r"\theta_2 = \log\,w_2"),
         r"$\e{\theta} = (\log\,w_1,\ \log\,w_2) = \val{coordinates}$",
         r"Take \e{logarithms}: the grid stretches, the bars do not move.",
+        speech="We could just as well give their logarithms, called theta. "
+        "Small weights spread apart, but the pair itself is unchanged.",
     )
     tour = (home, natural)
 
