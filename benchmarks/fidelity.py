@@ -1,7 +1,4 @@
-"""Plays a scene once more, losslessly, to judge two movies of it and to time x264 alone on its frames.
-
-It is a program of its own, so that its memory is not counted as that of the commands being measured.
-"""
+"""Plays a scene once more, losslessly, to judge two movies of it and to time x264 alone on its frames."""
 
 import json
 import runpy

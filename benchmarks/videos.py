@@ -9,9 +9,12 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import av
 from timing import DUALLYFLAT, MANIM, measured, seconds
 
 from duallyflat.diagrams.catalog import entries
+from duallyflat.pipeline import encoders
+from duallyflat.pipeline.screen import QUALITIES
 
 HERE = Path(__file__).parent
 # Nothing was tuned on these.
@@ -58,12 +61,7 @@ def row(*cells: object) -> None:
 
 
 def our_encoder(quality: str, alone: bool) -> list[str]:
-    """Asked of another process, since a child's peak memory starts at its parent's."""
-    code = (
-        "import json; from duallyflat.pipeline import encoders as e, screen;"
-        f"print(json.dumps(e.options(e.H264, screen.QUALITIES[{quality!r}], {alone})))"
-    )
-    options = json.loads(subprocess.check_output([sys.executable, "-c", code]))
+    options = encoders.options(encoders.H264, QUALITIES[quality], alone)
     return [f"--encoder-option={key}={value}" for key, value in options.items() if "thread" not in key]
 
 
@@ -153,11 +151,11 @@ def start_up(folder: Path) -> None:
 
 
 def every_topic(folder: Path) -> None:
-    count = "import av; print(av.open('ours.mp4').streams.video[0].frames)"
     found = {}
     for topic in entries():
         taken = seconds([*DUALLYFLAT, "video", topic, "-o", "ours.mp4"], folder)
-        found[topic] = taken, int(subprocess.check_output([sys.executable, "-c", count], cwd=folder)) / taken
+        with av.open(str(folder / "ours.mp4")) as movie:
+            found[topic] = taken, movie.streams.video[0].frames / taken
     heading("Every topic at its defaults and -q h", "Topic | Seconds | Frames/s | Share of the median")
     middle = median(rate for _, rate in found.values())
     for topic, (taken, rate) in found.items():
