@@ -19,7 +19,7 @@ from duallyflat.pipeline.manifest import Manifest
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.plan import NOT_OURS, Item, Plan, Request, make_plan
 from duallyflat.pipeline.progress import Progress
-from duallyflat.pipeline.runner import Made, Runner
+from duallyflat.pipeline.runner import Made
 from duallyflat.pipeline.summary import summarised
 from duallyflat.pipeline.user_code import uses_before
 
@@ -72,13 +72,10 @@ def _save(plan: Plan, entries: record.Record, request: Request) -> None:
     plan.parts |= saved
 
 
-def _executor(
-    outputs: list[Output], folder: Path, request: Request, progress: Progress
-) -> "Runner | Cluster":
-    if request.scheduler is None:
-        return Runner(outputs, request.processes, progress)
+def _cluster(folder: Path, request: Request, progress: Progress, outputs: list[Output]) -> "Cluster":
     from duallyflat.pipeline.cluster import Cluster
 
+    assert request.scheduler
     return Cluster(outputs, request.processes, progress, request.scheduler, folder)
 
 
@@ -103,7 +100,7 @@ def _render(plan: Plan, request: Request, progress: Progress) -> None:
     outputs = [item.output for item in items.values()]
     plan.present.remember(outputs)
     finished: list[tuple[Item, Made]] = []
-    executor = partial(_executor, folder=plan.folder, request=request, progress=progress)
+    executor = partial(_cluster, plan.folder, request, progress) if request.scheduler else None
     with progress, Composer(outputs, request.processes, progress, executor, force=request.force) as runner:
         try:
             due = 0.0

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
-from functools import partial, reduce
+from functools import reduce
 from operator import or_
 from pathlib import Path
 from typing import Protocol, Self
@@ -37,15 +37,16 @@ class Composer:
         force: bool = False,
     ) -> None:
         self._outputs, self._progress, self._force = outputs, progress, force
-        self._local = partial(Runner, processes=processes, progress=progress)
-        self._executor = executor or self._local
+        self._processes, self._executor = processes, executor or self._local
         self._parts = {part.name: part for output in outputs for part in output.parts.values()}
         self._made: dict[str, Made | Exception] = {}
         self._present = Present()
 
     def __enter__(self) -> Self:
         self._open = ExitStack()  # a made file lasts only as long as its executor
-        self._scratch = Path(self._open.enter_context(tempfile.TemporaryDirectory(prefix="duallyflat-")))
+        self._scratch = Path(
+            self._open.enter_context(tempfile.TemporaryDirectory(prefix="duallyflat-"))
+        ).resolve()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -63,6 +64,9 @@ class Composer:
         if ready := [self._supplied(whole) for whole in wholes.values() if not self._error_in(whole)]:
             for finished in self._open.enter_context(self._local(ready)).results():
                 yield [(wholes[each.name], self._with_parts(each, result)) for each, result in finished]
+
+    def _local(self, outputs: list[Output]) -> Runner:
+        return Runner(outputs, self._processes, self._progress, self._scratch)
 
     def _fetch(self, part: Output) -> bool:
         """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""

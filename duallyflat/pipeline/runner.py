@@ -79,7 +79,11 @@ class _Worker:
 
 
 class Runner:
-    def __init__(self, outputs: Sequence[Output], processes: int | None, progress: Progress) -> None:
+    def __init__(
+        self, outputs: Sequence[Output], processes: int | None, progress: Progress, within: Path | None = None
+    ) -> None:
+        """`within` is a scratch folder of the caller's, which workers remove too if the caller is killed."""
+        self._within = within
         self._outputs, self._processes, self._progress = outputs, processes or _cores(), progress
         self._busy = selectors.DefaultSelector()
         self._idle: list[_Worker] = []
@@ -88,7 +92,7 @@ class Runner:
         self._done: dict[str, float] = {}
 
     def __enter__(self) -> Self:
-        self._scratch = Path(tempfile.mkdtemp(prefix="duallyflat-")).resolve()
+        self._scratch = Path(tempfile.mkdtemp(prefix="duallyflat-", dir=self._within)).resolve()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -106,7 +110,7 @@ class Runner:
             while len(self._busy.get_map()) < self._processes and (
                 task := queue.popleft() if queue else self._help()
             ):
-                worker = self._idle.pop() if self._idle else _Worker(self._scratch)
+                worker = self._idle.pop() if self._idle else _Worker(self._within or self._scratch)
                 self._busy.register(worker.replies, selectors.EVENT_READ, worker)
                 worker.start(task)
                 self._shares[task.output.name] += 1
