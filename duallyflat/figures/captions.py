@@ -21,15 +21,17 @@ class Caption(NamedTuple):
 
 
 def topic_caption(message: str, topic: Topic, paper: Paper) -> Caption:
-    stated = {key: value for key, value in topic.params.items() if value is not None}
-    plain = "; ".join(f"{key} = {_plain(value)}" for key, value in stated.items())
-    typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in stated.items())
+    typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _stated(topic))
     legend = "" if paper.house.slides else f"\n    {latex(topic.caption())}"  # a slide has no room for it
     return Caption(
         message,
-        f"{unicode(topic.caption())} Parameters: {plain}.",
+        f"{unicode(topic.caption())} {parameters_of(topic)}",
         f"{escaped(message)}{legend}\n    Parameters: {typed}.",
     )
+
+
+def parameters_of(topic: Topic) -> str:
+    return f"Parameters: {'; '.join(f'{key} = {_plain(value)}' for key, value in _stated(topic))}."
 
 
 def figure_caption(figure: Figure, stem: str) -> Caption:
@@ -66,6 +68,10 @@ def environment(caption: Caption, stem: str, paper: Paper, points: float) -> str
         f"  \\label{{fig:{label}}}\n"
         f"\\end{{{name}}}\n"
     )
+
+
+def _stated(topic: Topic) -> list[tuple[str, object]]:
+    return [(key, value) for key, value in topic.params.items() if value is not None]
 
 
 def _plain(value: object) -> str:

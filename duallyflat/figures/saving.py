@@ -17,7 +17,7 @@ def file_bytes(figure: Figure, kind: str, caption: Caption) -> bytes:
     title, description = _printable(caption.title), _printable(caption.description)
     file = io.BytesIO()
     if kind == "pdf":
-        with _steady_pdf_fonts():
+        with steady_pdf_fonts():
             figure.savefig(
                 file, format=kind, metadata={"Title": title, "Subject": description, "CreationDate": None}
             )
@@ -38,7 +38,7 @@ def _printable(text: str) -> str:
 
 
 @contextmanager
-def _steady_pdf_fonts() -> Iterator[None]:
+def steady_pdf_fonts() -> Iterator[None]:
     """matplotlib orders a PDF's fonts by their folders, and names TeX's after an address in memory."""
     from unittest.mock import patch
 

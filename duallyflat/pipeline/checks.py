@@ -49,7 +49,8 @@ def check_all(outputs: Sequence[Output]) -> None:
     """The outputs and their parts, each once."""
     checked = set()
     for output in outputs:
-        with blame(f"{'lecture' if getattr(output.settings, 'title', None) else 'asset'} {output.asset!r}"):
+        kind = "lecture" if getattr(output.settings, "title", None) else "asset"
+        with blame("gallery" if output.source.kind == "gallery" else f"{kind} {output.asset!r}"):
             check(output)
             for key, part in output.parts.items():
                 if part.asset not in checked:
@@ -60,13 +61,15 @@ def check_all(outputs: Sequence[Output]) -> None:
 
 def _font_of(output: Output) -> str | None:
     settings = output.settings
-    return settings.look.font if isinstance(settings, Paper) else settings.font if settings else None
+    if isinstance(settings, Paper):
+        return settings.look.font
+    return settings.font if isinstance(settings, Screen | Telling) else None
 
 
 def missing_extra(output: Output) -> str | None:
     """How to install what the output needs, if that is not there."""
     needs = {
-        "video": isinstance(output.settings, Screen) or bool(output.parts),
+        "video": output.needs_manim,
         "voice": isinstance(output.settings, Telling) and bool(output.settings.voice),
     }
     for extra, (what, modules, besides) in _EXTRAS.items():

@@ -19,7 +19,7 @@ Settings = Mapping[str, Any]
 _PARTS = {"mp4": ["mp4"], "mov": ["mp4"], "html": ["mp4"], "pptx": ["mp4"], "pdf": ["pdf"]}
 _TIMED = ("mp4", "mov", "srt", "vtt", "txt")
 _HANDOUT = {
-    "venue": "jmlr",
+    "venue": "icml",
     "width": "16cm",
     "theme": "light",
     "colours": (),
@@ -79,6 +79,11 @@ def script_output(name: str, chapters: list[tuple[str, Settings]], folder: Path)
     return _assembled(name, "toml", [(each, _worded(each, own)) for each, own in chapters], {}, folder)
 
 
+def as_part(name: str, output: Output) -> Output:
+    """Named by its recipe, so that outputs which need the same part share it."""
+    return replace(output, asset=f"{name}-{recipe_digest(output)[:12]}")
+
+
 def _assembled(
     name: str, kind: str, chapters: list[tuple[str, Settings]], settings: Settings, folder: Path
 ) -> Output:
@@ -107,14 +112,14 @@ def _assembled(
 
 
 def _part(chapter: str, kind: str, settings: Settings, folder: Path) -> Output:
-    """Named by its recipe, so that outputs which need the same part share it."""
     own = {
         key: value
         for key, value in settings.items()
         if key not in ("script", "transparent", "still", "sheet")
     }
-    part = plain_output(chapter, kind, own | _HANDOUT if kind == "pdf" else own, folder)
-    return replace(part, asset=f"{chapter or 'title'}-{recipe_digest(part)[:12]}")
+    if kind == "pdf":
+        kind, own = "plate", own | _HANDOUT
+    return as_part(chapter or "title", plain_output(chapter, kind, own, folder))
 
 
 def _worded(name: str, settings: Settings) -> Settings:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from duallyflat.diagrams.themes import FONTS
 from duallyflat.pipeline.lectures.telling import CARD, Telling
-from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.outputs import Gallery, Output
 
 PACKAGE = Path(__file__).resolve().parent.parent
 ABSENT = "absent"
@@ -50,6 +50,17 @@ def digest(path: Path) -> str:
 
 def recipe(output: Output) -> dict[str, Any]:
     source = output.source
+    if isinstance(gallery := output.settings, Gallery):
+        shown = {
+            name: _short_digest([[each.format, recipe(each)] for each in files])
+            for name, files in gallery.exhibits.items()
+        }
+        return {
+            "title": gallery.title,
+            "command": " ".join(gallery.build),
+            "order": [*shown],
+            "assets": shown,
+        }
     found = {
         source.kind: f"{relative(source.file, output.folder)}:{source.name}" if source.file else source.name,
         "params": output.params,
@@ -172,11 +183,13 @@ def _plain(library: str) -> str:
 
 
 def _setting_changed(key: str, before: object, after: object) -> str:
-    if key in ("params", "chapters") and isinstance(before or {}, dict) and isinstance(after or {}, dict):
+    if key in ("params", "chapters", "assets") and all(isinstance(x or {}, dict) for x in (before, after)):
         old, new = (each if isinstance(each, dict) else {} for each in (before, after))
         return f"{key} changed: " + ", ".join(
             name or "the title card" for name in sorted(old | new) if old.get(name) != new.get(name)
         )
+    if key == "order":
+        return "the order changed"
     if key == "wording":
         return "the script's words changed"
     return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

@@ -14,7 +14,7 @@ def one_topic(name: str) -> tuple[Any, list[str]]:
     from duallyflat.pipeline.reports import description
 
     about = description(name)
-    rows = [(f"  {each['name']}={_typed(each['default'])}", each["meaning"]) for each in about["parameters"]]
+    rows = [(f"  {each['name']}={typed(each['default'])}", each["meaning"]) for each in about["parameters"]]
     heading, values = f"{about['name']}: {about['message']}", f"values: {', '.join(about['values'])}"
     return [about], [heading, "", *_columns(rows), "", values]
 
@@ -24,8 +24,8 @@ def _columns(rows: list[tuple[str, str]]) -> list[str]:
     return [first.ljust(width) + second for first, second in rows]
 
 
-def _typed(value: object) -> str:
-    """A default as one would type it after -s."""
+def typed(value: object) -> str:
+    """A value as one would type it after -s, with all its digits."""
     if isinstance(value, list):
-        return ",".join(map(_typed, value))
-    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+        return (";" if any(isinstance(item, list) for item in value) else ",").join(map(typed, value))
+    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

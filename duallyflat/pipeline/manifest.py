@@ -9,19 +9,21 @@ from duallyflat.diagrams.catalog import topic_names
 from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline.entries import lecture_outputs, outputs_of, script_output
-from duallyflat.pipeline.lectures.scripts import check_names_in, key_of
-from duallyflat.pipeline.outputs import Output, Source
+from duallyflat.pipeline.gallery.exhibits import gallery_output
+from duallyflat.pipeline.lectures.scripts import check_names_in, checked_words, key_of
+from duallyflat.pipeline.outputs import Gallery, Output, Source
 from duallyflat.pipeline.settings import path_in, read_settings
 from duallyflat.pipeline.toml_files import as_table, read_toml
 
 FILE_NAME = "duallyflat.toml"
 MOST, LONGEST_NAME = {"asset": 5000, "lecture": 200}, 200
-_KEYS = ["output", "defaults", "assets", "lectures"]
+_KEYS = ["output", "gallery", "defaults", "assets", "lectures"]
 
 STARTER = """\
 # `duallyflat build` makes <output>/<name>.<format> for each asset below,
 # and afterwards only what has changed. `duallyflat list` shows the topics.
 output = "assets"
+# gallery = true             # also index.html, a page that shows them all
 
 [defaults]
 venue = "icml"
@@ -76,7 +78,7 @@ def read(path: Path, overrides: dict[str, object]) -> Manifest:
     """The whole manifest, checked. `overrides` are settings that win over those of every asset."""
     tables = _tables(path)
     with blame(str(path)):
-        return _manifest(tables, path.parent, overrides)
+        return _manifest(tables, path, overrides)
 
 
 def script_of(path: Path, name: str) -> Output | None:
@@ -93,7 +95,8 @@ def script_of(path: Path, name: str) -> Output | None:
 def gallery(overrides: dict[str, object]) -> Manifest:
     defaults = {"formats": ["pdf", "svg", "png", "mp4"], "width": "full"}
     assets = {name: {"topic": name} for name in topic_names()}
-    return _manifest({"defaults": defaults, "assets": assets}, Path(), overrides)
+    tables = {"gallery": "Information geometry in pictures", "defaults": defaults, "assets": assets}
+    return _manifest(tables, None, overrides)
 
 
 def check_name(name: str) -> None:
@@ -116,7 +119,8 @@ def _tables(path: Path) -> dict[str, Any]:
     return tables
 
 
-def _manifest(tables: dict[str, Any], folder: Path, overrides: dict[str, object]) -> Manifest:
+def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, object]) -> Manifest:
+    folder = path.parent if path else Path()
     with blame("output"):
         output = path_in(folder, tables.get("output", "assets"))
     folder, outputs = folder.resolve(), []
@@ -127,7 +131,26 @@ def _manifest(tables: dict[str, Any], folder: Path, overrides: dict[str, object]
                 if chapters
                 else outputs_of(name, settings, folder)
             )
+    with blame("gallery"):
+        if title := _gallery_title(tables.get("gallery", False)):
+            page = Gallery(title, _build_command(path, overrides), is_built_in=path is None)
+            outputs.append(gallery_output(page, outputs, folder))
     return Manifest(output, outputs)
+
+
+def _gallery_title(value: object) -> str | None:
+    if str(value).strip().lower() in ("true", "false"):
+        return "Gallery" if str(value).strip().lower() == "true" else None
+    if not isinstance(value, str) or not value.strip():
+        raise BadInput(f"expected true, false or a title in quotes, not {value!r:.40}")
+    return checked_words("title", value)
+
+
+def _build_command(path: Path | None, overrides: dict[str, object]) -> tuple[str, ...]:
+    """As it is typed in the manifest's folder."""
+    named = [f"./{path.name}"] if path and path.name != FILE_NAME else []
+    options = (word for key, value in overrides.items() for word in (f"--{key}", str(value).strip().lower()))
+    return ("build", *named, *options)
 
 
 def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object]) -> list[_Entry]:

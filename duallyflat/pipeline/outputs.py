@@ -9,7 +9,7 @@ from duallyflat.figures.venues import Paper
 from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.screen import QUALITIES, Screen
 
-Kind = Literal["topic", "scene", "figure", "card", "lecture"]
+Kind = Literal["topic", "scene", "figure", "card", "lecture", "gallery"]
 
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json")
@@ -33,12 +33,22 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Gallery:
+    """A page of other outputs."""
+
+    title: str  # in our markup
+    build: tuple[str, ...]  # the arguments that build them all
+    is_built_in: bool = False
+    exhibits: "dict[str, list[Output]]" = field(default_factory=dict)  # by asset or lecture
+
+
+@dataclass(frozen=True)
 class Output:
     asset: str
     format: str
     source: Source
     params: dict[str, Any]
-    settings: Paper | Screen | Telling | None  # data has none
+    settings: Paper | Screen | Telling | Gallery | None  # data has none
     folder: Path  # where the user's code runs, and what recorded paths are relative to
     inputs: tuple[Path, ...] = ()  # files that it is known to depend on before it runs
     parts: "dict[str, Output]" = field(
@@ -49,6 +59,10 @@ class Output:
     @property
     def name(self) -> str:
         return f"{self.asset}.{self.format}"
+
+    @property
+    def needs_manim(self) -> bool:
+        return isinstance(self.settings, Screen) or any(part.needs_manim for part in self.parts.values())
 
     @cached_property
     def divisible(self) -> bool:

@@ -15,6 +15,7 @@ from typing import NoReturn
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import Paper
 from duallyflat.pipeline.lectures.telling import Telling
+from duallyflat.pipeline.outputs import Gallery
 from duallyflat.pipeline.screen import Screen
 from duallyflat.pipeline.tasks import DONE, Failure, Task
 from duallyflat.pipeline.tracing import Tracer
@@ -81,6 +82,11 @@ def _make(task: Task, advance: Callable[[float], None]) -> None:
 
         assembly.write(task, output.settings)
         return
+    if isinstance(output.settings, Gallery):
+        from duallyflat.pipeline.gallery import page
+
+        page.write(output, output.settings, task.file)
+        return
     if isinstance(output.settings, Screen):
         from duallyflat.pipeline.manim_import import import_manim
 
@@ -93,6 +99,11 @@ def _make(task: Task, advance: Callable[[float], None]) -> None:
     from duallyflat.pipeline import figure_files
 
     paper = output.settings or Paper()
+    if output.format == "plate":
+        from duallyflat.pipeline.lectures import plates
+
+        plates.write(source.name, output.params, paper, task.file)
+        return
     if source.file is None:
         figure_files.write_topic(source.name, output.params, paper, output.format, task.file, output.asset)
         return

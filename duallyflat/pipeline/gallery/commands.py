@@ -1,0 +1,105 @@
+"""The command that makes a file, byte for byte, when it is run in the manifest's folder."""
+
+import json
+import re
+import shlex
+import tomllib
+from collections.abc import Sequence
+from typing import Any
+
+from duallyflat.diagrams.catalog import topic_class
+from duallyflat.diagrams.themes import Look
+from duallyflat.errors import BadInput
+from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.fingerprints import relative
+from duallyflat.pipeline.listing import typed
+from duallyflat.pipeline.outputs import Output
+from duallyflat.pipeline.screen import QUALITIES, Screen
+
+_ROOTED = re.compile(r"""(^|["'\s,=])(~|[A-Za-z]:)?[/\\]+[^\W\d]|\.\.[/\\]""")  # a path out of the project
+
+
+class _NeedsManifest(Exception):
+    """No options of the command line say the same, or they would show where the author keeps their files."""
+
+
+def command_for(output: Output, build: Sequence[str]) -> str:
+    """A command of its own where there is one, and else `build` for this file alone."""
+    try:
+        verb, options = _verb_and_options(output)
+        words = [verb, _source(output), *_parameters(output), *options, "-o", output.name]
+    except _NeedsManifest:
+        words = [*build, "--only", output.name]
+    return shlex.join(["duallyflat", *words])
+
+
+def _source(output: Output) -> str:
+    source = output.source
+    if source.file is None:
+        return source.name
+    path = relative(source.file, output.folder)
+    if path.startswith("../"):
+        raise _NeedsManifest
+    return f"{'./' * path.startswith(('-', '~'))}{path}:{source.name}"
+
+
+def _verb_and_options(output: Output) -> tuple[str, list[str]]:
+    match output.settings:
+        case None:
+            return "data", []
+        case Paper(look=Look(colours=(), font=None)) as paper:
+            usual = Paper()
+            return "figure", _options(
+                venue=paper.venue != usual.venue and paper.venue,
+                width=paper.width != usual.width and paper.width,
+                theme=paper.look != usual.look and paper.look.theme,
+                outlines=paper.outlines,
+                usetex=paper.usetex,
+            )
+        case Screen(colours=(), font=None, wording=None) as screen:
+            letters = {(each[:2], each.fps): letter for letter, each in QUALITIES.items()}
+            quality = letters.get((screen.size, screen.fps)) if screen.size and screen.fps else None
+            return "video", _options(
+                quality=quality,
+                size=not quality and screen.size and "{}x{}".format(*screen.size),
+                fps=not quality and screen.fps,
+                theme=screen.theme,
+                transparent=screen.transparent,
+                still=screen.still,
+                beats=screen.beats and f"{screen.beats[0]}-{screen.beats[1] or ''}",
+                sheet=screen.sheet,
+            )
+    raise _NeedsManifest
+
+
+def _options(**values: object) -> list[str]:
+    given = ([f"--{name}"] + [str(value)] * (value is not True) for name, value in values.items() if value)
+    return [word for option in given for word in option]
+
+
+def _parameters(output: Output) -> list[str]:
+    words = []
+    for key, value in output.params.items():
+        text = _text(output, key, value)
+        if not key.isidentifier() or not text.isprintable() or _ROOTED.search(text):
+            raise _NeedsManifest
+        words += ["-s", f"{key}={text}"]
+    return words
+
+
+def _text(output: Output, key: str, value: Any) -> str:
+    """Text that is read back as the same value."""
+    try:
+        if output.source.kind == "figure":
+            text = json.dumps(value, ensure_ascii=False)
+            is_same = tomllib.loads(f"value = {text}")["value"] == value
+        elif output.source.kind == "topic":
+            text, read = typed(value), topic_class(output.source.name).parameters[key.lower()].read
+            is_same = read(text) == read(value)
+        else:  # the user's own scene, whose topic is not known without running it
+            text, is_same = typed(value), isinstance(value, str)
+    except (BadInput, ValueError, TypeError):
+        raise _NeedsManifest from None
+    if not is_same:
+        raise _NeedsManifest
+    return text

@@ -1,0 +1,127 @@
+"""A lecture to print: its contents, and then each chapter's figure and text."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+from pypdf import PdfReader
+from pypdf.annotations import Link
+from pypdf.generic import Fit
+
+from duallyflat.diagrams.parameters import blame
+from duallyflat.diagrams.themes import Look
+from duallyflat.figures.venues import Paper
+from duallyflat.layout.plain import unicode
+from duallyflat.layout.typeset import TIMES, Typeface, typeface
+from duallyflat.pipeline.lectures.chapters import Beat, Chapter
+from duallyflat.pipeline.lectures.printing import LEFT, MEASURE, Line, Row, Type, paragraph, place, printed
+from duallyflat.pipeline.lectures.telling import Telling
+
+_INDENT = 24  # points, which leave room for a number
+_LONGEST_PARAMETERS = 800  # characters; a parameter may hold thousands of numbers
+
+
+class _Faces(NamedTuple):
+    regular: Typeface
+    bold: Typeface
+    italic: Typeface
+
+
+def write(telling: Telling, chapters: Sequence[Chapter], target: Path) -> None:
+    (card, *told), faces = chapters, _faces(telling.font)
+    rows = paragraph(card.title, Type(faces.bold, 26))
+    rows += paragraph(card.message, Type(faces.regular, 14, "muted"), gap=2)
+    rows.append(Row(12))
+    sections = [_section(number, chapter, faces) for number, chapter in enumerate(told, 1)]
+    entries = [_entry(number, chapter, faces) for number, chapter in enumerate(told, 1) if len(told) > 1]
+    if entries:
+        entries[0][0].gap = 9
+        rows += [*(row for entry in entries for row in entry), Row(9)]
+    rows += [row for section in sections for row in section]
+    place(rows)
+    for entry, (heading, *_) in zip(entries, sections, strict=False):
+        entry[-1].lines.append(_flush_right(heading.page + 1, Type(faces.regular, 11)))
+    for page in range(rows[-1].page + 1):
+        rows.append(Row(0, lines=[_flush_right(page + 1, Type(faces.regular, 9, "muted"))], page=page))
+
+    book = printed(rows, Paper(look=Look("light", font=telling.font)))
+    for index, (chapter, (heading, *_)) in enumerate(zip(told, sections, strict=True)):
+        view = Fit.xyz(top=heading.y + 2 * heading.above)
+        book.add_outline_item(title=unicode(chapter.title), page_number=heading.page, fit=view)
+        for row in entries[index] if entries else ():
+            box = (LEFT, row.y - row.below, LEFT + MEASURE, row.y + row.above)
+            book.add_annotation(row.page, Link(rect=box, target_page_index=heading.page, fit=view))
+    book.metadata = {"/Title": unicode(card.title), "/Subject": unicode(card.message)}
+    book.write(target)
+
+
+def _faces(font: str | None) -> _Faces:
+    """A font of the user's comes in one cut."""
+    face = typeface(font, TIMES)
+    if face != TIMES:
+        return _Faces(face, face, face)
+    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    bold, italic = (typeface(str(folder / f"STIXGeneral{cut}.ttf"), TIMES) for cut in ("Bol", "Italic"))
+    return _Faces(face, bold, italic)
+
+
+def _entry(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
+    type = Type(faces.regular, 11)
+    title = paragraph(chapter.title or chapter.name, type, gap=2, indent=_INDENT, room=MEASURE - _INDENT)
+    return _numbered(number, title, type)
+
+
+def _section(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
+    with blame(chapter.name):
+        type = Type(faces.bold, 16)
+        title = paragraph(chapter.title or chapter.name, type, gap=26, indent=_INDENT, clings=True)
+        rows = _numbered(number, title, type)
+        rows += paragraph(chapter.message, Type(faces.italic, 12), gap=2, indent=_INDENT, clings=True)
+        rows += _figure(chapter.figure, faces) if chapter.figure else []
+        rows += [row for beat in chapter.beats for row in _beat(beat, faces)]
+    rows[-1].clings = False
+    return rows
+
+
+def _figure(plate: Path, faces: _Faces) -> list[Row]:
+    reader = PdfReader(plate)
+    assert reader.metadata
+    page, caption, parameters = reader.pages[0], reader.metadata.title, reader.metadata.subject
+    stated = _literal(textwrap.shorten(parameters or "", _LONGEST_PARAMETERS, placeholder=" …"))
+    rows = [
+        Row(float(page.mediabox.height), figure=page, gap=10, clings=True),
+        *paragraph(caption or "", Type(faces.regular, 9), gap=5, indent=_INDENT, clings=True),
+        *paragraph(stated, Type(faces.regular, 9, "muted"), indent=_INDENT),
+    ]
+    rows[-1].below += 4
+    return rows
+
+
+def _beat(beat: Beat, faces: _Faces) -> list[Row]:
+    """A beat with no speech of its own says its caption, which is printed once."""
+    speech = "" if beat.speech == unicode(beat.caption) else _literal(beat.speech)
+    with blame(f"beat {beat.number}"):
+        lead = Type(faces.bold if speech else faces.regular, 10.5)
+        rows = paragraph(beat.caption, lead, indent=_INDENT, clings=bool(speech))
+        rows += paragraph(speech, Type(faces.regular, 10.5), indent=_INDENT)
+    for first in rows[:1]:
+        first.gap = 6
+    return _numbered(beat.number, rows, Type(faces.regular, 9))
+
+
+def _numbered(number: int, rows: list[Row], type: Type) -> list[Row]:
+    for first in rows[:1]:
+        first.lines.insert(0, Line(str(number), type._replace(role="muted")))
+    return rows
+
+
+def _flush_right(number: int, type: Type) -> Line:
+    return Line(str(number), type, MEASURE - Line(str(number), type).width)
+
+
+def _literal(text: str) -> str:
+    """Plain text as markup."""
+    return re.sub(r"[$\\]", r"\\\g<0>", text)

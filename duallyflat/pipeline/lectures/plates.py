@@ -1,0 +1,17 @@
+"""A topic's figure for a handout: a PDF whose title and subject hold its caption and its parameters."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from duallyflat.diagrams.catalog import load_topic
+from duallyflat.figures.captions import Caption, parameters_of
+from duallyflat.figures.painter import paint
+from duallyflat.figures.saving import file_bytes
+from duallyflat.figures.venues import Paper
+
+
+def write(name: str, params: Mapping[str, object], paper: Paper, target: Path) -> None:
+    """The caption stays in our markup, so that the handout can set its mathematics."""
+    topic = load_topic(name, params)
+    caption = Caption(topic.caption(), parameters_of(topic), "")
+    target.write_bytes(file_bytes(paint(topic.figure(), paper), "pdf", caption))

@@ -1,0 +1,150 @@
+"""Flows rows of text and figures over A4 pages, and prints them. Lengths are in points."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from pypdf import PageObject, PdfReader, PdfWriter, Transformation
+
+from duallyflat.diagrams.markup import runs
+from duallyflat.diagrams.themes import THEMES, Role
+from duallyflat.figures.saving import steady_pdf_fonts
+from duallyflat.figures.settings import required_settings
+from duallyflat.figures.venues import Paper
+from duallyflat.layout.typeset import MODERN, TIMES, Typeface, has_glyph, stock_settings, typeset
+from duallyflat.layout.wrapping import wrapped
+
+WIDTH, HEIGHT, MEASURE = (centimetres * 72 / 2.54 for centimetres in (21, 29.7, 16))
+LEFT = (WIDTH - MEASURE) / 2
+# Letter is 50 points shorter than A4, and a printer may take them from either end.
+TOP, BOTTOM, FOOT = HEIGHT - 68, 94, 71
+_LEADING = 1.34
+_ENLARGED = 10  # mathtext rounds to whole points, so pages are set large and then scaled down
+_COLOURS = THEMES["light"]
+
+
+class Type(NamedTuple):
+    face: Typeface
+    size: float
+    role: Role = "ink"
+
+
+class Line(NamedTuple):
+    text: str
+    type: Type
+    x: float = 0  # from the left margin
+
+    @property
+    def width(self) -> float:
+        return typeset(self.text, self.type.face).width * self.type.size
+
+
+@dataclass(eq=False)
+class Row:
+    """Text on one baseline, a figure, or else a rule."""
+
+    above: float
+    below: float = 0
+    lines: list[Line] = field(default_factory=list)
+    figure: PageObject | None = None
+    gap: float = 0  # before it, unless it opens a page
+    clings: bool = False  # to the next row
+    # Where its baseline is, once it is placed.
+    page: int = 0
+    y: float = FOOT
+
+
+def paragraph(
+    text: str, type: Type, *, gap: float = 0, indent: float = 0, room: float = MEASURE, clings: bool = False
+) -> list[Row]:
+    """Neither its first line nor its last is left alone on a page. With `clings`, it stays with the next."""
+    rows, size, ems = [], type.size, (room - indent) / type.size
+    texts = [part for line in wrapped(text, type.face, ems) for part in _cut(line, type.face, ems)]
+    for index, each in enumerate(texts):
+        block = typeset(each, type.face)
+        line = Line(each, type._replace(size=size * ems / max(ems, block.width)), indent)
+        above, below = max(1, block.top + 0.1) * size, max(_LEADING - 1, -block.bottom) * size
+        is_held = index in (0, len(texts) - 2) and len(texts) > 1
+        rows.append(Row(above, below, [line], gap=0 if index else gap, clings=clings or is_held))
+    return rows
+
+
+def place(rows: Sequence[Row]) -> None:
+    """Rows that cling go to the next page together, if they fit on one."""
+    page, y = 0, TOP
+    for group in _groups(rows):
+        needed = sum(row.gap + row.above + row.below for row in group)
+        for row in group:
+            is_together = row is group[0] and needed <= TOP - BOTTOM
+            if y < TOP and y - (needed if is_together else row.gap + row.above + row.below) < BOTTOM:
+                page, y = page + 1, TOP
+            row.page, row.y = page, y - row.gap * (y < TOP) - row.above
+            y = row.y - row.below
+
+
+def printed(rows: Sequence[Row], paper: Paper) -> PdfWriter:
+    """matplotlib prints the words of all pages, so that they share fonts, and the figures go on top."""
+    pages: list[list[Row]] = [[] for _ in range(max(row.page for row in rows) + 1)]
+    for row in rows:
+        pages[row.page].append(row)
+    words = io.BytesIO()
+    with stock_settings(required_settings(paper)), steady_pdf_fonts(), PdfPages(words) as file:
+        for page in pages:
+            file.savefig(_words_of(page))
+    book = PdfWriter()
+    for page, large in zip(pages, PdfReader(words).pages, strict=True):
+        sheet = book.add_blank_page(WIDTH, HEIGHT)
+        sheet.merge_transformed_page(large, Transformation().scale(1 / _ENLARGED))
+        for row in page:
+            if row.figure:
+                sheet.merge_transformed_page(row.figure, Transformation().translate(LEFT, row.y))
+        sheet.compress_content_streams()
+    book.compress_identical_objects()
+    return book
+
+
+def _cut(line: str, face: Typeface, ems: float) -> Iterator[str]:
+    """A word that is wider than the page is broken anywhere, but for inside a formula."""
+    if typeset(line, face).width <= 1.01 * ems:
+        yield line
+        return
+    part, used = "", 0.0
+    for run in runs(line):
+        width = typeset(run, face).width
+        if part and width and used + width > ems:
+            yield part
+            part, used = "", 0
+        part, used = part + run, used + width
+    yield part
+
+
+def _groups(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    start = 0
+    for stop, row in enumerate(rows, 1):
+        if not row.clings or stop == len(rows):
+            yield rows[start:stop]
+            start = stop
+
+
+def _words_of(page: Sequence[Row]) -> Figure:
+    figure = Figure((_ENLARGED * WIDTH / 72, _ENLARGED * HEIGHT / 72), frameon=False)
+    for row in page:
+        if not (row.lines or row.figure):
+            ends, level = [LEFT / WIDTH, 1 - LEFT / WIDTH], [row.y / HEIGHT] * 2
+            figure.add_artist(Line2D(ends, level, color=_COLOURS["grid"], linewidth=0.5 * _ENLARGED))
+        for text, (face, size, role), x in row.lines:
+            for (source, own_role, is_math), _, offset, _ in typeset(text, face).runs:
+                is_lacking = face == MODERN and not is_math and not has_glyph(face, source[0])
+                figure.text(
+                    (LEFT + x + offset * size) / WIDTH,
+                    row.y / HEIGHT,
+                    f"${source}$" if is_math else source,
+                    fontproperties=(TIMES if is_lacking else face).font(size * _ENLARGED),
+                    color=_COLOURS[own_role or role],
+                    parse_math=is_math,
+                )
+    return figure
