@@ -37,6 +37,10 @@ def test_listed_defaults_can_be_typed_back(topic):
     assert json.loads(typed.stdout) == json.loads(run("data", topic).stdout)
 
 
+def test_rows_of_a_default_are_listed_apart():
+    assert "  members=0.9,0.02,0.08;0.02,0.84,0.14 " in run("list", "alpha-mean").stdout
+
+
 def test_listing_loads_nothing_heavy():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", ROOT / "render.py", "list"],

@@ -16,7 +16,7 @@ from duallyflat.pipeline.listing import typed
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import QUALITIES, Screen
 
-_ROOTED = re.compile(r"""(^|["'\s,=])(~|[A-Za-z]:)?[/\\]+[^\W\d]|\.\.[/\\]""")  # a path out of the project
+_ROOTED = re.compile(r"""(^|["'\s,=:])(~\w*)?[/\\]\S|\.\.[/\\]""")  # a path out of the project
 
 
 class _NeedsManifest(Exception):
