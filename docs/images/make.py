@@ -1,19 +1,84 @@
-"""Makes the README's pictures, with few colours so that they stay small."""
+"""Makes docs/topics.md and the pictures in the docs, with few colours so that they stay small."""
 
+import re
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
+from duallyflat.diagrams.catalog import entries, load_topic
+from duallyflat.layout.plain import unicode
+from duallyflat.pipeline.listing import typed
+from duallyflat.pipeline.reports import description
 from duallyflat.render import main
 
+HERE = Path(__file__).parent
 FRAME = ["--size", "800x450"]
 PICTURES = {
     "chart-bending": ["video", "chart-bending", "--still", "4", *FRAME],
     "pythagoras": ["video", "pythagoras", "--still", "5", *FRAME],
     "three-geodesics": ["figure", "three-geodesics", "--width", "full"],
-}
+} | {f"topics/{name}": ["figure", name, "--width", "full"] for name in entries()}
+WIDEST, MOST_BYTES = 1100, 25_000
 
-for name, command in PICTURES.items():
-    path = Path(__file__).with_name(f"{name}.png")
-    main([*command, "-o", str(path)], standalone_mode=False)
-    Image.open(path).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+OPENING = """\
+# Topics
+
+<!-- Written from the topics themselves by `make images`; do not edit. -->
+
+Each topic is a figure, a video and a set of numbers. Set a parameter with `-s KEY=VALUE`, or under `params`
+in a [manifest](manifest.md). Some defaults follow from other parameters, such as the points of a `family`.
+`duallyflat list TOPIC` prints the same table, and `duallyflat data` gives the values as JSON.
+
+| Topic | Message |
+|---|---|"""
+
+
+def topics_page() -> str:
+    contents = [f"| [{name}](#{name}) | {_text(each.message)} |" for name, each in entries().items()]
+    return "\n".join([OPENING, *contents, *(line for name in entries() for line in _section(name))]) + "\n"
+
+
+def _section(name: str) -> Iterator[str]:
+    about = description(name)
+    yield f"\n## {name}\n\n**{_text(about['message'])}**\n"
+    yield f"![The figure of {name}](images/topics/{name}.png)\n"
+    yield _text(unicode(load_topic(name, {}).caption()))
+    yield "\n| Parameter | Default | Meaning |\n|---|---|---|"
+    defaults = {each["name"]: typed(each["default"]) for each in about["parameters"]}
+    for each, default in zip(about["parameters"], defaults.values(), strict=True):
+        yield f"| `{each['name']}` | {f'`{default}`' if default else 'none'} | {_text(each['meaning'])} |"
+    yield f"\nValues: {', '.join(f'`{value}`' for value in about['values'])}.\n"
+    example = next(f"{key}={default}" for key, default in defaults.items() if default)
+    yield f"```sh\nduallyflat figure {name} --width full\nduallyflat video {name}"
+    yield f"duallyflat data {name} -s {shlex.quote(example)}\n```"
+
+
+def _text(plain: str) -> str:
+    return re.sub(r"[\\|*_<$`\[]", r"\\\g<0>", plain)
+
+
+def _shrink(path: Path) -> None:
+    picture = Image.open(path).convert("RGB")
+    picture.thumbnail((WIDEST, 2 * WIDEST), Image.Resampling.BOX)
+    ground = picture.getpixel((0, 0))
+    is_ground = Image.fromarray(np.all(np.array(picture) == ground, axis=-1))
+    for colours in (128, 96, 64, 48, 32, 24, 16):
+        few = picture.quantize(colours - 1, Image.Quantize.FASTOCTREE)
+        # The octree merges the ground with faint tints, so the ground gets an entry of its own.
+        few.putpalette([*few.getpalette()[: 3 * (colours - 1)], *ground])
+        few.paste(colours - 1, mask=is_ground)
+        few.save(path, optimize=True)
+        if path.stat().st_size <= MOST_BYTES:
+            return
+
+
+if __name__ == "__main__":
+    (HERE.parent / "topics.md").write_text(topics_page(), encoding="utf-8")
+    for old in HERE.glob("topics/*.png"):
+        old.unlink()
+    for name, command in PICTURES.items():
+        main([*command, "-o", str(HERE / f"{name}.png")], standalone_mode=False)
+        _shrink(HERE / f"{name}.png")
