@@ -1,6 +1,7 @@
 """Exact information geometry as Manim lecture videos and matplotlib paper figures."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import TYPE_CHECKING
 
 from duallyflat.errors import BadInput
@@ -8,7 +9,9 @@ from duallyflat.errors import BadInput
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["BadInput", "figure"]
+    from duallyflat.pipeline.rendered import Rendered
+
+__all__ = ["BadInput", "figure", "video"]
 
 
 def figure(
@@ -38,3 +41,29 @@ def figure(
 
     look = Look(theme, tuple((colours or {}).items()), font)
     return paint(load_topic(topic, params).figure(), Paper(venue, width, look, outlines, usetex))
+
+
+def video(
+    topic: str,
+    /,
+    path: str | PathLike[str] | None = None,
+    *,
+    quality: str = "h",
+    theme: str = "dark",
+    **params: object,
+) -> "Rendered":
+    """Render a topic's scene, as `duallyflat video` does, to `path` or else to TOPIC.mp4.
+
+    `quality` is "l", "m", "h", "p" or "k". The result can be used as a path, and plays in a notebook.
+
+    Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
+    """
+    from pathlib import Path
+
+    from duallyflat.pipeline import single
+    from duallyflat.pipeline.outputs import FORMATS
+    from duallyflat.pipeline.rendered import Rendered
+
+    options: dict[str, object] = {"quality": quality, "theme": theme, "params": params}
+    (file,) = single.make(topic, "scene", None if path is None else Path(path), FORMATS["scene"], options)
+    return Rendered(file.absolute())

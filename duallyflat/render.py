@@ -166,6 +166,27 @@ def data(topic: str, params: dict[str, object], output: Path | None) -> None:
 
 
 @main.command()
+@click.argument("topic", required=False)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8316, or a free one]")
+@_flag("--no-browser", "Only print the address.")
+def explore(topic: str | None, port: int | None, no_browser: bool) -> None:
+    """Drag a topic's points in the browser, and take away the figure."""
+    import webbrowser
+    from threading import Thread
+
+    from duallyflat.diagrams.catalog import topic_named
+    from duallyflat.explorer.server import listening
+
+    place = f"#{topic_named(topic)}" if topic else ""
+    with suppress(KeyboardInterrupt), listening(port) as server:
+        click.echo(f"Exploring at {server.address}{place} until Ctrl-C.", err=True)
+        if not no_browser:
+            # A browser in the terminal would not return, and must be served meanwhile.
+            Thread(target=webbrowser.open, args=[server.address + place], daemon=True).start()
+        server.serve_forever()
+
+
+@main.command()
 def init() -> None:
     """Write a starter manifest, duallyflat.toml."""
     from duallyflat.pipeline import files, manifest

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 from duallyflat.errors import BadInput, unknown
 
@@ -14,6 +15,26 @@ LARGEST = 1e12
 class Parameter(NamedTuple):
     read: Callable[[Any], object]
     meaning: str
+    limits: tuple[float, float] | None = None  # integers, if the number must be whole
+
+    @property
+    def is_whole(self) -> bool:
+        return self.limits is not None and all(isinstance(limit, int) for limit in self.limits)
+
+    @property
+    def kind(self) -> Literal["choice", "formula", "text", "numbers"]:
+        """A "formula" may also be one of the `choices`."""
+        if self.read is as_given:
+            return "formula" if self.choices else "text"
+        return "choice" if self.choices else "numbers"
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The reader's names, or those that the meaning lists, as in "exp, quartic, or a formula"."""
+        if isinstance(self.read, OneOf):
+            return self.read.names
+        listed = re.search(r"((?:[a-z-]+, )+)or a ", self.meaning) if self.read is as_given else None
+        return tuple(listed[1].replace(",", "").split()) if listed else ()
 
 
 @contextmanager
@@ -78,19 +99,18 @@ def rows(value: Any) -> tuple[tuple[float, ...], ...]:
         return tuple(map(numbers, items))
 
 
-def whole_number(value: Any) -> int:
-    if not (result := number(value)).is_integer():
-        raise BadInput(f"expected a whole number such as 5, not {result:g}")
-    return int(result)
+@dataclass(frozen=True)
+class OneOf:
+    names: tuple[str, ...]
 
-
-def one_of(*names: str) -> Callable[[Any], str]:
-    def read(value: Any) -> str:
-        if (name := str(value).strip().lower().replace("_", "-")) not in names:
-            raise unknown("name", value, names)
+    def __call__(self, value: Any) -> str:
+        if (name := str(value).strip().lower().replace("_", "-")) not in self.names:
+            raise unknown("name", value, self.names)
         return name
 
-    return read
+
+def one_of(*names: str) -> OneOf:
+    return OneOf(names)
 
 
 def as_given(value: Any) -> object:

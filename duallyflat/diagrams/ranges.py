@@ -14,10 +14,10 @@ def ranged(low: float, high: float, meaning: str) -> Parameter:
     def read(value: Any) -> float:
         found = number(value)
         if not low <= found <= high or (whole and not found.is_integer()):
-            raise BadInput(f"cannot use {found:g}; give {'one ' * (not whole)}{wanted}")
+            raise BadInput(f"cannot use {found:.15g}; give {'one ' * (not whole)}{wanted}")
         return int(found) if whole else found
 
-    return Parameter(read, f"{meaning}, {wanted.removeprefix('a whole number ')}")
+    return Parameter(read, f"{meaning}, {wanted.removeprefix('a whole number ')}", (low, high))
 
 
 KEEP = ranged(0.1, 1.0, "ρ, the probability that dropout keeps a unit")

@@ -1,5 +1,6 @@
 """Paints a diagram as a real matplotlib Figure: one Axes for each panel, in the chart's own coordinates."""
 
+import io
 from itertools import groupby
 from typing import Any, cast
 
@@ -30,7 +31,8 @@ from duallyflat.layout.shapes import Fill, Layer, Markers, Stroke, Viewport, Wor
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import plain_text, stock_settings
 
-_MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
+MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
+RING_WIDTH = 1.4  # in thin lines
 
 
 class PaperFigure(Figure):
@@ -46,6 +48,12 @@ class PaperFigure(Figure):
         # A notebook draws without saving, and TeX's font is read from the settings only now.
         with stock_settings(self.settings):
             super().draw(renderer)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """For notebooks, with two pixels to each of the page's so that it is sharp on any screen."""
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=2 * self.dpi)
+        return image.getvalue(), {"width": round(self.dpi * self.get_figwidth())}
 
 
 class _LevelText(Text):
@@ -155,11 +163,13 @@ def _line(stroke: Stroke, view: Viewport, colour: str) -> Line2D:
 
 
 def _markers(markers: Markers, view: Viewport, colour: str, style: Style) -> Line2D:
-    symbol, scale = _MARKERS[markers.shape]
+    symbol, scale = MARKERS[markers.shape]
     x, y = view.to_chart(markers.points).T
     line = Line2D(x, y, linestyle="none", color=colour, marker=symbol, markersize=scale * markers.size)
     ring = markers.shape == "ring"
-    line.set(markerfacecolor="none" if ring else colour, markeredgewidth=1.4 * style.lines["thin"] * ring)
+    line.set(
+        markerfacecolor="none" if ring else colour, markeredgewidth=RING_WIDTH * style.lines["thin"] * ring
+    )
     return line
 
 

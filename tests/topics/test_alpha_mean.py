@@ -141,7 +141,7 @@ def test_members_are_read_as_people_write_them(members):
         ({"members": "2,-1,0.5;1,2,3"}, "members: number 1 .*apply softmax"),
         ({"weights": "1,2,3"}, "weights: there are 3 for 2 members"),
         ({"weights": "0,0"}, "weights: .*all are 0"),
-        ({"alpha": 11}, "alpha: 11 is not between"),
+        ({"alpha": 11}, "alpha: cannot use 11; give one from -10 to 10"),
     ],
 )
 def test_refusals(params, message):

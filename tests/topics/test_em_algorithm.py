@@ -60,11 +60,11 @@ def test_where_the_sets_cross_twice_the_start_picks_the_answer():
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"start": 1}, "start: 1 is not a chance"),
-        ({"observed": -0.1}, "observed: .*not a chance"),
+        ({"start": 1}, "start: cannot use 1; give one from 1e-06 to 0.999999"),
+        ({"observed": -0.1}, "observed: cannot use -0.1"),
         ({"steps": 0}, "steps: .*from 1 to 50"),
         ({"steps": 10**9}, "steps: .*from 1 to 50"),
-        ({"steps": "2.5"}, "steps: expected a whole number"),
+        ({"steps": "2.5"}, "steps: cannot use 2.5; give a whole number"),
     ],
 )
 def test_refusals(params, message):

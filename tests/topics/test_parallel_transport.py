@@ -55,7 +55,7 @@ def test_in_the_flat_plane_one_rule_is_enough():
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"angle": 400}, "angle: 400 is not between"),
+        ({"angle": 400}, "angle: cannot use 400; give one from -360 to 360"),
         ({"heading": "north"}, "heading: expected one number"),
         ({"q": "1e9,1"}, "q: .*stretch"),
         ({"family": "x^4 + y^4", "p": "1,1", "q": "-0.37,2"}, "q: .*stretch"),

@@ -24,14 +24,14 @@ from duallyflat.diagrams.marks import (
     xy,
 )
 from duallyflat.diagrams.numbers import readout, vector, written
-from duallyflat.diagrams.parameters import Parameter, number, numbers, rows
+from duallyflat.diagrams.parameters import Parameter, numbers, rows
 from duallyflat.diagrams.paths import ODDS
 from duallyflat.diagrams.portraits import Bars, Member
+from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.tosses import BINOMIALS, arch, up_to
 from duallyflat.diagrams.views import WHOLE_ASPECT, frame
-from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, alpha_chart, alpha_geodesic, alpha_mean
 from duallyflat.geometry.alpha import AlphaPool
 from duallyflat.geometry.stable import softmax
@@ -57,7 +57,7 @@ _BARS = Bars(("p_0", "p_1", "p_2"), 1)
 _RIM = 0.003 + 0.991 * np.vstack([np.eye(3), (1 - np.eye(3)) / 2])  # near the corners and the sides
 _GRID_CHANCES = np.array([0.2, 0.4, 0.6, 0.8])
 _GRID_ODDS = np.array([-30, -12, -7, -4, -2, 0, 2, 4, 7, 12, 30.0])
-_LARGEST_ALPHA = 10
+_LARGEST_ALPHA = 10.0
 _MOST_NAMED, _MOST_SPOKES, _MOST_STATED = 4, 8, 60
 
 
@@ -69,10 +69,7 @@ class AlphaMean(Topic):
             f"of up to {MOST_CLASSES} classes, the three likeliest are drawn",
         ),
         "weights": Parameter(numbers, "one for each member, in any unit; equal if left out"),
-        "alpha": Parameter(
-            number,
-            f"-1 is arithmetic, 1 geometric and 3 harmonic; from -{_LARGEST_ALPHA} to {_LARGEST_ALPHA}",
-        ),
+        "alpha": ranged(-_LARGEST_ALPHA, _LARGEST_ALPHA, "-1 is arithmetic, 1 geometric and 3 harmonic"),
     }
 
     def __init__(
@@ -81,8 +78,6 @@ class AlphaMean(Topic):
         weights: Sequence[float] | None = None,
         alpha: float = 0.0,
     ) -> None:
-        if abs(alpha) > _LARGEST_ALPHA:
-            raise BadInput(f"alpha: {alpha:g} is not between -{_LARGEST_ALPHA} and {_LARGEST_ALPHA}")
         self.alpha, self.ensemble = alpha, (ensemble := Ensemble(members, weights))
         self._pool = AlphaPool(ensemble.members, ensemble.shares, alpha)
         self._members = ensemble.shown(ensemble.members)

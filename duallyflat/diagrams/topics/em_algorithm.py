@@ -9,12 +9,11 @@ from duallyflat.diagrams.feet import ROUNDING, corner, geodesic, rider, within
 from duallyflat.diagrams.graphs import along
 from duallyflat.diagrams.marks import ABOVE, BELOW, Grid, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.numbers import readout, round_step, written
-from duallyflat.diagrams.parameters import Parameter, number, whole_number
+from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, PLATE, arch, up_to
 from duallyflat.diagrams.triangles import KINDS
 from duallyflat.diagrams.views import View
-from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, em
 from duallyflat.geometry.coins import TOSSES, Observed, heads
 
@@ -85,17 +84,14 @@ def _close_up(points: Array) -> View:
 
 class EmAlgorithm(Topic):
     parameters = {
-        "start": Parameter(number, "the first guess at u, the coin's chance of heads"),
-        "steps": Parameter(whole_number, f"rounds of an e-step and an m-step, from 1 to {_MOST_STEPS}"),
-        "observed": Parameter(number, "the data: the share of pairs of tosses that came out different"),
+        "start": ranged(_RAREST, 1 - _RAREST, "the first guess at u, the coin's chance of heads"),
+        "steps": ranged(1, _MOST_STEPS, "rounds of an e-step and an m-step"),
+        "observed": ranged(
+            _RAREST, 1 - _RAREST, "the data: the share of pairs of tosses that came out different"
+        ),
     }
 
     def __init__(self, start: float = 0.2, steps: int = 6, observed: float = 0.6) -> None:
-        for key, chance in (("start", start), ("observed", observed)):
-            if not _RAREST <= chance <= 1 - _RAREST:
-                raise BadInput(f"{key}: {chance:.9g} is not a chance from {_RAREST:g} to 1 - {_RAREST:g}")
-        if not 1 <= steps <= _MOST_STEPS:
-            raise BadInput(f"steps: cannot draw {steps}; give a whole number from 1 to {_MOST_STEPS}")
         self.start, self.steps, self.observed = start, steps, observed
         history = self._run(start, observed).history
         self.params = {"start": start, "steps": steps, "observed": observed}

@@ -12,9 +12,10 @@ from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.marks import Curve, Dash, Marks, Point, Region, xy
 from duallyflat.diagrams.numbers import brief, readout, vector
-from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
+from duallyflat.diagrams.parameters import Parameter, blame, numbers
 from duallyflat.diagrams.plots import named_graph
 from duallyflat.diagrams.points import named_points
+from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.tangents import arrow, ellipse, tip_label
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
@@ -54,8 +55,10 @@ class ParallelTransport(Topic):
         **FAMILY_PARAMETERS,
         "p": Parameter(numbers, "where the two unit vectors u and v start"),
         "q": Parameter(numbers, "where they are carried to"),
-        "heading": Parameter(number, "degrees from the direction of travel to u, in the Fisher metric at P"),
-        "angle": Parameter(number, "degrees on from u to v"),
+        "heading": ranged(
+            -360.0, 360.0, "degrees from the direction of travel to u, in the Fisher metric at P"
+        ),
+        "angle": ranged(-360.0, 360.0, "degrees on from u to v"),
     }
 
     def __init__(
@@ -73,9 +76,6 @@ class ParallelTransport(Topic):
             atlas.point("p", start if p is None else p),
             atlas.point("q", end if q is None else q),
         )
-        for key, degrees in (("heading", heading), ("angle", angle)):
-            if abs(degrees) > 360:
-                raise BadInput(f"{key}: {degrees:g} is not between -360 and 360 degrees")
         self.angle = angle
         self._u = atlas.family.turn(self.p, self._forward(self.p), np.radians(heading))
         self._v = atlas.family.turn(self.p, self._u, np.radians(angle))

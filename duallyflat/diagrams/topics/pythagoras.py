@@ -13,12 +13,12 @@ from duallyflat.diagrams.numbers import brief, readout, vector
 from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
 from duallyflat.diagrams.paths import label_along
 from duallyflat.diagrams.points import named_points
+from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.stacks import stacked_bars
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.triangles import Hinge, Triangle
 from duallyflat.diagrams.views import Plate, View, frame
-from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Euclidean
 
 ORDER = 50
@@ -53,7 +53,7 @@ class Pythagoras(Topic):
         "p": Parameter(numbers, "P, where the m-leg starts"),
         "q": Parameter(numbers, "Q, the corner"),
         "leg": Parameter(number, "the e-leg's speed at Q in the Fisher metric; its sign picks the side"),
-        "tilt": Parameter(number, "degrees by which the angle at Q exceeds a right angle, from -90 to 90"),
+        "tilt": ranged(-90.0, 90.0, "degrees by which the angle at Q exceeds a right angle"),
     }
 
     def __init__(
@@ -67,8 +67,6 @@ class Pythagoras(Topic):
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
         self.p, self.q = atlas.point("p", p, "corner_p"), atlas.point("q", q, "corner_q")
-        if abs(tilt) > 90:
-            raise BadInput(f"tilt: {tilt:g} is not between -90 and 90 degrees")
         self.tilt = tilt
         self._hinge = Hinge(atlas.family, self.p, self.q)
         self._tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)

@@ -20,10 +20,9 @@ from duallyflat.diagrams.globes import (
 )
 from duallyflat.diagrams.marks import Marks
 from duallyflat.diagrams.numbers import readout, written
-from duallyflat.diagrams.parameters import Parameter, number
+from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.space import Space
 from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.errors import BadInput
 from duallyflat.geometry import sphere
 
 ORDER = 5
@@ -35,15 +34,11 @@ SIDEWAYS = 66  # how far west of the point the camera stands, to see its rays fr
 
 class SphereCharts(Topic):
     parameters = {
-        "latitude": Parameter(number, "of the marked point, in degrees north, from -90 to 90"),
-        "longitude": Parameter(number, "of the marked point, in degrees east, from -180 to 360"),
+        "latitude": ranged(-90.0, 90.0, "of the marked point, in degrees north"),
+        "longitude": ranged(-180.0, 360.0, "of the marked point, in degrees east"),
     }
 
     def __init__(self, latitude: float = 30, longitude: float = -150) -> None:
-        if abs(latitude) > 90:
-            raise BadInput(f"latitude: {latitude:.15g} is past a pole; give degrees from -90 to 90")
-        if not -180 <= longitude <= 360:
-            raise BadInput(f"longitude: {longitude:.15g} is out of range; give degrees from -180 to 360")
         self.latitude, self.longitude = latitude, sphere.wrapped(longitude)
         self.params = {"latitude": latitude, "longitude": longitude}
         radii = {f"radius_{chart.key}": float(sphere.radius(latitude, chart.pole)) for chart in CHARTS}

@@ -1,0 +1,83 @@
+"""A control for each parameter, and what moving a slider does."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from duallyflat.diagrams.catalog import topic_class
+from duallyflat.diagrams.numbers import round_step
+from duallyflat.explorer.setting import Row, Setting, rounded
+
+_WIDEST = 1000  # a slider covers only the near part of a longer range
+_HALVINGS = 10
+
+
+def fields(name: str) -> list[dict[str, Any]]:
+    return [
+        {"key": key, "meaning": each.meaning, "kind": each.kind, "choices": each.choices}
+        for key, each in topic_class(name).parameters.items()
+    ]
+
+
+def sliders(setting: Setting) -> list[dict[str, Any]]:
+    return [
+        _slider(setting, row, column) for row in setting.rows() for column in range(len(setting.numbers(row)))
+    ]
+
+
+def _slider(setting: Setting, row: Row, column: int) -> dict[str, Any]:
+    parameter = setting.topic.parameters[row.key]
+    low, high = parameter.limits or (-math.inf, math.inf)
+    if high - low > _WIDEST:
+        near_low, near_high = _nearby(setting, row, column)
+        low, high = max(low, near_low), min(high, near_high + 20 * parameter.is_whole)
+    step = 1 if parameter.is_whole else 10.0 ** math.floor(math.log10((high - low) / 80))
+    return {
+        **row._asdict(),
+        "column": column,
+        "low": float(f"{math.ceil(low / step - 1e-9) * step:.12g}"),
+        "high": float(f"{math.floor(high / step + 1e-9) * step:.12g}"),
+        "step": step,
+        "limited": parameter.limits is not None,
+    }
+
+
+def _nearby(setting: Setting, row: Row, column: int) -> tuple[float, float]:
+    """A round range about a number, which starts at 0 if it cannot be negative."""
+    numbers, total = setting.numbers(row), setting.total(row)
+    if total == 1:
+        return 0, 1
+    reach = round_step(5 * (np.abs(numbers).max() or 1))
+    if total is None and numbers[column] > 0:
+        numbers[column] *= -0.5
+        if not setting.moved({row: numbers}).accepted():
+            return 0, reach
+    return -reach, reach
+
+
+def slid(start: Setting, row: Row, column: int, value: float, step: float) -> Setting:
+    """One number set to `value`, or as near to it as the topic allows."""
+    numbers, total = start.numbers(row), start.total(row)
+    others = np.arange(len(numbers)) != column
+
+    def at(number: float) -> Setting:
+        moved = np.where(others, numbers, rounded(np.array(number), step, None))
+        if total is not None:
+            # Other probabilities keep their proportions, and other changes give way equally.
+            shares = numbers[others] if total else np.ones(others.sum())
+            rest = moved[others] + (total - moved.sum()) * shares / shares.sum()
+            moved[others] = rounded(rest, step / 10, None)
+            moved = rounded(moved, step / 10, total)
+        return start.moved({row: moved})
+
+    if at(value).drawable():
+        return at(value)
+    best, inside, outside = start, float(numbers[column]), value
+    for _ in range(_HALVINGS):
+        middle = (inside + outside) / 2
+        if at(middle).drawable():
+            best, inside = at(middle), middle
+        else:
+            outside = middle
+    return best

@@ -1,0 +1,134 @@
+"""Finds which points can be dragged, by nudging each parameter and seeing what moves."""
+
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.marks import Point, Polyline
+from duallyflat.explorer.setting import Row, Setting
+from duallyflat.geometry import Array
+
+_NUDGE = 1e-6
+_STILL, _JUMP = 1e-3, 2e4  # speeds, in panels for a change as large as the parameter
+_SLOWEST = 0.5  # seconds of CPU for one diagram, beyond which a drag would only lag
+_LONGEST_ROW, _MOST_ALIKE, _MOST_ROWS = 4, 8, 2
+
+
+class Spot(NamedTuple):
+    panel: str
+    mark: str
+    place: int
+
+    def __str__(self) -> str:
+        return f"{self.panel}/{self.mark}/{self.place}"
+
+
+class Direction(NamedTuple):
+    """A way in which a row may change, about as large as its numbers are."""
+
+    row: Row
+    change: Array
+
+
+@lru_cache(maxsize=64)
+def spots(setting: Setting) -> dict[Spot, Array]:
+    """The markers and the tips of arrows, in chart coordinates."""
+    return dict(_spots(setting.diagram))
+
+
+def _spots(diagram: Diagram) -> Iterator[tuple[Spot, Array]]:
+    for key, panel in diagram.panels.items():
+        for name, mark in panel.marks.items():
+            if isinstance(mark, Point) and (not mark.small or np.size(mark.at) == 2):
+                points = np.reshape(mark.at, (-1, 2))
+            elif isinstance(mark, Polyline) and mark.ends == "arrow":
+                points = np.asarray(mark.points)[..., -1, :].reshape(-1, 2)
+            else:
+                continue
+            if len(points) <= _MOST_ALIKE:
+                yield from ((Spot(key, name, place), at.astype(float)) for place, at in enumerate(points))
+
+
+def directions(setting: Setting, row: Row) -> list[Direction]:
+    numbers, limits = setting.numbers(row), setting.topic.parameters[row.key].limits
+    axes = np.eye(len(numbers)) * ((limits[1] - limits[0]) / 4 if limits else np.abs(numbers).max() or 1)
+    if setting.total(row) is None:
+        return [Direction(row, axis) for axis in axes]
+    return [Direction(row, one - other) for one, other in combinations(axes, 2)]
+
+
+def velocities(setting: Setting, direction: Direction) -> dict[Spot, Array]:
+    """How fast each spot moves in its chart. At the edge of the family, the nudge goes inward."""
+    row, here = direction.row, spots(setting)
+    for nudge in (_NUDGE, -_NUDGE):
+        near = setting.moved({row: setting.numbers(row) + nudge * direction.change})
+        if near.drawable():
+            return {spot: (at - here[spot]) / nudge for spot, at in spots(near).items() if spot in here}
+    return {}
+
+
+@lru_cache(maxsize=16)
+def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
+    """What dragging each spot changes.
+
+    A spot that follows one row takes it. One that follows several takes those that no simpler spot has,
+    so the end of a leg sets its length and angle, and leaves its start alone.
+    """
+    speeds = _speeds(setting)
+
+    def freedom(spot: Spot, rows: tuple[Row, ...]) -> int:
+        moves = [speed for row in rows for speed in speeds[spot].get(row, [])]
+        return int(np.linalg.matrix_rank(moves, rtol=1e-4)) if moves else 0
+
+    taken: dict[Spot, tuple[Row, ...]] = {}
+    for count in sorted({len(rows) for rows in speeds.values()}):
+        claimed = {row for rows in taken.values() for row in rows}
+        # A mark of the same name in another panel is the same point.
+        named = {spot[1:]: rows for spot, rows in reversed(taken.items())}
+        for spot in (spot for spot in speeds if len(speeds[spot]) == count):
+            rows = named.get(spot[1:], ())
+            if freedom(spot, rows) == 2 and _is_swayed(speeds[spot], rows):
+                continue
+            if freedom(spot, rows) < 2:
+                rows += tuple(row for row in speeds[spot] if row not in claimed)
+            if freedom(spot, rows) and len(rows) <= _MOST_ROWS:
+                taken[spot] = rows
+
+    def outdoes(one: Spot, other: Spot) -> bool:
+        """Of two that change the same, the freer, or the one that the other is a part or a copy of."""
+        if one.panel != other.panel or (rows := taken[one]) != taken[other]:
+            return False
+        return other.mark.startswith(f"{one.mark}.") or freedom(one, rows) > freedom(other, rows)
+
+    return {spot: rows for spot, rows in taken.items() if not any(outdoes(other, spot) for other in taken)}
+
+
+def _is_swayed(speeds: dict[Row, list[Array]], own: tuple[Row, ...]) -> bool:
+    """Whether other rows move a point nearly as much as its own. Then its panel rescales under it."""
+    sizes = {row: float(np.linalg.norm(moves)) for row, moves in speeds.items()}
+    return any(
+        size > 0.7 * max(sizes.get(row, 0) for row in own) for row, size in sizes.items() if row not in own
+    )
+
+
+def _speeds(setting: Setting) -> dict[Spot, dict[Row, list[Array]]]:
+    """For each spot, the rows that move it, and its velocities as shares of its panel."""
+    found: dict[Spot, dict[Row, list[Array]]] = {spot: {} for spot in spots(setting)}
+    sizes = {key: np.ptp([p.x.limits, p.y.limits], axis=1) for key, p in setting.diagram.panels.items()}
+    for row in sorted(setting.rows(), key=lambda row: -len(setting.numbers(row))):
+        if setting.topic.parameters[row.key].is_whole or len(setting.numbers(row)) > _LONGEST_ROW:
+            continue
+        for direction in directions(setting, row):
+            started = time.process_time()
+            moved = velocities(setting, direction)
+            if time.process_time() - started > _SLOWEST:
+                return found
+            for spot, velocity in moved.items():
+                if _STILL < np.hypot(*(speed := velocity / sizes[spot.panel])) < _JUMP:
+                    found[spot].setdefault(row, []).append(speed)
+    return found

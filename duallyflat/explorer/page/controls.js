@@ -1,0 +1,84 @@
+// A field for each parameter, with its choices or its sliders.
+import { byId, element } from "./dom.js";
+
+const FORMULA = "a formula…";
+let controls = new Map(), builtFor, rangedFor;
+
+// `actions` has edit(key, text), slide(slider, value) and release().
+export function setControls({ topic, fields, sliders, texts, numbers }, actions) {
+  if (builtFor !== topic) {
+    controls = new Map(fields.map((field) => [field.key, newControl(field, actions)]));
+    byId("controls").replaceChildren(...[...controls.values()].map((control) => control.box));
+    builtFor = topic;
+  }
+  const words = JSON.stringify([topic, fields.map((field) => field.kind === "numbers" || texts[field.key])]);
+  for (const [key, { rack }] of controls) {
+    const own = sliders.filter((slider) => slider.key === key);
+    const isNew = rack.children.length !== own.length;
+    if (isNew) rack.replaceChildren(...own.map(() => newSlider(actions)));
+    own.forEach((slider, index) => {
+      const input = rack.children[index], value = numbers[`${key}/${slider.place}`][slider.column];
+      // A range stays while it serves, so that the thumb is where it was left.
+      const serves = value > +input.min + 2 * input.step && value < +input.max - 2 * input.step;
+      if (isNew || words !== rangedFor || (!serves && !input.matches(":active"))) {
+        Object.assign(input, { slider, min: slider.low, max: slider.high, step: slider.step });
+      }
+      input.ariaLabel = own.length > 1 ? `${key}, number ${index + 1}` : key;
+    });
+  }
+  rangedFor = words;
+}
+
+export function fillControls({ texts, numbers }) {
+  const isTyped = [...controls].some(([key, { field }]) => field.kind === "formula" && !field.choices.includes(texts[key]));
+  for (const [key, { field, box, input, select, rack }] of controls) {
+    const text = texts[key] ?? "", isNamed = field.choices.includes(text);
+    input.ariaInvalid = null;
+    if (field.kind === "text") box.hidden = !isTyped && !text; // it qualifies a formula
+    if (input.isDraft && input === document.activeElement) continue;
+    input.value = isNamed ? "" : text;
+    input.hidden = isNamed;
+    if (select) select.value = isNamed ? text : FORMULA;
+    for (const each of rack.children) {
+      if (!each.matches(":active")) each.value = numbers[`${key}/${each.slider.place}`]?.[each.slider.column];
+    }
+  }
+}
+
+export function blameControl(error) {
+  const control = controls.get(error.split(":")[0]);
+  if (control) control.input.ariaInvalid = "true";
+}
+
+function newControl(field, actions) {
+  const { key, kind, choices, meaning } = field;
+  const input = element("input", { type: "text", id: `text-${key}`, spellcheck: false, autocapitalize: "off" });
+  Object.assign(input, { autocomplete: "off", ariaLabel: key, placeholder: kind === "formula" ? "then Enter" : "automatic" });
+  input.oninput = () => (input.isDraft = true);
+  input.onchange = () => {
+    input.isDraft = false;
+    actions.edit(key, input.value);
+  };
+  const names = kind === "formula" ? [...choices, FORMULA] : choices;
+  const select = names.length ? element("select", { id: `choice-${key}` }, ...names.map((name) => new Option(name))) : null;
+  select?.addEventListener("change", () => {
+    if (select.value !== FORMULA) return actions.edit(key, select.value);
+    Object.assign(input, { hidden: false, isDraft: true }).focus();
+    for (const other of controls.values()) other.box.hidden = false;
+  });
+  const label = element("label", { htmlFor: (select ?? input).id }, key);
+  const rack = element("div", { className: "sliders" });
+  const note = element("p", { className: "meaning" }, meaning);
+  const box = element("div", { className: "control" }, label, select ?? "", input, rack, note);
+  box.dataset.kind = kind;
+  return { field, box, input, select, rack };
+}
+
+function newSlider(actions) {
+  const input = element("input", { type: "range" });
+  // Every number within stated limits is good, so such a slider only types it.
+  input.oninput = () =>
+    input.slider.limited ? actions.edit(input.slider.key, input.value) : actions.slide(input.slider, +input.value);
+  input.onchange = actions.release;
+  return input;
+}

@@ -1,0 +1,166 @@
+// Holds the state, asks for its picture, and shows the reply.
+import { addressOf, readAddress } from "./address.js";
+import { blameControl, fillControls, setControls } from "./controls.js";
+import { byId, element } from "./dom.js";
+import { offerExports } from "./export.js";
+import { placeHandles, setHandles } from "./handles.js";
+import { ask } from "./link.js";
+
+const catalog = await (await fetch("catalog")).json();
+const topics = Object.keys(catalog.topics), main = document.querySelector("main");
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+let state; // what is wanted: topic, params and options
+let shown; // the reply that is on screen
+let gesture = null; // a drag or a slide under way, with the parameters that it began from
+let gestures = 0, quiet;
+
+function options() {
+  const usual = Object.fromEntries(Object.entries(catalog.options).map(([key, names]) => [key, names[0]]));
+  return { ...usual, theme: prefersDark.matches ? "dark" : "light", ...state.options };
+}
+
+function room() {
+  const pixels = byId("stage").clientWidth;
+  return Math.round(pixels / Math.min(2.6, Math.max(1.8, pixels / 410))); // in the figure's points
+}
+
+const question = ({ topic, params }) => ({ topic, params, room: room(), ...options() });
+
+function request(asked, then, patience) {
+  clearTimeout(quiet);
+  main.ariaBusy = "true";
+  main.classList.add("waiting");
+  const received = (reply, isLatest) => {
+    if (asked.topic !== state.topic) return;
+    if (isLatest) main.classList.remove("waiting");
+    if (!reply.error) show(reply, isLatest);
+    if (isLatest) then(reply);
+  };
+  ask("picture", asked, received, patience);
+}
+
+function refresh(changed = "", patience = undefined) {
+  gesture = null;
+  for (const [key, name] of Object.entries(options())) if (key !== "theme") byId(key).value = name;
+  document.documentElement.dataset.theme = options().theme;
+  request({ ...question(state), changed }, (reply) => (reply.error ? refused(reply.error) : settle()), patience);
+}
+
+// With nothing more to draw, there is time to note the address and to find what can be dragged.
+function settle() {
+  state.params = shown.params;
+  quiet = setTimeout(() => {
+    history.replaceState(null, "", addressOf(state));
+    ask("handles", question(shown), ({ handles }, isLatest) => {
+      if (!isLatest) return;
+      setHandles(handles ?? {}, actions);
+      main.ariaBusy = "false";
+    });
+  }, 60);
+}
+
+function refused(error) {
+  if (shown?.topic === state.topic) {
+    complain(error);
+    main.ariaBusy = "false";
+  } else if (Object.keys(state.params).length) {
+    // An address with bad parameters has no last picture to keep, so it gets the usual one.
+    state.params = {};
+    request(question(state), (reply) => (reply.error || settle(), complain(error)));
+  } else complain(error);
+}
+
+function complain(error) {
+  Object.assign(byId("error"), { textContent: error, hidden: false });
+  blameControl(error);
+}
+
+function show(reply, isLatest) {
+  if (reply.topic !== shown?.topic) {
+    setHandles({}, actions);
+    byId("message").textContent = catalog.topics[reply.topic];
+    byId("topic").value = reply.topic;
+    document.title = `${reply.topic} · duallyflat`;
+  }
+  shown = reply;
+  byId("error").hidden = true;
+  byId("panels").innerHTML = reply.panels;
+  byId("footer").innerHTML = reply.footer;
+  byId("caption").textContent = reply.caption;
+  for (const [id, text] of Object.entries(reply.snippets)) byId(id).textContent = text;
+  const readout = ([name, text]) =>
+    element("div", { className: text.includes(",") ? "long" : "" }, element("dt", {}, name), element("dd", {}, text));
+  byId("values").replaceChildren(...Object.entries(reply.values).map(readout));
+  placeHandles(reply);
+  if (reply.fields) setControls(reply, actions);
+  if (isLatest || gesture) fillControls(reply);
+}
+
+function move(how) {
+  const mine = gesture;
+  mine.isMoving = true;
+  request({ ...mine.question, ...how }, (reply) => {
+    if (reply.unfinished) return move(how);
+    mine.isMoving = false;
+    state.params = shown.params;
+    if (mine.isReleased) refresh();
+    else if (reply.error) complain(reply.error);
+  });
+}
+
+function begin() {
+  if (!gesture || gesture.isReleased) gesture = { id: ++gestures, question: question(shown) };
+}
+
+const actions = {
+  edit(key, text) {
+    state.params = { ...state.params, [key]: text };
+    refresh(key);
+  },
+  drag(spot, x, y) {
+    begin();
+    move({ drag: { gesture: gesture.id, spot, x, y } });
+  },
+  slide({ key, place, column, step }, value) {
+    begin();
+    move({ slide: { key, place, column, step, value } });
+  },
+  release() {
+    if (gesture?.isMoving) gesture.isReleased = true;
+    else if (gesture) refresh();
+  },
+};
+
+function visit() {
+  state = readAddress(catalog);
+  refresh("", 150);
+}
+
+function choose(key, name) {
+  state.options[key] = name;
+  refresh();
+}
+
+function go(topic) {
+  location.hash = addressOf({ topic, params: {}, options: state.options });
+}
+
+byId("topic").append(...topics.map((name) => new Option(name)));
+byId("topic").onchange = () => go(byId("topic").value);
+byId("previous").onclick = () => go(topics.at(topics.indexOf(state.topic) - 1));
+byId("next").onclick = () => go(topics[(topics.indexOf(state.topic) + 1) % topics.length]);
+byId("theme").onclick = () => choose("theme", options().theme === "dark" ? "light" : "dark");
+byId("reset").onclick = () => {
+  state.params = {};
+  refresh();
+};
+for (const key of ["venue", "width", "format"]) {
+  byId(key).append(...catalog.options[key].map((name) => new Option(name)));
+  byId(key).onchange = () => choose(key, byId(key).value);
+}
+offerExports(() => question(shown ?? state), complain);
+prefersDark.onchange = () => refresh();
+addEventListener("resize", () => shown && room() !== shown.size[0] && refresh());
+addEventListener("hashchange", visit);
+visit();

@@ -1,0 +1,101 @@
+"""Lays a setting's figure out for the window, holding its panels still while something is dragged."""
+
+import math
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.marks import Forbidden, Label, Mark
+from duallyflat.explorer.handles import Spot, spots
+from duallyflat.explorer.setting import Setting
+from duallyflat.explorer.svg import svg
+from duallyflat.figures.page import Page, arrange
+from duallyflat.figures.settings import style_of
+from duallyflat.figures.venues import Paper
+from duallyflat.geometry import Array
+from duallyflat.layout.labels import choose_slots, label_layers
+from duallyflat.layout.panels import place_panel
+from duallyflat.layout.shapes import PageShape, Viewport
+from duallyflat.layout.style import Style
+
+_TOLERANCE = 0.06  # points: about a tenth of a pixel
+
+
+@cache
+def screen_style(venue: str) -> Style:
+    return replace(style_of(Paper(venue)), tolerance=_TOLERANCE)
+
+
+class Frame:
+    """Where a setting's panels are on a page so many points wide, and what they show."""
+
+    def __init__(self, setting: Setting, width: float, style: Style) -> None:
+        self.setting, self.width, self.style, self.diagram = setting, width, style, setting.diagram
+        self.page = self._arranged(replace(self.diagram, footer=()))
+
+    def view(self, key: str) -> Viewport:
+        panel = self.diagram.panels[key]
+        return Viewport(panel.x.limits, panel.y.limits, self.page.plots[key])
+
+    def flipped(self, point: Array) -> Array:
+        """From the layout's page, where y runs upward, to the browser's, or back."""
+        return np.array([point[0], self.page.height - point[1]])
+
+    def picture(self, setting: Setting, dragged: Spot | None = None) -> dict[str, Any]:
+        """This frame's own setting, or another that a drag has led to."""
+        diagram, style = setting.diagram, self.style
+        if list(diagram.panels) != list(self.diagram.panels):
+            return Frame(setting, self.width, style).picture(setting)
+        diagram = replace(diagram, panels={key: self._held(setting, key, dragged) for key in diagram.panels})
+        panels = {key: place_panel(diagram, key, box, style) for key, box in self.page.plots.items()}
+        (slots,) = choose_slots([panels], style)
+        shapes: list[PageShape] = []
+        for key, placed in panels.items():
+            shapes += [*placed.furniture.shapes, *(layer.shape for layer in placed.layers)]
+            for name, request in placed.requests.items():
+                shapes += [layer.shape for layer in label_layers(name, request, slots[key, name], style)]
+        footer = self._arranged(diagram).footer
+        return {
+            "size": (self.width, self.page.height),
+            "panels": svg(shapes, self.width, self.page.height, style),
+            "footer": svg(footer, self.width, max((line.box.top + 2 for line in footer), default=0), style),
+            "spots": {
+                str(spot): self.flipped(view.to_page(at)).tolist()
+                for spot, at in spots(setting).items()
+                if spot.panel in panels and _shows(view := panels[spot.panel].view, at)
+            },
+        }
+
+    def _arranged(self, diagram: Diagram) -> Page:
+        return arrange(diagram, self.width, math.inf, self.style)
+
+    def _held(self, setting: Setting, key: str, dragged: Spot | None) -> Panel:
+        """The panel within this frame's limits, for as long as its points stay inside them."""
+        old, new = self.diagram.panels[key], setting.diagram.panels[key]
+        if setting == self.setting or (old.x.name, old.y.name) != (new.x.name, new.y.name):
+            return new
+        before, now = spots(self.setting), spots(setting)
+        watched = [spot for spot in now if spot.panel == key and spot in before]
+        watched = [dragged] if dragged in watched else watched
+        view = self.view(key) if watched else None
+        if not view or any(_shows(view, before[spot]) and not _shows(view, now[spot]) for spot in watched):
+            return new
+        marks = {name: mark for name, mark in new.marks.items() if not _fills_the_view(name, mark)}
+        marks |= {name: mark for name, mark in old.marks.items() if _fills_the_view(name, mark)}
+        return replace(new, x=old.x, y=old.y, marks=marks)
+
+
+framed = lru_cache(maxsize=8)(Frame)
+
+
+def _shows(view: Viewport, at: Array) -> bool:
+    return bool(view.box.grown(1).holds(view.to_page(at)))
+
+
+def _fills_the_view(name: str, mark: Mark) -> bool:
+    """Such a mark was cut to its panel's limits, and is true only within them."""
+    of_a_chart = name.startswith("backdrop.") and name.count(".") > 1
+    return isinstance(mark, Forbidden) or (of_a_chart and not isinstance(mark, Label))

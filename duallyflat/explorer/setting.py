@@ -1,0 +1,123 @@
+"""A topic with its parameters as text. Every picture comes from the text, so a command can repeat it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from duallyflat.diagrams.catalog import load_topic, topic_class
+from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.topic import Topic
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array
+
+_MOST_NUMBERS = 12  # a parameter with more is only typed
+
+
+class Row(NamedTuple):
+    """Numbers that move together: a parameter, or one point of a parameter that has several."""
+
+    key: str
+    place: int
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    given: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def topic(self) -> Topic:
+        return _topic(self)
+
+    @property
+    def diagram(self) -> Diagram:
+        return _diagram(self)
+
+    def accepted(self) -> bool:
+        """Whether the topic takes these parameters. Nothing is drawn to find out."""
+        try:
+            _topic(self)
+        except BadInput:
+            return False
+        return True
+
+    def drawable(self) -> bool:
+        try:
+            _diagram(self)
+        except BadInput:
+            return False
+        return True
+
+    def rows(self) -> list[Row]:
+        return [Row(key, place) for key in self.topic.parameters for place in range(len(self._table(key)))]
+
+    def numbers(self, row: Row) -> Array:
+        return self._table(row.key)[row.place]
+
+    def total(self, row: Row) -> int | None:
+        """What the row must add up to, if anything: 1 for probabilities, and 0 for changes in them."""
+        numbers = self.numbers(row)
+        total = round(numbers.sum())
+        if len(numbers) < 3 or total not in (0, 1) or abs(numbers.sum() - total) > 1e-9:
+            return None
+        return None if self.moved({row: numbers + 0.1}).accepted() else total
+
+    def moved(self, rows: Mapping[Row, Array]) -> "Setting":
+        tables = {row.key: self._table(row.key) for row in rows}
+        for row, numbers in rows.items():
+            tables[row.key][row.place] = numbers
+        texts = dict(self.given) | {key: typed(table) for key, table in tables.items()}
+        return Setting(self.name, tuple(sorted(texts.items())))
+
+    def _table(self, key: str) -> Array:
+        value = np.array(self.topic.params.get(key))
+        if value.dtype.kind not in "iuf" or value.size > _MOST_NUMBERS:
+            return np.empty((0, 0))
+        return np.atleast_2d(value).astype(float)
+
+
+@lru_cache(maxsize=64)
+def _topic(setting: Setting) -> Topic:
+    return load_topic(setting.name, dict(setting.given))
+
+
+@lru_cache(maxsize=64)
+def _diagram(setting: Setting) -> Diagram:
+    return setting.topic.figure()
+
+
+def after_changing(key: str, setting: Setting) -> Setting:
+    """A new family or formula keeps as many of the other parameters as still make sense."""
+    parameters = topic_class(setting.name).parameters
+    words = {name for name, parameter in parameters.items() if parameter.kind != "numbers"}
+    if key not in words or setting.drawable():
+        return setting
+    formulas = {name for name in words if parameters[name].kind == "formula"}
+    fewer = [
+        Setting(setting.name, tuple(pair for pair in setting.given if pair[0] in kept))
+        for kept in (words, formulas | {key})
+    ]
+    return next(filter(Setting.drawable, fewer), fewer[0])
+
+
+def typed(value: object, digits: int = 14) -> str:
+    """A value as one would type it after -s."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "iuf":
+        return "" if value is None else ", ".join(map(str, array.ravel()))
+    form = "d" if array.dtype.kind != "f" else f"z.{digits}g"
+    lines = array.reshape(-1, array.shape[-1]) if array.ndim > 1 else [array.ravel()]
+    return "; ".join(",".join(format(number, form) for number in line) for line in lines)
+
+
+def rounded(numbers: Array, units: Array | float, total: int | None) -> Array:
+    """To multiples of the units. The largest number makes up the total, if there is one."""
+    if total is None:
+        return np.round(numbers / units) * units
+    unit = np.min(units)
+    counts = np.round(numbers / unit)
+    counts[np.abs(counts).argmax()] += round(total / unit) - counts.sum()
+    return counts * unit

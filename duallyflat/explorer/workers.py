@@ -1,0 +1,94 @@
+"""Processes that answer questions, so that a slow answer can be abandoned and holds up no other."""
+
+import multiprocessing
+import signal
+import threading
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from duallyflat.errors import BadInput
+from duallyflat.explorer.questions import Question
+from duallyflat.pipeline.tasks import Failure
+
+MOST_BUSY = 6
+MOST_SECONDS = 60
+
+
+class Overtaken(Exception):
+    """The same page has asked something newer."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        forks = "forkserver" in multiprocessing.get_all_start_methods()
+        context = multiprocessing.get_context("forkserver") if forks else multiprocessing.get_context("spawn")
+        context.set_forkserver_preload(["duallyflat.explorer.warm"])
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=[theirs], daemon=True)
+        self.process.start()
+        theirs.close()
+
+
+class Workers:
+    def __init__(self, seconds: float = MOST_SECONDS) -> None:
+        self.seconds = seconds
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._busy: dict[str, _Worker] = {}
+
+    def ask(self, route: str, question: Question) -> bytes:
+        worker = self._hire(question.page)
+        reply: bytes | Exception | None = None
+        timed_out = False
+        with suppress(EOFError, OSError):
+            worker.pipe.send((route, question))
+            timed_out = not worker.pipe.poll(self.seconds)
+            reply = None if timed_out else worker.pipe.recv()
+        with self._lock:
+            if self._busy.get(question.page) is not worker:
+                raise Overtaken
+            del self._busy[question.page]
+            if reply is None:
+                worker.process.kill()
+            else:
+                self._idle.append(worker)
+        if timed_out:
+            raise BadInput(f"this takes more than {self.seconds:g} s; make it with `duallyflat figure`")
+        if not isinstance(reply, bytes):
+            raise reply or Failure("the process that was drawing this has died")
+        return reply
+
+    def _hire(self, page: str) -> _Worker:
+        with self._lock:
+            if older := self._busy.pop(page, None):
+                older.process.kill()
+            if len(self._busy) >= MOST_BUSY:
+                raise Failure(f"{MOST_BUSY} other pictures are being drawn; try again in a moment")
+            # The last to have worked has the most in its caches.
+            self._busy[page] = self._idle.pop() if self._idle else _Worker()
+            return self._busy[page]
+
+    def close(self) -> None:
+        with self._lock:
+            for worker in (*self._idle, *self._busy.values()):
+                worker.process.kill()
+            self._idle, self._busy = [], {}
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this
+    from duallyflat.explorer.answers import answer
+
+    with suppress(EOFError, OSError):
+        while True:
+            route, question = pipe.recv()
+            reply: bytes | Exception
+            try:
+                reply = answer(route, question)
+            except BadInput as error:
+                reply = error
+            except Exception as error:
+                traceback.print_exc()
+                reply = Failure(f"{question.topic} could not be drawn: {error!r:.200}")
+            pipe.send(reply)
