@@ -1,0 +1,73 @@
+"""A lecture as the steps of a deck: one for each beat, with its own clip, its last frame and plain words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from av.video.reformatter import Colorspace, Interpolation
+from PIL import Image
+
+from duallyflat.diagrams.themes import Look, Theme
+from duallyflat.layout.plain import unicode
+from duallyflat.pipeline import movies, sounds
+from duallyflat.pipeline.lectures.chapters import Chapter
+from duallyflat.pipeline.lectures.telling import Telling
+from duallyflat.pipeline.movies import Cut
+
+_UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
+
+
+class Step(NamedTuple):
+    chapter: str  # its title
+    place: int  # in the chapter, counting from 1
+    out_of: int
+    caption: str
+    speech: str  # unless it only repeats the caption
+    clip: Path  # to be moved or read before the next step is asked for
+    seconds: float
+    has_sound: bool
+    poster: Image.Image
+
+
+def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
+    """One at a time, so that memory does not grow with the lecture. A clip keeps its scene's own sound."""
+    clip = scratch / "step.mp4"
+    for chapter in chapters:
+        assert chapter.clip
+        fps, title = chapter.quality.fps, plain(chapter.title)
+        sound = sounds.read(chapter.clip, "stereo") if sounds.has_sound(chapter.clip) else None
+        for place, beat in enumerate(chapter.beats, 1):
+            cut, caption = Cut(chapter.clip, beat.frames), plain(beat.caption)
+            start, end = beat.frames.start / fps, beat.frames.stop / fps
+            own = [sound.between(start, end)] if sound else []
+            own = [each for each in own if each.samples.any()]
+            movies.join([cut], clip, fps, own)
+            speech = _UNWRITABLE.sub(" ", beat.speech)
+            yield Step(
+                title,
+                place,
+                len(chapter.beats),
+                caption,
+                speech * (speech != caption),
+                clip,
+                float(end - start),
+                bool(own),
+                _poster(cut, chapter),
+            )
+
+
+def plain(markup: str) -> str:
+    return _UNWRITABLE.sub(" ", unicode(markup))
+
+
+def palette(telling: Telling) -> Theme:
+    return Look(telling.theme or "dark", telling.colours).palette()
+
+
+def _poster(cut: Cut, chapter: Chapter) -> Image.Image:
+    exactly = Interpolation.BICUBIC | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
+    frame = movies.last_frame(cut, chapter.quality.fps)
+    return Image.fromarray(
+        frame.to_ndarray(format="rgb24", src_colorspace=Colorspace.ITU709, interpolation=exactly)
+    )
