@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
+from matplotlib.font_manager import findfont
 from PIL import Image
 
 from duallyflat.diagrams.markup import from_user
@@ -126,3 +128,22 @@ def test_a_bad_script_is_refused_and_named(text, words):
     result = run("build", "--only", "week.srt")
     assert (result.exit_code, words in result.stderr) == (2, True), result.output
     assert not Path("assets").exists()
+
+
+@pytest.mark.parametrize(("accented", "plain"), ["ée", "ÜU", "šs", "çc"])
+def test_an_accented_letter_is_the_plain_one_with_a_mark_clear_of_it(accented, plain):
+    (letter,), (base,) = ([run.glyphs for run in typeset(char, MODERN).runs] for char in (accented, plain))
+    body, mark = np.split(letter.path.vertices, [len(base.path.vertices)])
+    assert np.array_equal(body, base.path.vertices)
+    assert letter.advance == base.advance
+    assert letter.bottom < -0.15 if accented == "ç" else np.median(mark[:, 1]) > base.top
+
+
+def test_another_script_is_set_in_the_users_font():
+    font = TTFont(findfont("DejaVu Serif"))
+    for table in font["cmap"].tables:
+        table.cmap |= {ord("図"): table.cmap[ord("W")]} if table.isUnicode() else {}
+    font.save("mine.ttf")
+    mine = type("Mine", (TangentGap,), {"font": "mine.ttf", "captions": {1: "図" * 70}}).film()
+    (caption,) = (layer.shape for layer in mine.layers(*mine.moment(6)) if layer.name == "caption")
+    assert [len(line) for line in caption.text.splitlines()] == [35, 35]

@@ -19,9 +19,11 @@ import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D
 
 from duallyflat.diagrams.themes import Role
 from duallyflat.errors import BadInput
+from duallyflat.layout import modern
 from duallyflat.layout.fonts import FALLBACKS, characters, checked_file, family_of
 
 
@@ -200,7 +202,21 @@ def has_glyph(face: Typeface, char: str) -> bool:
 
 def _glyphs(piece: Piece, face: Typeface) -> Glyphs:
     lacking = face == MODERN and not piece.is_math and not has_glyph(face, piece.source[0])
+    if lacking and (parts := modern.parts_of(piece.source)):
+        return _accented(*parts)
     return _outline(piece.source, piece.is_math, TIMES if lacking else face)
+
+
+@lru_cache(maxsize=256)
+def _accented(base: str, accent: str, is_above: bool) -> Glyphs:
+    letter = _outline(base, False, MODERN)
+    if not accent:
+        return letter
+    mark = _outline(accent, False, MODERN)
+    lift = max(0, letter.top - modern.X_HEIGHT) * is_above
+    moved = mark.path.transformed(Affine2D().translate((letter.advance - mark.advance) / 2, lift))
+    path = Path.make_compound_path(letter.path, moved)
+    return Glyphs(path, letter.advance, min(letter.bottom, mark.bottom), max(letter.top, mark.top + lift))
 
 
 def _lacking(char: str, is_math: bool) -> str:

@@ -8,7 +8,7 @@ from duallyflat.diagrams.markup import tokens
 from duallyflat.layout.typeset import Typeface, typeset
 
 _Word = list[tuple[str, tuple[str, ...]]]
-_NEVER_FIRST = "、。，．：；！？）」』"
+_NEVER_FIRST = ":;!?»%、。，．：；！？）」』"
 
 
 def wrapped(text: str, face: Typeface, room: float) -> list[str]:
