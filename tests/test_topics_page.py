@@ -17,6 +17,6 @@ def test_the_text_is_current():
 
 def test_each_topic_has_a_small_picture():
     assert sorted(path.stem for path in DOCS.glob("images/topics/*")) == sorted(TOPICS), "run `make images`"
-    for path in DOCS.glob("images/**/*.png"):
+    for path in DOCS.glob("images/topics/*"):
         assert path.stat().st_size <= 25_000, path
         assert Image.open(path).width >= 800

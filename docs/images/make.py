@@ -1,11 +1,11 @@
-"""Makes docs/topics.md and the pictures in the docs, with few colours so that they stay small."""
+"""Makes docs/topics.md and the pictures in the docs, which are kept small."""
 
 import re
 import shlex
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from duallyflat.diagrams.catalog import entries, load_topic
@@ -16,11 +16,11 @@ from duallyflat.render import main
 
 HERE = Path(__file__).parent
 FRAME = ["--size", "800x450"]
-PICTURES = {
+README_PICTURES = {
     "chart-bending": ["video", "chart-bending", "--still", "4", *FRAME],
     "pythagoras": ["video", "pythagoras", "--still", "5", *FRAME],
     "three-geodesics": ["figure", "three-geodesics", "--width", "full"],
-} | {f"topics/{name}": ["figure", name, "--width", "full"] for name in entries()}
+}
 WIDEST, MOST_BYTES = 1100, 25_000
 
 OPENING = """\
@@ -44,7 +44,7 @@ def topics_page() -> str:
 def _section(name: str) -> Iterator[str]:
     about = description(name)
     yield f"\n## {name}\n\n**{_text(about['message'])}**\n"
-    yield f"![The figure of {name}](images/topics/{name}.png)\n"
+    yield f"![The figure of {name}](images/topics/{name}.webp)\n"
     yield _text(unicode(load_topic(name, {}).caption()))
     yield "\n| Parameter | Default | Meaning |\n|---|---|---|"
     defaults = {each["name"]: typed(each["default"]) for each in about["parameters"]}
@@ -60,25 +60,27 @@ def _text(plain: str) -> str:
     return re.sub(r"[\\|*_<$`\[]", r"\\\g<0>", plain)
 
 
-def _shrink(path: Path) -> None:
-    picture = Image.open(path).convert("RGB")
-    picture.thumbnail((WIDEST, 2 * WIDEST), Image.Resampling.BOX)
-    ground = picture.getpixel((0, 0))
-    is_ground = Image.fromarray(np.all(np.array(picture) == ground, axis=-1))
-    for colours in (128, 96, 64, 48, 32, 24, 16):
-        few = picture.quantize(colours - 1, Image.Quantize.FASTOCTREE)
-        # The octree merges the ground with faint tints, so the ground gets an entry of its own.
-        few.putpalette([*few.getpalette()[: 3 * (colours - 1)], *ground])
-        few.paste(colours - 1, mask=is_ground)
-        few.save(path, optimize=True)
+def _drawn(command: list[str]) -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        main([*command, "-o", f"{folder}/picture.png"], standalone_mode=False)
+        picture = Image.open(f"{folder}/picture.png").convert("RGB")
+    picture.thumbnail((WIDEST, 2 * WIDEST), Image.Resampling.LANCZOS)
+    return picture
+
+
+def _save_small(picture: Image.Image, path: Path) -> None:
+    """As WebP, since a palette small enough would lose the tints of surfaces."""
+    for quality in range(90, 0, -10):
+        picture.save(path, quality=quality, method=6)
         if path.stat().st_size <= MOST_BYTES:
             return
 
 
 if __name__ == "__main__":
+    for name, command in README_PICTURES.items():
+        _drawn(command).quantize(128, Image.Quantize.FASTOCTREE).save(HERE / f"{name}.png", optimize=True)
     (HERE.parent / "topics.md").write_text(topics_page(), encoding="utf-8")
-    for old in HERE.glob("topics/*.png"):
+    for old in HERE.glob("topics/*"):
         old.unlink()
-    for name, command in PICTURES.items():
-        main([*command, "-o", str(HERE / f"{name}.png")], standalone_mode=False)
-        _shrink(HERE / f"{name}.png")
+    for name in entries():
+        _save_small(_drawn(["figure", name, "--width", "full"]), HERE / f"topics/{name}.webp")
