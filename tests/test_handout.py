@@ -1,5 +1,6 @@
 """A lecture's PDF: what it says, where on the page, and in which fonts."""
 
+import io
 import json
 import re
 import shutil
@@ -7,6 +8,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.boundsPen import BoundsPen
+from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.ttLib import TTFont
 from pypdf import PdfReader
 
@@ -148,3 +152,33 @@ def test_another_script_needs_a_font_that_has_it():
         "SmallMono",
         "STIXGeneral-Regular",
     }
+
+
+def test_invisible_characters_never_print_as_boxes():
+    assert words_of(*printed(chapter("T", ("", "a \ufeff b"))).pages) == "Week1T1ab1"
+    with pytest.raises(BadInput, match=r"U\+E000"):
+        printed(chapter("T", ("", "a \ue000")))
+
+
+def test_a_font_with_postscript_outlines_is_embedded_as_truetype():
+    pen, names = T2CharStringPen(900, None), [".notdef", "arch"]
+    pen.moveTo((100, 0))
+    pen.curveTo((100, 800), (700, 800), (700, 0))
+    pen.closePath()
+    builder = FontBuilder(1000, isTTF=False)
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap({ord("図"): "arch"})
+    builder.setupCFF("Arch", {}, dict.fromkeys(names, pen.getCharString()), {})
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (900, 100)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Arch", "styleName": "Regular", "psName": "Arch"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save("arch.otf")
+    reader = printed(chapter("図"), font="arch.otf")
+    assert words_of(*reader.pages) == "Week1図1"
+    (own,) = (font for font in fonts_of(reader) if font["/BaseFont"].endswith("+Arch"))
+    embedded = TTFont(io.BytesIO(own["/DescendantFonts"][0]["/FontDescriptor"]["/FontFile2"].get_data()))
+    bounds = BoundsPen(None)
+    embedded.getGlyphSet()[embedded.getGlyphOrder()[-1]].draw(bounds)
+    assert bounds.bounds == pytest.approx((100, 0, 700, 600), abs=1)

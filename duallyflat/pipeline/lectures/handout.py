@@ -12,8 +12,6 @@ from pypdf.annotations import Link
 from pypdf.generic import Fit
 
 from duallyflat.diagrams.parameters import blame
-from duallyflat.diagrams.themes import Look
-from duallyflat.figures.venues import Paper
 from duallyflat.layout.plain import unicode
 from duallyflat.layout.typeset import TIMES, Typeface, typeface
 from duallyflat.pipeline.lectures.chapters import Beat, Chapter
@@ -47,7 +45,7 @@ def write(telling: Telling, chapters: Sequence[Chapter], target: Path) -> None:
     for page in range(rows[-1].page + 1):
         rows.append(Row(0, lines=[_flush_right(page + 1, Type(faces.regular, 9, "muted"))], page=page))
 
-    book = printed(rows, Paper(look=Look("light", font=telling.font)))
+    book = printed(rows, target.parent)
     for index, (chapter, (heading, *_)) in enumerate(zip(told, sections, strict=True)):
         view = Fit.xyz(top=heading.y + 2 * heading.above)
         book.add_outline_item(title=unicode(chapter.title), page_number=heading.page, fit=view)

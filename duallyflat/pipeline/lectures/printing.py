@@ -1,8 +1,10 @@
 """Flows rows of text and figures over A4 pages, and prints them. Lengths are in points."""
 
 import io
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.backends.backend_pdf import PdfPages
@@ -12,11 +14,14 @@ from pypdf import PageObject, PdfReader, PdfWriter, Transformation
 
 from duallyflat.diagrams.markup import runs
 from duallyflat.diagrams.themes import THEMES, Role
+from duallyflat.errors import BadInput
 from duallyflat.figures.saving import steady_pdf_fonts
 from duallyflat.figures.settings import required_settings
 from duallyflat.figures.venues import Paper
-from duallyflat.layout.typeset import MODERN, TIMES, Typeface, has_glyph, stock_settings, typeset
+from duallyflat.layout.fonts import has_postscript_outlines
+from duallyflat.layout.typeset import MODERN, TIMES, Typeface, has_glyph, stock_settings, typeface, typeset
 from duallyflat.layout.wrapping import wrapped
+from duallyflat.pipeline.lectures import truetype
 
 WIDTH, HEIGHT, MEASURE = (centimetres * 72 / 2.54 for centimetres in (21, 29.7, 16))
 LEFT = (WIDTH - MEASURE) / 2
@@ -63,7 +68,11 @@ def paragraph(
 ) -> list[Row]:
     """Neither its first line nor its last is left alone on a page. With `clings`, it stays with the next."""
     rows, size, ems = [], type.size, (room - indent) / type.size
-    texts = [part for line in wrapped(text, type.face, ems) for part in _cut(line, type.face, ems)]
+    texts = [
+        part
+        for line in wrapped(_printable(text, type.face), type.face, ems)
+        for part in _cut(line, type.face, ems)
+    ]
     for index, each in enumerate(texts):
         block = typeset(each, type.face)
         line = Line(each, type._replace(size=size * ems / max(ems, block.width)), indent)
@@ -86,15 +95,17 @@ def place(rows: Sequence[Row]) -> None:
             y = row.y - row.below
 
 
-def printed(rows: Sequence[Row], paper: Paper) -> PdfWriter:
+def printed(rows: Sequence[Row], scratch: Path) -> PdfWriter:
     """matplotlib prints the words of all pages, so that they share fonts, and the figures go on top."""
     pages: list[list[Row]] = [[] for _ in range(max(row.page for row in rows) + 1)]
     for row in rows:
         pages[row.page].append(row)
-    words = io.BytesIO()
-    with stock_settings(required_settings(paper)), steady_pdf_fonts(), PdfPages(words) as file:
+    words, lines = io.BytesIO(), [line for row in rows for line in row.lines]
+    text = "".join(line.text for line in lines)
+    faces = {face: _embeddable(face, text, scratch) for face in {line.type.face for line in lines}}
+    with stock_settings(required_settings(Paper())), steady_pdf_fonts(), PdfPages(words) as file:
         for page in pages:
-            file.savefig(_words_of(page))
+            file.savefig(_words_of(page, faces))
     book = PdfWriter()
     for page, large in zip(pages, PdfReader(words).pages, strict=True):
         sheet = book.add_blank_page(WIDTH, HEIGHT)
@@ -105,6 +116,14 @@ def printed(rows: Sequence[Row], paper: Paper) -> PdfWriter:
         sheet.compress_content_streams()
     book.compress_identical_objects()
     return book
+
+
+def _printable(text: str, face: Typeface) -> str:
+    """A byte-order mark is dropped. A private or unassigned character would print as a box."""
+    for char in text:
+        if unicodedata.category(char) in ("Co", "Cn") and not has_glyph(face, char):
+            raise BadInput(f"no font has U+{ord(char):04X}; remove it, or set `font` to a file that has it")
+    return text.replace("\ufeff", "")
 
 
 def _cut(line: str, face: Typeface, ems: float) -> Iterator[str]:
@@ -130,7 +149,14 @@ def _groups(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
             start = stop
 
 
-def _words_of(page: Sequence[Row]) -> Figure:
+def _embeddable(face: Typeface, text: str, scratch: Path) -> Typeface:
+    if not (face.file and has_postscript_outlines(face.file)):
+        return face
+    truetype.convert(face.file, text, file := scratch / f"{face.file.stem}-redrawn.ttf")
+    return typeface(str(file), face)
+
+
+def _words_of(page: Sequence[Row], faces: Mapping[Typeface, Typeface]) -> Figure:
     figure = Figure((_ENLARGED * WIDTH / 72, _ENLARGED * HEIGHT / 72), frameon=False)
     for row in page:
         if not (row.lines or row.figure):
@@ -143,7 +169,7 @@ def _words_of(page: Sequence[Row]) -> Figure:
                     (LEFT + x + offset * size) / WIDTH,
                     row.y / HEIGHT,
                     f"${source}$" if is_math else source,
-                    fontproperties=(TIMES if is_lacking else face).font(size * _ENLARGED),
+                    fontproperties=(TIMES if is_lacking else faces[face]).font(size * _ENLARGED),
                     color=_COLOURS[own_role or role],
                     parse_math=is_math,
                 )
