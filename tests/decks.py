@@ -23,6 +23,7 @@ TALK = """
             self.wait(0.1)
             self.next_section()
             square.set_fill("#2828C8")
+            self.add(*(Circle(n / 3, color=ORANGE, stroke_width=12).shift(4 * RIGHT) for n in range(1, 8)))
             self.wait(0.5)
 
     class Chime(Scene):

@@ -140,6 +140,7 @@ def test_forward_finishes_a_moving_beat_and_leaves_one_that_has_stopped(chromium
         page.evaluate("""() => {
             const {play} = HTMLMediaElement.prototype;
             HTMLMediaElement.prototype.play = function () {
+                (window.muted ??= []).push(this.muted);
                 this.playbackRate = 1 / 16;
                 return play.call(this);
             };
@@ -154,6 +155,7 @@ def test_forward_finishes_a_moving_beat_and_leaves_one_that_has_stopped(chromium
         assert page.get_attribute("canvas", "aria-busy") == "true"
         page.keyboard.press("Space")
         assert page.text_content("nav span") == "5 / 5"
+        assert page.evaluate("muted") == [True, True, False]  # only the last has a sound
 
 
 def test_the_place_the_chapters_full_screen_and_a_clickers_other_keys(chromium, deck):

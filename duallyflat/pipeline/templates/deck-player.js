@@ -97,10 +97,12 @@ class Player {
       }
       requestAnimationFrame(paintFrame);
     };
-    // It rests on its own last frame, since some systems show a video's colours a shade off the poster's.
+    // Browsers show a video's colours a shade off the poster's, so it rests on its own last frame,
+    // unless a busy machine has dropped that.
     const finish = () => {
       if (!isCurrent()) return;
-      this.#paint(document.hidden ? poster : video);
+      this.#paint(video);
+      if (!looksAlike(this.#context.canvas, poster)) this.#paint(poster);
       this.#begin(index, false);
       this.#prepare();
     };
@@ -140,12 +142,20 @@ class Player {
 // Compared in small, where what two encodings make of one picture averages out.
 function looksAlike(canvas, image) {
   const TOLERANCE = 24; // of 255
-  const [width, height] = [canvas.width, canvas.height].map((side) => Math.ceil(side / 8));
   const [first, second] = [canvas, image].map((picture) => {
-    const small = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
-    small.imageSmoothingQuality = "high";
-    small.drawImage(picture, 0, 0, width, height);
-    return small.getImageData(0, 0, width, height).data;
+    // By halves, which every browser does as a plain mean.
+    for (const divisor of [1, 2, 4, 8]) {
+      const [width, height] = [canvas.width, canvas.height].map((side) => Math.ceil(side / divisor));
+      const copy = Object.assign(document.createElement("canvas"), { width, height });
+      copy.getContext("2d").drawImage(picture, 0, 0, width, height);
+      picture = copy;
+    }
+    return picture.getContext("2d").getImageData(0, 0, picture.width, picture.height).data;
   });
-  return first.every((value, at) => Math.abs(value - second[at]) <= TOLERANCE);
+  // The channels count as they do for brightness, since colour is stored coarsely.
+  const gap = (at) => Math.abs(first[at] - second[at]);
+  for (let at = 0; at < first.length; at += 4) {
+    if (0.3 * gap(at) + 0.6 * gap(at + 1) + 0.1 * gap(at + 2) > TOLERANCE) return false;
+  }
+  return true;
 }
