@@ -16,7 +16,7 @@ def parts_of(char: str) -> tuple[str, str, bool] | None:
     """The characters of cmr10 that make one that it lacks: a base, any accent, and whether that is above."""
     if char in _SIGNS:
         return _SIGNS[char], "", False
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     # The Czech and Slovak carons on tall letters, and the Latvian commas, have shapes of their own.
     if len(marks) != 1 or marks[0] not in _ACCENTS or not base.isascii() or char in "ďťľĽģĢķĶļĻņŅŗŖ":
         return None
