@@ -51,6 +51,8 @@ class Composer:
 
     def __exit__(self, *exception: object) -> None:
         self._open.close()
+        if self._parts:
+            cache.trim()
 
     def results(self) -> Results:
         if self._parts:

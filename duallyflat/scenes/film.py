@@ -105,7 +105,8 @@ class Film:
         # Words that have left the screen stay in the state, at 0.
         before = {key: value for key, value in shot.before.items() if value or key[0] not in _WORDS}
         forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
-        return self.title, self.message, before, shot.changes, shot.linear, slots, forms
+        message = self.message if ("title", "message") in before else ""
+        return self.title, message, before, shot.changes, shot.linear, slots, forms
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
         wordless = [item for item in state.items() if item[0][0] not in _WORDS]
