@@ -52,8 +52,8 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             show("geometric"),
             sweep(2, alpha=HARMONIC),
             show("harmonic"),
-            say="Or take a power, average, undo the power, and normalise. "
-            "Alpha sets the power: at one we get the geometric mean, and at three, the harmonic.",
+            say="Or average their powers, then undo the power. "
+            "Alpha equal to one gives the geometric mean, and three the harmonic.",
         )
         yield beat(
             r"All the means of two points form an $\alpha$-geodesic, straight in the $\alpha$-chart.",

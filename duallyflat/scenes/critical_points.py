@@ -68,7 +68,7 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             show("arch.P", "arch.R"),
             sweep(3.5, arch=arch.slide[0]),
             draw("arch.graph"),
-            say="The same can happen with distributions. "
+            say="Distributions do this too. "
             "This arch holds every coin, tossed twice, with chance u of heads. "
             "Slide R along it, and plot KL from R to P.",
         )

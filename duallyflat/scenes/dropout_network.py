@@ -115,6 +115,6 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             show("seeds", seconds=0),
             arrange("triangle", "losses"),
             formula(rf"mean test loss:$\quad${means}"),
-            say="So weight scaling is exact geometry. "
-            "The ranking of the losses is only one small experiment, with a dot for each seed.",
+            say="So weight scaling is exact. "
+            "The losses are only one small experiment, with a dot for each seed.",
         )

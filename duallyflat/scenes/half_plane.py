@@ -66,8 +66,8 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
             hide("path", "circles"),
             show("geodesic"),
             formula(r"the Fisher–Rao distance $\fisher{d = \val{distance}}$"),
-            say=f"The best we can do is this {shape}, which meets the axis at a right angle. "
-            "Its length from P to Q is the Fisher–Rao distance.",
+            say=f"The best path follows this {shape}, which meets the axis squarely. "
+            "Its length is the Fisher–Rao distance.",
         )
         yield beat(
             "Keep the ends fixed, and every wiggle makes it longer.",

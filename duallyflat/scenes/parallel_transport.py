@@ -113,6 +113,6 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             r"The product pairs \e{$\theta$ components} with \m{$\eta$ components}. Each rule fixes one.",
             formula(rf"${PRODUCT} = \e{{u_\theta}}\cdot\m{{v_\eta}} = \val{{product}}$"),
             hold(1),
-            say="And here is the secret. The inner product is u in theta, dotted with v in eta. "
-            "That is why the rules are called dual.",
+            say="The inner product is u in theta, dotted with v in eta. "
+            "Each rule freezes one, so we call them dual.",
         )

@@ -106,7 +106,7 @@ class Projection(DiagramScene[projection.Projection]):
             sweep(3, place=topic.places[second]),
             landed(second),
             hide("tether", seconds=0),
-            say=f"But the order matters. Use {spoken(second)} instead, "
+            say=f"But the order matters. Take {spoken(second)} instead, "
             f"and the lowest point is found by dropping an {second}-geodesic onto S.",
         )
         both_ways = len(topic.flatness) == 2
@@ -135,7 +135,7 @@ class Projection(DiagramScene[projection.Projection]):
                     r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
                 ),
                 sweep(3, place=topic.places["m"]),
-                say="This is just what fitting a model does. "
+                say="This is how we fit models. "
                 "The average log likelihood is a constant minus KL from P to R, "
                 "so one peaks where the other is least.",
             )

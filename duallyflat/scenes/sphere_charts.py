@@ -70,7 +70,7 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             sweep(2.4, north=0, elevation=ELEVATION, facing=seam - 30),
             sweep(3.2, north=OVERLAP, reach=WIDEST, elevation=25, facing=seam - 55),
             say="So try another way. Draw a ray from the north pole through each point, "
-            "and mark where it meets the plane of the equator. The sphere unrolls without a tear.",
+            "and mark where it meets the plane of the equator. The sphere unrolls in one piece.",
         )
         yield beat(
             r"That misses a cap, so cast rays from the \m{south pole} too.",

@@ -12,9 +12,9 @@ _BLENDS = {
     "m": r"\m{\eta(t)} = (1 - t)\,\m{\eta_P} + t\,\m{\eta_Q}",
 }
 _STRAIGHTENING = {
-    "e": "Why call the other two straight? Look at the same paths with theta on the axes. "
+    "e": "Why call the other two straight? Look at the same paths in the theta chart. "
     "The e-geodesic is a line, and its traveller keeps a steady pace.",
-    "m": "Now put eta on the axes. The paths are still the same, "
+    "m": "Now change to the eta chart. The paths are still the same, "
     "but this time it is the m-geodesic that runs along a ruler.",
 }
 

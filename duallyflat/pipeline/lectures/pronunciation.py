@@ -2,12 +2,29 @@
 
 import re
 
+# Spellings are better than [[phonemes]], which part a word from its article.
+# A closing "uh" keeps a voice from ending the word in "er".
 _RESPELLINGS = {
-    "Legendre": "Luh-zhondr",
-    "Rao": "Row",
+    "amari": "uh-mahri",
+    "arithmetic mean": "arithmettic mean",
+    "eigenvalue": "eiganvalue",
+    "eigenvector": "eiganvector",
+    "em": "E-M",
+    "erm": "E R M",
+    "eta": "eightuh",
+    "frobenius": "frobeenius",
+    "gaussian": "Gaussean",
+    "geodesic": "geo desic",
+    "legendre": "le-zhondruh",
+    "leibler": "Libeler",
+    "mu": "mew",
+    "penalise": "peenalize",
+    "poisson": "[[pwɑːsˈɒn]]",
+    "theta": "thaytuh",
 }
-_WORDS = re.compile(rf"\b({'|'.join(map(re.escape, _RESPELLINGS))})\b")
+_WORDS = re.compile(rf"\b({'|'.join(_RESPELLINGS)})(?=s?\b)", re.IGNORECASE)
 
 
 def respelled(sentence: str) -> str:
-    return _WORDS.sub(lambda found: _RESPELLINGS[found[1]], sentence)
+    text = _WORDS.sub(lambda found: _RESPELLINGS.get(found[1].lower(), found[1]), sentence)
+    return re.sub(r"\]\]([,.;:?!]+)", r"\1]]", text)  # Piper drops punctuation that follows phonemes
