@@ -1,0 +1,251 @@
+"""Dropping a unit leaves a sub-model, and an average of the sub-models' fits can leave the model."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.cameras import Camera, Window, window
+from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, between, xy
+from duallyflat.diagrams.numbers import readout, vector, written
+from duallyflat.diagrams.parameters import Parameter, blame, numbers
+from duallyflat.diagrams.portraits import Bars, Member
+from duallyflat.diagrams.ranges import ranged
+from duallyflat.diagrams.saddles import COORDINATES, KAPPA, SURFACE, saddle, shaded
+from duallyflat.diagrams.space import Space
+from duallyflat.diagrams.surfaces import Floor
+from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Categorical
+from duallyflat.geometry.alpha import alpha_geodesic
+from duallyflat.geometry.curved import Ensemble, TwoUnits
+
+ORDER = 74
+
+SWING = 26  # degrees that the camera may turn
+_RAREST = 1e-6
+_TICKS = tuple((at, f"${written(at)}$") for at in (-3, -1, 1, 3, 5))
+_OUTCOMES = ("{+}{+}", "{+}{-}", "{-}{+}", "{-}{-}")
+_DIPS = (0, 5, 9, 13, 29, 37, -12)
+# A mixture's coordinates move fastest near its ends.
+_CROWDED = 1 / (1 + np.exp(-np.sinh(np.linspace(-3.6, 3.6, 241))))
+
+
+def _checked(target: Sequence[float]) -> Array:
+    if len(target) != 4:
+        raise BadInput(f"expected four probabilities, for ++, +-, -+ and --, but got {len(target)}")
+    if 0 <= min(target) < _RAREST:
+        raise BadInput(f"a probability of {min(target):g} is too far out to draw; give {_RAREST:g} or more")
+    return Categorical(4).validate(target)
+
+
+class DropoutSubmodels(Topic):
+    parameters = {
+        "kappa": KAPPA,
+        "target": Parameter(numbers, "the probabilities to fit, of the signs ++, +-, -+ and --"),
+        "alpha": ranged(-10.0, 10.0, "α, the kind of mean: −1 is arithmetic and 1 geometric"),
+    }
+
+    def __init__(
+        self, kappa: float = 1.0, target: Sequence[float] = (0.81, 0.09, 0.09, 0.01), alpha: float = 1.0
+    ) -> None:
+        with blame("target"):
+            self.target = _checked(target)
+        self.kappa, self.alpha = kappa, alpha
+        self.params = {"kappa": kappa, "target": self.target, "alpha": alpha}
+        model = TwoUnits(kappa)
+        self._ensemble = Ensemble(model, self.target)
+        self.weights = self._ensemble.weights.sum(axis=0)
+        """Each sub-model's one weight, as fitted."""
+        mean = self._ensemble.mean(alpha)
+        self.values = {
+            "gap": model.gap(mean),
+            "mean": mean,
+            "fits": self._ensemble.members,
+            "weights": self._ensemble.weights,
+        }
+        self.alphas = (min(alpha, -3.0), max(alpha, 5.0))
+        self.bent = kappa or 1.0
+        """A κ at which the scene can show a bend."""
+
+        self._fits, self._goal = model.surface(self._ensemble.weights), model.coordinates(self.target)
+        self._projections = model.coordinates(
+            alpha_geodesic(self.target, self._ensemble.members[:, None], _CROWDED, -1)
+        )
+        chords = [self._chord(each) for each in (*self.alphas, -1, 1)]
+        self._held = np.vstack([np.zeros(3), *self._projections, *chords])
+        self._frame()
+
+    def _frame(self) -> None:
+        """The camera looks back at the origin from beyond the fits, and so under or over the arch."""
+        low, high = self._held.min(axis=0), self._held.max(axis=0)
+        sides = np.where(self.weights < -1e-9, -1, 1)
+        least = max(0.4, 0.5 * (high - low)[:2].max())
+        near, far = np.sort(sides * np.array([low[:2], high[:2]]), axis=0)
+        far = np.maximum(far, near + least)
+        reach = sides * np.array([near - 0.25 * (far - near), far + 0.1 * (far - near)])
+        x, y = (framing(each, margin=0) for each in reach.T)
+        self._floor = Floor.rectangle(x, y)
+        self._lines = reach[:, None] * np.eye(2)
+        self.corner = sides * far
+        """Weights far out on the surface."""
+        z = framing(saddle(self.bent, self._floor).rim[..., 2], self._held[:, 2], margin=0, least=least)
+        azimuth = np.degrees(np.arctan2(sides[1], sides[0])) - 29
+        self._camera = Camera(azimuth, 19, (x, y, z), tallness=0.85)
+        # An axis that points at the camera must reach farther to clear the labels on the surface.
+        beyond = 0.12 * (reach[1] - reach[0]) / np.hypot(*self._camera.frame[:2, :2])
+        self._ends = (*(reach[1] + beyond).tolist(), 0.45 * (z[1] - z[0]))
+
+    def _window(self, kappas: Sequence[float], cameras: Sequence[Camera], aspect: float) -> Window:
+        rims = [saddle(kappa, self._floor).rim.reshape(-1, 3) for kappa in kappas]
+        points = np.vstack([self._held[::4], np.diag(self._ends), *rims])
+        return window(points, cameras, 0.07, aspect)
+
+    @cached_property
+    def _roomy(self) -> Window:
+        dips = self.dip(0, -1), self.dip(self.kappa, self.alpha)
+        lowered = [self._camera.turned(0, -dip) for dip in dips]
+        return self._window([0, self.bent], [*self._camera.orbit(0, SWING), *lowered], 1.45)
+
+    def dip(self, kappa: float, alpha: float) -> float:
+        """How many degrees the camera must sink to see the mean past the surface."""
+        mean, graph = TwoUnits.coordinates(self._ensemble.mean(alpha)), saddle(kappa, self._floor)
+        return next((dip for dip in _DIPS if not Space(self._camera.turned(0, -dip), graph).hides(mean)), 0)
+
+    @reused
+    def _chord(self, alpha: float) -> Array:
+        """The α-means of the two fits, with every weighting."""
+        first, second = self._ensemble.members
+        return TwoUnits.coordinates(alpha_geodesic(first, second, _CROWDED, alpha))
+
+    def diagram(
+        self,
+        kappa: float,
+        alpha: float,
+        share: float = 0.5,
+        first: float = 0,
+        second: float = 0,
+        turn: float = 0,
+        dip: float = 0,
+    ) -> Diagram:
+        """The mean gives a `share` of its weight to the second fit. A probe has the weights `first` and
+        `second`. The camera has made a `turn` and a `dip`."""
+        model, (one, other) = TwoUnits(kappa), self._ensemble.members
+        mean = alpha_geodesic(one, other, share, alpha)
+        gap, probe = float(model.gap(mean)), model.surface((first, second))
+        space, marks = self._stage(kappa, self._camera.turned(turn, -dip))
+        at = model.coordinates(mean)
+        marks = marks | self._curve(space, alpha)
+        marks |= {
+            "probe": space.point(probe, "ring"),
+            "gap": space.line([at, model.surface(at)], "gap", "bold"),
+            "gap.foot": space.point(model.surface(at), role="gap", small=True),
+            "mean": space.point(at, role="cross"),
+            "mean.label": space.label("mean", at, "cross", BELOW if gap < 0 else ABOVE),
+            "gap.label": space.label("gap", [(at + model.surface(at)) / 2, model.surface(at)], "gap"),
+        }
+        panels = {
+            "model": self._roomy.panel(rf"\e{{the model ${SURFACE}$}}", marks),
+            "probe": self._probe_panel(*probe),
+            "members": self._members_panel(alpha, share),
+            "gaps": self._gaps_panel(kappa, alpha),
+        }
+        shown = {"kappa": kappa, "alpha": alpha, "first": first, "second": second}
+        readouts = {name: readout(value, 1) for name, value in shown.items()}
+        return Diagram(panels, readouts | {"gap": readout(gap, 1, signed=True)})
+
+    @reused
+    def _stage(self, kappa: float, camera: Camera) -> tuple[Space, Marks]:
+        space, marks = shaded(camera, kappa, self._floor)
+        names = [f"-{name}" if end < 0 else name for end, name in zip(self._ends, COORDINATES, strict=True)]
+        marks = marks | space.axes((0, 0, 0), self._ends, names)
+        marks["origin"] = space.point((0, 0, 0), small=True)
+        for index, fit in enumerate(self._fits):
+            line = np.pad(self._lines[:, index], ((0, 0), (0, 1)))
+            marks[f"sub.{index + 1}"] = space.line(line, "ink")
+            marks[f"fits.{index + 1}"] = space.point(fit, "square")
+            marks[f"fits.{index + 1}.label"] = space.label(f"$p_{index + 1}$", fit, size="name")
+        marks["projections"] = space.line(self._projections, "m", "thin", "dashed")
+        marks["target"] = space.point(self._goal, "triangle", "m")
+        marks["target.label"] = space.label("$q$", self._goal, "m", size="name")
+        return space, marks
+
+    @reused
+    def _curve(self, space: Space, alpha: float) -> Marks:
+        return {"chord": space.line(self._chord(alpha), "cross")}
+
+    @reused
+    def _probe_panel(self, *theta: float) -> Panel:
+        member = Member(TwoUnits.from_coordinates(theta), "ink", "")
+        return Bars(_OUTCOMES, 1).panel("its distribution of signs $(s_1, s_2)$", {"probe": member})
+
+    @reused
+    def _members_panel(self, alpha: float, share: float) -> Panel:
+        one, other = self._ensemble.members
+        members = {
+            "target": Member(self.target, "m", "$q$", 0),
+            "fits.1": Member(one, "muted", "$p_1$", 1),
+            "mean": Member(alpha_geodesic(one, other, share, alpha), "cross", "mean", 2),
+            "fits.2": Member(other, "muted", "$p_2$", 3),
+        }
+        tallest = max(self.target.max(), self._ensemble.mean(self.alphas).max(), one.max(), other.max())
+        return Bars(_OUTCOMES, tallest).panel(f"outcomes ${', '.join(_OUTCOMES)}$", members)
+
+    def _gap(self, kappa: float, alpha: ArrayLike) -> Array:
+        return TwoUnits(kappa).gap(self._ensemble.mean(alpha))
+
+    def leaves(self, kappa: float, alpha: float) -> bool:
+        """Whether the mean is off the surface by as much as a readout shows."""
+        return bool(abs(self._gap(kappa, alpha)) >= 5e-4)
+
+    @cached_property
+    def _gap_axis(self) -> Axis:
+        gaps = [self._gap(kappa, between(*self.alphas)) for kappa in (0, self.bent)]
+        return Axis(framing(*gaps, 0, least=0.2), r"\mathrm{gap}")
+
+    @reused
+    def _gaps(self, kappa: float) -> Marks:
+        limits = framing(self.alphas, margin=0.04)
+        places = xy(np.interp([0.15, 0.3, 0.85], (0, 1), limits), 0)
+        return {
+            "backdrop.zero": Polyline(xy(limits, 0), role="e", weight="thin"),
+            "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick"),
+            "gaps": Curve(lambda a: xy(a, self._gap(kappa, a)), between(*self.alphas), role="gap"),
+        }
+
+    @reused
+    def _gaps_panel(self, kappa: float, alpha: float) -> Panel:
+        now = xy(alpha, self._gap(kappa, alpha))
+        marks: Marks = {
+            **self._gaps(kappa),
+            "gap": Polyline([now, now * (1, 0)], role="gap", weight="bold"),
+            "mean": Point(now, role="cross"),
+        }
+        x = Axis(framing(self.alphas, margin=0.04), r"\alpha", _TICKS if np.ptp(self.alphas) < 9 else None)
+        return Panel(r"\gap{the gap of each $\alpha$-mean}", x, self._gap_axis, marks)
+
+    def figure(self) -> Diagram:
+        dip = self.dip(self.kappa, self.alpha)
+        diagram = self.diagram(self.kappa, self.alpha, dip=dip)
+        model = diagram.panels["model"]
+        close_up = self._window([self.kappa], [self._camera.turned(0, -dip)], 1.3)
+        diagram.panels["model"] = close_up.panel(rf"\e{{${SURFACE}$}}", model.marks)
+        footer = [
+            f"$q = {vector(self.target)}$",
+            rf"$\kappa = {written(self.kappa)},\ \alpha = {written(self.alpha)}$",
+            r"$\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}$",
+        ]
+        without = ["probe"] if self.leaves(self.kappa, self.alpha) else ["probe", "gap"]
+        return diagram.for_print("model", "members", "gaps", without=without, footer=footer)
+
+    def caption(self) -> str:
+        return (
+            "A distribution on pairs of signs has logits "
+            r"$\theta_1 s_1 + \theta_2 s_2 + \theta_{12} s_1 s_2$, "
+            "and the model is the shaded surface. Dropping a unit leaves one of the two thick axes, whose "
+            "fits to the target $q$ are $p_1$ and $p_2$. The curve between the fits holds their weighted "
+            r"$\alpha$-means, and the gap is the height of the even one above the surface. Parts behind the "
+            "surface are faint or hollow."
+        )

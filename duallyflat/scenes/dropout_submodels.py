@@ -1,0 +1,123 @@
+"""Two sub-models fit a target; their mean is followed as α changes and the surface flattens."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.saddles import DISTRIBUTION
+from duallyflat.diagrams.topics import dropout_submodels
+from duallyflat.diagrams.topics.dropout_submodels import SWING
+from duallyflat.scenes.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
+
+_WIDTHS = (3, 2)
+_STATE = r"$\kappa = \val{kappa}\qquad\alpha = \val{alpha}\qquad\gap{\mathrm{gap} = \val{gap}}$"
+
+
+class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
+    topic_name = "dropout-submodels"
+    title = "Averaging sub-models"
+
+    @classmethod
+    def pose(cls, topic: dropout_submodels.DropoutSubmodels) -> dict[str, float]:
+        return {
+            "kappa": topic.bent,
+            "alpha": 1,
+            "share": 0,
+            "first": 0,
+            "second": 0,
+            "turn": SWING,
+            "dip": 0,
+        }
+
+    @classmethod
+    def script(cls, topic: dropout_submodels.DropoutSubmodels) -> Iterator[Beat]:
+        first, second = 0.7 * topic.corner
+
+        yield beat(
+            r"Two units, with weights $\theta_1$ and $\theta_2$, reach a \e{surface} of distributions.",
+            show("surface", "axes", "probe", seconds=0),
+            arrange("model", "probe", widths=_WIDTHS),
+            formula(rf"${DISTRIBUTION},\qquad\kappa = \val{{kappa}}$"),
+            sweep(4.5, first=first, second=second, turn=0),
+            say="A distribution on two signs has three coordinates. Our model has only two weights, so it "
+            "is a surface, with a bend set by kappa.",
+        )
+        yield beat(
+            "Drop one unit, and a line is left. Drop both: a point.",
+            formula(
+                r"a dropped unit has weight 0:$\qquad\theta_1 = \val{first}\qquad\theta_2 = \val{second}$"
+            ),
+            sweep(1.3, second=0),
+            draw("sub.1", seconds=0.7),
+            sweep(1, second=second),
+            sweep(1.2, first=0),
+            draw("sub.2", seconds=0.7),
+            sweep(1, second=0),
+            show("origin"),
+            say="Dropping a unit sets its weight to zero, which leaves a line. The other unit leaves "
+            "another line, and dropping both leaves one point.",
+        )
+        yield beat(
+            r"Each of the two sub-models fits the \m{target $q$} as well as it can.",
+            hide("probe"),
+            arrange("model", "members", widths=_WIDTHS),
+            show("target"),
+            draw("projections", seconds=1.6),
+            show("fits"),
+            formula(r"$p_i$ has the least $\mathrm{KL}[\m{q} : p]$ on the $\theta_i$ axis"),
+            hold(1.2),
+            say="Give both sub-models the same target. Each finds its own best fit.",
+        )
+        yield beat(
+            r"Weighted geometric \cross{means} of the fits lie on a straight line.",
+            show("projections", opacity=0.4),
+            draw("chord"),
+            but(show("mean", "gap"), "mean.label", "gap.label"),
+            formula(
+                r"height above the surface:$\quad"
+                r"\gap{\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}}$"
+            ),
+            sweep(2.4, share=1),
+            sweep(1.6, share=0.5),
+            show("mean.label", "gap.label"),
+            sweep(2, turn=SWING),
+            say="Now average the two fits. Their geometric means lie on a straight line, which need not "
+            "follow the surface. The height above it is the gap.",
+        )
+        yield beat(
+            r"Try other $\alpha$-means: $\alpha = -1$ is arithmetic, and $1$ geometric.",
+            show("gaps", seconds=0),
+            arrange("model", "gaps", widths=_WIDTHS),
+            formula(_STATE),
+            sweep(1.8, alpha=-1),
+            hold(0.6),
+            sweep(2.6, alpha=topic.alphas[1], turn=0),
+            sweep(1.4, alpha=1),
+            say="There is a mean for every alpha. Minus one gives the arithmetic mean, and one the "
+            "geometric.",
+        )
+        yield beat(
+            "Flatten the surface, and the geometric mean lies on it.",
+            formula(_STATE),
+            hide("gap.label"),
+            sweep(3.5, kappa=0),
+            say="Flatten the surface into a plane, and it holds the whole line. The geometric mean has no "
+            "gap.",
+        )
+        yield beat(
+            "The arithmetic mean leaves even this flat surface."
+            if topic.leaves(0, -1)
+            else "Here the arithmetic mean has no gap to see.",
+            formula(_STATE),
+            sweep(3, alpha=-1, dip=topic.dip(0, -1)),
+            say="But the arithmetic mean follows a curve in these coordinates, and leaves even the plane."
+            if topic.leaves(0, -1)
+            else "For this target, the arithmetic mean is on the plane too, or too near it to tell.",
+        )
+        yield beat(
+            r"To keep all its $\alpha$-means, a model must contain their $\alpha$-geodesics.",
+            formula(_STATE),
+            sweep(3, kappa=topic.kappa, alpha=topic.alpha, dip=topic.dip(topic.kappa, topic.alpha)),
+            show("gap.label", opacity=topic.leaves(topic.kappa, topic.alpha)),
+            say="So having no curvature is not enough. To keep every mean of one kind, a model must contain"
+            " the geodesics of that kind.",
+        )
