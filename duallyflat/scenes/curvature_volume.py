@@ -40,8 +40,8 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             arrange(*(f"{key}-chart" for key in WORLDS)),
             formula(r"between distributions, distance is Fisher–Rao distance$\qquad r = \val{charted}$"),
             sweep(4, charted=LARGEST),
-            say="Stand at one point, and walk the same distance in every direction. Here are the balls that"
-            " you cover among Gaussians, in the plane, and among distributions on three outcomes.",
+            say="Stand at one point, and walk the same distance in every direction. "
+            "Here is the ball you cover among Gaussians, in the plane, and on three outcomes.",
         )
         yield beat(
             "Drawn with true lengths, they lie on a saddle, a plane and a sphere.",
@@ -50,8 +50,9 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             formula("the scalar curvature $R$ is negative, zero and positive"),
             sweep(3.5, turn=SWING),
             sweep(1.8, turn=0),
-            say="Those charts distort lengths. With every length true, this patch of Gaussians is a saddle,"
-            " and the triangle is part of a sphere.",
+            say="The outer two charts distort lengths. "
+            "Undo that, and we find a saddle and part of a sphere. "
+            "The scalar curvature, R, tells these shapes apart.",
         )
         yield beat(
             "Cut each ball, and lay every circle flat at its true length.",
@@ -60,15 +61,16 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             _swap(("surface", "net"), ("ball",)),
             sweep(3.5, laid=1),
             show("wedge"),
-            say="To compare their areas, cut each ball and lay it flat, keeping the length of every circle.",
+            say="Which ball has the most room? "
+            "To compare them, press each one flat, ring by ring, without any stretching.",
         )
         yield beat(
             r"Negative curvature has \gap{area to spare}, and positive falls short.",
             formula(_RATIOS),
             sweep(2.5, radius=0.45),
             sweep(2.5, radius=LARGEST),
-            say="The saddle's circles are too long, so they overlap. The sphere's are too short, and leave "
-            "a gap.",
+            say="The saddle's circles are too long, so they overlap. "
+            "The sphere's are too short, and leave a gap. The smaller the ball, the less it shows.",
         )
         yield beat(
             "For a small ball, the difference is nearly proportional to $Rr^2$.",
@@ -98,12 +100,13 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             " it behind.",
         )
         yield beat(
-            "The sign of $R$ says whether a small ball holds more or less.",
+            "A small ball holds more where $R < 0$, and less where $R > 0$.",
             sweep(2, radius=topic.radius, span=topic.reach),
             jump(reach=topic.reach, turn=-SWING),
             show("exact.simplex.label", "now.simplex"),
             arrange("gaussian", "ratios", "simplex"),
             formula(_EXTREMES),
             sweep(2.5, turn=0),
-            say="So the sign of the curvature says whether a small ball holds more than a flat one, or less.",
+            say="So we could discover curvature without ever leaving the surface. "
+            "Just measure the area of a small ball, and compare it with a flat one.",
         )

@@ -53,8 +53,8 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             draw("sub.2", seconds=0.7),
             sweep(1, second=0),
             show("origin"),
-            say="Dropping a unit sets its weight to zero, which leaves a line. The other unit leaves "
-            "another line, and dropping both leaves one point.",
+            say="Dropping a unit sets its weight to zero, which leaves a line, called a sub-model. "
+            "The other unit gives another, and dropping both leaves one point.",
         )
         yield beat(
             r"Each of the two sub-models fits the \m{target $q$} as well as it can.",
@@ -65,7 +65,8 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             show("fits"),
             formula(r"$p_i$ has the least $\mathrm{KL}[\m{q} : p]$ on the $\theta_i$ axis"),
             hold(1.2),
-            say="Give both sub-models the same target. Each finds its own best fit.",
+            say="Give both sub-models the same target, Q. "
+            "Each picks the point on its own line with the least KL from Q to that point.",
         )
         yield beat(
             r"Weighted geometric \cross{means} of the fits lie on a straight line.",
@@ -80,8 +81,9 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             sweep(1.6, share=0.5),
             show("mean.label", "gap.label"),
             sweep(2, turn=SWING),
-            say="Now average the two fits. Their geometric means lie on a straight line, which need not "
-            "follow the surface. The height above it is the gap.",
+            say="Now average the two fits. "
+            "Their geometric means lie on a straight line, which need not follow the surface. "
+            "The gap says how far above or below it we land.",
         )
         yield beat(
             r"Try other $\alpha$-means: $\alpha = -1$ is arithmetic, and $1$ geometric.",
@@ -92,8 +94,9 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             hold(0.6),
             sweep(2.6, alpha=topic.alphas[1], turn=0),
             sweep(1.4, alpha=1),
-            say="There is a mean for every alpha. Minus one gives the arithmetic mean, and one the "
-            "geometric.",
+            say="There is a mean for every alpha. "
+            "Slide to minus one, the arithmetic mean, and then up past the geometric. "
+            "The graph tracks the gap.",
         )
         yield beat(
             "Flatten the surface, and the geometric mean lies on it.",

@@ -35,8 +35,8 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             sweep(3, travel=0, turn=0),
             draw("velocity", seconds=0.7),
             draw("acceleration", seconds=0.7),
-            say="This surface is a model of distributions. A point moves along it, with a velocity and an "
-            "acceleration.",
+            say="This surface is a model, and each point on it is a distribution. "
+            "Travel along it, and stop to draw the velocity, v, and the acceleration.",
         )
         yield beat(
             r"Split \cross{$a$} into a \fisher{tangent part} and a \gap{normal part}.",
@@ -55,8 +55,8 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             formula(r"\gap{$L$} is the second fundamental form"),
             sweep(3, steer=-1, turn=0),
             sweep(2, steer=1),
-            say="Steer left or right, and only the tangent part changes. The normal part is forced by the "
-            "surface. It is the second fundamental form.",
+            say="Steer left or right, and only the tangent part changes. "
+            "The normal part is forced on us by the surface. It is the second fundamental form, L.",
         )
         yield beat(
             r"Turn $v$: the greatest \gap{bend} is the norm $\|L\|$.",
@@ -68,7 +68,8 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             sweep(4, angle=180, traced=180),
             show("norm"),
             sweep(1.4, angle=topic.angle),
-            say="Its length depends on the direction of travel. The greatest, at unit speed, is the norm.",
+            say="Now turn the velocity, and plot the length of the normal part, at unit speed. "
+            "Its greatest value is called the norm of L.",
         )
         yield beat(
             r"$\|L\|$ vanishes on a plane. It is not the Gauss curvature $K$.",
@@ -81,8 +82,9 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             sweep(1.2, kappa=topic.kappas[1]),
             hold(0.6),
             sweep(1.5, kappa=topic.kappa),
-            say="The norm says how the model bends in the space around it. The Gauss curvature is another "
-            "number, which lengths within the model decide.",
+            say="Change kappa, and watch both numbers. "
+            "The norm says how the model bends in the space around it. "
+            "The Gauss curvature depends only on lengths within it.",
         )
         yield beat(
             r"Now fit a \m{target $q$}, choosing both the point $p$ and $\kappa$.",
@@ -99,10 +101,11 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             arrange("fit", "path", widths=_WIDTHS),
             formula(_FIT),
             sweep(5.5, penalty=1.3 * topic.flattening.flat_from, fit_turn=0),
-            say="Charge for the norm, and the best surface gives up some of its fit to bend less.",
+            say="Now charge a price, mu, for the norm of L. "
+            "As the price rises, the best surface gives up some of its fit in order to bend less.",
         )
         yield beat(
-            "Past a finite penalty, the best surface is exactly flat.",
+            "A penalty flattens the model, and a large enough one makes it a plane.",
             show("flat"),
             formula(_FIT),
             hold(1),
