@@ -65,7 +65,6 @@ class Server(ThreadingHTTPServer):
 
 def listening(port: int | None) -> Server:
     """With no port, the usual one so that bookmarks work, or else any that is free."""
-    os.environ["PYTHONSAFEPATH"] = "1"  # workers import nothing from the user's folder
     if port is None:
         with suppress(OSError):
             return Server(USUAL_PORT)

@@ -1,11 +1,13 @@
 """Processes that answer questions, so that a slow answer can be abandoned and holds up no other."""
 
 import multiprocessing
+import os
 import signal
 import threading
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from unittest.mock import patch
 
 from duallyflat.errors import BadInput
 from duallyflat.explorer.questions import Question
@@ -26,7 +28,8 @@ class _Worker:
         context.set_forkserver_preload(["duallyflat.explorer.warm"])
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=[theirs], daemon=True)
-        self.process.start()
+        with patch.dict(os.environ, PYTHONSAFEPATH="1"):  # so a `numpy.py` in the user's folder is not run
+            self.process.start()
         theirs.close()
 
 

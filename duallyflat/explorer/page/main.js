@@ -64,11 +64,14 @@ function refused(error) {
   if (shown?.topic === state.topic) {
     complain(error);
     main.ariaBusy = "false";
-  } else if (Object.keys(state.params).length) {
-    // An address with bad parameters has no last picture to keep, so it gets the usual one.
-    state.params = {};
-    request(question(state), (reply) => (reply.error || settle(), complain(error)));
-  } else complain(error);
+    return;
+  }
+  // A bad address has no last picture to keep, so it gets the usual one.
+  state = { ...state, topic: topics.includes(state.topic) ? state.topic : topics[0], params: {} };
+  request(question(state), (reply) => {
+    complain(error);
+    if (!reply.error) settle();
+  });
 }
 
 function complain(error) {
@@ -100,13 +103,14 @@ function show(reply, isLatest) {
 function move(how) {
   const mine = gesture;
   mine.isMoving = true;
-  request({ ...mine.question, ...how }, (reply) => {
+  const then = (reply) => {
     if (reply.unfinished) return move(how);
     mine.isMoving = false;
     state.params = shown.params;
     if (mine.isReleased) refresh();
     else if (reply.error) complain(reply.error);
-  });
+  };
+  request({ ...mine.question, ...how }, then, 4000); // a moving pointer should not cancel every picture
 }
 
 function begin() {

@@ -1,0 +1,142 @@
+"""Dragging, sliding and typing, without a browser."""
+
+import itertools
+import shlex
+import tomllib
+
+import numpy as np
+import pytest
+
+from duallyflat.diagrams.catalog import topic_class, topic_names
+from duallyflat.errors import BadInput
+from duallyflat.explorer.picture import framed, screen_style
+from duallyflat.explorer.setting import Setting
+
+from .serving import asked, data_of, read
+
+GESTURES = itertools.count()
+TYPED = {"family": "exp(x) + exp(y) + x^2/2"}
+
+
+def dragged(topic, params, spot, *targets):
+    gesture = next(GESTURES)
+    for x, y in targets:
+        for _ in range(300):
+            reply = asked("picture", topic, params, drag={"gesture": gesture, "spot": spot, "x": x, "y": y})
+            if not reply["unfinished"]:
+                break
+        assert not reply["unfinished"]
+    return reply
+
+
+def on_page(topic, params, panel, at):
+    frame = framed(Setting(topic, tuple(sorted(params.items()))), 480, screen_style("icml"))
+    return frame.flipped(frame.view(panel).to_page(at))
+
+
+@pytest.mark.parametrize(
+    "topic, expected",
+    [
+        ("pythagoras", {"chart/P/0": ["p"], "chart/Q/0": ["q"], "chart/R/0": ["leg", "tilt"]}),
+        ("half-plane", {"plane/P/0": ["p"], "plane/Q/0": ["q"]}),
+        ("tangent-gap", {f"{p}/{key}/0": [key] for p in ("graph", "heights") for key in ("base", "probe")}),
+        (
+            "parallel-transport",
+            {"home/P/0": ["p"], "home/Q/0": ["q"], "home/u/0": ["heading"], "home/v/0": ["angle"]},
+        ),
+    ],
+)
+def test_each_point_takes_its_own_parameters(topic, expected):
+    assert asked("handles", topic)["handles"] == expected
+
+
+@pytest.mark.parametrize(
+    "panel, chart",
+    [
+        ("ordinary", lambda mean, width: (mean, width)),
+        ("natural", lambda mean, width: (mean / width**2, -0.5 / width**2)),
+        ("expectation", lambda mean, width: (mean, mean**2 + width**2)),
+    ],
+)
+def test_a_drag_inverts_the_chart(panel, chart):
+    for wanted in np.random.default_rng(1).uniform((0.3, 1.1), (1, 1.45), (3, 2)):
+        target = on_page("three-geodesics", {}, panel, chart(*wanted))
+        reply = dragged("three-geodesics", {}, f"{panel}/Q/0", target)
+        assert list(reply["params"]) == ["q"] and len(reply["params"]["q"]) <= len("0.123,1.234")
+        assert read(reply["params"]["q"]) == pytest.approx(wanted, abs=0.03)
+        assert reply["spots"][f"{panel}/Q/0"] == pytest.approx(target, abs=1)
+
+
+@pytest.mark.parametrize("params", [{"family": "categorical"}, {"family": "gamma"}, TYPED], ids=str)
+def test_the_point_follows_the_pointer_and_the_numbers_are_those_of_its_text(params):
+    spots = asked("picture", "three-geodesics", params)["spots"]
+    for panel in ("natural", "expectation"):
+        target = np.average([spots[f"{panel}/{name}/0"] for name in "PQ"], axis=0, weights=(1, 3))
+        reply = dragged("three-geodesics", params, f"{panel}/Q/0", target)
+        assert reply["spots"][f"{panel}/Q/0"] == pytest.approx(target, abs=1.5)
+        assert reply["spots"][f"{panel}/P/0"] == spots[f"{panel}/P/0"]  # the limits hold still
+        for name, value in data_of("three-geodesics", reply["params"])["values"].items():
+            assert float(reply["values"][name]) == pytest.approx(value, rel=1e-5)
+
+
+def test_a_drag_stops_at_the_edge_and_slides_along_it():
+    targets = [on_page("half-plane", {}, "plane", at) for at in ((-1, -0.5), (0.5, -0.5))]
+    reply = dragged("half-plane", {}, "plane/P/0", *targets)
+    assert 0 < read(reply["params"]["p"])[1] < 0.04
+    assert reply["spots"]["plane/P/0"][0] == pytest.approx(targets[1][0], abs=2)
+
+
+def test_probabilities_stop_at_the_edge_and_still_sum_to_one():
+    params = {"family": "categorical"}
+    reply = dragged("pythagoras", params, "chart/P/0", on_page("pythagoras", params, "chart", (0.4, -0.3)))
+    p = read(reply["params"]["p"])
+    assert sum(p) == pytest.approx(1, abs=1e-14) and 0 < p[2] < 0.02 and p[1] == pytest.approx(0.4, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "params, column, value, expected",
+    [
+        ({}, 0, 0.30000000000000004, "0.3,1"),
+        ({}, 1, -2, "0,0.01"),
+        ({"family": "categorical", "p": "0.5,0.3,0.2"}, 0, 0.75, "0.75,0.15,0.1"),
+    ],
+)
+def test_sliders_stay_inside_the_family(params, column, value, expected):
+    slide = {"key": "p", "place": 0, "column": column, "value": value, "step": 0.01}
+    assert asked("picture", "three-geodesics", params, slide=slide)["params"]["p"] == expected
+
+
+def test_a_new_family_keeps_only_what_it_can_use():
+    def kept(**params):
+        return asked("picture", "three-geodesics", params, changed="family")["params"]
+
+    assert kept(family="gamma", p="1,2") == {"family": "gamma", "p": "1,2"}
+    assert kept(family="categorical", p="1,2", domain="x > 0") == {"family": "categorical"}
+    with pytest.raises(BadInput, match="family: cannot read"):
+        kept(family="exp(x", p="1,2")
+
+
+@pytest.mark.parametrize("topic", topic_names())
+def test_every_choice_that_is_offered_can_be_taken(topic):
+    for key, parameter in topic_class(topic).parameters.items():
+        assert (parameter.kind == "formula") == (key in ("family", "potential"))
+        assert all(Setting(topic, ((key, name),)).accepted() for name in parameter.choices)
+
+
+def test_snippets_quote_what_was_typed():
+    params = {"family": "x^2 + y^2 − x*y", "subfamily": "e-line", "through": "0,1; 1,2.5", "p": "2,.5"}
+    snippets = asked("picture", "projection", params)["snippets"]
+    assert {f"{key}={text}" for key, text in params.items()} < set(shlex.split(snippets["figure"]))
+    entry = tomllib.loads(snippets["manifest"])["assets"]["projection"]
+    assert entry["params"] == params | {"through": [[0, 1], [1, 2.5]]}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("topic", topic_names())
+def test_wild_drags_end_on_a_picture(topic):
+    random, first = np.random.default_rng(2), asked("picture", topic)
+    assert first["sliders"]
+    for spot in asked("handles", topic)["handles"]:
+        reply = dragged(topic, {}, spot, *random.uniform(-0.3, 1.3, (3, 2)) * first["size"])
+        assert "nan" not in reply["panels"] and "inf" not in reply["panels"]
+        assert asked("picture", topic, reply["params"])["values"] == reply["values"]
