@@ -24,7 +24,7 @@ STOPWATCH = """() => {
   window.taken = new Promise((done) => addEventListener("pointermove", ({ timeStamp }) => {
     const stop = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - timeStamp)));
     new MutationObserver((_, observer) => (observer.disconnect(), stop()))
-      .observe(document.getElementById("panels"), { childList: true });
+      .observe(document.getElementById("stage"), { attributeFilter: ["data-pictures"] });
     setTimeout(done, 10000, null);
   }, { once: true, capture: true }));
 }"""
@@ -54,7 +54,7 @@ def latencies(page: Page, address: str) -> list[float]:
             page.evaluate(STOPWATCH)
             page.mouse.move(x + across, y - up)
             times.append(page.evaluate("taken") or math.inf)
-            page.wait_for_selector("main:not(.waiting)")
+            page.wait_for_selector("#stage[aria-busy=false]")
         page.mouse.up()
     return times
 

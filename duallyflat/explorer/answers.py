@@ -51,6 +51,7 @@ def _picture(start: Setting, question: Question) -> dict[str, Any]:
         setting = controls.slid(start, row, move["column"], move["value"], move["step"])
     else:
         reply = {"fields": controls.fields(start.name), "sliders": controls.sliders(start)}
+        reply["caption"] = unicode(start.topic.caption())
     topic = setting.topic
     return reply | {
         **frame.picture(setting, spot),
@@ -59,7 +60,6 @@ def _picture(start: Setting, question: Question) -> dict[str, Any]:
         "texts": {key: typed(value, _DIGITS) for key, value in topic.params.items()} | dict(setting.given),
         "numbers": {f"{row.key}/{row.place}": setting.numbers(row).tolist() for row in setting.rows()},
         "values": {name: _readout(value) for name, value in topic.values.items()},
-        "caption": unicode(topic.caption()),
         "snippets": snippets(setting, question.paper, question.format),
     }
 

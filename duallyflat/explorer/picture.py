@@ -60,8 +60,8 @@ class Frame:
         footer = self._arranged(diagram).footer
         return {
             "size": (self.width, self.page.height),
-            "panels": svg(shapes, self.width, self.page.height, style),
-            "footer": svg(footer, self.width, max((line.box.top + 2 for line in footer), default=0), style),
+            "panels": svg(shapes, self.page.height, style),
+            "footer": svg(footer, max((line.box.top + 2 for line in footer), default=0), style),
             "spots": {
                 str(spot): self.flipped(view.to_page(at)).tolist()
                 for spot, at in spots(setting).items()

@@ -73,7 +73,9 @@ class Setting:
         return Setting(self.name, tuple(sorted(texts.items())))
 
     def _table(self, key: str) -> Array:
-        value = np.array(self.topic.params.get(key))
+        stated = self.topic.params.get(key)
+        # A topic that makes its own choice may report it among its values.
+        value = np.array(self.topic.values.get(key) if stated is None else stated)
         if value.dtype.kind not in "iuf" or value.size > _MOST_NUMBERS:
             return np.empty((0, 0))
         return np.atleast_2d(value).astype(float)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from matplotlib.path import Path
@@ -17,12 +18,10 @@ _EM = 1000
 _CORNERS = {"square": [[-1, -1], [1, -1], [1, 1], [-1, 1]], "triangle": [[-1, -1], [1, -1], [0, 1]]}
 
 
-def svg(shapes: Iterable[PageShape], width: float, height: float, style: Style) -> str:
-    body = "".join(_element(shape, style) for shape in sorted(shapes, key=lambda shape: shape.depth))
-    return (
-        f'<svg viewBox="0 0 {width:.2f} {height:.2f}" stroke-linecap="round" stroke-linejoin="round">'
-        f'<g transform="matrix(1 0 0 -1 0 {height:.2f})">{body}</g></svg>'
-    )
+def svg(shapes: Iterable[PageShape], height: float, style: Style) -> dict[str, Any]:
+    """One element for each shape, with y upward, so that the page can keep those that have not changed."""
+    ordered = sorted(shapes, key=lambda shape: shape.depth)
+    return {"height": height, "elements": [_element(shape, style) for shape in ordered]}
 
 
 @lru_cache(maxsize=512)
@@ -60,7 +59,8 @@ def _markers(markers: Markers, colour: str, style: Style) -> str:
         return f'<path d="{_lines(outlines)}" fill="{colour}"/>'
     ring = f'fill="none" stroke="{colour}" stroke-width="{RING_WIDTH * style.lines["thin"]:g}"'
     paint = ring if markers.shape == "ring" else f'fill="{colour}"'
-    return "".join(f'<circle cx="{x:.2f}" cy="{y:.2f}" r="{radius:g}" {paint}/>' for x, y in markers.points)
+    circles = "".join(f'<circle cx="{x:.2f}" cy="{y:.2f}" r="{radius:g}"/>' for x, y in markers.points)
+    return f"<g {paint}>{circles}</g>"
 
 
 @lru_cache(maxsize=2048)

@@ -1,6 +1,7 @@
 """Dragging, sliding and typing, without a browser."""
 
 import itertools
+import re
 import shlex
 import tomllib
 
@@ -138,5 +139,5 @@ def test_wild_drags_end_on_a_picture(topic):
     assert first["sliders"]
     for spot in asked("handles", topic)["handles"]:
         reply = dragged(topic, {}, spot, *random.uniform(-0.3, 1.3, (3, 2)) * first["size"])
-        assert "nan" not in reply["panels"] and "inf" not in reply["panels"]
+        assert not re.search("nan|inf", str(reply["panels"]))
         assert asked("picture", topic, reply["params"])["values"] == reply["values"]

@@ -114,8 +114,8 @@ def test_a_slow_picture_holds_up_neither_another_page_nor_its_own(send):
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(send, "/picture", SLOW | {"page": "one"})
         time.sleep(0.3)
-        assert b"<svg" in send("/picture", QUICK | {"page": "two"})[1] and not slow.done()
-        assert b"<svg" in send("/picture", QUICK | {"page": "one"})[1]
+        assert b"<path" in send("/picture", QUICK | {"page": "two"})[1] and not slow.done()
+        assert b"<path" in send("/picture", QUICK | {"page": "one"})[1]
         assert b"a newer request" in slow.result()[1]
 
 
@@ -125,6 +125,6 @@ def test_time_is_limited():
         with pytest.raises(BadInput, match=r"more than 0\.2 s"):
             workers.ask("picture", read_question(json.dumps(SLOW).encode()))
         workers.seconds = 60
-        assert b"<svg" in workers.ask("picture", read_question(json.dumps(QUICK).encode()))
+        assert b"<path" in workers.ask("picture", read_question(json.dumps(QUICK).encode()))
     finally:
         workers.close()

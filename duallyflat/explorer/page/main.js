@@ -1,10 +1,11 @@
 // Holds the state, asks for its picture, and shows the reply.
 import { addressOf, readAddress } from "./address.js";
 import { blameControl, fillControls, setControls } from "./controls.js";
-import { byId, element } from "./dom.js";
+import { byId } from "./dom.js";
 import { offerExports } from "./export.js";
 import { placeHandles, setHandles } from "./handles.js";
 import { ask } from "./link.js";
+import { showPicture } from "./picture.js";
 
 const catalog = await (await fetch("catalog")).json();
 const topics = Object.keys(catalog.topics), main = document.querySelector("main");
@@ -13,7 +14,7 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let state; // what is wanted: topic, params and options
 let shown; // the reply that is on screen
 let gesture = null; // a drag or a slide under way, with the parameters that it began from
-let gestures = 0, quiet;
+let gestures = 0, quiet, lasting;
 
 function options() {
   const usual = Object.fromEntries(Object.entries(catalog.options).map(([key, names]) => [key, names[0]]));
@@ -30,10 +31,14 @@ const question = ({ topic, params }) => ({ topic, params, room: room(), ...optio
 function request(asked, then, patience) {
   clearTimeout(quiet);
   main.ariaBusy = "true";
-  main.classList.add("waiting");
+  byId("stage").ariaBusy = "true";
+  lasting ??= setTimeout(() => main.classList.add("waiting"), 350);
   const received = (reply, isLatest) => {
     if (asked.topic !== state.topic) return;
-    if (isLatest) main.classList.remove("waiting");
+    clearTimeout(lasting);
+    lasting = isLatest ? null : setTimeout(() => main.classList.add("waiting"), 350);
+    main.classList.remove("waiting");
+    byId("stage").ariaBusy = String(!isLatest);
     if (!reply.error) show(reply, isLatest);
     if (isLatest) then(reply);
   };
@@ -88,13 +93,7 @@ function show(reply, isLatest) {
   }
   shown = reply;
   byId("error").hidden = true;
-  byId("panels").innerHTML = reply.panels;
-  byId("footer").innerHTML = reply.footer;
-  byId("caption").textContent = reply.caption;
-  for (const [id, text] of Object.entries(reply.snippets)) byId(id).textContent = text;
-  const readout = ([name, text]) =>
-    element("div", { className: text.includes(",") ? "long" : "" }, element("dt", {}, name), element("dd", {}, text));
-  byId("values").replaceChildren(...Object.entries(reply.values).map(readout));
+  showPicture(reply);
   placeHandles(reply);
   if (reply.fields) setControls(reply, actions);
   if (isLatest || gesture) fillControls(reply);
