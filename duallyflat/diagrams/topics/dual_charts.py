@@ -1,6 +1,6 @@
 """The slopes of one convex surface make a second chart, and the divergence takes a point from each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -63,7 +63,6 @@ class DualCharts(Topic):
         )
 
         self._landscape = Landscape(atlas, self.p, self.q)
-        self._window = self._landscape.window(SWING)
         rings = [
             self._family.follow(end, atlas.directions(end), atlas.clearance(end, 0.45, tolerance=0.5), "e")
             for end in (self.p, self.q)
@@ -73,6 +72,10 @@ class DualCharts(Topic):
             plate.key: frame(atlas.closer(plate, self._around), self._around, margin=0.12, edge=True)
             for plate in (atlas.natural, atlas.expectation)
         }
+
+    @cached_property
+    def _window(self) -> Window:
+        return self._landscape.window(SWING)
 
     def _terms(self, p: Array, q: Array) -> dict[str, float]:
         family = self._family
@@ -88,8 +91,13 @@ class DualCharts(Topic):
         of the way from P's home to its own. The camera has made a `turn`."""
         p = self._walked("m", m) if m else self._walked("e", e) if e else self.p
         q = self.q if apart == 1 else self._family.geodesic(self.p, self.q, apart, "e") if apart else self.p
-        natural, expectation = (self._chart(view, p, q) for view in self._views.values())
-        surface = self._surface(self._landscape.space(turn), self._window, p, q)
+        return self._beside(self._surface(self._landscape.space(turn), self._window, p, q), self._still, p, q)
+
+    def _beside(self, surface: Panel, under: Callable[[View], Marks], p: Array, q: Array) -> Diagram:
+        natural, expectation = (
+            view.panel(under(view) | named_points(view, P=p) | named_points(view, Q=q))
+            for view in self._views.values()
+        )
         panels = {"surface": surface, "natural": natural, "link": _LINK, "expectation": expectation}
 
         terms, scales = self._terms(p, q), self._scales
@@ -100,10 +108,6 @@ class DualCharts(Topic):
             sizes = np.abs(chart(self._around)).max(axis=0)
             readouts[name] = "(" + r",\ ".join(map(readout, chart(p), sizes)) + ")"
         return Diagram(panels, readouts)
-
-    def _chart(self, view: View, p: Array, q: Array) -> Panel:
-        marks = self._still(view) | named_points(view, P=p) | named_points(view, Q=q)
-        return view.panel(marks)
 
     @reused
     def _still(self, view: View) -> Marks:
@@ -158,17 +162,15 @@ class DualCharts(Topic):
         return velocity, *stretch_where(in_view, (-back, forth), 0)
 
     def figure(self) -> Diagram:
-        diagram = self.diagram()
-        diagram.panels["surface"] = self._surface(
-            self._landscape.space(0), self._landscape.window(0), self.p, self.q
-        )
+        surface = self._surface(self._landscape.space(0), self._landscape.window(0), self.p, self.q)
+        diagram = self._beside(surface, self._grids.marks, self.p, self.q)
         footer = [
             *self.atlas.footnotes,
             rf"$P = {vector(self.p)},\ Q = {vector(self.q)}$",
             self.statement,
             f"${self.atlas.divergence('P', 'Q')}${SUM}",
         ]
-        return diagram.for_print(*diagram.panels, without=["walk", "slopes"], footer=footer)
+        return diagram.for_print(*diagram.panels, without=["slopes"], footer=footer)
 
     def caption(self) -> str:
         return (
