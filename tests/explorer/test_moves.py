@@ -137,7 +137,8 @@ def test_snippets_quote_what_was_typed():
 def test_wild_drags_end_on_a_picture(topic):
     random, first = np.random.default_rng(2), asked("picture", topic)
     assert first["sliders"]
-    for spot in asked("handles", topic)["handles"]:
+    # One point for each set of parameters.
+    for spot in {tuple(keys): spot for spot, keys in asked("handles", topic)["handles"].items()}.values():
         reply = dragged(topic, {}, spot, *random.uniform(-0.3, 1.3, (3, 2)) * first["size"])
         assert not re.search("nan|inf", str(reply["panels"]))
         assert asked("picture", topic, reply["params"])["values"] == reply["values"]

@@ -89,7 +89,7 @@ def test_every_topic_loads(visit, options):
     with visit("", **options) as page:
         for name, entry in entries().items():
             page.select_option("#topic", name)
-            expect(page.locator("h1")).to_have_text(entry.message, timeout=90_000)
+            expect(page.locator("h1")).to_have_text(entry.message, timeout=40_000)
             assert page.locator("#error").is_hidden() and readouts(page), name
             assert page.locator("#panels path").count() > 10 and page.locator("[type=range]").count(), name
             assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], name

@@ -1,7 +1,7 @@
 // The state, as it is kept in the address: #topic?p=0,1&venue=icml
 
-export function readAddress(catalog) {
-  const [topic, query] = location.hash.slice(1).split(/\?(.*)/);
+export function readAddress(address, catalog) {
+  const [topic, query] = new URL(address).hash.slice(1).split(/\?(.*)/);
   const state = { topic: topic || Object.keys(catalog.topics)[0], params: {}, options: {} };
   for (const [key, text] of new URLSearchParams(query)) {
     if (!Object.hasOwn(catalog.options, key)) state.params[key] = text;

@@ -135,8 +135,8 @@ const actions = {
   },
 };
 
-function visit() {
-  state = readAddress(catalog);
+function visit(address) {
+  state = readAddress(address, catalog);
   refresh("", 150);
 }
 
@@ -165,5 +165,6 @@ for (const key of ["venue", "width", "format"]) {
 offerExports(() => question(shown ?? state), complain);
 prefersDark.onchange = () => refresh();
 addEventListener("resize", () => shown && room() !== shown.size[0] && refresh());
-addEventListener("hashchange", visit);
-visit();
+// By now `location` may have been overwritten with the last state, so the event's address counts.
+addEventListener("hashchange", (event) => visit(event.newURL));
+visit(location.href);
