@@ -46,10 +46,10 @@ def latencies(page: Page, address: str) -> list[float]:
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         page.mouse.move(x, y)
         page.mouse.down()
-        for move in range(1, 4 if sliding else MOVES + 1):
+        for move in range(1, MOVES + 1):
             turn = 2 * math.pi * move / MOVES
             across, up = (
-                (30 * move, 0) if sliding else (RADIUS * math.sin(turn), RADIUS * (1 - math.cos(turn)))
+                (5 * move, 0) if sliding else (RADIUS * math.sin(turn), RADIUS * (1 - math.cos(turn)))
             )
             page.evaluate(STOPWATCH)
             page.mouse.move(x + across, y - up)

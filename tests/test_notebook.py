@@ -15,6 +15,8 @@ from PIL import Image
 
 import duallyflat
 
+from .test_docs import blocks
+
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
@@ -61,3 +63,10 @@ def test_a_bad_video_writes_nothing(options, reason):
     with pytest.raises(duallyflat.BadInput, match=reason):
         duallyflat.video("half-plane", **{"quality": "l"} | options)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.slow
+def test_the_documented_cells_run():
+    for code in blocks("docs/explore.md", "python"):
+        exec(code, {})
+    assert Path("plane.mp4").exists()

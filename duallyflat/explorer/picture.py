@@ -75,7 +75,8 @@ class Frame:
     def _held(self, setting: Setting, key: str, dragged: Spot | None) -> Panel:
         """The panel within this frame's limits, for as long as its points stay inside them."""
         old, new = self.diagram.panels[key], setting.diagram.panels[key]
-        if setting == self.setting or (old.x.name, old.y.name) != (new.x.name, new.y.name):
+        x, y = replace(new.x, limits=old.x.limits), replace(new.y, limits=old.y.limits)
+        if setting == self.setting or (x, y) != (old.x, old.y):  # other names or ticks mean another chart
             return new
         before, now = spots(self.setting), spots(setting)
         watched = [spot for spot in now if spot.panel == key and spot in before]
@@ -85,7 +86,7 @@ class Frame:
             return new
         marks = {name: mark for name, mark in new.marks.items() if not _fills_the_view(name, mark)}
         marks |= {name: mark for name, mark in old.marks.items() if _fills_the_view(name, mark)}
-        return replace(new, x=old.x, y=old.y, marks=marks)
+        return replace(new, x=x, y=y, marks=marks)
 
 
 framed = lru_cache(maxsize=8)(Frame)

@@ -38,6 +38,7 @@ export function fillControls({ texts, numbers }) {
     if (input.isDraft && input === document.activeElement) continue;
     input.value = isNamed ? "" : text;
     input.hidden = isNamed;
+    input.classList.toggle("rows", text.includes(";"));
     if (select) select.value = isNamed ? text : FORMULA;
     for (const each of rack.children) {
       if (!each.matches(":active")) each.value = numbers[`${key}/${each.slider.place}`]?.[each.slider.column];
