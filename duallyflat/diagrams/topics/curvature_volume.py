@@ -91,7 +91,7 @@ _TITLES = {key: f"{each.name}, $R = {written(each.shape.curvature)}$" for key, e
 
 
 def _flat_window(radius: float, aspect: float = _ASPECT) -> Window:
-    return Window(*at_aspect((-1.1 * radius, 1.1 * radius), (-1.05 * radius, 1.45 * radius), aspect))
+    return Window(*at_aspect((-1.1 * radius, 1.1 * radius), (-1.05 * radius, 1.55 * radius), aspect))
 
 
 def _net(rings: Array, spokes: Array) -> Marks:
@@ -221,7 +221,7 @@ class CurvatureVolume(Topic):
         rim = radius * xy(np.sin(arc), np.cos(arc))
         outline = Polyline(np.vstack([spokes[-1], rim, spokes[0, ::-1]]), role="gap", weight="thin")
         wedge, word = (Region(outline, "solid"), "overlap") if shape.curvature < 0 else (outline, "gap")
-        return marks | {"wedge": wedge, "wedge.label": Label(word, (0, radius), "gap", ABOVE)}
+        return marks | {"wedge": wedge, "wedge.label": Label(word, (0, radius), "gap", ABOVE, "tick")}
 
     @reused
     def _ratios(self, span: float) -> tuple[Marks, Axis]:
@@ -265,15 +265,10 @@ class CurvatureVolume(Topic):
         still = self._window(self.reach, 0, _PRINTED_ASPECT)
         panels = {key: still.panel(_TITLES[key], standing.panels[key].marks) for key in WORLDS}
         for key, panel in lying.for_print("gaussian", "simplex", without=["surface"]).panels.items():
-            title = f"{WORLDS[key].name}, laid flat"
+            title = rf"$R = {written(WORLDS[key].shape.curvature)}$: area ${standing.readouts[key]}\,\pi r^2$"
             panels[f"{key}-flat"] = _flat_window(self.radius, _PRINTED_ASPECT).panel(title, panel.marks)
         panels["ratios"] = standing.panels["ratios"]
-        footer = [
-            f"$r = {written(self.radius)}$",
-            r"Gaussians $\val{gaussian}$, series $\val{gaussian_series}$",
-            r"three outcomes $\val{simplex}$, series $\val{simplex_series}$",
-        ]
-        return Diagram(panels, standing.readouts).for_print(*panels, footer=footer)
+        return Diagram(panels, standing.readouts).for_print(*panels)
 
     def caption(self) -> str:
         return (
