@@ -44,16 +44,22 @@ def _slider(setting: Setting, row: Row, column: int) -> dict[str, Any]:
 
 
 def _nearby(setting: Setting, row: Row, column: int) -> tuple[float, float]:
-    """A round range about a number, which starts at 0 if it cannot be negative."""
+    """A round range about a number, cut short where the topic refuses it."""
     numbers, total = setting.numbers(row), setting.total(row)
     if total == 1:
         return 0, 1
     reach = round_step(5 * (np.abs(numbers).max() or 1))
-    if total is None and numbers[column] > 0:
-        numbers[column] *= -0.5
-        if not setting.moved({row: numbers}).accepted():
-            return 0, reach
-    return -reach, reach
+    if total == 0:
+        return -reach, reach
+
+    def takes(number: float) -> bool:
+        return setting.moved({row: np.where(np.arange(len(numbers)) == column, number, numbers)}).accepted()
+
+    def end(sign: int) -> float:
+        ends = [sign * share * reach for share in (1, 0.4, 0.2) if share * reach >= sign * numbers[column]]
+        return next(filter(takes, ends), sign * reach if sign * numbers[column] >= 0 else 0)
+
+    return end(-1), end(1)
 
 
 def slid(start: Setting, row: Row, column: int, value: float, step: float) -> Setting:

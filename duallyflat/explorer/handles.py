@@ -16,7 +16,7 @@ from duallyflat.geometry import Array
 _NUDGE = 1e-6
 _STILL, _JUMP = 1e-3, 2e4  # speeds, in panels for a change as large as the parameter
 _SLOWEST = 0.5  # seconds of CPU for one diagram, beyond which a drag would only lag
-_LONGEST_ROW, _MOST_ALIKE, _MOST_ROWS = 4, 8, 2
+_LONGEST_ROW, _MOST_ALIKE = 4, 8
 
 
 class Spot(NamedTuple):
@@ -96,7 +96,7 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
                 continue
             if freedom(spot, rows) < 2:
                 rows += tuple(row for row in speeds[spot] if row not in claimed)
-            if freedom(spot, rows) and len(rows) <= _MOST_ROWS:
+            if freedom(spot, rows):
                 taken[spot] = rows
 
     def outdoes(one: Spot, other: Spot) -> bool:
@@ -105,7 +105,12 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
             return False
         return other.mark.startswith(f"{one.mark}.") or freedom(one, rows) > freedom(other, rows)
 
-    return {spot: rows for spot, rows in taken.items() if not any(outdoes(other, spot) for other in taken)}
+    def is_clear(rows: tuple[Row, ...]) -> bool:
+        """Two coordinates cannot say how to share a move among more numbers of different parameters."""
+        return len(rows) == 1 or sum(len(setting.numbers(row)) for row in rows) == 2
+
+    best = [spot for spot in taken if not any(outdoes(other, spot) for other in taken)]
+    return {spot: taken[spot] for spot in best if is_clear(taken[spot])}
 
 
 def _is_swayed(speeds: dict[Row, list[Array]], own: tuple[Row, ...]) -> bool:

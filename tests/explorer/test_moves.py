@@ -10,6 +10,7 @@ import pytest
 
 from duallyflat.diagrams.catalog import topic_class, topic_names
 from duallyflat.errors import BadInput
+from duallyflat.explorer.controls import sliders
 from duallyflat.explorer.picture import framed, screen_style
 from duallyflat.explorer.setting import Setting
 
@@ -105,6 +106,19 @@ def test_probabilities_stop_at_the_edge_and_still_sum_to_one():
 def test_sliders_stay_inside_the_family(params, column, value, expected):
     slide = {"key": "p", "place": 0, "column": column, "value": value, "step": 0.01}
     assert asked("picture", "three-geodesics", params, slide=slide)["params"]["p"] == expected
+
+
+@pytest.mark.parametrize(
+    "topic, key, ranges",
+    [
+        ("half-plane", "q", [(-10, 10), (0, 10)]),
+        ("second-fundamental-form", "point", [(-1, 1), (-1, 1)]),
+        ("critical-points", "p", [(0, 1)] * 3),
+        ("em-algorithm", "steps", [(1, 50)]),
+    ],
+)
+def test_sliders_cover_what_the_topic_takes(topic, key, ranges):
+    assert [(s["low"], s["high"]) for s in sliders(Setting(topic)) if s["key"] == key] == ranges
 
 
 def test_a_new_family_keeps_only_what_it_can_use():
