@@ -22,10 +22,11 @@ lint: $(READY)
 browser:
 	sh scripts/system-packages.sh --browser
 
-bench: $(READY)
+bench: $(READY) browser
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/geometry.py
 	$(BIN)/python benchmarks/builds.py
 	$(BIN)/python benchmarks/videos.py
+	$(BIN)/python benchmarks/explorer.py
 
 images: $(READY)
 	$(BIN)/python docs/images/make.py

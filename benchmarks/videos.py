@@ -142,6 +142,26 @@ def memory(folder: Path) -> None:
         row(title, *map(round, peaks), f"{peaks[1] / peaks[0]:.2f}")
 
 
+def lecture(folder: Path) -> None:
+    heading(
+        "A narrated lecture in every format at -q m",
+        "Chapters | Minutes | Cold | One chapter changed | Memory, MB",
+    )
+    for count in (2, 20):
+        runs = []
+        for probe in (2, 2.5):
+            (folder / "duallyflat.toml").write_text(
+                f'assets.gap = {{ topic = "tangent-gap", formats = "json", params.probe = {probe} }}\n'
+                f"[lectures.week]\nchapters = {['gap', *entries()][:count]}\n"
+                'formats = ["mp4", "html", "pptx", "pdf"]\nvoice = "en_US-ljspeech-medium"'
+            )
+            command = [*DUALLYFLAT, "build", "-q", "m", "-o", f"out{count}"]
+            runs.append(measured(command, folder, folder / f"cache{count}"))
+        with av.open(str(folder / f"out{count}/week.mp4")) as movie:
+            minutes = movie.duration / av.time_base / 60
+        row(count, f"{minutes:.0f}", *(f"{run.seconds:.0f} s" for run in runs), round(runs[0].megabytes))
+
+
 def start_up(folder: Path) -> None:
     heading("Start-up, best of five", "Command | Seconds | Share of `import manim`")
     manim = seconds([sys.executable, "-c", "import manim"], folder, runs=5)
@@ -170,6 +190,7 @@ PARTS = {
     "plain": plain,
     "edits": edits,
     "memory": memory,
+    "lecture": lecture,
     "every-topic": every_topic,
 }
 

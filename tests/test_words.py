@@ -48,7 +48,8 @@ def test_what_is_typed_is_what_is_shown(typed, shown):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("a 図", r"'図' \(U\+56F3 CJK"), ("$x_図$", "outside the dollars")]
+    ("text", "words"),
+    [("a 図", r"'図' \(U\+56F3 CJK"), ("$x_図$", "outside the dollars"), ("\U000f0123", r"U\+F0123")],
 )
 def test_a_missing_glyph_is_named(text, words):
     with pytest.raises(BadInput, match=words):

@@ -60,6 +60,7 @@ def typeface(font: str | None, usual: Typeface) -> Typeface:
     return Typeface(family_of(file), usual.math, file)
 
 
+_UNSEEN = ("Cc", "Cf", "Zs", "Zl", "Zp")  # controls, joiners and spaces need no glyph
 ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
 
 _ALIASES = {"le": "leq", "ge": "geq", "ne": "neq", "tfrac": "frac", "big": "", "Big": ""}
@@ -183,7 +184,7 @@ def _mended(math: str, face: Typeface) -> str:
     math = math.replace("^*", r"^{\ast}").replace(":", "{:}")
     if face.math == "cm":
         math = math.replace("P]", r"P\,]")  # it also lets Computer Modern's P lean into a bracket
-    return math.replace("''", r"'\!'").replace("'", r"\prime ") if face == TIMES else math
+    return math.replace("''", r"'\!'").replace("'", r"\prime ") if face.math == "stix" else math
 
 
 def _spelled(token: str, is_math: bool) -> str:
@@ -231,7 +232,7 @@ def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
     size = text_to_path.FONT_SCALE
     font = face.font(size)
     with stock_settings():
-        for char in filter(str.isprintable, source):
+        for char in (char for char in source if unicodedata.category(char) not in _UNSEEN):
             families = FALLBACKS[:1] if is_math else font.get_family()
             if not char.isascii() and not any(char in characters(family) for family in families):
                 raise BadInput(_lacking(char, is_math))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from duallyflat.diagrams.markup import from_user
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.assets import plain_output, source_of
 from duallyflat.pipeline.fingerprints import recipe_digest, relative
@@ -59,7 +60,7 @@ def lecture_outputs(
     common = {"size": QUALITIES["h"][:2], "fps": QUALITIES["h"].fps} | {
         key: settings[key] for key in ("size", "fps") if key in settings
     }
-    title = settings.get("title", name)
+    title = settings.get("title", from_user(name))
     card = {key: settings[key] for key in ("theme", "colours", "font") if key in settings}
     card |= {"scene": Source("card", ""), "wording": Wording(title, settings.get("subtitle", ""))}
     parts = [(each, _worded(each, {**own, **common})) for each, own in [(CARD, card), *chapters]]

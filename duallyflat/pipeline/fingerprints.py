@@ -114,7 +114,8 @@ class Present:
         return self.versions.get(library, ABSENT)
 
     def code(self) -> dict[str, str]:
-        names = (relative(path, PACKAGE) for path in PACKAGE.rglob("*.py"))
+        paths = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("pipeline/templates/*.*")]
+        names = (relative(path, PACKAGE) for path in paths)
         return {name: self.file(PACKAGE, name) for name in names}
 
     def libraries(self, uses: Uses) -> dict[str, str]:
