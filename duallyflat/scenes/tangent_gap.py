@@ -16,7 +16,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
 
     @classmethod
     def pose(cls, topic: tangent_gap.TangentGap) -> dict[str, float]:
-        return {"base": topic.base, "probe": topic.base, "swap": 0, "compare": 0, "zoom": 0}
+        return {"base": topic.base, "probe": topic.base, "swap": 0, "compare": 0, "zoom": 0, "back": 0}
 
     @classmethod
     def script(cls, topic: tangent_gap.TangentGap) -> Iterator[Beat]:
@@ -89,8 +89,11 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
                 if topic.has_parabola
                 else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
             ),
-            sweep(4, zoom=1),
-            say="Bring the probe in close, and magnify. "
+            [sweep(2, back=1), hold(0.8)] if topic.needs_distance else [],
+            sweep(4, zoom=1, back=0),
+            say="From far away, the gap is no parabola. "
+            * topic.needs_distance
+            + "Bring the probe in close, and magnify. "
             "The gap approaches half the second derivative, times the square of the step."
             if topic.has_parabola
             else "Bring the probe in close, and magnify. "

@@ -58,7 +58,7 @@ class Run:
             tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
             marks |= within(f"trail.{kind}", corner(view, TOSSES, start, foot, tangent, kind))
             marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
-            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", along(*ends[index]), kind)
+            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", along(*ends[index]), kind, pointed=True)
         return marks
 
     def graph(self, start: float, now: float) -> Marks:

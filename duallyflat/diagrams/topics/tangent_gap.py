@@ -1,5 +1,7 @@
 """The Bregman divergence is the height of a convex function above its tangent."""
 
+from functools import cached_property
+
 import numpy as np
 
 from duallyflat import geometry
@@ -23,6 +25,7 @@ from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.geometry.arrays import Array, Mask
 
 ORDER = 20
+_WIDER = 3.5
 
 GAP, REVERSE_GAP = r"D_\psi[\theta:\theta_0]", r"D_\psi[\theta_0:\theta]"
 PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
@@ -92,18 +95,33 @@ class TangentGap(Topic):
         fits = np.abs(gaps - self.parabola(points, self.base)) <= 0.01 * gaps
         return float(fractions[fits.argmax()])
 
+    @cached_property
+    def needs_distance(self) -> bool:
+        """Whether the gap looks like its parabola already, and parts from it only in a wider view."""
+        if not self.has_parabola or np.isfinite(self.psi.domain).any():
+            return False
+        points = self.base + np.array([1, _WIDER]) * (self.far - self.base)
+        with np.errstate(all="ignore"):
+            near, far = self.psi.bregman(points, self.base) / self.parabola(points, self.base)
+        return bool(abs(near - 1) < 0.15 and far < 0.75)
+
     def parabola(self, x: Array | float, base: float) -> Array:
         return 0.5 * self.psi.curvature(base) * (x - base) ** 2
 
     def diagram(
-        self, base: float, probe: float, swap: float = 1, compare: float = 0, zoom: float = 0
+        self, base: float, probe: float, swap: float = 1, compare: float = 0, zoom: float = 0, back: float = 0
     ) -> Diagram:
         """`swap` rolls a second tangent from the base to the probe, `compare` carries its gap beside
-        the first, and `zoom` closes in on the base, taking the probe along."""
+        the first, and `zoom` closes in on the base, taking the probe along. `back` widens the view."""
         psi, shrink = self.psi, self.closest**zoom
         probe = (1 - shrink) * base + shrink * probe
         return self._diagram(
-            base, probe, swap, compare, shrink, max(self._largest_gap, float(psi.bregman(probe, base)))
+            base,
+            probe,
+            swap,
+            compare,
+            shrink * _WIDER**back,
+            max(self._largest_gap, float(psi.bregman(probe, base))),
         )
 
     def _diagram(
@@ -199,6 +217,8 @@ class TangentGap(Topic):
     @reused
     def _profiles(self, base: float, limits: Interval, tallest: float) -> Marks:
         span = max(limits[0], self._span[0]), min(limits[1], self._span[1])
+        if limits[1] > self._x[1]:
+            span = drawable(self.psi, limits, base)
 
         def gap(x: Array) -> Array:
             return self.psi.bregman(x, base)
