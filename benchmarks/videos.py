@@ -144,7 +144,7 @@ def memory(folder: Path) -> None:
 
 def lecture(folder: Path) -> None:
     heading(
-        "A narrated lecture in every format at -q m",
+        "A narrated lecture in every format at -q l",
         "Chapters | Minutes | Cold | One chapter changed | Memory, MB",
     )
     for count in (2, 20):
@@ -155,7 +155,7 @@ def lecture(folder: Path) -> None:
                 f"[lectures.week]\nchapters = {['gap', *entries()][:count]}\n"
                 'formats = ["mp4", "html", "pptx", "pdf"]\nvoice = "en_US-ljspeech-medium"'
             )
-            command = [*DUALLYFLAT, "build", "-q", "m", "-o", f"out{count}"]
+            command = [*DUALLYFLAT, "build", "-q", "l", "-o", f"out{count}"]
             runs.append(measured(command, folder, folder / f"cache{count}"))
         with av.open(str(folder / f"out{count}/week.mp4")) as movie:
             minutes = movie.duration / av.time_base / 60
