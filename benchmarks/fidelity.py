@@ -51,7 +51,7 @@ def main(file: str, name: str, letter: str, our_movie: str, their_movie: str) ->
         stage.run()
     assert next(decoded, None) is None, "the movies have more frames than the scene"
     psnr = 10 * np.log10(255**2 / np.mean(errors, axis=0))
-    Path("fidelity.json").write_text(json.dumps([stage.frames, sum(spent), *psnr]))
+    Path("fidelity.json").write_text(json.dumps([sum(spent), *psnr]))
 
 
 if __name__ == "__main__":

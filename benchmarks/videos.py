@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import av
-from timing import DUALLYFLAT, MANIM, measured, seconds
+from timing import DUALLYFLAT, MANIM, Run, measured, seconds
 
 from duallyflat.diagrams.catalog import entries
 from duallyflat.pipeline import encoders
@@ -65,24 +65,34 @@ def our_encoder(quality: str, alone: bool) -> list[str]:
     return [f"--encoder-option={key}={value}" for key, value in options.items() if "thread" not in key]
 
 
-def compare(folder: Path, title: str, source: list[str], name: str, quality: str) -> float:
+def compare(
+    folder: Path, title: str, source: list[str], name: str, quality: str, *, fully: bool = True
+) -> float:
+    """Unless `fully`, the other two baselines and the PSNR are left out, as they take long at 4K."""
     ours = measured([*DUALLYFLAT, "video", *source, "-q", quality, "-o", "ours.mp4"], folder)
-    stock_command, times = [*MANIM, f"-q{quality}", "talk.py", name], []
-    for options in (our_encoder(quality, alone=name != "Mine"), []):
+
+    def manim(*options: str) -> Run:
         shutil.rmtree(folder / "media", ignore_errors=True)
-        times.append(measured([*stock_command, *options], folder))
-    tuned, stock = times
+        return measured([*MANIM, f"-q{quality}", "talk.py", name, *options], folder)
+
+    tuned = f"{manim(*our_encoder(quality, alone=name != 'Mine')).seconds:.1f} s" if fully else ""
+    stock = manim()
     files = [folder / "ours.mp4", *folder.glob(f"media/videos/talk/*/{name}.mp4")]
-    measured([sys.executable, str(HERE / "fidelity.py"), "talk.py", name, quality, *map(str, files)], folder)
-    frames, encoding, *psnr = json.loads((folder / "fidelity.json").read_text())
+    floor, psnr = "", []
+    if fully:
+        measured(
+            [sys.executable, str(HERE / "fidelity.py"), "talk.py", name, quality, *map(str, files)], folder
+        )
+        encoding, *psnr = json.loads((folder / "fidelity.json").read_text())
+        floor = f"{encoding / (os.cpu_count() or 1):.1f} s"
     row(
         title,
         f"{ours.seconds:.1f} s",
-        round(frames / ours.seconds),
+        round(frames_in(files[0]) / ours.seconds),
         f"{stock.seconds:.1f} s",
         f"{stock.seconds / ours.seconds:.1f}",
-        f"{tuned.seconds:.1f} s",
-        f"{encoding / (os.cpu_count() or 1):.1f} s",
+        tuned,
+        floor,
         f"{ours.megabytes:.0f} / {stock.megabytes:.0f}",
         " / ".join(f"{file.stat().st_size / 1e6:.2f}" for file in files),
         " / ".join(f"{value:.1f}" for value in psnr),
@@ -90,15 +100,20 @@ def compare(folder: Path, title: str, source: list[str], name: str, quality: str
     return stock.seconds / ours.seconds
 
 
+def frames_in(path: Path) -> int:
+    with av.open(str(path)) as movie:
+        return movie.streams.video[0].frames
+
+
 def topics(folder: Path, quality: str, beats: int | None = None) -> None:
     heading(f"Topics at -q {quality}" + (f", first {beats} beats" if beats else ""), COLUMNS)
-    ratios = []
+    ratios: list[float] = []
     for topic, params in HEADLINE.items():
         write_scene(folder, topic, f"del beats[{beats}:]" if beats else "")
-        settings = [f"--set={key}={value}" for key, value in params.items()]
-        ratios.append(
-            compare(folder, topic, ["talk.py:Mine"] if beats else [topic, *settings], "Mine", quality)
+        source = (
+            ["talk.py:Mine"] if beats else [topic, *(f"--set={key}={value}" for key, value in params.items())]
         )
+        ratios.append(compare(folder, topic, source, "Mine", quality, fully=quality != "k" or not ratios))
     print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.2f}")
 
 
@@ -174,8 +189,7 @@ def every_topic(folder: Path) -> None:
     found = {}
     for topic in entries():
         taken = seconds([*DUALLYFLAT, "video", topic, "-o", "ours.mp4"], folder)
-        with av.open(str(folder / "ours.mp4")) as movie:
-            found[topic] = taken, movie.streams.video[0].frames / taken
+        found[topic] = taken, frames_in(folder / "ours.mp4") / taken
     heading("Every topic at its defaults and -q h", "Topic | Seconds | Frames/s | Share of the median")
     middle = median(rate for _, rate in found.values())
     for topic, (taken, rate) in found.items():

@@ -29,7 +29,8 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/papers.md", "docs/videos.md", "docs/manifest.md", "docs/ci.md"]
+    "page",
+    ["README.md", "docs/papers.md", "docs/videos.md", "docs/lectures.md", "docs/manifest.md", "docs/ci.md"],
 )
 def test_examples_run(page):
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)

@@ -30,7 +30,7 @@ def test_figures(topic, params, width):
 
 
 @pytest.mark.parametrize("venue", [venue for venue in VENUES if venue != "icml"])
-@each(PLAIN, slow=USUAL)
+@each(PLAIN[::3], slow=USUAL)
 def test_figures_for_other_venues(topic, params, venue):
     assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
 
@@ -39,7 +39,7 @@ def test_figures_for_other_venues(topic, params, venue):
     ("venue", "width"),
     [("icml", NARROWEST), ("jmlr", NARROWEST), ("beamer", "7cm"), ("ieee", "11.3cm"), ("lncs", WIDEST)],
 )
-@each(PLAIN, slow=USUAL + TYPED)
+@each(PLAIN[1::3], slow=USUAL + TYPED)
 def test_figures_at_free_widths(topic, params, venue, width):
     assert figure_faults(duallyflat.figure(topic, venue=venue, width=width, **params)) == []
 

@@ -31,18 +31,21 @@ def cut(film: Film, fps: float, beats: range) -> Iterator[Piece]:
             )
 
 
-def name_of(piece: Piece, film: Film, common: str, *, sampled: bool) -> str:
-    """`common` stands for what all pieces depend on.
+def name_of(piece: Piece, film: Film, common: str) -> str:
+    """`common` stands for what all pieces depend on."""
+    recipes = [(film.recipe(take.shot), take.frames, take.total) for take in piece.takes]
+    return hashlib.sha256(repr([common, recipes]).encode()).hexdigest()[:40]
 
-    The user's code can alter ours as it runs, which no recipe shows. So their pieces are `sampled`: the name
-    also covers what is drawn part way through each shot.
+
+def sample_of(piece: Piece, film: Film) -> str:
+    """A digest of what is drawn part way through each shot.
+
+    The user's code can alter ours as it runs, which no recipe shows. So their pieces are cached by this too.
     """
-    digest = hashlib.sha256(common.encode())
-    for take in piece.takes:
-        digest.update(repr((film.recipe(take.shot), take.frames, take.total)).encode())
-        for layer in film.layers(take.shot, 0.4) if sampled else ():
-            for points, *pen in outlines(layer.shape):
-                digest.update(json.dumps([*pen, layer.opacity]).encode() + points.tobytes())
+    digest = hashlib.sha256()
+    for layer in (layer for take in piece.takes for layer in film.layers(take.shot, 0.4)):
+        for points, *pen in outlines(layer.shape):
+            digest.update(json.dumps([*pen, layer.opacity]).encode() + points.tobytes())
     return digest.hexdigest()[:40]
 
 

@@ -16,7 +16,7 @@ from duallyflat.pipeline.encoders import segment
 from duallyflat.pipeline.fingerprints import PACKAGE, Present, digest
 from duallyflat.pipeline.manim_adapter import Stage
 from duallyflat.pipeline.movies import Cut
-from duallyflat.pipeline.pieces import cut, name_of
+from duallyflat.pipeline.pieces import cut, name_of, sample_of
 from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.pipeline.tasks import Task
 
@@ -28,18 +28,19 @@ def write(
     film = stage.scene.film()
     pieces = list(cut(film, float(quality.fps), screen.chosen(film.beats)))
     common = _common(task, screen, quality, stage.scene, film.style.face.file)
-    names = [name_of(piece, film, common, sampled=bool(task.output.source.file)) for piece in pieces]
+    names = [name_of(piece, film, common) for piece in pieces]
     files = [task.file.with_stem(name) for name in names]
     total = sum(piece.frames for piece in pieces)
     for piece, file in sorted(zip(pieces, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):
             continue
         draft = file.with_stem(f"{file.stem}-draft")
-        if not cache.fetch(file.name, draft):
+        key = (sample_of(piece, film) if task.output.source.file else "") + file.name
+        if not cache.fetch(key, draft):
             with segment(draft, quality, screen.transparent) as stage.sink:
                 stage.scene.play_takes(film, piece.takes)
             if _code_is_older(task.started):
-                cache.keep(file.name, draft)
+                cache.keep(key, draft)
         draft.rename(file)
         advance(piece.frames * files.count(file) / total)
     if all(file.exists() for file in files) and task.claim("join"):
