@@ -162,7 +162,7 @@ def lecture(folder: Path) -> None:
         "A narrated lecture in every format at -q l",
         "Chapters | Minutes | Cold | One chapter changed | Memory, MB",
     )
-    for count in (2, 20):
+    for count in (3, 20):
         runs = []
         for probe in (2, 2.5):
             (folder / "duallyflat.toml").write_text(

@@ -19,7 +19,6 @@ from duallyflat.pipeline.lectures.subtitles import Cue, reading_time
 from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.sounds import RATE, Sound
 
-LOUDNESS, PEAK = -20, -1.5  # LUFS for each sentence or recording, and dB below full scale
 LONGEST_RECORDING = 30 * 60  # seconds
 _BREATH, _REST = 0.3, 0.4  # seconds after each sentence, and more after a beat's last
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z\d])|(?<=[。！？])")
@@ -53,6 +52,7 @@ def place(chapters: Sequence[Chapter], telling: Telling, folder: Path, scratch: 
             stop = max(start + len(beat.frames), math.ceil(needed * fps))
             placed.append(Placed(index, beat, range(start, stop), cues, file if file.exists() else None))
             start = stop
+    speaker.close()
     return placed
 
 
@@ -94,42 +94,31 @@ class _Speaker:
 
             self._voice = Voice(telling.voice, folder, scratch)
 
+    def close(self) -> None:
+        if self._voice:
+            self._voice.close()
+
     def speak(self, beat: Beat, now: float, file: Path) -> list[Cue]:
         """Writes the beat's speech to the file, if it has any, and gives the time of each utterance."""
         cues, written = [], 0
         for text, sound in self._utterances(beat):
             length = round(RATE * (max(len(sound.samples) / RATE + _BREATH, reading_time(text))))
             with file.open("ab") as stream:
-                np.pad(_levelled(sound).ravel(), (0, length - len(sound.samples))).tofile(stream)
+                np.pad(sound.samples.ravel(), (0, length - len(sound.samples))).tofile(stream)
             cues.append(Cue(now + written / RATE, now + (written + length) / RATE, text))
             written += length
         return cues
 
     def _utterances(self, beat: Beat) -> Iterator[tuple[str, Sound]]:
         if beat.recording:
+            from duallyflat.pipeline.lectures.loudness import levelled
+
             with blame(beat.recording.name):
                 try:
                     sound = sounds.read(beat.recording, "mono", LONGEST_RECORDING)
                 except (av.FFmpegError, IndexError):
                     raise BadInput("it is not a sound file, or is damaged") from None
-            yield beat.speech, sound
+            yield beat.speech, levelled(sound)
         elif self._voice:
             for sentence in filter(str.strip, _SENTENCE_END.split(beat.speech)):
                 yield sentence, self._voice.say(sentence)
-
-
-def _levelled(sound: Sound) -> np.ndarray:
-    """At the common loudness (ITU-R BS.1770), with any peaks that would then clip turned down."""
-    from pyloudnorm import Meter
-    from scipy.ndimage import minimum_filter1d, uniform_filter1d
-
-    samples = sound.samples.ravel() / 32768
-    # The meter needs 0.4 s, and takes no account of silence.
-    loudness = Meter(RATE).integrated_loudness(np.pad(samples, (0, RATE // 2)))
-    if not np.isfinite(loudness):
-        return sound.samples
-    samples *= 10 ** ((LOUDNESS - loudness) / 20)
-    ceiling, window = 10 ** (PEAK / 20), RATE // 100 + 1
-    allowed = ceiling / np.maximum(np.abs(samples), ceiling)
-    samples *= uniform_filter1d(minimum_filter1d(allowed, window), window)
-    return np.round(32768 * samples).astype(np.int16)

@@ -1,32 +1,35 @@
 """Reads sentences aloud with Piper, in a voice that is fetched once by name or taken from a file."""
 
+import functools
 import hashlib
 import json
+import multiprocessing
 import re
-from functools import cached_property
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
+import onnxruntime
+import piper
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline import cache, sounds
 from duallyflat.pipeline.fingerprints import digest
+from duallyflat.pipeline.lectures import loudness
 from duallyflat.pipeline.lectures.pronunciation import respelled
 from duallyflat.pipeline.sounds import Sound
 
 _REPOSITORY = "rhasspy/piper-voices"
+_SENTENCES_A_PROCESS = 25
 
 
 class Voice:
     def __init__(self, voice: str, folder: Path, scratch: Path) -> None:
-        # Imported even if all that it says is cached, so that what an output uses does not depend on that.
-        import onnxruntime
-        import piper
-
-        self._onnx, self._piper, self._scratch = onnxruntime, piper, scratch
+        self._scratch, self._spoken = scratch, 0
+        self._process: ProcessPoolExecutor | None = None
         is_file = voice.endswith(".onnx")
         self._model, settings = (
             folder / f"{voice}{end}" if is_file else _fetched(voice, end) for end in ("", ".json")
@@ -35,39 +38,52 @@ class Voice:
             self._settings = piper.PiperConfig.from_dict(json.loads(settings.read_bytes()))
         except (ValueError, LookupError, TypeError):
             raise BadInput(f"voice: {settings.name} is not the settings of a Piper voice") from None
-        versions = [version(name) for name in ("piper-tts", "onnxruntime", "av")]
-        self._identity = [digest(path) for path in (self._model, settings, Path(__file__))] + versions
+        versions = [version(name) for name in ("piper-tts", "onnxruntime", "av", "pyloudnorm", "scipy")]
+        code = (__file__, loudness.__file__, sounds.__file__)
+        self._identity = [digest(path) for path in (self._model, settings, *map(Path, code))] + versions
 
     def say(self, sentence: str) -> Sound:
         text = respelled(sentence) if self._settings.espeak_voice.startswith("en") else sentence
         name = hashlib.sha256(json.dumps([*self._identity, text]).encode()).hexdigest()[:40] + ".pcm"
         file = self._scratch / "sentence.pcm"
         if not cache.fetch(name, file):
-            self._synthesised(text).samples.tofile(file)
+            loudness.levelled(self._synthesised(text)).samples.tofile(file)
             cache.keep(name, file)
         return Sound(np.fromfile(file, np.int16)[:, None])
 
     def _synthesised(self, text: str) -> Sound:
-        # With no noise, the same words are the same samples. Half volume leaves room for resampling.
-        manner = self._piper.SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
-        frames = []
-        for chunk in self._engine.synthesize(text, manner):
-            frames.append(
-                av.AudioFrame.from_ndarray(chunk.audio_int16_array[None], format="s16", layout="mono")
-            )
-            frames[-1].sample_rate = chunk.sample_rate
-        return sounds.resampled(frames, "mono")
+        """The engine's memory creeps up as it speaks, so its process is replaced every so often."""
+        if self._spoken % _SENTENCES_A_PROCESS == 0:
+            self.close()
+            self._process = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+        assert self._process
+        self._spoken += 1
+        return self._process.submit(_spoken, self._model, self._settings, text).result()
 
-    @cached_property
-    def _engine(self) -> Any:
-        options = self._onnx.SessionOptions()
-        options.intra_op_num_threads = 1  # the samples depend on it
-        options.enable_cpu_mem_arena = False  # which would only ever grow
-        try:
-            session = self._onnx.InferenceSession(self._model, options, providers=["CPUExecutionProvider"])
-        except Exception:  # its errors have no base of their own
-            raise BadInput(f"voice: {self._model.name} is not a Piper voice, or is damaged") from None
-        return self._piper.PiperVoice(session, self._settings)
+    def close(self) -> None:
+        if self._process:
+            self._process.shutdown()
+
+
+def _spoken(model: Path, settings: piper.PiperConfig, text: str) -> Sound:
+    # With no noise, the same words are the same samples. Half volume leaves room for resampling.
+    manner = piper.SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
+    frames = []
+    for chunk in piper.PiperVoice(_session(model), settings).synthesize(text, manner):
+        frames.append(av.AudioFrame.from_ndarray(chunk.audio_int16_array[None], format="s16", layout="mono"))
+        frames[-1].sample_rate = chunk.sample_rate
+    return sounds.resampled(frames, "mono")
+
+
+@functools.cache
+def _session(model: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the samples depend on it
+    options.enable_mem_pattern = False  # it would keep a plan for each length of sentence
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception:  # its errors have no base of their own
+        raise BadInput(f"voice: {model.name} is not a Piper voice, or is damaged") from None
 
 
 def _fetched(name: str, ending: str) -> Path:
