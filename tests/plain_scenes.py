@@ -32,6 +32,15 @@ class Words(m.Scene):
         self.play(m.FadeOut(words, shift=20 * m.DOWN))
 
 
+class Sounding(m.Scene):
+    def construct(self):
+        dot = m.Dot(radius=1)
+        for step in (m.RIGHT, m.UP):
+            self.next_section()
+            self.add_sound("beep.wav", time_offset=0.2)
+            self.play(dot.animate.shift(step), run_time=0.75)
+
+
 class Restless(m.Scene):
     """Changes what Manim reads afresh at each frame, in place and without saying so."""
 

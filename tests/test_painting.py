@@ -18,6 +18,7 @@ from duallyflat.pipeline.tiles import SIDE, areas
 
 from . import plain_scenes
 from .cases import PLAIN, each
+from .lectures import tone, write_sound
 
 PLAIN_SCENES = [found for found in vars(plain_scenes).values() if isinstance(found, type)]
 
@@ -48,8 +49,10 @@ def recording(stage, frames):
 
 @pytest.mark.parametrize("size", [(426, 240), pytest.param((1920, 1080), marks=pytest.mark.slow)])
 @pytest.mark.parametrize("scene", PLAIN_SCENES)
-def test_plain_scenes_have_manims_own_frames(scene, size, tmp_path):
+def test_plain_scenes_have_manims_own_frames(scene, size, tmp_path, monkeypatch):
     keep_files_in(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    write_sound("beep.wav", tone(2))
     ours = []
     with configured(Screen(size, Fraction(10))):
         recording(Stage(scene, transparent=False), ours).run()
