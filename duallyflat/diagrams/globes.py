@@ -188,7 +188,7 @@ class Stereographic:
         limits = Axis((-1.05 * WIDEST, 1.05 * WIDEST), shown=False)
         radius = rf"$r_{self.letter} = {readout(sphere.radius(latitude, self.pole))}$"
         return Panel(
-            rf"\{self.role}{{from ${self.letter}$: {radius}}}", limits, limits, marks | self._names, 1
+            rf"\{self.role}{{from ${self.letter}$: {radius}}}", limits, limits, self._names | marks, 1
         )
 
     @cached_property
@@ -212,9 +212,9 @@ class Stereographic:
     def _names(self) -> Marks:
         edge = WIDEST * sphere.heading([45, 135, -45, -135])
         return {
+            "dateline.label": Label("date line", xy([-2.7, -2.4], 0), "gap", ABOVE, "tick"),
             "backdrop.edge.label": Label(f"${degrees(OVERLAP)}${self.letter}", edge, self.role, 45, "tick"),
             "backdrop.equator.label": Label("equator", sphere.heading([90, -90]), "muted", ABOVE, "tick"),
-            "dateline.label": Label("date line", xy([-2.7, -2.4], 0), "gap", ABOVE, "tick"),
         }
 
 

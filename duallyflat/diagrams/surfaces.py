@@ -24,7 +24,7 @@ Layers = list[list[Array]]  # for each layer of shading, its closed polygons
 _Packed = tuple[list[Array | None], list[Array]]  # contourpy's points, and where each line starts
 _PACKING = "ChunkCombinedOffset"
 
-TURN = np.linspace(0, 2 * np.pi, 97)
+TURN = np.linspace(0, 2 * np.pi, 109)
 _SKIN = 2e-3  # of the box; a point this near a surface is on it, as the chords of a curve on it are
 _STEP = 1e-6
 _LIGHT = np.array([-0.55, 0.65, 0.52])  # right, up and toward the viewer
@@ -33,7 +33,7 @@ _ALONG_A_RAY = np.linspace(0, 1, 9)
 _PROBES = np.linspace(0, 1, 129)
 
 # Closer together near the rim, where what is hidden changes fastest.
-_EVEN = np.linspace(-1, 1, 31)
+_EVEN = np.linspace(-1, 1, 35)
 _NODES = (_EVEN + np.sin(np.pi / 2 * _EVEN)) / 2
 
 

@@ -37,7 +37,8 @@ class Cluster:
         self._running: dict[Any, Output] = {}
 
     def __enter__(self) -> Self:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each fault is told once, by us
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # each fault is told once, by us
         warnings.filterwarnings("ignore", "Sending large graph")  # data sent apart would die with its worker
         try:
             self._client: Any = Client(self._address, timeout=_PATIENCE)
