@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, cast, get_args
+from typing import Any, NamedTuple, cast
 
 import matplotlib
 import numpy as np
@@ -21,6 +21,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
+from duallyflat.diagrams.markup import COLOURING
 from duallyflat.diagrams.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.layout import modern
@@ -65,7 +66,7 @@ ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
 
 _ALIASES = {"le": "leq", "ge": "geq", "ne": "neq", "tfrac": "frac", "big": "", "Big": ""}
 _SIGNS = {"-": "{-}", "+": "{+}"}  # digits are set as text, where a full stop gets no space after it
-_TOKENS = re.compile(rf"\\num\{{[^}}]*\}}|\\(?:{'|'.join(get_args(Role))})\{{|\\[a-zA-Z]+|\\.|.")
+_TOKENS = re.compile(rf"\\num\{{[^}}]*\}}|{COLOURING}|\\[a-zA-Z]+|\\.|.")
 # cmr10 has no accents or dashes, and other glyphs in the places of < > { } | _ and the like.
 _MODERN_RUNS = re.compile(r"([ A-Za-z0-9!#$%&'()*+,\-./:;=?@\[\]]+)|(.)")
 

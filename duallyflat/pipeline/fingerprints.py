@@ -52,7 +52,7 @@ def recipe(output: Output) -> dict[str, Any]:
     source = output.source
     if isinstance(gallery := output.settings, Gallery):
         shown = {
-            name: _short_digest([[each.format, recipe(each)] for each in files])
+            name: short_digest([[each.format, recipe(each)] for each in files])
             for name, files in gallery.exhibits.items()
         }
         return {
@@ -68,14 +68,14 @@ def recipe(output: Output) -> dict[str, Any]:
     }
     found |= found.pop("look", {})
     if found.get("wording"):
-        found["wording"] = _short_digest(found["wording"])
+        found["wording"] = short_digest(found["wording"])
     if isinstance(output.settings, Telling):
         parts: dict[str, list[str]] = {}
         for key, part in output.parts.items():
             parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
         found["order"] = [told.name for told in output.settings.chapters if told.name != CARD]
         found["chapters"] = {
-            told.name: _short_digest([told, parts[told.name]]) for told in output.settings.chapters
+            told.name: short_digest([told, parts[told.name]]) for told in output.settings.chapters
         }
     if found.get("font") not in (None, *FONTS):
         found["font"] = relative(Path(found["font"]), output.folder)
@@ -84,10 +84,10 @@ def recipe(output: Output) -> dict[str, Any]:
 
 
 def recipe_digest(output: Output) -> str:
-    return _short_digest(recipe(output))
+    return short_digest(recipe(output))
 
 
-def _short_digest(facts: object) -> str:
+def short_digest(facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]
 
 

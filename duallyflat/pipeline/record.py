@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.files import atomically
-from duallyflat.pipeline.fingerprints import Fingerprint
+from duallyflat.pipeline.fingerprints import Fingerprint, short_digest
 
 FILE_NAME = "duallyflat.record"
 VERSION = 1
@@ -75,7 +75,7 @@ def _text(record: Record) -> str:
         tables: dict[str, dict[str, str]] = {"libraries": fingerprint.libraries}
         for module, found in fingerprint.code.items():
             tables.setdefault(f"duallyflat/{module}".rpartition("/")[0], {})[module] = found
-        named = {f"{title} {_short_digest(table)}": table for title, table in tables.items()}
+        named = {f"{title} {short_digest(table)[:12]}": table for title, table in tables.items()}
         shared |= named
         outputs[name] = {
             "digest": digest,
@@ -107,10 +107,6 @@ def _listed(tables: dict[str, Any]) -> str:
         + "\n }"
         for name, table in sorted(tables.items())
     )
-
-
-def _short_digest(table: dict[str, str]) -> str:
-    return hashlib.sha256(json.dumps(table, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _file_name(name: str) -> str:
