@@ -38,7 +38,7 @@ class Frame:
 
     def view(self, key: str) -> Viewport:
         panel = self.diagram.panels[key]
-        return Viewport(panel.x.limits, panel.y.limits, self.page.plots[key])
+        return Viewport(panel.x.limits, panel.y.limits, self.page.plots[key].box)
 
     def flipped(self, point: Array) -> Array:
         """From the layout's page, where y runs upward, to the browser's, or back."""
@@ -50,7 +50,7 @@ class Frame:
         if list(diagram.panels) != list(self.diagram.panels):
             return Frame(setting, self.width, style).picture(setting)
         diagram = replace(diagram, panels={key: self._held(setting, key, dragged) for key in diagram.panels})
-        panels = {key: place_panel(diagram, key, box, style) for key, box in self.page.plots.items()}
+        panels = {key: place_panel(diagram, key, plot, style) for key, plot in self.page.plots.items()}
         (slots,) = choose_slots([panels], style)
         shapes: list[PageShape] = []
         for key, placed in panels.items():

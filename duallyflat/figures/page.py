@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import Diagram, Panel
 from duallyflat.diagrams.links import Link
-from duallyflat.layout.axes import gutters, plot_boxes
+from duallyflat.layout.axes import gutters
+from duallyflat.layout.rows import Plot, plots_in_row
 from duallyflat.layout.shapes import Box, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
@@ -25,7 +26,7 @@ _BREAKS = ((r",\\ ", ",$", "$"), (r"(?<=\$), ", ",", ""), (r"(?<=\]) = ", "$", "
 
 class Page(NamedTuple):
     height: float
-    plots: dict[str, Box]
+    plots: dict[str, Plot]
     footer: list[Words]
 
 
@@ -46,12 +47,12 @@ def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Pag
     room = tallest - bottom - _PADDING - sum(row.margins + _BETWEEN for row in rows)
     squeeze = min(1, room / sum(row.plot_height for row in rows))
 
-    plots: dict[str, Box] = {}
+    plots: dict[str, Plot] = {}
     for names, row in zip(keys[::-1], rows[::-1], strict=True):
         flattest = min(row.plot_height, _FLATTEST * style.label) if len(names) > 1 else row.plot_height
         top = bottom + row.margins + max(squeeze * row.plot_height, flattest)
         cells = [Box(left, bottom, right, top) for left, right in pairwise(row.edges)]
-        plots |= zip(names, plot_boxes(row.panels, cells, style), strict=True)
+        plots |= zip(names, plots_in_row(row.panels, cells, style), strict=True)
         bottom = top + _BETWEEN
     return Page(bottom - _BETWEEN + _PADDING, {key: plots[key] for key in order if key in plots}, footer)
 

@@ -76,7 +76,7 @@ def paint(diagram: Diagram, paper: Paper) -> Figure:
     colours, page_width, style = paper.look.palette(), paper.points, style_of(paper)
     settings = required_settings(paper) | tex_settings(paper) | PNG_DPI
     page = arrange(diagram, page_width, 72 * paper.house.tallest, style)
-    panels = {key: place_panel(diagram, key, box, style) for key, box in page.plots.items()}
+    panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
     (slots,) = choose_slots([panels], style)
 
     with stock_settings(settings):

@@ -1,7 +1,6 @@
 """A panel's furniture: ticks, axis names and title, and the room that they need."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -84,7 +83,7 @@ class Furniture:
 
 
 @lru_cache(maxsize=32)
-def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture:
+def furniture(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, style: Style) -> Furniture:
     view = Viewport(x.limits, y.limits, box)
     across = _widest_scale(x, box.width, style)
     upward = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
@@ -125,7 +124,7 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture
             turned=turned,
         )
     if title:
-        at_top = (centre, box.top + _title_heights(title, style)[0])
+        at_top = (centre, title_baseline)
         heading = words(title, at_top, style, style.label, align=(0.5, None), room=box.width + style.label)
 
     shapes: list[PageShape] = [
@@ -135,7 +134,7 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, style: Style) -> Furniture
     return Furniture(across, upward, x_name, y_name, heading, shapes)
 
 
-def _title_heights(title: str, style: Style) -> tuple[float, float]:
+def title_heights(title: str, style: Style) -> tuple[float, float]:
     """How far above the plot a title's baseline is, and its top. A tall formula gets more room."""
     block = typeset(title, style.face)
     baseline = max(0.7, 0.25 - block.bottom)
@@ -161,24 +160,4 @@ def _gutters(title: str, x: Axis, y: Axis, shifts: bool, style: Style) -> Box:
             named = any(scale.name for scale in scales)
         left = clear + (widest + TICK_PAD) * style.tick + named * 1.7 * style.label
     bottom = clear + has_x * _LINE * style.tick + bool(x.name or shifts) * 1.5 * style.label
-    return Box(left, bottom, overhang, _title_heights(title, style)[1] if title else clear)
-
-
-def plot_boxes(panels: Sequence[Panel], cells: Sequence[Box], style: Style) -> list[Box]:
-    """Where the panels of one row plot inside their cells, with level tops and bottoms."""
-    sides = [gutters(panel, style) for panel in panels]
-    below, above = max(side.bottom for side in sides), max(side.top for side in sides)
-    rooms = (
-        Box(cell.left + side.left, cell.bottom + below, cell.right - side.right, cell.top - above)
-        for cell, side in zip(cells, sides, strict=True)
-    )
-    return [_fitted(room, panel.aspect) for room, panel in zip(rooms, panels, strict=True)]
-
-
-def _fitted(room: Box, aspect: float | None) -> Box:
-    """The largest centred box of the given shape."""
-    if aspect is None:
-        return room
-    half_width = min(room.width, room.height * aspect) / 2
-    x, y = room.centre
-    return Box(x - half_width, y - half_width / aspect, x + half_width, y + half_width / aspect)
+    return Box(left, bottom, overhang, title_heights(title, style)[1] if title else clear)

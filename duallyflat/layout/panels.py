@@ -12,6 +12,7 @@ from duallyflat.geometry import Array
 from duallyflat.layout.axes import Furniture, furniture
 from duallyflat.layout.drawing import shapes_of
 from duallyflat.layout.lines import opening
+from duallyflat.layout.rows import Plot
 from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 
@@ -41,9 +42,9 @@ class PlacedPanel:
 
 
 def place_panel(
-    diagram: Diagram, key: str, box: Box, style: Style, reveal: Reveal = lambda _: (1, 1)
+    diagram: Diagram, key: str, plot: Plot, style: Style, reveal: Reveal = lambda _: (1, 1)
 ) -> PlacedPanel:
-    panel = diagram.panels[key]
+    panel, box = diagram.panels[key], plot.box
     view = Viewport(panel.x.limits, panel.y.limits, box)
     layers: list[Layer] = []
     requests = {}
@@ -64,7 +65,8 @@ def place_panel(
             requests[f"{name}.text"] = Request(
                 text, _shaded_spots(shapes[0], box), None, drawn * opacity, inlay=True
             )
-    return PlacedPanel(panel, view, furniture(panel.title, panel.x, panel.y, box, style), layers, requests)
+    parts = furniture(panel.title, panel.x, panel.y, box, plot.title_baseline, style)
+    return PlacedPanel(panel, view, parts, layers, requests)
 
 
 def _partly(name: str, shape: PageShape, drawn: float, opacity: float) -> Layer:

@@ -8,9 +8,9 @@ import numpy as np
 from duallyflat.diagrams.diagram import Diagram
 from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.topic import Topic
-from duallyflat.layout.axes import plot_boxes
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
 from duallyflat.layout.panels import PlacedPanel, Request, place_panel
+from duallyflat.layout.rows import plots_in_row
 from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
@@ -85,7 +85,7 @@ class Film:
 
     def check_words(self) -> None:
         """Sets the title, the message and the captions, so that any that cannot be set is named at once."""
-        page.title(self.title, 1, self.style)
+        page.title(self.title, self.style, opening=True)
         page.message(self.message or " ", self.style)
         for index in range(len(self.script)):
             with blame(f"beat {index + 1}"):
@@ -105,24 +105,20 @@ class Film:
         # Words that have left the screen stay in the state, at 0.
         before = {key: value for key, value in shot.before.items() if value or key[0] not in _WORDS}
         forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
-        message = self.message if ("title", "message") in before else ""
-        return self.title, message, before, shot.changes, shot.linear, slots, forms
+        titled = any(kind == "title" for kind, _ in before | shot.changes)
+        message = self.message if ("title", "opening") in before else ""
+        return self.title * titled, message, before, shot.changes, shot.linear, slots, forms
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
         wordless = [item for item in state.items() if item[0][0] not in _WORDS]
-        if wordless == self._last_placed[0]:
-            return self._last_placed[1]
-        placed: dict[str, PlacedPanel] = {}
-        self._last_placed = wordless, placed
-        for key, _ in _visible(state, "panel"):
-            left, right = (
-                page.PANELS.left + state[side, key] * page.PANELS.width for side in ("left", "right")
-            )
-            spare = max(0, right - left - _WIDEST_CELL) / 2
-            cell = Box(left + spare, page.PANELS.bottom, right - spare, page.PANELS.top)
-            (box,) = plot_boxes([diagram.panels[key]], [cell], self.style)
-            placed[key] = place_panel(diagram, key, box, self.style, partial(_reveal, state))
-        return placed
+        if wordless != self._last_placed[0]:
+            shown = dict(_visible(state, "panel"))
+            row, cells = [diagram.panels[key] for key in shown], [_cell(state, key) for key in shown]
+            plots = zip(shown, plots_in_row(row, cells, self.style, list(shown.values())), strict=True)
+            reveal = partial(_reveal, state)
+            placed = {key: place_panel(diagram, key, plot, self.style, reveal) for key, plot in plots}
+            self._last_placed = wordless, placed
+        return self._last_placed[1]
 
     def diagram(self, state: State) -> Diagram:
         return self._diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
@@ -146,9 +142,10 @@ class Film:
         return max(typeset(form, self.style.face).width for form in self._formula_forms[text])
 
     def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
-        yield Layer("title", page.title(self.title, state["title", "centred"], self.style))
-        if self.message and (opacity := state["title", "message"]):
-            yield Layer("message", page.message(self.message, self.style), opacity)
+        for when, opacity in _visible(state, "title"):
+            yield Layer("title", page.title(self.title, self.style, opening=when == "opening"), opacity)
+            if self.message and when == "opening":
+                yield Layer("message", page.message(self.message, self.style), opacity)
         for text, opacity in _visible(state, "caption"):
             yield Layer("caption", page.caption(diagram.quote(text), self.style), opacity)
         for text, opacity in _visible(state, "formula"):
@@ -159,6 +156,13 @@ class Film:
 
 def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
     return [(name, value) for (kind, name), value in state.items() if kind == wanted and value > 0]
+
+
+def _cell(state: State, key: str) -> Box:
+    room = page.panels(state.get(("room", "title"), 0))
+    left, right = (room.left + state[side, key] * room.width for side in ("left", "right"))
+    spare = max(0, right - left - _WIDEST_CELL) / 2
+    return room._replace(left=left + spare, right=right - spare)
 
 
 def _reveal(state: State, name: str) -> tuple[float, float]:

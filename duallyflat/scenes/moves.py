@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-Kind = Literal["pose", "drawn", "opacity", "panel", "left", "right", "caption", "formula", "title"]
+Kind = Literal["pose", "drawn", "opacity", "panel", "left", "right", "room", "caption", "formula", "title"]
 State = dict[tuple[Kind, str], float]
 
 

@@ -1,4 +1,4 @@
-"""The page of a scene, 1920 by 1080, and where its title, message, formula and caption go."""
+"""The page of a scene, 1920 by 1080, and where its panels, title, message, formula and caption go."""
 
 import math
 
@@ -11,21 +11,26 @@ from duallyflat.layout.wrapping import balanced
 
 PAGE = Box(0, 0, 1920, 1080)
 SAFE = Box(96, 54, 1824, 1026)
-PANELS = Box(SAFE.left, 206, SAFE.right, 956)
 
 _MIDDLE = PAGE.centre[0]
-_CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE = 68, 142, 984
+_PANELS_BOTTOM, _PANELS_TOP, _UNDER_THE_TITLE = 212, 1018, 950
+_CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE, _OPENING_BASELINE = 68, 142, 984, 600
 _CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
 _SMALLEST_LINE, _WRAPPED_SIZE, _CAPTION_BAND = 34, 32, 70
 _MESSAGE_LINE, _MOST_MESSAGE_LINES = 27, 7  # ems
 
 
-def title(text: str, centred: float, style: Style) -> Words:
-    """It opens large in the middle, and moves to the top."""
-    size = _TITLE_SIZE + centred * (_OPENING_TITLE_SIZE - _TITLE_SIZE)
-    size = _fitted(text, size, style)
-    baseline = _TITLE_BASELINE + centred * (600 - _TITLE_BASELINE) + text.count("\n") * LEADING * size
-    return words(text, (_MIDDLE, baseline), style, size, align=(0.5, None))
+def panels(titled: float) -> Box:
+    """They reach the top of the page, but give way to a title."""
+    return SAFE._replace(bottom=_PANELS_BOTTOM, top=_PANELS_TOP + titled * (_UNDER_THE_TITLE - _PANELS_TOP))
+
+
+def title(text: str, style: Style, *, opening: bool) -> Words:
+    """Large and in the middle as the scene opens, or at the top as it closes."""
+    size, baseline = (_OPENING_TITLE_SIZE, _OPENING_BASELINE) if opening else (_TITLE_SIZE, _TITLE_BASELINE)
+    fitted = _fitted(text, size, style)
+    first_line = baseline + text.count("\n") * LEADING * fitted
+    return words(text, (_MIDDLE, first_line), style, fitted, align=(0.5, None))
 
 
 def message(text: str, style: Style) -> Words:

@@ -9,7 +9,7 @@ from duallyflat.diagrams.diagram import groups
 from duallyflat.layout.plain import unicode
 from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
 
-_OPENING = (hold(2.6), Move(0.3, {("title", "message"): 0}), Move(0.7, {("title", "centred"): 0}))
+OPENING: State = {("title", "opening"): 1}
 _WORDS_PER_SECOND, _LETTERS_PER_SECOND = 3, 19
 _REST, _LAST_REST = 1.2, 3.0
 _KEYFRAME_SECONDS = 0.15
@@ -41,7 +41,7 @@ class Shot:
 
     @property
     def keyframes(self) -> int:
-        moving = any(kind in ("pose", "left", "right") for kind, _ in self.changes)
+        moving = any(kind in ("pose", "left", "right", "room") for kind, _ in self.changes)
         return max(1, math.ceil(self.seconds / _KEYFRAME_SECONDS)) if moving else 1
 
 
@@ -77,7 +77,7 @@ def setting(state: State, kind: Kind, name: str) -> float:
 
 
 def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
-    state: State = {("title", "centred"): 1, ("title", "message"): 1, ("opacity", "backdrop"): 1}
+    state: State = {**OPENING, ("opacity", "backdrop"): 1}
     state |= {("pose", name): value for name, value in pose.items()}
     shots: list[Shot] = []
     now = 0.0
@@ -93,15 +93,19 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
                 shots.append(Shot(index, now, offset, move.seconds, before, changes, move.linear))
                 now += move.seconds
 
-    play(0, _OPENING)
+    play(0, [hold(2.8), Move(0.4, {("title", "opening"): 0})])
     for index, (caption, moves, _) in enumerate(beats):
         leave, enter = replacing("caption", caption)
-        play(index, [replace(leave, replaces=("caption", "formula")), enter])
+        play(index, [replace(leave, replaces=("caption", "formula"))])
+        if last := index == len(beats) - 1:  # the title comes back, so that the last frame is a poster
+            play(index, [Move(0.5 * bool(index), {("room", "title"): 1})])
+            enter = replace(enter, targets=enter.targets | {("title", "closing"): 1})
+        play(index, [enter])
         shown = len(shots)
         play(index, moves)
         reading = max(len(caption.split()) / _WORDS_PER_SECOND, len(unicode(caption)) / _LETTERS_PER_SECOND)
         unread = reading - sum(shot.seconds for shot in shots[shown:])
-        play(index, [hold(max(_LAST_REST if index == len(beats) - 1 else _REST, unread))])
+        play(index, [hold(max(_LAST_REST if last else _REST, unread))])
     return shots
 
 

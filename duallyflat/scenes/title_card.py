@@ -7,7 +7,7 @@ from duallyflat.layout.wrapping import balanced
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.film import Film
 from duallyflat.scenes.moves import beat
-from duallyflat.scenes.timeline import Shot
+from duallyflat.scenes.timeline import OPENING, Shot
 
 _SECONDS = 4
 _LONGEST_LINE = 19  # ems
@@ -31,5 +31,5 @@ class TitleCard(DiagramScene[_Blank]):
     def film(cls, params: dict[str, object] | None = None) -> Film:
         style = cls.style()
         title = balanced(cls.title, style.face, 1 + (typeset(cls.title, style.face).width > _LONGEST_LINE))
-        shot = Shot(0, 0, 0, _SECONDS, {("title", "centred"): 1, ("title", "message"): 1}, {}, linear=True)
+        shot = Shot(0, 0, 0, _SECONDS, OPENING, {}, linear=True)
         return Film(_Blank(), title, cls.message or "", [shot], style, [beat("")])

@@ -1,0 +1,60 @@
+"""Where the panels of one row plot inside their cells."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from duallyflat.diagrams.diagram import Panel
+from duallyflat.layout.axes import gutters, title_heights
+from duallyflat.layout.shapes import Box
+from duallyflat.layout.style import Style
+
+
+class Plot(NamedTuple):
+    box: Box
+    title_baseline: float
+
+
+def plots_in_row(
+    panels: Sequence[Panel], cells: Sequence[Box], style: Style, presences: Sequence[float] | None = None
+) -> list[Plot]:
+    """Titles share a line, and so do level axes. A panel that is fading has that much less say in both."""
+    says = presences or [1.0] * len(panels)
+    axes = [say * panel.x.shown for panel, say in zip(panels, says, strict=True)]
+    rooms = [_inside(cell, gutters(panel, style)) for panel, cell in zip(panels, cells, strict=True)]
+    floors = _raised([room.bottom for room in rooms], axes)
+    boxes = [
+        _fitted(room._replace(bottom=floor), panel.aspect)
+        for room, floor, panel in zip(rooms, floors, panels, strict=True)
+    ]
+    depths = _raised([-box.bottom for box in boxes], axes)
+    boxes = [
+        box._replace(bottom=-depth, top=box.height - depth) for box, depth in zip(boxes, depths, strict=True)
+    ]
+    baselines = _raised(
+        [box.top + title_heights(panel.title, style)[0] for box, panel in zip(boxes, panels, strict=True)],
+        [say * bool(panel.title) for panel, say in zip(panels, says, strict=True)],
+    )
+    return list(map(Plot, boxes, baselines))
+
+
+def _raised(heights: list[float], says: list[float]) -> list[float]:
+    """Each height that has a say is drawn up to the others."""
+    return [
+        mine + bool(counts) * max(say * (other - mine) for other, say in zip(heights, says, strict=True))
+        for mine, counts in zip(heights, says, strict=True)
+    ]
+
+
+def _inside(cell: Box, sides: Box) -> Box:
+    return Box(
+        cell.left + sides.left, cell.bottom + sides.bottom, cell.right - sides.right, cell.top - sides.top
+    )
+
+
+def _fitted(room: Box, aspect: float | None) -> Box:
+    """The largest centred box of the given shape."""
+    if aspect is None:
+        return room
+    half_width = min(room.width, room.height * aspect) / 2
+    x, y = room.centre
+    return Box(x - half_width, y - half_width / aspect, x + half_width, y + half_width / aspect)
