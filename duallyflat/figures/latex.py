@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from typing import get_args
 
-from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.markup import COLOURING
 
-_OURS = re.compile(rf"\\(?:num|{'|'.join(get_args(Role))})\{{")
+_OURS = re.compile(rf"{COLOURING}|\\num\{{")
 _GREEK = dict(zip("αβηθμσψ", ("alpha", "beta", "eta", "theta", "mu", "sigma", "psi"), strict=True))
 _SYMBOLS = _GREEK | {
     "π": "pi",

@@ -101,7 +101,10 @@ def _render(plan: Plan, request: Request, progress: Progress) -> None:
     plan.present.remember(outputs)
     finished: list[tuple[Item, Made]] = []
     executor = partial(_cluster, plan.folder, request, progress) if request.scheduler else None
-    with progress, Composer(outputs, request.processes, progress, executor, force=request.force) as runner:
+    composer = Composer(
+        outputs, request.processes, progress, executor, force=request.force, present=plan.present
+    )
+    with progress, composer as runner:
         try:
             due = 0.0
             for results in runner.results():

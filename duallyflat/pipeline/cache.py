@@ -1,15 +1,14 @@
 """Keeps pieces of videos, chapters and speech in the user's cache folder, which is safe to delete."""
 
-import hashlib
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from duallyflat.pipeline.files import atomically
+from duallyflat.pipeline.fingerprints import digest
 
 MOST_BYTES = 2 * 10**9
-_SEAL = hashlib.sha256().digest_size
 
 
 def home() -> Path:
@@ -25,7 +24,7 @@ def fetch(name: str, target: Path) -> bool:
     """Copies a piece to the target, if it is there and whole."""
     try:
         with (folder() / name).open("rb") as stored, target.open("wb") as copy:
-            seal = stored.read(_SEAL)
+            seal = stored.readline(100)
             shutil.copyfileobj(stored, copy)
     except OSError:
         return False
@@ -53,5 +52,5 @@ def trim() -> None:
 
 
 def _seal(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    """The first line of a stored piece."""
+    return f"{digest(path)}\n".encode()

@@ -1,22 +1,14 @@
 """Checks that need heavy imports, made before anything renders and only for what is to be rendered."""
 
-import importlib.metadata
-import importlib.util
-import shlex
-import sys
 from collections.abc import Sequence
 
 from duallyflat.diagrams.catalog import load_topic
 from duallyflat.diagrams.parameters import blame
 from duallyflat.figures.venues import Paper
+from duallyflat.pipeline.extras import lacking
 from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import Screen
-
-_EXTRAS = {
-    "video": ("videos need", ("manim", "av"), ", and on Linux the Cairo and Pango headers"),
-    "voice": ("a voice needs", ("piper", "huggingface_hub"), ""),
-}
 
 
 def check(output: Output) -> None:
@@ -72,12 +64,4 @@ def missing_extra(output: Output) -> str | None:
         "video": output.needs_manim,
         "voice": isinstance(output.settings, Telling) and bool(output.settings.voice),
     }
-    for extra, (what, modules, besides) in _EXTRAS.items():
-        if needs[extra] and not all(map(importlib.util.find_spec, modules)):
-            requirements = importlib.metadata.requires("duallyflat") or []
-            wanted = [
-                name.strip() for name, _, when in (r.partition(";") for r in requirements) if extra in when
-            ]
-            command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
-            return f"{what} duallyflat[{extra}]{besides}. Run: {command}"
-    return None
+    return next(filter(None, (lacking(extra) for extra, is_needed in needs.items() if is_needed)), None)

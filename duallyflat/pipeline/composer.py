@@ -35,12 +35,13 @@ class Composer:
         executor: Callable[[list[Output]], AbstractContextManager[Executor]] | None = None,
         *,
         force: bool = False,
+        present: Present | None = None,
     ) -> None:
         self._outputs, self._progress, self._force = outputs, progress, force
         self._processes, self._executor = processes, executor or self._local
         self._parts = {part.name: part for output in outputs for part in output.parts.values()}
         self._made: dict[str, Made | Exception] = {}
-        self._present = Present()
+        self._present = present or Present()
 
     def __enter__(self) -> Self:
         self._open = ExitStack()  # a made file lasts only as long as its executor

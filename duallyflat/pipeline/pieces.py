@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from duallyflat.pipeline.encoders import KEY_INTERVAL
+from duallyflat.pipeline.fingerprints import short_digest
 from duallyflat.scenes.film import Film
 from duallyflat.scenes.outlines import outlines
 from duallyflat.scenes.timeline import Take, takes
@@ -34,7 +35,7 @@ def cut(film: Film, fps: float, beats: range) -> Iterator[Piece]:
 def name_of(piece: Piece, film: Film, common: str) -> str:
     """`common` stands for what all pieces depend on."""
     recipes = [(film.recipe(take.shot), take.frames, take.total) for take in piece.takes]
-    return hashlib.sha256(repr([common, recipes]).encode()).hexdigest()[:40]
+    return short_digest(repr([common, recipes]))
 
 
 def sample_of(piece: Piece, film: Film) -> str:

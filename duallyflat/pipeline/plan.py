@@ -1,8 +1,6 @@
 """Decides what a build has to do, and why. It imports nothing heavy and writes nothing."""
 
 import os
-import shlex
-import sys
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline import record
+from duallyflat.pipeline.extras import lacking
 from duallyflat.pipeline.files import check_folder
 from duallyflat.pipeline.fingerprints import ABSENT, Present, Uses, digest
 from duallyflat.pipeline.manifest import Manifest
@@ -18,7 +17,6 @@ from duallyflat.pipeline.record import Record
 from duallyflat.pipeline.shards import Shard
 
 NOT_OURS = "a file that no build wrote is in the way; move it, or replace it with --force"
-_CLUSTER_EXTRA = "distributed>=2026.11"  # as in pyproject.toml
 _MANY_BYTES = 50_000_000
 
 
@@ -65,13 +63,10 @@ class Plan:
 
 
 def checked_scheduler(address: str) -> str:
-    from importlib.util import find_spec
-
     if not address.strip():
         raise BadInput("--scheduler: the address is empty; give one such as tcp://host:8786")
-    if not find_spec("distributed"):
-        command = shlex.join([sys.executable, "-m", "pip", "install", _CLUSTER_EXTRA])
-        raise BadInput(f"--scheduler needs duallyflat[cluster]. Run: {command}")
+    if remedy := lacking("cluster"):
+        raise BadInput(remedy)
     return address.strip()
 
 

@@ -1,6 +1,5 @@
 """The build record: what each file in an output folder is, and what it was made from."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,7 +56,7 @@ def save(folder: Path, record: Record) -> None:
 def save_part(folder: Path, record: Record) -> Path:
     """Named by its contents, so that however folders are copied together, none replaces another."""
     text = _text(record)
-    path = folder / _PARTS.replace("*", hashlib.sha256(text.encode()).hexdigest()[:12])
+    path = folder / _PARTS.replace("*", short_digest(text)[:12])
     _write(path, text)
     return path
 

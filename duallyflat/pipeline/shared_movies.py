@@ -50,11 +50,11 @@ def write(
 
 def _common(task: Task, screen: Screen, quality: Quality, scene: Any, font: Path | None) -> str:
     """What every piece depends on. A script is left out, as all that it says is in the shots."""
-    scripts = {PACKAGE / "scenes" / f"{name.replace('-', '_')}.py" for name in topic_names()}
-    camera = scene.camera
+    scripts = {f"scenes/{name.replace('-', '_')}.py" for name in topic_names()}
+    camera, present = scene.camera, Present()
     facts = [
-        [digest(path) for path in sorted(PACKAGE.rglob("*.py")) if path not in scripts],
-        [Present().versions, cairo.cairo_version(), platform.machine()],
+        {name: found for name, found in present.code().items() if name not in scripts},
+        [present.versions, cairo.cairo_version(), platform.machine()],
         [scene.topic_name, scene.params, Look(scene.theme, tuple(scene.colours.items())).palette()],
         [digest(font) if font else scene.font, repr(quality), screen.transparent],
         [camera.frame_width, camera.frame_height],

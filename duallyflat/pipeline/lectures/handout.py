@@ -79,7 +79,10 @@ def _section(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
         rows = _numbered(number, title, type)
         rows += paragraph(chapter.message, Type(faces.italic, 12), gap=2, indent=_INDENT, clings=True)
         rows += _figure(chapter.figure, faces) if chapter.figure else []
-        rows += [row for beat in chapter.beats for row in _beat(beat, faces)]
+        beats = [own for beat in chapter.beats if (own := _beat(beat, faces))]
+        if len(beats) > 1:
+            beats[-2][-1].clings = True  # or the last beat may open a page alone
+        rows += [row for beat in beats for row in beat]
     rows[-1].clings = False
     return rows
 

@@ -1,7 +1,6 @@
 """Reads sentences aloud with Piper, in a voice that is fetched once by name or taken from a file."""
 
 import functools
-import hashlib
 import json
 import multiprocessing
 import re
@@ -17,7 +16,7 @@ import piper
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline import cache, sounds
-from duallyflat.pipeline.fingerprints import digest
+from duallyflat.pipeline.fingerprints import digest, short_digest
 from duallyflat.pipeline.lectures import loudness
 from duallyflat.pipeline.lectures.pronunciation import respelled
 from duallyflat.pipeline.sounds import Sound
@@ -44,7 +43,7 @@ class Voice:
 
     def say(self, sentence: str) -> Sound:
         text = respelled(sentence) if self._settings.espeak_voice.startswith("en") else sentence
-        name = hashlib.sha256(json.dumps([*self._identity, text]).encode()).hexdigest()[:40] + ".pcm"
+        name = short_digest([*self._identity, text]) + ".pcm"
         file = self._scratch / "sentence.pcm"
         if not cache.fetch(name, file):
             loudness.levelled(self._synthesised(text)).samples.tofile(file)
