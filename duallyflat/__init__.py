@@ -1,6 +1,6 @@
 """Exact information geometry as Manim lecture videos and matplotlib paper figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -25,22 +25,29 @@ def figure(
     font: str | None = None,
     outlines: bool = False,
     usetex: bool = False,
+    panels: int | str | Sequence[int | str] = (),
+    without: str | Sequence[str] = (),
+    letters: bool = False,
     **params: object,
 ) -> "Figure":
     """A topic's figure at a venue's printed size, for the given parameters.
 
     `width` is "column", "full" or a length such as "8.5cm". `colours` replaces some of the theme's, as in
-    {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file.
+    {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file. `panels` picks some,
+    counting from 1. `without` leaves out "footer", "titles" or marks, and `letters` adds (a), (b) and so on.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
     from duallyflat.diagrams.catalog import load_topic
     from duallyflat.diagrams.themes import Look
     from duallyflat.figures.painter import paint
-    from duallyflat.figures.venues import Paper
+    from duallyflat.figures.venues import Paper, checked_names
 
     look = Look(theme, tuple((colours or {}).items()), font)
-    return paint(load_topic(topic, params).figure(), Paper(venue, width, look, outlines, usetex))
+    paper = Paper(
+        venue, width, look, outlines, usetex, checked_names(panels), checked_names(without), letters
+    )
+    return paint(load_topic(topic, params).figure(), paper)
 
 
 def video(

@@ -96,6 +96,9 @@ def list_topics(topic: str | None, as_json: bool) -> None:
 @click.option("--venue", help=f"{', '.join(VENUES)}.  [default: icml]")
 @click.option("--width", help="column, full, or a length such as 8.5cm.  [default: column]")
 @_theme("light")
+@click.option("--panels", metavar="N,M", multiple=True, help="Only these panels, counting from 1.")
+@click.option("--without", metavar="WHAT", multiple=True, help="Leave out footer, titles, or a mark by name.")
+@_flag("--letters", "Letter the panels (a), (b) and so on.")
 @_flag("--outlines", "Draw text as outlines, with no fonts.")
 @_flag("--usetex", "Set text with the LaTeX on this machine.")
 @_output("A .pdf, .svg, .png, .tex, .csv or .json file.  [default: TOPIC.pdf]")
@@ -229,7 +232,10 @@ def build_assets(
     scheduler: str | None,
     as_json: bool,
 ) -> None:
-    """Build what is stale in a manifest, or with none, the gallery of every topic."""
+    """Build what is stale in a manifest.
+
+    With no manifest, it builds the gallery of every topic.
+    """
     from duallyflat.pipeline import manifest, summary
     from duallyflat.pipeline.plan import Plan, Request, checked_scheduler, make_plan
     from duallyflat.pipeline.shards import checked_shard

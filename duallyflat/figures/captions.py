@@ -22,10 +22,13 @@ class Caption(NamedTuple):
 
 def topic_caption(message: str, topic: Topic, paper: Paper) -> Caption:
     typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _stated(topic))
-    legend = "" if paper.house.slides else f"\n    {latex(topic.caption())}"  # a slide has no room for it
+    described = topic.caption() if paper.is_whole else ""
+    legend = (
+        f"\n    {latex(described)}" if described and not paper.house.slides else ""
+    )  # a slide has no room
     return Caption(
         message,
-        f"{unicode(topic.caption())} {parameters_of(topic)}",
+        f"{unicode(described)} {parameters_of(topic)}".strip(),
         f"{escaped(message)}{legend}\n    Parameters: {typed}.",
     )
 

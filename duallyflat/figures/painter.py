@@ -20,6 +20,7 @@ from matplotlib.transforms import Affine2D
 
 from duallyflat.diagrams.diagram import Diagram
 from duallyflat.diagrams.themes import Theme
+from duallyflat.figures.excerpts import excerpt
 from duallyflat.figures.latex import latex
 from duallyflat.figures.page import arrange
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
@@ -75,6 +76,7 @@ class _LevelText(Text):
 def paint(diagram: Diagram, paper: Paper) -> Figure:
     colours, page_width, style = paper.look.palette(), paper.points, style_of(paper)
     settings = required_settings(paper) | tex_settings(paper) | PNG_DPI
+    diagram = excerpt(diagram, paper)
     page = arrange(diagram, page_width, 72 * paper.house.tallest, style)
     panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
     (slots,) = choose_slots([panels], style)

@@ -29,6 +29,7 @@ VENUES = {
     "beamer": Venue(140 / 25.4, 140 / 25.4, 9, "sans", tallest=2.45, slides=True),
 }
 WIDTHS = ("column", "full")
+WORDS = ("footer", "titles")  # what a figure can be without, besides its marks
 NARROWEST, WIDEST = "5cm", "50cm"
 
 # In PostScript points, which PDF uses and TeX calls bp. TeX's own pt is 0.4 % shorter.
@@ -45,6 +46,14 @@ class Paper:
     look: Look = Look("light")  # noqa: RUF009 (it is frozen)
     outlines: bool = False
     usetex: bool = False
+    panels: tuple[str, ...] = ()  # by name or number; all, if none are given
+    without: tuple[str, ...] = ()
+    letters: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that a topic's caption describes is there."""
+        return not self.panels and set(self.without) <= set(WORDS)
 
     @property
     def house(self) -> Venue:
@@ -80,6 +89,12 @@ def checked_venue(text: str) -> str:
 def checked_width(text: str) -> str:
     """The normal spelling of "column", "full" or a length."""
     return _name_or_length("width", text, WIDTHS)
+
+
+def checked_names(value: object) -> tuple[str, ...]:
+    """Names or numbers, from a list or from text with commas."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return tuple(name for item in items for name in re.findall(r"""[^,\s\[\]()"']+""", str(item)))
 
 
 def _name_or_length(kind: str, text: str, names: tuple[str, ...]) -> str:

@@ -49,4 +49,5 @@ def _medium(kind: str, source: Source, settings: Mapping[str, Any]) -> Paper | S
             raise BadInput(f"transparent: {kind} has no alpha channel; use mov or webm")
         return Screen(**given("size", "fps", "transparent", "beats", *_LOOK))
     look = Look(settings.get("theme", "light"), **given("colours", "font"))
-    return Paper(look=look, **given("venue", "width", "outlines", "usetex"))
+    parts = given("panels", "without", "letters") if source.kind == "topic" else {}
+    return Paper(look=look, **given("venue", "width", "outlines", "usetex"), **parts)

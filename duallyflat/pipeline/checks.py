@@ -22,7 +22,11 @@ def check(output: Output) -> None:
         with blame("font"):
             typeface(font, TIMES)
     if output.source.kind == "topic":
-        load_topic(output.source.name, output.params)
+        topic = load_topic(output.source.name, output.params)
+        if isinstance(output.settings, Paper) and not output.settings.is_whole:
+            from duallyflat.figures.excerpts import excerpt
+
+            excerpt(topic.figure(), output.settings)
     screen = output.settings
     if not isinstance(screen, Screen) or output.source.file or missing_extra(output):
         return

@@ -7,6 +7,7 @@ from typing import Any
 
 from duallyflat.diagrams.markup import from_user
 from duallyflat.errors import BadInput
+from duallyflat.figures.venues import Paper
 from duallyflat.pipeline.assets import plain_output, source_of
 from duallyflat.pipeline.fingerprints import recipe_digest, relative
 from duallyflat.pipeline.lectures.scripts import key_of
@@ -26,6 +27,9 @@ _HANDOUT = {
     "colours": (),
     "outlines": False,
     "usetex": False,
+    "panels": (),
+    "without": (),
+    "letters": False,
 }
 
 
@@ -135,11 +139,7 @@ def _telling(chapters: Mapping[str, Settings], settings: Settings, folder: Path)
         paths = tuple((number, relative(path, folder)) for number, path in sorted(recorded.items()))
         return Told(name, own.get("speeches", ()), paths)
 
-    given = {
-        key: settings[key]
-        for key in ("title", "subtitle", "voice", "theme", "colours", "font")
-        if key in settings
-    }
+    given = {key: settings[key] for key in ("title", "voice", "theme", "colours", "font") if key in settings}
     return Telling(tuple(told(name, own) for name, own in chapters.items()), **given)
 
 
@@ -152,5 +152,8 @@ def _check_use(settings: Settings, outputs: list[Output]) -> None:
     for key in ("still", "sheet"):
         if settings.get(key, False) is not False and "png" not in screens:
             raise BadInput(f"{key}: a {key} is a png of a topic or a scene; ask for that format")
+    papers = [output.settings for output in outputs if isinstance(output.settings, Paper)]
+    if settings.get("panels") and not any(paper.panels for paper in papers):
+        raise BadInput("panels: only a topic's figure has them, as pdf, svg, png or tex")
     if "beats" in settings and not any(screen.beats for screen in screens.values()):
         raise BadInput("beats: only a movie or a sheet has them; for a png of one beat, give `still`")

@@ -11,14 +11,14 @@ from duallyflat.diagrams.catalog import topic_named
 from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.themes import FONTS, Look
 from duallyflat.errors import BadInput, unknown
-from duallyflat.figures.venues import checked_venue, checked_width
+from duallyflat.figures.venues import checked_names, checked_venue, checked_width
 from duallyflat.pipeline.fingerprints import relative
 from duallyflat.pipeline.lectures.scripts import checked_words, read_recordings, read_script
 from duallyflat.pipeline.outputs import FORMATS, Kind, Source
 from duallyflat.pipeline.screen import checked_beats, checked_fps, checked_quality, checked_size
 from duallyflat.pipeline.toml_files import as_table
 
-_SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs"}
+_SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs", "panel": "panels"}
 MOST_CHAPTERS = 500
 
 
@@ -33,6 +33,8 @@ def read_settings(
         "width": lambda width: checked_width(str(width)),
         "outlines": _flag,
         "usetex": _flag,
+        "without": checked_names,
+        "letters": _flag,
         "theme": _theme,
         "colours": _colours,
         "font": lambda font: _font(font, folder),
@@ -45,7 +47,7 @@ def read_settings(
         "voice": _unless_false(lambda voice: _voice(voice, folder)),
     }
     if of == "lecture":
-        for key in ("venue", "width", "outlines", "usetex", "transparent"):
+        for key in ("venue", "width", "outlines", "usetex", "without", "letters", "transparent"):
             del readers[key]
         readers |= {
             "title": _title,
@@ -58,6 +60,7 @@ def read_settings(
             "scene": lambda spec: _own_source("scene", _text(spec), folder),
             "figure": lambda spec: _own_source("figure", _text(spec), folder),
             "params": as_table,
+            "panels": checked_names,
             "still": _beat,
             "beats": checked_beats,
             "sheet": _flag,

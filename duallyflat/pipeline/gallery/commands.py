@@ -53,6 +53,9 @@ def _verb_and_options(output: Output) -> tuple[str, list[str]]:
                 venue=paper.venue != usual.venue and paper.venue,
                 width=paper.width != usual.width and paper.width,
                 theme=paper.look != usual.look and paper.look.theme,
+                panels=",".join(paper.panels),
+                without=",".join(paper.without),
+                letters=paper.letters,
                 outlines=paper.outlines,
                 usetex=paper.usetex,
             )

@@ -18,7 +18,6 @@ class Told(NamedTuple):
 class Telling:
     chapters: tuple[Told, ...]
     title: str | None = None  # a single video has none
-    subtitle: str = ""
     voice: str | None = None  # a name, or a path from the manifest's folder
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()

@@ -1,0 +1,54 @@
+"""The part of a topic's figure that an author wants: some of its panels, less some of its marks and words."""
+
+from dataclasses import replace
+from itertools import pairwise
+from string import ascii_lowercase
+
+from duallyflat.diagrams.diagram import Diagram, groups
+from duallyflat.diagrams.links import Link
+from duallyflat.diagrams.parameters import blame
+from duallyflat.errors import BadInput, unknown
+from duallyflat.figures.venues import WORDS, Paper
+
+
+def excerpt(diagram: Diagram, paper: Paper) -> Diagram:
+    with blame("panels"):
+        keys = _chosen(diagram, paper.panels) if paper.panels else list(diagram.panels)
+    with blame("without"):
+        marks = _marks(diagram, paper.without)
+    panels = diagram.for_print(*keys, without=marks).panels
+    charts = [key for key in keys if not isinstance(panels[key], Link)]
+    for letter, key in zip(ascii_lowercase, charts, strict=False):
+        title = "" if "titles" in paper.without else panels[key].title
+        panels[key] = replace(panels[key], title=f"({letter}) {title}".strip() if paper.letters else title)
+    return replace(diagram, panels=panels, footer=() if "footer" in paper.without else diagram.footer)
+
+
+def _chosen(diagram: Diagram, wanted: tuple[str, ...]) -> list[str]:
+    """In the order asked for. Arrows between two panels stay only while they still join the same two."""
+    order = list(diagram.panels)
+    charts = [key for key in order if not isinstance(diagram.panels[key], Link)]
+    named = {name: key for number, key in enumerate(charts, 1) for name in (str(number), key)}
+    for name in wanted:
+        if name not in named:
+            listed = ", ".join(f"{number} ({key})" for number, key in enumerate(charts, 1))
+            raise BadInput(f"this figure has no panel {name!r:.40}; choose from {listed}")
+    picked = list(dict.fromkeys(named[name] for name in wanted))
+    keys = picked[:1]
+    for before, key in pairwise(picked):
+        between = order[order.index(before) + 1 : order.index(key)]
+        keys += [*between, key] if set(between).isdisjoint(charts) else [key]
+    return keys
+
+
+def _marks(diagram: Diagram, unwanted: tuple[str, ...]) -> set[str]:
+    """A mark such as "halfway.fisher" goes by its whole name, and by each word of it."""
+    marks = {
+        mark: {*groups(mark), *mark.split(".")} for panel in diagram.panels.values() for mark in panel.marks
+    }
+    for name in unwanted:
+        if name not in WORDS and not any(name in names for names in marks.values()):
+            raise unknown(
+                "mark", name, [*WORDS, *sorted({groups(mark)[-1] for mark in marks} - {"backdrop"})]
+            )
+    return {mark for mark, names in marks.items() if not names.isdisjoint(unwanted)}
