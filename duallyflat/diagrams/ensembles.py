@@ -1,16 +1,31 @@
-"""A user's own distributions and weights, and the three of their classes that a triangle can show."""
+"""A user's own distributions and weights, the three classes that a triangle shows, and their means."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from duallyflat.diagrams.marks import ABOVE, Dash, Label, Marks, Point
 from duallyflat.diagrams.parameters import blame
+from duallyflat.diagrams.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
 from duallyflat.geometry.categorical import normalised
 
 MOST_MEMBERS, MOST_CLASSES = 256, 1000
 _RAREST = 1e-50  # below the least that single precision can hold
+
+ARITHMETIC, GEOMETRIC, HARMONIC = -1.0, 1.0, 3.0
+LANDMARKS: dict[float, tuple[str, Role, Dash]] = {
+    ARITHMETIC: ("arithmetic", "m", "dashed"),
+    GEOMETRIC: ("geometric", "e", "solid"),
+    HARMONIC: ("harmonic", "muted", "dotted"),
+}
+
+
+def with_mean(spot: Array, marks: Marks, side: float = ABOVE) -> Marks:
+    """Its label chooses a place first, and its marker is painted last."""
+    label: Marks = {"mean.label": Label("$M$", spot, "gap", side)}
+    return label | marks | {"mean": Point(spot, "square", "gap")}
 
 
 class Ensemble:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from duallyflat.diagrams.ensembles import ARITHMETIC, GEOMETRIC, HARMONIC
 from duallyflat.diagrams.topics import alpha_mean
-from duallyflat.diagrams.topics.alpha_mean import ARITHMETIC, GEOMETRIC, HARMONIC, POWER, POWER_MEAN
+from duallyflat.diagrams.topics.alpha_mean import POWER, POWER_MEAN
 from duallyflat.diagrams.tosses import MODEL
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
@@ -77,7 +78,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             draw("Q", seconds=0.6),
             formula(rf"$D_\alpha[P:Q] = {divergence}$,   $\Sigma_k\,w_k D_\alpha[P_k:Q] = \val{{cost}}$"),
             sweep(2, step=0.8),
-            sweep(2.5, heading=160),
+            sweep(2.5, heading=-45),
             sweep(1.5, step=0),
             say="Each mean is also the best at something. "
             "Let a rival, Q, wander, and average the alpha divergence from each prediction to it. "
@@ -108,7 +109,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
         yield beat(
             r"Each $\alpha$ has its own geodesics, and its own best average.",
             hide("Q", seconds=0),
-            show(*_LANDMARKS, "path", "sides", "grid", seconds=0),
+            show(*_LANDMARKS, "fan", "sides", seconds=0),
             arrange("triangle", "chart"),
             formula(_DEFINITION),
             say="So if a model contains the alpha geodesics between its points, "
