@@ -5,7 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from duallyflat.diagrams.cameras import Camera, Window
+from duallyflat.diagrams.diagram import Panel
 from duallyflat.diagrams.marks import Label, Marks, Polyline
+from duallyflat.diagrams.portraits import Bars, Member
 from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.space import Space
 from duallyflat.diagrams.surfaces import Floor, Graph
@@ -16,6 +18,11 @@ KAPPA = ranged(-3.0, 3.0, "κ, the bend of the model")
 COORDINATES = (r"\theta_1", r"\theta_2", r"\theta_{12}")
 SURFACE = r"\theta_{12} = \kappa\,\theta_1\theta_2"
 DISTRIBUTION = r"p(s_1, s_2) \propto \exp(\theta_1 s_1 + \theta_2 s_2 + \theta_{12}\,s_1 s_2)"
+OUTCOMES = ("{+}{+}", "{+}{-}", "{-}{+}", "{-}{-}")
+
+
+def distribution_panel(title: str, p: Array) -> Panel:
+    return Bars(OUTCOMES, 1).panel(title, {"bars": Member(p, "ink", "")})
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from duallyflat.diagrams.networks import SURE
 from duallyflat.diagrams.numbers import written
 from duallyflat.diagrams.topics import dropout_network
-from duallyflat.diagrams.topics.dropout_network import NAMES, ROLES
+from duallyflat.diagrams.trainings import NAMES, ROLES
 from duallyflat.geometry.curved.training import STEPS, TRAININGS
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
@@ -35,6 +35,11 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
     @classmethod
     def script(cls, topic: dropout_network.DropoutNetwork) -> Iterator[Beat]:
         means = r"$\qquad$".join(rf"\{ROLES[name]}{{{NAMES[name]} $\val{{{name}}}$}}" for name in TRAININGS)
+        sizes = (
+            "every mask is as likely as any other"
+            if topic.keep == 0.5
+            else "a likelier mask has a larger disc"
+        )
 
         yield beat(
             r"Train a small network on three classes, with \e{dropout}.",
@@ -51,7 +56,7 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             "every mask gives an output.",
             show("cloud", "latest", seconds=0),
             arrange("network", "triangle", widths=(4, 5)),
-            formula(rf"a likelier mask has a larger disc$\qquad\val{{count}}$ of ${len(topic.masks)}$"),
+            formula(rf"{sizes}$\qquad\val{{count}}$ of ${len(topic.masks)}$"),
             sweep(5, linear=True, listed=1),
             say="Dropout keeps each hidden unit with probability rho. "
             "Every pattern of kept units is a sub-network, "
@@ -63,10 +68,10 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             show("scaled"),
             formula(r"weight-scaled: one network that keeps every unit, times $\rho$"),
             hold(1.8),
-            but(show("arithmetic", "mean", "path"), "mean.key"),
+            but(show("arithmetic", "mean", "path"), "mean.label"),
             formula(rf"$\alpha = \val{{alpha}}\qquad${_OUTPUTS}"),
             sweep(3.5, alpha=1),
-            show("mean.key"),
+            show("mean.label"),
             say="In practice we run just one network, with its weights scaled by rho. That is the ring. "
             "Now slide from the arithmetic mean to the geometric, and we land exactly on it.",
         )

@@ -6,7 +6,7 @@ from duallyflat.diagrams.numbers import written
 from duallyflat.diagrams.topics import dropout_vs_erm
 from duallyflat.diagrams.topics.dropout_vs_erm import Contest
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
 
 
 def _outcome(contest: Contest) -> tuple[str, str]:
@@ -50,7 +50,7 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
 
         yield beat(
             "Two weights set the odds of two signs. The signal is $t$.",
-            show("truth", seconds=0),
+            show("truth", "bars", seconds=0),
             arrange("fits", "truth"),
             formula(
                 r"$p(s_1, s_2) \propto \exp(w_1 s_1 + w_2 s_2 + \kappa\,w_1 w_2 s_1 s_2),\qquad"
@@ -64,15 +64,18 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
         yield beat(
             rf"Fit every possible sample of size {topic.samples}: empirical risk minimisation, \m{{ERM}}.",
             hide("truth.label"),
-            but(show("erm", seconds=0), "erm.label"),
-            formula(r"a likelier fit has a larger \m{ring}; each count has $\frac{1}{2}$ added"),
+            show("discs.erm", seconds=0),
+            formula(r"a likelier fit has a larger \m{disc}; each count has $\frac{1}{2}$ added"),
             sweep(4, listed=1),
+            formula(r"the \m{ellipse} is two standard deviations from the mean fit"),
+            draw("spread.erm"),
             say="Draw a sample, and choose the weights that fit it best. "
-            "We can list every sample there is, so each ring is one possible fit.",
+            "We can list every sample there is, so each disc is one possible fit.",
         )
         yield beat(
             "The risk is the average divergence from truth to fit.",
             sweep(1, signal=0),
+            but(show("erm", seconds=0), "erm.label"),
             arrange("fits", "risk"),
             formula(
                 r"$\mathrm{risk} = \mathrm{E}\ \mathrm{KL}[\mathrm{truth} : \mathrm{fit}] = \m{\val{erm}}$"
@@ -88,11 +91,11 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             formula(
                 rf"keep each weight with probability $\rho = {written(topic.keep)}$, and divide it by $\rho$"
             ),
-            show("links", seconds=0),
+            but(show("discs.dropout", "spread.dropout", seconds=0.3), "spread.dropout.label"),
+            show("discs.erm", opacity=0.3),
             sweep(2.2, shrunk=1),
-            but(show("dropout"), "dropout.label"),
+            but(show("dropout", "spread.dropout.label"), "dropout.label"),
             hold(0.6),
-            hide("links"),
             say="Now train with dropout, which switches weights off at random. "
             "Watch the fits: it tends to pull them toward zero."
             if topic.keep < 1
@@ -101,15 +104,16 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
         yield beat(
             outcome,
             formula(r"risk at $t = \val{t}$:$\qquad$\m{ERM $\val{erm}$}$\qquad$\e{dropout $\val{dropout}$}"),
+            show("discs.dropout", opacity=0.6),
             sweep(6, signal=top, dropout=top),
-            show("dropout.label", "crossing"),
+            show("dropout.label", "lead", "truth.label"),
             say=verdict,
         )
         yield beat(
             "Try three models, whose curvature starts positive, zero and negative.",
-            hide("crossing", "erm.label", "dropout.label"),
+            hide("lead", "erm.label", "dropout.label"),
             sweep(1, signal=0, erm=0, dropout=0),
-            arrange(*contests),
+            arrange(*contests, widths=(1.13, 1, 1)),
             formula(rf"Gauss curvature at the truth:$\quad K_t = {curvatures}$"),
             sweep(6, signal=top, erm=top, dropout=top),
             show("erm.label", "dropout.label"),
@@ -121,7 +125,7 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             if all_trade
             else r"\e{Dropout} wins wherever its curve is below \m{ERM}'s.",
             hide("erm.now", "dropout.now"),
-            show("crossing"),
+            show("crossing", "lead"),
             formula(rf"exact risks for sample size $N = {topic.samples}$ and $\rho = {written(topic.keep)}$"),
             say="The story is the same in all three. "
             "Here the winner turns on the signal, not on the sign of the curvature."

@@ -46,7 +46,7 @@ def test_borders_are_ties_and_dots_are_test_losses(topic, params):
     for name in training.TRAININGS:
         losses = values[f"test_loss_{name}"]
         assert [x for x, _ in panels["losses"][f"seeds.{name}"]["points"]] == losses
-        assert line(panels["losses"][f"seeds.{name}.mean"])[:, 0] == pytest.approx(np.mean(losses))
+        assert line(panels["losses"][f"seeds.{name}.mean"])[:, 0].max() == pytest.approx(np.mean(losses))
 
 
 def test_the_two_agree_all_round_the_tour():

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.optimize import brentq
@@ -19,6 +21,10 @@ def flat_risk(t, samples, keep):
     heads, chance = np.arange(samples + 1), (1 + np.tanh(t)) / 2
     w = keep * np.arctanh((2 * heads - samples) / (samples + 2))
     return 2 * binom.pmf(heads, samples, chance) @ (np.log(np.cosh(w) / np.cosh(t)) + (t - w) * np.tanh(t))
+
+
+def number(text):
+    return float(re.search(r"num\{(.*?)\}", text)[1])
 
 
 def captions(params):
@@ -52,24 +58,30 @@ def test_the_curves_are_the_risks_and_meet_at_the_dots(topic, params):
 
 @pytest.mark.parametrize("kappa", [-2, -1, -0.2, 0, 0.5])
 def test_each_panel_starts_with_its_sign_of_curvature(kappa):
-    curves = report(TOPIC, {"kappa": kappa, "samples": 3})[1]["curvature"]
-    starts = [line(curves[key])[0, 1] for key in ("positive", "zero", "negative")]
+    panels = load_topic(TOPIC, {"kappa": kappa, "samples": 3}).figure().panels.values()
+    starts = [number(panel.title) for panel in panels]
     assert list(np.sign(starts)) == [1, 0, -1]
     assert pytest.approx(-kappa * (kappa + 1)) in starts
 
 
 def test_by_default_the_winner_changes_while_the_curvature_keeps_its_sign():
-    curves = report(TOPIC, {})[1]["curvature"]
-    at_crossings = [curves[f"{key}.crossing"]["points"][0][1] for key in ("positive", "zero", "negative")]
-    assert list(np.sign(at_crossings)) == [1, 0, -1]
+    panels = load_topic(TOPIC, {}).figure().panels.values()
+    assert [np.sign(number(panel.marks["crossing.label"].text)) for panel in panels] == [1, 0, -1]
+    for panel in panels:
+        assert [panel.marks[f"lead.{index}"].outline.role for index in (0, 1)] == ["e", "m"]
 
 
-def test_the_rings_hold_all_the_probability_in_proportion():
-    rings = (
-        load_topic(TOPIC, {"kappa": 0, "samples": 2}).diagram(0.3).panels["fits"].marks["erm.rings"].points
-    )
-    areas, coin = np.ptp(rings[..., 0], axis=1) ** 2, binom.pmf(range(3), 2, (1 + np.tanh(0.3)) / 2)
-    assert areas / areas.sum() == pytest.approx(np.outer(coin, coin).ravel())
+@pytest.mark.parametrize(("name", "kept"), [("erm", 1), ("dropout", 0.5)])
+def test_the_discs_hold_all_the_probability_and_the_ellipse_is_their_spread(name, kept):
+    marks = load_topic(TOPIC, {"kappa": 0, "samples": 2}).diagram(0.3).panels["fits"].marks
+    rims, coin = marks[f"discs.{name}.rims"].points, binom.pmf(range(3), 2, (1 + np.tanh(0.3)) / 2)
+    areas = np.ptp(rims[..., 0], axis=1) ** 2
+    fits = kept * np.arctanh([-0.5, 0, 0.5])
+    chances = coin[np.abs(rims[:, :-1].mean(axis=1)[..., None] - fits).argmin(axis=-1)].prod(axis=-1)
+    assert areas / areas.sum() == pytest.approx(chances)
+    mean = coin @ fits
+    radii = np.hypot(*(marks[f"spread.{name}"].points - mean).T)
+    assert radii == pytest.approx(2 * np.sqrt(coin @ (fits - mean) ** 2), abs=1e-6)
 
 
 def test_captions_say_what_the_risks_show():
@@ -82,10 +94,11 @@ def test_captions_say_what_the_risks_show():
 def test_samples_are_fitted_once_and_not_to_check_parameters(monkeypatch):
     calls, fit = [], risks.fit
     monkeypatch.setattr(risks, "fit", lambda *given: calls.append(1) or fit(*given))
-    topic = load_topic(TOPIC, {})
+    topic = load_topic(TOPIC, {"samples": 31})
     assert not calls
     for signal in (0, 0.3, 0.6):
         topic.diagram(signal)
+    load_topic(TOPIC, {"samples": 31, "signal": 1}).figure()
     assert len(calls) == 6
 
 

@@ -7,26 +7,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.diagram import Diagram, Panel
 from duallyflat.diagrams.discs import discs
-from duallyflat.diagrams.marks import RIGHT, Curve, Label, Marks, Point, Polyline, Shade, xy
+from duallyflat.diagrams.marks import ABOVE, Curve, Label, Marks, Point, Polyline, Shape, xy
 from duallyflat.diagrams.networks import SURE, InputPlane, wiring
 from duallyflat.diagrams.numbers import readout, vector, written
 from duallyflat.diagrams.parameters import Parameter, as_given, numbers
 from duallyflat.diagrams.ranges import KEEP, ranged
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.trainings import ROLES, trainings
 from duallyflat.diagrams.views import frame
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, alpha_mean
 from duallyflat.geometry.curved import all_masks, mask_probabilities
 from duallyflat.geometry.curved.network import MOST_HIDDEN, Network
-from duallyflat.geometry.curved.training import SEEDS, STEPS, TRAININGS, Experiment
+from duallyflat.geometry.curved.training import SEEDS, STEPS, TRAININGS
 
 ORDER = 85
 
-ROLES: dict[str, Role] = {"plain": "m", "dropout": "e", "fisher": "fisher", "bend": "gap"}
-NAMES = {"plain": "plain", "dropout": "dropout", "fisher": "Fisher", "bend": r"$\Vert L\Vert$"}
 _TITLES = {
     "plain": "plain training",
     "dropout": "trained with dropout",
@@ -35,13 +34,12 @@ _TITLES = {
 }
 _FARTHEST, _TOUR = 3, 0.4  # of the input from each axis; the radius of the circle that it goes round
 _TRIANGLE = frame(CategoricalAtlas.home, np.eye(3))
-_KEY = {
-    "scaled": ("weight-scaled", Point((0, 0.89), "ring")),
-    "arithmetic": ("arithmetic", Point((0, 0.77), "square", "m")),
-    "mean": ("geometric", Point((0, 0.65), role="e")),
+# The cloud leaves no room for names beside the points, so lines lead to them from outside the triangle.
+_NAMED: dict[str, tuple[str, Shape, Role, tuple[float, float]]] = {
+    "scaled": ("weight-scaled", "ring", "ink", (0.2, 0.74)),
+    "mean": ("geometric", "circle", "e", (0.84, 0.68)),
+    "arithmetic": ("arithmetic", "square", "m", (0.12, 0.53)),
 }
-
-_experiment = reused(Experiment)
 
 
 def _point(value: object) -> Array | None:
@@ -79,7 +77,8 @@ class DropoutNetwork(Topic):
         self.params = {"hidden": hidden, "keep": keep, "seed": seed, "input": self._given}
         self.params |= {"penalty": penalty, "noise": noise}
         self.hidden, self.keep, self.penalty = hidden, keep, penalty
-        self.experiment = _experiment(hidden, keep, penalty, noise, seed)
+        self._trainings = trainings(hidden, keep, penalty, noise, seed)
+        self.experiment = self._trainings.experiment
 
         masks = all_masks(hidden)
         # They are shown one by one in this order, which ends with the whole network.
@@ -88,21 +87,13 @@ class DropoutNetwork(Topic):
         self._chances = mask_probabilities(self.masks, keep)
 
     @cached_property
-    def _losses(self) -> dict[str, Array]:
-        """The test loss of each training, (steps + 1, seeds)."""
-        experiment = self.experiment
-        return {
-            name: np.array([experiment.test_loss(w) for w in experiment.history(name)]) for name in TRAININGS
-        }
-
-    @cached_property
     def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
         cloud, scaled = self._outputs(0)
         return {
             "geometric_mean": self._mean(0, 1),
             "scaled_output": scaled,
             "arithmetic_mean": self._mean(0, -1),
-            **{f"test_loss_{name}": losses[-1] for name, losses in self._losses.items()},
+            **{f"test_loss_{name}": losses for name, losses in self._trainings.finals.items()},
             "input": self.input,
             "weights": self._weights,
             "masks": self.masks,
@@ -162,29 +153,30 @@ class DropoutNetwork(Topic):
         index of the one whose predictions are drawn, and the keyword of each one's name is its step."""
         reached = {name: round(steps.get(name, STEPS)) for name in TRAININGS}
         shown, count = TRAININGS[round(training)], int((len(self.masks) + 1) ** listed - 1 + 1e-9)
-        here = self._input_at(tour)
-        probe: Marks = {"input": Point(here, "ring"), "input.label": Label("$x$", here, size="name")}
         panels = {
             "triangle": self._triangle(count, alpha, tour),
-            "data": self._plane.panel(_TITLES[shown], self._predictions(shown, reached[shown]) | probe),
+            "data": self._data(shown, reached[shown], tour),
             "network": self._wiring(count),
-            "learning": self._learning(tuple(reached.values())),
-            "losses": self._final_losses,
+            "learning": self._trainings.learning(tuple(reached.values())),
+            "losses": self._trainings.outcome,
         }
-        readouts = {name: readout(self._losses[name][step].mean(), 1) for name, step in reached.items()}
-        readouts |= self._mean_readouts(alpha, tour)
-        return Diagram(
-            panels, readouts | {"step": rf"\num{{{reached[shown]}}}", "count": rf"\num{{{count}}}"}
-        )
+        readouts = {name: readout(self._trainings.means[name][step], 1) for name, step in reached.items()}
+        readouts |= {"step": rf"\num{{{reached[shown]}}}", "count": rf"\num{{{count}}}"}
+        return Diagram(panels, readouts | self._mean_readouts(alpha, tour))
+
+    def _data(self, training: str, step: int, tour: float) -> Panel:
+        here = self._input_at(tour)
+        probe: Marks = {"input": Point(here, "ring"), "input.label": Label("$x$", here, size="name")}
+        return self._plane.panel(_TITLES[training], self._predictions(training, step) | probe)
 
     @reused
     def _marked(self, alpha: float, tour: float) -> Array:
-        """The outputs that the key names."""
-        return np.vstack([self._outputs(tour)[1], self._mean(tour, [-1, alpha])])
+        """The outputs that are named."""
+        return np.vstack([self._outputs(tour)[1], self._mean(tour, [alpha, -1])])
 
     @reused
     def _mean_readouts(self, alpha: float, tour: float) -> dict[str, str]:
-        points = dict(zip(_KEY, self._marked(alpha, tour), strict=True))
+        points = dict(zip(_NAMED, self._marked(alpha, tour), strict=True))
         readouts = {
             name: "(" + r",\,".join(readout(p, 1) for p in point) + ")" for name, point in points.items()
         }
@@ -201,9 +193,8 @@ class DropoutNetwork(Topic):
     @reused
     def _cloud(self, count: int, tour: float) -> Marks:
         spots, chances = _TRIANGLE.at(self._outputs(tour)[0]), self._chances
-        certain = min(0.13, 0.025 / np.sqrt(chances.max()))
-        outlines = discs(spots[:count], chances[:count], certain, 0.001)
-        marks: Marks = {"cloud": Shade([list(outlines)], "muted", 0.65)}
+        certain = min(0.13, 0.03 / np.sqrt(chances.max()))
+        marks = discs("cloud", spots[:count], chances[:count], certain, 0.001, "muted")
         return marks | ({"latest": Point(spots[count - 1], "ring", "e")} if count else {})
 
     @reused
@@ -211,63 +202,28 @@ class DropoutNetwork(Topic):
         path = Curve(lambda a: _TRIANGLE.at(self._mean(tour, a)), np.linspace(-1, alpha, 5))
         spots = _TRIANGLE.at(self._marked(alpha, tour))
         marks = self._cloud(count, tour) | {"path": path}
-        # The cloud leaves no room for names beside the points, so there is a key in the corner.
-        for (name, (text, key)), spot in zip(_KEY.items(), spots, strict=True):
-            marks[name], marks[f"{name}.key"] = replace(key, at=spot), key
-            marks[f"{name}.key.label"] = Label(text, key.at, key.role, RIGHT, "tick")
-        return replace(_TRIANGLE.panel(marks), title="the sub-networks at $x$")
-
-    @cached_property
-    def _loss_axis(self) -> Axis:
-        highest = max(losses.mean(axis=-1).max() for losses in self._losses.values())
-        return Axis((0, 1.15 * highest), r"\mathrm{test\ loss}")
-
-    @reused
-    def _learning(self, reached: tuple[int, ...]) -> Panel:
-        marks: Marks = {}
-        for name, step in zip(TRAININGS, reached, strict=True):
-            marks |= self._learning_curve(name, step)
-        x = Axis(
-            (0, 1.42 * STEPS), r"\mathrm{step}", tuple((step, f"${step}$") for step in (0, STEPS // 2, STEPS))
+        for (name, (text, shape, role, outside)), spot in zip(_NAMED.items(), spots, strict=True):
+            marks[name] = Point(spot, shape, role)
+            marks[f"{name}.label"] = Label(text, outside, role, ABOVE, "tick")
+            marks[f"{name}.label.line"] = Polyline([outside, spot], role=role, weight="hair")
+        return replace(
+            _TRIANGLE.panel(marks),
+            title=f"{len(self.masks)} sub-networks at $x$" if self.keep < 1 else "the network at $x$",
         )
-        return Panel(f"the mean over {SEEDS} seeds", x, self._loss_axis, marks)
-
-    @reused
-    def _learning_curve(self, name: str, step: int) -> Marks:
-        points, role = xy(np.arange(STEPS + 1), self._losses[name].mean(axis=-1)), ROLES[name]
-        return {
-            name: Polyline(points[: max(step + 1, 2)], role=role),
-            f"{name}.now": Point(points[step], role=role),
-            f"{name}.label": Label(NAMES[name], points[-1], role, RIGHT),
-        }
-
-    @cached_property
-    def _final_losses(self) -> Panel:
-        """A row for each training: a dot for each seed, and a bar at their mean."""
-        marks: Marks = {}
-        finals = {name: losses[-1] for name, losses in self._losses.items()}
-        for row, (name, losses) in enumerate(finals.items()):
-            marks[f"seeds.{name}"] = Point(
-                xy(losses, np.linspace(0.18, -0.18, SEEDS) - row), role=ROLES[name], small=True
-            )
-            marks[f"seeds.{name}.mean"] = Polyline(
-                xy(losses.mean(), [0.36 - row, -0.36 - row]), weight="thin"
-            )
-        x = Axis((0, 1.08 * max(map(max, finals.values()))), r"\mathrm{test\ loss}")
-        y = Axis(
-            (0.4 - len(finals), 0.6), ticks=tuple((-row, NAMES[name]) for row, name in enumerate(finals))
-        )
-        return Panel(f"{SEEDS} seeds", x, y, marks)
 
     def figure(self) -> Diagram:
+        panels = {
+            "data": self._data("dropout", STEPS, 0),
+            "triangle": self._triangle(len(self.masks), 1, 0),
+            "losses": self._trainings.outcome,
+        }
         footer = [
             rf"$x = {vector(self.input)},\ \rho = {written(self.keep)}$",
-            r"ring: weight-scaled $\val{scaled}$",
-            r"dot: geometric mean $\val{mean}$",
-            r"square: arithmetic $\val{arithmetic}$",
+            r"geometric mean = weight-scaled = $\val{scaled}$",
+            r"arithmetic mean = $\val{arithmetic}$",
         ]
-        unprinted = ["latest", *(f"{name}.key" for name in _KEY)]
-        return self.diagram().for_print("triangle", "data", "losses", without=unprinted, footer=footer)
+        diagram = Diagram(panels, self._mean_readouts(1, 0))
+        return diagram.for_print("triangle", "data", "losses", without=["latest"], footer=footer)
 
     def caption(self) -> str:
         return (
@@ -278,5 +234,5 @@ class DropoutNetwork(Topic):
             "The second panel shows the training points, the borders between classes, and a tint where "
             f"no class has probability {SURE}. The last shows the test loss after {STEPS} steps of plain "
             "training, dropout, the Fisher penalty and a penalty on the second fundamental form $L$: "
-            "a dot for each seed, and a bar at the mean."
+            "a dot for each seed, and a bar for the mean."
         )

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.discs import discs
-from duallyflat.diagrams.marks import ABOVE, Curve, Label, Marks, Point, Polyline, Shade, between, xy
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.discs import discs, spread
+from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Region, between, xy
 from duallyflat.diagrams.numbers import brief, readout, written
-from duallyflat.diagrams.portraits import Bars, Member
 from duallyflat.diagrams.ranges import KEEP, ranged
+from duallyflat.diagrams.saddles import distribution_panel
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.geometry import Array
@@ -32,25 +33,33 @@ def _curvature(kappa: ArrayLike, signal: ArrayLike) -> Array:
     return (TwoUnits(kappa).at(xy(signal, signal)).scalar_curvature / 2).round(12) + 0.0
 
 
+@reused
+def _estimator(kappa: float, samples: int, keep: float) -> Estimator:
+    return Estimator(TwoUnits(kappa), samples, keep)
+
+
 class Contest:
     """Both estimators on one model, and their risks for true weights (t, t) up to t = `strongest`."""
 
     def __init__(self, kappa: float, samples: int, keep: float, strongest: float) -> None:
-        self.kappa, self.model = kappa, TwoUnits(kappa)
-        self.estimators = {
-            "erm": Estimator(self.model, samples),
-            "dropout": Estimator(self.model, samples, keep),
-        }
+        self.kappa, self.curvature = kappa, float(_curvature(kappa, 0))
+        self.estimators = {"erm": _estimator(kappa, samples, 1), "dropout": _estimator(kappa, samples, keep)}
         self.risks = {name: each.risk_curve(strongest) for name, each in self.estimators.items()}
         self.crossings = crossings(*self.risks.values())
-        ends = np.array([0, strongest])
-        self.dropout_leads = list(self.risks["dropout"](ends) < self.risks["erm"](ends) - 1e-12)
-        """With no signal, and with the strongest."""
+        self.stretches = list(pairwise([0, *self.crossings, strongest]))
+        self.dropout_leads = [bool(self.lead(np.mean(each)) > 1e-12) for each in self.stretches]
+        """On each stretch between crossings."""
+
+    def lead(self, signal: ArrayLike) -> Array:
+        return floats(self.risks["erm"](floats(signal)) - self.risks["dropout"](floats(signal)))
 
     @property
     def trades(self) -> bool:
         """Whether dropout wins up to some signal, and loses from there on."""
-        return self.dropout_leads == [True, False] and len(self.crossings) == 1
+        return self.dropout_leads == [True, False]
+
+
+_contest = reused(Contest)
 
 
 class DropoutVsErm(Topic):
@@ -72,7 +81,9 @@ class DropoutVsErm(Topic):
     @cached_property
     def contests(self) -> dict[str, Contest]:
         kappas = _KAPPAS | {self.own: self.kappa}
-        return {key: Contest(kappa, self.samples, self.keep, self.strongest) for key, kappa in kappas.items()}
+        return {
+            key: _contest(kappa, self.samples, self.keep, self.strongest) for key, kappa in kappas.items()
+        }
 
     @cached_property
     def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
@@ -83,78 +94,74 @@ class DropoutVsErm(Topic):
         }
 
     def diagram(self, signal: float, listed: float = 1, shrunk: float = 1, **traced: float) -> Diagram:
-        """`listed` is the share of the samples shown, and `shrunk` how far their links to dropout's fits
-        are drawn. `erm` and `dropout` are the signals up to which those risks are."""
+        """`listed` is the share of the samples shown, and `shrunk` how far their fits have gone from ERM's
+        to dropout's. `erm` and `dropout` are the signals up to which those risks are."""
         reached = tuple(traced.get(name, self.strongest) for name in _ROLES)
         panels = {"truth": self._truth_panel(signal), "fits": self._fits_panel(signal, listed, shrunk)}
         panels |= {key: self._risk_panel(key, signal, reached) for key in self.contests}
-        panels["risk"] = replace(panels[self.own], title="the risk")
-        readouts = {name: readout(risk(signal), 1) for name, risk in self.contests[self.own].risks.items()}
-        return Diagram(panels, readouts | self._curvatures(signal) | {"t": readout(signal, 1)})
+        panels["risk"] = replace(panels[self.own], title="the risk", y=Axis(self._risks))
+        return Diagram(panels, self._readouts(signal))
 
     @reused
-    def _curvatures(self, signal: float) -> dict[str, str]:
+    def _readouts(self, signal: float) -> dict[str, str]:
+        readouts = {name: readout(risk(signal), 1) for name, risk in self.contests[self.own].risks.items()}
         curvatures = _curvature([contest.kappa for contest in self.contests.values()], signal)
-        pairs = zip(self.contests, curvatures, strict=True)
-        return {key: readout(curvature, 1, signed=True) for key, curvature in pairs}
+        for key, curvature in zip(self.contests, curvatures, strict=True):
+            readouts[key] = readout(curvature, 1, signed=True)
+        return readouts | {"t": readout(signal, 1)}
 
     @reused
     def _truth_panel(self, signal: float) -> Panel:
-        truth = self.contests[self.own].model.distribution((signal, signal))
-        bars = Bars(("{+}{+}", "{+}{-}", "{-}{+}", "{-}{-}"), 1)
-        return bars.panel("the true distribution of $(s_1, s_2)$", {"truth": Member(truth, "ink", "", 0)})
+        truth = TwoUnits(self.kappa).distribution((signal, signal))
+        return distribution_panel("the true distribution of $(s_1, s_2)$", truth)
 
     @cached_property
-    def _places(self) -> dict[str, tuple[Array, NDArray[np.intp]]]:
-        """Each estimator's distinct fits, and which of them each sample gets."""
-        return {
-            name: np.unique(each.weights.round(7) + 0.0, axis=0, return_inverse=True)
-            for name, each in self.contests[self.own].estimators.items()
+    def _fits(self) -> tuple[Array, Array, NDArray[np.intp]]:
+        """The distinct pairs of ERM's fit and dropout's, and which pair each sample gets."""
+        both = np.hstack([each.weights for each in self.contests[self.own].estimators.values()])
+        pairs, which = np.unique(both.round(7) + 0.0, axis=0, return_inverse=True)
+        return pairs[:, :2], pairs[:, 2:], which
+
+    def _chances(self, signal: float) -> Array:
+        chances = self.contests[self.own].estimators["erm"].chances((signal, signal))
+        return floats(np.bincount(self._fits[2], chances))
+
+    @cached_property
+    def _frame(self) -> tuple[Interval, float]:
+        """Limits that hold the likely fits at any signal, and the radius of a disc of probability 1."""
+        chances = np.array([self._chances(signal) for signal in np.linspace(0, self.strongest, 15)])
+        likely = chances.max(axis=0) > 0.03 * chances.max()
+        held = [spread(fits, each) for fits in self._fits[:2] for each in chances]
+        limits = framing(*held, self._fits[0][likely], self.strongest, margin=0.06)
+        return limits, (limits[1] - limits[0]) * min(0.1, 0.04 / np.sqrt(chances.max()))
+
+    @reused
+    def _cloud(self, name: str, signal: float, listed: float, shrunk: float) -> Marks:
+        (plain, dropped, _), (limits, certain) = self._fits, self._frame
+        fits, chances, role = plain + shrunk * (dropped - plain), self._chances(signal), _ROLES[name]
+        ellipse = spread(fits, chances)
+        order = np.argsort(-chances, kind="stable")
+        shown = order[np.cumsum(chances[order]) - chances[order] < listed]
+        # Dropout's fits are closer together by about its `keep`, so its discs shrink with them.
+        certain *= 1 + shrunk * (max(self.keep, 0.4) - 1)
+        far = 45 if name == "erm" else 225
+        return discs(f"discs.{name}", fits[shown], chances[shown], certain, 0.002 * np.ptp(limits), role) | {
+            f"spread.{name}": Polyline(ellipse, role=role),
+            f"spread.{name}.label": Label(_NAMES[name], ellipse[far // 3], role, far),
         }
-
-    @cached_property
-    def _frame(self) -> tuple[tuple[float, float], float]:
-        """Limits that hold every fit with a disc at any signal, and the radius of a disc of probability 1."""
-        signals = np.linspace(0, self.strongest, 15)
-        chances = self.contests[self.own].estimators["erm"].chances(xy(signals, signals)).max(axis=0)
-        merged = [(places, np.bincount(which, chances)) for places, which in self._places.values()]
-        held = [places[shares > 0.02 * shares.max()] for places, shares in merged]
-        limits = framing(*held, 0, self.strongest, margin=0.1)
-        return limits, (limits[1] - limits[0]) * min(0.14, 0.06 / np.sqrt(merged[0][1].max()))
 
     @reused
     def _fits_panel(self, signal: float, listed: float, shrunk: float) -> Panel:
-        estimators, (limits, certain) = self.contests[self.own].estimators, self._frame
-        chances, size = estimators["erm"].chances((signal, signal)), limits[1] - limits[0]
-        if listed < 1:
-            order = np.argsort(-chances, kind="stable")
-            before = np.cumsum(chances[order]) - chances[order]
-            chances[order[before >= listed]] = 0
-        rings, dots = (
-            discs(places, floats(np.bincount(which, chances)), certain, 0.0025 * size)
-            for places, which in self._places.values()
-        )
-        likely = chances > 0.1 * chances.max()
-        starts, ends = (each.weights[likely] for each in estimators.values())
-        marks: Marks = {
-            "links": Polyline(
-                np.stack([starts, starts + shrunk * (ends - starts)], 1), role="e", weight="hair"
-            ),
-            "erm": Shade([list(rings)], "m", 0.22),
-            "erm.rings": Polyline(rings, role="m", weight="hair"),
-            "dropout": Shade([list(dots)], "e", 0.85),
-            "truth": Point((signal, signal), "square"),
-            "truth.label": Label("truth", (signal, signal), side=45, pointed=True),
-        }
-        marks = {name: mark for name, mark in marks.items() if len(rings) or name.startswith("truth")}
-        title = rf"the weights, $\kappa = {written(self.kappa)}$"
+        marks = self._cloud("erm", signal, listed, 0) | self._cloud("dropout", signal, listed, shrunk)
+        marks["truth"] = Point((signal, signal), "square")
+        marks["truth.label"] = Label("truth", (signal, signal), side=135)
+        limits, title = self._frame[0], rf"the weights, $\kappa = {written(self.kappa)}$"
         return Panel(title, Axis(limits, "w_1"), Axis(limits, "w_2"), marks, aspect=1)
 
     @cached_property
-    def _risk_axis(self) -> Axis:
+    def _risks(self) -> Interval:
         t = np.linspace(0, self.strongest, 60)
-        highest = max(risk(t).max() for contest in self.contests.values() for risk in contest.risks.values())
-        return Axis((0, 1.15 * highest), r"\mathrm{risk}")
+        return 0, 1.06 * max(risk(t).max() for each in self.contests.values() for risk in each.risks.values())
 
     @reused
     def _risk_panel(self, key: str, signal: float, reached: tuple[float, ...]) -> Panel:
@@ -163,61 +170,58 @@ class DropoutVsErm(Topic):
         for name, until in zip(_ROLES, reached, strict=True):
             marks |= self._risk_curve(key, name, until)
             marks[f"{name}.now"] = Point(xy(signal, contest.risks[name](signal)), role=_ROLES[name])
-        if len(contest.crossings):
-            at = xy(contest.crossings, contest.risks["erm"](contest.crossings))
-            marks["crossing"] = Point(at, small=True)
-            marks["crossing.drop"] = Polyline(
-                np.stack([at, at * (1, 0)], 1), role="muted", weight="thin", dash="dashed"
-            )
-        title = (
-            rf"$\kappa = {written(contest.kappa)},\ K_0 = {brief(float(_curvature(contest.kappa, 0)), 3)}$"
+        title = rf"curvature $K_0 = {brief(contest.curvature, 3)}$"
+        marks["backdrop.kappa"] = Label(
+            rf"$\kappa = {written(contest.kappa)}$", (0, self._risks[1]), side=330
         )
-        return Panel(title, self._signal_axis, self._risk_axis, marks)
+        y = Axis(self._risks, r"\mathrm{risk}" if key == "positive" else "")
+        return Panel(title, self._signal_axis, y, marks | self._verdict(key))
 
     @reused
     def _risk_curve(self, key: str, name: str, until: float) -> Marks:
         risk = self.contests[key].risks[name]
         curve = Curve(lambda t: xy(t, risk(t)), between(0, until), role=_ROLES[name])
-        shares = [0.15, 0.3, 0.85] if name == "erm" else [0.85, 0.7, 0.55, 0.15]
-        anchors = curve.trace(self.strongest * np.array(shares))
-        return {name: curve, f"{name}.label": Label(_NAMES[name], anchors, curve.role, ABOVE)}
+        signals = self.strongest * np.array([0.15, 0.25, 0.35] if name == "erm" else [0.92, 0.85, 0.75])
+        # On the side away from the other curve.
+        is_lower = (self.contests[key].lead(signals[0]) >= 0) == (name == "dropout")
+        anchors, side = curve.trace(signals), BELOW if is_lower else ABOVE
+        return {name: curve, f"{name}.label": Label(_NAMES[name], anchors, curve.role, side)}
 
-    def _curvature_panel(self) -> Panel:
-        """How the curvature at the truth changes with the signal, and where on it the risks cross."""
+    @reused
+    def _verdict(self, key: str) -> Marks:
+        """The gap between the risks in the winner's colour, and the curvature where they cross."""
+        contest = self.contests[key]
+        erm, dropout = contest.risks.values()
         marks: Marks = {}
-        for key, contest in self.contests.items():
-
-            def trace(t: Array, kappa: float = contest.kappa) -> Array:
-                return xy(t, _curvature(kappa, t))
-
-            anchors = trace(self.strongest * np.array([0.2, 0.35, 0.8, 0.5]))
-            marks[key] = Curve(trace, between(0, self.strongest), role="fisher", dash="solid")
-            marks[f"{key}.label"] = Label(
-                rf"$\kappa = {written(contest.kappa)}$", anchors, "fisher", 90 if key == "positive" else 270
+        for index, (stretch, leads) in enumerate(zip(contest.stretches, contest.dropout_leads, strict=True)):
+            t = np.linspace(*stretch, 60)
+            outline = Polyline(
+                np.vstack([xy(t, erm(t)), xy(t, dropout(t))[::-1]]), role="e" if leads else "m"
             )
-            if len(contest.crossings):
-                marks[f"{key}.crossing"] = Point(trace(contest.crossings), small=True)
-        heights = _curvature([[each.kappa] for each in self.contests.values()], between(0, self.strongest))
-        y = Axis(framing(heights, heights.max() + 0.2 * np.ptp(heights), margin=0.06), "K_t")
-        return Panel("curvature at the truth", self._signal_axis, y, marks)
+            marks[f"lead.{index}"] = Region(outline, edged=False)
+        if len(contest.crossings):
+            at = xy(contest.crossings, erm(contest.crossings))
+            curvature = brief(float(_curvature(contest.kappa, at[0, 0])), 2)
+            marks["crossing"] = Point(at)
+            marks["crossing.label"] = Label(f"$K_t = {curvature}$", at[0], side=290, size="tick")
+        return marks
 
     def figure(self) -> Diagram:
-        diagram = self.diagram(self.signal)
-        diagram.panels["curvature"] = self._curvature_panel()
+        reached = (self.strongest, self.strongest)
+        panels = {key: self._risk_panel(key, self.signal, reached) for key in self.contests}
         footer = [
             rf"$N = {self.samples},\ \rho = {written(self.keep)}$",
             rf"risks at $\kappa = {written(self.kappa)},\ t = {written(self.signal)}$:"
             r" ERM $\val{erm}$, dropout $\val{dropout}$",
         ]
-        return diagram.for_print(
-            *self.contests, "curvature", without=["erm.now", "dropout.now"], footer=footer
-        )
+        diagram = Diagram(panels, self._readouts(self.signal))
+        return diagram.for_print(*panels, without=["erm.now", "dropout.now"], footer=footer)
 
     def caption(self) -> str:
         return (
             r"The model has logits $w_1 s_1 + w_2 s_2 + \kappa w_1 w_2 s_1 s_2$ on pairs of signs, and the "
             "true weights are $(t, t)$. The risk is the KL divergence from the truth to the fit, averaged "
             "exactly over all samples of size $N$, for ERM (dashed) and for dropout that keeps a weight "
-            r"with probability $\rho$ (solid). The last panel shows each model's Gauss curvature $K_t$ at "
-            "the truth. Dots mark where the risks cross."
+            r"with probability $\rho$ (solid). $K_t$ is the Gauss curvature at the truth: each title "
+            "gives it at $t = 0$, and each dot where the risks cross."
         )
