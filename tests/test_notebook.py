@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import re
 import subprocess
 import sys
@@ -23,20 +24,33 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 def test_a_figure_shows_with_its_edits():
     figure = duallyflat.figure("tangent-gap")
     figure.set_facecolor("#ff0000")
-    shown, metadata = DisplayFormatter().format(figure)
-    image = Image.open(io.BytesIO(shown["image/png"]))
-    assert image.width == 3.25 * 300 and metadata["image/png"] == {"width": 488}
+    shown, metadata = DisplayFormatter().formatters["image/png"](figure)
+    image = Image.open(io.BytesIO(shown))
+    assert image.width == 3.25 * 300 and metadata == {"width": 488}
     assert image.getpixel((0, 0))[:3] == (255, 0, 0)
 
 
+SESSION = """
+import base64, sys
+from IPython import InteractiveShell
+from IPython.core.pylabtools import select_figure_formats
+from IPython.utils.capture import capture_output
+
+shell = InteractiveShell.instance()
+for _ in range(2):
+    with capture_output() as cell:
+        shell.run_cell("import duallyflat; duallyflat.figure('hessian')")
+    (shown,) = [each for each in cell.outputs if each.data]
+    pixels = int.from_bytes(base64.b64decode(shown.data["image/png"])[16:20])
+    print(pixels, shown.metadata["image/png"]["width"], "matplotlib.pyplot" in sys.modules)
+    select_figure_formats(shell, "png")  # as a kernel does when pyplot first draws
+"""
+
+
 @pytest.mark.slow
-def test_showing_a_figure_needs_no_pyplot():
-    code = (
-        "import sys, duallyflat; from IPython.core.formatters import DisplayFormatter\n"
-        "shown, _ = DisplayFormatter().format(duallyflat.figure('half-plane'))\n"
-        "print(*shown, 'matplotlib.pyplot' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "text/plain image/png False\n"
+def test_a_figure_shows_once_and_sharp_with_or_without_the_inline_backend():
+    env = os.environ | {"IPYTHONDIR": "."}
+    assert subprocess.check_output([sys.executable, "-c", SESSION], env=env) == b"975 488 False\n" * 2
 
 
 def test_a_rendered_still_shows():

@@ -1,5 +1,6 @@
 """Paints a diagram as a real matplotlib Figure: one Axes for each panel, in the chart's own coordinates."""
 
+import base64
 import io
 from itertools import groupby
 from typing import Any, cast
@@ -55,6 +56,14 @@ class PaperFigure(Figure):
         image = io.BytesIO()
         self.savefig(image, format="png", dpi=2 * self.dpi)
         return image.getvalue(), {"width": round(self.dpi * self.get_figwidth())}
+
+    def _ipython_display_(self) -> None:
+        """Once pyplot is in use, IPython would pass over `_repr_png_` for a cropped and coarser image."""
+        from IPython.display import publish_display_data
+
+        image, size = self._repr_png_()
+        shown = {"image/png": base64.b64encode(image).decode(), "text/plain": repr(self)}
+        publish_display_data(shown, {"image/png": size})  # type: ignore[no-untyped-call]
 
 
 class _LevelText(Text):
