@@ -18,15 +18,19 @@ class Parameter(NamedTuple):
     limits: tuple[float, float] | None = None  # integers, if the number must be whole
 
     @property
-    def is_whole(self) -> bool:
-        return self.limits is not None and all(isinstance(limit, int) for limit in self.limits)
-
-    @property
-    def kind(self) -> Literal["choice", "formula", "text", "numbers"]:
+    def kind(self) -> Literal["choice", "formula", "text", "integer", "number", "numbers", "rows"]:
         """A "formula" may also be one of the `choices`."""
         if self.read is as_given:
             return "formula" if self.choices else "text"
-        return "choice" if self.choices else "numbers"
+        if self.limits:
+            return "integer" if all(isinstance(limit, int) for limit in self.limits) else "number"
+        if self.choices:
+            return "choice"
+        return "number" if self.read is number else "rows" if self.read is rows else "numbers"
+
+    def accepts(self) -> dict[str, Any]:
+        """What may be given for it, as plain data."""
+        return {"kind": self.kind, "range": self.limits, "choices": self.choices}
 
     @property
     def choices(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Answers the page's questions. This runs in a worker."""
 
 import json
+import re
 import tempfile
 from functools import lru_cache
 from pathlib import Path
@@ -14,10 +15,11 @@ from duallyflat.explorer.dragging import Drag
 from duallyflat.explorer.handles import Spot, handles
 from duallyflat.explorer.picture import Frame, framed, screen_style
 from duallyflat.explorer.questions import Question
-from duallyflat.explorer.setting import Row, Setting, after_changing, typed
+from duallyflat.explorer.setting import Row, Setting, after_changing
 from duallyflat.explorer.snippets import snippets
-from duallyflat.layout.plain import unicode
+from duallyflat.explorer.wording import caption_runs
 from duallyflat.pipeline.figure_files import write_topic
+from duallyflat.pipeline.listing import typed
 
 _DIGITS, _MOST_SHOWN = 6, 12
 
@@ -51,7 +53,7 @@ def _picture(start: Setting, question: Question) -> dict[str, Any]:
         setting = controls.slid(start, row, move["column"], move["value"], move["step"])
     else:
         reply = {"fields": controls.fields(start.name), "sliders": controls.sliders(start)}
-        reply["caption"] = unicode(start.topic.caption())
+        reply["caption"] = caption_runs(start.topic.caption())
     topic = setting.topic
     return reply | {
         **frame.picture(setting, spot),
@@ -73,7 +75,7 @@ def _drag(page: str, gesture: int, start: Setting, spot: Spot, frame: Frame) -> 
 def _readout(value: Any) -> str:
     if np.size(value) > _MOST_SHOWN:
         return f"{' × '.join(map(str, np.shape(value)))} numbers"
-    return typed(value, _DIGITS).replace(", ", ",").replace(",", ", ") or "none"
+    return re.sub("[,;]", r"\g<0> ", typed(value, _DIGITS)) or "none"
 
 
 def _file(setting: Setting, question: Question) -> bytes:

@@ -7,7 +7,10 @@ import numpy as np
 
 from duallyflat.diagrams.catalog import topic_class
 from duallyflat.diagrams.numbers import round_step
+from duallyflat.diagrams.parameters import Parameter
+from duallyflat.explorer.names import part_names
 from duallyflat.explorer.setting import Row, Setting, rounded
+from duallyflat.explorer.wording import formula_runs, meaning_runs
 
 _WIDEST = 1000  # a slider covers only the near part of a longer range
 _HALVINGS = 10
@@ -15,24 +18,33 @@ _HALVINGS = 10
 
 def fields(name: str) -> list[dict[str, Any]]:
     return [
-        {"key": key, "meaning": each.meaning, "kind": each.kind, "choices": each.choices}
+        {"key": key, "meaning": meaning_runs(_beside_a_menu(each)), **each.accepts()}
         for key, each in topic_class(name).parameters.items()
     ]
 
 
+def _beside_a_menu(parameter: Parameter) -> str:
+    """A formula's meaning, less the names that its menu shows."""
+    if parameter.kind != "formula":
+        return parameter.meaning
+    return parameter.meaning.replace(f"{', '.join(parameter.choices)}, or ", "")
+
+
 def sliders(setting: Setting) -> list[dict[str, Any]]:
     return [
-        _slider(setting, row, column) for row in setting.rows() for column in range(len(setting.numbers(row)))
+        _slider(setting, row, column) | {"name": formula_runs(name)}
+        for row in setting.rows()
+        for column, name in enumerate(part_names(setting, row))
     ]
 
 
 def _slider(setting: Setting, row: Row, column: int) -> dict[str, Any]:
     parameter = setting.topic.parameters[row.key]
-    low, high = parameter.limits or (-math.inf, math.inf)
+    (low, high), whole = parameter.limits or (-math.inf, math.inf), parameter.kind == "integer"
     if high - low > _WIDEST:
         near_low, near_high = _nearby(setting, row, column)
-        low, high = max(low, near_low), min(high, near_high + 20 * parameter.is_whole)
-    step = 1 if parameter.is_whole else 10.0 ** math.floor(math.log10((high - low) / 80))
+        low, high = max(low, near_low), min(high, near_high + 20 * whole)
+    step = 1 if whole else 10.0 ** math.floor(math.log10((high - low) / 80))
     return {
         **row._asdict(),
         "column": column,

@@ -79,7 +79,7 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
     A spot that follows one row takes it. One that follows several takes those that no simpler spot has,
     so the end of a leg sets its length and angle, and leaves its start alone.
     """
-    speeds = _speeds(setting)
+    speeds = _speeds(setting.pinned())
 
     def freedom(spot: Spot, rows: tuple[Row, ...]) -> int:
         moves = [speed for row in rows for speed in speeds[spot].get(row, [])]
@@ -92,18 +92,17 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
         named = {spot[1:]: rows for spot, rows in reversed(taken.items())}
         for spot in (spot for spot in speeds if len(speeds[spot]) == count):
             rows = named.get(spot[1:], ())
-            if freedom(spot, rows) == 2 and _is_swayed(speeds[spot], rows):
-                continue
             if freedom(spot, rows) < 2:
                 rows += tuple(row for row in speeds[spot] if row not in claimed)
+            if len(enough := [row for row in rows if freedom(spot, (row,)) == 2]) == 1:
+                rows = (enough[0],)
             if freedom(spot, rows):
                 taken[spot] = rows
 
     def outdoes(one: Spot, other: Spot) -> bool:
-        """Of two that change the same, the freer, or the one that the other is a part or a copy of."""
-        if one.panel != other.panel or (rows := taken[one]) != taken[other]:
-            return False
-        return other.mark.startswith(f"{one.mark}.") or freedom(one, rows) > freedom(other, rows)
+        """Of two that change the same, the freer."""
+        rows = taken[one]
+        return (one.panel, rows) == (other.panel, taken[other]) and freedom(one, rows) > freedom(other, rows)
 
     def is_clear(rows: tuple[Row, ...]) -> bool:
         """Two coordinates cannot say how to share a move among more numbers of different parameters."""
@@ -113,20 +112,12 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
     return {spot: taken[spot] for spot in best if is_clear(taken[spot])}
 
 
-def _is_swayed(speeds: dict[Row, list[Array]], own: tuple[Row, ...]) -> bool:
-    """Whether other rows move a point nearly as much as its own. Then its panel rescales under it."""
-    sizes = {row: float(np.linalg.norm(moves)) for row, moves in speeds.items()}
-    return any(
-        size > 0.7 * max(sizes.get(row, 0) for row in own) for row, size in sizes.items() if row not in own
-    )
-
-
 def _speeds(setting: Setting) -> dict[Spot, dict[Row, list[Array]]]:
     """For each spot, the rows that move it, and its velocities as shares of its panel."""
     found: dict[Spot, dict[Row, list[Array]]] = {spot: {} for spot in spots(setting)}
     sizes = {key: np.ptp([p.x.limits, p.y.limits], axis=1) for key, p in setting.diagram.panels.items()}
     for row in sorted(setting.rows(), key=lambda row: -len(setting.numbers(row))):
-        if setting.topic.parameters[row.key].is_whole or len(setting.numbers(row)) > _LONGEST_ROW:
+        if setting.topic.parameters[row.key].kind == "integer" or len(setting.numbers(row)) > _LONGEST_ROW:
             continue
         for direction in directions(setting, row):
             started = time.process_time()

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.marks import Forbidden, Label, Mark
 from duallyflat.explorer.handles import Spot, spots
+from duallyflat.explorer.holding import within
 from duallyflat.explorer.setting import Setting
 from duallyflat.explorer.svg import svg
 from duallyflat.figures.page import Page, arrange
@@ -75,8 +75,7 @@ class Frame:
     def _held(self, setting: Setting, key: str, dragged: Spot | None) -> Panel:
         """The panel within this frame's limits, for as long as its points stay inside them."""
         old, new = self.diagram.panels[key], setting.diagram.panels[key]
-        x, y = replace(new.x, limits=old.x.limits), replace(new.y, limits=old.y.limits)
-        if setting == self.setting or (x, y) != (old.x, old.y):  # other names or ticks mean another chart
+        if setting == self.setting:
             return new
         before, now = spots(self.setting), spots(setting)
         watched = [spot for spot in now if spot.panel == key and spot in before]
@@ -84,9 +83,7 @@ class Frame:
         view = self.view(key) if watched else None
         if not view or any(_shows(view, before[spot]) and not _shows(view, now[spot]) for spot in watched):
             return new
-        marks = {name: mark for name, mark in new.marks.items() if not _fills_the_view(name, mark)}
-        marks |= {name: mark for name, mark in old.marks.items() if _fills_the_view(name, mark)}
-        return replace(new, x=x, y=y, marks=marks)
+        return within(old, new) or new
 
 
 framed = lru_cache(maxsize=8)(Frame)
@@ -94,9 +91,3 @@ framed = lru_cache(maxsize=8)(Frame)
 
 def _shows(view: Viewport, at: Array) -> bool:
     return bool(view.box.grown(1).holds(view.to_page(at)))
-
-
-def _fills_the_view(name: str, mark: Mark) -> bool:
-    """Such a mark was cut to its panel's limits, and is true only within them."""
-    of_a_chart = name.startswith("backdrop.") and name.count(".") > 1
-    return isinstance(mark, Forbidden) or (of_a_chart and not isinstance(mark, Label))

@@ -1,7 +1,7 @@
 """A topic with its parameters as text. Every picture comes from the text, so a command can repeat it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,9 +11,12 @@ from duallyflat.diagrams.catalog import load_topic, topic_class
 from duallyflat.diagrams.diagram import Diagram
 from duallyflat.diagrams.topic import Topic
 from duallyflat.errors import BadInput
+from duallyflat.explorer.viewpoints import Viewpoint, seen_from, viewpoint_of
 from duallyflat.geometry import Array
+from duallyflat.pipeline.listing import typed
 
 _MOST_NUMBERS = 12  # a parameter with more is only typed
+_DIGITS = 14  # enough to hide the error in a rounded number
 
 
 class Row(NamedTuple):
@@ -27,6 +30,7 @@ class Row(NamedTuple):
 class Setting:
     name: str
     given: tuple[tuple[str, str], ...] = ()
+    viewpoint: Viewpoint = ()  # another setting's, for as long as a point in space is dragged
 
     @property
     def topic(self) -> Topic:
@@ -34,7 +38,11 @@ class Setting:
 
     @property
     def diagram(self) -> Diagram:
-        return _diagram(self)
+        return _drawn(self)[0]
+
+    def pinned(self) -> "Setting":
+        """The same, but whatever is moved from here is seen from this viewpoint."""
+        return replace(self, viewpoint=_drawn(self)[1])
 
     def accepted(self) -> bool:
         """Whether the topic takes these parameters. Nothing is drawn to find out."""
@@ -46,7 +54,7 @@ class Setting:
 
     def drawable(self) -> bool:
         try:
-            _diagram(self)
+            _drawn(self)
         except BadInput:
             return False
         return True
@@ -69,8 +77,8 @@ class Setting:
         tables = {row.key: self._table(row.key) for row in rows}
         for row, numbers in rows.items():
             tables[row.key][row.place] = numbers
-        texts = dict(self.given) | {key: typed(table) for key, table in tables.items()}
-        return Setting(self.name, tuple(sorted(texts.items())))
+        texts = dict(self.given) | {key: typed(table, _DIGITS) for key, table in tables.items()}
+        return replace(self, given=tuple(sorted(texts.items())))
 
     def _table(self, key: str) -> Array:
         stated = self.topic.params.get(key)
@@ -83,18 +91,19 @@ class Setting:
 
 @lru_cache(maxsize=64)
 def _topic(setting: Setting) -> Topic:
-    return load_topic(setting.name, dict(setting.given))
+    return seen_from(setting.viewpoint, load_topic(setting.name, dict(setting.given)))
 
 
 @lru_cache(maxsize=64)
-def _diagram(setting: Setting) -> Diagram:
-    return setting.topic.figure()
+def _drawn(setting: Setting) -> tuple[Diagram, Viewpoint]:
+    topic = setting.topic
+    return topic.figure(), viewpoint_of(topic)
 
 
 def after_changing(key: str, setting: Setting) -> Setting:
     """A new family or formula keeps as many of the other parameters as still make sense."""
     parameters = topic_class(setting.name).parameters
-    words = {name for name, parameter in parameters.items() if parameter.kind != "numbers"}
+    words = {name for name, parameter in parameters.items() if parameter.choices or parameter.kind == "text"}
     if key not in words or setting.drawable():
         return setting
     formulas = {name for name in words if parameters[name].kind == "formula"}
@@ -103,16 +112,6 @@ def after_changing(key: str, setting: Setting) -> Setting:
         for kept in (words, formulas | {key})
     ]
     return next(filter(Setting.drawable, fewer), fewer[0])
-
-
-def typed(value: object, digits: int = 14) -> str:
-    """A value as one would type it after -s."""
-    array = np.asarray(value)
-    if array.dtype.kind not in "iuf":
-        return "" if value is None else ", ".join(map(str, array.ravel()))
-    form = "d" if array.dtype.kind != "f" else f"z.{digits}g"
-    lines = array.reshape(-1, array.shape[-1]) if array.ndim > 1 else [array.ravel()]
-    return "; ".join(",".join(format(number, form) for number in line) for line in lines)
 
 
 def rounded(numbers: Array, units: Array | float, total: int | None) -> Array:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from duallyflat.diagrams.catalog import entries
+from duallyflat.diagrams.catalog import entries, topic_class
 
 
 def all_topics() -> tuple[Any, list[str]]:
@@ -14,6 +14,8 @@ def one_topic(name: str) -> tuple[Any, list[str]]:
     from duallyflat.pipeline.reports import description
 
     about = description(name)
+    for each in about["parameters"]:
+        each |= topic_class(about["name"]).parameters[each["name"]].accepts()
     rows = [(f"  {each['name']}={typed(each['default'])}", each["meaning"]) for each in about["parameters"]]
     heading, values = f"{about['name']}: {about['message']}", f"values: {', '.join(about['values'])}"
     return [about], [heading, "", *_columns(rows), "", values]
@@ -24,8 +26,12 @@ def _columns(rows: list[tuple[str, str]]) -> list[str]:
     return [first.ljust(width) + second for first, second in rows]
 
 
-def typed(value: object) -> str:
-    """A value as one would type it after -s, with all its digits."""
-    if isinstance(value, list):
-        return (";" if any(isinstance(item, list) for item in value) else ",").join(map(typed, value))
-    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def typed(value: Any, digits: int | None = None) -> str:
+    """A value as one would type it after -s, with so many digits or else all of them."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple):
+        parts = [typed(item, digits) for item in value]
+        return (";" if any("," in part for part in parts) else ",").join(parts)
+    if isinstance(value, float):
+        return f"{value:z.{digits}g}" if digits else repr(value).removesuffix(".0")
+    return "" if value is None else str(value)

@@ -1,6 +1,7 @@
 """Dragging, sliding and typing, without a browser."""
 
 import itertools
+import json
 import re
 import shlex
 import tomllib
@@ -8,12 +9,18 @@ import tomllib
 import numpy as np
 import pytest
 
-from duallyflat.diagrams.catalog import topic_class, topic_names
+from duallyflat.diagrams.atlases import atlas_of
+from duallyflat.diagrams.catalog import load_topic, topic_class, topic_names
+from duallyflat.diagrams.landscapes import Landscape
 from duallyflat.errors import BadInput
 from duallyflat.explorer.controls import sliders
+from duallyflat.explorer.handles import directions, handles, spots
+from duallyflat.explorer.holding import within
 from duallyflat.explorer.picture import framed, screen_style
 from duallyflat.explorer.setting import Setting
+from duallyflat.explorer.wording import caption_runs, meaning_runs
 
+from ..painted import run
 from .serving import asked, data_of, read
 
 GESTURES = itertools.count()
@@ -43,8 +50,8 @@ def on_page(topic, params, panel, at):
         ("half-plane", {"plane/P/0": ["p"], "plane/Q/0": ["q"]}),
         ("tangent-gap", {f"{p}/{key}/0": [key] for p in ("graph", "heights") for key in ("base", "probe")}),
         (
-            "parallel-transport",
-            {"home/P/0": ["p"], "home/Q/0": ["q"], "home/u/0": ["heading"], "home/v/0": ["angle"]},
+            "dual-charts",
+            {f"{p}/{name}/0": [name.lower()] for p in ("surface", "natural", "expectation") for name in "PQ"},
         ),
     ],
 )
@@ -71,14 +78,49 @@ def test_a_drag_inverts_the_chart(panel, chart):
 
 @pytest.mark.parametrize("params", [{"family": "categorical"}, {"family": "gamma"}, TYPED], ids=str)
 def test_the_point_follows_the_pointer_and_the_numbers_are_those_of_its_text(params):
-    spots = asked("picture", "three-geodesics", params)["spots"]
+    places = asked("picture", "three-geodesics", params)["spots"]
     for panel in ("natural", "expectation"):
-        target = np.average([spots[f"{panel}/{name}/0"] for name in "PQ"], axis=0, weights=(1, 3))
+        target = np.average([places[f"{panel}/{name}/0"] for name in "PQ"], axis=0, weights=(1, 3))
         reply = dragged("three-geodesics", params, f"{panel}/Q/0", target)
         assert reply["spots"][f"{panel}/Q/0"] == pytest.approx(target, abs=1.5)
-        assert reply["spots"][f"{panel}/P/0"] == spots[f"{panel}/P/0"]  # the limits hold still
+        assert reply["spots"][f"{panel}/P/0"] == places[f"{panel}/P/0"]  # the limits hold still
         for name, value in data_of("three-geodesics", reply["params"])["values"].items():
             assert float(reply["values"][name]) == pytest.approx(value, rel=1e-5)
+
+
+def shading(reply):
+    """The first thing painted, which is the faintest layer of a surface."""
+    return next(each for each in reply["panels"]["elements"] if 'fill="var(--e)" fill-opacity' in each)
+
+
+def test_a_surface_holds_still_under_a_drag_which_stops_at_its_rim():
+    first, land = (
+        asked("picture", "dual-charts"),
+        Landscape(atlas_of("gaussian"), *np.array([(0, 1), (1.5, 1.5)])),
+    )
+    wanted = np.array([0.5, 1.2])
+    target = on_page("dual-charts", {}, "surface", land.space(0).camera(land.above(wanted)))
+    reply = dragged("dual-charts", {}, "surface/P/0", target)
+    assert read(reply["params"]["p"]) == pytest.approx(wanted, abs=0.06)
+    assert reply["spots"]["surface/Q/0"] == first["spots"]["surface/Q/0"] and shading(reply) == shading(first)
+    reply = dragged("dual-charts", {}, "surface/P/0", np.subtract(first["spots"]["surface/P/0"], (80, 0)))
+    assert 0.95 < np.abs(land.place(np.array(read(reply["params"]["p"])))).max() <= 1
+
+
+@pytest.mark.parametrize("potential, psi", [("exp", np.exp), ("xlogx", lambda x: x * np.log(x))])
+def test_graphs_and_tangents_reach_the_sides_of_axes_that_are_held(potential, psi):
+    old, new = (
+        load_topic("tangent-gap", {"potential": potential, "base": 1, "probe": probe})
+        .figure()
+        .panels["graph"]
+        for probe in (3, 1.6)
+    )
+    marks = within(old, new).marks
+    graph, tangent = marks["graph"].trace(marks["graph"].knots), np.asarray(marks["tangent"].points)
+    assert new.x.limits[1] < 3 and graph[:, 1] == pytest.approx(psi(graph[:, 0]))
+    assert graph[[0, -1], 0] == pytest.approx(old.x.limits, abs=1e-5)
+    assert tangent == pytest.approx(np.asarray(old.marks["tangent"].points)[[0, -1]])
+    assert marks["gap"] is new.marks["gap"]
 
 
 def test_a_drag_stops_at_the_edge_and_slides_along_it():
@@ -121,6 +163,54 @@ def test_sliders_cover_what_the_topic_takes(topic, key, ranges):
     assert [(s["low"], s["high"]) for s in sliders(Setting(topic)) if s["key"] == key] == ranges
 
 
+@pytest.mark.parametrize(
+    "topic, params, key, names",
+    [
+        ("three-geodesics", {}, "q", "μ σ"),
+        ("three-geodesics", {"family": "gamma"}, "q", "k β"),
+        ("three-geodesics", {"family": "categorical"}, "q", "p0 p1 p2"),
+        ("three-geodesics", TYPED, "q", "θ1 θ2"),
+        ("half-plane", {}, "q", "μ σ"),
+        ("hessian", {}, "matrix", "a b c"),
+        ("critical-points", {"subfamily": "circle"}, "p", "x y"),
+        ("dropout-submodels", {}, "target", "++ +− −+ −−"),
+        ("alpha-mean", {}, "members", "p0 p1 p2 p0 p1 p2"),
+        ("alpha-mean", {}, "weights", "1 2"),
+    ],
+)
+def test_sliders_are_named(topic, params, key, names):
+    found = [each["name"] for each in sliders(Setting(topic, tuple(params.items()))) if each["key"] == key]
+    assert ["".join(text for _, text in runs) for runs in found] == names.split()
+
+
+def test_scripts_are_set_and_other_text_is_left_alone():
+    assert caption_runs(r"a_b <i> $D_\psi \log Q_m^{1/\alpha}$") == [
+        *[("span", "a_b <i> "), ("var", "D"), ("sub", "ψ"), ("span", " log "), ("var", "Q")],
+        *[("sub", "m"), ("sup", "1/α")],
+    ]
+    assert meaning_runs('a D_ψ, as in "x^2"') == [("span", "a D"), ("sub", "ψ"), ("span", ', as in "x^2"')]
+
+
+def test_the_list_command_says_what_each_parameter_takes():
+    def listed(topic):
+        (about,) = json.loads(run("list", topic, "--json").stdout)
+        return {each["name"]: (each["kind"], each["range"], each["choices"]) for each in about["parameters"]}
+
+    assert listed("em-algorithm")["steps"] == ("integer", [1, 50], [])
+    assert listed("alpha-mean")["members"] == ("rows", None, [])
+    assert listed("critical-points")["subfamily"] == ("choice", None, ["binomial", "circle"])
+    found = listed("pythagoras")
+    assert [kind for kind, *_ in found.values()] == [
+        "formula",
+        "text",
+        "numbers",
+        "numbers",
+        "number",
+        "number",
+    ]
+    assert found["tilt"][1] == [-90, 90] and "gamma" in found["family"][2]
+
+
 def test_a_new_family_keeps_only_what_it_can_use():
     def kept(**params):
         return asked("picture", "three-geodesics", params, changed="family")["params"]
@@ -144,6 +234,23 @@ def test_snippets_quote_what_was_typed():
     assert {f"{key}={text}" for key, text in params.items()} < set(shlex.split(snippets["figure"]))
     entry = tomllib.loads(snippets["manifest"])["assets"]["projection"]
     assert entry["params"] == params | {"through": [[0, 1], [1, 2.5]]}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("topic", topic_names())
+def test_every_handle_goes_where_its_parameters_could_take_it(topic):
+    start, places = Setting(topic).pinned(), asked("picture", topic)["spots"]
+    for spot, rows in handles(Setting(topic)).items():
+        ways = {row: directions(start, row)[0].change for row in rows}
+        near = (
+            start.moved({row: start.numbers(row) + share * way for row, way in ways.items()})
+            for share in 0.2 * (-0.7) ** np.arange(20)
+        )
+        targets = (on_page(topic, {}, spot.panel, spots(each)[spot]) for each in near if each.drawable())
+        target = next(each for each in targets if np.hypot(*(each - places[str(spot)])) < 12)
+        assert dragged(topic, {}, str(spot), target)["spots"][str(spot)] == pytest.approx(target, abs=1.5), (
+            spot
+        )
 
 
 @pytest.mark.slow

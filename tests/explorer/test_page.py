@@ -126,6 +126,9 @@ def test_what_is_copied_and_downloaded_is_what_is_on_screen(visit, in_empty_fold
 def test_a_bad_formula_shows_its_error_and_keeps_the_picture(visit):
     with visit("tangent-gap") as page:
         picture = page.inner_html("#panels")
+        assert "ψ" in page.locator("#caption sub").all_inner_texts() and "_" not in page.inner_text(
+            "#caption"
+        )
         page.select_option("#choice-potential", "a formula…")
         type_in(page, "potential", "x*log(x")
         expect(page.locator("#error")).to_contain_text("potential: cannot read")
@@ -149,7 +152,7 @@ def test_keys_move_points_and_sliders(visit):
             page.keyboard.press("Shift+ArrowDown")
         mean, width = read(params_of(page)["q"])
         assert mean == 0 and 1.6 < width < 1.95
-        for label, key, expected in (("tilt", "tilt", "3"), ("p, number 2", "p", "-1.5,1.23")):
+        for label, key, expected in (("tilt", "tilt", "3"), ("p σ", "p", "-1.5,1.23")):
             page.get_by_role("slider", name=label).focus()
             for _ in range(3):
                 page.keyboard.press("ArrowRight")
@@ -167,6 +170,19 @@ def test_a_finger_drags_a_point_and_not_the_page(visit):
         expect(page.locator("#text-p")).not_to_have_value("-2,0.7")
         assert read(params_of(page)["p"])[1] > 1 and page.evaluate("scrollY") == 0
         assert_true_readouts(page, "half-plane")
+
+
+def test_on_a_phone_the_picture_stays_in_view_while_a_slider_moves(visit):
+    with visit("pythagoras", **PHONE) as page:
+        slider = page.get_by_role("slider", name="tilt")
+        slider.evaluate("slider => slider.scrollIntoView({block: 'end'})")
+        assert page.locator("#stage").bounding_box()["y"] < 0
+        slider.hover()
+        page.mouse.down()
+        slider.hover(position={"x": 250, "y": 18}, force=True)
+        assert page.locator("#stage").bounding_box()["y"] == 0
+        page.mouse.up()
+        assert float(params_of(page)["tilt"]) > 20 and page.locator("#stage").bounding_box()["y"] < 0
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(visit):

@@ -1,5 +1,5 @@
 // A field for each parameter, with its choices or its sliders.
-import { byId, element } from "./dom.js";
+import { byId, element, worded } from "./dom.js";
 
 const FORMULA = "a formula…";
 let controls = new Map(), builtFor, rangedFor;
@@ -11,19 +11,22 @@ export function setControls({ topic, fields, sliders, texts, numbers }, actions)
     byId("controls").replaceChildren(...[...controls.values()].map((control) => control.box));
     builtFor = topic;
   }
-  const words = JSON.stringify([topic, fields.map((field) => field.kind === "numbers" || texts[field.key])]);
+  const words = JSON.stringify([topic, fields.map((field) => field.choices.length && texts[field.key])]);
   for (const [key, { rack }] of controls) {
     const own = sliders.filter((slider) => slider.key === key);
     const isNew = rack.children.length !== own.length;
     if (isNew) rack.replaceChildren(...own.map(() => newSlider(actions)));
     own.forEach((slider, index) => {
-      const input = rack.children[index], value = numbers[`${key}/${slider.place}`][slider.column];
+      const [name, input] = rack.children[index].children, value = numbers[`${key}/${slider.place}`][slider.column];
       // A range stays while it serves, so that the thumb is where it was left.
       const serves = value > +input.min + 2 * input.step && value < +input.max - 2 * input.step;
       if (isNew || words !== rangedFor || (!serves && !input.matches(":active"))) {
         Object.assign(input, { slider, min: slider.low, max: slider.high, step: slider.step });
       }
-      input.ariaLabel = own.length > 1 ? `${key}, number ${index + 1}` : key;
+      const point = own.at(-1).place ? ` ${slider.place + 1}` : "";
+      name.replaceChildren(...worded(slider.name));
+      input.ariaLabel = `${key}${point} ${name.textContent}`.trim();
+      rack.children[index].classList.toggle("next", slider.place > 0 && !slider.column);
     });
   }
   rangedFor = words;
@@ -31,16 +34,17 @@ export function setControls({ topic, fields, sliders, texts, numbers }, actions)
 
 export function fillControls({ texts, numbers }) {
   const isTyped = [...controls].some(([key, { field }]) => field.kind === "formula" && !field.choices.includes(texts[key]));
-  for (const [key, { field, box, input, select, rack }] of controls) {
+  for (const [key, { field, box, input, select, rack, note }] of controls) {
     const text = texts[key] ?? "", isNamed = field.choices.includes(text);
     input.ariaInvalid = null;
     if (field.kind === "text") box.hidden = !isTyped && !text; // it qualifies a formula
     if (input.isDraft && input === document.activeElement) continue;
     input.value = isNamed ? "" : text;
     input.hidden = isNamed;
-    input.classList.toggle("rows", text.includes(";"));
+    note.hidden = isNamed && field.kind === "formula";
+    input.classList.toggle("long", text.split(/[,;]/).length > 3);
     if (select) select.value = isNamed ? text : FORMULA;
-    for (const each of rack.children) {
+    for (const each of rack.querySelectorAll("input")) {
       if (!each.matches(":active")) each.value = numbers[`${key}/${each.slider.place}`]?.[each.slider.column];
     }
   }
@@ -54,7 +58,7 @@ export function blameControl(error) {
 function newControl(field, actions) {
   const { key, kind, choices, meaning } = field;
   const input = element("input", { type: "text", id: `text-${key}`, spellcheck: false, autocapitalize: "off" });
-  Object.assign(input, { autocomplete: "off", ariaLabel: key, placeholder: kind === "formula" ? "then Enter" : "automatic" });
+  Object.assign(input, { autocomplete: "off", ariaLabel: key, placeholder: kind === "formula" ? "type it, then press Enter" : "automatic" });
   input.oninput = () => (input.isDraft = true);
   input.onchange = () => {
     input.isDraft = false;
@@ -65,21 +69,29 @@ function newControl(field, actions) {
   select?.addEventListener("change", () => {
     if (select.value !== FORMULA) return actions.edit(key, select.value);
     Object.assign(input, { hidden: false, isDraft: true }).focus();
+    note.hidden = false;
     for (const other of controls.values()) other.box.hidden = false;
   });
   const label = element("label", { htmlFor: (select ?? input).id }, key);
   const rack = element("div", { className: "sliders" });
-  const note = element("p", { className: "meaning" }, meaning);
+  const note = element("p", { className: "meaning" }, ...worded(meaning));
   const box = element("div", { className: "control" }, label, select ?? "", input, rack, note);
   box.dataset.kind = kind;
-  return { field, box, input, select, rack };
+  return { field, box, input, select, rack, note };
 }
 
 function newSlider(actions) {
   const input = element("input", { type: "range" });
   // Every number within stated limits is good, so such a slider only types it.
-  input.oninput = () =>
-    input.slider.limited ? actions.edit(input.slider.key, input.value) : actions.slide(input.slider, +input.value);
-  input.onchange = actions.release;
-  return input;
+  input.oninput = () => {
+    document.body.classList.add("sliding");
+    if (input.slider.limited) actions.edit(input.slider.key, input.value);
+    else actions.slide(input.slider, +input.value);
+  };
+  // A slider that ends where it began has no change event.
+  input.onchange = input.onpointerup = input.onpointercancel = () => {
+    document.body.classList.remove("sliding");
+    actions.release();
+  };
+  return element("label", {}, element("span"), input);
 }

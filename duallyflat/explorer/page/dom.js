@@ -5,3 +5,6 @@ export function element(tag, properties = {}, ...children) {
   made.append(...children);
   return made;
 }
+
+// Words come as runs of [tag, text], and the text is never read as HTML.
+export const worded = (runs) => runs.map(([tag, text]) => element(tag, {}, text));

@@ -1,5 +1,5 @@
 // Puts a reply's picture and numbers on the page, and touches only what has changed: painting is the main cost.
-import { byId, element } from "./dom.js";
+import { byId, element, worded } from "./dom.js";
 
 let pictures = 0;
 
@@ -8,7 +8,8 @@ export function showPicture({ size, panels, footer, caption, snippets, values })
   byId("stage").dataset.pictures = ++pictures; // for timing
   paint(byId("footer"), size[0], footer);
   byId("caption").classList.toggle("stale", !caption); // none comes during a drag
-  for (const [id, text] of Object.entries(caption ? { ...snippets, caption } : snippets)) write(byId(id), text);
+  if (caption) byId("caption").replaceChildren(...worded(caption));
+  for (const [id, text] of Object.entries(snippets)) write(byId(id), text);
 
   const list = byId("values"), readouts = Object.entries(values);
   if (list.children.length !== readouts.length) {
@@ -28,6 +29,7 @@ function write(node, text) {
 
 function paint(svg, width, { height, elements }) {
   const box = `0 ${-height} ${width} ${height}`, group = svg.firstElementChild, wanted = new Set(elements);
+  svg.toggleAttribute("hidden", !height);
   if (svg.getAttribute("viewBox") !== box) svg.setAttribute("viewBox", box);
   for (const old of [...group.children]) if (!wanted.has(old.source)) old.remove();
   elements.forEach((source, index) => {

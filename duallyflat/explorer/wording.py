@@ -1,0 +1,46 @@
+"""Our words as runs of text, each with the tag that sets it. The page never reads them as HTML."""
+
+import re
+import unicodedata
+from itertools import groupby
+
+from duallyflat.diagrams.markup import runs
+from duallyflat.layout.plain import unicode
+
+Run = tuple[str, str]  # "span", "var", "sub" or "sup", and its text
+
+_PIECE = re.compile(r"[_^](?:\((?:[^()]|\([^()]*\))*\)|[\d.]+|.)|[A-Za-z]{2,}|.")
+
+
+def caption_runs(markup: str) -> list[Run]:
+    """Only formulas are set. All else stays as it was typed."""
+    found: list[Run] = []
+    for token in runs(markup):
+        found += formula_runs(unicode(token)) if token[0] == "$" else [("span", token.removeprefix("\\"))]
+    return _joined(found)
+
+
+def formula_runs(plain: str) -> list[Run]:
+    """Sets what `unicode` has spelled as D_ψ, x^(1/α) or Qₘ."""
+    return _joined([_run(piece) for piece in _PIECE.findall(plain)])
+
+
+def meaning_runs(meaning: str) -> list[Run]:
+    """A meaning is prose, so it has subscripts but no italics. What it quotes is to be typed as it is."""
+    found: list[Run] = []
+    for part in re.split(r'("[^"]*")', meaning):
+        found += [("span", part)] if part.startswith('"') else formula_runs(part)
+    return _joined([("span" if tag == "var" else tag, text) for tag, text in found])
+
+
+def _run(piece: str) -> Run:
+    if piece[0] in "_^" and len(piece) > 1:
+        return "sub" if piece[0] == "_" else "sup", piece[2:-1] if piece[1:].startswith("(") else piece[1:]
+    # Few fonts have all of Unicode's small letters.
+    if tag := {"<sub>": "sub", "<super>": "sup"}.get(unicodedata.decomposition(piece[0]).split(" ")[0]):
+        return tag, unicodedata.normalize("NFKC", piece)
+    return "var" if len(piece) == 1 and piece.isalpha() else "span", piece
+
+
+def _joined(found: list[Run]) -> list[Run]:
+    return [(tag, "".join(text for _, text in alike)) for tag, alike in groupby(found, lambda run: run[0])]
