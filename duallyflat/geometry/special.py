@@ -43,7 +43,8 @@ class absolute(_Function):
 NUMERIC = {
     "sigmoid": stable.sigmoid,
     "logaddexp": np.logaddexp,
-    "signum": np.sign,
+    # With sign(0) = 0, a smooth function such as |x|² would lose its curvature at 0.
+    "signum": lambda x: np.where(x < 0, -1.0, 1.0),
     "absolute": np.abs,
     "loggamma": log_gamma,
     "polygamma": lambda order, x: log_gamma(x, int(order) + 1),
