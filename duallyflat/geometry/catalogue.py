@@ -62,7 +62,8 @@ def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]
             )
         return name
     # Words alone, none of them a variable, were meant as a name.
-    if re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name) and not re.search(r"(\b|\d)[xy]\b", name):
+    has_variable = re.search(r"(\b|\d)([xy]+|theta)[12]?\b| t\b", name)
+    if re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name) and not has_variable:
         raise unknown(what, source, names, ", or type a formula")
     return None
 

@@ -10,7 +10,8 @@ import sympy
 from duallyflat.errors import BadInput
 
 from .arrays import Array
-from .formula import VARIABLES, Expression, Formula, syntax_tree
+from .formula import VARIABLES, Expression, Formula
+from .grammar import syntax_tree
 from .special import steadied
 from .symbolic import Program
 
@@ -31,15 +32,15 @@ def _below(low: ast.expr, high: ast.expr) -> list[Expression]:
 
 def read_domain(text: str, dim: int) -> list[Expression]:
     """The expressions that are positive inside the domain. One interval applies to every variable."""
+    if re.search(r"(?<![<>])=", text):
+        raise BadInput(f"a domain compares with < and > only; {_EXAMPLES}")
     text = re.sub(r"(?<=[)\]]) ?[x×] ?(?=[(\[])|\band\b|&+|;", ",", text)
-    parts = _leaves(syntax_tree(re.sub(r"\b(infinity|oo)\b", "inf", text, flags=re.IGNORECASE)))
+    parts = _leaves(syntax_tree(text))
     pairs = []
-    if parts and all(isinstance(part, ast.Compare) for part in parts):
+    if all(isinstance(part, ast.Compare) for part in parts):
         for chain in (part for part in parts if isinstance(part, ast.Compare)):
             for op, sides in zip(chain.ops, pairwise([chain.left, *chain.comparators]), strict=True):
-                if not isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
-                    raise BadInput(f"a domain compares with < and > only; {_EXAMPLES}")
-                pairs.append(sides if isinstance(op, ast.Lt | ast.LtE) else sides[::-1])
+                pairs.append(sides if isinstance(op, ast.Lt) else sides[::-1])
     elif len(parts) in (2, 2 * dim):
         for name, low, high in zip("xy"[:dim], parts[::2] * dim, parts[1::2] * dim, strict=False):
             pairs += [(low, ast.Name(name)), (ast.Name(name), high)]

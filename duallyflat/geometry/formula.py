@@ -1,36 +1,37 @@
-"""Typed formulas, read from a small grammar into SymPy expressions. The text itself is never run."""
+"""The syntax tree of a typed formula as a SymPy expression, and the conditions under which it is defined."""
 
 import ast
-import math
 import operator
-import re
 from collections.abc import Callable
 from typing import Any
 
 import sympy
 
-from duallyflat.errors import BadInput, unknown
+from duallyflat.errors import BadInput
 
 from .special import absolute
 
 Expression = Any
 VARIABLES = sympy.symbols("x y")
 
-MOST_CHARACTERS = 400
 MOST_NESTING = 12
 _LARGEST_EXACT = 10_000
 
 _NAMES = {"x": VARIABLES[0], "y": VARIABLES[1], "e": sympy.E, "pi": sympy.pi}
-_FUNCTIONS: dict[str, Callable[[Expression], Expression]] = {
+FUNCTIONS: dict[str, Callable[[Expression], Expression]] = {
     **{
         name: getattr(sympy, name)
         for name in ("exp", "log", "sqrt", "sin", "cos", "sinh", "cosh", "tanh", "atan")
     },
     "ln": sympy.log,
+    "log2": lambda x: sympy.log(x, 2),
+    "log10": lambda x: sympy.log(x, 10),
+    "log1p": lambda x: sympy.log(1 + x),
     "abs": absolute,
     "lgamma": lambda x: sympy.loggamma(x.evalf() if x.is_number else x),
     "softplus": lambda x: sympy.log(1 + sympy.exp(x)),
 }
+_LOWER_ENDS = {"log": 0, "ln": 0, "log2": 0, "log10": 0, "log1p": -1, "lgamma": 0, "sqrt": 0}
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -38,28 +39,6 @@ _OPERATORS = {
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
-_SPELLINGS = str.maketrans(
-    {"−": "-", "–": "-", "×": "*", "·": "*", "^": "**", "²": "**2", "³": "**3", "⁴": "**4", "π": "pi"}
-    | {"∞": "inf", "≤": "<", "≥": ">", "{": "(", "}": ")", "[": "(", "]": ")"}
-)
-_NUMBER = r"(?<![\w.])(?>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)"
-
-
-def syntax_tree(text: str) -> ast.expr:
-    """Python's reading of the text, after the usual spellings of mathematics have been rewritten."""
-    if len(text) > MOST_CHARACTERS:
-        raise BadInput(f"the formula has {len(text)} characters; shorten it to {MOST_CHARACTERS}")
-    plain = " ".join(text.lower().translate(_SPELLINGS).split())
-    if odd := re.search(r"[^a-z0-9 .,+\-*/()<>=_]", plain):
-        raise BadInput(f"{odd[0]!r} cannot appear in a formula; use x, y, numbers, functions and + - * / ^")
-    plain = re.sub(rf"\b({'|'.join(_FUNCTIONS)}) ([xy])\b(?! ?\*\*)", r"\1(\2)", plain)  # log x
-    plain = re.sub(rf"({_NUMBER}|\b[xy]\b|\)) ?(?=[a-z(])", r"\1*", plain)  # 2x, x log(x), (a)(b)
-    try:
-        return ast.parse(plain, mode="eval").body
-    except SyntaxError:
-        raise BadInput(
-            f"cannot read {text!r}; check its brackets and operators, as in x*log(x) + x^2/2"
-        ) from None
 
 
 def _tamed(expression: Expression) -> Expression:
@@ -83,37 +62,30 @@ class Formula:
         self.positive: list[Expression] = []
         self.nonzero: list[Expression] = []
         self.expression = self._read(tree, 0)
+        parts = [self.expression, *self.positive, *self.nonzero]
+        self.dim = 2 if any(part.has(VARIABLES[1]) for part in parts) else 1
 
     def _read(self, node: ast.expr, depth: int) -> Expression:
         if depth > MOST_NESTING:
             raise BadInput(f"the formula nests functions and powers over {MOST_NESTING} deep; simplify it")
         match node:
-            case ast.Constant(value=int() | float() as number):
-                exact = isinstance(number, int)
-                return _tamed(
-                    sympy.Integer(number)
-                    if exact
-                    else sympy.Float(number if math.isfinite(number) else "inf")
-                )
+            case ast.Constant(value=int() as whole):
+                return _tamed(sympy.Integer(whole))
+            case ast.Constant(value=float() as decimal):
+                return _tamed(sympy.Float(decimal))
             case ast.Name(id=name) if name in _NAMES:
                 return _NAMES[name]
-            case ast.Name(id=name) if name in _FUNCTIONS:
-                raise BadInput(f"{name} needs its argument in brackets; write {name}(x)")
-            case ast.Name(id=name):
-                raise unknown("name in the formula", name, _NAMES)
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+            case ast.UnaryOp(op=sign, operand=operand):
                 value = self._read(operand, depth + isinstance(operand, ast.UnaryOp))
                 return -value if isinstance(sign, ast.USub) else value
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            case ast.BinOp(left=left, op=op, right=right):
                 depth += isinstance(op, ast.Pow)
                 return self._combine(op, self._read(left, depth), self._read(right, depth))
-            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
-                if name not in _FUNCTIONS:
-                    raise unknown("function", name, _FUNCTIONS)
+            case ast.Call(func=ast.Name(id=name), args=[argument]):
                 value = self._read(argument, depth + 1)
-                if name in ("log", "ln", "lgamma", "sqrt"):
-                    self._require_positive(value, strictly=name != "sqrt")
-                return _tamed(_FUNCTIONS[name](value))
+                if name in _LOWER_ENDS:
+                    self._require_positive(value - _LOWER_ENDS[name], strictly=name != "sqrt")
+                return _tamed(FUNCTIONS[name](value))
         raise BadInput(
             f"{ast.unparse(node)!r} cannot appear in a formula; use x, y, numbers, + - * / ^ and "
             "functions of one argument"

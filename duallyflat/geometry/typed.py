@@ -29,22 +29,15 @@ class TypedFamily(PotentialFamily):
         """A formula has as many variables as it uses and a function has two, unless `dim` says otherwise."""
         # These bring in SymPy, which takes longer to import than all the rest of the geometry.
         from .domain import Domain, read_domain
-        from .formula import VARIABLES, Formula, syntax_tree
+        from .formula import Formula
+        from .grammar import syntax_tree
         from .symbolic import Symbolic
 
         self._function: Symbolic | Sampled
         if isinstance(source, str):
             formula = Formula(syntax_tree(source))
-            needed = (
-                2
-                if any(
-                    part.has(VARIABLES[1])
-                    for part in [formula.expression, *formula.positive, *formula.nonzero]
-                )
-                else 1
-            )
-            self.name, self.dim = " ".join(source.split()), dim or needed
-            if needed > self.dim:
+            self.name, self.dim = " ".join(source.split()), dim or formula.dim
+            if formula.dim > self.dim:
                 raise BadInput(f"{self.name} has two variables; give a formula in x alone")
             self._function = Symbolic(formula.expression, self.dim)
             self._natural = Domain(self.dim, formula.positive, formula.nonzero)

@@ -179,7 +179,7 @@ def test_regions(text, domain, inside, outside):
         ("exp", "0, 1", "its own domain"),
         (3, None, "give a name, a formula or a function"),
         ("lgo(x)", None, "did you mean 'log'"),
-        ("t^2", None, "unknown name"),
+        ("u^2", None, "unknown name"),
         ("x^2 + y^2", None, "in x alone"),
         ("x^2 +", None, "cannot read"),
         ("log(x, 2)", None, "one argument"),
