@@ -1,6 +1,8 @@
 """Exact dually flat geometry: points, curves and numbers, with nothing about drawing."""
 
 from .alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
+from .alternation import Alternation, em
+from .arc import Arc, CriticalPoint
 from .arrays import Array
 from .bernoulli import Bernoulli
 from .beta import Beta
@@ -9,6 +11,7 @@ from .categorical import Categorical
 from .chart import Chart
 from .euclidean import Euclidean
 from .failures import NoSolution
+from .flat import Flat
 from .gamma import Gamma
 from .gaussian import Gaussian
 from .general import PotentialFamily
@@ -17,7 +20,6 @@ from .manifold import Family
 from .matrices import PositiveDefinite
 from .normal import MultivariateNormal
 from .potentials import POTENTIALS, Potential
-from .projection import Alternation, Arc, CriticalPoint, Flat, em
 from .rates import Exponential, Poisson, PositiveMeasures
 from .typed import TypedFamily, TypedPotential
 

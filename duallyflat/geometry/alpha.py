@@ -16,9 +16,9 @@ from .stable import entropy_gap, exp_gap, log_ratio, softmax
 
 def _exponent(alpha: ArrayLike) -> Array:
     """s, moved off 0 by far less than rounding, so that expm1(sx)/s needs no special case."""
-    s = (1 - floats(alpha)) / 2
-    if not (np.abs(s) <= 1e6).all():
+    if not (np.abs(floats(alpha)) <= 1e6).all():
         raise BadInput("alpha is too large or not a number; give one between -1e6 and 1e6")
+    s = (1 - floats(alpha)) / 2
     return np.where(s == 0, 1e-100, s)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .arc import Arc, CriticalPoint
 from .arrays import Array, column, floats, repeated, vector
 from .categorical import Categorical
 from .chart import Chart
-from .projection import Arc, CriticalPoint
 from .stable import softmax
 
 TOSSES = Categorical(3)

@@ -37,7 +37,7 @@ class Euclidean(Family):
         return repeated(0, self._points(p))
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        is_e(kind)
+        is_e(kind)  # refuses an unknown kind
         return inf
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:

@@ -24,9 +24,8 @@ def _spread_change(start: Array, end: Array) -> Array:
     """The change in spread between two shapes."""
     # The slope of a convex function changes by the sum of its two gaps, divided by the step.
     step = end - start
-    return -(remainder_gap(end, start, step) + remainder_gap(start, end, -step)) / np.where(
-        step == 0, 1, step
-    )
+    gaps = remainder_gap(end, start, step) + remainder_gap(start, end, -step)
+    return -gaps / np.where(step == 0, 1, step)
 
 
 class Gamma(PositivePair):

@@ -86,7 +86,7 @@ class Family(ABC):
         return self._points(point)
 
     def require_convex(self, points: ArrayLike) -> None:  # noqa: B027
-        """Refuse points where the potential is not strictly convex. A built-in family has none."""
+        """Refuse points where the potential bends downwards or overflows. A built-in family has none."""
 
     # The two flat charts
 

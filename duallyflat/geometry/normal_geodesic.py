@@ -31,9 +31,8 @@ def shifted(mean: Array) -> tuple[Moments, float]:
 
     def moments(t: Array) -> tuple[Array, Array]:
         points = along(t)
-        return points[..., :1] * unit, np.eye(len(mean)) + column(points[..., 1:] ** 2 - 1) * np.outer(
-            unit, unit
-        )
+        widening = column(points[..., 1:] ** 2 - 1) * np.outer(unit, unit)
+        return points[..., :1] * unit, np.eye(len(mean)) + widening
 
     return moments, along.length
 

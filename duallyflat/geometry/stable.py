@@ -82,6 +82,7 @@ def integrated(direct: Array, terms: Array, integrand: Callable[[Array, Mask], A
     return result[()]
 
 
+# SciPy has these too, but scipy.special takes as long to import as all of the geometry.
 def sigmoid(x: Array) -> Array:
     return np.exp(np.minimum(x, 0)) / (1 + np.exp(-np.abs(x)))
 

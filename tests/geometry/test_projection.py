@@ -73,7 +73,8 @@ def test_an_arc_and_the_flat_line_it_traces_agree():
     line, p = Flat(TRIANGLE, BINOMIALS([0.3, 0.6]), "e"), (0.55, 0.02, 0.43)
     for kind in ("e", "m"):
         assert_allclose(line.project(p, kind), BINOMIALS.project(p, kind), 1e-9)
-    assert summary(line.arc().critical_points(p, "e"))[1] == ["minimum", "maximum", "minimum"]
+    traced = Arc(TRIANGLE, lambda u: line(u[:, None]), (-8, 8), tangent=line.tangent)
+    assert summary(traced.critical_points(p, "e"))[1] == ["minimum", "maximum", "minimum"]
 
 
 @pytest.mark.parametrize("angle", [0, 1, np.pi])
