@@ -17,6 +17,7 @@ SQUARE = Floor.rectangle((-1, 1), (-1, 1))
 GRAPHS = {
     "saddle": Graph(lambda p: p[..., 0] * p[..., 1], SQUARE),
     "bowl": Graph(lambda p: 1.2 * p[..., 0] ** 2 + 0.5 * p[..., 1] ** 2 - 0.5, Floor.circle(1)),
+    "hull": Graph(lambda p: p**2 @ (0.4, 1) - 0.5, Floor(np.zeros(2), np.eye(2), disc=0.4)),
     "convex": Graph(lambda p: np.log1p(np.exp(3 * p).sum(axis=-1)) / 2 - 1, SQUARE),
 }
 each_graph = pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
@@ -30,7 +31,7 @@ def random_camera(rng):
 def marched(graph, camera, points, start=1e-4):
     """How many times the ray from each point goes through the graph."""
     rays = points[:, None] + np.linspace(start, 6, 3000)[:, None] * camera.toward
-    over = np.linalg.norm(rays[..., :2], 2 if graph.floor.disc else np.inf, axis=-1) < 1
+    over = (np.abs(rays[..., 0]) < 1) & (rays[..., :2] ** 2 @ (graph.floor.disc, 1) < 1)
     above = rays[..., 2] > graph.height(rays[..., :2])
     return ((above[:, 1:] != above[:, :-1]) & over[:, 1:] & over[:, :-1]).sum(axis=1)
 
@@ -105,7 +106,23 @@ def test_points_and_arrowheads_say_when_they_are_behind():
 
 def test_shading_stays_in_its_panel_and_keeps_its_holes():
     view = Viewport((-0.8, 0.8), (-0.8, 0.8), Box(0, 0, 100, 100))
-    ring = shapes_of(Shade(Sphere().shading(Camera(0, 0))), view, VIDEO)[8]
+    circle = vector(np.cos(TURN), np.sin(TURN))
+    (ring,) = shapes_of(Shade([[circle, 0.3 * circle[::-1]]]), view, VIDEO)
     assert view.box.holds(np.vstack(ring.polygons)).all()
     assert Path(ring.polygons[0]).contains_point((45, 55))
     assert windings(ring.polygons, np.array([[45, 55], [85, 20]])).tolist() == [0, 1]
+
+
+def test_the_near_wall_of_a_bowl_is_shaded_more_than_the_far_one():
+    bowl, camera = GRAPHS["bowl"], Camera(0, 25)
+    walls = camera(bowl.above([(0.9, 0), (-0.9, 0)]))
+    near, far = sum(windings(layer, walls) != 0 for layer in bowl.shading(camera))
+    assert near > far + 3 > 3
+
+
+@each_graph
+def test_the_rim_is_closed_and_the_mesh_ends_on_it(graph):
+    ends = np.vstack([graph.rim.reshape(-1, 3), graph.mesh[:, [0, -1]].reshape(-1, 3)])
+    assert np.maximum(ends[:, 0] ** 2, ends[:, :2] ** 2 @ (graph.floor.disc, 1)) == pytest.approx(1)
+    tips = graph.rim[:, [0, -1]].reshape(-1, 3)
+    assert ((np.abs(tips[:, None] - tips).max(axis=-1) < 1e-7).sum(axis=1) == 2).all()

@@ -1,5 +1,6 @@
 """Parallel projection from space to the page."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,7 +35,7 @@ class Camera:
 
     def orbit(self, start: float = 0, stop: float = 360) -> list["Camera"]:
         """The cameras that a turn passes through, for `window`."""
-        return [self.turned(by) for by in np.linspace(start, stop, 37)]
+        return [self.turned(by) for by in np.linspace(start, stop, 1 + math.ceil(abs(stop - start) / 5))]
 
     @cached_property
     def scale(self) -> Array:

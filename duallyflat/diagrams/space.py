@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.cameras import Camera
 from duallyflat.diagrams.marks import Dash, Label, Marks, Point, Shade, Shape, Size, Strands, Weight
-from duallyflat.diagrams.surfaces import Surface
+from duallyflat.diagrams.surfaces import Surface, subdivided
 from duallyflat.diagrams.themes import Role
 from duallyflat.geometry.arrays import Array, between, floats
 
@@ -102,7 +102,9 @@ class Space:
         """The parts that are seen and those that are hidden, projected."""
         if not lines.size:
             return [], []
-        lines = _finer(lines.reshape(-1, *lines.shape[-2:]))
+        lines = lines.reshape(-1, *lines.shape[-2:])
+        if (cuts := _FEWEST_STEPS // (lines.shape[1] - 1)) > 1:
+            lines = subdivided(lines, cuts)
         length, points = lines.shape[1], lines.reshape(-1, 3)
         hidden, seen_at = self.surface.hides(points, self.camera), self.camera(points)
         changes = np.flatnonzero(hidden[:-1] != hidden[1:]) + 1
@@ -120,11 +122,3 @@ class Space:
             part = np.concatenate([edges.get(start, none), seen_at[start:stop], edges.get(stop, none)])
             parts[int(hidden[start])].append(part)
         return parts
-
-
-def _finer(lines: Array) -> Array:
-    cuts = _FEWEST_STEPS // (lines.shape[1] - 1)
-    if cuts < 2:
-        return lines
-    inner = between(lines[:, :-1, None], lines[:, 1:, None], np.arange(cuts) / cuts)
-    return np.concatenate([inner.reshape(len(lines), -1, 3), lines[:, -1:]], axis=1)

@@ -1,14 +1,14 @@
 """Surfaces in space: what each hides from a camera, its outline, its mesh and its shading.
 
 Shading is a pile of faint regions, one inside another, so it has no seams. The regions cover only what
-can be seen, so nothing depends on the order in which they are painted.
+can be seen, so nothing depends on the order in which they are painted. More layers are darker on white
+and lighter on black, so they stand for nearness, which reads the same way in both, and not for shadow.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -27,14 +27,22 @@ _PACKING = "ChunkCombinedOffset"
 TURN = np.linspace(0, 2 * np.pi, 109)
 _SKIN = 2e-3  # of the box; a point this near a surface is on it, as the chords of a curve on it are
 _STEP = 1e-6
-_LIGHT = np.array([-0.55, 0.65, 0.52])  # right, up and toward the viewer
-_BRIGHTNESSES = np.linspace(0.2, 0.97, 9)
+_ASIDE = np.array([0.6, -0.3, 0.74])  # where a sphere is shaded most; in print it is lit from the far side
+_TONES = np.linspace(0.06, 0.94, 10)
 _ALONG_A_RAY = np.linspace(0, 1, 9)
 _PROBES = np.linspace(0, 1, 129)
 
 # Closer together near the rim, where what is hidden changes fastest.
 _EVEN = np.linspace(-1, 1, 35)
 _NODES = (_EVEN + np.sin(np.pi / 2 * _EVEN)) / 2
+
+
+def subdivided(lines: Array, cuts: int) -> Array:
+    """Lines (..., n, d) with each step cut into so many."""
+    inner = between(lines[..., :-1, None, :], lines[..., 1:, None, :], np.arange(cuts) / cuts)
+    return np.concatenate(
+        [inner.reshape(*lines.shape[:-2], -1, lines.shape[-1]), lines[..., -1:, :]], axis=-2
+    )
 
 
 class Surface(ABC):
@@ -44,7 +52,7 @@ class Surface(ABC):
 
     @abstractmethod
     def shading(self, camera: Camera) -> Layers:
-        """In the panel's coordinates. The first layer is all that is seen; lit parts have fewest layers."""
+        """In the panel's coordinates. The first layer is all that is seen; near parts have most layers."""
 
     @abstractmethod
     def folds(self, camera: Camera) -> list[Array]:
@@ -70,25 +78,14 @@ class Sphere(Surface):
         return inside | ((nearness < 0) & (on | (squared - nearness**2 < 1)))
 
     def shading(self, camera: Camera) -> Layers:
-        (outline,) = self.folds(camera)
-        shares = np.linspace(0.05, 0.95, 10)
-        lit = [
-            0.5 * share * _LIGHT[:2] + (1 - share) ** 0.6 * (1 - 0.2 * share) * outline for share in shares
-        ]
-        return [[outline], *([outline, patch[::-2]] for patch in lit)]
+        return [self.folds(camera), *(_band(_ASIDE, tone, 2) for tone in _TONES)]
 
     def folds(self, camera: Camera) -> list[Array]:
         return [xy(np.cos(TURN), np.sin(TURN))]
 
     def zone(self, low: float, high: float, camera: Camera) -> list[Array]:
         """What is seen of it between two heights, as polygons in the panel's coordinates."""
-        aside = column(np.linspace(0, np.pi / 2, 25))
-        x, y = np.sin(aside) * np.cos(TURN), np.sin(aside) * np.sin(TURN)
-        heights = vector(x, y, np.cos(aside)) @ camera.frame[:, 2]
-        (points,), (cuts,) = cast(
-            _Packed, contour_generator(x, y, heights, fill_type=_PACKING).filled(low, high)
-        )
-        return [] if points is None else np.split(points, cuts[1:-1].tolist())
+        return _band(camera.frame[:, 2], low, high)
 
     @property
     def rim(self) -> Array:
@@ -105,13 +102,29 @@ class Sphere(Surface):
         )
 
 
+def _band(axis: Array, low: float, high: float) -> list[Array]:
+    """The near side of the unit sphere between two levels along an axis (right, up, toward the viewer)."""
+    aside = column(np.linspace(0, np.pi / 2, 25))
+    x, y = np.sin(aside) * np.cos(TURN), np.sin(aside) * np.sin(TURN)
+    contours = contour_generator(x, y, vector(x, y, np.cos(aside)) @ axis, fill_type=_PACKING)
+    return _pieces(contours.filled(low, high))
+
+
+def _pieces(packed: object) -> list[Array]:
+    (points,), (cuts,) = cast(_Packed, packed)
+    return [] if points is None else np.split(points, cuts[1:-1].tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class Floor:
-    """The points `centre + (u, v) @ arms`, for (u, v) in the square from -1 to 1, or in its `disc`."""
+    """The points `centre + (u, v) @ arms` with u² ≤ 1 and `disc` u² + v² ≤ 1.
+
+    So (u, v) is in a square when `disc` is 0, in a disc when it is 1, and in a barrel in between.
+    """
 
     centre: Array
     arms: Array
-    disc: bool = False
+    disc: float = 0
 
     @classmethod
     def rectangle(cls, x: Interval, y: Interval) -> "Floor":
@@ -119,7 +132,7 @@ class Floor:
 
     @classmethod
     def circle(cls, radius: float) -> "Floor":
-        return cls(np.zeros(2), radius * np.eye(2), disc=True)
+        return cls(np.zeros(2), radius * np.eye(2), disc=1)
 
     def at(self, u: ArrayLike, v: ArrayLike) -> Array:
         return self.centre + xy(u, v) @ self.arms
@@ -127,20 +140,22 @@ class Floor:
     @cached_property
     def nodes(self) -> Array:
         """A grid (n, n, 2) that fills it."""
-        u, v = np.meshgrid(_NODES, _NODES)
-        return self.at(u * np.sqrt(1 - v * v / 2), v * np.sqrt(1 - u * u / 2)) if self.disc else self.at(u, v)
+        u, v = np.meshgrid(_NODES + self.disc * (_NODES - _EVEN), _NODES)
+        return self.at(u, v * self.half_width(u))
+
+    def half_width(self, u: Array) -> Array:
+        return np.sqrt(np.maximum(1 - self.disc * u * u, 0))
 
     def crossing(self, starts: Array, direction: Array) -> tuple[Array, Array]:
         """The times at which lines enter and leave. One that misses leaves no later than it enters."""
         at, step = (starts - self.centre) @ self._inverse, direction @ self._inverse
         step = np.where(np.abs(step) < 1e-12, 1e-12, step)
-        if self.disc:
-            middle = -(at @ step) / (step @ step)
-            half = np.sqrt(np.maximum(middle**2 + (1 - total(at * at)) / (step @ step), 0))
-            return middle - half, middle + half
-        middle, half = -at / step, 1 / np.abs(step)
-        enters, leaves = middle - half, middle + half
-        return np.maximum(enters[..., 0], enters[..., 1]), np.minimum(leaves[..., 0], leaves[..., 1])
+        weights = np.array([self.disc, 1])
+        speed = step**2 @ weights
+        middle = -(at @ (weights * step)) / speed
+        half = np.sqrt(np.maximum(1 - self.disc * (at @ (step[1], -step[0])) ** 2 / speed, 0) / speed)
+        level, reach = -at[..., 0] / step[0], 1 / abs(step[0])
+        return np.maximum(middle - half, level - reach), np.minimum(middle + half, level + reach)
 
     @cached_property
     def _inverse(self) -> Array:
@@ -170,17 +185,24 @@ class Graph(Surface):
 
     @cached_property
     def rim(self) -> Array:
-        if self.floor.disc:
-            return self.above(self.floor.at(np.cos(TURN), np.sin(TURN)))[None]
-        corners = self.floor.at([-1, 1, 1, -1], [-1, -1, 1, 1])
-        return self._sections(corners, np.roll(corners, -1, axis=0), 49)
+        corners = self.floor.at([-1, 1, 1, -1], self.floor.half_width(np.ones(1)) * [-1, -1, 1, 1])
+        if not self.floor.disc:
+            return self._sections(corners, np.roll(corners, -1, axis=0), 49)
+        u = np.cos(TURN[: len(TURN) // 2 + 1])
+        sides = self.above(self.floor.at(u, self.floor.half_width(u) * [[1], [-1]]))
+        if self.floor.disc == 1:
+            return sides
+        return np.vstack([sides, self._sections(corners[[1, 3]], corners[[2, 0]], len(u))])
 
     @cached_property
     def mesh(self) -> Array:
-        levels = np.linspace(-1, 1, self.cells + 1)[1:-1]
-        half = np.sqrt(1 - levels**2 * self.floor.disc)
+        floor, levels = self.floor, np.linspace(-1, 1, self.cells + 1)[1:-1]
+        wide, long = (
+            floor.half_width(levels),
+            np.sqrt((1 - levels**2) / np.maximum(floor.disc, 1 - levels**2)),
+        )
         starts, stops = (
-            np.vstack([self.floor.at(levels, end), self.floor.at(end, levels)]) for end in (-half, half)
+            np.vstack([floor.at(levels, way * wide), floor.at(way * long, levels)]) for way in (-1, 1)
         )
         return self._sections(starts, stops, 31)
 
@@ -232,17 +254,25 @@ class Graph(Surface):
         tangent = normals @ camera.frame[2]
         reach = np.maximum(self.floor.crossing(self.floor.nodes, camera.toward[:2])[1], _STEP)
         secant = self._clearance(self.nodes, column(reach), camera)[..., 0] / reach
-        # Positive exactly where the surface is seen. It fades into the shadow of whatever is in front.
-        seen = np.tanh(6 * secant * tangent / (tangent**2 + 1e-12))
-        lit = np.sign(tangent) * (normals @ (_LIGHT @ camera.frame)) / lengths
-        brightness = seen * np.tanh(3 * np.abs(tangent) / lengths) * (0.6 + 0.4 * lit)
-        contours = self._contours(brightness)
-        layers = [cast(_Packed, contours.filled(0, most)) for most in (2, *_BRIGHTNESSES)]
-        return self._unpacked(layers, camera)
+        # Positive exactly where the surface is seen. It fades away beside whatever is in front.
+        seen = np.tanh(6 * secant * tangent / (tangent**2 + 1e-12)) * np.tanh(6 * np.abs(tangent) / lengths)
+        nearness = (self.nodes * camera.scale) @ camera.frame[2]
+        nearness = (nearness - nearness.min()) / (np.ptp(nearness) or 1)
+        aside = np.sign(tangent) * (normals @ camera.frame[0]) / lengths
+        contours = self._contours(seen * (0.25 + 0.7 * nearness + 0.22 * aside))
+        layers = [_pieces(contours.filled(least, 2)) for least in (0, *_TONES)]
+        polygons = [polygon for layer in layers for polygon in layer]
+        if not polygons:
+            return [[]]
+        # They are lifted from the floor all at once, since a height can be dear.
+        ends = np.cumsum([len(polygon) for polygon in polygons])
+        lifted = iter(np.split(camera(self.above(np.vstack(polygons))), ends))
+        return [[next(lifted) for _ in layer] for layer in layers if layer]
 
     def folds(self, camera: Camera) -> list[Array]:
         contours = self._contours(self._normals @ camera.toward)
-        return self._unpacked([cast(_Packed, contours.lines(0))], camera)[0]
+        # A fold is nearly straight on the floor, but bends with the surface, so it takes more points.
+        return [camera(self.above(subdivided(line, 2))) for line in _pieces(contours.lines(0))]
 
     def _contours(self, values: Array) -> ContourGenerator:
         x, y = self.floor.nodes.T
@@ -255,15 +285,3 @@ class Graph(Surface):
         ahead, behind = (self.height(self.floor.nodes[..., None, :] + way * steps) for way in (1, -1))
         slopes = (ahead - behind) @ np.linalg.inv(2 * steps).T
         return vector(-slopes[..., 0], -slopes[..., 1], 1)
-
-    def _unpacked(self, layers: list[_Packed], camera: Camera) -> Layers:
-        """contourpy's lines on the floor, lifted to the surface and projected all at once."""
-        found = [(points, cuts) for (points,), (cuts,) in layers if points is not None]
-        if not found:
-            return [[]]
-        seen = camera(self.above(np.vstack([points for points, _ in found])))
-        starts = np.cumsum([0, *(len(points) for points, _ in found)])
-        return [
-            [seen[a:b] for a, b in pairwise((start + cuts).tolist())]
-            for start, (_, cuts) in zip(starts, found, strict=False)
-        ]
