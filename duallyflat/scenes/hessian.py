@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 
 from duallyflat.diagrams.topics import hessian
-from duallyflat.diagrams.topics.hessian import CURVATURE, EIGENVALUES, FORM, SWING
+from duallyflat.diagrams.topics.hessian import CURVATURE, EIGENVALUES, ENDWISE, FORM
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, jump, show, sweep
 
 _ENTRIES = r"$(a,\,b,\,c) = (\val{a},\ \val{b},\ \val{c})$"
 _SLICE = rf"$\gap{{{CURVATURE} = \val{{curvature}}}}$"
 _SPECTRUM = rf"{_ENTRIES}$\qquad${EIGENVALUES}"
+_ROW = (6, 5)
 
 
 class Hessian(DiagramScene[hessian.Hessian]):
@@ -20,7 +21,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
     @classmethod
     def pose(cls, topic: hessian.Hessian) -> dict[str, float]:
         first, second = topic.form.eigenvalues
-        view = {"turn": -SWING, "room": 0, "plane": 0.55}
+        view = {"turn": -10, "room": 0, "plane": 0.55}
         return {"first": first, "second": second, "angle": 0, "traced": 0} | view
 
     @classmethod
@@ -33,14 +34,14 @@ class Hessian(DiagramScene[hessian.Hessian]):
             show("surface", "tangent", seconds=0),
             arrange("surface"),
             formula(rf"step $d$:$\quad {FORM} = a\,d_1^2 + 2b\,d_1 d_2 + c\,d_2^2,\quad${_ENTRIES}"),
-            sweep(4.5, turn=SWING / 2),
+            sweep(4.5, turn=25),
             say="Up close, a smooth function is its tangent plane plus a quadratic. "
             "The Hessian, its matrix of second derivatives, gives that quadratic.",
         )
         yield beat(
             r"Each \gap{slice} through the centre has its own curvature.",
             sweep(0.5, plane=0),
-            arrange("surface", "curvature"),
+            arrange("surface", "curvature", widths=_ROW),
             show("slice", "profile"),
             formula(r"along a unit vector $\gap{u}$, it is " + _SLICE),
             sweep(5.5, angle=180, traced=180, turn=0),
@@ -62,9 +63,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
             r"When both are positive, the \fisher{steps of length 1} form an ellipse.",
             hide("slice"),
             formula(rf"squared length ${FORM}\qquad${EIGENVALUES}"),
-            sweep(0.8, room=0 if topic.is_bowl else 1),
-            sweep(2, first=bowl[0], second=bowl[1]),
-            arrange("surface", "steps"),
+            arrange("surface", "steps", widths=_ROW),
+            sweep(2, first=bowl[0], second=bowl[1], turn=0),
             draw("unit", seconds=1.6),
             hold(1),
             formula(
@@ -76,9 +76,8 @@ class Hessian(DiagramScene[hessian.Hessian]):
         )
         yield beat(
             r"Lower $\lambda_1$ to zero, and steps along the trough have no length.",
-            arrange("surface", "steps", "curvature"),
             formula(_SPECTRUM),
-            sweep(4.5, first=0, room=1),
+            sweep(4.5, first=0, turn=ENDWISE),
             hold(0.6),
             say="Now flatten the gentler direction. The ellipse stretches until it opens into two lines, "
             "and we can walk along the trough without covering any length at all.",
@@ -88,15 +87,18 @@ class Hessian(DiagramScene[hessian.Hessian]):
             formula(_SPECTRUM),
             show("falling", seconds=0),
             sweep(3.5, first=-bowl[0]),
-            sweep(2.5, turn=-SWING),
+            sweep(2.5, turn=ENDWISE - 10),
             say="Keep going, and that direction curves downward. "
             "In the shaded wedges a step's squared length is negative, "
             "which no ruler could ever report.",
         )
         yield beat(
             "Only a bowl gives every step a positive length, as a metric must.",
+            jump(room=1),
+            arrange("surface", "curvature", widths=_ROW),
             formula(_SPECTRUM),
-            sweep(4, first=first, second=second, turn=0, room=0),
+            sweep(4, first=first, second=second, turn=topic.turn),
+            sweep(0.8, room=0),
             say="So to measure lengths, a Hessian must curve upward in every direction. "
             "That is what positive definite means, and it is why we want convex functions.",
         )

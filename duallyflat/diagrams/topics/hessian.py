@@ -8,7 +8,7 @@ import numpy as np
 
 from duallyflat.diagrams.angles import degrees
 from duallyflat.diagrams.cameras import Camera, window
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.marks import (
     ABOVE,
     BELOW,
@@ -18,7 +18,7 @@ from duallyflat.diagrams.marks import (
     Marks,
     Point,
     Polyline,
-    Region,
+    Shade,
     Shape,
     between,
     xy,
@@ -34,9 +34,10 @@ from duallyflat.geometry.quadratic import QuadraticForm
 
 ORDER = 16
 
-SWING = 40  # degrees that the camera may turn either way
+ENDWISE = -20  # the turn that looks into the open end of a trough or a saddle
 EIGENVALUES = r"$\lambda_1 = \val{first},\ \lambda_2 = \val{second}$"
 FORM, CURVATURE = r"d^{\mathrm{T}}Hd", r"u^{\mathrm{T}}Hu"
+_CLOSED = ("bowl", "hill")  # the shapes that have a level rim
 _SMALLEST = 1e-12
 _RIM = 1.3  # the length of the steps at the edge of the surface, when it is a bowl
 _SHAPES: tuple[Shape, Shape] = ("square", "triangle")
@@ -44,6 +45,19 @@ _ACROSS = np.linspace(-1, 1, 65)
 _ANGLES = Axis(
     (0, 180), r"\mathrm{direction\ of}\ u", tuple((at, rf"${degrees(at)}$") for at in (0, 90, 180))
 )
+
+
+def _wedges(start: float, stop: float, half: float) -> Marks:
+    """The steps between two angles, and their opposites, out to the sides of a square."""
+    fan = np.linspace(start, stop, 129)
+    rays = xy(np.cos(fan), np.sin(fan))
+    ends = half * rays / column(np.abs(rays).max(axis=1))
+    wedge = np.vstack([(0, 0), ends, (0, 0)])
+    marks: Marks = {"falling.shade": Shade([[wedge, -wedge]], "cross", 0.08)}
+    if stop - start < 3.14:
+        marks["falling"] = Polyline(ends[[0, -1], None] * [[-1], [1]], role="cross", weight="hair")
+    inside = 0.8 * ends[[40, 88, 64]]
+    return marks | {"falling.label": Label("negative", [*inside, *-inside], "cross", size="tick")}
 
 
 class Hessian(Topic):
@@ -63,21 +77,19 @@ class Hessian(Topic):
         self._scale = float(sizes.max()) or 1.0
         self.bowl = np.where(sizes < self._scale / 25, self._scale / 3, sizes)
         self._arms = _RIM / np.sqrt(self.bowl)
-        self._floor = Floor(np.zeros(2), column(self._arms) * self.form.directions, disc=True)
         self._reach = reach = float(self._arms.max())
         rim = _RIM**2 / 2
         box = ((-reach, reach), (-reach, reach), (-rim, rim))
-        self._camera = Camera(np.degrees(self.form.angle) - 125, 24, box, tallness=0.9)
-        own, bowl, saddle = (
-            self._graph(replace(self.form, eigenvalues=(first, second))).nodes[::3, ::3]
-            for first, second in np.array([self.form.eigenvalues, self.bowl, self.bowl * (-1, 1)])
-        )
-        orbit = self._camera.orbit(-SWING, SWING)
-        self._windows = [window(each, orbit, 0.05, aspect=1) for each in (own, [own, bowl, saddle])]
-        self.is_bowl = bool(np.array_equal(self.bowl, self.form.eigenvalues))
+        self._camera = Camera(np.degrees(self.form.angle) - 128, 26, box, tallness=0.8)
+        self.turn = 0 if self.form.shape in _CLOSED else ENDWISE
 
+    @reused
     def _graph(self, form: QuadraticForm) -> Graph:
-        return Graph(lambda steps: form(steps) / 2, self._floor)
+        """A bowl is cut off at a level rim. As it flattens, that rim opens out into two straight edges."""
+        shares = np.abs(form.eigenvalues) / self.bowl
+        disc = float(shares.min()) if form.shape in _CLOSED else 0
+        floor = Floor(np.zeros(2), column(self._arms) * form.directions, disc)
+        return Graph(lambda steps: form(steps) / 2, floor)
 
     def diagram(
         self,
@@ -90,30 +102,31 @@ class Hessian(Topic):
         plane: float = 0,
     ) -> Diagram:
         """`first` and `second` are the eigenvalues. The direction u is at `angle` degrees, and its curvature
-        has been `traced` up to so many. The camera has made a `turn`, and `room` for a bowl and a saddle.
+        has been `traced` up to so many. The camera has made a `turn`, and the graph `room` for a saddle.
         The tangent `plane` reaches that share of the way to the rim."""
         form = replace(self.form, eigenvalues=(first, second))
         u = xy(np.cos(np.radians(angle)), np.sin(np.radians(angle)))
         curvature = float(form(u))
         panels = {
-            "surface": self._surface(form, u, turn, room, plane),
+            "surface": self._surface(form, u, turn, plane),
             "steps": self._steps(form),
-            "curvature": self._curvature(form, angle, curvature, traced),
+            "curvature": self._curvature(form, angle, curvature, traced, room),
         }
         shown = dict(zip("abc", form.matrix[np.triu_indices(2)], strict=True))
         shown |= {"first": first, "second": second, "curvature": curvature}
         return Diagram(panels, {name: readout(value, self._scale) for name, value in shown.items()})
 
-    def _surface(self, form: QuadraticForm, u: Array, turn: float, room: float, plane: float) -> Panel:
+    def _surface(self, form: QuadraticForm, u: Array, turn: float, plane: float) -> Panel:
         space, graph, marks = self._body(form, turn)
-        edge = u / np.hypot(*(form.directions @ u / self._arms))
+        edge = u * graph.floor.crossing(np.zeros(2), u)[1]
         cut = graph.above(column(_ACROSS) * edge)
         marks = marks | {"slice": space.line(cut, "gap"), "slice.label": space.label("$u$", cut[-1], "gap")}
         if plane:
             marks |= space.plane(
-                "tangent", (0, 0, 0), np.pad(plane * self._floor.arms, ((0, 0), (0, 1))), "muted"
+                "tangent", (0, 0, 0), np.pad(plane * graph.floor.arms, ((0, 0), (0, 1))), "muted"
             )
-        view = self._windows[0].toward(self._windows[1], room)
+        sheet = np.pad(plane * graph.floor.at([-1, -1, 1, 1], [-1, 1, -1, 1]), ((0, 0), (0, 1)))
+        view = window(np.vstack([*graph.nodes, sheet]), [space.camera], 0.085, aspect=1.25 + plane)
         return view.panel(rf"$\frac{{1}}{{2}}\,{FORM}$: a {form.shape}", marks)
 
     @reused
@@ -121,12 +134,19 @@ class Hessian(Topic):
         graph = self._graph(form)
         space = Space(self._camera.turned(turn), graph)
         marks = space.body("surface", "e")
-        sections = graph.above(column(_ACROSS) * self._floor.arms[:, None])
+        sections = graph.above(column(_ACROSS) * graph.floor.arms[:, None])
+        # Each name goes at the end that is on the outline, and outside it.
+        named = sections[[0, 1], [0, 0 if form.eigenvalues[1] < 0 else -1]]
+        sides = 215, 315 if form.eigenvalues[1] < 0 else 110
         for index, ends in enumerate(sections[:, [0, -1]]):
             marks[f"eigen.{index}.section"] = space.line(sections[index], "ink", "thin")
             marks |= {f"eigen.{index}.{n}": space.point(end, _SHAPES[index]) for n, end in enumerate(ends)}
-            marks[f"eigen.{index}.label"] = space.label(rf"$\lambda_{index + 1}$", ends)
-        if len(half := form.unit_steps(_ACROSS, self._arms)):
+            marks[f"eigen.{index}.label"] = space.label(
+                rf"$\lambda_{index + 1}$", named[index], side=sides[index]
+            )
+        if form.eigenvalues[1] * self._arms[1] ** 2 > 1:
+            half = form.unit_steps(np.linspace(-1, 1, 161), 1.42 * self._arms)
+            half = half[(np.abs(half @ form.directions.T) <= self._arms).all(axis=1)]
             marks["unit"] = space.line(graph.above([half, -half]), "fisher", dash="solid")
         return space, graph, marks
 
@@ -152,9 +172,7 @@ class Hessian(Topic):
                 marks[name] = Point([tip, -tip], _SHAPES[index])
                 marks[f"{name}.label"] = Label(rf"$\lambda_{index + 1}$", [tip, -tip])
         if form.falling:
-            fan = np.linspace(*form.falling, 9)
-            wedge = np.vstack([(0, 0), far * xy(np.cos(fan), np.sin(fan))])
-            marks["falling"] = Region(Polyline([wedge, -wedge], role="cross"), edged=False)
+            marks |= _wedges(*form.falling, half)
         limits = Axis((-half, half), shown=False)
         steps = "steps" if max(form.eigenvalues) > 0 else "no steps"
         return Panel(rf"\fisher{{{steps} with ${FORM} = 1$}}", limits, limits, marks, aspect=1)
@@ -169,8 +187,14 @@ class Hessian(Topic):
             marks[f"backdrop.axes.{index}"] = Label(f"$d_{index}$", tip, "muted", size="tick")
         return marks
 
-    def _curvature(self, form: QuadraticForm, angle: float, curvature: float, traced: float) -> Panel:
-        limits = framing(self.form.eigenvalues, self.bowl, -self.bowl[0], margin=0.17)
+    def _curvature(
+        self, form: QuadraticForm, angle: float, curvature: float, traced: float, room: float
+    ) -> Panel:
+        own = np.array(self.form.eigenvalues)
+        low, high = own + room * (np.array([min(own[0], -self.bowl[0]), max(self.bowl)]) - own)
+        # Zero stays in view, and there is room for a name beyond each eigenvalue.
+        pad = 0.17 * max(high - low, self._scale)
+        limits = (min(low - pad, -0.3 * pad), max(high + pad, 0.3 * pad))
         marks = self._profile(form, traced) | {"slice": Point(xy(angle, curvature), "ring", "gap")}
         return Panel(rf"\gap{{curvature ${CURVATURE}$}}", _ANGLES, Axis(limits), marks, aspect=1)
 
@@ -184,9 +208,9 @@ class Hessian(Topic):
             "profile": Curve(trace, between(0, traced), role="gap"),
         }
         if form.falling:
-            spans = np.degrees(np.linspace(*form.falling, 33)) - column([0, 180, 360, -180])
-            dips = trace(spans.ravel()).reshape(len(spans), -1, 2)
-            marks["falling"] = Region(Polyline(dips, role="cross"), edged=False, floor=0)
+            angles = np.arange(181.0)
+            dips = np.vstack([(0, 0), np.minimum(trace(angles), (180, 0)), (180, 0), (0, 0)])
+            marks["falling"] = Shade([[dips]], "cross", 0.12)
         for index, value in enumerate(form.eigenvalues):
             at = xy((np.degrees(form.angle) + 90 * index) % 180, value)
             side = ABOVE if value == max(form.eigenvalues) else BELOW
@@ -195,19 +219,15 @@ class Hessian(Topic):
         return marks
 
     def figure(self) -> Diagram:
-        footer = [rf"$H$: $(a,\,b,\,c) = {vector(self.params['matrix'])}$", f"eigenvalues {EIGENVALUES}"]
-        footer += [r"half-axes $1/\sqrt{\lambda}$"] if self.form.shape == "bowl" else []
-        footer += ["shaded: negative"] if self.form.falling else []
-        diagram = self.diagram(*self.form.eigenvalues)
-        space, graph, _ = self._body(self.form, 0)
-        surface, close_up = diagram.panels["surface"], window(graph.nodes, [space.camera], 0.09, aspect=1.2)
-        diagram.panels["surface"] = close_up.panel(surface.title, surface.marks)
+        footer = [rf"$H$: $(a,\,b,\,c) = {vector(self.params['matrix'])}$", EIGENVALUES]
+        diagram = self.diagram(*self.form.eigenvalues, turn=self.turn)
         return diagram.for_print(*diagram.panels, without=["slice"], footer=footer)
 
     def caption(self) -> str:
         return (
             f"The matrix $H$ has rows $(a, b)$ and $(b, c)$, and its graph is a {self.form.shape}. "
             "The thick curve on it and in the second panel joins any steps $d$ of length 1. Squares and "
-            "triangles mark the eigen-directions. The last panel gives the curvature along each unit "
+            r"triangles mark the eigen-directions; a half-axis is $1/\sqrt{\lambda}$ long. "
+            "The last panel gives the curvature along each unit "
             "vector $u$; its extremes are the eigenvalues. Directions in which it is negative are shaded."
         )
