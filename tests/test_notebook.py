@@ -48,9 +48,11 @@ for _ in range(2):
 
 
 @pytest.mark.slow
-def test_a_figure_shows_once_and_sharp_with_or_without_the_inline_backend():
+def test_a_figure_shows_once_and_sharp_with_or_without_pyplot():
     env = os.environ | {"IPYTHONDIR": "."}
-    assert subprocess.check_output([sys.executable, "-c", SESSION], env=env) == b"975 488 False\n" * 2
+    assert (
+        subprocess.check_output([sys.executable, "-c", SESSION], env=env) == b"975 488 False\n975 488 True\n"
+    )
 
 
 def test_a_rendered_still_shows():

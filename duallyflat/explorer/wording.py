@@ -39,7 +39,8 @@ def _run(piece: str) -> Run:
     # Few fonts have all of Unicode's small letters.
     if tag := {"<sub>": "sub", "<super>": "sup"}.get(unicodedata.decomposition(piece[0]).split(" ")[0]):
         return tag, unicodedata.normalize("NFKC", piece)
-    return "var" if len(piece) == 1 and piece.isalpha() else "span", piece
+    is_a_word = len(piece) > 2 or (len(piece) == 2 and piece.isupper())  # log or KL, but not ds
+    return "var" if piece.isalpha() and not is_a_word else "span", piece
 
 
 def _joined(found: list[Run]) -> list[Run]:

@@ -246,7 +246,11 @@ def test_every_handle_goes_where_its_parameters_could_take_it(topic):
             start.moved({row: start.numbers(row) + share * way for row, way in ways.items()})
             for share in 0.2 * (-0.7) ** np.arange(20)
         )
-        targets = (on_page(topic, {}, spot.panel, spots(each)[spot]) for each in near if each.drawable())
+        targets = (
+            on_page(topic, {}, spot.panel, spots(each)[spot])
+            for each in near
+            if each.drawable() and spot in spots(each)
+        )
         target = next(each for each in targets if np.hypot(*(each - places[str(spot)])) < 12)
         assert dragged(topic, {}, str(spot), target)["spots"][str(spot)] == pytest.approx(target, abs=1.5), (
             spot

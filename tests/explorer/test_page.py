@@ -138,6 +138,16 @@ def test_a_bad_formula_shows_its_error_and_keeps_the_picture(visit):
         assert_true_readouts(page, "tangent-gap")
 
 
+def test_an_error_shows_by_its_field_and_does_not_hold_up_the_options(visit):
+    with visit("pythagoras?tilt=10", **PHONE) as page:
+        page.locator("#text-leg").evaluate("field => field.scrollIntoView()")
+        type_in(page, "leg", "long")
+        expect(page.locator("#error")).to_be_in_viewport()
+        page.select_option("#venue", "jmlr")
+        assert params_of(page) == {"tilt": "10", "venue": "jmlr"} and "jmlr" in page.inner_text("#figure")
+        assert page.input_value("#text-leg") == "1.8" and page.locator("#error").is_hidden()
+
+
 @pytest.mark.parametrize("place, error", [("half-plane?p=0,-1", "p: "), ("half-plain", "unknown topic")])
 def test_a_bad_address_shows_its_error_and_a_picture(visit, place, error):
     with visit(place) as page:

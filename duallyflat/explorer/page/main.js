@@ -9,6 +9,7 @@ import { showPicture } from "./picture.js";
 
 const catalog = await (await fetch("catalog")).json();
 const topics = Object.keys(catalog.topics), main = document.querySelector("main");
+const warning = byId("error");
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 let state; // what is wanted: topic, params and options
@@ -80,8 +81,12 @@ function refused(error) {
 }
 
 function complain(error) {
-  Object.assign(byId("error"), { textContent: error, hidden: false });
+  Object.assign(warning, { textContent: error, hidden: false });
   blameControl(error);
+  // It goes where the user is looking: by the field in use, or else under the picture.
+  const control = document.activeElement.closest(".control");
+  if (control) control.querySelector(".sliders").before(warning);
+  else byId("footer").after(warning);
 }
 
 function show(reply, isLatest) {
@@ -92,7 +97,7 @@ function show(reply, isLatest) {
     document.title = `${reply.topic} · duallyflat`;
   }
   shown = reply;
-  byId("error").hidden = true;
+  warning.hidden = true;
   showPicture(reply);
   placeHandles(reply);
   if (reply.fields) setControls(reply, actions);
@@ -140,9 +145,15 @@ function visit(address) {
   refresh("", 150);
 }
 
+// The same picture with other options, or for another width. What was refused must not hold that up.
+function redraw() {
+  if (!warning.hidden && shown?.topic === state.topic) state.params = shown.params;
+  refresh();
+}
+
 function choose(key, name) {
   state.options[key] = name;
-  refresh();
+  redraw();
 }
 
 function go(topic) {
@@ -163,8 +174,8 @@ for (const key of ["venue", "width", "format"]) {
   byId(key).onchange = () => choose(key, byId(key).value);
 }
 offerExports(() => question(shown ?? state), complain);
-prefersDark.onchange = () => refresh();
-addEventListener("resize", () => shown && room() !== shown.size[0] && refresh());
+prefersDark.onchange = redraw;
+addEventListener("resize", () => shown && room() !== shown.size[0] && redraw());
 // By now `location` may have been overwritten with the last state, so the event's address counts.
 addEventListener("hashchange", (event) => visit(event.newURL));
 visit(location.href);
