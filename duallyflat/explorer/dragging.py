@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from duallyflat.diagrams.marks import Strands
+from duallyflat.diagrams.marks import Shade
 from duallyflat.explorer.handles import Spot, directions, handles, spots, velocities
 from duallyflat.explorer.setting import Setting, rounded
 from duallyflat.geometry import Array
@@ -25,7 +25,7 @@ class Drag:
 
     def __init__(self, start: Setting, spot: Spot, view: Viewport) -> None:
         marks = start.diagram.panels[spot.panel].marks.values()
-        self.setting = start.pinned() if any(isinstance(mark, Strands) for mark in marks) else start
+        self.setting = start.pinned() if any(isinstance(mark, Shade) for mark in marks) else start
         self._spot, self._view = spot, view
         self._totals = {row: start.total(row) for row in handles(start)[spot]}
         self._directions = [each for row in self._totals for each in directions(start, row)]

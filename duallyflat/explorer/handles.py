@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from duallyflat.diagrams.diagram import Diagram
-from duallyflat.diagrams.marks import Point, Polyline
+from duallyflat.diagrams.marks import Point, Polyline, Strands
 from duallyflat.explorer.setting import Row, Setting
 from duallyflat.geometry import Array
 
@@ -48,6 +48,8 @@ def _spots(diagram: Diagram) -> Iterator[tuple[Spot, Array]]:
                 points = np.reshape(mark.at, (-1, 2))
             elif isinstance(mark, Polyline) and mark.ends == "arrow":
                 points = np.asarray(mark.points)[..., -1, :].reshape(-1, 2)
+            elif isinstance(mark, Strands) and mark.head is not None:
+                points = mark.head[1:]
             else:
                 continue
             if len(points) <= _MOST_ALIKE:
@@ -85,12 +87,16 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
         moves = [speed for row in rows for speed in speeds[spot].get(row, [])]
         return int(np.linalg.matrix_rank(moves, rtol=1e-4)) if moves else 0
 
+    def turn(spot: Spot) -> tuple[int, bool]:
+        """The simplest choose first, and markers before arrows."""
+        return len(speeds[spot]), not isinstance(setting.diagram.panels[spot.panel].marks[spot.mark], Point)
+
     taken: dict[Spot, tuple[Row, ...]] = {}
-    for count in sorted({len(rows) for rows in speeds.values()}):
+    for _, alike in groupby(sorted(speeds, key=turn), turn):
         claimed = {row for rows in taken.values() for row in rows}
         # A mark of the same name in another panel is the same point.
         named = {spot[1:]: rows for spot, rows in reversed(taken.items())}
-        for spot in (spot for spot in speeds if len(speeds[spot]) == count):
+        for spot in alike:
             rows = named.get(spot[1:], ())
             if freedom(spot, rows) < 2:
                 rows += tuple(row for row in speeds[spot] if row not in claimed)

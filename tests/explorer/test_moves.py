@@ -105,6 +105,8 @@ def test_a_surface_holds_still_under_a_drag_which_stops_at_its_rim():
     assert reply["spots"]["surface/Q/0"] == first["spots"]["surface/Q/0"] and shading(reply) == shading(first)
     reply = dragged("dual-charts", {}, "surface/P/0", np.subtract(first["spots"]["surface/P/0"], (80, 0)))
     assert 0.95 < np.abs(land.place(np.array(read(reply["params"]["p"])))).max() <= 1
+    reply = dragged("dual-charts", {}, "natural/P/0", on_page("dual-charts", {}, "natural", (-2, -0.5)))
+    assert read(reply["params"]["p"]) == pytest.approx((-2, 1), abs=0.03)  # a flat chart has no rim
 
 
 @pytest.mark.parametrize("potential, psi", [("exp", np.exp), ("xlogx", lambda x: x * np.log(x))])
