@@ -21,8 +21,6 @@ def named_points(view: View, **points: Array) -> Marks:
         marks[name] = Point(spot, _SHAPES[name[0]])
         same = [other for other in points if np.array_equal(points[other], points[name])]
         if name == same[0]:
-            across, up = (spot - middle) / view.size
-            marks[f"{name}.label"] = Label(
-                f"${' = '.join(same)}$", spot, side=np.degrees(np.arctan2(up, across)), size="name"
-            )
+            text = f"${' = '.join(same)}$"
+            marks[f"{name}.label"] = Label(text, spot, side=view.bearing(middle, spot), size="name")
     return marks

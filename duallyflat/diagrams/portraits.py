@@ -101,8 +101,9 @@ class Bars:
         marks: Marks = {}
         alone, places = len(members) == 1, 1 + max(member.place for member in members.values())
         for name, (point, role, label, place, _) in members.items():
-            centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * 0.8 / len(point)
-            sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.32 / len(point)
+            pitch = 0.33 if alone else 0.8 / len(point)
+            centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * pitch
+            sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.4 * pitch
             outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")
             marks[name] = Region(outline, "tint" if alone or role == "muted" else "solid")
             if alone:

@@ -17,8 +17,7 @@ def arrow(
 
 def tip_label(view: View, text: str, tail: Array, tip: Array, role: Role = "ink") -> Label:
     """A name that would rather stand beyond the tip of an arrow."""
-    across, up = (tip - tail) / view.size
-    return Label(text, tip, role, np.degrees(np.arctan2(up, across)), "name")
+    return Label(text, tip, role, view.bearing(tail, tip), "name")
 
 
 def ellipse(family: Family, view: View, point: Array, vector: Array) -> Curve:

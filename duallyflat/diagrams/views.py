@@ -71,6 +71,11 @@ class View:
         """Whether each pair is within the limits, as far as the eye can tell."""
         return np.abs((coordinates - self.origin) / self.size - 0.5).max(axis=-1) < 0.501
 
+    def bearing(self, start: Array, end: Array) -> float:
+        """The direction from one pair of coordinates to another on the page, in degrees."""
+        across, up = (end - start) / self.size
+        return float(np.degrees(np.arctan2(up, across)))
+
     @property
     def origin(self) -> Array:
         return np.array([self.x[0], self.y[0]])
@@ -175,9 +180,10 @@ def holding(plate: Plate, held: Array, *, aspect: float | None = None, margin: f
     return View(plate, x, y, aspect)
 
 
-def frame_all(
-    plates: Sequence[Plate], points: Array, *, margin: float = 0.14, edge: bool = False
-) -> list[View]:
-    """Views that can bend into each other. If shape matters in one of them, all take a fixed aspect."""
-    aspect = WHOLE_ASPECT if any(plate.whole is not None for plate in plates) else None
-    return [frame(plate, points, aspect=aspect, margin=margin, edge=edge) for plate in plates]
+def shared_aspect(plates: Sequence[Plate]) -> float | None:
+    """For views that bend into each other: if shape matters in one of them, all take a fixed aspect."""
+    return WHOLE_ASPECT if any(plate.whole is not None for plate in plates) else None
+
+
+def frame_all(plates: Sequence[Plate], points: Array, *, margin: float = 0.14) -> list[View]:
+    return [frame(plate, points, aspect=shared_aspect(plates), margin=margin) for plate in plates]

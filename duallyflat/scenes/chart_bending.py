@@ -78,7 +78,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 rf"${atlas.describe(topic.point)} \qquad$"
                 r"\fisher{each ellipse: steps of Fisher length $\val{step_length}$}"
             ),
-            arrange(first.key, *(plate.key for plate in others[-2:])),
+            arrange(*topic.poster, widths=[0.08 + (panel.aspect or 1) for panel in topic.poster.values()]),
             say="So these are pictures of one space. "
             "However it looks, each ellipse holds the very same steps.",
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from duallyflat.diagrams.diagram import Interval, framing
 from duallyflat.diagrams.marks import Forbidden, Marks, Polyline, xy
-from duallyflat.diagrams.numbers import vector
+from duallyflat.diagrams.numbers import round_step, vector
 from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.portraits import Portrait
 from duallyflat.diagrams.themes import Role
@@ -157,6 +157,12 @@ class Atlas(ABC):
 def levels(low: float, high: float, step: float) -> Array:
     """The multiples of `step` that just cover an interval."""
     return step * np.arange(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1, dtype=float)
+
+
+def ruled(low: float, high: float, cells: int) -> Array:
+    """Round levels that cover an interval with at least so many cells, and at most about twice as many."""
+    size = (high - low) / cells
+    return levels(low, high, max(round_step(size), round_step(2 * size) / 2))
 
 
 def only_within(x: Interval, y: Interval, allowed_x: Interval, allowed_y: Interval, text: str) -> Marks:

@@ -20,7 +20,7 @@ _ROOMY = 0.015  # with a rarer outcome, ellipses that fit about a point are lost
 
 def _triangle(x: Interval, y: Interval) -> Marks:
     return {
-        "edge": Polyline(_CORNERS[[0, 2, 1]], role="muted", weight="thin"),
+        "edge": Polyline(_CORNERS[[0, 2, 1, 0]], role="muted", weight="thin"),
         "apex": Label("$p_2 = 1$", _CORNERS[2], "muted", RIGHT, "tick"),
     }
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, levels, only_within
+from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, only_within, ruled
 from duallyflat.diagrams.diagram import Interval, framing
 from duallyflat.diagrams.marks import Curve, Forbidden, Marks, between, xy
-from duallyflat.diagrams.numbers import round_step
 from duallyflat.diagrams.portraits import Densities, Portrait
 from duallyflat.diagrams.views import Plate
 from duallyflat.errors import BadInput
@@ -91,10 +90,10 @@ class GaussianAtlas(Atlas):
 
     def lattice(self, point: Array) -> Lattice:
         mean, width = point
-        step = round_step(width / 5)
         # Lines of equal μ belong to the η grid, and lines of equal σ to the θ grid.
-        widths = levels(0.6 * width, 1.4 * width, step)
-        return Lattice(levels(mean - 1.2 * width, mean + 1.2 * width, 2 * step), widths, ("m", "e"))
+        return Lattice(
+            ruled(mean - width, mean + width, 8), ruled(0.25 * width, 1.75 * width, 10), ("m", "e")
+        )
 
     def sites(self, point: Array) -> Array:
         # Each row is half as high as the one above it, and twice as crowded.

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, levels, only_within
+from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, only_within, ruled
 from duallyflat.diagrams.diagram import Interval, framing
 from duallyflat.diagrams.marks import Curve, Forbidden, Marks, xy
-from duallyflat.diagrams.numbers import round_step
 from duallyflat.diagrams.portraits import Bars, Densities, Portrait
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.views import Plate
@@ -75,7 +74,7 @@ class _PositiveAtlas(Atlas):
         return point
 
     def lattice(self, point: Array) -> Lattice:
-        xs, ys = (levels(0.5 * value, 1.5 * value, round_step(value / 6)) for value in point)
+        xs, ys = (ruled(0.2 * value, 1.7 * value, 8) for value in point)
         return Lattice(xs, ys, (self.grid_role, self.grid_role))
 
     def sites(self, point: Array) -> Array:

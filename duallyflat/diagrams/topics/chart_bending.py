@@ -1,22 +1,25 @@
 """A chart is only a naming: the grid bends from chart to chart, and what it names stays the same."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
-from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.marks import Curve, Grid, Label, Marks, Point, Region, between, xy
 from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.portraits import Member, Portrait
 from duallyflat.diagrams.tangents import arrow, ellipse
 from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.views import View, bend, frame_all
+from duallyflat.diagrams.views import Plate, View, bend, holding, shared_aspect
 from duallyflat.geometry import Array
 
 ORDER = 10
 
+_MARGIN = 0.06
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 
@@ -30,10 +33,12 @@ class ChartBending(Topic):
         self.point = atlas.point("point", point)
         self._first = atlas.tour[0].chart
         self._lattice = xs, ys, _ = atlas.lattice(self.point)
-        self._cell = 2 * np.array([xs[1] - xs[0], ys[1] - ys[0]])
+        self._cell = np.array([xs[1] - xs[0], ys[1] - ys[0]]) * [1 + (len(xs) > 10), 1 + (len(ys) > 10)]
         self._extent = np.array([np.ptp(xs), np.ptp(ys)])
         nodes = self._first.inverse(xy(xs[:, None], ys))
-        self.views = tuple(frame_all(atlas.tour, nodes, margin=0.07, edge=True))
+        self._held = {plate: self._in_view(plate, nodes) for plate in atlas.tour}
+        aspect = shared_aspect(atlas.tour)
+        self.views = tuple(holding(*each, aspect=aspect, margin=_MARGIN) for each in self._held.items())
         self._step = self._small_step()
         self._step_length = float(atlas.family.norm(self.point, self._step))
         self._largest_area = float(self._area(nodes).max())
@@ -45,6 +50,19 @@ class ChartBending(Topic):
             "expectation": atlas.family.expectation(self.point),
             "step_length": self._step_length,
         }
+
+    def _in_view(self, plate: Plate, nodes: Array) -> Array:
+        """The whole grid and the nearby edge. Where a chart flings the grid far out, it runs off the view."""
+        spots, at = plate.at(nodes).reshape(-1, 2), plate.at(self.point)
+        held = np.array([spots.min(axis=0), spots.max(axis=0)])
+        unit = np.abs(plate.push(self.point, self.atlas.directions(self.point))).max(axis=0)
+        if plate is not self.atlas.tour[0]:
+            held = np.where(np.abs(held - at) > 2.6 * unit, at + 1.5 * unit * [[-1], [1]], held)
+        if plate.edge_near:
+            edge = plate.edge_near(self.point)
+            # A little past it, to leave room for its name.
+            held = np.vstack([held, edge + 0.03 * np.sign(edge - at) * np.ptp(held, axis=0)])
+        return held
 
     def _small_step(self) -> Array:
         """A tangent vector of round Fisher length, short enough for the grid and the family."""
@@ -58,22 +76,19 @@ class ChartBending(Topic):
         return unit * first_digit(self.atlas.clearance(point, in_grid, tolerance=0.36))
 
     def _wandered(self, turn: float) -> Array:
-        """A loop that starts and ends at the point, and goes halfway to each side of the grid."""
+        """A loop that starts and ends at the point, and goes nearly halfway to each side of the grid."""
         if turn in (0, 1):
             return self.point
         start, (xs, ys, _) = self._first(self.point), self._lattice
         swing = np.sin(np.array([2, 4]) * np.pi * turn)
         sides = np.where(swing > 0, (xs[-1], ys[-1]), (xs[0], ys[0]))
-        return self._first.inverse(start + 0.55 * np.abs(swing) * (sides - start))
+        return self._first.inverse(start + 0.42 * np.abs(swing) * (sides - start))
 
     def diagram(self, chart: float = 0, wander: float = 0, slide: float = 0) -> Diagram:
         """`chart` bends along the tour, `wander` takes the point round a loop, and `slide` moves one cell."""
         view, point = bend(self.views, chart), self._wandered(wander)
         cell, middle = self._cell_outline(view, slide)
-        panels = {
-            each.plate.key: each.panel(self._still(each) | self._marked(each, self.point))
-            for each in self.views
-        }
+        panels = dict(self.poster)
         panels["chart"] = view.panel(self._still(view) | self._marked(view, point) | {"cell": Region(cell)})
         if self.portrait:
             panels["distribution"] = self._distribution(self.portrait, point)
@@ -88,6 +103,24 @@ class ChartBending(Topic):
             else readout(np.hypot(*view.push(self.point, self._step))),
         }
         return Diagram(panels, readouts)
+
+    def _chart(self, view: View) -> Panel:
+        return view.panel(self._still(view) | self._marked(view, self.point, self._rim(view)))
+
+    @cached_property
+    def poster(self) -> dict[str, Panel]:
+        """Side by side the charts have no room for axes, so each just says what it calls the point."""
+        panels = {}
+        for view in self.views:
+            plate, held = view.plate, self._held[view.plate]
+            if view.aspect:
+                # No longer bending into the others, it can take the shape of its grid.
+                width, height = np.ptp(held, axis=0)
+                view = holding(plate, held, aspect=max(0.7, width / height), margin=_MARGIN / 2)
+            name = vector(self.atlas.family.charts[plate.key](self.point), 3)
+            x, y = Axis(view.x, shown=False), Axis(view.y, shown=False)
+            panels[plate.key] = replace(self._chart(view), title=f"{plate.title}\n${name}$", x=x, y=y)
+        return panels
 
     @reused
     def _still(self, view: View) -> Marks:
@@ -105,26 +138,34 @@ class ChartBending(Topic):
             "step.arrow": arrow(view, self.point, self._step, "fisher", "solid"),
         }
 
-    def _marked(self, view: View, point: Array) -> Marks:
-        return {
-            "point": Point(view.at(point)),
-            "point.label": Label("$P$", view.at(point), side=135, size="name"),
-        }
+    def _marked(self, view: View, point: Array, *anchors: Array) -> Marks:
+        at = view.at(point)
+        return {"point": Point(at), "point.label": Label("$P$", [at, *anchors], side=135, size="name")}
+
+    def _rim(self, view: View) -> Array:
+        """The ellipse's upper left, where the point's name goes if it does not fit inside."""
+        rim = ellipse(self.atlas.family, view, self.point, self._step).trace(between(0, 2 * np.pi))
+        return rim[(rim / view.size @ (-1, 1)).argmax()]
 
     def _distribution(self, portrait: Portrait, point: Array) -> Panel:
         return portrait.panel(f"the {self.atlas.subject} $P$", {"point": Member(point, "ink", "")})
 
+    @cached_property
+    def _track(self) -> Array:
+        """The first and last corners of a cell that slides up a column beside the point, staying in view."""
+        xs, ys, _ = self._lattice
+        view = next(view for view in self.views if view.plate is self.atlas.stretched)
+        middle = len(xs) // 2
+        beside = abs(xs[middle] - self._first(self.point)[0]) > self._cell[0]
+        column = xs[middle - 1] if beside else xs[len(xs) // 6]
+        corners = xy(column, ys[ys + 0.999 * self._cell[1] < ys[-1]])
+        seen = view.shows(view.at(self._first.inverse(corners[:, None] + _SQUARE * self._cell))).all(axis=1)
+        return (corners[seen] if seen.sum() > 1 else corners)[[0, -1]]
+
     @reused
     def _cell_outline(self, view: View, slide: float) -> tuple[Curve, Array]:
-        """A block of four cells, sliding up a column beside the point, and the point at its centre."""
-        xs, ys, _ = self._lattice
-        middle = len(xs) // 2
-        column = (
-            middle - 1
-            if abs(xs[middle] - self._first(self.point)[0]) > self._cell[0]
-            else len(xs) - 3 - (len(xs) > 9)
-        )
-        corner = np.array([xs[column], ys[0] + slide * (ys[-3] - ys[0])])
+        """The sliding cell, and the point at its centre."""
+        corner = self._track[0] + slide * (self._track[1] - self._track[0])
 
         def outline(t: Array) -> Array:
             unit = xy(np.interp(t, range(5), _SQUARE[:, 0]), np.interp(t, range(5), _SQUARE[:, 1]))
@@ -139,22 +180,27 @@ class ChartBending(Topic):
         return there / here
 
     def figure(self) -> Diagram:
-        diagram, keys = self.diagram(), [view.plate.key for view in self.views]
+        panels = {view.plate.key: self._chart(view) for view in self.views}
         footer = [
             rf"$\e{{\theta = {vector(self.values['natural'])}}}$",
             rf"$\m{{\eta = {vector(self.values['expectation'])}}}$",
             r"\fisher{ellipse: all steps of Fisher length $\val{step_length}$}",
         ]
-        # In print the point does not wander, so its portrait needs no room to spare.
-        if portrait := self.atlas.portrait(self.point[None]):
-            diagram.panels["distribution"] = self._distribution(portrait, self.point)
-            keys.insert(0, "distribution")
+        if self.portrait:
             footer.insert(0, f"${self.atlas.describe(self.point)}$")
-        return diagram.for_print(*keys, without=["step.arrow"], footer=[*self.atlas.footnotes, *footer])
+        if self._printed_portrait:
+            panels = {"distribution": self._distribution(self._printed_portrait, self.point)} | panels
+        diagram = Diagram(panels, {"step_length": brief(self._step_length)})
+        return diagram.for_print(*panels, without=["step.arrow"], footer=[*self.atlas.footnotes, *footer])
+
+    @cached_property
+    def _printed_portrait(self) -> Portrait | None:
+        """In print the point does not wander, so it needs no room to spare. Four charts fill the page."""
+        return self.atlas.portrait(self.point[None]) if len(self.views) < 4 else None
 
     def caption(self) -> str:
         charts = "; ".join(view.plate.title for view in self.views)
-        portrait = f"The first panel shows the {self.atlas.subject} $P$. " if self.portrait else ""
+        portrait = f"The first panel shows the {self.atlas.subject} $P$. " if self._printed_portrait else ""
         return (
             f"{portrait}One grid and one point $P$ are drawn in each chart ({charts}). "
             "The ellipse joins the steps from $P$ that have the same length in the Fisher metric. "
