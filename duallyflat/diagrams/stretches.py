@@ -4,10 +4,10 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.marks import Curve
-from duallyflat.diagrams.views import frame
+from duallyflat.diagrams.views import View, frame
 from duallyflat.geometry import Array, Flat
 
-_ASPECT = 1.4
+_ASPECT = 1.25
 _FAR = 300  # both divergences together, from the nearest foot to where the drawn line stops
 
 
@@ -20,18 +20,23 @@ class Stretch:
         with np.errstate(all="ignore"):
             apart = np.min([family.kl(foot, points) + family.kl(points, foot) for foot in feet], axis=0)
         self._far_times = _spanning(times, apart <= _FAR)
-        reach = np.full(len(times), margin)
-        if not atlas.home.isotropy:
-            # In such a chart a short way in the metric can be a long way on the page, and dwarf the rest.
-            roomy = frame(atlas.home, others, margin=0.45)
-            reach[(np.abs((roomy.at(points) - roomy.origin) / roomy.size - 0.5) > 0.5).any(axis=-1)] *= 0.4
+        # A short way in the metric can be a long way on the page, and dwarf the rest.
+        roomy = frame(atlas.home, others, aspect=_ASPECT, margin=0.45)
+        reach = margin * np.where(roomy.shows(roomy.at(points)), 1, 0.6 if atlas.home.isotropy else 0.4)
         near = _spanning(times, apart <= reach**2)
         self.times = np.union1d(near, np.linspace(near[0], near[-1], 101))
         self.points = self.trace(self.times)
 
         held = np.vstack([self.points, others])
         plate = atlas.closer(atlas.home, held)
-        self.view = frame(plate, held, aspect=_ASPECT if plate.isotropy else None, margin=0.1)
+        # Across a line that runs along an axis, right angles look right at any scales.
+        extent = np.ptp(plate.at(self.points), axis=0)
+        self.view = frame(plate, held, aspect=_ASPECT if plate.isotropy else None, margin=0.08)
+        if plate.whole is None and extent.min() < 1e-9 * extent.max():
+            wide = frame(plate, others, margin=0.2)
+            self.view = View(
+                plate, *((wide.x, self.view.y) if extent[0] < extent[1] else (self.view.x, wide.y))
+            )
         self._rule(atlas, held)
 
     def _rule(self, atlas: Atlas, held: Array) -> None:

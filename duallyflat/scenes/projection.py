@@ -21,6 +21,8 @@ from duallyflat.scenes.moves import (
 )
 
 _WIDTHS = (6, 5)
+# On a foot the ring alone stands for R, whose marker and name would crowd the foot's.
+_NAMED = ("R.marker", "R.label")
 
 
 class Projection(DiagramScene[projection.Projection]):
@@ -35,8 +37,8 @@ class Projection(DiagramScene[projection.Projection]):
     @classmethod
     def script(cls, topic: projection.Projection) -> Iterator[Beat]:
         first, second = topic.kinds
-        near, far = topic.slide(first)
-        flat = " and ".join(rf"\{kind}{{{kind}-flat}}" for kind in topic.flatness)
+        far = topic.slide(first)[1]
+        flat = " and ".join(rf"\{kind}{{{kind}-flat}}" for kind in topic.subfamily.flatness)
 
         def measured(kind: Kind) -> list[Move]:
             return formula(
@@ -50,16 +52,24 @@ class Projection(DiagramScene[projection.Projection]):
         def landed(kind: Kind) -> Move:
             return show(f"Q_{kind}", f"{kind}.leg", f"{kind}.corner", f"{kind}.lowest")
 
-        def theorem(kind: Kind, more: str = "") -> list[Move]:
+        def split(kind: Kind, more: str = "") -> list[Move]:
             leg, onward, direct = topic.terms(kind)
-            return formula(rf"$\gap{{{direct}}} = \{kind}{{{leg}}} + \{other_kind(kind)}{{{onward}}}{more}$")
+            ends = topic.slide(kind)
+            return [
+                hide("m.leg.label", "e.leg.label", seconds=0.2),
+                *arrange("chart", "bars", widths=_WIDTHS),
+                show("bar", "onward", "direct"),
+                *formula(rf"$\gap{{{direct}}} = \{kind}{{{leg}}} + \{other_kind(kind)}{{{onward}}}{more}$"),
+                *(sweep(2.3, place=end) for end in (ends[::-1] if kind == first else ends)),
+                show(*_NAMED, seconds=0.2),
+            ]
 
         yield beat(
             "Which member $R$ of the subfamily $S$ is closest to $P$?",
             arrange("chart", "profile", widths=_WIDTHS),
             show("P"),
             draw("S"),
-            formula(topic.definition),
+            formula(topic.subfamily.definition),
             hold(1.5),
             show("R", "reading"),
             formula(rf"measure it by $\{first}{{{topic.name(first)}}} = \val{{direct}}$"),
@@ -75,8 +85,7 @@ class Projection(DiagramScene[projection.Projection]):
             draw("tether", seconds=0.7),
             measured(first),
             sweep(3, place=topic.places[first]),
-            # From here on the ring alone stands for R, whose name would crowd those of the feet.
-            hide("R.label", seconds=0.2),
+            hide(*_NAMED, seconds=0.2),
             landed(first),
             hide("tether", seconds=0),
             hold(0.5),
@@ -87,37 +96,30 @@ class Projection(DiagramScene[projection.Projection]):
         )
         yield beat(
             f"$S$ is {flat}, so Pythagoras makes every other $R$ farther.",
-            arrange("chart", "bars", widths=_WIDTHS),
-            show("bar", "onward"),
-            theorem(first),
-            sweep(2, place=far),
-            sweep(3, place=near),
+            split(first),
             say="Why is this the best? For any other member, the divergence splits in two: "
             "a fixed part between P and the foot, and a part along S, which can only add.",
         )
         yield beat(
             "Reverse the divergence, and find the closest member again.",
-            hide("onward", "reading", "bar"),
+            hide("onward", "direct", "R", "reading", "bar"),
             arrange("chart", "profile", widths=_WIDTHS),
-            hide("R", seconds=0.2),
             jump(reverse=second == "e", place=topic.slide(second)[0]),
-            but(draw(f"{second}.graph", "tether", "R", "reading"), "R.label"),
+            but(draw(f"{second}.graph", "tether", "R", "reading"), *_NAMED),
             measured(second),
             sweep(3, place=topic.places[second]),
             landed(second),
             hide("tether", seconds=0),
+            show(f"{first}.leg", seconds=0.2),
             say=f"But the order matters. Take {spoken(second)} instead, "
             f"and the lowest point is found by dropping an {second}-geodesic onto S.",
         )
-        both_ways = len(topic.flatness) == 2
+        both_ways = len(topic.subfamily.flatness) == 2
         yield beat(
             "$S$ is flat both ways, so this order splits exactly too."
             if both_ways
             else rf"The \{first}{{{first}-geodesic}} onward can leave $S$, so this split need not add up.",
-            arrange("chart", "bars", widths=_WIDTHS),
-            show("bar", "onward"),
-            theorem(second, "" if both_ways else r" + \cross{\mathrm{leftover}}"),
-            sweep(2.5, place=topic.slide(second)[0]),
+            split(second, "" if both_ways else r" + \cross{\mathrm{leftover}}"),
             say="This S is straight in both charts, so Pythagoras applies again, "
             "and the bars match wherever R goes."
             if both_ways
@@ -127,10 +129,10 @@ class Projection(DiagramScene[projection.Projection]):
         if topic.portrait:
             yield beat(
                 r"If $P$ is the data, its \m{m-projection} $Q_m$ is the maximum-likelihood fit.",
-                hide("onward", "R", "bar"),
+                hide("onward", "direct", "R", "bar"),
                 jump(reverse=0, place=topic.slide("m")[1]),
                 arrange("chart", "portrait", widths=_WIDTHS),
-                but(show("R", "shown"), "R.label"),
+                but(show("R", "shown", "m.leg"), *_NAMED),
                 formula(
                     r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
                 ),
@@ -141,8 +143,9 @@ class Projection(DiagramScene[projection.Projection]):
             )
         yield beat(
             "Each order of the divergence has its own foot of the perpendicular.",
-            hide("onward", "R", "reading", "bar"),
+            hide("onward", "direct", "R", "reading", "bar"),
             arrange("chart", "profile", widths=_WIDTHS),
+            show("m.leg", "e.leg"),
             formula(
                 rf"$Q_m$ minimises $\m{{{topic.name('m')}}}$, and $Q_e$ minimises $\e{{{topic.name('e')}}}$"
             ),

@@ -18,30 +18,15 @@ from duallyflat.diagrams.points import named_points
 from duallyflat.diagrams.portraits import Member, Portrait
 from duallyflat.diagrams.stacks import stacked_bars
 from duallyflat.diagrams.stretches import Stretch
+from duallyflat.diagrams.subfamilies import FLATNESS, Rows, Subfamily
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.triangles import KINDS, Kind, Split, other_kind, split
 from duallyflat.errors import BadInput
-from duallyflat.geometry import Array, Flat
+from duallyflat.geometry import Array
 from duallyflat.geometry.projection import divergence
 
 ORDER = 55
 
-_FLATNESS: dict[str, tuple[Kind, ...]] = {
-    "zero-mean": ("e", "m"),
-    "unit-width": ("e",),
-    "e-line": ("e",),
-    "m-line": ("m",),
-}
-_OF_GAUSSIANS = {"zero-mean": ((0, 1), (0, 2)), "unit-width": ((0, 1), (1, 1))}
-_EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
-# P, and two points of a line, for which the two feet stand well apart.
-_DEFAULTS = {
-    "gaussian": ((1.5, 1), (-0.5, 1), (0, 1.5)),
-    "categorical": ((0.25, 0.7, 0.05), (0.75, 0.15, 0.1), (0.1, 0.2, 0.7)),
-    "gamma": ((4, 4.5), (1.5, 1), (6, 3.5)),
-    "beta": ((6, 4), (3, 4), (6, 6)),
-    "positive-measures": ((3, 0.7), (1, 1.5), (3, 3)),
-}
 _FARTHEST = 1e9  # as a divergence
 
 
@@ -50,7 +35,7 @@ class Projection(Topic):
         **FAMILY_PARAMETERS,
         "p": Parameter(numbers, "P, the point to project"),
         "subfamily": Parameter(
-            one_of(*_FLATNESS), "S: e-line or m-line, or for Gaussians zero-mean or unit-width"
+            one_of(*FLATNESS), "S: e-line or m-line, or for Gaussians zero-mean or unit-width"
         ),
         "through": Parameter(rows, 'for an e-line or m-line, two of its points, as in "0,1; 1,2"'),
     }
@@ -60,24 +45,16 @@ class Projection(Topic):
         family: str = "gaussian",
         p: Sequence[float] | None = None,
         subfamily: str | None = None,
-        through: Sequence[Sequence[float]] = (),
+        through: Rows = (),
         domain: str | None = None,
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
         self.family = atlas.family
-        usual = _DEFAULTS.get(self.family.name) or [atlas.defaults[key] for key in ("corner_q", "p", "q")]
-        self.p = atlas.point("p", usual[0] if p is None else p)
-        self.subfamily = subfamily or (
-            "zero-mean" if self.family.name == "gaussian" and not through else "e-line"
-        )
-        self.flatness = _FLATNESS[self.subfamily]
-        # The projection that Pythagoras vouches for comes first.
-        self.kinds = (other_kind(self.flatness[0]), self.flatness[0])
-        self._through = self._two_points(through, usual[1:])
-        with blame("through"):
-            self._line = Flat(self.family, self._through, self.flatness[0])
+        self.subfamily = flat = Subfamily(atlas, subfamily, through)
+        self.kinds, self._line = flat.kinds, flat.line
+        self.p = atlas.point("p", flat.usual_point if p is None else p)
         with blame("p"):
-            self._feet = self._both_feet()
+            self._feet = flat.feet(self.p)
             self.is_member = coincide(self.family, self.p, self._feet["m"])
             self._least = {kind: float(self._divergence(self._feet[kind], kind)) for kind in self.kinds}
             if max(self._least.values()) > _FARTHEST:
@@ -90,8 +67,8 @@ class Projection(Topic):
             "family": self.family.name,
             "domain": domain,
             "p": self.p,
-            "subfamily": self.subfamily,
-            "through": None if self.subfamily in _OF_GAUSSIANS else self._through,
+            "subfamily": flat.name,
+            "through": None if flat.equation else flat.through,
         }
         self.values = {
             "m_foot": self._feet["m"],
@@ -99,27 +76,6 @@ class Projection(Topic):
             "kl_m": self._least["m"],
             "kl_e": self._least["e"],
         }
-
-    def _two_points(self, through: Sequence[Sequence[float]], usual: Sequence[Sequence[float]]) -> Array:
-        if self.subfamily in _OF_GAUSSIANS:
-            if self.family.name != "gaussian":
-                raise BadInput(f"subfamily: only Gaussians have {self.subfamily}; choose e-line or m-line")
-            if through:
-                raise BadInput(f"through: {self.subfamily} takes no points; choose e-line or m-line")
-            return np.array(_OF_GAUSSIANS[self.subfamily], dtype=float)
-        if len(through) == 1 and len(through[0]) == 2 * self.family.size:
-            through = [through[0][: self.family.size], through[0][self.family.size :]]
-        if len(through) not in (0, 2):
-            raise BadInput(f"through: a line needs two points, not {len(through)}; put ';' between them")
-        return np.array([self.atlas.point("through", point) for point in through or usual])
-
-    def _both_feet(self) -> dict[Kind, Array]:
-        first, second = self.kinds
-        foot = self._line.project(self.p, first)
-        if coincide(self.family, self.p, foot):
-            return {first: self.p, second: self.p}
-        other = Flat(self.family, self._through, self.flatness[-1]).project(self.p, second)
-        return {first: foot, second: foot if coincide(self.family, foot, other) else other}
 
     def _around_the_feet(self) -> Stretch:
         """As much of S as the geodesics from P and the feet can reach without leaving a typed domain."""
@@ -148,13 +104,6 @@ class Projection(Topic):
         """The two legs of the split at a foot, and the whole."""
         return self.name(kind, "P", f"Q_{kind}"), self.name(kind, f"Q_{kind}", "R"), self.name(kind)
 
-    @property
-    def definition(self) -> str:
-        if self.subfamily in _OF_GAUSSIANS:
-            return f"$S$: ${_EQUATIONS[self.subfamily]}$"
-        first, second = (vector(point, 3) for point in self._through)
-        return f"$S$: {self.subfamily} through ${first}$, ${second}$"
-
     @cached_property
     def _heights(self) -> dict[Kind, Array]:
         return {kind: self._divergence(self._stretch.points, kind) for kind in self.kinds}
@@ -175,7 +124,9 @@ class Projection(Topic):
         return self._feet[kind] if place == self.places[kind] else self._stretch.at(place)
 
     def _split(self, r: Array, kind: Kind) -> Split:
-        return split(self.family, self.p, self._feet[kind], r, kind, other_kind(kind) in self.flatness)
+        return split(
+            self.family, self.p, self._feet[kind], r, kind, other_kind(kind) in self.subfamily.flatness
+        )
 
     @reused
     def _tallest(self, kind: Kind) -> float:
@@ -195,22 +146,19 @@ class Projection(Topic):
         view, family = self._stretch.view, self.family
         marks = named_points(view, P=self.p, **{f"Q_{kind}": foot for kind, foot in self._feet.items()})
         marks["S"] = self._stretch.curve()
-        places = self._stretch.places[0] + np.ptp(self._stretch.places) * np.array(
-            [1, 0, 0.9, 0.1, 0.75, 0.25]
-        )
+        places = np.interp([0, 1, 0.1, 0.9, 0.25, 0.75], [0, 1], self._stretch.places[[0, -1]])
         anchors = view.at(np.array([self._stretch.at(place) for place in places]))
-        marks["S.label"] = Label(self.definition if self.subfamily in _EQUATIONS else "$S$", anchors, "muted")
+        marks["S.label"] = Label("$S$", anchors, "muted", size="name")
         # The dashed leg is painted last, so that both show if they coincide.
         for kind in KINDS:
             foot, other = self._feet[kind], self._feet[other_kind(kind)]
             marks[f"{kind}.leg"] = leg = self._legs[kind].curve(view, kind)
             if not self.is_member:
-                across, up = (view.at(foot) - view.at(other)) / view.size
-                label = label_along(leg, view, f"{kind}-geodesic", "tick")
-                marks[f"{kind}.leg.label"] = replace(label, side=np.degrees(np.arctan2(up, across)))
+                label = label_along(leg, view, f"{kind}-geodesic")
+                marks[f"{kind}.leg.label"] = replace(label, side=view.bearing(view.at(other), view.at(foot)))
             # Each corner opens away from the other foot, so that the two never cross.
             tangent = self._line.tangent(foot)
-            lean = family.inner(foot, tangent, family.velocity(foot, other, self.flatness[0]))
+            lean = family.inner(foot, tangent, family.velocity(foot, other, self.kinds[1]))
             marks |= within(kind, corner(view, family, self.p, foot, -np.copysign(1, lean) * tangent, kind))
         return marks
 
@@ -247,8 +195,11 @@ class Projection(Topic):
     @reused
     def _moving(self, place: float, kind: Kind) -> Marks:
         view, r = self._stretch.view, self._rider(place, kind)
-        return rider(view.at(r)) | {
-            "tether": geodesic(view, self.family, self.p, r, kind),
+        tether = geodesic(view, self.family, self.p, r, kind)
+        return rider(view.at(r), side=view.bearing(view.at(self.p), view.at(r))) | {
+            "R.marker": Point(view.at(r), "triangle"),
+            "tether": tether,
+            "direct": replace(tether, role="gap", weight="thin"),
             "onward": geodesic(view, self.family, self._feet[kind], r, other_kind(kind)),
         }
 
@@ -273,18 +224,18 @@ class Projection(Topic):
         }
         return Diagram(panels, readouts)
 
-    def _clear_of_the_feet(self, kind: Kind) -> Array:
+    def _clear_of_the_feet(self, kind: Kind) -> float:
         """An R whose bars are in view, with a tall second leg and room beside them."""
         places, heights = self._stretch.places, self._heights[kind]
         landmarks = np.array(list(self.places.values()))
         room = np.abs(places[:, None] - landmarks).min(axis=1) / np.ptp(places)
         merit = np.minimum(room, 1.5 * (heights - self._least[kind]) / self._top)
         inside = np.abs(places - places[[0, -1]].mean()) < 0.44 * np.ptp(places)
-        return self._stretch.points[np.where(inside & (heights < 0.9 * self._top), merit, -1).argmax()]
+        return float(places[np.where(inside & (heights < 0.9 * self._top), merit, -1).argmax()])
 
     def figure(self) -> Diagram:
         kind = self.kinds[0]
-        r = self._clear_of_the_feet(kind)
+        r = self._rider(place := self._clear_of_the_feet(kind), kind)
         sizes, (first, second, direct) = self._split(r, kind), self.terms(kind)
         x, view = float(self._stretch.place(r)), self._stretch.view
         stack: Marks = {
@@ -292,25 +243,26 @@ class Projection(Topic):
             "split.first": height_mark(x, 0, sizes.first, kind),
             "split.second": height_mark(x, sizes.first, sizes.direct, sizes.kinds[1]),
             "split.second.label": Label(
-                f"${second}$",
-                along(xy(x, sizes.first), xy(x, sizes.direct))[[1, 3]],
-                sizes.kinds[1],
-                size="tick",
+                f"${second}$", along(xy(x, sizes.first), xy(x, sizes.direct))[:3], sizes.kinds[1]
             ),
-            "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind, size="tick"),
+            "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
         }
-        panels = {"chart": view.panel(self._chart | rider(view.at(r))), "profile": self._profile(stack)}
+        if self.is_member:
+            stack = {name: mark for name, mark in stack.items() if name.startswith("split.second")}
+        chart = self._chart | {"R": Point(view.at(r), "triangle")}
+        chart["R.label"] = self._moving(place, kind)["R.label"]
+        panels = {"chart": view.panel(chart), "profile": self._profile(stack)}
         m_foot, e_foot = (vector(self._feet[each], 3) for each in KINDS[::-1])
         footer = [
             *self.atlas.footnotes,
-            *([] if self.subfamily in _EQUATIONS else [self.definition]),
+            self.subfamily.definition,
             rf"$P = {vector(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
             f"${direct} = {first} + {second}$",
         ]
         return Diagram(panels).for_print("chart", "profile", footer=footer)
 
     def caption(self) -> str:
-        flat = " and ".join(f"{kind}-flat" for kind in self.flatness)
+        flat = " and ".join(f"{kind}-flat" for kind in self.subfamily.flatness)
         first, second, direct = self.terms(self.kinds[0])
         return (
             "In the first panel, the m-geodesic (dashed) and the e-geodesic (solid) from $P$ meet the "

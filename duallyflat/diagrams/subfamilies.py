@@ -1,0 +1,75 @@
+"""The flat subfamilies that a user can name, and the feet of a point on one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.feet import coincide
+from duallyflat.diagrams.numbers import vector
+from duallyflat.diagrams.parameters import blame
+from duallyflat.diagrams.triangles import Kind, other_kind
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array, Flat
+
+Rows = Sequence[Sequence[float]]
+
+FLATNESS: dict[str, tuple[Kind, ...]] = {
+    "zero-mean": ("e", "m"),
+    "unit-width": ("e",),
+    "e-line": ("e",),
+    "m-line": ("m",),
+}
+_EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
+# P, and two points of a line, for which the two feet stand well apart if they can.
+_USUAL: dict[str, Rows] = {
+    "zero-mean": ((1.5, 1), (0, 1), (0, 2)),
+    "unit-width": ((1.5, 2), (0, 1), (1, 1)),
+    "gaussian": ((1.5, 1), (-0.5, 1), (0, 1.5)),
+    "categorical": ((0.25, 0.7, 0.05), (0.75, 0.15, 0.1), (0.1, 0.2, 0.7)),
+    "gamma": ((4, 4.5), (1.5, 1), (6, 3.5)),
+    "beta": ((6, 4), (3, 4), (6, 6)),
+    "positive-measures": ((3, 0.7), (1, 1.5), (3, 3)),
+}
+
+
+class Subfamily:
+    """A `line` that is flat in one or both ways. A Gaussian one with a name has an `equation`."""
+
+    def __init__(self, atlas: Atlas, name: str | None, through: Rows) -> None:
+        self._family = family = atlas.family
+        self.name = name or ("zero-mean" if family.name == "gaussian" and not through else "e-line")
+        self.flatness, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
+        # The projection that Pythagoras vouches for comes first.
+        self.kinds = (other_kind(self.flatness[0]), self.flatness[0])
+
+        if self.equation and family.name != "gaussian":
+            raise BadInput(f"subfamily: only Gaussians have {self.name}; choose e-line or m-line")
+        if self.equation and through:
+            raise BadInput(f"through: {self.name} takes no points; choose e-line or m-line")
+        if len(through) == 1 and len(through[0]) == 2 * family.size:
+            through = [through[0][: family.size], through[0][family.size :]]
+        if len(through) not in (0, 2):
+            raise BadInput(f"through: a line needs two points, not {len(through)}; put ';' between them")
+        self.usual_point, *usual = _USUAL.get(self.name if self.equation else family.name) or [
+            atlas.defaults[key] for key in ("corner_q", "p", "q")
+        ]
+        self.through = np.array([atlas.point("through", point) for point in through or usual])
+        with blame("through"):
+            self.line = Flat(family, self.through, self.flatness[0])
+
+    @property
+    def definition(self) -> str:
+        if self.equation:
+            return f"$S$: ${self.equation}$"
+        first, second = (vector(point, 3) for point in self.through)
+        return f"$S$: {self.name} through ${first}$, ${second}$"
+
+    def feet(self, p: Array) -> dict[Kind, Array]:
+        """Points that coincide but for rounding are made equal."""
+        first, second = self.kinds
+        foot = self.line.project(p, first)
+        if coincide(self._family, p, foot):
+            return {first: p, second: p}
+        other = Flat(self._family, self.through, self.flatness[-1]).project(p, second)
+        return {first: foot, second: foot if coincide(self._family, foot, other) else other}
