@@ -15,8 +15,8 @@ from duallyflat.diagrams.triangles import Split
 def stacked_bars(title: str, split: Split, names: Sequence[str], tallest: float) -> Panel:
     """The two legs stacked beside the direct divergence, on one scale from zero."""
     first, both, direct = split.first, split.first + split.second, split.direct
-    left, right = (-0.32, -0.02), (0.02, 0.32)
-    marks: Marks = {"backdrop.floor": Polyline(xy([-0.4, 0.4], 0), role="muted", weight="thin")}
+    left, right = (-0.42, -0.02), (0.02, 0.42)
+    marks: Marks = {"backdrop.floor": Polyline(xy([-0.5, 0.5], 0), role="muted", weight="thin")}
 
     def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
         outline = Polyline(
@@ -41,5 +41,5 @@ def stacked_bars(title: str, split: Split, names: Sequence[str], tallest: float)
         bar("leftover", left if split.leftover > 0 else right, (both, direct), "cross", text)
     marks["bar.direct.level"] = Polyline(xy([left[0], right[1]], direct), role="gap", weight="thin")
     return Panel(
-        title, Axis((-1, 1), shown=False), Axis((-0.1 * tallest, 1.12 * tallest), shown=False), marks
+        title, Axis((-1, 1), shown=False), Axis((-0.05 * tallest, 1.06 * tallest), shown=False), marks
     )

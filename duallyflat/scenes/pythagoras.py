@@ -7,6 +7,8 @@ from duallyflat.diagrams.topics.pythagoras import SCHOOL_SWING, SWING
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
 
+_ON_ARRIVAL = ("corner", "second.label", "direct")
+
 
 class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
     topic_name = "pythagoras"
@@ -30,7 +32,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
         school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
-        triangle = ("P", "Q", "R", "first", "second", "corner", "bar")
+        triangle = ("P", "Q", "R", "first", "second", "direct", "corner", "bar")
 
         yield beat(
             "In the plane, the squares add up only at a right angle.",
@@ -67,9 +69,9 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         yield beat(
             f"Turn by a right angle, and go straight in the {topic.atlas.natural.title}.",
             formula(topic.atlas.natural.definition),
-            but(show(*triangle), "corner", "second.label"),
+            but(show(*triangle), *_ON_ARRIVAL),
             sweep(3, leg=leg),
-            show("corner", "second.label"),
+            show(*_ON_ARRIVAL),
             formula(rf"a right angle in the metric: ${pairing} = 0$"),
             hold(0.8),
             say="At Q, turn through a right angle, as the metric sees it. "
@@ -105,15 +107,15 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         )
         yield beat(
             "Swap the kinds of leg and reverse each divergence: it holds again.",
-            hide("R", "first", "second", "corner", "bar"),
+            hide("R", "first", "second", "direct", "corner", "bar"),
             jump(dual=1, leg=0.02 * topic.sweeps.dual_leg),
             formula(
                 rf"$\gap{{{between('R', 'P')}}} = \e{{{between('Q', 'P')}}} + \m{{{between('R', 'Q')}}}$"
             ),
             draw("first"),
-            but(show(*triangle), "corner", "second.label"),
+            but(show(*triangle), *_ON_ARRIVAL),
             sweep(2, leg=topic.sweeps.dual_leg),
-            show("corner", "second.label"),
+            show(*_ON_ARRIVAL),
             say="There is a mirror image, too. "
             "Take the e-geodesic first, and the divergences add up from R back to P.",
         )
@@ -121,7 +123,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             r"An \m{m-leg}, an \e{e-leg} and a right angle: divergences add."
             if topic.tilt == 0
             else r"Away from the right angle, it is a law of cosines.",
-            hide("R", "first", "second", "corner", "bar"),
+            hide("R", "first", "second", "direct", "corner", "bar"),
             jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
             formula(rf"${theorem}$" if topic.tilt == 0 else rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
             show(*triangle, seconds=0.8),

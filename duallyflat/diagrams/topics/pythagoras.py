@@ -8,6 +8,7 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.graphs import along
 from duallyflat.diagrams.marks import Corner, Curve, Label, Marks, Polyline, Region, between
 from duallyflat.diagrams.numbers import brief, readout, vector
 from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
@@ -112,7 +113,7 @@ class Pythagoras(Topic):
         ]
         points = self.atlas.with_room(np.vstack(legs), self.p, self.q, triangles[0].r)
         plate = self.atlas.closer(self.atlas.home, points)
-        return frame(plate, points, aspect=1.45 if plate.isotropy else None, margin=0.16)
+        return frame(plate, points, aspect=1.3 if plate.isotropy else None, margin=0.13)
 
     def diagram(
         self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float, settled: float
@@ -132,7 +133,7 @@ class Pythagoras(Topic):
         pairs = ("PQ", "QR", "PR") if triangle.kinds[0] == "m" else ("QP", "RQ", "RP")
         names = [self.atlas.divergence(*pair) for pair in pairs]
         return {
-            "chart": view.panel(_legs(view, triangle)),
+            "chart": view.panel(_legs(view, triangle, names[2])),
             "bars": stacked_bars("divergences", triangle, names, tallest),
         }
 
@@ -154,8 +155,8 @@ class Pythagoras(Topic):
         outcome = "the hatched leftover is the difference" if self.tilt else "the two heights are equal"
         return (
             "In the first panel, the m-geodesic (dashed) from $P$ to $Q$ meets the e-geodesic (solid) "
-            f"from $Q$ to $R$ at {angle} in the Fisher metric. The second stacks ${first}$ and ${second}$ "
-            f"beside ${direct}$; {outcome}."
+            f"from $Q$ to $R$ at {angle} in the Fisher metric; a thin line closes the triangle. "
+            f"The second stacks ${first}$ and ${second}$ beside ${direct}$; {outcome}."
         )
 
 
@@ -175,7 +176,7 @@ def _tallest(triangles: list[Triangle]) -> float:
     return max(each.height for each in triangles) or 1.0
 
 
-def _legs(view: View, triangle: Triangle) -> Marks:
+def _legs(view: View, triangle: Triangle, direct: str) -> Marks:
     kinds = triangle.kinds
     second = Curve(lambda t: view.at(triangle.second_leg(t)), role=kinds[1])
     marks = named_points(view, P=triangle.p, Q=triangle.q, R=triangle.r) | {
@@ -188,6 +189,11 @@ def _legs(view: View, triangle: Triangle) -> Marks:
         )
     if triangle.second > 0:
         marks["second.label"] = label_along(second, view, f"{kinds[1]}-geodesic")
+    if triangle.first > 0 < triangle.second:
+        ends = view.at(np.array([triangle.p, triangle.r]))
+        outward = view.bearing(view.at(triangle.q), ends.mean(axis=0))
+        marks["direct"] = Polyline(ends, role="gap", weight="thin")
+        marks["direct.label"] = Label(f"${direct}$", along(*ends)[:3], "gap", outward)
     if triangle.is_right:
         marks["corner"] = Corner(view.at(triangle.q), view.push(triangle.q, triangle.arms))
     return marks
