@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from duallyflat.diagrams.journeys import PAIRS, Rules
 from duallyflat.diagrams.topics import parallel_transport
-from duallyflat.diagrams.topics.parallel_transport import PAIRS, PRODUCT, Rule
+from duallyflat.diagrams.topics.parallel_transport import PRODUCT
+from duallyflat.diagrams.triangles import Kind
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, jump, show, sweep
 
 _RULES = {
     "e": "One way is to use the theta chart. "
@@ -16,7 +18,7 @@ _RULES = {
 }
 
 
-def _one_rule(rule: Rule, drifts: bool) -> str:
+def _one_rule(rule: Kind, drifts: bool) -> str:
     opening = (
         "What if both arrows follow the theta chart?" if rule == "e" else "Or both follow the eta chart?"
     )
@@ -27,8 +29,11 @@ def _one_rule(rule: Rule, drifts: bool) -> str:
     return f"{opening} This time the inner product holds steady, but in general one rule is not enough."
 
 
-def _back_at_p(rules: tuple[Rule, Rule] = PAIRS[0]) -> list[Move]:
-    return [hide("u", "v", "dot", "unit", seconds=0.3), jump(time=0, pair=PAIRS.index(rules))]
+def _back_at_p(rules: Rules = PAIRS[0]) -> list[Move]:
+    return [
+        hide("u", "v", "dot", seconds=0.3),
+        jump(time=0, pair=PAIRS.index(rules)),
+    ]
 
 
 class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
@@ -53,6 +58,7 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             sweep(2, angle=topic.angle + 90),
             sweep(1.6, angle=topic.angle),
             formula(atlas.definition),
+            hide("unit"),
             sweep(1.5, close=0),
             show("Q", "route"),
             say="Here are two arrows at P, called u and v. "
@@ -60,12 +66,12 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             "How should we carry them to Q?",
         )
         for rule, name, symbol, plate in (
-            ("e", "u", r"\theta", atlas.natural),
-            ("m", "v", r"\eta", atlas.expectation),
+            ("e", "u", "theta", atlas.natural),
+            ("m", "v", "eta", atlas.expectation),
         ):
             yield beat(
                 rf"The \{rule}{{{rule}-rule}} carries ${name}$ "
-                rf"with its \{rule}{{${symbol}$ components}} held fixed.",
+                rf"with its \{rule}{{$\{symbol}$ components}} held fixed.",
                 _back_at_p(),
                 arrange(*topic.panels_for(plate)),
                 show(name, seconds=0.3),
@@ -104,15 +110,19 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             jump(time=1),
             show("u", "v", seconds=0.3),
             formula(product + " at $Q$"),
-            sweep(1.8, detour=1),
-            sweep(1.8, detour=0),
+            sweep(2.5, detour=1),
             say="Go back to one rule each, and bend the route. "
             "The arrows at Q don't move, since their components never changed.",
         )
         yield beat(
             r"The product pairs \e{$\theta$ components} with \m{$\eta$ components}. Each rule fixes one.",
+            _back_at_p(),
+            arrange(),
+            jump(detour=0),
+            arrange(*(topic.panels_for(plate)[-1] for plate in (atlas.natural, atlas.expectation))),
+            show("u", "v", seconds=0.3),
             formula(rf"${PRODUCT} = \e{{u_\theta}}\cdot\m{{v_\eta}} = \val{{product}}$"),
-            hold(1),
+            sweep(2.5, time=1),
             say="The inner product is u in theta, dotted with v in eta. "
             "Each rule freezes one, so we call them dual.",
         )
