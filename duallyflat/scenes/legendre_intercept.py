@@ -55,7 +55,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             but(show("intercept.label", "height", "image", "dual"), "dual.label"),
             formula(r"$\m{\psi^*(\eta)} = \m{\eta}\,\e{\theta} - \e{\psi(\theta)} = \m{\val{dual}}$"),
             sweep(4.5, theta=high, traced=1),
-            sweep(1.2, theta=theta),
+            sweep(1.2, theta=theta, traced=2),
             show("dual.label", seconds=0.3),
             say="Flip the sign of that height, and plot it against the slope. "
             "As the tangent rolls, a new curve is traced out. This is the Legendre transform, psi star.",
@@ -87,7 +87,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"$\psi'(\e{\theta}) = \m{\eta = \val{slope}} \qquad$"
                 r"${\psi^*}'(\m{\eta}) = \e{\theta = \val{theta}}$"
             ),
-            sweep(3, theta=farther),
+            sweep(2, theta=low + high - theta),
+            sweep(2, theta=theta),
             say="Now draw a tangent to the new curve. "
             "Its slope is theta, the very point that we started from.",
         )
@@ -101,7 +102,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"$\psi''(\e{\theta}) = \fisher{\val{bend}} \qquad$"
                 r"${\psi^*}''(\m{\eta}) = 1/\psi''(\e{\theta}) = \fisher{\val{dual_bend}}$"
             ),
-            sweep(3, theta=nearer),
+            sweep(2, theta=farther),
+            sweep(2.2, theta=nearer),
             say="The two slopes undo each other, so the second derivatives multiply to one. "
             "For a parabola, both are constant."
             if is_parabola

@@ -1,6 +1,6 @@
 """The Legendre dual records, for each slope, minus the intercept of the tangent."""
 
-import math
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from duallyflat.diagrams.graphs import (
     height_mark,
     line_through,
     potential_formula,
-    stepped,
     stretch_where,
 )
 from duallyflat.diagrams.marks import (
@@ -34,21 +33,12 @@ from duallyflat.diagrams.marks import (
 )
 from duallyflat.diagrams.numbers import readout, written
 from duallyflat.diagrams.parameters import Parameter, blame, number
+from duallyflat.diagrams.stages import Frames, frames, outward, stage, telling_point
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.geometry import POTENTIALS, Array, Potential
+from duallyflat.geometry import Array
 
 ORDER = 30
-
-# For each potential, the range of θ that shows its character, and a θ with a plain intercept.
-_STAGES = {
-    "quadratic": (-1.8, 1.8, 1.4),
-    "softplus": (-2.5, 2.5, 1.2),
-    "neglog": (0.35, 3.0, 0.8),
-    "xlogx": (0.15, 2.2, 1.6),
-    "exp": (-1.8, 1.8, 1.5),
-    "quartic": (-1.0, 1.0, 0.8),
-}
 
 
 class LegendreIntercept(Topic):
@@ -62,8 +52,8 @@ class LegendreIntercept(Topic):
     ) -> None:
         with blame("potential"):
             self.psi = psi = geometry.potential(potential, domain)
-        low, high, usual = _stage(psi)
-        self.theta = theta = checked_point(psi, "theta", usual if theta is None else theta)
+        low, high = stage(psi)
+        self.theta = theta = checked_point(psi, "theta", telling_point(psi) if theta is None else theta)
         self.params = {"potential": psi.name, "domain": domain, "theta": theta}
         self.values = {
             "slope": psi.slope(theta),
@@ -74,12 +64,11 @@ class LegendreIntercept(Topic):
         self.sweep = (min(low, theta), max(high, theta))
         rolled = np.linspace(*self.sweep, 101)
         heights, slopes, duals = psi.value(rolled), psi.slope(rolled), psi.dual_at(rolled)
-        self._x, self._y = (
-            framing(rolled, 0, margin=0.1),
-            framing(heights, -duals, 0, theta * psi.slope(theta)),
-        )
-        self._span, self._title = drawable(psi, self._x, theta), potential_formula(psi, r"\theta")
-        self._dual_x, self._dual_y = framing(slopes, 0, margin=0.14), framing(duals, 0, margin=0.16)
+        whole = frames(psi, self.sweep, rolled)
+        # The scene also shows the line ηx above θ.
+        y = framing(heights, -duals, 0, theta * psi.slope(theta))
+        self._frames = whole._replace(y=y)
+        self._span, self._title = drawable(psi, whole.x, theta), potential_formula(psi, r"\theta")
         self._roomy_dual_y = framing(duals, -heights, 0)
         self._scales = {
             "theta": rolled,
@@ -90,9 +79,7 @@ class LegendreIntercept(Topic):
         }
 
         slope = psi.slope(theta)
-        self.trials = stretch_where(
-            lambda x: (self._y[0] < slope * x) & (slope * x < self._y[1]), self.sweep, theta
-        )
+        self.trials = stretch_where(lambda x: (y[0] < slope * x) & (slope * x < y[1]), self.sweep, theta)
         # Curvatures are compared away from a place where ψ is flat and ψ* has none.
         bends = psi.curvature(rolled)
         clear = rolled[bends > 0.15 * bends.max()]
@@ -101,44 +88,46 @@ class LegendreIntercept(Topic):
         )
 
     def diagram(
-        self,
-        theta: float,
-        traced: float = 1,
-        lift: float = 0,
-        trial: float | None = None,
-        back: float = 0,
-        room: float = 0,
+        self, theta: float, traced: float, lift: float, trial: float, back: float, room: float
     ) -> Diagram:
-        """`traced` is how much of the sweep ψ* has been drawn for, and `back` the same for ψ drawn from ψ*.
+        """`traced` is how much of the sweep ψ* has been drawn for; from 1 to 2 it runs on past both ends.
+        `back` is how much of ψ has been drawn from ψ*.
         `lift` slides the tangent up to the origin, `trial` is where it is compared with ψ, and `room`
         opens the dual panel to show its own intercepts."""
-        psi = self.psi
-        trial = theta if trial is None else trial
+        low, high = np.add(self._frames.dual_y, room * np.subtract(self._roomy_dual_y, self._frames.dual_y))
+        return self._diagram(self._frames._replace(dual_y=(low, high)), theta, traced, lift, trial, back)
+
+    def _diagram(
+        self, limits: Frames, theta: float, traced: float, lift: float, trial: float, back: float
+    ) -> Diagram:
+        psi, (x, y, dual_x, dual_y) = self.psi, limits
         height, slope, dual = float(psi.value(theta)), float(psi.slope(theta)), float(psi.dual_at(theta))
         rise = dual - float(psi.bregman(trial, theta))
-        dual_y = tuple(np.add(self._dual_y, room * np.subtract(self._roomy_dual_y, self._dual_y)))
         bend = float(psi.curvature(theta))
         dual_bend = 1 / bend if bend > 0 else np.inf
 
         spots = np.linspace(*self.trials, 5)[[4, 3, 0, 1, 2]]
-        primal = self._graph(back) | _tangent("tangent", theta, height, slope, self._x, "m", r"slope $\eta$")
+        primal = self._graph(back, x, y) | _tangent(
+            "tangent", theta, height, slope, (x, y), "m", r"slope $\eta$"
+        )
         primal |= _intercept("intercept", -dual, "m", r"$-\psi^*(\eta)$", theta)
         primal |= {
             "intercept.word": Label(
                 "intercept", along(xy(0, 0), xy(0, -dual)), "m", RIGHT if theta > 0 else LEFT
             ),
             "lifted.label": Label(r"$\eta x$", xy(spots, slope * spots + (lift - 1) * dual), "m", BELOW),
-            "lifted": line_through(0, (lift - 1) * dual, slope, self._x, "m", "thin"),
+            "lifted": line_through(0, (lift - 1) * dual, slope, x, "m", "thin"),
             "rise": height_mark(trial, trial * slope - rise, trial * slope, "gap"),
             "rise.trial": Label("$x$", (trial, trial * slope - rise), "gap", ABOVE if rise < 0 else BELOW),
             "rise.label": Label(
                 r"$\eta x - \psi(x)$", along(xy(trial, trial * slope - rise), xy(trial, trial * slope)), "gap"
             ),
-            "bend": _osculating(theta, height, slope, bend, self._span, self._y),
+            "bend": _osculating(theta, height, slope, bend, self._span, y),
             "returned": height_mark(theta, 0, height, "e"),
         }
+        primal["graph.label"] = primal.pop("graph.label")  # it has the most room, so it chooses last
         image = self._dual_graph(traced, dual_y) | _tangent(
-            "dual_tangent", slope, dual, theta, self._dual_x, "e", r"slope $\theta$"
+            "dual_tangent", slope, dual, theta, (dual_x, dual_y), "e", r"slope $\theta$"
         )
         image |= _intercept("dual_intercept", -height, "e", r"$-\psi(\theta)$", slope)
         image |= {
@@ -150,10 +139,10 @@ class LegendreIntercept(Topic):
             ),
         }
         panels = {
-            "primal": Panel(self._title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), primal),
+            "primal": Panel(self._title, Axis(x, r"\theta"), Axis(y, r"\psi"), primal),
             "dual": Panel(
                 r"\m{the dual $\psi^*(\eta)$}",
-                Axis(self._dual_x, r"\eta"),
+                Axis(dual_x, r"\eta"),
                 Axis(dual_y, r"\psi^*"),
                 image,
                 shifts=True,
@@ -173,23 +162,36 @@ class LegendreIntercept(Topic):
         return self.sweep[0], self.sweep[0] + fraction * (self.sweep[1] - self.sweep[0])
 
     @reused
-    def _graph(self, back: float) -> Marks:
+    def _graph(self, back: float, x: Interval, y: Interval) -> Marks:
         psi, span = self.psi, self._span
         spots = np.linspace(*self.sweep, 7)[[0, 1, 6, 5, 2]]
-        return _zero_lines(self._x, self._y) | {
+        return _zero_lines(x, y) | {
             "graph": graph(psi.value, span, "e"),
             "graph.label": Label(r"$\psi$", xy(spots, psi.value(spots)), "e", ABOVE, "name"),
             "again": graph(psi.value, self._up_to(back), "e", "bold"),
         }
+
+    @cached_property
+    def _tails(self) -> list[Array]:
+        step, slopes = (self.sweep[1] - self.sweep[0]) / 100, self._frames.dual_x
+        return [
+            outward(self.psi, self.sweep[0], -step, slopes),
+            outward(self.psi, self.sweep[1], step, slopes),
+        ]
 
     @reused
     def _dual_graph(self, traced: float, limits: Interval) -> Marks:
         def dual(theta: Array) -> Array:
             return xy(self.psi.slope(theta), self.psi.dual_at(theta))
 
+        tails = [
+            np.interp(max(traced - 1, 0) * np.arange(len(tail)), np.arange(len(tail)), tail)
+            for tail in self._tails
+        ]
+        knots = np.sort(np.concatenate([between(*self._up_to(min(traced, 1))), *tails[: 2 * (traced > 1)]]))
         spots = dual(np.linspace(*self.sweep, 7)[[2, 1, 3, 4, 0]])
-        return _zero_lines(self._dual_x, limits) | {
-            "dual": Curve(dual, between(*self._up_to(traced)), role="m"),
+        return _zero_lines(self._frames.dual_x, limits) | {
+            "dual": Curve(dual, knots, role="m"),
             "dual.label": Label(r"$\psi^*$", spots, "m", BELOW, "name"),
         }
 
@@ -200,7 +202,10 @@ class LegendreIntercept(Topic):
             rf"$\m{{\psi^*(\eta) = \eta\theta - \psi(\theta) = {readout(self.values['dual'])}}}$",
         ]
         unprinted = ["lifted", "rise", "bend", "returned", "again", "dual_intercept", "intercept.word"]
-        return self.diagram(self.theta).for_print("primal", "dual", without=unprinted, footer=footer)
+        limits = frames(self.psi, self.sweep, np.array(self.theta))
+        return self._diagram(limits, self.theta, 2, 0, self.theta, 0).for_print(
+            "primal", "dual", without=unprinted, footer=footer
+        )
 
     def caption(self) -> str:
         return (
@@ -210,28 +215,27 @@ class LegendreIntercept(Topic):
         )
 
 
-def _stage(psi: Potential) -> tuple[float, float, float]:
-    if psi is POTENTIALS.get(psi.name):
-        return _STAGES[psi.name]
-    # A stride over which the slope changes noticeably, and no more.
-    stride = float(np.clip(1.5 / np.sqrt(psi.curvature(psi.anchor)), 1e-6, 2.5))
-    low, high = (stepped(psi, stepped(psi, psi.anchor, step), step / 5) for step in (-stride, stride))
-    return low, high, round(low + 0.8 * (high - low), 1 - math.floor(math.log10(high - low)))
-
-
 def _zero_lines(x: Interval, y: Interval) -> Marks:
     return {"backdrop.zero": Polyline([xy(x, 0), xy(0, y)], role="grid", weight="thin")}
 
 
-def _tangent(name: str, x: float, y: float, slope: float, limits: Interval, role: Role, text: str) -> Marks:
-    """A tangent, and a small triangle under it that shows its slope."""
-    run = 0.12 * (limits[1] - limits[0]) * (1 if slope >= 0 else -1)
+def _tangent(
+    name: str, x: float, y: float, slope: float, limits: tuple[Interval, Interval], role: Role, text: str
+) -> Marks:
+    """A tangent, and a triangle under it that shows its slope: the flatter, the longer, as far as it fits."""
+    (left, right), (bottom, top) = limits
+    steepness = abs(slope) * (right - left) / (top - bottom) + 1e-9
     # On the dual, the triangle runs uphill, clear of the height that is marked at the same point.
-    start = xy(x, y) if role == "e" else xy(x - run, y - slope * run)
+    uphill = role == "e"
+    across = (right - x if uphill == (slope >= 0) else x - left) / (right - left)
+    upward = (top - y if uphill else y - bottom) / (top - bottom)
+    share = min(0.15 / np.sqrt(steepness), 0.24, 0.85 * across, min(0.28, 0.85 * upward) / steepness)
+    run = share * (right - left) * (1 if slope >= 0 else -1)
+    start = xy(x, y) if uphill else xy(x - run, y - slope * run)
     corner, end = start + xy(run, 0), start + xy(run, slope * run)
     anchors = [corner, (start + corner) / 2, xy(x, y)]
     return {
-        name: line_through(x, y, slope, limits, weight="thin"),
+        name: line_through(x, y, slope, limits[0], weight="thin"),
         f"{name}.slope": Polyline([start, corner, end], role=role, weight="thin"),
         f"{name}.point": Point((x, y), "circle" if role == "m" else "square"),
         f"{name}.slope.label": Label(text, anchors, role, 315 if slope >= 0 else 225),

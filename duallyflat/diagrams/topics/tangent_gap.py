@@ -21,7 +21,9 @@ from duallyflat.diagrams.graphs import (
 from duallyflat.diagrams.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.numbers import readout, written
 from duallyflat.diagrams.parameters import Parameter, blame, number
+from duallyflat.diagrams.stages import is_named, rounded, stage
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.geometry import Potential
 from duallyflat.geometry.arrays import Array, Mask
 
 ORDER = 20
@@ -47,11 +49,7 @@ class TangentGap(Topic):
     ) -> None:
         with blame("potential"):
             self.psi = psi = geometry.potential(potential, domain)
-        low, high = psi.domain
-        usual = (
-            -0.4 if low < -0.4 < high else psi.anchor - min(0.4, 0.4 * (psi.anchor - low)),
-            2.0 if low < 2 < high else psi.anchor + min(2, 0.8 * (high - psi.anchor)),
-        )
+        usual = _usual_points(psi)
         self.base = checked_point(psi, "base", usual[0] if base is None else base)
         self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
         self.params = {"potential": psi.name, "domain": domain, "base": self.base, "probe": self.probe}
@@ -68,6 +66,8 @@ class TangentGap(Topic):
         psi, base = self.psi, self.base
         # A probe next to the base shows no curve and no gap, so a point farther off sets the scale.
         stride = min(2.0, 2 * (base - psi.domain[0]), 2 * (psi.domain[1] - base))
+        if not is_named(psi):
+            stride = min(stride, float(np.ptp(stage(psi))))
         self.far = self.probe
         if abs(self.probe - base) < 0.15 * stride:
             self.far = stepped(psi, base, stride if self.probe >= base else -stride)
@@ -269,3 +269,14 @@ class TangentGap(Topic):
             rf"The second panel shows ${GAP}$ as the probe moves (solid), "
             r"and the parabola with the same curvature $\psi''(\theta_0)$ at the base (dotted)."
         )
+
+
+def _usual_points(psi: Potential) -> tuple[float, float]:
+    """A base and a probe. A typed ψ may grow so fast that they must be closer together."""
+    (low, high), anchor = psi.domain, psi.anchor
+    base = -0.4 if low < -0.4 < high else anchor - min(0.4, 0.4 * (anchor - low))
+    probe = 2.0 if low < 2 < high else anchor + min(2, 0.8 * (high - anchor))
+    if is_named(psi):
+        return base, probe
+    low, high = span = stage(psi)
+    return rounded(max(base, anchor - 0.6 * (anchor - low)), span), rounded(min(probe, high), span)
