@@ -1,10 +1,12 @@
-"""The probability triangle of two coin tosses, stood so that the binomial model is an arch."""
+"""Two charts of two coin tosses, in both of which the binomial model is an arch."""
 
 import numpy as np
 
+from duallyflat.diagrams.diagram import Interval
 from duallyflat.diagrams.marks import Curve, Forbidden, Label, Marks, Polyline, between
 from duallyflat.diagrams.views import Plate, View
-from duallyflat.geometry.coins import SHARES, Binomials
+from duallyflat.geometry import Array
+from duallyflat.geometry.coins import CONFORMAL, SHARES, Binomials
 
 BINOMIALS = Binomials()
 OUTCOMES = "$p_k$ is the chance of $k$ heads in two tosses"
@@ -14,16 +16,41 @@ _TRIANGLE: Marks = {"edge": Forbidden(Polyline([(0, 0), (1, 0), (0.5, 1), (0, 0)
 PLATE = Plate("tosses", SHARES, "two coin tosses", ("u = p_1/2 + p_2", "p_1"), "", "", lambda x, y: _TRIANGLE)
 
 
+def _rim(t: Array) -> Array:
+    """Once round the edge of the family, by way of its corners, as t goes from 0 to 3."""
+    roots = np.stack([np.interp(t, range(4), np.eye(3)[k, [0, 2, 1, 0]]) for k in range(3)], axis=-1)
+    return CONFORMAL(roots**2 / (roots**2).sum(axis=-1, keepdims=True))
+
+
+_RADIUS = float(CONFORMAL((0, 0, 1))[0])
+_BULGED: Marks = {"edge": Forbidden(Curve(_rim, between(0, 3)), "impossible")}
+_TRUE_ANGLES = Plate(
+    "conformal",
+    CONFORMAL,
+    "two coin tosses, with true angles",
+    None,
+    "",
+    "",
+    lambda x, y: _BULGED,
+    base_ticks=((-_RADIUS, "$p_0 = 1$"), (_RADIUS, "$p_2 = 1$")),
+)
+
+
+def with_true_angles(p: Array) -> View:
+    """The semicircle of binomials, and enough above it to hold a point."""
+    width, height = 2.3 * _RADIUS, max(1.5 * _RADIUS, CONFORMAL(p)[1] + 0.3 * _RADIUS)
+    return View(_TRUE_ANGLES, (-width / 2, width / 2), (0, height), width / height)
+
+
 def up_to(height: float) -> View:
     """The whole width of the triangle, and enough of its height to hold this p₁."""
     return View(PLATE, (-0.05, 1.05), (-0.03, max(height, 0.5) + 0.12))
 
 
-def arch(view: View, name: str) -> Marks:
-    """The binomials."""
-    places = np.clip(view.x[0] + view.size[0] * np.array([0.7, 0.3, 0.8, 0.2, 0.6, 0.4, 0.5, 0.9, 0.1]), 0, 1)
-    anchors = view.at(BINOMIALS(places))
+def arch(view: View, name: str, named_at: Interval = (0, 1)) -> Marks:
+    """The binomials, with their name beside some range of u."""
+    places = np.interp([0.7, 0.3, 0.8, 0.2, 0.6, 0.4, 0.5, 0.9, 0.1], (0, 1), named_at).clip(0, 1)
     return {
         "model": Curve(lambda u: view.at(BINOMIALS(u)), between(0, 1), role="muted"),
-        "model.label": Label(name, anchors, "muted"),
+        "model.label": Label(name, view.at(BINOMIALS(places)), "muted"),
     }

@@ -76,7 +76,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             hide("trail.names"),
             sweep(1, zoom=0),
             formula(r"$\mathrm{KL}[P:R] = \val{kl}$ with data $p_1 = \val{observed}$"),
-            sweep(1, observed=MISSING),
+            sweep(1.2, observed=MISSING, start=STARTS[topic.start > 0.5]),
             sweep(3, observed=CROSSING),
             say="Change the data. While the line passes above the arch, some divergence must remain. "
             "Once they cross, a perfect fit exists.",
@@ -84,17 +84,18 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         yield beat(
             "Here they meet twice, and the start decides which answer we get.",
             formula(live),
-            sweep(2, start=STARTS[topic.start > 0.5]),
-            sweep(3, start=STARTS[topic.start <= 0.5]),
+            hold(1),
+            sweep(4, start=STARTS[topic.start <= 0.5]),
             say="In fact there are two, since the data cannot tell heads from tails. "
             "Start on the other side, and we head for the other answer.",
         )
         yield beat(
             r"Alternate \e{e-} and \m{m-projections}: no step raises the divergence.",
             formula(live),
+            hide("P.label", "R.label", seconds=0.2),
             sweep(2, start=topic.start, observed=topic.observed),
             sweep(1.2, zoom=1),
-            show("trail.names"),
+            show("trail.names", "P.label", "R.label"),
             say="This is the em algorithm: two projections, taken in turn. "
             "It never goes uphill, though where it ends can depend on where it began.",
         )

@@ -4,12 +4,29 @@ from numpy.testing import assert_allclose
 
 from duallyflat.diagrams.catalog import load_topic
 from duallyflat.errors import BadInput
+from duallyflat.geometry.coins import CONFORMAL
 
 from .reading import kl, line, report
 
 
 def binomial(u):
     return np.array([(1 - u) ** 2, 2 * u * (1 - u), u**2])
+
+
+def drawn_at(p):
+    """At the tangent of half its angle on the sphere from (1/2, 0, 1/2)."""
+    first, middle, last = np.sqrt(p)
+    across = np.array([(last - first) / np.sqrt(2), middle])
+    return np.tan(np.arctan2(np.hypot(*across), (first + last) / np.sqrt(2)) / 2) * across / np.hypot(*across)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_chart_keeps_angles_and_makes_the_binomials_a_semicircle(seed):
+    p = np.random.default_rng(seed).dirichlet([2, 2, 2], 4)
+    assert_allclose(CONFORMAL.inverse(CONFORMAL(p)), p)
+    scale = 4 / (1 + (CONFORMAL(p) ** 2).sum(axis=1))  # of a sphere of radius 2
+    assert_allclose(CONFORMAL.metric(p), scale[:, None, None] ** 2 * np.eye(2), atol=1e-10)
+    assert_allclose(np.hypot(*CONFORMAL(binomial(p[:, 0]).T).T), np.tan(np.pi / 8))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -27,7 +44,7 @@ def test_the_feet_are_all_the_level_points_and_each_is_square(seed):
         # The model's velocity in η against the e-geodesic's in θ.
         assert np.log(p / foot) @ (u - 1, 1 - 2 * u, u) == pytest.approx(0, abs=1e-11)
         leg = line(panels["chart"][f"feet.{index}.leg"])
-        assert_allclose(leg[[0, -1]], [(p[1] / 2 + p[2], p[1]), (u, foot[1])])
+        assert_allclose(leg[[0, -1]], [drawn_at(p), drawn_at(foot)], atol=1e-12)
         assert_allclose(panels["profile"][f"feet.{index}.level"]["points"], [(u, kl(foot, p))])
     places, drawn = line(panels["profile"]["graph"]).T
     assert_allclose(drawn, [kl(binomial(u), p) for u in places])

@@ -13,7 +13,7 @@ from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, 
 from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, blame, numbers, one_of
 from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, arch, up_to
+from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
 from duallyflat.diagrams.triangles import Kind
 from duallyflat.diagrams.views import Plate, View
 from duallyflat.errors import BadInput
@@ -57,25 +57,19 @@ class Survey(ABC):
     @cached_property
     def limits(self) -> Interval:
         heights = self.height(between(*self.slide))
-        return framing(heights, [each.divergence for each in self.critical], margin=0.3)
+        return framing(heights, [each.divergence for each in self.critical], margin=0.4)
 
     @cached_property
     def feet(self) -> Marks:
         view, family, p = self.view, self.family, self.p
         marks: Marks = {"P": Point(view.at(p)), "P.label": Label("$P$", view.at(p), size="name")}
         for index, foot in enumerate(self.critical):
-            own: Marks = corner(view, family, p, foot.point, self._opening(foot), self.kind) | {
+            own: Marks = corner(view, family, p, foot.point, self.tangent(foot.point), self.kind) | {
                 "point": Point(view.at(foot.point), _SHAPES[foot.nature]),
                 "leg": geodesic(view, family, p, foot.point, self.kind),
             }
             marks |= within(f"feet.{index}", own)
         return marks
-
-    def _opening(self, foot: CriticalPoint) -> Array:
-        """The side on which a corner looks widest."""
-        tangent = self.tangent(foot.point)
-        toward = self.family.velocity(foot.point, self.p, self.kind)
-        return -np.copysign(1, np.dot(*self.view.push(foot.point, np.array([toward, tangent])))) * tangent
 
     @cached_property
     def graph(self) -> Marks:
@@ -175,7 +169,7 @@ class CriticalPoints(Topic):
         with blame("p"):
             self.circle = Circle(_PLANE.validate(points["circle"]))
             tosses = TOSSES.validate(points["binomial"])
-            self.arch = Arch(tosses, up_to(tosses[1]), "e")
+            self.arch = Arch(tosses, with_true_angles(tosses), "e")
         self.chosen = chosen = self.circle if subfamily == "circle" else self.arch
         self._arch_outline = arch(self.arch.view, "$S$")
 
@@ -242,8 +236,10 @@ class CriticalPoints(Topic):
         lines, metric = (
             ("segments", "") if self.chosen is self.circle else ("e-geodesics", " in the Fisher metric")
         )
+        chart = r"It projects $\sqrt{p}$ stereographically, which keeps angles. " if metric else ""
         return (
             f"The first panel has all the {lines} from $P$ that meet the curve $S$ at a right angle{metric}. "
+            f"{chart}"
             f"Their feet are the points at which, in the second, the divergence of $R$ along $S$ is level: "
             "squares mark minima, and triangles maxima."
         )

@@ -7,7 +7,7 @@ import numpy as np
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.feet import ROUNDING, corner, geodesic, rider, within
 from duallyflat.diagrams.graphs import along
-from duallyflat.diagrams.marks import ABOVE, BELOW, Grid, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.numbers import readout, round_step, written
 from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.topic import Topic, reused
@@ -58,7 +58,9 @@ class Run:
             tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
             marks |= within(f"trail.{kind}", corner(view, TOSSES, start, foot, tangent, kind))
             marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
-            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", along(*ends[index]), kind, pointed=True)
+            # Later legs hem in the first m-step, so its name goes under its foot.
+            anchors = ends[index, 1] if index else along(*ends[index])[:3]
+            marks[f"trail.names.{kind}"] = Label(f"{kind}-step", anchors, kind, BELOW if index else RIGHT)
         return marks
 
     def graph(self, start: float, now: float) -> Marks:
@@ -119,7 +121,7 @@ class EmAlgorithm(Topic):
 
     @reused
     def _model(self, view: View) -> Marks:
-        return arch(view, "model")
+        return arch(view, "model", view.x)
 
     @reused
     def _data(self, view: View, observed: float) -> Marks:
@@ -157,8 +159,9 @@ class EmAlgorithm(Topic):
             p = TOSSES.geodesic(p, run.data(float(start < 0.5)), wander, "m")
         height = TOSSES.kl(p, r)
         marks = (
-            rider(view.at(p), "P", ABOVE) | rider(view.at(r), "R", BELOW) | self._legs(run, view, int(time))
+            self._legs(run, view, int(time)) | rider(view.at(p), "P", ABOVE) | rider(view.at(r), "R", BELOW)
         )
+        marks |= {f"{name}.dot": Point(view.at(point), small=True) for name, point in (("P", p), ("R", r))}
         if time % 1 or not time:
             marks["tether"] = geodesic(view, TOSSES, r, p, KINDS[int(time) % 2])
         fall = self._graph(run, time) | {"fall.now": Point(xy(time / 2, height), "ring")}
