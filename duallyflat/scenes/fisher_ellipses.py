@@ -31,17 +31,20 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             formula(atlas.definition),
             hold(1.5),
             formula(f"the cost is the divergence ${cost}$"),
-            hold(0.5),
+            show("stops.home", "cost.home"),
             sweep(1.8, tour=-1),
-            hold(0.6),
+            show("stops.cheap", "cost.cheap"),
             sweep(3, tour=1),
+            show("stops.dear", "cost.dear"),
             say=f"Start at {atlas.spoken_noun}, P, and step to a neighbour, Q. "
             f"Call {atlas.divergence_name} from P to Q the cost of that step. "
             "Now carry the same arrow around, and watch the cost.",
         )
         yield beat(
             rf"The \fisher{{Fisher metric}} measures a step by {atlas.yardstick}.",
+            hide("cost"),
             formula(length),
+            show("length"),
             hold(1.2),
             sweep(2.5, tour=0),
             say="We want a ruler that follows the cost. "
@@ -50,6 +53,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         yield beat(
             r"Turn the step and keep its length: it traces an \fisher{ellipse}.",
             formula(length),
+            hide("stops", "length"),
             sweep(1.2, close=2),
             show("trace", seconds=0),
             sweep(4.5, turn=1),
@@ -80,6 +84,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         yield beat(
             "Shrink the step and zoom in: the two curves become one.",
             formula(rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"),
+            hide("Q"),
             sweep(5, shrink=topic.decades),
             hold(0.6),
             say="For a long step they can differ. "
@@ -88,6 +93,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         yield beat(
             r"To second order, the \gap{divergence} is \fisher{half the squared length}.",
             sweep(2.5, shrink=0),
+            show("Q"),
             formula(costs),
             say="So the Fisher metric is what the divergence looks like from very close up, "
             "with one ellipse at every point.",

@@ -9,7 +9,8 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.marks import Curve, Marks, Point, Polyline, Region, xy
+from duallyflat.diagrams.graphs import along
+from duallyflat.diagrams.marks import Curve, Label, Marks, Point, Polyline, Region, xy
 from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
 from duallyflat.diagrams.packing import Packing
 from duallyflat.diagrams.parameters import Parameter, blame, numbers
@@ -26,7 +27,7 @@ ORDER = 14
 QUADRATIC = r"\frac{1}{2}\,ds^2"
 
 _SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
-_STROLL = 0.12  # how far P would rather go on its tour, as a share of the view
+_STROLL = 0.16  # how far P would rather go on its tour, as a share of the view
 _SHARES = np.linspace(0, 1, 33)
 
 
@@ -62,7 +63,7 @@ class FisherEllipses(Topic):
         self.radius = self.length if 0.6 * room <= self.length <= room else first_digit(room)
         self._rims = self._packing.rims(self.radius)
         held = np.vstack([*self._rims, self.point + self.step])
-        self._view = frame(self._packing.plate, held, aspect=1.46, margin=0.04, edge=True)
+        self._view = frame(self._packing.plate, held, aspect=1.34, margin=0.04, edge=True)
         # The powers of ten by which a scene shrinks the step: a long one needs more.
         self.decades = max(0.5, 1.7 + float(np.log10(self.length / self.radius)))
 
@@ -117,16 +118,16 @@ class FisherEllipses(Topic):
     def _tour(self) -> Tour:
         family, point, view = self.atlas.family, self.point, self._view
         step, moves = self.step * self.radius / self.length, self._packing.sites - point
-        moves = np.vstack([moves, moves / 2, -moves, 0 * point])
+        moves = np.vstack([moves, moves / 2, -moves, -moves / 2, 0 * point])
         moves = moves[view.shows(view.at(point + moves))]
         ways = point + _SHARES[:, None, None] * moves
         places = point + moves[(family.contains(ways) & family.contains(ways + 1.3 * step)).all(axis=0)]
-        # Of those that the step can reach, near places where it is two thirds as long, and twice as long.
+        # Of those that the step can reach, near places where it is 0.8 and 1.6 times as long.
         ratios = np.array([self._length(place, step) for place in places]) / self.radius
         away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _STROLL)
-        ends = places[(np.abs(np.log(ratios / np.array([[2 / 3], [2]]))) + 0.1 * away).argmin(axis=1)]
+        ends = places[(np.abs(np.log(ratios / np.array([[0.8], [1.6]]))) + 0.1 * away).argmin(axis=1)]
         toured = np.vstack([self._rims[0], ends, ends + step])
-        middle = view if view.plate.whole else close_up(view, view.at(toured), 0.17)
+        middle = view if view.plate.whole else close_up(view, view.at(toured), 0.11)
         return Tour(step, ends, (view, middle, close_up(view, view.at(self._rims[0]), 0.25)))
 
     @cached_property
@@ -144,7 +145,7 @@ class FisherEllipses(Topic):
         if turn % 1:
             step = atlas.change(point, atlas.family.turn(point, atlas.tangent(point, step), 2 * np.pi * turn))
         panels = {
-            "chart": self._chart(zoom(views, close), point, step, turn),
+            "chart": self._chart(zoom(views, close), point, step, turn, self._stops),
             "costs": self._costs(own, shrink),
         }
         if self.portrait and not own:
@@ -166,16 +167,31 @@ class FisherEllipses(Topic):
         }
         return Diagram(panels, readouts)
 
-    def _chart(self, view: View, point: Array, step: Array, turn: float) -> Panel:
+    def _chart(self, view: View, point: Array, step: Array, turn: float, stops: Marks) -> Panel:
         tail, tip = view.at(point), view.at(point + step)
         marks: Marks = {
             "trace": self._traced(turn),
             "step": arrow(view, point, self.atlas.tangent(point, step), "ink"),
             "P": Point(tail, small=True),
-            "P.label": tip_label(view, "$P$", tip, tail),
-            "Q.label": tip_label(view, "$Q$", tail, tip),
+            "P.label": replace(tip_label(view, "$P$", tip, tail), size="label"),
+            "Q.label": replace(tip_label(view, "$Q$", tail, tip), size="label"),
         }
-        return view.panel(self._ellipses | marks)
+        return view.panel(self._ellipses | marks | stops)
+
+    @cached_property
+    def _stops(self) -> Marks:
+        """The copies that the step leaves on its tour, each with its cost and its length."""
+        (step, ends, _), view, marks = self._tour, self._view, Marks()
+        for name, point in zip(("cheap", "dear", "home"), (*ends, self.point), strict=True):
+            copy = arrow(view, point, self.atlas.tangent(point, step), "muted", weight="thin")
+            anchors = along(*np.asarray(copy.points))
+            cost, length = self.atlas.family.kl(point, point + step), self._length(point, step)
+            marks |= {
+                f"stops.{name}": copy,
+                f"cost.{name}": Label(f"${brief(float(cost), 3)}$", anchors, "gap", 315, "name"),
+                f"length.{name}": Label(f"${readout(length, self.radius)}$", anchors, "fisher", 315, "name"),
+            }
+        return marks
 
     @cached_property
     def _ellipses(self) -> Marks:
@@ -217,10 +233,10 @@ class FisherEllipses(Topic):
             *self.atlas.footnotes,
             rf"$P = {vector(self.point)},\ Q - P = {vector(self.step)}$",
             rf"\fisher{{ellipses: Fisher radius ${brief(self.radius, 3)}$}}",
-            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {said['kl']}}}$, "
+            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {said['kl']}}}$",
             rf"$\fisher{{{QUADRATIC} = {said['quadratic']}}}$",
         ]
-        panels = {"chart": self._chart(self._view, self.point, self.step, 1), "costs": self._costs(1, 0)}
+        panels = {"chart": self._chart(self._view, self.point, self.step, 1, {}), "costs": self._costs(1, 0)}
         return Diagram(panels).for_print(*panels, without=["trace"], footer=footer)
 
     def caption(self) -> str:
