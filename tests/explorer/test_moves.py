@@ -47,6 +47,7 @@ def on_page(topic, params, panel, at):
     "topic, expected",
     [
         ("pythagoras", {"chart/P/0": ["p"], "chart/Q/0": ["q"], "chart/R/0": ["leg", "tilt"]}),
+        ("kl-asymmetry", {f"{order}/{key}.peak/0": [key] for order in ("pq", "qp") for key in "pq"}),
         ("half-plane", {"plane/P/0": ["p"], "plane/Q/0": ["q"]}),
         ("tangent-gap", {f"{p}/{key}/0": [key] for p in ("graph", "heights") for key in ("base", "probe")}),
         (

@@ -31,12 +31,12 @@ Bell = tuple[float, float]
 
 
 class Storeys(NamedTuple):
-    """A panel has the integrand at its true height, and the densities above it on a `floor` of their own."""
+    """A panel has the densities at their true height, and the integrand below them on a `zero` of its own."""
 
     x: Interval
     y: Interval
-    floor: float
-    magnified: float  # the height of a density of 1
+    zero: float
+    magnified: float  # the height of an integrand of 1
 
 
 class KlAsymmetry(Topic):
@@ -51,7 +51,7 @@ class KlAsymmetry(Topic):
         self.values = {"kl_pq": _FAMILY.kl(self.p, self.q), "kl_qp": _FAMILY.kl(self.q, self.p)}
         # The side of p on which a scene's q does most of its moving.
         self.side = -1.0 if self.q[0] < self.p[0] else 1.0
-        self._own = _storeys(self.p, [self.q], 3.4)
+        self.storeys = _storeys(self.p, [self.q], 3.4)
 
     def _moved(self, shift: float, width: float) -> Array:
         return self.p[0] * np.array([1, 0]) + self.p[1] * np.array([shift, width])
@@ -63,7 +63,7 @@ class KlAsymmetry(Topic):
 
     def diagram(self, shift: float, width: float, own: float) -> Diagram:
         """q is p moved by `shift` and given a `width`, both in p's widths, or else the user's `own`."""
-        q, storeys = (self.q, self._own) if own else (self._moved(shift, width), self._swept)
+        q, storeys = (self.q, self.storeys) if own else (self._moved(shift, width), self._swept)
         bells: dict[str, Bell] = {"p": tuple(self.p), "q": tuple(q)}
         forward, reverse = Integrand(self.p, q), Integrand(q, self.p)
         panels = {
@@ -112,7 +112,7 @@ class KlAsymmetry(Topic):
         return (
             "Each panel shows the densities $p$ (solid) and $q$ (dashed) above the integrand of one order "
             "of KL, whose weight is the shaded density. The divergence is the area above the line less the "
-            "area below it. Both panels have the same scales."
+            "area below it. Dots mark the peaks, and both panels have the same scales."
         )
 
 
@@ -131,18 +131,19 @@ def _storeys(p: Array, qs: list[Array], widths: float) -> Storeys:
     low, high = float(np.min(np.concatenate(heights))), float(np.max(np.concatenate(heights)))
     high = high if high > 0 else peak
     span = high - low
-    floor = high + 0.08 * span
-    return Storeys(x, (low - 0.27 * span, floor + 0.95 * span), floor, 0.82 * span / peak)
+    # The integrand's whole range is a little taller than the tallest bell.
+    magnified = 1.22 * peak / span
+    zero = -magnified * (high + 0.08 * span)
+    return Storeys(x, (zero + magnified * (low - 0.27 * span), 1.24 * peak), zero, magnified)
 
 
 def _weighed(
     bells: dict[str, Bell], first: str, second: str, integrand: Integrand, storeys: Storeys
 ) -> Panel:
     """One order of KL: the densities, the one that weighs shaded, above the signed integrand."""
-    marks = _floors(storeys) | _lobes(integrand, bells[first], storeys.x, first, second)
+    marks = _floors(storeys) | _lobes(integrand, bells[first], storeys, first, second)
     if len(crossings := integrand.crossings):
-        meet = storeys.floor + storeys.magnified * _FAMILY.density(bells[first], crossings)
-        plumbs = xy(crossings[:, None], meet[:, None] * (0, 1))
+        plumbs = xy(crossings[:, None], xy(storeys.zero, _FAMILY.density(bells[first], crossings)))
         marks["integrand.crossings"] = Polyline(plumbs, role="grid", weight="hair", dash="dashed")
     for name, bell in bells.items():
         marks |= _density(name, bell, storeys, name == first)
@@ -153,45 +154,46 @@ def _weighed(
 @reused
 def _floors(storeys: Storeys) -> Marks:
     return {
-        "backdrop.floor": Polyline(xy(storeys.x, storeys.floor), role="grid", weight="thin"),
-        "integrand.zero": Polyline(xy(storeys.x, 0), role="grid", weight="thin"),
+        "backdrop.floor": Polyline(xy(storeys.x, 0), role="grid", weight="thin"),
+        "integrand.zero": Polyline(xy(storeys.x, storeys.zero), role="grid", weight="thin"),
     }
 
 
 @reused
 def _density(name: str, bell: Bell, storeys: Storeys, shaded: bool) -> Marks:
     def trace(x: Array) -> Array:
-        return xy(x, storeys.floor + storeys.magnified * _FAMILY.density(bell, x))
+        return xy(x, _FAMILY.density(bell, x))
 
     curve = Curve(trace, _knots(bell, storeys.x), dash=_DASHES[name])
     spots = trace(bell[0] + bell[1] * np.array([0, -0.7, 0.7]))
     return {
-        name: Region(curve, floor=storeys.floor) if shaded else curve,
+        name: Region(curve, floor=0) if shaded else curve,
+        f"{name}.peak": Point(spots[0]),
         f"{name}.label": Label(f"${name}$", spots, side=ABOVE, size="name"),
     }
 
 
-def _lobes(integrand: Integrand, weight: Bell, x: Interval, first: str, second: str) -> Marks:
+def _lobes(integrand: Integrand, weight: Bell, storeys: Storeys, first: str, second: str) -> Marks:
     """The integrand, cut where the densities cross, so that each piece has one sign."""
-    knots, marks = _knots(weight, x), Marks()
+    x, marks = storeys.x, Marks()
     cuts = [x[0], *(at for at in integrand.crossings if x[0] < at < x[1]), x[1]]
 
     def trace(x: Array) -> Array:
-        return xy(x, integrand(x))
+        return xy(x, storeys.zero + storeys.magnified * integrand(x))
 
     for index, piece in enumerate(pairwise(cuts)):
         inner = _knots(weight, piece)
         below = integrand(inner).sum() < 0
         curve = Curve(trace, inner, role="cross" if below else "gap")
-        marks[f"integrand.lobe{index}"] = Region(curve, floor=0)
+        marks[f"integrand.lobe{index}"] = Region(curve, floor=storeys.zero)
 
-    points = trace(knots)
+    points = trace(_knots(weight, x))
     top = points[:, 1].argmax() if integrand.total else len(points) // 2
     bottom = points[:, 1].argmin()
     # The name goes on the flank that faces away from the negative part.
     away, side = (-7, 135) if top < bottom else (7, 45)
     flank = points[np.clip([top + away, top], 0, len(points) - 1)]
     marks["integrand.label"] = Label(rf"${first}\,\log({first}/{second})$", flank, "gap", side)
-    if points[bottom, 1] < 0:
+    if points[bottom, 1] < storeys.zero:
         marks["integrand.negative"] = Label(f"${first} < {second}$", points[bottom], "cross", BELOW)
     return marks
