@@ -21,15 +21,10 @@ FLATNESS: dict[str, tuple[Kind, ...]] = {
     "m-line": ("m",),
 }
 _EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
-# P, and two points of a line, for which the two feet stand well apart if they can.
+# A point to project, and two points of the line.
 _USUAL: dict[str, Rows] = {
     "zero-mean": ((1.5, 1), (0, 1), (0, 2)),
     "unit-width": ((1.5, 2), (0, 1), (1, 1)),
-    "gaussian": ((1.5, 1), (-0.5, 1), (0, 1.5)),
-    "categorical": ((0.25, 0.7, 0.05), (0.75, 0.15, 0.1), (0.1, 0.2, 0.7)),
-    "gamma": ((4, 4.5), (1.5, 1), (6, 3.5)),
-    "beta": ((6, 4), (3, 4), (6, 6)),
-    "positive-measures": ((3, 0.7), (1, 1.5), (3, 3)),
 }
 
 
@@ -51,8 +46,8 @@ class Subfamily:
             through = [through[0][: family.size], through[0][family.size :]]
         if len(through) not in (0, 2):
             raise BadInput(f"through: a line needs two points, not {len(through)}; put ';' between them")
-        self.usual_point, *usual = _USUAL.get(self.name if self.equation else family.name) or [
-            atlas.defaults[key] for key in ("corner_q", "p", "q")
+        self.usual_point, *usual = _USUAL.get(self.name) or [
+            atlas.defaults[key] for key in ("off_line", "line_a", "line_b")
         ]
         self.through = np.array([atlas.point("through", point) for point in through or usual])
         with blame("through"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, xlogy
 
 from duallyflat.diagrams.catalog import load_topic
 from tests.cases import each, randoms
@@ -189,3 +189,28 @@ def test_a_formula_or_a_function_gives_the_named_potential(potential):
     assert report("tangent-gap", {"potential": potential})[0] == pytest.approx(
         report("tangent-gap", {})[0], rel=1e-7
     )
+
+
+@pytest.mark.parametrize(
+    ("potential", "dual", "ends"),
+    [
+        ("softplus", lambda eta: xlogy(eta, eta) + xlogy(1 - eta, 1 - eta), (0, 1)),
+        ("sqrt(1 + x^2)", lambda eta: -np.sqrt(1 - eta**2), (-1, 1)),
+    ],
+)
+def test_the_dual_is_drawn_to_the_ends_of_its_domain(potential, dual, ends):
+    slopes, heights = line(report("legendre-intercept", {"potential": potential})[1]["dual"]["dual"]).T
+    assert slopes[[0, -1]] == pytest.approx(ends, abs=1e-3)
+    assert heights == pytest.approx(dual(slopes), abs=1e-9)
+
+
+@pytest.mark.parametrize("potential", ["cosh(x)", "1/x", "-log(1 - x^2)", "exp(x) + exp(-2*x)", "exp(20*x)"])
+def test_the_default_bars_of_a_typed_potential_are_tall(potential):
+    for topic, key, bar in (("legendre-intercept", "primal", "intercept"), ("tangent-gap", "graph", "gap")):
+        panel = load_topic(topic, {"potential": potential}).figure().panels[key]
+        assert np.ptp(panel.marks[bar].points[:, 1]) > 0.15 * np.ptp(panel.y.limits)
+
+
+@pytest.mark.parametrize("family", ["exp(x) + exp(y) + exp(x + y)", "-log(x) - log(y)", LOG_SUM_EXP])
+def test_the_default_geodesics_of_a_typed_family_part(family):
+    assert bend_of(line(report("three-geodesics", {"family": family})[1]["expectation"]["e"])) > 0.2

@@ -38,11 +38,10 @@ class Atlas(ABC):
     definition: str  # a formula that says what the points are
     footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
     symbols: str  # the ordinary parameters
-    # "point"; "p" and "q" for geodesics; "corner_p" and "corner_q" for Pythagoras
+    # "point"; "p" and "q" for geodesics; "corner_p" and "corner_q" for Pythagoras; "trip_p" and "trip_q" to
+    # carry vectors between; and "off_line" to project onto the line through "line_a" and "line_b"
     defaults: dict[str, tuple[float, ...]]
     default_leg: float
-    # Ends to carry vectors between, if from "p" to "q" they would outgrow the picture.
-    short_trip: tuple[Sequence[float] | None, Sequence[float] | None] = None, None
 
     home: Plate  # where points are introduced
     natural: Plate
@@ -89,7 +88,7 @@ class Atlas(ABC):
         """Points spread over the home chart around one, each with room for an ellipse."""
         xs, ys, _ = self.lattice(point)
         reach = np.maximum(point - (xs[0], ys[0]), (xs[-1], ys[-1]) - point)
-        return point + 0.3 * reach * SPREAD
+        return point + 0.38 * reach * SPREAD
 
     def tangent(self, point: Array, change: Array) -> Array:
         """The tangent vector along which a point's own numbers change at these rates."""

@@ -54,8 +54,12 @@ class CategoricalAtlas(Atlas):
         "q": (0.1, 0.3, 0.6),
         "corner_p": (0.75, 0.15, 0.1),
         "corner_q": (0.25, 0.55, 0.2),
+        "trip_p": (0.6, 0.2, 0.2),
+        "trip_q": (0.2, 0.6, 0.2),
+        "off_line": (0.25, 0.7, 0.05),
+        "line_a": (0.75, 0.15, 0.1),
+        "line_b": (0.1, 0.2, 0.7),
     }
-    short_trip = (0.6, 0.2, 0.2), (0.2, 0.6, 0.2)
     default_leg = -1.0
 
     natural = Plate(

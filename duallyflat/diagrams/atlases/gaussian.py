@@ -27,8 +27,18 @@ class GaussianAtlas(Atlas):
     noun = "a Gaussian"
     definition = r"$p(x) \propto \exp(-(x - \mu)^2/(2\sigma^2))$"
     symbols = r"(\mu,\,\sigma)"
-    defaults = {"point": (1, 2), "p": (0, 1), "q": (1.5, 1.5), "corner_p": (-1.5, 1.2), "corner_q": (0, 2)}
-    short_trip = (0, 1), (0.8, 1)
+    defaults = {
+        "point": (1, 2),
+        "p": (0, 1),
+        "q": (1.5, 1.5),
+        "corner_p": (-1.5, 1.2),
+        "corner_q": (0, 2),
+        "trip_p": (0, 1),
+        "trip_q": (0.8, 1),
+        "off_line": (1.5, 1),
+        "line_a": (-0.5, 1),
+        "line_b": (0, 1.5),
+    }
     default_leg = 1.8
 
     home = Plate(

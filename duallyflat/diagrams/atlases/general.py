@@ -1,6 +1,6 @@
 """Any two-dimensional family, from its potential alone: the user's own, and the flat plane."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -16,6 +16,7 @@ from duallyflat.geometry import Array, Family
 from duallyflat.geometry.arrays import Mask
 
 _FARTHEST = 1e4  # rays in θ stop here, in units of the anchor's size
+_JOINED = (("p", "q"), ("corner_p", "corner_q"), ("off_line", "line_a"), ("line_a", "line_b"))
 _TURN = np.linspace(0, 2 * np.pi, 49)
 
 
@@ -82,16 +83,45 @@ class GeneralAtlas(Atlas):
     def defaults(self) -> dict[str, tuple[float, ...]]:  # type: ignore[override]
         """Round points about the anchor, as far apart as the potential comfortably allows."""
         family, anchor = self.family, self._anchor
-        steps = self.directions(anchor, np.radians([35, 195, 75, 200, 330]))
-        lengths = [min(1.1, 0.7 * family.reach(anchor, step, "e")) for step in steps]
-        offsets = steps * np.multiply(lengths, [0.4, 1, 1, 0.8, 0.35])[:, None]
+        point, corner_p, corner_q = self._steps(anchor, [35, 200, 330]) * [[0.4], [0.8], [0.35]]
+        p, q = self._most_bowed()
+        # The line is square to the way from p to q, so that its two feet part as the two geodesics do.
+        foot = p + 0.7 * (q - p)
+        across = family.turn(anchor + foot, q - p, np.pi / 2)
+        across *= min(0.3, 0.5 * family.reach(anchor + foot, across, "e"))
+        offsets = {"point": point, "p": p, "q": q, "corner_p": corner_p, "corner_q": corner_q}
+        offsets |= {"trip_p": p + 0.25 * (q - p), "trip_q": p + 0.75 * (q - p)}
+        offsets |= {"off_line": p, "line_a": foot, "line_b": foot + across}
+        moves = np.array(list(offsets.values()))
         for _ in range(30):
-            places = 1 - np.floor(np.log10(np.abs(offsets).max(axis=0) / 2)).astype(int)
-            points = [tuple(map(round, point.tolist(), places.tolist())) for point in anchor + offsets]
-            if self._joined(*points[1:3]) and self._joined(*points[3:]):
+            places = 1 - np.floor(np.log10(np.abs(moves).max(axis=0) / 2)).astype(int)
+            rounded = (tuple(map(round, each.tolist(), places.tolist())) for each in anchor + moves)
+            points = dict(zip(offsets, rounded, strict=True))
+            if all(self._joined(points[start], points[end]) for start, end in _JOINED):
                 break
-            offsets *= 0.7
-        return dict(zip(("point", "p", "q", "corner_p", "corner_q"), points, strict=True))
+            moves *= 0.7
+        return points
+
+    def _steps(self, point: Array, degrees: Sequence[float]) -> Array:
+        """Steps of about one Fisher unit, or shorter if they would come near the edge."""
+        steps = self.directions(point, np.radians(degrees))
+        return steps * [[min(1.1, 0.7 * self.family.reach(point, step, "e"))] for step in steps]
+
+    def _most_bowed(self) -> Array:
+        """Two steps from the anchor, between whose ends the e- and m-geodesics part the most."""
+        family, steps = self.family, self._steps(self._anchor, range(195, 555, 30))
+        starts, ends = steps, np.roll(steps, 4, axis=0)  # a third of a turn apart
+        p, q = self._anchor + starts, self._anchor + ends
+        slopes = family.expectation(np.array([p, q, (p + q) / 2]))
+        chord, bow = slopes[1] - slopes[0], (slopes[0] + slopes[1]) / 2 - slopes[2]
+        with np.errstate(all="ignore"):
+            # The area between them, in the metric, over the square of their length.
+            area = np.linalg.det(np.stack([chord, bow], axis=1)) / np.sqrt(
+                np.linalg.det(family.metric((p + q) / 2))
+            )
+            share = np.nan_to_num(np.abs(area) / (chord * (q - p)).sum(axis=1), posinf=0)
+        best = share.round(3).argmax()
+        return np.array(sorted([starts[best], ends[best]], key=tuple))
 
     def _joined(self, p: tuple[float, ...], q: tuple[float, ...]) -> bool:
         """Whether two points are moderately far apart, with an m-geodesic that stays in the domain."""

@@ -86,8 +86,18 @@ class GammaAtlas(_PositiveAtlas):
     noun = "a gamma distribution"
     definition = r"$p(x) \propto x^{k - 1}\,e^{-\beta x}$"
     symbols = r"(k,\,\beta)"
-    defaults = {"point": (2, 1.5), "p": (4, 4), "q": (6, 2), "corner_p": (1.5, 1), "corner_q": (5, 4)}
-    short_trip = (4, 3), (6, 3)
+    defaults = {
+        "point": (2, 1.5),
+        "p": (4, 4),
+        "q": (6, 2),
+        "corner_p": (1.5, 1),
+        "corner_q": (5, 4),
+        "trip_p": (4, 3),
+        "trip_q": (6, 3),
+        "off_line": (4, 4.5),
+        "line_a": (1.5, 1),
+        "line_b": (6, 3.5),
+    }
     default_leg = 1.0
 
     home = _quadrant(
@@ -132,8 +142,18 @@ class BetaAtlas(_PositiveAtlas):
     noun = "a beta distribution"
     definition = r"$p(x) \propto x^{a - 1}\,(1 - x)^{b - 1}$"
     symbols = r"(a,\,b)"
-    defaults = {"point": (3, 2), "p": (3, 7), "q": (8, 4), "corner_p": (1.5, 2), "corner_q": (5, 5)}
-    short_trip = (3, 5), (5, 5)
+    defaults = {
+        "point": (3, 2),
+        "p": (3, 7),
+        "q": (8, 4),
+        "corner_p": (1.5, 2),
+        "corner_q": (5, 5),
+        "trip_p": (3, 5),
+        "trip_q": (5, 5),
+        "off_line": (6, 4),
+        "line_a": (3, 4),
+        "line_b": (6, 6),
+    }
     default_leg = 1.0
 
     home = _quadrant(
@@ -180,7 +200,18 @@ class MeasuresAtlas(_PositiveAtlas):
     yardstick = "how much the measure changes"
     definition = r"$\psi(\theta) = e^{\theta_1} + e^{\theta_2} = w_1 + w_2$"
     symbols = r"(w_1,\,w_2)"
-    defaults = {"point": (3, 2), "p": (0.5, 3), "q": (4, 1), "corner_p": (1, 1), "corner_q": (3, 2)}
+    defaults = {
+        "point": (3, 2),
+        "p": (0.5, 3),
+        "q": (4, 1),
+        "corner_p": (1, 1),
+        "corner_q": (3, 2),
+        "trip_p": (0.5, 3),
+        "trip_q": (4, 1),
+        "off_line": (3, 0.7),
+        "line_a": (1, 1.5),
+        "line_b": (3, 3),
+    }
     default_leg = -1.0
     grid_role = "m"
     area_formula = r"1/(w_1 w_2)"

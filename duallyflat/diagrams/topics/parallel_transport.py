@@ -67,11 +67,7 @@ class ParallelTransport(Topic):
         domain: str | None = None,
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
-        start, end = atlas.short_trip
-        self.p, self.q = (
-            atlas.point("p", start if p is None else p),
-            atlas.point("q", end if q is None else q),
-        )
+        self.p, self.q = atlas.point("p", p, "trip_p"), atlas.point("q", q, "trip_q")
         self.angle = angle
         with blame("q"):
             self._trip = Journey(atlas, self.p, self.q, heading, angle)
