@@ -109,7 +109,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             hide("dot", "steps"),
             jump(e=1, m=1),
             formula(r"lengths:$\quad$" + lengths),
-            arrange(*topic.charts),
+            arrange(*(f"poster.{key}" for key in topic.charts)),
             say="So straight can mean three things. "
             "In Euclid's plane they agree, but in general we must say which one we mean.",
         )

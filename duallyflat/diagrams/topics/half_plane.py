@@ -34,7 +34,7 @@ _PLATE = replace(
     chart=CHART,
     title="the half-plane",
     axes=(r"u = \mu/\sqrt{2}", r"\sigma"),
-    edge_near=lambda points: CHART(points) * (1, 0),
+    edge_near=lambda points: CHART(points) * (1, -0.05),
     isotropy=1,
 )
 _ASPECT = 1.65

@@ -86,6 +86,7 @@ class ThreeGeodesics(Topic):
             return view.panel(self._paths(view, drawn) | self._scout(view, scout) | travellers)
 
         panels = {key: chart_panel(view) for key, view in self.charts.items()}
+        panels |= {f"poster.{key}": _unticked(panel) for key, panel in panels.items()}
         panels["chart"] = chart_panel(bend(self._itinerary, chart))
 
         if self.portrait:
@@ -146,7 +147,7 @@ class ThreeGeodesics(Topic):
             "dots: halfway in time",
             r"lengths: e $\val{e}$, m $\val{m}$, Fisher–Rao (FR) $\val{fisher}$",
         ]
-        panels = [key for key in diagram.panels if key != "chart"][:3]
+        panels = [key for key in (*self.charts, "distribution") if key in diagram.panels][:3]
         unprinted = ["steps", "mixture", "scout", *(f"dot.{name}.ring" for name in self.paths)]
         return diagram.for_print(*panels, without=unprinted, footer=footer)
 
@@ -162,3 +163,9 @@ class ThreeGeodesics(Topic):
             f"run from $P$ to $Q$ in each chart ({charts}). A dot marks each path halfway in time, "
             f"and lengths are in the Fisher metric.{portrait}"
         )
+
+
+def _unticked(panel: Panel) -> Panel:
+    """Side by side on screen, numbered axes would squeeze the paths."""
+    x, y = (replace(axis, name=axis.name.partition(" = ")[0], ticks=()) for axis in (panel.x, panel.y))
+    return replace(panel, x=x, y=y)
