@@ -47,7 +47,7 @@ def stage(psi: Potential) -> Interval:
 
 def rounded(x: float, span: Interval) -> float:
     """With no more digits than tell it from others in the span."""
-    return round(float(x), 1 - math.floor(math.log10(span[1] - span[0]) + 0.3)) + 0.0
+    return round(float(x), 1 - math.floor(math.log10(span[1] - span[0]) + 0.1)) + 0.0
 
 
 def frames(psi: Potential, span: Interval, touching: Array) -> Frames:

@@ -6,7 +6,7 @@ from duallyflat.diagrams.topics import em_algorithm
 from duallyflat.diagrams.topics.em_algorithm import CROSSING, MISSING, STARTS
 from duallyflat.diagrams.tosses import MODEL, OUTCOMES
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
 
 _ONE_BY_ONE = 6  # half-steps that are each given a move of their own
 
@@ -51,7 +51,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             r"The \e{e-step} holds $R$, and slides $P$ to the \e{e-projection} of $R$.",
             arrange("chart", "fall", widths=(3, 2)),
             sweep(1.2, zoom=1),
-            draw("tether", "fall", "trail", seconds=0.7),
+            but(draw("tether", "fall", "trail", seconds=0.7), "trail.names.m"),
             formula(live),
             sweep(2.5, time=1),
             say="We want the closest pair, so take turns. "
@@ -68,6 +68,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             formula(live),
             [sweep(1, time=time) for time in range(3, min(end, _ONE_BY_ONE) + 1)],
             sweep(3, linear=True, time=end),
+            show("trail.names.m"),  # once R has left the foot that it names
             say="Now repeat, back and forth. At every turn, staying put is an option, "
             "so the best move can never make the divergence any larger.",
         )

@@ -106,7 +106,7 @@ class ParallelTransport(Topic):
         span = (np.ptp(tails, axis=0) / unit).max() or self.atlas.clearance(self.p, 0.5)
         size = np.maximum(np.ptp(tails, axis=0), 0.8 * span * unit)
         if plate.whole is not None:
-            size = np.full(2, max(0.55, 0.8 * size.max()))
+            size = np.full(2, max(0.72, 0.8 * size.max()))
         scale = min(0.78 / np.hypot(*(arrows / size).T).max(), 0.42 / np.hypot(*(rim / size).T).max())
         aspect = WHOLE_ASPECT if self.atlas.home.whole else None
         while True:

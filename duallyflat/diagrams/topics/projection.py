@@ -154,7 +154,8 @@ class Projection(Topic):
             foot, other = self._feet[kind], self._feet[other_kind(kind)]
             marks[f"{kind}.leg"] = leg = self._legs[kind].curve(view, kind)
             if not self.is_member:
-                label = label_along(leg, view, f"{kind}-geodesic")
+                # In a whole chart the legs are too short for their full names.
+                label = label_along(leg, view, kind if view.plate.whole else f"{kind}-geodesic")
                 marks[f"{kind}.leg.label"] = replace(label, side=view.bearing(view.at(other), view.at(foot)))
             # Each corner opens away from the other foot, so that the two never cross.
             tangent = self._line.tangent(foot)
