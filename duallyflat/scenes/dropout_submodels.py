@@ -8,7 +8,7 @@ from duallyflat.diagrams.topics.dropout_submodels import SWING
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
 
-_WIDTHS = (3, 2)
+_WIDTHS = (9, 5)
 _STATE = r"$\kappa = \val{kappa}\qquad\alpha = \val{alpha}\qquad\gap{\mathrm{gap} = \val{gap}}$"
 
 
@@ -30,11 +30,11 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
 
     @classmethod
     def script(cls, topic: dropout_submodels.DropoutSubmodels) -> Iterator[Beat]:
-        first, second = 0.7 * topic.corner
+        first, second = 0.42 * topic.corner
 
         yield beat(
             r"Two units, with weights $\theta_1$ and $\theta_2$, reach a \e{surface} of distributions.",
-            show("surface", "axes", "probe", seconds=0),
+            show("surface", "axes", "probe", "bars", seconds=0),
             arrange("model", "probe", widths=_WIDTHS),
             formula(rf"${DISTRIBUTION},\qquad\kappa = \val{{kappa}}$"),
             sweep(4.5, first=first, second=second, turn=0),
@@ -46,10 +46,9 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             formula(
                 r"a dropped unit has weight 0:$\qquad\theta_1 = \val{first}\qquad\theta_2 = \val{second}$"
             ),
-            sweep(1.3, second=0),
+            sweep(1.2, first=2 * first, second=0),
             draw("sub.1", seconds=0.7),
-            sweep(1, second=second),
-            sweep(1.2, first=0),
+            sweep(2, first=0, second=2 * second),
             draw("sub.2", seconds=0.7),
             sweep(1, second=0),
             show("origin"),
@@ -60,7 +59,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             r"Each of the two sub-models fits the \m{target $q$} as well as it can.",
             hide("probe"),
             arrange("model", "members", widths=_WIDTHS),
-            show("target"),
+            show("target", "goal"),
             draw("projections", seconds=1.6),
             show("fits"),
             formula(r"$p_i$ has the least $\mathrm{KL}[\m{q} : p]$ on the $\theta_i$ axis"),
@@ -69,17 +68,18 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             "Each picks the point on its own line with the least KL from Q to that point.",
         )
         yield beat(
-            r"Weighted geometric \cross{means} of the fits lie on a straight line.",
+            r"Weighted geometric \gap{means $M$} of the fits lie on a straight line.",
+            hide("goal"),
             show("projections", opacity=0.4),
             draw("chord"),
-            but(show("mean", "gap"), "mean.label", "gap.label"),
+            but(show("mean", "gap"), "gap.label"),
             formula(
                 r"height above the surface:$\quad"
                 r"\gap{\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}}$"
             ),
             sweep(2.4, share=1),
             sweep(1.6, share=0.5),
-            show("mean.label", "gap.label"),
+            show("gap.label"),
             sweep(2, turn=SWING),
             say="Now average the two fits. "
             "Their geometric means lie on a straight line, which need not follow the surface. "
@@ -87,6 +87,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
         )
         yield beat(
             r"Try other $\alpha$-means: $\alpha = -1$ is arithmetic, and $1$ geometric.",
+            hide("gap.label", "target", "projections"),
             show("gaps", seconds=0),
             arrange("model", "gaps", widths=_WIDTHS),
             formula(_STATE),
@@ -101,7 +102,6 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
         yield beat(
             "Flatten the surface, and the geometric mean lies on it.",
             formula(_STATE),
-            hide("gap.label"),
             sweep(3.5, kappa=0),
             say="Flatten the surface into a plane, and it holds the whole line. The geometric mean has no "
             "gap.",
@@ -120,6 +120,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             r"To keep all its $\alpha$-means, a model must contain their $\alpha$-geodesics.",
             formula(_STATE),
             sweep(3, kappa=topic.kappa, alpha=topic.alpha, dip=topic.dip(topic.kappa, topic.alpha)),
+            show("target", "projections"),
             show("gap.label", opacity=topic.leaves(topic.kappa, topic.alpha)),
             say="So having no curvature is not enough. To keep every mean of one kind, a model must contain"
             " the geodesics of that kind.",

@@ -1,6 +1,7 @@
 """Dropping a unit leaves a sub-model, and an average of the sub-models' fits can leave the model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +9,20 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.cameras import Camera, Window, window
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, between, xy
+from duallyflat.diagrams.marks import ABOVE, BELOW, RIGHT, Curve, Label, Marks, Point, Polyline, between, xy
 from duallyflat.diagrams.numbers import readout, vector, written
 from duallyflat.diagrams.parameters import Parameter, blame, numbers
 from duallyflat.diagrams.portraits import Bars, Member
 from duallyflat.diagrams.ranges import ranged
-from duallyflat.diagrams.saddles import COORDINATES, KAPPA, SURFACE, saddle, shaded
+from duallyflat.diagrams.saddles import (
+    COORDINATES,
+    KAPPA,
+    OUTCOMES,
+    SURFACE,
+    distribution_panel,
+    saddle,
+    shaded,
+)
 from duallyflat.diagrams.space import Space
 from duallyflat.diagrams.surfaces import Floor
 from duallyflat.diagrams.topic import Topic, reused
@@ -24,11 +33,11 @@ from duallyflat.geometry.curved import Ensemble, TwoUnits
 
 ORDER = 74
 
-SWING = 26  # degrees that the camera may turn
+SWING = 20  # degrees that the camera may turn
 _RAREST = 1e-6
+_BEHIND = 0.5  # how far the surface runs back from the origin, as a share of how far it comes forward
 _TICKS = tuple((at, f"${written(at)}$") for at in (-3, -1, 1, 3, 5))
-_OUTCOMES = ("{+}{+}", "{+}{-}", "{-}{+}", "{-}{-}")
-_DIPS = (0, 5, 9, 13, 29, 37, -12)
+_DIPS = (0, 10, 20, 29, 50, 60, -12)
 # A mixture's coordinates move fastest near its ends.
 _CROWDED = 1 / (1 + np.exp(-np.sinh(np.linspace(-3.6, 3.6, 241))))
 
@@ -74,40 +83,38 @@ class DropoutSubmodels(Topic):
         self._projections = model.coordinates(
             alpha_geodesic(self.target, self._ensemble.members[:, None], _CROWDED, -1)
         )
-        chords = [self._chord(each) for each in (*self.alphas, -1, 1)]
-        self._held = np.vstack([np.zeros(3), *self._projections, *chords])
+        self._held = np.vstack([*self._projections, *(self._chord(each) for each in (*self.alphas, -1, 1))])
         self._frame()
 
     def _frame(self) -> None:
-        """The camera looks back at the origin from beyond the fits, and so under or over the arch."""
-        low, high = self._held.min(axis=0), self._held.max(axis=0)
+        """The surface is cut off between the two fits, and the camera faces the cut, where the gap is."""
         sides = np.where(self.weights < -1e-9, -1, 1)
-        least = max(0.4, 0.5 * (high - low)[:2].max())
-        near, far = np.sort(sides * np.array([low[:2], high[:2]]), axis=0)
-        far = np.maximum(far, near + least)
-        reach = sides * np.array([near - 0.25 * (far - near), far + 0.1 * (far - near)])
-        x, y = (framing(each, margin=0) for each in reach.T)
-        self._floor = Floor.rectangle(x, y)
-        self._lines = reach[:, None] * np.eye(2)
+        least = np.maximum(0.05, 0.6 * np.abs(self._held[:, :2]).max(axis=0))
+        far = np.maximum(np.abs(self.weights), least)
+        # The cut moves forward if it must, so that there is surface above or below every mean shown.
+        means = TwoUnits.coordinates(self._ensemble.mean(between(*self.alphas)))[:, :2]
+        far *= max(1, np.abs(means / far).sum(axis=1).max())
         self.corner = sides * far
-        """Weights far out on the surface."""
-        z = framing(saddle(self.bent, self._floor).rim[..., 2], self._held[:, 2], margin=0, least=least)
-        azimuth = np.degrees(np.arctan2(sides[1], sides[0])) - 29
-        self._camera = Camera(azimuth, 19, (x, y, z), tallness=0.85)
-        # An axis that points at the camera must reach farther to clear the labels on the surface.
-        beyond = 0.12 * (reach[1] - reach[0]) / np.hypot(*self._camera.frame[:2, :2])
-        self._ends = (*(reach[1] + beyond).tolist(), 0.45 * (z[1] - z[0]))
+        """The weights at which the sub-models leave the surface."""
+        self._floor = Floor(
+            self.corner * (1 - _BEHIND) / 4, self.corner * [[(1 + _BEHIND) / 4] * 2, [0.5, -0.5]]
+        )
+        heights = saddle(self.bent, self._floor).rim[..., 2]
+        z = framing(heights, self._held[:, 2], margin=0, least=0.5 * far.prod())
+        azimuth = np.degrees(np.arctan2(sides[1], sides[0])) - 14
+        self._camera = Camera(azimuth, 37, ((-far[0], far[0]), (-far[1], far[1]), z), tallness=0.39)
+        self._ends = (*(1.3 * self.corner).tolist(), 0.75 * (z[1] - z[0]))
 
     def _window(self, kappas: Sequence[float], cameras: Sequence[Camera], aspect: float) -> Window:
         rims = [saddle(kappa, self._floor).rim.reshape(-1, 3) for kappa in kappas]
         points = np.vstack([self._held[::4], np.diag(self._ends), *rims])
-        return window(points, cameras, 0.07, aspect)
+        return window(points, cameras, 0.06, aspect)
 
     @cached_property
     def _roomy(self) -> Window:
         dips = self.dip(0, -1), self.dip(self.kappa, self.alpha)
         lowered = [self._camera.turned(0, -dip) for dip in dips]
-        return self._window([0, self.bent], [*self._camera.orbit(0, SWING), *lowered], 1.45)
+        return self._window([0, self.bent], [*self._camera.orbit(0, SWING), *lowered], 1.5)
 
     def dip(self, kappa: float, alpha: float) -> float:
         """How many degrees the camera must sink to see the mean past the surface."""
@@ -142,9 +149,9 @@ class DropoutSubmodels(Topic):
             "probe": space.point(probe, "ring"),
             "gap": space.line([at, model.surface(at)], "gap", "bold"),
             "gap.foot": space.point(model.surface(at), role="gap", small=True),
-            "mean": space.point(at, role="cross"),
-            "mean.label": space.label("mean", at, "cross", BELOW if gap < 0 else ABOVE),
-            "gap.label": space.label("gap", [(at + model.surface(at)) / 2, model.surface(at)], "gap"),
+            "mean": space.point(at, "square", "gap"),
+            "gap.label": space.label("gap", (at + model.surface(at)) / 2, "gap", RIGHT),
+            "mean.label": space.label("$M$", at, "gap", BELOW if gap < 0 else ABOVE),
         }
         panels = {
             "model": self._roomy.panel(rf"\e{{the model ${SURFACE}$}}", marks),
@@ -161,37 +168,38 @@ class DropoutSubmodels(Topic):
         space, marks = shaded(camera, kappa, self._floor)
         names = [f"-{name}" if end < 0 else name for end, name in zip(self._ends, COORDINATES, strict=True)]
         marks = marks | space.axes((0, 0, 0), self._ends, names)
-        marks["origin"] = space.point((0, 0, 0), small=True)
+        marks["origin"] = space.point((0, 0, 0), role="e", small=True)
         for index, fit in enumerate(self._fits):
-            line = np.pad(self._lines[:, index], ((0, 0), (0, 1)))
-            marks[f"sub.{index + 1}"] = space.line(line, "ink")
-            marks[f"fits.{index + 1}"] = space.point(fit, "square")
-            marks[f"fits.{index + 1}.label"] = space.label(f"$p_{index + 1}$", fit, size="name")
+            name, end = index + 1, np.eye(3)[index] * self.corner[index]
+            back = ABOVE + 45 * np.sign(camera(end) - camera(-end))[0]
+            marks[f"sub.{name}"] = space.line([-_BEHIND * end, end], "e")
+            marks[f"sub.{name}.label"] = space.label(f"unit {name} alone", -_BEHIND * end, "e", back, "tick")
+            marks[f"fits.{name}"] = space.point(fit)
+            marks[f"fits.{name}.label"] = space.label(f"$p_{name}$", fit, side=BELOW, size="name")
         marks["projections"] = space.line(self._projections, "m", "thin", "dashed")
         marks["target"] = space.point(self._goal, "triangle", "m")
-        marks["target.label"] = space.label("$q$", self._goal, "m", size="name")
+        marks["target.label"] = space.label("$q$", self._goal, "m", BELOW, "name")
         return space, marks
 
     @reused
     def _curve(self, space: Space, alpha: float) -> Marks:
-        return {"chord": space.line(self._chord(alpha), "cross")}
+        return {"chord": space.line(self._chord(alpha))}
 
     @reused
     def _probe_panel(self, *theta: float) -> Panel:
-        member = Member(TwoUnits.from_coordinates(theta), "ink", "")
-        return Bars(_OUTCOMES, 1).panel("its distribution of signs $(s_1, s_2)$", {"probe": member})
+        return distribution_panel("its distribution of signs $(s_1, s_2)$", TwoUnits.from_coordinates(theta))
 
     @reused
     def _members_panel(self, alpha: float, share: float) -> Panel:
         one, other = self._ensemble.members
         members = {
-            "target": Member(self.target, "m", "$q$", 0),
-            "fits.1": Member(one, "muted", "$p_1$", 1),
-            "mean": Member(alpha_geodesic(one, other, share, alpha), "cross", "mean", 2),
-            "fits.2": Member(other, "muted", "$p_2$", 3),
+            "fits.1": Member(one, "muted", "$p_1$", 0),
+            "goal": Member(self.target, "m", "$q$", 1),
+            "mean": Member(alpha_geodesic(one, other, share, alpha), "gap", "$M$", 1),
+            "fits.2": Member(other, "muted", "$p_2$", 2),
         }
         tallest = max(self.target.max(), self._ensemble.mean(self.alphas).max(), one.max(), other.max())
-        return Bars(_OUTCOMES, tallest).panel(f"outcomes ${', '.join(_OUTCOMES)}$", members)
+        return Bars(OUTCOMES, tallest).panel("chances of the four pairs of signs", members)
 
     def _gap(self, kappa: float, alpha: ArrayLike) -> Array:
         return TwoUnits(kappa).gap(self._ensemble.mean(alpha))
@@ -200,15 +208,15 @@ class DropoutSubmodels(Topic):
         """Whether the mean is off the surface by as much as a readout shows."""
         return bool(abs(self._gap(kappa, alpha)) >= 5e-4)
 
-    @cached_property
-    def _gap_axis(self) -> Axis:
-        gaps = [self._gap(kappa, between(*self.alphas)) for kappa in (0, self.bent)]
+    @reused
+    def _gap_axis(self, *kappas: float) -> Axis:
+        gaps = [self._gap(kappa, between(*self.alphas)) for kappa in kappas]
         return Axis(framing(*gaps, 0, least=0.2), r"\mathrm{gap}")
 
     @reused
     def _gaps(self, kappa: float) -> Marks:
         limits = framing(self.alphas, margin=0.04)
-        places = xy(np.interp([0.15, 0.3, 0.85], (0, 1), limits), 0)
+        places = xy(np.interp([0.25, 0.35, 0.8], (0, 1), limits), 0)
         return {
             "backdrop.zero": Polyline(xy(limits, 0), role="e", weight="thin"),
             "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick"),
@@ -221,31 +229,32 @@ class DropoutSubmodels(Topic):
         marks: Marks = {
             **self._gaps(kappa),
             "gap": Polyline([now, now * (1, 0)], role="gap", weight="bold"),
-            "mean": Point(now, role="cross"),
+            "mean": Point(now, "square", "gap"),
         }
         x = Axis(framing(self.alphas, margin=0.04), r"\alpha", _TICKS if np.ptp(self.alphas) < 9 else None)
-        return Panel(r"\gap{the gap of each $\alpha$-mean}", x, self._gap_axis, marks)
+        return Panel(r"\gap{the gap of each $\alpha$-mean}", x, self._gap_axis(0, self.bent), marks)
 
     def figure(self) -> Diagram:
         dip = self.dip(self.kappa, self.alpha)
         diagram = self.diagram(self.kappa, self.alpha, dip=dip)
-        model = diagram.panels["model"]
-        close_up = self._window([self.kappa], [self._camera.turned(0, -dip)], 1.3)
-        diagram.panels["model"] = close_up.panel(rf"\e{{${SURFACE}$}}", model.marks)
+        model, gaps = diagram.panels["model"], diagram.panels["gaps"]
+        close_up = self._window([self.kappa], [self._camera.turned(0, -dip)], 1.75)
+        diagram.panels["model"] = close_up.panel(model.title, model.marks)
+        diagram.panels["gaps"] = replace(gaps, y=self._gap_axis(self.kappa), aspect=1.5)
         footer = [
             f"$q = {vector(self.target)}$",
             rf"$\kappa = {written(self.kappa)},\ \alpha = {written(self.alpha)}$",
             r"$\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}$",
         ]
         without = ["probe"] if self.leaves(self.kappa, self.alpha) else ["probe", "gap"]
-        return diagram.for_print("model", "members", "gaps", without=without, footer=footer)
+        return diagram.for_print("model", "gaps", without=without, footer=footer)
 
     def caption(self) -> str:
         return (
             "A distribution on pairs of signs has logits "
             r"$\theta_1 s_1 + \theta_2 s_2 + \theta_{12} s_1 s_2$, "
-            "and the model is the shaded surface. Dropping a unit leaves one of the two thick axes, whose "
+            "and the model is the shaded surface. Dropping a unit leaves one of its two thick lines, whose "
             "fits to the target $q$ are $p_1$ and $p_2$. The curve between the fits holds their weighted "
-            r"$\alpha$-means, and the gap is the height of the even one above the surface. Parts behind the "
-            "surface are faint or hollow."
+            r"$\alpha$-means, and the gap is the height of the even one, $M$, above the surface. The second "
+            r"panel gives that gap for each $\alpha$. Parts behind the surface are faint or hollow."
         )
