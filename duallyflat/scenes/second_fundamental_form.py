@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from duallyflat.diagrams.flattening import SWING, TARGET, flattening
 from duallyflat.diagrams.numbers import vector
 from duallyflat.diagrams.saddles import DISTRIBUTION
 from duallyflat.diagrams.topics import second_fundamental_form
-from duallyflat.diagrams.topics.second_fundamental_form import LOSS, SWING, TARGET
+from duallyflat.diagrams.topics.second_fundamental_form import LOSS
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
 
@@ -23,12 +24,12 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
     @classmethod
     def pose(cls, topic: second_fundamental_form.SecondFundamentalForm) -> dict[str, float]:
         curve = {"kappa": topic.bent, "angle": topic.angle, "steer": 1, "travel": -1, "traced": 0}
-        return curve | {"penalty": 0, "turn": -SWING, "fit_turn": SWING}
+        return curve | {"penalty": 0, "wide": 0, "turn": SWING, "fit_turn": SWING}
 
     @classmethod
     def script(cls, topic: second_fundamental_form.SecondFundamentalForm) -> Iterator[Beat]:
         yield beat(
-            r"A point moves in the \e{model}, with velocity $v$ and \cross{acceleration $a$}.",
+            r"A point moves in the \e{model}, with velocity $v$ and acceleration $a$.",
             show("surface", "axes", "curve", "dot", seconds=0),
             arrange("split"),
             formula(rf"distributions of two signs, ${DISTRIBUTION}$"),
@@ -39,14 +40,14 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             "Travel along it, and stop to draw the velocity, v, and the acceleration.",
         )
         yield beat(
-            r"Split \cross{$a$} into a \fisher{tangent part} and a \gap{normal part}.",
+            r"Split $a$ into a \fisher{tangent part} and a \gap{normal part}.",
             show("plane"),
             draw("parts"),
             formula(
-                r"$\cross{a} = \fisher{a_{\mathrm{tan}}} + \gap{L(v, v)}$, at right angles"
+                r"$a = \fisher{a_{\mathrm{tan}}} + \gap{L(v, v)}$, at right angles"
                 " in the Fisher metric"
             ),
-            sweep(3, turn=SWING),
+            sweep(3, turn=-SWING / 2),
             say="Split the acceleration into a part in the tangent plane, and a part at right angles to it "
             "in the Fisher metric.",
         )
@@ -60,8 +61,8 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
         )
         yield beat(
             r"Turn $v$: the greatest \gap{bend} is the norm $\|L\|$.",
-            hide("acceleration", "parts.tangent", "parts.box", "parts.corner"),
-            sweep(1, angle=0, steer=0),
+            hide("acceleration", "parts.tangent", "parts.box", "parts.corner", "plane.label"),
+            sweep(1, angle=0, steer=0, wide=1),
             show("bends", seconds=0),
             arrange("split", "bends", widths=_WIDTHS),
             formula(r"$\gap{\mathrm{bend} = \val{bend}}\qquad\|L\| = \val{norm}$"),
@@ -97,10 +98,12 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
         )
         yield beat(
             r"As the penalty $\mu$ grows, the surface flattens and the fit worsens.",
-            show("path", seconds=0),
+            hide("fit.label", seconds=0.2),
+            show("path", "exact", seconds=0),
             arrange("fit", "path", widths=_WIDTHS),
             formula(_FIT),
-            sweep(5.5, penalty=1.3 * topic.flattening.flat_from, fit_turn=0),
+            sweep(5.5, penalty=1.3 * flattening().flat_from, fit_turn=0),
+            show("fit.label"),
             say="Now charge a price, mu, for the norm of L. "
             "As the price rises, the best surface gives up some of its fit in order to bend less.",
         )

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from duallyflat.diagrams.catalog import load_topic
-from duallyflat.diagrams.topics.second_fundamental_form import TARGET
+from duallyflat.diagrams.flattening import TARGET
 from duallyflat.errors import BadInput
-from duallyflat.geometry.curved import flatten
+from duallyflat.geometry.curved import bending, flatten
 from duallyflat.geometry.curved.bending import Bend, Flattening
 
 from .reading import line, report
@@ -88,6 +88,20 @@ def test_the_figure_marks_the_fit_on_its_path():
     assert panels["path"]["path.now"]["points"][0] == pytest.approx([0.02, values["fitted_kappa"]])
     penalties, kappas = line(panels["path"]["path"]).T
     assert np.array_equal(kappas == 0, penalties >= values["flat_from"])
+
+
+@pytest.mark.parametrize("penalty", [0, 0.03, 0.2])
+def test_the_fit_is_on_the_skyline_and_the_target_on_the_one_with_no_penalty(penalty):
+    marks = load_topic(TOPIC, {"penalty": penalty}).figure().panels["fit"].marks
+    for point, curve in (("fit", "fit.skyline"), ("fit.target", "exact")):
+        (x, y), (cut,) = marks[point].at, marks[curve].seen
+        assert np.polyval(np.polyfit(*cut.T, 2), x) == pytest.approx(y, abs=1e-8)
+
+
+def test_another_point_does_not_fit_the_target_again(monkeypatch):
+    load_topic(TOPIC, {}).figure()
+    monkeypatch.setattr(bending, "flatten", lambda *given: pytest.fail("fitted again"))
+    load_topic(TOPIC, {"point": (0.3, 0.1), "penalty": 0.07}).figure()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The part of an acceleration that leaves the model measures its bend, and a penalty on that flattens it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,20 @@ from numpy.typing import ArrayLike
 from duallyflat.diagrams.angles import degrees
 from duallyflat.diagrams.cameras import Camera, Window, window
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.marks import ABOVE, Corner, Curve, Label, Marks, Point, Polyline, between, xy
+from duallyflat.diagrams.flattening import SWING, best, flattening, path_panel, surface_panel
+from duallyflat.diagrams.marks import (
+    ABOVE,
+    Corner,
+    Curve,
+    Label,
+    Marks,
+    Point,
+    Polyline,
+    Shade,
+    Strands,
+    between,
+    xy,
+)
 from duallyflat.diagrams.numbers import readout, vector, written
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.ranges import ranged
@@ -19,22 +33,19 @@ from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.errors import BadInput
 from duallyflat.geometry.arrays import Array, column
-from duallyflat.geometry.curved import Flattened, TwoUnits
-from duallyflat.geometry.curved.bending import Bend, Flattening
+from duallyflat.geometry.curved import TwoUnits
+from duallyflat.geometry.curved.bending import Bend
 
 ORDER = 76
 
-SWING = 14  # degrees that the camera may turn either way
-TARGET = (0.7, 0.1, 0.1, 0.1)
 LOSS = r"\mathrm{KL}[\m{q} : p] + \mu\,\|L\|"
+_TITLE = rf"\e{{the model ${SURFACE}$}}"
 _FARTHEST = 1.0
-_RADIUS, _SPEED, _STEERING = 1.0, 0.8, 0.7  # of the patch, and of the weights along the curve
+_RADIUS, _SPEED, _STEERING = 0.85, 1.1, 0.95  # of the patch, and of the weights along the curve
 _ALONG = np.linspace(-1, 1, 97)
 _ANGLES = Axis(
     (0, 180), r"\mathrm{direction\ of}\ v", tuple((at, rf"${degrees(at)}$") for at in (0, 90, 180))
 )
-_FIT_FLOOR = Floor.circle(1.15)
-_FIT_CAMERA = Camera(-62, 22, tallness=0.62)
 
 
 def _heading(angle: ArrayLike) -> Array:
@@ -61,26 +72,18 @@ class SecondFundamentalForm(Topic):
         self._floor = Floor(self.point, _RADIUS * np.eye(2), disc=True)
 
     @cached_property
-    def flattening(self) -> Flattening:
-        return Flattening(TARGET)
-
-    @cached_property
     def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
-        bend, fit = self._bend(self.kappa), self._fit(self.penalty)
+        bend, fit = self._bend(self.kappa), best(self.penalty)
         return {
             "norm": bend.norm,
             "gauss_curvature": bend.gauss_curvature,
             **{f"fitted_{name}": value for name, value in fit._asdict().items()},
-            "flat_from": self.flattening.flat_from,
+            "flat_from": flattening().flat_from,
         }
 
     @reused
     def _bend(self, kappa: float) -> Bend:
         return Bend(kappa, self.point)
-
-    @reused
-    def _fit(self, penalty: float) -> Flattened:
-        return self.flattening(penalty)
 
     def diagram(
         self,
@@ -91,25 +94,28 @@ class SecondFundamentalForm(Topic):
         travel: float = 0,
         traced: float = 180,
         turn: float = 0,
+        wide: float = 0,
         fit_turn: float = 0,
     ) -> Diagram:
         """The curve passes the point at `angle` degrees, and `steer`s left by up to 1. A dot has made its
-        `travel` from -1 to 1. The bend is `traced` up to so many degrees. Each camera has made a turn."""
-        bend, fit = self._bend(kappa), self._fit(penalty)
-        split = self._split(kappa, angle, steer, travel, turn) | self._compass(turn, self._roomy)
-        fitted = self._fitted(penalty, fit_turn) | compass(_FIT_CAMERA.turned(fit_turn), self._fit_window)
+        `travel` from -1 to 1. The bend is `traced` up to so many degrees. Each camera has made a turn,
+        and the first has drawn back to its `wide` view by up to 1."""
+        view = Window.toward(*self._windows, wide)
+        split = self._split(kappa, angle, steer, travel, turn) | self._compass(turn, view)
         panels = {
-            "split": self._roomy.panel(rf"\e{{the model ${SURFACE}$}}", split),
+            "split": view.panel(_TITLE, split),
             "bends": self._bends_panel(kappa, angle, traced),
-            "fit": self._fit_window.panel(r"\e{the best surface}", fitted),
+            "fit": surface_panel(penalty, fit_turn),
             "path": self._path_panel(penalty),
         }
+        return Diagram(panels, self._readouts(kappa, angle, penalty))
+
+    def _readouts(self, kappa: float, angle: float, penalty: float) -> dict[str, str]:
+        bend, fit = self._bend(kappa), best(penalty)
         shown: dict[str, ArrayLike] = {"kappa": kappa, "norm": bend.norm, "bend": bend.along(_heading(angle))}
         shown |= {"penalty": penalty, "fitted_kappa": fit.kappa, "fitted_norm": fit.norm, "kl": fit.kl}
         readouts = {name: readout(value, 1) for name, value in shown.items()}
-        return Diagram(panels, readouts | {"gauss": readout(bend.gauss_curvature, 1, signed=True)})
-
-    # An acceleration at the point
+        return readouts | {"gauss": readout(bend.gauss_curvature, 1, signed=True)}
 
     def _arrows(self, kappa: float, angle: float, steer: float) -> Array:
         """The point; then the tips of the velocity, the tangent part, the normal part and their sum."""
@@ -120,21 +126,33 @@ class SecondFundamentalForm(Topic):
 
     def _held(self, kappas: Sequence[float], angles: Sequence[float], steers: Sequence[float]) -> Array:
         tips = [self._arrows(k, angle, steer) for k in kappas for angle in angles for steer in steers]
-        return np.vstack([*tips, *(saddle(kappa, self._floor).rim[0] for kappa in kappas)])
+        return np.vstack(
+            [*tips, *map(self._corners, kappas), *(saddle(kappa, self._floor).rim[0] for kappa in kappas)]
+        )
 
     @cached_property
     def _camera(self) -> Camera:
-        """It sees the curve from the side, and from the side that the tangent plane faces."""
+        """Of four that see the curve from the side, the one that best spreads the arrows apart."""
         x, y = (framing(each, least=2 * _RADIUS, margin=0) for each in self.point)
         z = framing(self._held([self.bent], [self.angle], [1])[:, 2], margin=0, least=2 * _RADIUS)
-        uphill = self.bent * self.point[::-1]
-        azimuth = min(self.angle - 65, self.angle + 115, key=lambda each: round(uphill @ _heading(each), 6))
-        return Camera(azimuth, 24, (x, y, z))
+        arrows = self._arrows(self.bent, self.angle, 1)
+
+        def spread(camera: Camera) -> float:
+            velocity, tangent, normal, whole = camera(arrows[1:]) - camera(arrows[0])
+            facing, *areas = np.linalg.det([[velocity, tangent], [tangent, normal], [velocity, whole]])
+            return float(facing * np.abs(np.prod(areas)))
+
+        cameras = [Camera(self.angle + by, 21, (x, y, z), tallness=0.68) for by in (-120, -60, 60, 120)]
+        # Two tie at the origin. The first is favoured, so that a small move of the point keeps the view.
+        return cameras[np.argmax(np.multiply([2.5, 1, 1, 1], list(map(spread, cameras))))]
 
     @cached_property
-    def _roomy(self) -> Window:
-        held = self._held(self.kappas, np.arange(0, 181, 22.5).tolist(), [-1, 1])
-        return window(held, self._camera.orbit(-SWING, SWING), margin=0.04, aspect=1.35)
+    def _windows(self) -> tuple[Window, Window]:
+        """One for steering, and a wider one for every direction and κ."""
+        steered = self._held([self.bent], [self.angle], [-1, 1])
+        turned = self._held(self.kappas, np.arange(0, 181, 22.5).tolist(), [0])
+        close = window(steered, self._camera.orbit(-SWING, SWING), 0.05, aspect=2.2)
+        return close, window(turned, [self._camera], 0.07, aspect=1.4)
 
     def _compass(self, turn: float, view: Window) -> Marks:
         """On the side toward which the surface rises, where there is room under it."""
@@ -144,10 +162,23 @@ class SecondFundamentalForm(Topic):
     @reused
     def _sheet(self, kappa: float, turn: float) -> Marks:
         space, marks = shaded(self._camera.turned(turn), kappa, self._floor)
-        at, arms = TwoUnits(kappa).surface(self.point), self._bend(kappa).lifted(0.62 * _RADIUS * np.eye(2))
-        sheet = space.plane("plane", at, arms, "muted")
-        del sheet["plane.mesh"]
-        return marks | sheet
+        corners = self._corners(kappa)
+        seen = space.camera(corners)
+        left, lowest = seen[seen.argmin(axis=0)]
+        edge = left + column([0.6, 0.4, 0.8, 0]) * (lowest - left)
+        return marks | {
+            "plane": Shade([[seen]], "fisher", 0.1),
+            "plane.rim": space.line(corners, "fisher", "thin"),
+            "plane.label": Label("tangent plane", edge, "fisher", 240, "tick"),
+        }
+
+    def _corners(self, kappa: float) -> Array:
+        """Of the piece of the tangent plane that is drawn."""
+        arms = self._bend(kappa).lifted(column([0.65, 1]) * _heading([self.angle, self.angle + 90]))
+        return (
+            TwoUnits(kappa).surface(self.point)
+            + np.array([[1, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]]) @ arms
+        )
 
     @reused
     def _split(self, kappa: float, angle: float, steer: float, travel: float, turn: float) -> Marks:
@@ -159,23 +190,21 @@ class SecondFundamentalForm(Topic):
         *curve, dot = TwoUnits(kappa).surface(self.point + t * velocity + t**2 / 2 * steering)
         at, ahead, tangent, normal, whole = self._arrows(kappa, angle, steer)
         marks: Marks = {
-            **self._sheet(kappa, turn),
             "curve": space.line(curve, "ink", "thin"),
             "parts.box": space.line([[tangent, whole], [normal, whole]], "muted", "thin", "dashed"),
             "parts.corner": Corner(space.camera(at), space.camera([tangent, normal]) - space.camera(at)),
         }
         arrows: dict[str, tuple[Array, Role, str]] = {
             "parts.normal": (normal, "gap", "$L(v, v)$" if kappa else "$L(v, v) = 0$"),
-            "acceleration": (whole, "cross", "$a$"),
+            "acceleration": (whole, "ink", "$a$"),
             "parts.tangent": (tangent, "fisher", r"$a_{\mathrm{tan}}$"),
             "velocity": (ahead, "ink", "$v$"),
         }
         for name, (tip, role, text) in arrows.items():
-            marks[name] = space.arrow(at, tip, role)
-            marks[f"{name}.label"] = space.label(
-                text, tip, role, outward(space.camera(tip) - space.camera(at))
-            )
-        return marks | {"dot": space.point(dot)}
+            ends = space.camera([at, tip])  # never hidden: a tangent arrow grazes the surface
+            marks[name] = Strands([ends], head=ends, role=role, dash="solid")
+            marks[f"{name}.label"] = Label(text, ends[1], role, outward(ends[1] - ends[0]))
+        return marks | self._sheet(kappa, turn) | {"dot": space.point(dot)}
 
     @cached_property
     def _bend_axis(self) -> Axis:
@@ -198,59 +227,18 @@ class SecondFundamentalForm(Topic):
         marks = self._bends(kappa, traced) | {"bends.now": now}
         return Panel(r"\gap{the bend $\|L(v, v)\|\,/\,\|v\|^2$}", _ANGLES, self._bend_axis, marks)
 
-    # A fit under the penalty
-
-    @cached_property
-    def _fit_window(self) -> Window:
-        return self._fit_view([0, float(self._fit(0).kappa)], SWING)
-
-    def _fit_view(self, kappas: Sequence[float], swing: float) -> Window:
-        rims = [saddle(kappa, _FIT_FLOOR).rim.reshape(-1, 3) for kappa in kappas]
-        return window(np.vstack(rims), _FIT_CAMERA.orbit(-swing, swing), margin=0.1, aspect=1.3)
-
-    @reused
-    def _fitted(self, penalty: float, turn: float) -> Marks:
-        fit, goal = self._fit(penalty), TwoUnits.coordinates(TARGET)
-        space, marks = shaded(_FIT_CAMERA.turned(turn), float(fit.kappa), _FIT_FLOOR)
-        at, foot = TwoUnits(fit.kappa).surface([fit.weights, goal[:2]])
-        return marks | {
-            "fit.drop": space.line([goal, foot], "muted", "thin", "dashed"),
-            "fit.foot": space.point(foot, role="muted", small=True),
-            "fit": space.point(at, "square"),
-            "fit.target": space.point(goal, "triangle", "m"),
-            "fit.target.label": space.label("$q$", goal, "m", 135, "name"),
-            "fit.label": space.label("$p$", at, side=-45, size="name"),
-        }
-
-    @cached_property
-    def strongest(self) -> float:
-        """The largest penalty that is shown."""
-        return max(1.3 * self.flattening.flat_from, self.penalty)
-
-    @cached_property
-    def _path(self) -> Marks:
-        flat_from = self.flattening.flat_from
-        knots = np.append(flat_from * between(0, 1) ** 2, self.strongest)
-        curve = Curve(lambda penalty: xy(penalty, self.flattening(penalty).kappa), knots, role="e")
-        return {
-            "path": curve,
-            "flat": Point((flat_from, 0), role="e", small=True),
-            "flat.label": Label(f"flat from\n${readout(flat_from)}$", (flat_from, 0), "e", 70, "tick"),
-        }
-
-    @reused
     def _path_panel(self, penalty: float) -> Panel:
-        marks = self._path | {"path.now": Point(xy(penalty, self._fit(penalty).kappa), "square")}
-        x = Axis(framing(0, self.strongest, margin=0.05), r"\mathrm{penalty}\ \mu")
-        return Panel(r"\e{the best $\kappa$}", x, Axis(framing(0, self._fit(0).kappa, margin=0.07)), marks)
+        return path_panel(penalty, max(1.3 * flattening().flat_from, self.penalty))
 
     def figure(self) -> Diagram:
-        diagram = self.diagram(self.kappa, self.angle, self.penalty)
-        split, fit = diagram.panels["split"], diagram.panels["fit"]
-        view = window(self._held([self.kappa], [self.angle], [1]), [self._camera], 0.07, aspect=1.3)
-        diagram.panels["split"] = view.panel(split.title, split.marks | self._compass(0, view))
-        view = self._fit_view([float(self._fit(self.penalty).kappa)], 0)
-        diagram.panels["fit"] = view.panel(fit.title, self._fitted(self.penalty, 0))
+        view = window(self._held([self.kappa], [self.angle], [1]), [self._camera], 0.06, aspect=1.45)
+        split = self._split(self.kappa, self.angle, 1, 0, 0)
+        panels = {
+            "split": view.panel(_TITLE, split),
+            "fit": surface_panel(self.penalty),
+            "path": replace(self._path_panel(self.penalty), aspect=1.15),
+        }
+        diagram = Diagram(panels, self._readouts(self.kappa, self.angle, self.penalty))
         footer = [
             rf"$\kappa = {written(self.kappa)}$, at ${vector(self.point)}$:"
             r" $\|L\| = \val{norm},\ K = \val{gauss}$",
@@ -261,11 +249,10 @@ class SecondFundamentalForm(Topic):
 
     def caption(self) -> str:
         return (
-            r"A curve in the model has velocity $v$ and acceleration $a$, under the e-connection. "
-            "That splits into "
-            r"$a_{\mathrm{tan}}$ in the "
-            r"tangent plane and $L(v, v)$, normal to it in the Fisher metric. $\|L\|$ is the greatest length "
-            "of $L(v, v)$ for a unit $v$, and $K$ is the Gauss curvature. The other panels minimise "
-            r"$\mathrm{KL}[q : p] + \mu \|L\|$ over the point $p$ and $\kappa$, "
-            "for $q = (0.7, 0.1, 0.1, 0.1)$."
+            r"A curve in the model has velocity $v$ and acceleration $a$, under the e-connection. That "
+            r"splits into $a_{\mathrm{tan}}$ in the tangent plane and $L(v, v)$, normal to it in the Fisher "
+            r"metric. $\|L\|$ is the greatest length of $L(v, v)$ for a unit $v$, and $K$ is the Gauss "
+            r"curvature. The other panels minimise $\mathrm{KL}[q : p] + \mu \|L\|$ over the point $p$ and "
+            r"$\kappa$, for $q = (0.7, 0.1, 0.1, 0.1)$. That surface is cut off where $\theta_1 = \theta_2$, "
+            r"and the dashed line is the same cut at $\mu = 0$."
         )
