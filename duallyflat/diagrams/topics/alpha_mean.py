@@ -149,7 +149,8 @@ class AlphaMean(Topic):
 
     @cached_property
     def _landmarks(self) -> Marks:
-        marks: Marks = {}
+        """Their names choose their places after the triangle's own, and before the mean's."""
+        marks = dict(self._view.panel({}).marks)
         for (alpha, (name, role, _)), mean in zip(LANDMARKS.items(), self._classics, strict=True):
             spot = self._view.at(mean)
             marks[f"{name}.point"] = Point(spot, role=role, small=True)

@@ -219,8 +219,7 @@ class DropoutNetwork(Topic):
         }
         footer = [
             rf"$x = {vector(self.input)},\ \rho = {written(self.keep)}$",
-            r"geometric mean = weight-scaled = $\val{scaled}$",
-            r"arithmetic mean = $\val{arithmetic}$",
+            *(rf"{text} $\val{{{name}}}$" for name, (text, *_) in _NAMED.items()),
         ]
         diagram = Diagram(panels, self._mean_readouts(1, 0))
         return diagram.for_print("triangle", "data", "losses", without=["latest"], footer=footer)

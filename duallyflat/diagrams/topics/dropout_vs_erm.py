@@ -175,7 +175,7 @@ class DropoutVsErm(Topic):
             rf"$\kappa = {written(contest.kappa)}$", (0, self._risks[1]), side=330
         )
         y = Axis(self._risks, r"\mathrm{risk}" if key == "positive" else "")
-        return Panel(title, self._signal_axis, y, marks | self._verdict(key))
+        return Panel(title, self._signal_axis, y, self._verdict(key) | marks)
 
     @reused
     def _risk_curve(self, key: str, name: str, until: float) -> Marks:
