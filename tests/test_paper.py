@@ -151,7 +151,7 @@ def test_tex_states_the_message_and_parameters(made):
     assert r"\includegraphics{gap_1.pdf}" in tex
     assert r"\label{fig:gap_1}" in tex
     assert entry("tangent-gap").message in tex
-    assert r"potential~=~\texttt{x\^{}4}; base~=~${-0.5}$; probe~=~${1}$." in tex
+    assert r"potential~=~$x^{4}$; base~=~${-0.5}$; probe~=~${1}$." in tex
 
 
 @pytest.mark.parametrize(

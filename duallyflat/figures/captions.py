@@ -1,6 +1,7 @@
 """What is said about a figure: in a LaTeX `figure` environment, and inside an SVG or PDF."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +89,9 @@ def _latex(value: object) -> str:
         return f"({', '.join(map(_latex, value))})"
     if isinstance(value, float | int):
         return f"${latex(brief(value, digits=10))}$"
-    # A formula typed without spaces must still break across lines.
-    breakable = re.sub(r"(?<=[\w)}])([-+*/])(?=[\w(])", r"\1\\allowbreak{}", escaped(_plain(value)))
-    return rf"\texttt{{{breakable}}}"
+    if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # so it is not a name
+        from duallyflat.geometry import grammar, notation
+
+        with suppress(BadInput):
+            return f"${notation.latex(grammar.syntax_tree(value), {})}$"
+    return rf"\texttt{{{escaped(_plain(value))}}}"

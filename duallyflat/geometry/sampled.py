@@ -1,7 +1,7 @@
 """Derivatives of a Python function, from polynomials fitted to it along short lines."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import inf, nan
 from typing import Any
 
@@ -104,6 +104,3 @@ class Sampled:
         xxy = ((up[2] - down[2]) / 2 - yyy * k**3) / (3 * h * h * k)
         xyy = ((up[2] + down[2]) / 2 - xxx * h**3) / (3 * h * k * k)
         return [vector(x, y), square(xx, xy, xy, yy), cube(xxx, xxy, xyy, yyy)]
-
-    def latex(self, symbols: Sequence[str]) -> str:
-        return f"f({', '.join(symbols)})"

@@ -9,7 +9,7 @@ import sympy
 
 from .arrays import Array
 from .formula import VARIABLES, Expression
-from .special import NUMERIC, absolute, steadied
+from .special import NUMERIC, steadied
 
 _LONGEST_STEP = 16
 
@@ -98,10 +98,3 @@ class Symbolic:
             tensors.append(tensor.reshape(points.shape[:-1] + (self._dim,) * order)[()])
             start += self._dim**order
         return tensors
-
-    def latex(self, symbols: Sequence[str]) -> str:
-        shown = self._expression.replace(absolute, lambda x: sympy.Abs(x, evaluate=False))
-        shown = shown.replace(
-            sympy.loggamma, lambda x: sympy.log(sympy.gamma(x, evaluate=False), evaluate=False)
-        )
-        return sympy.latex(shown, symbol_names=dict(zip(VARIABLES, symbols, strict=False)))

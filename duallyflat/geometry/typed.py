@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 
+from . import notation
 from .anchor import candidates, centred
 from .arrays import Array, Mask, column, diagonal, floats, show
 from .exits import first_exit
@@ -35,7 +36,8 @@ class TypedFamily(PotentialFamily):
 
         self._function: Symbolic | Sampled
         if isinstance(source, str):
-            formula = Formula(syntax_tree(source))
+            self._tree = syntax_tree(source)
+            formula = Formula(self._tree)
             self.name, self.dim = " ".join(source.split()), dim or formula.dim
             if formula.dim > self.dim:
                 raise BadInput(f"{self.name} has two variables; give a formula in x alone")
@@ -82,7 +84,9 @@ class TypedFamily(PotentialFamily):
 
     def latex(self, symbol1: str = "x", symbol2: str = "y") -> str:
         """The formula in the given variables, without dollars."""
-        return self._function.latex([symbol1, symbol2][: self.dim])
+        if isinstance(self._function, Sampled):
+            return f"f({', '.join([symbol1, symbol2][: self.dim])})"
+        return notation.latex(self._tree, {"x": symbol1, "y": symbol2})
 
     def _derivative(self, p: Array, order: int) -> Array:
         return self._derivatives(p, order)[0]
