@@ -109,7 +109,10 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
     """
     from duallyflat.pipeline import single
 
-    _wrote(*single.make(topic, "figure", output, PAPER_FORMATS + DATA_FORMATS, options))
+    (written,) = single.make(topic, "figure", output, PAPER_FORMATS + DATA_FORMATS, options)
+    _wrote(written)
+    if written.suffix.lower() == ".tex" and not (picture := written.with_suffix(".pdf")).exists():
+        click.echo(f"it includes {picture}; make that with the same command and -o {picture}", err=True)
 
 
 @main.command()
@@ -151,7 +154,10 @@ def script(name: str, params: dict[str, object], manifest: Path | None, output: 
     """
     from duallyflat.pipeline import single
 
-    _wrote(single.write_script(name, params, manifest, output))
+    written = single.write_script(name, params, manifest, output)
+    click.echo(
+        f"wrote {written}; edit it, and name it under `script` in the manifest or with --script", err=True
+    )
 
 
 @main.command()
@@ -237,7 +243,7 @@ def build_assets(
     With no manifest, it builds the gallery of every topic.
     """
     from duallyflat.pipeline import manifest, summary
-    from duallyflat.pipeline.plan import Plan, Request, checked_scheduler, make_plan
+    from duallyflat.pipeline.plan import Plan, Request, check_gallery, checked_scheduler, make_plan
     from duallyflat.pipeline.shards import checked_shard
 
     renders = not (dry_run or check)
@@ -249,13 +255,15 @@ def build_assets(
     )
     overrides: dict[str, object] = {"quality": quality} if quality else {}
     is_gallery = not (path or os.path.lexists(manifest.FILE_NAME))
-    if is_gallery:
-        click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
     file = manifest.located(path or Path(manifest.FILE_NAME))
 
     def read() -> manifest.Manifest:
         wanted = manifest.gallery(overrides) if is_gallery else manifest.read(file, overrides)
         return wanted._replace(output=output or wanted.output)
+
+    if is_gallery:
+        check_gallery(read(), must_exist=check, force=force)
+        click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
 
     def build_once(wanted: manifest.Manifest) -> Plan:
         nonlocal request

@@ -90,6 +90,7 @@ def test_a_built_handout_is_vector_and_complete(built):
         unicode(film.caption(1)) + "Said aloud, and printed too.",
     ):
         assert squeezed(text) in said
+    assert f"={film.topic.values['gap']:.3f}" in said.partition("printedtoo.")[2][:60]  # the beat's formula
     assert reader.metadata == {"/Title": "Week one", "/Subject": "Gaps"}
     assert [mark.title for mark in reader.outline] == ["Three Colours", film.title]
     for page in reader.pages:

@@ -8,6 +8,8 @@ import av
 import numpy as np
 import pytest
 
+from duallyflat.layout.plain import unicode
+
 from .lectures import AWKWARD, MANIFEST, TALK, colours_of, cues_of
 from .painted import film_of, run
 from .projects import build, contents, edit, having, stale, write
@@ -89,6 +91,15 @@ def test_warm_cold_and_sharded_builds_give_the_same_folder(cache):
     assert contents("cold") == contents("warm") == contents("shards")
 
 
+def test_a_chapter_needs_no_file_of_its_own():
+    edit("duallyflat.toml", 'formats = ["json"]', 'formats = []\nbeats = "2-3"')
+    edit("duallyflat.toml", '"colours", "gap"', '"gap"')
+    assert not any(name.startswith("gap") for name in build("--dry-run"))
+    build("--only", "week.srt")
+    captions = [unicode(film_of("tangent-gap", {"probe": 2.5}).caption(beat)) for beat in (1, 2)]
+    assert " ".join(text for *_, text in cues_of("assets/week.srt")).split() == " ".join(captions).split()
+
+
 def test_a_broken_chapter_is_named_and_the_old_lecture_stays():
     edit("duallyflat.toml", '["colours", "gap"]', '["colours"]')
     build()
@@ -144,6 +155,12 @@ def test_a_single_video_has_subtitles_beside_it_from_its_own_subcaptions():
         ("Week one", "Week 一", ["U+4E00", "`font`"]),
         ("Week one", "Week $\\\\nope$", ["cannot set", "nope"]),
         ("probe = 2.5", "probe = 'x'", ["probe"]),
+        ('title = "Week one"', "formats = []", ["lecture 'week'", "formats"]),
+        (
+            "[lectures.week]",
+            "[assets.idle]\ntopic = 'hessian'\nformats = []\n[lectures.week]",
+            ["only a chapter"],
+        ),
         ('scene = "talk.py:ThreeColours"', 'figure = "talk.py:ThreeColours"', ["colours", "no scene"]),
     ],
 )

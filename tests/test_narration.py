@@ -125,6 +125,10 @@ def test_a_voice_from_a_folder_needs_no_network_and_always_gives_the_same_bytes(
     edit("duallyflat.toml", '"voices"', f'"{VOICE}"')
     build("-o", "named", "--only", "week.mp4")
     assert contents("named")["week.mp4"] == contents("cold")["week.mp4"]
+    assert "huggingface" not in Path("named/duallyflat.record").read_text()
+    build("-o", "named", "--only", "week.srt")
+    start, _, text = cues_of("named/week.srt")[0]
+    assert (text, start < 1) == ("Week one.", True)
     edit("duallyflat.toml", "ljspeech", "nobody")
     assert "cannot fetch en_US-nobody-medium" in build("--only", "week.mp4", expect=1)["week.mp4"]["error"]
 

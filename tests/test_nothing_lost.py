@@ -182,6 +182,42 @@ def test_unused_outputs_are_reported_and_go_only_when_pruned():
     assert set(contents()) == {"gap.csv", "duallyflat.record"}
 
 
+def test_pruning_keeps_to_what_only_matches():
+    write(
+        {
+            "duallyflat.toml": "\n".join(
+                TABLE.replace("assets.gap", f"assets.{name}") for name in ("gap", "old", "older")
+            )
+        }
+    )
+    build()
+    write({"duallyflat.toml": TABLE})
+    build("--prune", "--only", "gap")
+    assert len(contents()) == 4
+    build("--prune", "--only", "old")
+    assert set(contents()) == {"gap.csv", "older.csv", "duallyflat.record"}
+    assert list(record.load(Path("assets"), force=False)) == ["gap.csv", "older.csv"]
+
+
+@pytest.mark.parametrize("options", [[], ["--prune"], ["--prune", "--force"], ["--check"]])
+@pytest.mark.parametrize("manifest", [TABLE, "[assets.pythagoras]\ntopic = 'pythagoras'\nparams.tilt = 9"])
+def test_the_gallery_leaves_the_outputs_of_a_mislaid_manifest_alone(manifest, options):
+    write({"duallyflat.toml": manifest})
+    build()
+    before = contents()
+    Path("duallyflat.toml").unlink()
+    result = run("build", "--only", "pythagoras.pdf", *options)
+    assert (result.exit_code, contents()) == (2, before)
+    assert "was built from a manifest" in result.stderr
+
+
+def test_a_check_with_no_manifest_says_so_unless_the_gallery_is_there():
+    result = run("build", "--check")
+    assert (result.exit_code, "no duallyflat.toml here to check" in result.stderr) == (2, True)
+    build("--only", "pythagoras.svg")
+    assert list(build("--check", "--only", "pythagoras.svg")) == ["pythagoras.svg"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "word"),
     [

@@ -11,6 +11,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 
+from duallyflat.pipeline import record
 from duallyflat.pipeline.fingerprints import PACKAGE
 
 from .painted import run
@@ -67,9 +68,9 @@ def test_a_clone_is_up_to_date_and_the_build_left_no_litter(project, built):
     assert {path.name for path in Path().iterdir()} == {name.partition("/")[0] for name in PROJECT} | {
         "assets"
     }
-    record = Path("assets/duallyflat.record").read_text()
-    assert json.loads(record)["version"] == 1
-    assert not any(str(path) in record for path in (built, PACKAGE, sys.prefix))
+    text = Path("assets/duallyflat.record").read_text()
+    assert json.loads(text)["version"] == 1
+    assert not any(str(path) in text for path in (built, PACKAGE, sys.prefix))
 
 
 def test_an_idle_build_loads_nothing_heavy(project):
@@ -129,6 +130,26 @@ def test_files_that_come_and_go(project):
         "dot.mp4": ["manim.cfg is new"],
     }
     assert list(stale("--only", "*.svg", "--only", "gap")) == ["gap.svg", "flat.svg"]
+
+
+def test_a_topics_figure_depends_on_no_library_that_only_an_extra_brings(project):
+    entries = record.load(Path("assets"), force=False)
+    ours, theirs = (entries[name].fingerprint.libraries.keys() for name in ("gap.svg", "line.svg"))
+    assert {"python", "numpy", "matplotlib", "fonttools"} <= ours
+    # fontTools imports lxml where it is installed, as it is here for python-pptx.
+    assert "lxml" not in ours
+    assert "matplotlib" in theirs
+
+
+def test_a_whole_number_is_its_decimal_to_a_topic_but_not_to_the_users_code(project):
+    edit("duallyflat.toml", "probe = 1 ", "probe = 1.0 ")
+    assert stale() == {}
+    write({"other.py": "import drawing\ndef flat(n): return drawing.plot(0, len(str(n)))"})
+    edit("duallyflat.toml", 'inputs = "runs/*.csv"', "params.n = 1")
+    build("--only", "flat")
+    for old, new in (("n = 1", "n = 1.0"), ("n = 1.0", "n = true")):
+        edit("duallyflat.toml", f"params.{old}", f"params.{new}")
+        assert stale() == {"flat.svg": ["params changed: n"]}
 
 
 def test_a_library_upgrade(project):

@@ -101,6 +101,25 @@ def test_the_script_as_written_changes_nothing_and_as_edited_is_used():
     assert "Высота над касательной" in [text for *_, text in cues_of("assets/week.srt")]
 
 
+def test_lines_left_alone_follow_the_parameters_and_new_speech_renders_nothing():
+    manifest = MANIFEST.replace('"colours", "gap"', '"gap"').replace("tangent-gap", "three-geodesics")
+    write({"talk.py": TALK, "duallyflat.toml": manifest.replace("probe = 2.5", 'family = "gaussian"')})
+    build("--only", "week.mp4")
+    run("script", "week")
+    edit("week.toml", tomllib.loads(Path("week.toml").read_text())["gap"]["3"]["speech"], "My own words.")
+    edit("duallyflat.toml", "chapters", 'script = "week.toml"\nchapters')
+    assert "rendered" not in run("build", "--only", "week.mp4").stderr
+
+    edit("duallyflat.toml", "gaussian", "categorical")
+    run("script", "week", "-o", "again.toml")
+    assert "Gaussian" in Path("week.toml").read_text()
+    assert "Gaussian" not in Path("again.toml").read_text()
+    # The new script can take the old one's place.
+    edit("duallyflat.toml", "week.toml", "again.toml")
+    run("script", "week", "-o", "third.toml")
+    assert "My own words." in Path("third.toml").read_text()
+
+
 def test_a_topics_script_sets_the_words_of_a_single_video():
     assert run("script", "tangent-gap", "-o", "words.toml").exit_code == 0
     edit("words.toml", TangentGap.title, "I")

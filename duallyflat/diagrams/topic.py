@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.diagram import Diagram
 from duallyflat.diagrams.parameters import Parameter, blame
-from duallyflat.errors import unknown
+from duallyflat.errors import BadInput, unknown
 
 # For methods whose marks should be the same objects, and so not be sampled again, while a pose holds.
 reused = lru_cache(maxsize=16)
@@ -41,6 +41,8 @@ class Topic(ABC):
     def given(cls, params: Mapping[str, object]) -> Self:
         typed = {}
         for key, value in params.items():
+            if key == "potential" and key not in cls.parameters and "family" in cls.parameters:
+                raise BadInput("this topic takes a potential in x and y as its `family`")
             if key not in cls.parameters:
                 raise unknown("parameter", key, cls.parameters)
             with blame(key):

@@ -41,6 +41,9 @@ def build(manifest: Manifest, request: Request, progress: Progress) -> Plan:
         for item in plan.having("stale"):
             if error := (NOT_OURS if NOT_OURS in item.reasons else missing_extra(item.output)):
                 item.fail(error)
+        if plan.having("stale"):  # the summary is still some time away
+            for error in {item.error for item in plan.having("failed")} - {NOT_OURS}:
+                progress.say(f"some files will not be built: {error}")
         if request.shard or plan.parts:
             _save(plan, plan.record, request)
         for name in plan.superseded:
@@ -160,6 +163,8 @@ def _prune(plan: Plan, named: set[str], request: Request) -> None:
             path.unlink()
             plan.orphans.remove(name)
             plan.pruned.append(name)
-    kept = {name: entry for name, entry in plan.record.items() if name in named or name in plan.orphans}
+    kept = {
+        name: entry for name, entry in plan.record.items() if name in named or (plan.folder / name).exists()
+    }
     if kept != plan.record:
         _save(plan, kept, request)

@@ -33,7 +33,9 @@ _HANDOUT = {
 }
 
 
-def outputs_of(asset: str, settings: Settings, folder: Path, chapter: str | None = None) -> list[Output]:
+def outputs_of(
+    asset: str, settings: Settings, folder: Path, chapter: str | None = None, *, is_chapter: bool = False
+) -> list[Output]:
     """One output for each format. `chapter` is the asset's name in its script, if that is another."""
     source, name, outputs = source_of(settings), chapter or asset, []
     settings = _worded(name, settings)
@@ -53,7 +55,7 @@ def outputs_of(asset: str, settings: Settings, folder: Path, chapter: str | None
             outputs.append(_assembled(asset, kind, [(name, settings)], settings, folder))
         else:
             outputs.append(plain_output(asset, kind, settings, folder))
-    _check_use(settings, outputs)
+    _check_use(settings, outputs, is_chapter)
     return outputs
 
 
@@ -69,7 +71,7 @@ def lecture_outputs(
     card |= {"scene": Source("card", ""), "wording": Wording(title, settings.get("subtitle", ""))}
     parts = [(each, _worded(each, {**own, **common})) for each, own in [(CARD, card), *chapters]]
     kinds = list(settings.get("formats", ["mp4"]))
-    for kind in kinds:
+    for kind in kinds or ["empty list"]:
         if kind not in FORMATS["lecture"]:
             raise BadInput(f"formats: a lecture has no {kind}; choose from {', '.join(FORMATS['lecture'])}")
     kinds += [*SUBTITLE_FORMATS, "txt"] * ("mp4" in kinds)
@@ -130,21 +132,26 @@ def _part(chapter: str, kind: str, settings: Settings, folder: Path) -> Output:
 def _worded(name: str, settings: Settings) -> Settings:
     script = settings.get("script")
     passage = script.chapters.get(key_of(name)) if script else None
-    return {**settings, "wording": passage.wording, "speeches": passage.speeches} if passage else settings
+    if not passage:
+        return settings
+    wording = None if passage.wording == Wording() else passage.wording
+    return {**settings, "wording": wording, "speeches": passage.speeches}
 
 
 def _telling(chapters: Mapping[str, Settings], settings: Settings, folder: Path) -> Telling:
     def told(name: str, own: Settings) -> Told:
         recorded = own["recordings"].chapters.get(key_of(name), {}) if own.get("recordings") else {}
         paths = tuple((number, relative(path, folder)) for number, path in sorted(recorded.items()))
-        return Told(name, own.get("speeches", ()), paths)
+        return Told(name, own.get("speeches", ()), paths, own.get("wording") or Wording())
 
     given = {key: settings[key] for key in ("title", "voice", "theme", "colours", "font") if key in settings}
     return Telling(tuple(told(name, own) for name, own in chapters.items()), **given)
 
 
-def _check_use(settings: Settings, outputs: list[Output]) -> None:
+def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> None:
     """A key that would change none of the files is a slip."""
+    if not outputs and not is_chapter:
+        raise BadInput("formats: only a chapter of a lecture may have none")
     made = [*outputs, *(part for output in outputs for part in output.parts.values())]
     screens = {output.format: output.settings for output in made if isinstance(output.settings, Screen)}
     if "still" in settings and settings.get("sheet"):
@@ -155,5 +162,5 @@ def _check_use(settings: Settings, outputs: list[Output]) -> None:
     papers = [output.settings for output in outputs if isinstance(output.settings, Paper)]
     if settings.get("panels") and not any(paper.panels for paper in papers):
         raise BadInput("panels: only a topic's figure has them, as pdf, svg, png or tex")
-    if "beats" in settings and not any(screen.beats for screen in screens.values()):
+    if "beats" in settings and not is_chapter and not any(screen.beats for screen in screens.values()):
         raise BadInput("beats: only a movie or a sheet has them; for a png of one beat, give `still`")

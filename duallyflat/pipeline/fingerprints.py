@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import cached_property
+from functools import cache, cached_property
 from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,7 +63,7 @@ def recipe(output: Output) -> dict[str, Any]:
         }
     found = {
         source.kind: f"{relative(source.file, output.folder)}:{source.name}" if source.file else source.name,
-        "params": output.params,
+        "params": _plain_numbers(output.params) if source.kind == "topic" else output.params,
         **(asdict(output.settings) if output.settings else {}),
     }
     found |= found.pop("look", {})
@@ -83,6 +83,14 @@ def recipe(output: Output) -> dict[str, Any]:
     return json.loads(json.dumps({key: value for key, value in found.items() if value}, default=str))
 
 
+def _plain_numbers(params: object) -> object:
+    """To a topic 2.0 is 2, though to the user's code it need not be."""
+    text = json.dumps(params, default=str)
+    return json.loads(
+        text, parse_float=lambda typed: int(typed[:-2]) if typed.endswith(".0") else float(typed)
+    )
+
+
 def recipe_digest(output: Output) -> str:
     return short_digest(recipe(output))
 
@@ -100,6 +108,7 @@ class Present:
 
     def __init__(self) -> None:
         self._digests: dict[tuple[Path, str], str] = {}
+        self._required = cache(self._requirements)
 
     def file(self, folder: Path, name: str) -> str:
         if (folder, name) not in self._digests:
@@ -131,11 +140,16 @@ class Present:
 
     def fingerprint(self, output: Output, uses: Uses) -> Fingerprint:
         read = {relative(Path(path), output.folder): found for path, found in uses.files.items()}
+        libraries = self.libraries(uses)
+        if not any(each.source.file for each in (output, *output.parts.values())):
+            # Libraries import some others only if they are there, which changes nothing that we draw.
+            wanted = self._required(("video", "voice") if output.needs_manim else ())
+            libraries = {name: found for name, found in libraries.items() if name in wanted or not wanted}
         return Fingerprint(
             recipe(output),
             read | self.declared(output),
             {name: self.file(PACKAGE, name) for name in uses.code},
-            self.libraries(uses),
+            libraries,
         )
 
     def changes(self, output: Output, then: Fingerprint) -> list[str]:
@@ -144,7 +158,7 @@ class Present:
         reasons = [
             _setting_changed(key, then.recipe.get(key), now.get(key))
             for key in sorted(now | then.recipe)
-            if now.get(key) != then.recipe.get(key)
+            if _differ(now.get(key), then.recipe.get(key))
         ]
         for name in sorted(then.files | declared):
             before, after = then.files.get(name, ABSENT), self.file(output.folder, name)
@@ -172,11 +186,33 @@ class Present:
                     versions.setdefault(_plain(found[1]), found[2])
         return versions
 
+    def _requirements(self, extras: tuple[str, ...]) -> set[str]:
+        """All that installing duallyflat with these extras brings; nothing, if it is not installed."""
+        from importlib.metadata import requires
+
+        from packaging.requirements import Requirement
+
+        seen: set[tuple[str, str]] = set()
+        coming = [("duallyflat", extra) for extra in ("", *extras)]
+        while coming:
+            name, extra = coming.pop()
+            if name in self.versions and (name, extra) not in seen:
+                seen.add((name, extra))
+                for each in map(Requirement, requires(name) or []):
+                    if not each.marker or each.marker.evaluate({"extra": extra}):
+                        coming += [(_plain(each.name), own) for own in ("", *each.extras)]
+        return {name for name, _ in seen} | ({"python"} if seen else set())
+
     @cached_property
     def _owners(self) -> dict[str, list[str]]:
         from importlib.metadata import packages_distributions
 
         return dict(packages_distributions())
+
+
+def _differ(one: object, other: object) -> bool:
+    """Python takes 1, 1.0 and true to be equal, but they print differently."""
+    return json.dumps(one, sort_keys=True) != json.dumps(other, sort_keys=True)
 
 
 def _plain(library: str) -> str:
@@ -187,7 +223,7 @@ def _setting_changed(key: str, before: object, after: object) -> str:
     if key in ("params", "chapters", "assets") and all(isinstance(x or {}, dict) for x in (before, after)):
         old, new = (each if isinstance(each, dict) else {} for each in (before, after))
         return f"{key} changed: " + ", ".join(
-            name or "the title card" for name in sorted(old | new) if old.get(name) != new.get(name)
+            name or "the title card" for name in sorted(old | new) if _differ(old.get(name), new.get(name))
         )
     if key == "order":
         return "the order changed"

@@ -67,6 +67,7 @@ class _Entry(NamedTuple):
     name: str
     settings: dict[str, Any]
     chapters: list[tuple[str, Any]]  # an asset has none
+    is_chapter: bool = False
 
 
 def located(path: Path) -> Path:
@@ -124,12 +125,12 @@ def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, ob
     with blame("output"):
         output = path_in(folder, tables.get("output", "assets"))
     folder, outputs = folder.resolve(), []
-    for name, settings, chapters in _entries(tables, folder, overrides):
+    for name, settings, chapters, is_chapter in _entries(tables, folder, overrides):
         with blame(f"{'lecture' if chapters else 'asset'} {name[:60]!r}"):
             outputs += (
                 lecture_outputs(name, settings, chapters, folder)
                 if chapters
-                else outputs_of(name, settings, folder)
+                else outputs_of(name, settings, folder, is_chapter=is_chapter)
             )
     with blame("gallery"):
         if title := _gallery_title(tables.get("gallery", False)):
@@ -159,14 +160,19 @@ def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object])
     forced = read_settings(overrides, folder, of="all")
     taken: dict[str, str] = {}
     assets = _named(tables, "asset", folder, taken)
-    entries = [_Entry(name, _layered(defaults, own, forced), []) for name, own in assets.items()]
+    lectures = []
     for name, own in _named(tables, "lecture", folder, taken).items():
         with blame(f"lecture {name[:60]!r}"):
             if "chapters" not in own:
                 raise BadInput('give its chapters, as in chapters = ["tangent-gap", "pythagoras"]')
             chapters = [_chapter(each, assets) for each in own["chapters"]]
         layered = [(each, _layered(defaults, its, own, forced)) for each, its in chapters]
-        entries.append(_Entry(name, _layered(defaults | {"formats": ["mp4"]}, own, forced), layered))
+        lectures.append(_Entry(name, _layered(defaults | {"formats": ["mp4"]}, own, forced), layered))
+    told = {chapter for lecture in lectures for chapter, _ in lecture.chapters}
+    entries = [
+        _Entry(name, _layered(defaults, own, forced), [], name in told) for name, own in assets.items()
+    ]
+    entries += lectures
     check_names_in([entry.settings for entry in entries], [*assets, *topic_names()])
     return entries
 

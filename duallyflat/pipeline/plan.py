@@ -1,6 +1,7 @@
 """Decides what a build has to do, and why. It imports nothing heavy and writes nothing."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,13 +11,14 @@ from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline import record
 from duallyflat.pipeline.extras import lacking
 from duallyflat.pipeline.files import check_folder
-from duallyflat.pipeline.fingerprints import ABSENT, Present, Uses, digest
-from duallyflat.pipeline.manifest import Manifest
+from duallyflat.pipeline.fingerprints import ABSENT, Present, Uses, digest, recipe
+from duallyflat.pipeline.manifest import FILE_NAME, Manifest
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.record import Record
 from duallyflat.pipeline.shards import Shard
 
 NOT_OURS = "a file that no build wrote is in the way; move it, or replace it with --force"
+_CHOICES = ("topic", "params", "venue", "width", "theme", "title")  # the gallery never varies these
 _MANY_BYTES = 50_000_000
 
 
@@ -70,6 +72,25 @@ def checked_scheduler(address: str) -> str:
     return address.strip()
 
 
+def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
+    """A manifest may only be mislaid, and then the gallery must neither replace nor prune its outputs."""
+    recipes = {output.name: recipe(output) for output in gallery.outputs}
+    records = [
+        record.load(gallery.output, force=force),
+        *record.load_parts(gallery.output, force=force).values(),
+    ]
+    if must_exist and not any(records):
+        raise BadInput(f"there is no {FILE_NAME} here to check; give its path")
+    for name, entry in (pair for each in records for pair in each.items()):
+        then, now = entry.fingerprint.recipe, recipes.get(name)
+        is_other = now is None or any(then.get(key) != now.get(key) for key in _CHOICES)
+        if is_other and (gallery.output / name).exists():
+            raise BadInput(
+                f"there is no {FILE_NAME} here, but {gallery.output / name} was built from a manifest;"
+                " give its path, or for the gallery of every topic give another folder with -o"
+            )
+
+
 def make_plan(manifest: Manifest, request: Request) -> Plan:
     folder, force, present = manifest.output, request.force, Present()
     check_folder(folder)
@@ -77,9 +98,9 @@ def make_plan(manifest: Manifest, request: Request) -> Plan:
     entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], present)
     named = {output.name for output in manifest.outputs}
     orphans = [name for name in sorted(entries) if name not in named and (folder / name).exists()]
-    plan = Plan(folder, entries, parts, present, orphans)
+    chosen = _chosen(manifest.outputs, orphans, request.only)
+    plan = Plan(folder, entries, parts, present, [name for name in orphans if _matches(name, request.only)])
 
-    chosen = _chosen(manifest.outputs, list(request.only))
     share = request.shard.share(chosen) if request.shard else named
     digests = _digests([folder / output.name for output in chosen])
     for output, found in zip(chosen, digests, strict=True):
@@ -116,14 +137,17 @@ def _reconciled(manifest: Manifest, records: list[record.Record], present: Prese
     return entries
 
 
-def _chosen(outputs: list[Output], patterns: list[str]) -> list[Output]:
-    def matches(output: Output, pattern: str) -> bool:
-        return any(name == pattern or fnmatchcase(name, pattern) for name in (output.asset, output.name))
-
+def _chosen(outputs: list[Output], orphans: list[str], patterns: Sequence[str]) -> list[Output]:
     for pattern in patterns:
-        if not any(matches(output, pattern) for output in outputs):
+        if not any(_matches(name, [pattern]) for name in (*orphans, *(output.name for output in outputs))):
             raise unknown("asset", pattern, list(dict.fromkeys(output.asset for output in outputs)))
-    return [output for output in outputs if not patterns or any(matches(output, each) for each in patterns)]
+    return [output for output in outputs if _matches(output.name, patterns)]
+
+
+def _matches(file: str, patterns: Sequence[str]) -> bool:
+    """By its own name or its asset's. With no patterns, all do."""
+    names = (file, file.rpartition(".")[0])
+    return not patterns or any(name == each or fnmatchcase(name, each) for name in names for each in patterns)
 
 
 def _digests(paths: list[Path]) -> list[str]:

@@ -149,7 +149,7 @@ def _formats(value: object) -> list[str]:
         kind.removeprefix(".") for text in _texts(value) for kind in re.findall(r"[^,\s]+", text.lower())
     ]
     known = list(dict.fromkeys([*FORMATS["topic"], *FORMATS["lecture"]]))
-    for kind in kinds or [""]:
+    for kind in kinds or [""] * (value != []):
         if kind not in known:
             raise unknown("format", kind, known)
     return list(dict.fromkeys(kinds))

@@ -56,7 +56,7 @@ class Film:
 
     def captioned(self, beat: int) -> float:
         """When a beat's caption has come in, or else when the beat starts."""
-        shots = [shot for shot in self.shots if shot.beat == beat]
+        shots = self._shots_of(beat)
         entering = (s for s in shots if any(kind == "caption" and to for (kind, _), to in s.changes.items()))
         return next((shot.start + shot.seconds for shot in entering), shots[0].start)
 
@@ -93,8 +93,18 @@ class Film:
 
     def caption(self, beat: int) -> str:
         """With any live numbers as they are at the beat's end."""
-        text, last = self.script[beat].caption, [shot for shot in self.shots if shot.beat == beat][-1]
-        return self.diagram(last.state(1)).quote(text) if r"\val" in text else text
+        return self._quoted(self.script[beat].caption, self._shots_of(beat)[-1])
+
+    def formulas(self, beat: int) -> list[str]:
+        """Those that a beat shows, each with its numbers as they last were."""
+        last = {text: shot for shot in self._shots_of(beat) for text, _ in _visible(shot.state(1), "formula")}
+        return [self._quoted(text, shot) for text, shot in last.items()]
+
+    def _quoted(self, text: str, shot: Shot) -> str:
+        return self.diagram(shot.state(1)).quote(text) if r"\val" in text else text
+
+    def _shots_of(self, beat: int) -> list[Shot]:
+        return [shot for shot in self.shots if shot.beat == beat]
 
     def recipe(self, index: int) -> object:
         """All that a shot's frames depend on but the topic, the look and the code."""

@@ -1,7 +1,7 @@
 """A lecture's chapters once they are rendered. Titles, messages and captions are in our markup."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ class Beat(NamedTuple):
     lead: int = 0  # frames before the caption is up
     template: str = ""  # the caption as it is written, with any live numbers by name
     subcaptions: tuple[tuple[float, float, str], ...] = ()  # a plain scene's own, in seconds of the beat
+    formulas: Sequence[str] = ()
     recording: Path | None = None
 
 

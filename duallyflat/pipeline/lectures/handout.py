@@ -108,6 +108,10 @@ def _beat(beat: Beat, faces: _Faces) -> list[Row]:
         lead = Type(faces.bold if speech else faces.regular, 10.5)
         rows = paragraph(beat.caption, lead, indent=_INDENT, clings=bool(speech))
         rows += paragraph(speech, Type(faces.regular, 10.5), indent=_INDENT)
+        for formula in beat.formulas:
+            for row in rows[-1:]:
+                row.clings = True
+            rows += paragraph(formula, Type(faces.regular, 10.5), gap=3, indent=2 * _INDENT)
     for first in rows[:1]:
         first.gap = 6
     return _numbered(beat.number, rows, Type(faces.regular, 9))

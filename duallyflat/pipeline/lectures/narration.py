@@ -16,7 +16,7 @@ from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import sounds
 from duallyflat.pipeline.lectures.chapters import Beat, Chapter
 from duallyflat.pipeline.lectures.subtitles import Cue, reading_time
-from duallyflat.pipeline.lectures.telling import Telling
+from duallyflat.pipeline.lectures.telling import CARD, Telling
 from duallyflat.pipeline.sounds import RATE, Sound
 
 LONGEST_RECORDING = 30 * 60  # seconds
@@ -38,7 +38,7 @@ def place(chapters: Sequence[Chapter], telling: Telling, folder: Path, scratch: 
     placed: list[Placed] = []
     speaker = _Speaker(telling, folder, scratch)
     for index, chapter in enumerate(chapters):
-        for beat in chapter.beats:
+        for beat in _announced(chapter) if chapter.name == CARD else chapter.beats:
             file = scratch / f"speech-{len(placed)}.pcm"
             cues = speaker.speak(beat, float((start + beat.lead) / fps), file)
             if cues:
@@ -76,6 +76,13 @@ def soundtrack(chapters: Sequence[Chapter], placed: Sequence[Placed], fps: Fract
             spoken = np.fromfile(speech, np.int16)[:, None] / math.sqrt(mix.shape[1])
             mix[lead - first :][: len(spoken)] += spoken.astype(np.int32)
         yield Sound(np.clip(mix, -32768, 32767).astype(np.int16))
+
+
+def _announced(card: Chapter) -> list[Beat]:
+    """A voice reads the title card, so that a lecture does not open in silence."""
+    lines = [unicode(text) for text in (card.title, card.message) if text]
+    speech = " ".join(line if re.search(r"[.!?…。！？]$", line) else f"{line}." for line in lines)
+    return [beat._replace(speech=speech, lead=round(card.quality.fps / 2)) for beat in card.beats]
 
 
 def _captions(beat: Beat, start: int, fps: Fraction) -> list[Cue]:

@@ -66,7 +66,8 @@ def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> Beat:
     (template, _, speech), (start, _) = film.script[index], film.beat_times()[index]
     caption = film.caption(index)
     lead = round((film.captioned(index) - start) * fps)
-    return Beat(index + 1, frames, caption, unicode(caption) if speech is None else speech, lead, template)
+    said = unicode(caption) if speech is None else speech
+    return Beat(index + 1, frames, caption, said, lead, template, formulas=film.formulas(index))
 
 
 def _headings(scene: Any, film: Film | None, screen: Screen) -> tuple[str, str]:

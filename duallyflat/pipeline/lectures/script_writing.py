@@ -2,30 +2,47 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from duallyflat.pipeline.lectures.chapters import Chapter
-from duallyflat.pipeline.lectures.telling import CARD, Telling
+from duallyflat.pipeline.lectures.scripts import STAMPS, normal_words, stamp
+from duallyflat.pipeline.lectures.telling import CARD, Telling, Told
 
-_PREFACE = """\
+_PREFACE = f"""\
 # Edit or translate these words, and name this file under `script` in the manifest.
-# A `caption` is shown: $\\theta$ is mathematics, and \\e{...} and \\m{...} colour words as in the picture.
-# A `speech` is read aloud, so write it as it sounds. Whatever you delete stays as it was.
+# A `caption` is shown: $\\theta$ is mathematics, and \\e{{...}} and \\m{{...}} give words their colours.
+# A `speech` is read aloud, so write it as it sounds.
+# A line that you delete or leave alone follows the topic and its parameters; `{STAMPS}` tells which.
 # The recording for a beat is named like its heading, as in NAME-1.wav.
 """
 
 
 def write(telling: Telling, chapters: Sequence[Chapter], target: Path) -> None:
-    tables = [_PREFACE]
-    for chapter in {chapter.name: chapter for chapter in chapters if chapter.name != CARD}.values():
-        name = chapter.name if re.fullmatch(r"[A-Za-z0-9_-]+", chapter.name) else _quoted(chapter.name)
-        tables.append(f"\n[{name}]\ntitle = {_quoted(chapter.title)}\nmessage = {_quoted(chapter.message)}\n")
-        tables += [
-            f"[{name}.{beat.number}]\ncaption = {_quoted(beat.template)}\nspeech = {_quoted(beat.speech)}\n"
-            for beat in chapter.beats
-        ]
-    target.write_text("\n".join(tables), encoding="utf-8")
+    once = {told.name: (told, chapter) for told, chapter in zip(telling.chapters, chapters, strict=True)}
+    tables = [table for name, pair in once.items() if name != CARD for table in _tables(*pair)]
+    target.write_text("\n".join([_PREFACE, *tables]), encoding="utf-8")
+
+
+def _tables(told: Told, chapter: Chapter) -> Iterator[str]:
+    name = chapter.name if re.fullmatch(r"[A-Za-z0-9_-]+", chapter.name) else _quoted(chapter.name)
+    lines = {0: {"title": chapter.title, "message": chapter.message}}
+    lines |= {beat.number: {"caption": beat.template, "speech": beat.speech} for beat in chapter.beats}
+    # What an earlier script has changed is the lecturer's, and gets no stamp.
+    theirs = {(0, key) for key in lines[0] if getattr(told.wording, key) is not None}
+    theirs |= {(beat, "caption") for beat, _ in told.wording.captions} | {
+        (beat, "speech") for beat, _ in told.speeches
+    }
+    stamps = [
+        stamp(beat, key, normal_words(key, text))
+        for beat, own in lines.items()
+        for key, text in own.items()
+        if (beat, key) not in theirs
+    ]
+    lines[0][STAMPS] = " ".join(stamps)
+    for beat, own in lines.items():
+        heading = f"[{name}.{beat}]\n" if beat else f"\n[{name}]\n"
+        yield heading + "".join(f"{key} = {_quoted(text)}\n" for key, text in own.items())
 
 
 def _quoted(text: str) -> str:

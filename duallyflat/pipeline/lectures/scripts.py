@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from duallyflat.diagrams.markup import from_user
 from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
+from duallyflat.pipeline.fingerprints import short_digest
 from duallyflat.pipeline.screen import Wording
 from duallyflat.pipeline.toml_files import as_table, read_toml
 
 LONGEST = {"title": 200, "message": 600, "caption": 300, "speech": 10_000}  # characters
+STAMPS = "unedited"
 SOUND_FILES = (".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff")
 
 
@@ -53,7 +55,6 @@ def read_script(path: Path) -> Script:
 
 
 def checked_words(key: str, value: object) -> str:
-    """Speech as one line of plain text, and anything else as our markup."""
     if not isinstance(value, str):
         raise BadInput(f"expected text in quotes, not {value!r:.40}")
     if len(value) > LONGEST[key]:
@@ -63,7 +64,12 @@ def checked_words(key: str, value: object) -> str:
         r"\$\S*(?:\t|\r(?!\n)|\n(?=u\b|abla))", value
     ):
         raise BadInput("it holds a control character; write text that has backslashes in 'single quotes'")
-    return unicodedata.normalize("NFC", " ".join(value.split())) if key == "speech" else from_user(value)
+    return normal_words(key, value)
+
+
+def normal_words(key: str, text: str) -> str:
+    """Speech as one line of plain text, and anything else as our markup."""
+    return unicodedata.normalize("NFC", " ".join(text.split())) if key == "speech" else from_user(text)
 
 
 def read_recordings(folder: Path) -> Recordings:
@@ -90,15 +96,29 @@ def check_names_in(settings: Iterable[Mapping[str, Any]], chapters: Iterable[str
                 raise unknown("chapter", name, known.values())
 
 
-def _passage(table: dict[str, object]) -> Passage:
+def stamp(beat: int, key: str, text: str) -> str:
+    """Stands for a line as `duallyflat script` wrote it. The title and the message are beat 0."""
+    return short_digest([beat, key, text])[:8]
+
+
+def _passage(typed: dict[str, object]) -> Passage:
+    """Lines that are still as they were written are left out, and so follow the topic and its parameters."""
+    table = dict(typed)
+    stamps = str(table.pop(STAMPS, "")).split()
+
+    def edited(beat: int, own: dict[str, str]) -> dict[str, str]:
+        changed = {key: text for key, text in own.items() if stamp(beat, key, text) not in stamps}
+        return own if "caption" in changed else changed  # a new caption would be read in place of its speech
+
     beats = {key: value for key, value in table.items() if re.fullmatch(r"0*[1-9]\d{0,5}", key)}
-    headings = _words({key: value for key, value in table.items() if key not in beats}, ("title", "message"))
+    rest = {key: value for key, value in table.items() if key not in beats}
+    headings = edited(0, _words(rest, ("title", "message")))
     words: dict[int, dict[str, str]] = {}
     for number, own in beats.items():
         with blame(f"beat {number}"):
             if int(number) in words:
                 raise BadInput("it is given twice")
-            words[int(number)] = _words(as_table(own), ("caption", "speech"))
+            words[int(number)] = edited(int(number), _words(as_table(own), ("caption", "speech")))
     captions, speeches = (
         tuple(sorted((number, own[key]) for number, own in words.items() if key in own))
         for key in ("caption", "speech")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from duallyflat.pipeline.screen import Wording
+
 CARD = ""  # the title card's name among the chapters; no asset can have it
 
 
@@ -12,6 +14,7 @@ class Told(NamedTuple):
     name: str
     speeches: tuple[tuple[int, str], ...] = ()
     recordings: tuple[tuple[int, str], ...] = ()  # paths from the manifest's folder
+    wording: Wording = Wording()
 
 
 @dataclass(frozen=True)

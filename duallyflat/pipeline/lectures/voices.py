@@ -4,6 +4,7 @@ import functools
 import json
 import multiprocessing
 import re
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
@@ -29,10 +30,14 @@ class Voice:
     def __init__(self, voice: str, folder: Path, scratch: Path) -> None:
         self._scratch, self._spoken = scratch, 0
         self._process: ProcessPoolExecutor | None = None
-        is_file = voice.endswith(".onnx")
-        self._model, settings = (
-            folder / f"{voice}{end}" if is_file else _fetched(voice, end) for end in ("", ".json")
-        )
+        if voice.endswith(".onnx"):
+            self._model, settings = folder / voice, folder / f"{voice}.json"
+        else:
+            # Apart, or the output would be seen to depend on the libraries that fetch it.
+            with _process() as fetcher:
+                settings, self._model = (
+                    fetcher.submit(_fetched, voice, end).result() for end in (".json", "")
+                )
         try:
             self._settings = piper.PiperConfig.from_dict(json.loads(settings.read_bytes()))
         except (ValueError, LookupError, TypeError):
@@ -54,7 +59,7 @@ class Voice:
         """The engine's memory creeps up as it speaks, so its process is replaced every so often."""
         if self._spoken % _SENTENCES_A_PROCESS == 0:
             self.close()
-            self._process = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+            self._process = _process()
         assert self._process
         self._spoken += 1
         return self._process.submit(_spoken, self._model, self._settings, text).result()
@@ -62,6 +67,10 @@ class Voice:
     def close(self) -> None:
         if self._process:
             self._process.shutdown()
+
+
+def _process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
 
 
 def _spoken(model: Path, settings: piper.PiperConfig, text: str) -> Sound:
@@ -94,6 +103,8 @@ def _fetched(name: str, ending: str) -> Path:
     file = f"{locale.partition('_')[0]}/{locale}/{speaker}/{grade}/{name}.onnx{ending}"
     if isinstance(found := try_to_load_from_cache(_REPOSITORY, file), str):
         return Path(found)
+    if not ending:
+        print(f"fetching the voice {name}, this once", file=sys.stderr)
     try:
         return Path(hf_hub_download(_REPOSITORY, file))
     except (LocalEntryNotFoundError, EntryNotFoundError, OSError):

@@ -9,7 +9,11 @@ const player = new Player(canvas, steps, refresh, () =>
 );
 
 // While the screen is blank, a step only brings it back.
-const stepping = (move) => () => (document.body.dataset.blank ? blank() : move());
+const stepping = (move) => () => {
+  say("");
+  if (document.body.dataset.blank) blank();
+  else move();
+};
 const actions = {
   forward: stepping(() => player.forward()),
   back: stepping(() => player.back()),
@@ -169,5 +173,6 @@ wire(document);
 listChapters();
 followPointer();
 showControls();
+if (!location.hash) say(matchMedia("(pointer: coarse)").matches ? "Tap to go on." : "→ goes on, and ? lists the keys.");
 addEventListener("hashchange", followAddress);
 followAddress();
