@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from duallyflat.diagrams.angles import degrees
-from duallyflat.diagrams.globes import OVERLAP, WIDEST
+from duallyflat.diagrams.stereographic import OVERLAP, WIDEST
 from duallyflat.diagrams.topics import sphere_charts
 from duallyflat.diagrams.topics.sphere_charts import ELEVATION, PRODUCT, SIDEWAYS
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import Beat, arrange, beat, formula, hide, hold, jump, show, sweep
 
 _PLACE = r"latitude $\val{latitude}$, longitude $\val{longitude}$"
-_ROW = (3, 5, 3)
+_CLOSE_UP = 2.2  # the radius of a chart that holds a point at 30°
 
 
 class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
@@ -20,7 +20,8 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
     @classmethod
     def pose(cls, topic: sphere_charts.SphereCharts) -> dict[str, float]:
         place = {"latitude": topic.latitude, "longitude": topic.longitude, "facing": topic.longitude - 80}
-        return place | {"elevation": ELEVATION, "reach": 1, "trail": 0, "north": -90, "south": -90}
+        view = {"elevation": ELEVATION, "reach": 1, "aside": 0, "shown": WIDEST}
+        return place | view | {"trail": 0, "north": -90, "south": -90}
 
     @classmethod
     def script(cls, topic: sphere_charts.SphereCharts) -> Iterator[Beat]:
@@ -88,31 +89,35 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             r"Together they cover the globe, with no jump at the \gap{date line}.",
             hide("unrolled"),
             jump(south=-90),
-            sweep(1.2, reach=1.85, elevation=ELEVATION, facing=seam - 40 - SIDEWAYS),
-            but(show("P", "rays", "plane", "dateline", "trail", seconds=0.3), "dateline.label"),
-            arrange("north", "globe", "south", widths=_ROW),
+            sweep(1.2, reach=1, elevation=ELEVATION, facing=seam - 20),
+            show("P", "rim", "equator", "dateline", "trail", seconds=0.3),
+            arrange("north", "globe", "south"),
             formula(_PLACE),
-            sweep(3, longitude=seam + 40, trail=80, facing=seam + 40 - SIDEWAYS),
+            hold(0.8),
+            hide("rim", seconds=0.2),
+            sweep(1, shown=_CLOSE_UP),
+            sweep(3, longitude=seam + 40, trail=80, facing=seam + 10),
             say="Now we have two flat discs, and every point is on at least one. "
             "Cross the date line again, and both images glide smoothly on.",
         )
         yield beat(
             rf"They \fisher{{overlap}} between $\pm{degrees(OVERLAP)}$, where the two radii multiply to 1.",
-            hide("trail", seconds=0.2),
-            jump(trail=0),
-            hide("dateline"),
+            hide("trail", "dateline"),
             arrange("globe"),
-            show("overlap", "radius"),
+            jump(trail=0, aside=1),
+            sweep(1, facing=seam + 40 - SIDEWAYS, aside=2.8),
+            show("overlap", "cut", "rays", "radius", "parallel"),
             formula(PRODUCT),
-            sweep(1.6, latitude=50, reach=2.9, elevation=14),
+            sweep(1.4, latitude=50),
             sweep(3.2, latitude=-50),
-            say="A point in this band has a place on both discs. "
+            say="Cut the globe open. A point in this band has a place on both discs. "
             "As it moves, one radius shrinks while the other grows, and their product is always one.",
         )
         yield beat(
             r"Two charts, joined smoothly by $r \mapsto 1/r$: that is a manifold.",
-            sweep(2, linear=False, reach=topic.reach, elevation=ELEVATION, **last),
-            arrange("north", "globe", "south", widths=_ROW),
+            sweep(2, linear=False, aside=topic.aside, shown=topic.shown, **last),
+            show("rim", seconds=0),
+            arrange("north", "globe", "south", widths=(2.3, 1.4 + topic.aside, 2.3)),
             formula(topic.product),
             say="So to change charts, keep the direction and invert the radius. "
             "A space covered by charts that fit smoothly together is called a manifold.",

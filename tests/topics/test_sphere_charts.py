@@ -34,7 +34,10 @@ def test_the_radii_multiply_to_one_and_the_rays_pass_through_the_point(seed):
         assert drawn == pytest.approx(projected(latitude, longitude, pole))
         assert values[f"radius_{key}"] == pytest.approx(np.hypot(*drawn))
         source, through, image = (globe[n]["points"][0] for n in (f"poles.{key}", "P", f"rays.{key}.image"))
-        assert line(globe[f"rays.{key}"]) == pytest.approx(np.array([source, through]))
+        farther = image if values[f"radius_{key}"] > 1 else through
+        assert line(globe[f"rays.{key}"]) == pytest.approx(np.array([source, farther]))
+        assert line(globe[f"rays.{key}.radius"]) == pytest.approx(np.array([(0, 0), image]))
+        assert np.hypot(*line(panels[key]["parallel"]).T) == pytest.approx(np.hypot(*drawn))
         assert off_line(image, source, through) < 1e-12
 
 

@@ -7,22 +7,13 @@ import numpy as np
 from duallyflat.diagrams.angles import degrees
 from duallyflat.diagrams.cameras import Camera
 from duallyflat.diagrams.diagram import Diagram
-from duallyflat.diagrams.globes import (
-    CHARTS,
-    GLOBE,
-    OVERLAP,
-    WIDEST,
-    flat_map,
-    globe,
-    globe_window,
-    overlap,
-    plane,
-)
-from duallyflat.diagrams.marks import Marks
+from duallyflat.diagrams.globes import GLOBE, cut, flat_map, globe, globe_window
+from duallyflat.diagrams.marks import Marks, Point
 from duallyflat.diagrams.numbers import readout, written
 from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.space import Space
-from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.stereographic import CHARTS, OVERLAP, WIDEST, overlap
+from duallyflat.diagrams.topic import Topic
 from duallyflat.geometry import sphere
 
 ORDER = 5
@@ -44,8 +35,10 @@ class SphereCharts(Topic):
         radii = {f"radius_{chart.key}": float(sphere.radius(latitude, chart.pole)) for chart in CHARTS}
         self.values = dict(radii)
 
-        # How much of the equator's plane it takes to show where the point's rays land.
-        self.reach = max(1.6, *(1.06 * radius for radius in radii.values() if radius <= WIDEST))
+        # How far out to look, on the equator's plane and in the charts, to see where the point lands.
+        self.aside = max(1, *(radius for radius in radii.values() if radius <= WIDEST))
+        close = 1.27 * max(radii.values())
+        self.shown = max(close, 1.6) if close < 0.85 * WIDEST else WIDEST
         at_a_pole = "a pole is the centre of one chart, and is not in the other"
         self.product = PRODUCT if abs(latitude) < 90 else at_a_pole
 
@@ -56,28 +49,36 @@ class SphereCharts(Topic):
         facing: float,
         elevation: float = ELEVATION,
         reach: float = 1,
+        aside: float = 0,
+        shown: float = WIDEST,
         trail: float = 0,
         **caps: float,
     ) -> Diagram:
-        """The camera is `facing` a longitude, and shows the equator's plane out to `reach`. The point has
-        left a `trail` of so many degrees. `north` or `south` unrolls that chart up to a latitude."""
+        """The camera is `facing` a longitude, with room for the equator's plane out to `reach`. Given room
+        `aside`, the globe is cut open to show the point's rays. The charts are `shown` out to a radius.
+        The point has left a `trail` of so many degrees. `north` or `south` unrolls a chart to a latitude."""
         space, at = Space(Camera(facing, elevation), GLOBE), sphere.position(latitude, longitude)
-        marks: Marks = {"P": space.point(at), "P.label": space.label("$P$", at, side=45, size="name")}
+        marks: Marks = {
+            "P": space.point(at),
+            "P.label": space.label("$P$", at, side=45 if latitude >= 0 else -45, size="name"),
+        }
         marks |= globe(space)
         if trail:
             marks["trail"] = space.line(sphere.position(latitude, longitude - np.linspace(trail, 0, 97)))
-        unrolling = [(chart, caps[chart.key]) for chart in CHARTS if caps.get(chart.key, -90) > -90]
-        for chart, cap in unrolling:
-            marks |= chart.unrolled(space, cap)
-        if reach > 1 and not unrolling:
-            marks |= overlap(space) | _equatorial_plane(space, reach)
-            for chart in CHARTS:
-                marks |= chart.ray(space, latitude, longitude, reach)
+        for chart in CHARTS:
+            if (cap := caps.get(chart.key, -90)) > -90:
+                marks |= chart.unrolled(space, cap)
+        if aside:
+            marks |= overlap(space, longitude) | cut(space, longitude)
+            marks["P"] = Point(space.camera(at))
+            # The shorter radius lies on the longer.
+            for chart in CHARTS if latitude > 0 else CHARTS[::-1]:
+                marks |= chart.ray(space, latitude, longitude, aside)
 
         panels = {
-            "globe": globe_window(reach, elevation).panel("", marks),
+            "globe": globe_window(reach, aside, elevation).panel("", marks),
             "map": flat_map(latitude, longitude, trail),
-        } | {chart.key: chart.panel(latitude, longitude, trail) for chart in CHARTS}
+        } | {chart.key: chart.panel(latitude, longitude, trail, shown) for chart in CHARTS}
         radii = {chart.key: float(sphere.radius(latitude, chart.pole)) for chart in CHARTS}
         readouts = {key: readout(radius) for key, radius in radii.items()}
         readouts |= {f"cap_{key}": degrees(cap if key == "north" else -cap, 1) for key, cap in caps.items()}
@@ -88,21 +89,23 @@ class SphereCharts(Topic):
         return Diagram(panels, readouts)
 
     def figure(self) -> Diagram:
-        diagram = self.diagram(self.latitude, self.longitude, self.longitude - SIDEWAYS, reach=self.reach)
-        north, east = (rf"${written(angle)}^{{\circ}}$" for angle in (self.latitude, self.longitude))
-        footer = [f"$P$: latitude {north}, longitude {east}", self.product]
-        return diagram.for_print("globe", "north", "south", without=["trail"], footer=footer)
+        facing = self.longitude - SIDEWAYS
+        diagram = self.diagram(self.latitude, self.longitude, facing, aside=self.aside, shown=self.shown)
+        # The equator is named once, in the chart where the parallel through P leaves room outside it.
+        del diagram.panels["north" if self.latitude > 0 else "south"].marks["equator.label"]
+        north, east = (
+            rf"${written(abs(angle))}^{{\circ}}${letters[int(angle < 0)]}"
+            for angle, letters in ((self.latitude, "NS"), (self.longitude, "EW"))
+        )
+        footer = [f"$P$: {north}, {east}", self.product]
+        return diagram.for_print("globe", "north", "south", without=["trail", "dateline"], footer=footer)
 
     def caption(self) -> str:
+        discs = "are" if self.shown == WIDEST else "are the middles of"
         return (
-            "Rays from the poles $N$ and $S$ through $P$ meet the plane of the equator at the square and the "
-            "triangle, at radii $r_N$ and $r_S$. The two discs are the charts that such rays make. "
-            f"Each stops at latitude {OVERLAP} degrees on the side of its own pole, and the tinted band is "
-            "in both. Longitude jumps at the date line, but neither chart is cut there."
+            "The globe is cut open along the meridian of $P$. Rays from the poles $N$ and $S$ through $P$ "
+            "meet the plane of the equator at the square and the triangle, at radii $r_N$ and $r_S$. "
+            f"The two discs {discs} the charts that such rays make, with the parallel through $P$. "
+            f"Each chart stops at latitude {OVERLAP} degrees on the side of its own pole, and the tinted "
+            "band is in both."
         )
-
-
-@reused
-def _equatorial_plane(space: Space, reach: float) -> Marks:
-    edge = reach * sphere.position(0, np.linspace(0, 360, 129))
-    return {"plane": plane(space.camera, reach, "muted"), "plane.edge": space.line(edge, "grid", "hair")}
