@@ -1,76 +1,119 @@
-"""The lines of constant θ and of constant η, over the part of a family that a view of θ shows."""
+"""Two small grids about a pair of points: one is straight in θ, and the other in η."""
 
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.atlases.atlas import levels
-from duallyflat.diagrams.diagram import Interval, framing
+from duallyflat.diagrams.diagram import Interval
 from duallyflat.diagrams.marks import Grid, Marks, Strands, between, xy
-from duallyflat.diagrams.numbers import round_step
 from duallyflat.diagrams.views import View
 from duallyflat.geometry import Family
 from duallyflat.geometry.arrays import Array, Mask, column
+from duallyflat.geometry.arrays import between as blend
 from duallyflat.geometry.level_curves import level_curves
 
-_NODES = 70  # each way, to trace the lines of constant η
-_SAMPLES = 600  # along a line of constant θ, to find where it leaves the family
+_CELLS = 3  # each way
+_OVERHANG = 0.3  # of a cell, by which a line goes on past the last that it crosses
+_NODES = 48  # each way, to trace the lines of constant η
+_BEYOND = np.array([0.2, 0.6, 1.5, 4])  # widths of the view
+_SAMPLES = 200  # along a line of constant θ, to find where it leaves the family
 
 
 @np.errstate(all="ignore")
-def allowed(family: Family, theta: Array) -> Mask:
-    """Whether each θ names a point of the family, with a slope that floating point can hold."""
+def _slopes(family: Family, theta: Array) -> Array:
+    """η, or NaN where θ names no point of the family or floating point cannot hold the slope."""
     points = family.from_natural(theta)
-    return family.contains(points) & (np.abs(family.expectation(points)) < 1e100).all(axis=-1)
+    eta = family.expectation(points)
+    held = family.contains(points) & (np.abs(eta[..., 0]) < 1e100) & (np.abs(eta[..., 1]) < 1e100)
+    return np.where(held[..., None], eta, np.nan)
+
+
+def allowed(family: Family, theta: Array) -> Mask:
+    return ~np.isnan(_slopes(family, theta)[..., 0])
+
+
+def _pair(index: int, held: ArrayLike, free: ArrayLike) -> Array:
+    return xy(free, held) if index else xy(held, free)
 
 
 def _nodes(limits: Interval, crowded: Array) -> Array:
-    """Even steps, and more among the `crowded` values, which may fill only a sliver of the limits."""
-    ranks = np.linspace(0, 1, _NODES)
-    return np.union1d(np.linspace(*limits, _NODES), np.quantile(crowded, ranks))
+    """Even steps, more among the `crowded` values, which may fill only a sliver of the limits, and a few far
+    outside, where the other chart may still see."""
+    ranks, (low, high) = np.linspace(0, 1, _NODES), limits
+    return np.union1d(low + (high - low) * np.r_[-_BEYOND, ranks, 1 + _BEYOND], np.quantile(crowded, ranks))
+
+
+def _runs(line: Array, kept: Mask) -> list[Array]:
+    parts = np.split(line, np.flatnonzero(np.diff(kept)) + 1)
+    return [part for part in parts[int(not kept[0]) :: 2] if len(part) > 1]
+
+
+def _levels(coordinates: Array) -> Array:
+    """For each coordinate, even steps from the first point to the second, or about them if they are close."""
+    start, step = coordinates[0], coordinates[1] - coordinates[0]
+    least = 0.45 * np.ptp(coordinates, axis=0)
+    behind = np.round(_CELLS / 2 * np.maximum(1 - np.abs(step) / least, 0))
+    step = np.copysign(np.maximum(np.abs(step), least), step) / _CELLS
+    return np.sort(start + step * (column(range(_CELLS + 1)) - behind), axis=0).T
+
+
+def _spans(levels: Array) -> Array:
+    """How far the lines that cross these levels (2, n) reach."""
+    return levels[:, [0, -1]] + _OVERHANG * np.diff(levels[:, :2]) * (-1, 1)
 
 
 class DualGrids:
-    """The η grid is spaced to suit the `points`."""
+    """Both have the first two `points` at opposite corners. The others show how near counts as close."""
 
     def __init__(self, family: Family, natural: View, points: Array) -> None:
-        self._family, self._limits = family, (natural.x, natural.y)
-        xs, ys = map(_nodes, self._limits, family.natural(points).T)
-        self._slope_lines = []
-        for index, slopes in enumerate(family.expectation(points).T):
-            low, high = framing(slopes, margin=0.25)
-            values = levels(low, high, round_step((high - low) / 6))
-            lines = level_curves(partial(self._slope, index), xs, ys, values)
-            self._slope_lines += [family.from_natural(line) for line in lines]
+        self._family = family
+        theta = family.natural(points)
+        self._levels, slopes = _levels(theta), _levels(family.expectation(points))
+
+        xs, ys = map(_nodes, (natural.x, natural.y), theta.T)
+        self._slope_lines = [line for index in range(2) for line in self._traced(index, xs, ys, slopes)]
+        self._ends = np.vstack([self._held(index) for index in range(2)]).swapaxes(0, 1)
 
     def marks(self, view: View) -> Marks:
-        """The groups "theta_grid" and "eta_grid", in either chart."""
-        marks: Marks = {f"theta_grid.{index + 1}": self._held(index, view) for index in range(2)}
-        straight = view.plate.key == "expectation"
-        lines = [view.at(line[[0, -1]] if straight else line) for line in self._slope_lines]
-        marks["eta_grid"] = Strands(lines, role="m", weight="hair", dash="dashed")
-        return marks
+        """Both grids in either chart. The one that is straight there is the heavier."""
 
-    def _slope(self, index: int, theta: Array) -> Array:
-        inside, slopes = allowed(self._family, theta), np.full(theta.shape, np.nan)
-        slopes[inside] = self._family.expectation(self._family.from_natural(theta[inside]))
-        return slopes[..., index]
+        def trace(t: Array, line: Array) -> Array:
+            starts, stops = self._ends[:, line.astype(int)]
+            return view.at(self._family.from_natural(blend(starts, stops, t)))
 
-    def _held(self, index: int, view: View) -> Grid:
-        """The lines on which one coordinate of θ is held."""
+        in_eta, count = view.plate.key == "expectation", np.arange(float(self._ends.shape[1]))
+        lines = [view.at(line[[0, -1]] if in_eta else line) for line in self._slope_lines]
+        if not in_eta:
+            lines = [part for line in lines for part in _runs(line, view.shows(line))]
+        return {
+            "theta_grid": Grid(trace, between(0, 1), count, role="e", weight="hair" if in_eta else "thin"),
+            "eta_grid": Strands(lines, role="m", weight="thin" if in_eta else "hair", dash="dashed"),
+        }
 
-        def theta(free: Array, held: Array) -> Array:
-            return xy(free, held) if index else xy(held, free)
+    def _held(self, index: int) -> Array:
+        """The ends (k, 2, 2) of the lines on which one coordinate of θ is held."""
+        low, high = _spans(self._levels)[1 - index]
+        along = np.linspace(low, high, _SAMPLES)
+        lines = _pair(index, column(self._levels[index]), along)
+        kept = (line[inside] for line, inside in zip(lines, allowed(self._family, lines), strict=True))
+        return np.reshape([line[[0, -1]] for line in kept if len(line) > 1], (-1, 2, 2))
 
-        low, high = self._limits[index]
-        values = levels(low, high, round_step((high - low) / 5))[1:-1]
-        along = np.linspace(*self._limits[1 - index], _SAMPLES)
-        inside = allowed(self._family, theta(along, column(values)))
-        values, inside = values[inside.any(axis=1)], inside[inside.any(axis=1)]
-        starts, stops = along[inside.argmax(axis=1)], along[::-1][inside[:, ::-1].argmax(axis=1)]
+    def _traced(self, index: int, xs: Array, ys: Array, levels: Array) -> Iterator[Array]:
+        """The lines on which one coordinate of η is held, as points of the family.
 
-        def trace(t: Array, held: Array) -> Array:
-            line = np.searchsorted(values, held)
-            return view.at(self._family.from_natural(theta((1 - t) * starts[line] + t * stops[line], held)))
-
-        return Grid(trace, between(0, 1), values, role="e", weight="hair")
+        They are found over θ, since a family knows where its θ ends, but not always where its η does.
+        """
+        family, (low, high) = self._family, _spans(levels)[1 - index]
+        for line in level_curves(lambda theta: _slopes(family, theta)[..., index], xs, ys, levels[index]):
+            points = family.from_natural(line)
+            eta = family.expectation(points)
+            if eta[0, 1 - index] > eta[-1, 1 - index]:
+                points, eta = points[::-1], eta[::-1]
+            free = eta[:, 1 - index]
+            if free[0] < high and free[-1] > low:
+                cuts = np.array([low, high])[[free[0] < low, free[-1] > high]]
+                ends = family.from_expectation(_pair(index, eta[0, index], cuts))
+                yield np.vstack(
+                    [ends[cuts == low], points[(free >= low) & (free <= high)], ends[cuts == high]]
+                )

@@ -11,17 +11,16 @@ from duallyflat.diagrams.dual_grids import allowed
 from duallyflat.diagrams.marks import BELOW, Marks, xy
 from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.space import Space
-from duallyflat.diagrams.surfaces import Floor, Graph
+from duallyflat.diagrams.surfaces import CORNERS, Floor, Graph
 from duallyflat.diagrams.topic import reused
 from duallyflat.errors import BadInput
 from duallyflat.geometry.arrays import Array, Mask, column, show, total, vector
 
 SWING = 20  # degrees that the camera may turn either way
 _SQUARE = Floor.rectangle((-1, 1), (-1, 1))
-_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _ALONG_A_SIDE = np.array([0, -0.4, 0.4, -1, 1])
 _STEEPEST = 4  # how much ψ may rise across the patch, in units of its greatest height above the plane
-_MARGINS = np.concatenate([0.75 ** np.arange(16), 0.01 * 0.4 ** np.arange(150)])
+_MARGINS = 0.75 ** np.arange(16), 0.01 * 0.4 ** np.arange(150)  # the second are seldom needed
 _THINNEST = 1e-9  # of the size of θ
 
 
@@ -37,28 +36,30 @@ class Landscape:
         self._require_resolved(p, q)
         self._to_square = np.linalg.inv(self.patch.arms)
         # Slopes at the rim are taken from just outside it, unless the family ends there.
-        self._overhang = 1.001 if allowed(self._family, self.patch.at(*1.001 * _CORNERS.T)).all() else 1
+        self._overhang = 1.001 if allowed(self._family, self.patch.at(*1.001 * CORNERS.T)).all() else 1
         with blame("family"):
             self._family.require_convex(self._point(_SQUARE.nodes))
-        corners = self._point(_CORNERS)
+        corners = self._point(CORNERS)
         rise = np.ptp(self._family.potential(corners))
         self.levelled = bool(rise > _STEEPEST * self._family.kl(p, corners).max())
         self._graph = Graph(lambda places: self._height(self._point(places)), _SQUARE, cells=6)
 
-        sheet = self._tangent(p, _CORNERS)
+        sheet = self._tangent(p, CORNERS)
         low, high = framing(self._graph.nodes[..., 2], sheet[:, 2], margin=0)
-        camera = Camera(0, 18, ((-1, 1), (-1, 1), (low, high)), tallness=0.95)
-        self._camera = max(map(camera.turned, range(5, 360, 10)), key=lambda each: self._merit(each, p, q))
-        self._base = vector(*_CORNERS.T, low - 0.1 * (high - low))
-        self._held = np.vstack([self._graph.rim[:, ::5].reshape(-1, 3), sheet, self._base])
+        camera = Camera(0, 18, ((-1, 1), (-1, 1), (low, high)), tallness=1.15)
+        self._camera = self._best(camera, p, q)
+        self._base = vector(*CORNERS.T, low - 0.1 * (high - low))
+        self._held = np.vstack([self._graph.rim[:, ::4].reshape(-1, 3), sheet])
 
         # The two sides nearest the camera, if they run along the axes of θ.
         east, north = np.sign(self._camera.toward[:2])
         upright = not self.patch.arms[0, 1] and not self.patch.arms[1, 0]
         self._near_sides = [xy(_ALONG_A_SIDE, north), xy(east, _ALONG_A_SIDE)] if upright else []
 
-    def window(self, swing: float) -> Window:
-        return window(self._held, self._camera.orbit(-swing, swing), margin=0.08)
+    def window(self, turn: float, floor: bool) -> Window:
+        """It holds the surface and the plane at P, and the floor with its names if asked."""
+        held = np.vstack([self._held, self._base]) if floor else self._held
+        return window(held, [self._camera.turned(turn)], 0.09 if floor else 0.04)
 
     @property
     def title(self) -> str:
@@ -77,7 +78,7 @@ class Landscape:
 
     def holds(self, view: Window, bases: Array) -> Mask:
         """Whether each point is on the patch, with its tangent plane in view of the unturned camera."""
-        seen = self._camera(self._tangent(bases[:, None], _CORNERS))[..., 1]
+        seen = self._camera(self._tangent(bases[:, None], CORNERS))[..., 1]
         return (np.abs(self.place(bases)) < 0.95).all(axis=-1) & (seen.min(axis=1) > view.y[0])
 
     def place(self, points: Array) -> Array:
@@ -85,9 +86,12 @@ class Landscape:
 
     @reused
     def body(self, space: Space) -> Marks:
-        marks = space.body("surface", "e")
+        return space.body("surface", "e")
+
+    @reused
+    def floor(self, space: Space) -> Marks:
         sides = np.stack([self._base, np.roll(self._base, 1, axis=0)], axis=1)
-        marks["floor"] = space.line(sides, "grid", "hair")
+        marks: Marks = {"floor": space.line(sides, "grid", "hair")}
         for index, side in enumerate(self._near_sides, start=1):
             at = vector(*side.T, self._base[0, 2])
             marks[f"floor.{index}"] = space.label(rf"$\theta_{index}$", at, "muted", BELOW, "tick")
@@ -96,7 +100,8 @@ class Landscape:
     def plane(self, space: Space, base: Array) -> Marks:
         """The plane that is tangent at `base`. Its sides rise at the rates η."""
         centre, *ends = self._tangent(base, np.array([[0, 0], [1, 0], [0, 1]]))
-        marks = space.plane("plane", centre, np.array(ends) - centre, "m")
+        marks = space.plane("plane", centre, np.array(ends) - centre, "m", under=True)
+        del marks["plane.mesh"]
         for index, side in enumerate([] if self.levelled else self._near_sides, start=1):
             at = self._tangent(base, side)
             marks[f"slopes.{index}"] = space.line(at[[-2, -1]], "m", dash="solid")
@@ -105,7 +110,7 @@ class Landscape:
 
     def _require_resolved(self, p: Array, q: Array) -> None:
         """Refuse a patch so thin that rounding θ would distort it, or push it out of the family."""
-        arms = self.patch.arms / np.abs(self.patch.at(*_CORNERS.T)).max(axis=0, initial=1e-300)
+        arms = self.patch.arms / np.abs(self.patch.at(*CORNERS.T)).max(axis=0, initial=1e-300)
         thinnest = np.linalg.svd(arms, compute_uv=False)[-1]
         if thinnest < _THINNEST or not allowed(self._family, self.patch.at(*_SQUARE.nodes.T)).all():
             raise BadInput(
@@ -129,13 +134,15 @@ class Landscape:
         rise = total((places - self.place(base)) * self._slopes(base))
         return vector(places[..., 0], places[..., 1], self._height(base) + rise)
 
-    def _merit(self, camera: Camera, p: Array, q: Array) -> float:
+    def _best(self, camera: Camera, p: Array, q: Array) -> Camera:
         """A good camera sees both points from above, with Q to the right of P, and looks across a corner."""
+        turns = np.arange(5.0, 360, 10)
+        cos, sin, rise = np.cos(np.radians(turns)), np.sin(np.radians(turns)), np.radians(camera.elevation)
         slopes = self._slopes(np.array([p, q])) * camera.scale[2]
-        facing = vector(*-slopes.T, 1) @ camera.frame[2] / np.hypot(1, np.hypot(*slopes.T))
-        rightward = (self.place(q) - self.place(p)) @ camera.frame[0, :2]
-        cornerwise = abs(np.sin(np.radians(2 * camera.azimuth)))
-        return float(5 * min(facing.min(), 0.2) + max(rightward, -0.6 * rightward) + 0.5 * cornerwise)
+        facing = (np.sin(rise) - np.cos(rise) * xy(cos, sin) @ slopes.T) / np.hypot(1, np.hypot(*slopes.T))
+        rightward = xy(-sin, cos) @ (self.place(q) - self.place(p))
+        merits = 5 * np.minimum(facing.min(axis=1), 0.2) + np.maximum(rightward, -0.6 * rightward)
+        return camera.turned(float(turns[np.argmax(merits + np.abs(sin * cos))]))
 
 
 def _patch(atlas: Atlas, p: Array, q: Array) -> Floor:
@@ -144,21 +151,20 @@ def _patch(atlas: Atlas, p: Array, q: Array) -> Floor:
     start, step = family.natural(p), family.natural(q) - family.natural(p)
     usual = max(float(family.kl(p, q)), 0.3)
 
-    def box(sides: Array, arms: Array) -> Floor:
-        """From the first row of `sides` to the second, in steps of `arms` from P."""
-        return Floor(start + sides.mean(axis=0) @ arms, column(np.ptp(sides, axis=0) / 2) * arms)
-
     @np.errstate(all="ignore")
-    def tame(floor: Floor, most: float) -> bool:
-        corners = floor.at(*_CORNERS.T)
-        inside = allowed(family, corners).all()
-        return bool(inside and (family.kl(p, family.from_natural(corners)) <= most * usual).all())
+    def excess(sides: Array, arms: Array) -> Array:
+        """How high ψ rises at the corners of boxes (..., 2, 2), from their first rows to their second, in
+        steps of `arms` from P. It is NaN for one that leaves the family."""
+        corners = start + np.where(CORNERS < 0, sides[..., :1, :], sides[..., 1:, :]) @ arms
+        inside, heights = allowed(family, corners).all(axis=-1), np.full(sides.shape[:-2], np.nan)
+        heights[inside] = family.kl(p, family.from_natural(corners[inside])).max(axis=-1) / usual
+        return heights
 
     metric = family.charts["natural"].metric(np.array([p, q])).mean(axis=0)
     length = np.sqrt(np.maximum(step @ metric @ step, 1))
     arms = np.diag(np.maximum(np.abs(step), length / np.sqrt(np.diag(metric))))
     sides = np.sort([np.zeros(2), step / np.diag(arms)], axis=0)
-    if not tame(box(sides, arms), 2.4):
+    if not excess(sides[None], arms)[0] <= 2.4:
         across = (metric @ step)[::-1] * (-1, 1)
         arms = np.array([step, across * length / np.sqrt(np.maximum(across @ metric @ across, 1e-300))])
         sides = np.array([[0.0, 0.0], [1.0, 0.0]])
@@ -166,10 +172,10 @@ def _patch(atlas: Atlas, p: Array, q: Array) -> Floor:
     for (most, reach), (side, axis) in product(((2.5, 0.14), (3.3, 0.32)), np.ndindex(2, 2)):
         move = np.zeros((2, 2))
         move[side, axis] = reach if side else -reach
-        for share in _MARGINS:
-            if tame(box(sides + share * move, arms), most) and tame(
-                box(sides + 2 * share * move, arms), np.inf
-            ):
-                sides = sides + share * move
+        for shares in _MARGINS:
+            moves = shares[:, None, None] * move
+            near, far = excess(sides + np.array([moves, 2 * moves]), arms)
+            if (tame := (near <= most) & ~np.isnan(far)).any():
+                sides = sides + moves[tame.argmax()]
                 break
-    return box(sides, arms)
+    return Floor(start + sides.mean(axis=0) @ arms, column(np.ptp(sides, axis=0) / 2) * arms)

@@ -14,7 +14,8 @@ def link(forth: tuple[str, Role], back: tuple[str, Role]) -> Link:
     marks: Marks = {}
     for name, (text, role), way, side in (("forth", forth, 1, ABOVE), ("back", back, -1, BELOW)):
         marks[name] = Polyline(
-            [(-0.9 * way, 0.4 * way), (0.9 * way, 0.4 * way)], "arrow", role=role, dash="solid"
+            [(-0.85 * way, 0.4 * way), (0.85 * way, 0.4 * way)], "arrow", role=role, dash="solid"
         )
         marks[f"{name}.label"] = Label(text, (0, 0.4 * way), role, side)
-    return Link("", Axis((-1, 1), shown=False), Axis((-2.5, 2.5), shown=False), marks, aspect=0.4)
+    # The arrows keep to the left, away from the name of the next panel's axis.
+    return Link("", Axis((-0.88, 1.16), shown=False), Axis((-2.5, 2.5), shown=False), marks, aspect=0.4)

@@ -16,8 +16,9 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.cameras import Camera
 from duallyflat.diagrams.marks import Dash, Label, Marks, Point, Shade, Shape, Size, Strands, Weight
-from duallyflat.diagrams.surfaces import Surface, subdivided
+from duallyflat.diagrams.surfaces import CORNERS, Layers, Surface, subdivided
 from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.topic import reused
 from duallyflat.geometry.arrays import Array, between, floats
 
 _FEWEST_STEPS = 32  # along a line, so that a straight one can go behind and come out again
@@ -34,7 +35,7 @@ class Space:
     def body(self, name: str, role: Role = "muted") -> Marks:
         """The surface itself: `name`.shade, .mesh, .rim and .fold."""
         return {
-            f"{name}.shade": Shade(self.surface.shading(self.camera), role),
+            f"{name}.shade": Shade(_shading(self), role),
             f"{name}.mesh": self.line(
                 self.surface.mesh, "grid" if role == "muted" else role, "hair", behind=False
             ),
@@ -72,17 +73,24 @@ class Space:
     ) -> Label:
         return Label(text, self.camera(at), role, side, size)
 
-    def plane(self, name: str, centre: ArrayLike, arms: ArrayLike, role: Role = "ink") -> Marks:
-        """A clear sheet that reaches `arms` (2, 3) each way, ruled where it is in front of the surface."""
+    def plane(
+        self, name: str, centre: ArrayLike, arms: ArrayLike, role: Role = "ink", under: bool = False
+    ) -> Marks:
+        """A clear sheet that reaches `arms` (2, 3) each way, ruled where it is in front of the surface.
+
+        One that is wholly `under` the surface does not tint it.
+        """
         centre, (first, second) = floats(centre), floats(arms)
-        corners = centre + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) @ floats(arms)
+        corners = centre + CORNERS[[0, 1, 2, 3, 0]] @ floats(arms)
         rules = [
             [centre + share * across - along, centre + share * across + along]
             for across, along in ((first, second), (second, first))
             for share in (-0.5, 0, 0.5)
         ]
         return {
-            f"{name}.shade": Shade([[self.camera(corners)]], role, base=0.07),
+            f"{name}.shade": Shade(
+                [_without(self.camera(corners), _shading(self)[0] if under else [])], role, base=0.07
+            ),
             f"{name}.mesh": self.line(rules, role, "hair", behind=False),
             f"{name}.rim": self.line(list(pairwise(corners)), role, "thin"),
         }
@@ -122,3 +130,19 @@ class Space:
             part = np.concatenate([edges.get(start, none), seen_at[start:stop], edges.get(stop, none)])
             parts[int(hidden[start])].append(part)
         return parts
+
+
+@reused
+def _shading(space: Space) -> Layers:
+    return space.surface.shading(space.camera)
+
+
+def _without(corners: Array, covers: list[Array]) -> list[Array]:
+    """A closed parallelogram, and as holes the parts of some polygons that lie on it."""
+    sides = corners[[1, 3]] - corners[0]
+    to_square, polygons = np.linalg.pinv(sides), [corners]
+    for cover in covers:
+        hole = np.clip((cover - corners[0]) @ to_square, 0, 1)
+        x, y = hole.T
+        polygons.append(corners[0] + (hole[::-1] if x[:-1] @ y[1:] > x[1:] @ y[:-1] else hole) @ sides)
+    return polygons

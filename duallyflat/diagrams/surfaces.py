@@ -24,6 +24,7 @@ Layers = list[list[Array]]  # for each layer of shading, its closed polygons
 _Packed = tuple[list[Array | None], list[Array]]  # contourpy's points, and where each line starts
 _PACKING = "ChunkCombinedOffset"
 
+CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])  # of a square, anticlockwise
 TURN = np.linspace(0, 2 * np.pi, 109)
 _SKIN = 2e-3  # of the box; a point this near a surface is on it, as the chords of a curve on it are
 _STEP = 1e-6
@@ -185,7 +186,7 @@ class Graph(Surface):
 
     @cached_property
     def rim(self) -> Array:
-        corners = self.floor.at([-1, 1, 1, -1], self.floor.half_width(np.ones(1)) * [-1, -1, 1, 1])
+        corners = self.floor.at(CORNERS[:, 0], CORNERS[:, 1] * self.floor.half_width(np.ones(1)))
         if not self.floor.disc:
             return self._sections(corners, np.roll(corners, -1, axis=0), 49)
         u = np.cos(TURN[: len(TURN) // 2 + 1])

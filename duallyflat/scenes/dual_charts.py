@@ -6,7 +6,7 @@ from duallyflat.diagrams.landscapes import SWING
 from duallyflat.diagrams.topics import dual_charts
 from duallyflat.diagrams.topics.dual_charts import SUM
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, show, sweep
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, jump, show, sweep
 
 _NORMALISER = r"for statistics $T$, it makes $p(x) = \exp(\e{\theta} \cdot T(x) - \e{\psi(\theta)})$ total 1"
 _DUAL = r"$\m{\psi^*(\eta)} = \e{\theta} \cdot \m{\eta} - \e{\psi(\theta)}$"
@@ -24,7 +24,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
 
     @classmethod
     def pose(cls, topic: dual_charts.DualCharts) -> dict[str, float]:
-        return {"turn": -SWING, "e": 0, "m": 0, "apart": 0}
+        return {"turn": -SWING, "e": 0, "m": 0, "apart": 0, "bar": 0}
 
     @classmethod
     def script(cls, topic: dual_charts.DualCharts) -> Iterator[Beat]:
@@ -86,7 +86,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
         yield beat(
             r"The \gap{divergence} is the height of $Q$ above the \m{tangent plane} at $P$.",
             hide("walk", "slopes"),
-            show("floor", seconds=0),
+            jump(bar=1),
             arrange("surface"),
             formula(r"the plane that touches $\e{\psi}$ at $P$ has height " + _PLANE),
             show("Q", "gap", seconds=0.3),
@@ -97,11 +97,12 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
         )
         yield beat(
             r"So it takes $\e{\theta}$ from one point and $\m{\eta}$ from the other.",
-            hide("gap.label", seconds=0.2),
-            arrange("surface", "natural", "link", "expectation", widths=(5.5, 5, 1.3, 5)),
+            hide("P.label", "Q.label", seconds=0.2),
+            arrange("natural", "link", "expectation", widths=(5, 1, 5)),
+            show("taken"),
             formula(topic.statement + SUM),
             sweep(1.8, apart=0.3),
-            sweep(2.2, apart=1, turn=0),
+            sweep(2.2, apart=1),
             say="Write that height out, and both charts appear. "
             "It is psi at Q, plus psi star at P, minus theta of Q dotted with eta of P.",
         )

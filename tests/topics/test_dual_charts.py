@@ -54,12 +54,22 @@ def test_the_slope_joins_the_points_and_the_grids_of_the_two_charts(seed):
     # The ends of a line may have been cut at the panel's edge, along a chord.
     grids = {
         slope: [np.array(line)[1:-1] for line in natural["eta_grid"]["lines"] if len(line) > 3],
-        inverse_slope: [line for index in "12" for line in expectation[f"theta_grid.{index}"]["lines"]],
-        np.array: natural["theta_grid.1"]["lines"] + expectation["eta_grid"]["lines"],
+        inverse_slope: expectation["theta_grid"]["lines"],
+        np.array: natural["theta_grid"]["lines"] + expectation["eta_grid"]["lines"],
     }
     for to_own_chart, lines in grids.items():
         assert len(lines) > 4
         assert all(one_is_held(to_own_chart(np.array(line))) for line in lines)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "gamma", "log(1 + exp(x) + exp(y))"])
+def test_each_grid_crosses_at_p_in_its_own_chart(family):
+    _, panels = report("dual-charts", {"family": family})
+    for panel, grid in ((panels["natural"], "theta_grid"), (panels["expectation"], "eta_grid")):
+        offsets = [
+            np.abs(np.subtract(line, panel["P"]["points"][0])).max(axis=0) for line in panel[grid]["lines"]
+        ]
+        assert np.min(offsets, axis=0) == pytest.approx([0, 0], abs=1e-8)
 
 
 @pytest.mark.parametrize(("p", "q"), [((0, 1), (1.5, 1.5)), ((1, 2), (-1, 0.8)), ((10, 1), (11, 1.2))])

@@ -1,6 +1,8 @@
 """The slopes of one convex surface make a second chart, and the divergence takes a point from each."""
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -8,16 +10,15 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.cameras import Window
-from duallyflat.diagrams.diagram import Diagram, Interval, Panel
+from duallyflat.diagrams.diagram import Diagram, Interval, Panel, at_aspect
 from duallyflat.diagrams.dual_grids import DualGrids
-from duallyflat.diagrams.graphs import along, stretch_where
-from duallyflat.diagrams.landscapes import SWING, Landscape
+from duallyflat.diagrams.graphs import stretch_where
+from duallyflat.diagrams.landscapes import Landscape
 from duallyflat.diagrams.links import link
-from duallyflat.diagrams.marks import ABOVE, Curve, Label, Marks, Polyline, between
+from duallyflat.diagrams.marks import ABOVE, LEFT, RIGHT, Curve, Label, Marks, Point, Polyline, between
 from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.points import named_points
-from duallyflat.diagrams.space import Space
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import View, frame
 from duallyflat.geometry.arrays import Array, Mask
@@ -27,6 +28,19 @@ ORDER = 35
 Kind = Literal["e", "m"]
 SUM = r"${} = \e{\val{potential}} \m{\val{dual}} \val{pairing} = \gap{\val{divergence}}$"
 _LINK = link((r"$\nabla\psi$", "e"), (r"$\nabla\psi^*$", "m"))
+_TAKEN: tuple[tuple[str, str, Kind], ...] = (("Q", r"\theta", "e"), ("P", r"\eta", "m"))  # from each chart
+
+
+def _named(view: View, points: dict[str, Array], taken: str, symbol: str, role: Kind) -> Marks:
+    """The points. The group "taken" rings one of them, and names each by its coordinates."""
+    marks = named_points(view, **points)
+    for name in points:
+        if isinstance(label := marks.get(f"{name}.label"), Label):
+            text = re.sub("[PQ]", lambda letter: f"{symbol}_{letter[0]}", label.text)
+            marks[f"taken.{name}"] = replace(label, text=text, role=role if taken in text else "muted")
+    if taken in points:
+        marks["taken"] = Point(view.at(points[taken]), "ring", role)
+    return marks
 
 
 def _added(term: float, scale: float) -> str:
@@ -57,25 +71,22 @@ class DualCharts(Topic):
             name: max(abs(terms[name]), abs(together[name]), terms["divergence"]) for name in terms
         }
         self.normalises = atlas.subject == "distribution" and atlas.portrait(self.p[None]) is not None
+        self._divergence = atlas.divergence("P", "Q")
         self.statement = (
-            rf"$\gap{{{atlas.divergence('P', 'Q')}}} = \e{{\psi(\theta_Q)}} + \m{{\psi^*(\eta_P)}}"
+            rf"$\gap{{{self._divergence}}} = \e{{\psi(\theta_Q)}} + \m{{\psi^*(\eta_P)}}"
             r" - \e{\theta_Q} \cdot \m{\eta_P}$"
         )
 
         self._landscape = Landscape(atlas, self.p, self.q)
         rings = [
-            self._family.follow(end, atlas.directions(end), atlas.clearance(end, 0.45, tolerance=0.5), "e")
+            self._family.follow(end, atlas.directions(end), atlas.clearance(end, 0.22, tolerance=0.5), "e")
             for end in (self.p, self.q)
         ]
         self._around = np.vstack([self.p, self.q, *rings])
         self._views = {
-            plate.key: frame(atlas.closer(plate, self._around), self._around, margin=0.12, edge=True)
+            plate.key: frame(atlas.closer(plate, self._around), self._around, margin=0.11, edge=True)
             for plate in (atlas.natural, atlas.expectation)
         }
-
-    @cached_property
-    def _window(self) -> Window:
-        return self._landscape.window(SWING)
 
     def _terms(self, p: Array, q: Array) -> dict[str, float]:
         family = self._family
@@ -86,27 +97,33 @@ class DualCharts(Topic):
             "pairing": float(family.natural(q) @ family.expectation(p)),
         }
 
-    def diagram(self, turn: float = 0, e: float = 0, m: float = 0, apart: float = 1) -> Diagram:
+    def diagram(
+        self, turn: float = 0, e: float = 0, m: float = 0, apart: float = 1, bar: float = 1
+    ) -> Diagram:
         """P walks from -1 to 1 along a line of the θ grid with `e`, or of the η grid with `m`. Q is `apart`
-        of the way from P's home to its own. The camera has made a `turn`."""
+        of the way from P's home to its own. The camera has made a `turn`. The surface has either room for
+        the name of the `bar`, or a floor."""
         p = self._walked("m", m) if m else self._walked("e", e) if e else self.p
         q = self.q if apart == 1 else self._family.geodesic(self.p, self.q, apart, "e") if apart else self.p
-        return self._beside(self._surface(self._landscape.space(turn), self._window, p, q), self._still, p, q)
+        name = rf"${self._divergence} = \val{{divergence}}$"
+        surface = self._surface(turn, p, q, name, *((0.72, 1.8) if bar else (0, 1.2)))
+        return self._beside(surface, self._still, {"P": p, "Q": q} if apart else {"P": p})
 
-    def _beside(self, surface: Panel, under: Callable[[View], Marks], p: Array, q: Array) -> Diagram:
+    def _beside(self, surface: Panel, under: Callable[[View], Marks], points: dict[str, Array]) -> Diagram:
         natural, expectation = (
-            view.panel(under(view) | named_points(view, P=p) | named_points(view, Q=q))
-            for view in self._views.values()
+            view.panel(under(view) | _named(view, points, *taken))
+            for view, taken in zip(self._views.values(), _TAKEN, strict=True)
         )
         panels = {"surface": surface, "natural": natural, "link": _LINK, "expectation": expectation}
 
+        p, q = points["P"], points.get("Q", self.p)
         terms, scales = self._terms(p, q), self._scales
         readouts = {name: readout(terms[name], scales[name]) for name in ("divergence", "potential")}
         readouts["dual"] = _added(terms["dual_potential"], scales["dual_potential"])
         readouts["pairing"] = _added(-terms["pairing"], scales["pairing"])
-        for name, chart in (("theta", self._family.natural), ("eta", self._family.expectation)):
-            sizes = np.abs(chart(self._around)).max(axis=0)
-            readouts[name] = "(" + r",\ ".join(map(readout, chart(p), sizes)) + ")"
+        for name, flat in (("theta", self._family.natural), ("eta", self._family.expectation)):
+            sizes = np.abs(flat(self._around)).max(axis=0)
+            readouts[name] = "(" + r",\ ".join(map(readout, flat(p), sizes)) + ")"
         return Diagram(panels, readouts)
 
     @reused
@@ -120,21 +137,37 @@ class DualCharts(Topic):
     def _grids(self) -> DualGrids:
         return DualGrids(self._family, self._views["natural"], self._around)
 
-    def _surface(self, space: Space, window: Window, p: Array, q: Array) -> Panel:
-        land = self._landscape
+    def _surface(self, turn: float, p: Array, q: Array, name: str, room: float, aspect: float) -> Panel:
+        """The bar's `name` stands clear of the surface, in `room` of so many times its height."""
+        land, space = self._landscape, self._landscape.space(turn)
         touch, top, foot = land.above(p), land.above(q), land.below(q, p)
         marks: Marks = {"P": space.point(touch), "Q": space.point(top, "square")}
         marks["P.label"] = space.label("$P$", touch, side=ABOVE, size="name")
         marks["Q.label"] = space.label("$Q$", top, side=ABOVE, size="name")
         gap = space.camera([foot, top])
         marks["gap"] = Polyline(gap, "ticks", role="gap", weight="bold")
-        marks["gap.label"] = Label(r"$\val{divergence}$", along(*gap), "gap", pointed=True)
-        return window.panel(land.title, marks | land.body(space) | land.plane(space, p))
+        marks |= land.body(space) | land.plane(space, p)
+        (left, right), y = view = land.window(turn, floor=not room)
+        if not room:
+            return Window(*at_aspect(*view, aspect)).panel(land.title, marks | land.floor(space))
+        middle, width = gap.mean(axis=0), room * (y[1] - y[0])
+        end = (right if self._rightward else left, middle[1])
+        marks["gap.leader"] = Polyline([middle, end], role="gap", weight="hair")
+        marks["gap.label"] = Label(name, end, "gap", RIGHT if self._rightward else LEFT)
+        x = (left, right + width) if self._rightward else (left - width, right)
+        return Window(*at_aspect(x, y, aspect)).panel(land.title, marks)
+
+    @cached_property
+    def _rightward(self) -> bool:
+        """Whether the bar is nearer to the right of the picture."""
+        return bool(self._landscape.space(0).camera(self._landscape.above(self.q))[0] > -0.2)
 
     @cached_property
     def roll(self) -> Interval:
         """How far P can walk along the θ grid before it leaves the surface, or its plane leaves the view."""
-        return stretch_where(lambda e: self._landscape.holds(self._window, self._walked("e", e)), (-1, 1), 0)
+        return stretch_where(
+            lambda e: self._landscape.holds(self._landscape.window(0, True), self._walked("e", e)), (-1, 1), 0
+        )
 
     def _walked(self, kind: Kind, share: Array | float) -> Array:
         """Along the line through P on which only the first coordinate of θ ("e") or of η ("m") changes."""
@@ -162,21 +195,20 @@ class DualCharts(Topic):
         return velocity, *stretch_where(in_view, (-back, forth), 0)
 
     def figure(self) -> Diagram:
-        surface = self._surface(self._landscape.space(0), self._landscape.window(0), self.p, self.q)
-        diagram = self._beside(surface, self._grids.marks, self.p, self.q)
+        surface = self._surface(0, self.p, self.q, f"${self._divergence.partition('[')[0]}$", 0.2, 1.08)
+        diagram = self._beside(surface, self._grids.marks, {"P": self.p, "Q": self.q})
         footer = [
             *self.atlas.footnotes,
             rf"$P = {vector(self.p)},\ Q = {vector(self.q)}$",
-            self.statement,
-            f"${self.atlas.divergence('P', 'Q')}${SUM}",
+            self.statement + r"${} = \gap{\val{divergence}}$",
         ]
-        return diagram.for_print(*diagram.panels, without=["slopes"], footer=footer)
+        return diagram.for_print(*diagram.panels, without=["slopes", "taken"], footer=footer)
 
     def caption(self) -> str:
         return (
             r"The first panel shows the potential $\psi$ over $\theta$, and its tangent plane at $P$, whose "
             r"slopes are $\eta_P$. The thick bar, the height of $Q$ above that plane, is the divergence. "
-            r"The $\theta$ grid (solid) and the $\eta$ grid (dashed) are then drawn in each chart; "
+            r"A grid of $\theta$ (solid) and one of $\eta$ (dashed) are then drawn in both charts; "
             "each is straight in its own. Any shaded margin lies outside the family."
             + (" The surface is sheared to make the plane level." if self._landscape.levelled else "")
         )

@@ -26,7 +26,7 @@ from duallyflat.diagrams.marks import (
 from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.space import Space
-from duallyflat.diagrams.surfaces import Floor, Graph
+from duallyflat.diagrams.surfaces import CORNERS, Floor, Graph
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.errors import BadInput
 from duallyflat.geometry.arrays import Array, column
@@ -121,12 +121,10 @@ class Hessian(Topic):
         edge = u * graph.floor.crossing(np.zeros(2), u)[1]
         cut = graph.above(column(_ACROSS) * edge)
         marks = marks | {"slice": space.line(cut, "gap"), "slice.label": space.label("$u$", cut[-1], "gap")}
+        arms = np.pad(plane * graph.floor.arms, ((0, 0), (0, 1)))
         if plane:
-            marks |= space.plane(
-                "tangent", (0, 0, 0), np.pad(plane * graph.floor.arms, ((0, 0), (0, 1))), "muted"
-            )
-        sheet = np.pad(plane * graph.floor.at([-1, -1, 1, 1], [-1, 1, -1, 1]), ((0, 0), (0, 1)))
-        view = window(np.vstack([*graph.nodes, sheet]), [space.camera], 0.085, aspect=1.25 + plane)
+            marks |= space.plane("tangent", (0, 0, 0), arms, "muted", under=min(form.eigenvalues) >= 0)
+        view = window(np.vstack([*graph.nodes, CORNERS @ arms]), [space.camera], 0.085, aspect=1.25 + plane)
         return view.panel(rf"$\frac{{1}}{{2}}\,{FORM}$: a {form.shape}", marks)
 
     @reused
