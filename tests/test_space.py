@@ -48,6 +48,20 @@ def test_the_camera_is_right_handed_and_looks_along_its_own_direction():
     assert camera((2, -500, 5.05) + 3 * camera.toward) == pytest.approx([0, 0], abs=1e-12)
 
 
+def test_a_shifted_camera_moves_the_picture_sideways():
+    camera, nodes = Camera(33, 21, ((0, 4), (-9, 0), (5, 6)), 0.7), GRAPHS["saddle"].nodes
+    assert camera.shifted(2.5)(nodes) == pytest.approx(camera(nodes) + np.array([2.5, 0]))
+
+
+def test_a_sheet_under_a_surface_is_tinted_only_where_it_shows():
+    space = Space(Camera(20, 30), GRAPHS["bowl"])
+    (tint,) = space.plane("sheet", (0, 0, -0.5), np.eye(3)[:2], under=True)["sheet.shade"].layers
+    spots = vector(*np.random.default_rng(0).uniform(-0.97, 0.97, (2, 300)), -0.5)
+    hidden = marched(space.surface, space.camera, spots) > 0
+    assert 30 < hidden.sum() < 270
+    assert ((windings(tint, space.camera(spots)) == 0) != hidden).sum() <= 3
+
+
 def test_a_window_holds_a_whole_turn():
     nodes, camera = GRAPHS["saddle"].nodes, Camera(10, 20)
     x, y = window(nodes, camera.orbit())

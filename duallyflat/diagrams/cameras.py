@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.diagram import Axis, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.marks import Marks
-from duallyflat.geometry.arrays import Array, between, floats
+from duallyflat.geometry.arrays import Array, between, column, floats
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ class Camera:
 
     def turned(self, by: float, raised: float = 0) -> "Camera":
         return replace(self, azimuth=self.azimuth + by, elevation=self.elevation + raised)
+
+    def shifted(self, by: float) -> "Camera":
+        """It shows everything so much farther to the right."""
+        x, y, z = map(tuple, (self.box - column(by * self.frame[0] / self.scale)).tolist())
+        return replace(self, box=(x, y, z))
 
     def orbit(self, start: float = 0, stop: float = 360) -> list["Camera"]:
         """The cameras that a turn passes through, for `window`."""

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from duallyflat.diagrams.balls import LARGEST, SWING, WORLDS
 from duallyflat.diagrams.topics import curvature_volume
-from duallyflat.diagrams.topics.curvature_volume import FAR, LARGEST, SWING, WORLDS
+from duallyflat.diagrams.topics.curvature_volume import FAR
 from duallyflat.scenes.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, jump, show, sweep
 
 _SMALL = 0.15
+_WHILE_SMALL = ("exact.simplex", "series.simplex", "series.label", "now.simplex")
 _RADIUS = r"$r = \val{radius}$"
 _RATIOS = (
     rf"{_RADIUS}$\qquad$area over $\pi r^2$:$\quad\val{{gaussian}},\quad\val{{plane}},\quad\val{{simplex}}$"
 )
-
-
 _EXTREMES = rf"{_RADIUS}$\qquad$Gaussians $\val{{gaussian}}\qquad$three outcomes $\val{{simplex}}$"
 
 
@@ -79,7 +79,7 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             _swap(("ball",), ("surface", "net")),
             jump(cut=0),
             show("exact", "now", seconds=0),
-            arrange("gaussian", "ratios", "simplex"),
+            arrange("gaussian", "ratios"),
             draw("series"),
             formula(r"in $n$ dimensions the ratio starts as \cross{$1 - Rr^2\,/\,(6(n + 2))$}; here $n = 2$"),
             sweep(4, radius=LARGEST),
@@ -88,22 +88,23 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
         )
         yield beat(
             r"Large balls of Gaussians outgrow the \cross{series}.",
-            hide("exact.simplex.label", "now.simplex"),
+            hide(*_WHILE_SMALL),
             arrange("ratios"),
             formula(
                 rf"{_RADIUS}$\qquad$\fisher{{exact $\val{{gaussian}}$}}$\qquad$"
                 r"\cross{series $\val{gaussian_series}$}"
             ),
             sweep(3.5, radius=FAR, span=FAR),
-            hold(0.5),
+            show("outgrown"),
             say="That is only the start of a series. Large balls of Gaussians grow exponentially, and leave"
             " it behind.",
         )
         yield beat(
             "A small ball holds more where $R < 0$, and less where $R > 0$.",
+            hide("outgrown", seconds=0.2),
             sweep(2, radius=topic.radius, span=topic.reach),
             jump(reach=topic.reach, turn=-SWING),
-            show("exact.simplex.label", "now.simplex"),
+            show(*_WHILE_SMALL),
             arrange("gaussian", "ratios", "simplex"),
             formula(_EXTREMES),
             sweep(2.5, turn=0),

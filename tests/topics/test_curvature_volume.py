@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from duallyflat.diagrams.balls import LARGEST, WORLDS
 from duallyflat.diagrams.catalog import load_topic
-from duallyflat.diagrams.topics.curvature_volume import LARGEST, WORLDS
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, Gaussian
 from duallyflat.geometry.curved import geodesic_circle, room
@@ -29,13 +29,17 @@ def test_the_overlap_and_the_gap_are_the_difference_from_a_flat_ball(r):
     for (key, ratio), curvature in zip(exact.items(), (-1, 0.5), strict=True):
         assert values[f"ratio_{key}"] == pytest.approx(ratio, rel=1e-12)
         assert values[f"series_{key}"] == pytest.approx(1 - curvature * r**2 / 24)
-        wedge = line(panels[f"{key}-flat"]["wedge"])
-        assert area(wedge) == pytest.approx(np.pi * r**2 * abs(ratio - 1), rel=3e-3)
+        share = area(line(panels["balls"][f"{key}.wedge"])) / area(line(panels["balls"]["plane.ball.edge"]))
+        assert share == pytest.approx(abs(ratio - 1), rel=3e-3)
         assert panels["ratios"][f"now.{key}"]["points"][0] == pytest.approx([r, ratio])
         radii, series = np.transpose(panels["ratios"][f"series.{key}"]["points"])
         assert series == pytest.approx(1 - curvature * radii**2 / 24)
     circle = 2 * np.pi * 2**0.5 * np.sinh(r / 2**0.5)
-    assert length(line(panels["gaussian-flat"]["ball.edge"])) == pytest.approx(circle, rel=2e-4)
+    lying = load_topic("curvature-volume", {}).diagram(r, LARGEST, LARGEST, laid=1, cut=1).panels["gaussian"]
+    assert area(lying.marks["wedge"].outline.points) == pytest.approx(
+        np.pi * r**2 * (exact["gaussian"] - 1), rel=3e-3
+    )
+    assert length(lying.marks["ball.edge"].points) == pytest.approx(circle, rel=2e-4)
 
 
 @pytest.mark.parametrize("key", WORLDS)
