@@ -150,7 +150,7 @@ class DropoutSubmodels(Topic):
             "gap": space.line([at, model.surface(at)], "gap", "bold"),
             "gap.foot": space.point(model.surface(at), role="gap", small=True),
             "mean": space.point(at, "square", "gap"),
-            "gap.label": space.label("gap", (at + model.surface(at)) / 2, "gap", RIGHT),
+            "gap.label": space.label("gap", [(at + model.surface(at)) / 2, model.surface(at)], "gap", RIGHT),
             "mean.label": space.label("$M$", at, "gap", BELOW if gap < 0 else ABOVE),
         }
         panels = {

@@ -11,24 +11,12 @@ from duallyflat.diagrams.angles import degrees
 from duallyflat.diagrams.cameras import Camera, Window, window
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.flattening import SWING, best, flattening, path_panel, surface_panel
-from duallyflat.diagrams.marks import (
-    ABOVE,
-    Corner,
-    Curve,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    Shade,
-    Strands,
-    between,
-    xy,
-)
+from duallyflat.diagrams.marks import ABOVE, Corner, Curve, Label, Marks, Point, Polyline, between, xy
 from duallyflat.diagrams.numbers import readout, vector, written
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.saddles import KAPPA, SURFACE, compass, outward, saddle, shaded
-from duallyflat.diagrams.surfaces import Floor
+from duallyflat.diagrams.surfaces import CORNERS, Floor
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.errors import BadInput
@@ -151,7 +139,7 @@ class SecondFundamentalForm(Topic):
         """One for steering, and a wider one for every direction and κ."""
         steered = self._held([self.bent], [self.angle], [-1, 1])
         turned = self._held(self.kappas, np.arange(0, 181, 22.5).tolist(), [0])
-        close = window(steered, self._camera.orbit(-SWING, SWING), 0.05, aspect=2.2)
+        close = window(steered, self._camera.orbit(-SWING, SWING), 0.05, aspect=2)
         return close, window(turned, [self._camera], 0.07, aspect=1.4)
 
     def _compass(self, turn: float, view: Window) -> Marks:
@@ -162,23 +150,21 @@ class SecondFundamentalForm(Topic):
     @reused
     def _sheet(self, kappa: float, turn: float) -> Marks:
         space, marks = shaded(self._camera.turned(turn), kappa, self._floor)
-        corners = self._corners(kappa)
-        seen = space.camera(corners)
-        left, lowest = seen[seen.argmin(axis=0)]
+        sheet = space.plane("plane", *self._plane(kappa), "fisher")
+        del sheet["plane.mesh"]
+        corners = space.camera(self._corners(kappa))
+        left, lowest = corners[corners.argmin(axis=0)]
         edge = left + column([0.6, 0.4, 0.8, 0]) * (lowest - left)
-        return marks | {
-            "plane": Shade([[seen]], "fisher", 0.1),
-            "plane.rim": space.line(corners, "fisher", "thin"),
-            "plane.label": Label("tangent plane", edge, "fisher", 240, "tick"),
-        }
+        return marks | sheet | {"plane.label": Label("tangent plane", edge, "fisher", 240, "tick")}
+
+    def _plane(self, kappa: float) -> tuple[Array, Array]:
+        """The centre and arms of the piece of the tangent plane that is drawn."""
+        arms = column([0.65, 1]) * _heading([self.angle, self.angle + 90])
+        return TwoUnits(kappa).surface(self.point), self._bend(kappa).lifted(arms)
 
     def _corners(self, kappa: float) -> Array:
-        """Of the piece of the tangent plane that is drawn."""
-        arms = self._bend(kappa).lifted(column([0.65, 1]) * _heading([self.angle, self.angle + 90]))
-        return (
-            TwoUnits(kappa).surface(self.point)
-            + np.array([[1, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]]) @ arms
-        )
+        centre, arms = self._plane(kappa)
+        return centre + CORNERS @ arms
 
     @reused
     def _split(self, kappa: float, angle: float, steer: float, travel: float, turn: float) -> Marks:
@@ -201,8 +187,10 @@ class SecondFundamentalForm(Topic):
             "velocity": (ahead, "ink", "$v$"),
         }
         for name, (tip, role, text) in arrows.items():
-            ends = space.camera([at, tip])  # never hidden: a tangent arrow grazes the surface
-            marks[name] = Strands([ends], head=ends, role=role, dash="solid")
+            arrow, ends = space.arrow(at, tip, role), space.camera([at, tip])
+            # A tangent arrow grazes the surface, and hiding its lower side would only break it up.
+            whole_length = replace(arrow, seen=[ends], hidden=[], head_hidden=False)
+            marks[name] = whole_length if name in ("velocity", "parts.tangent") else arrow
             marks[f"{name}.label"] = Label(text, ends[1], role, outward(ends[1] - ends[0]))
         return marks | self._sheet(kappa, turn) | {"dot": space.point(dot)}
 
