@@ -74,6 +74,12 @@ def test_errors(key, value):
         load_topic("dropout-submodels", {key: value})
 
 
+def test_all_four_bars_are_inside_their_panel():
+    panel = load_topic("dropout-submodels", {}).diagram(1, 1).panels["probe"]
+    sides = panel.marks["bars"].outline.points[..., 0]
+    assert panel.x.limits[0] < sides.min() < sides.max() < panel.x.limits[1]
+
+
 def test_an_axis_that_runs_backwards_says_so():
     marks = load_topic("dropout-submodels", {"target": (0.05, 0.7, 0.05, 0.2)}).figure().panels["model"].marks
     assert [marks[f"axes.{letter}"].text for letter in "xy"] == [r"$\theta_1$", r"$-\theta_2$"]
