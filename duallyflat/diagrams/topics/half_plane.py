@@ -233,7 +233,7 @@ class HalfPlane(Topic):
         footer = [
             rf"${_ATLAS.symbols}$: $P = {vector(self.p)},\ Q = {vector(self.q)}$",
             rf"\fisher{{geodesic $d = {said['distance']}$}}, chord ${said['chord_length']}$",
-            rf"$\gap{{{ROOTS[0]} = {said['root_kl_pq']}}}$, "
+            rf"$\gap{{{ROOTS[0]} = {said['root_kl_pq']}}}$",
             rf"$\gap{{{ROOTS[1]} = {said['root_kl_qp']}}}$",
         ]
         return Diagram(panels).for_print(*panels, without=["path"], footer=footer)
