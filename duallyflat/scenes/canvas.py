@@ -4,7 +4,7 @@ import numpy as np
 from manim import CapStyleType, LineJointType, ManimColor, VGroup, VMobject
 
 from duallyflat.diagrams.themes import Theme
-from duallyflat.layout.shapes import Layer
+from duallyflat.layout.shapes import Depth, Layer
 from duallyflat.scenes.outlines import Outline, outlines
 from duallyflat.scenes.page import PAGE
 
@@ -23,7 +23,7 @@ class Canvas(VGroup):
 
     def show_layers(self, layers: list[Layer]) -> None:
         # With no background, a label's backing would show as a box.
-        layers = [layer for layer in layers if self._opaque or layer.shape.role != "background"]
+        layers = [layer for layer in layers if self._opaque or layer.shape.depth != Depth.BACKING]
         wanted = [(outline, layer.opacity) for layer in layers for outline in outlines(layer.shape)]
         while len(self.submobjects) < len(wanted):
             # Manim paints mobjects that join in mid-animation first, unless their z_index says otherwise.
