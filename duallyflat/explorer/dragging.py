@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from duallyflat.diagrams.marks import Shade
+from duallyflat.diagrams.parameters import Parameter
 from duallyflat.explorer.handles import Spot, directions, handles, spots, velocities
 from duallyflat.explorer.setting import Setting, rounded
 from duallyflat.geometry import Array
@@ -90,5 +91,13 @@ class Drag:
             # A number that barely moves the point still keeps two digits.
             coarsest = np.maximum(np.abs(numbers), np.abs(changes).max()) / 10
             units = 10 ** np.floor(np.log10(np.minimum(_GRAIN / np.maximum(fastest, 1e-30), coarsest)))
-            rows[row] = rounded(numbers, units, total)
+            rows[row] = _wrapped(rounded(numbers, units, total), self.setting.topic.parameters[row.key])
         return self.setting.moved(rows)
+
+
+def _wrapped(numbers: Array, parameter: Parameter) -> Array:
+    """An angle whose range is a whole turn or more has no edge to stop at."""
+    low, high = parameter.limits or (0, 0)
+    if high - low < 360 or "degrees" not in parameter.meaning:
+        return numbers
+    return numbers + 360 * (numbers < low) - 360 * (numbers > high)

@@ -88,16 +88,17 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
         return int(np.linalg.matrix_rank(moves, rtol=1e-4)) if moves else 0
 
     def turn(spot: Spot) -> tuple[int, bool]:
-        """The simplest choose first, and markers before arrows."""
+        """The simplest choose first, and a panel's markers before its arrows."""
         return len(speeds[spot]), not isinstance(setting.diagram.panels[spot.panel].marks[spot.mark], Point)
 
     taken: dict[Spot, tuple[Row, ...]] = {}
     for _, alike in groupby(sorted(speeds, key=turn), turn):
-        claimed = {row for rows in taken.values() for row in rows}
+        earlier = dict(taken)
         # A mark of the same name in another panel is the same point.
         named = {spot[1:]: rows for spot, rows in reversed(taken.items())}
         for spot in alike:
-            rows = named.get(spot[1:], ())
+            rivals = (one for one in earlier if one.panel == spot.panel or turn(one)[0] < turn(spot)[0])
+            claimed, rows = {row for one in rivals for row in earlier[one]}, named.get(spot[1:], ())
             if freedom(spot, rows) < 2:
                 rows += tuple(row for row in speeds[spot] if row not in claimed)
             if len(enough := [row for row in rows if freedom(spot, (row,)) == 2]) == 1:

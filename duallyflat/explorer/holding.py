@@ -26,7 +26,6 @@ def within(old: Panel, new: Panel) -> Panel | None:
 def _fills_the_view(name: str, mark: Mark) -> bool:
     """Such a mark was cut to its panel's limits, and is true only within them."""
     of_a_chart = name.startswith("backdrop.") and name.count(".") > 1
-    of_a_chart |= name.partition(".")[0].endswith("_grid")
     return isinstance(mark, Forbidden) or (of_a_chart and not isinstance(mark, Label))
 
 

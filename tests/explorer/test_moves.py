@@ -49,6 +49,10 @@ def on_page(topic, params, panel, at):
         ("pythagoras", {"chart/P/0": ["p"], "chart/Q/0": ["q"], "chart/R/0": ["leg", "tilt"]}),
         ("kl-asymmetry", {f"{order}/{key}.peak/0": [key] for order in ("pq", "qp") for key in "pq"}),
         ("half-plane", {"plane/P/0": ["p"], "plane/Q/0": ["q"]}),
+        (
+            "fisher-ellipses",
+            {"chart/P/0": ["point"], "chart/step/0": ["step"], "costs/costs.kl.end/0": ["step"]},
+        ),
         ("tangent-gap", {f"{p}/{key}/0": [key] for p in ("graph", "heights") for key in ("base", "probe")}),
         (
             "dual-charts",
@@ -131,6 +135,14 @@ def test_a_drag_stops_at_the_edge_and_slides_along_it():
     reply = dragged("half-plane", {}, "plane/P/0", *targets)
     assert 0 < read(reply["params"]["p"])[1] < 0.04
     assert reply["spots"]["plane/P/0"][0] == pytest.approx(targets[1][0], abs=2)
+
+
+def test_a_drag_crosses_the_date_line():
+    target = asked("picture", "sphere-charts", {"longitude": "160"})["spots"]["north/P/0"]
+    reply = dragged("sphere-charts", {}, "north/P/0", target)
+    assert read(reply["texts"]["longitude"]) + read(reply["texts"]["latitude"]) == pytest.approx(
+        [160, 30], abs=1
+    )
 
 
 def test_probabilities_stop_at_the_edge_and_still_sum_to_one():
