@@ -1,6 +1,6 @@
 """Where the panels of one row plot inside their cells."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import Panel
@@ -20,27 +20,26 @@ def plots_in_row(
     """Titles share a line, and so do level axes. A panel that is fading has that much less say in both."""
     says = presences or [1.0] * len(panels)
     axes = [say * panel.x.shown for panel, say in zip(panels, says, strict=True)]
+    titles = [say * bool(panel.title) for panel, say in zip(panels, says, strict=True)]
     rooms = [_inside(cell, gutters(panel, style)) for panel, cell in zip(panels, cells, strict=True)]
-    floors = _raised([room.bottom for room in rooms], axes)
+    floors = _levelled(max, [room.bottom for room in rooms], axes)
+    ceilings = _levelled(min, [room.top for room in rooms], titles)
     boxes = [
-        _fitted(room._replace(bottom=floor), panel.aspect)
-        for room, floor, panel in zip(rooms, floors, panels, strict=True)
+        _fitted(room._replace(bottom=floor, top=ceiling), panel.aspect)
+        for room, floor, ceiling, panel in zip(rooms, floors, ceilings, panels, strict=True)
     ]
-    depths = _raised([-box.bottom for box in boxes], axes)
-    boxes = [
-        box._replace(bottom=-depth, top=box.height - depth) for box, depth in zip(boxes, depths, strict=True)
-    ]
-    baselines = _raised(
-        [box.top + title_heights(panel.title, style)[0] for box, panel in zip(boxes, panels, strict=True)],
-        [say * bool(panel.title) for panel, say in zip(panels, says, strict=True)],
-    )
-    return list(map(Plot, boxes, baselines))
+    bottoms = _levelled(min, [box.bottom for box in boxes], axes)
+    boxes = [box._replace(bottom=low, top=low + box.height) for box, low in zip(boxes, bottoms, strict=True)]
+    own = [box.top + title_heights(panel.title, style)[0] for box, panel in zip(boxes, panels, strict=True)]
+    return list(map(Plot, boxes, _levelled(max, own, titles)))
 
 
-def _raised(heights: list[float], says: list[float]) -> list[float]:
-    """Each height that has a say is drawn up to the others."""
+def _levelled(
+    pick: Callable[[Iterable[float]], float], heights: list[float], says: list[float]
+) -> list[float]:
+    """Each height that has a say is drawn to the highest or the lowest of them."""
     return [
-        mine + bool(counts) * max(say * (other - mine) for other, say in zip(heights, says, strict=True))
+        mine + bool(counts) * pick(say * (other - mine) for other, say in zip(heights, says, strict=True))
         for mine, counts in zip(heights, says, strict=True)
     ]
 
