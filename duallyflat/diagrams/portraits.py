@@ -69,10 +69,10 @@ class Densities:
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
         curve = self._curve(np.array([p, q]), np.array([1 - t, t]), "m")
-        spots = self._family.quantile(q, np.array([0.8, 0.9, 0.7, 0.95, 0.6]))
+        spots = self._family.quantile(q, np.array([0.9, 0.95, 0.8]))
         return {
             "mixture": Region(curve, edged=False, floor=0),
-            "mixture.label": Label("mixture (shaded)", curve.trace(spots), "m", 45, "tick", pointed=True),
+            "mixture.label": Label("mixture\n(shaded)", curve.trace(spots), "m", 45, "tick", pointed=True),
         }
 
     def _density(self, points: Array, x: Array) -> Array:
@@ -101,7 +101,7 @@ class Bars:
         marks: Marks = {}
         alone, places = len(members) == 1, 1 + max(member.place for member in members.values())
         for name, (point, role, label, place, _) in members.items():
-            pitch = 0.33 if alone else 0.8 / len(point)
+            pitch = (1 if alone else 0.8) / len(point)
             centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * pitch
             sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.4 * pitch
             outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")

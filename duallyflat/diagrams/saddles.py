@@ -1,13 +1,12 @@
 """The two-unit model as a surface in (θ₁, θ₂, θ₁₂)."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from duallyflat.diagrams.cameras import Camera, Window
-from duallyflat.diagrams.diagram import Axis, Panel
-from duallyflat.diagrams.marks import Label, Marks, Polyline, xy
+from duallyflat.diagrams.diagram import Panel
+from duallyflat.diagrams.marks import Label, Marks, Polyline
 from duallyflat.diagrams.portraits import Bars, Member
 from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.space import Space
@@ -23,11 +22,7 @@ OUTCOMES = ("{+}{+}", "{+}{-}", "{-}{+}", "{-}{-}")
 
 
 def distribution_panel(title: str, p: Array) -> Panel:
-    panel = Bars(OUTCOMES, 1).panel(title, {"bars": Member(p, "ink", "")})
-    # It comes with room for three bars.
-    x = Axis((-0.2, 1.2), shown=False)
-    floor: Marks = {"backdrop.floor": Polyline(xy(x.limits, 0), role="muted", weight="thin")}
-    return replace(panel, x=x, marks=panel.marks | floor)
+    return Bars(OUTCOMES, 1).panel(title, {"bars": Member(p, "ink", "")})
 
 
 @lru_cache(maxsize=16)

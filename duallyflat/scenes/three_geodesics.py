@@ -56,8 +56,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             hide("scout"),
             but(show("dot.e", "e"), "e.label"),
             formula(rf"{atlas.natural.definition}$\qquad {_BLENDS['e']}, \quad t = \val{{t_e}}$"),
-            _walk("e", 1, 4),
+            _walk("e", 1, 3.5),
             show("e.label"),
+            sweep(1.5, e=0.5),  # a slide rests on the end of its beat, which should show a blend
             say=atlas.e_speech,
         )
         yield beat(
@@ -65,10 +66,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             hide("dot.e"),
             but(show("dot.m", "m", "mixture"), "m.label"),
             formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$"),
-            _walk("m", 0.5, 2.2),
-            hold(1.2),
-            _walk("m", 1, 2.2),
+            _walk("m", 1, 3.5),
             show("m.label"),
+            sweep(1.5, m=0.5),
             say=atlas.m_speech,
         )
         yield beat(
