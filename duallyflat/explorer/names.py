@@ -5,7 +5,7 @@ import re
 from duallyflat.explorer.setting import Row, Setting
 from duallyflat.layout.plain import unicode
 
-_NAME = r"(?:[^\W\d]|[+-]{2})"
+_NAME = r"(?:[^\W\d][₀-₉]?|[+-]{2})"
 _LISTED = re.compile(rf"(?<!\S){_NAME}(?:(?:, | and ){_NAME}(?![\w+-]))+")
 
 

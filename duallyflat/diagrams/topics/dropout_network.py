@@ -58,7 +58,7 @@ class DropoutNetwork(Topic):
         "keep": KEEP,
         "seed": ranged(0, 10**9, f"the first of {SEEDS} seeds, whose network is the one drawn"),
         "input": Parameter(
-            _point, "the point x whose outputs are drawn; by default, one where the two means differ"
+            _point, "x₁, x₂, the point whose outputs are drawn; by default, one where the two means differ"
         ),
         "penalty": ranged(0.0, 10.0, "μ, the strength of the penalty on ‖L‖"),
         "noise": ranged(0.0, 2.0, "the scatter of the data about their three arms"),

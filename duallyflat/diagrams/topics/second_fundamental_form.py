@@ -44,7 +44,7 @@ class SecondFundamentalForm(Topic):
     parameters = {
         "kappa": KAPPA,
         "penalty": ranged(0.0, 1.0, "μ, the weight of ‖L‖ in a fit that is free to choose its own κ"),
-        "point": Parameter(numbers, "the two weights at which the bend is measured, each from -1 to 1"),
+        "point": Parameter(numbers, "θ₁, θ₂, the weights at which the bend is measured, each from -1 to 1"),
     }
 
     def __init__(self, kappa: float = 1.0, penalty: float = 0.05, point: Sequence[float] = (0, 0)) -> None:
