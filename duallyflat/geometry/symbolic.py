@@ -83,7 +83,7 @@ class Symbolic:
     """Call it with points and orders for the derivatives of those orders."""
 
     def __init__(self, expression: Expression, dim: int) -> None:
-        self._expression, self._dim, self._program = expression, dim, Program(dim)
+        self._dim, self._program = dim, Program(dim)
         self._value = self._program.add(steadied(expression))
         self._compiled: dict[tuple[int, ...], Callable[[Array], Array]] = {}
 
