@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 
 import pytest
@@ -6,6 +7,9 @@ import pytest
 from duallyflat.pipeline.figure_files import write_function, write_topic
 
 from .papers import ICML
+
+# A shell starts background jobs deaf to Ctrl-C. Processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")

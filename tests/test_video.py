@@ -84,7 +84,7 @@ def test_decoded_points_are_where_the_geometry_says(video):
             "expectation": (mean, mean**2 + width**2),
         }
         for key, place in places.items():
-            x, y = views[key].to_page(place) * 480 / 1080
+            x, y = views[f"poster.{key}"].to_page(place) * 480 / 1080
             expected = np.array([x + (854 - 1920 * 480 / 1080) / 2, 480 - y])
             assert blob_centre(pixels, THEMES["dark"]["ink"], expected, 8) == pytest.approx(
                 expected, abs=0.75
