@@ -69,7 +69,7 @@ def test_a_geodesic_that_turns_within_rounding_error_of_its_end():
         "three-geodesics", {"family": "categorical", "p": (0.2, 0.3, 0.5), "q": (1, rare, rare * 1e20)}
     )
     state = film.shots[-1].state(1)
-    placed = film.panels(state, film.diagram(state))["natural"]
+    placed = film.panels(state, film.diagram(state))["poster.natural"]
     (line,) = next(layer.shape for layer in placed.layers if layer.name == "m").lines
     left = 10.0 ** np.arange(-45, -1, 0.37)  # 1 - t
     true = np.log(xy(0.3 * left + rare, 0.5 * left + rare * 1e20) / (1 - 0.8 * left)[:, None])

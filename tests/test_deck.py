@@ -63,6 +63,7 @@ def rests_on(page, number):
     page.locator("canvas[aria-busy=false]").wait_for()
     assert page.text_content("nav span") == f"{number} / {len(ENDS)}"
     until(page, lambda: is_near(corner(page), ENDS[number - 1]) and corner(page)[3] == 255)
+    page.evaluate("new Promise(requestAnimationFrame)")  # so that WATCH sees it before the next key
 
 
 def middle(page):

@@ -98,7 +98,7 @@ def test_any_size_and_rate(kind, fps):
     )
     frames = decoded(f"topic.{kind}")
     assert (len(frames), frames[0].width, frames[0].height) == (
-        round(2 * film_of("chart-bending").beat_times()[-1][1]),
+        sum(round(2 * (end - start)) for start, end in film_of("chart-bending").beat_times()),
         50,
         90,
     )
