@@ -135,7 +135,7 @@ def options(codec: Codec, quality: Quality, alone: bool) -> dict[str, str]:
     found = codec.options | {"threads": "3" if alone else "1", "thread_type": "frame", "g": str(KEY_INTERVAL)}
     if codec is H264:
         # A frame that stays on screen longer gets more bits, by the rule of x264's own quality setting.
-        found["qp"] = str(round(26 + 2.9 * math.log2(min(max(float(quality.fps), 10), 60) / 60)))
+        found["qp"] = str(round(25 + 2.4 * math.log2(min(max(float(quality.fps), 10), 60) / 60)))
         # Looking for motion finer than a pixel pays when a camera moves, and hardly in a diagram.
         found["x264-params"] += f":subme={2 if alone else 0}"
     return found
