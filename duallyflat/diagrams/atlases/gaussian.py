@@ -101,9 +101,7 @@ class GaussianAtlas(Atlas):
     def lattice(self, point: Array) -> Lattice:
         mean, width = point
         # Lines of equal μ belong to the η grid, and lines of equal σ to the θ grid.
-        return Lattice(
-            ruled(mean - width, mean + width, 8), ruled(0.25 * width, 1.75 * width, 10), ("m", "e")
-        )
+        return Lattice(ruled(mean - width, mean + width, 8), ruled(0.25 * width, 1.75 * width, 6), ("m", "e"))
 
     def sites(self, point: Array) -> Array:
         # Each row is half as high as the one above it, and twice as crowded.
