@@ -71,7 +71,9 @@ def lecture_outputs(
     card |= {"scene": Source("card", ""), "wording": Wording(title, settings.get("subtitle", ""))}
     parts = [(each, _worded(each, {**own, **common})) for each, own in [(CARD, card), *chapters]]
     kinds = list(settings.get("formats", ["mp4"]))
-    for kind in kinds or ["empty list"]:
+    if not kinds:
+        raise BadInput(f"formats: give one or more of {', '.join(FORMATS['lecture'])}")
+    for kind in kinds:
         if kind not in FORMATS["lecture"]:
             raise BadInput(f"formats: a lecture has no {kind}; choose from {', '.join(FORMATS['lecture'])}")
     kinds += [*SUBTITLE_FORMATS, "txt"] * ("mp4" in kinds)

@@ -1,8 +1,11 @@
-"""Says how to install an extra that is not there."""
+"""What duallyflat and its extras require, and how to install an extra that is not there."""
 
 import importlib.util
+import re
 import shlex
 import sys
+from contextlib import suppress
+from functools import cache
 
 _EXTRAS = {
     "video": ("videos need", ("manim", "av"), ", and on Linux the Cairo and Pango headers"),
@@ -22,3 +25,29 @@ def lacking(extra: str) -> str | None:
     wanted = [name.strip() for name, _, when in requirements if extra in when]
     command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
     return f"{what} duallyflat[{extra}]{besides}. Run: {command}"
+
+
+@cache
+def required(extras: tuple[str, ...]) -> set[str]:
+    """All that installing duallyflat with these extras has brought; nothing, if it is not installed."""
+    from importlib.metadata import PackageNotFoundError, requires
+
+    from packaging.requirements import Requirement
+
+    seen: set[tuple[str, str]] = set()
+
+    def follow(name: str, *wanted: str) -> None:
+        with suppress(PackageNotFoundError):
+            for extra in (each for each in ("", *wanted) if (name, each) not in seen):
+                needs = requires(name) or []
+                seen.add((name, extra))
+                for need in map(Requirement, needs):
+                    if not need.marker or need.marker.evaluate({"extra": extra}):
+                        follow(plain_name(need.name), *need.extras)
+
+    follow("duallyflat", *extras)
+    return {name for name, _ in seen}
+
+
+def plain_name(library: str) -> str:
+    return re.sub(r"[-_.]+", "-", library).lower()

@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import cache, cached_property
+from functools import cached_property
 from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.themes import FONTS
+from duallyflat.pipeline.extras import plain_name, required
 from duallyflat.pipeline.lectures.telling import CARD, Telling
 from duallyflat.pipeline.outputs import Gallery, Output
 
@@ -108,7 +109,6 @@ class Present:
 
     def __init__(self) -> None:
         self._digests: dict[tuple[Path, str], str] = {}
-        self._required = cache(self._requirements)
 
     def file(self, folder: Path, name: str) -> str:
         if (folder, name) not in self._digests:
@@ -128,7 +128,7 @@ class Present:
         return {name: self.file(PACKAGE, name) for name in names}
 
     def libraries(self, uses: Uses) -> dict[str, str]:
-        names = (_plain(name) for module in uses.packages for name in self._owners.get(module, []))
+        names = (plain_name(name) for module in uses.packages for name in self._owners.get(module, []))
         return {name: self.version(name) for name in ("python", *names)}
 
     def remember(self, outputs: Iterable[Output]) -> None:
@@ -143,8 +143,10 @@ class Present:
         libraries = self.libraries(uses)
         if not any(each.source.file for each in (output, *output.parts.values())):
             # Libraries import some others only if they are there, which changes nothing that we draw.
-            wanted = self._required(("video", "voice") if output.needs_manim else ())
-            libraries = {name: found for name, found in libraries.items() if name in wanted or not wanted}
+            wanted = required(("video", "voice") if output.needs_manim else ())
+            libraries = {
+                name: found for name, found in libraries.items() if not wanted or name in {"python", *wanted}
+            }
         return Fingerprint(
             recipe(output),
             read | self.declared(output),
@@ -183,25 +185,8 @@ class Present:
         for folder in filter(Path.is_dir, map(Path, sys.path)):
             for name in os.listdir(folder):  # noqa: PTH208
                 if found := re.fullmatch(r"([^-]+)-([^-]+)(-.*)?\.(dist|egg)-info", name):
-                    versions.setdefault(_plain(found[1]), found[2])
+                    versions.setdefault(plain_name(found[1]), found[2])
         return versions
-
-    def _requirements(self, extras: tuple[str, ...]) -> set[str]:
-        """All that installing duallyflat with these extras brings; nothing, if it is not installed."""
-        from importlib.metadata import requires
-
-        from packaging.requirements import Requirement
-
-        seen: set[tuple[str, str]] = set()
-        coming = [("duallyflat", extra) for extra in ("", *extras)]
-        while coming:
-            name, extra = coming.pop()
-            if name in self.versions and (name, extra) not in seen:
-                seen.add((name, extra))
-                for each in map(Requirement, requires(name) or []):
-                    if not each.marker or each.marker.evaluate({"extra": extra}):
-                        coming += [(_plain(each.name), own) for own in ("", *each.extras)]
-        return {name for name, _ in seen} | ({"python"} if seen else set())
 
     @cached_property
     def _owners(self) -> dict[str, list[str]]:
@@ -213,10 +198,6 @@ class Present:
 def _differ(one: object, other: object) -> bool:
     """Python takes 1, 1.0 and true to be equal, but they print differently."""
     return json.dumps(one, sort_keys=True) != json.dumps(other, sort_keys=True)
-
-
-def _plain(library: str) -> str:
-    return re.sub(r"[-_.]+", "-", library).lower()
 
 
 def _setting_changed(key: str, before: object, after: object) -> str:

@@ -30,9 +30,8 @@ def _tables(told: Told, chapter: Chapter) -> Iterator[str]:
     lines |= {beat.number: {"caption": beat.template, "speech": beat.speech} for beat in chapter.beats}
     # What an earlier script has changed is the lecturer's, and gets no stamp.
     theirs = {(0, key) for key in lines[0] if getattr(told.wording, key) is not None}
-    theirs |= {(beat, "caption") for beat, _ in told.wording.captions} | {
-        (beat, "speech") for beat, _ in told.speeches
-    }
+    theirs |= {(beat, "caption") for beat, _ in told.wording.captions}
+    theirs |= {(beat, "speech") for beat, _ in told.speeches}
     stamps = [
         stamp(beat, key, normal_words(key, text))
         for beat, own in lines.items()
