@@ -17,7 +17,7 @@ from duallyflat.pipeline import encoders
 from duallyflat.pipeline.screen import QUALITIES
 
 HERE = Path(__file__).parent
-# Nothing was tuned on these.
+# Not the defaults, on which the scenes were composed.
 HEADLINE = {
     "chart-bending": {"point": (-0.7, 1.3)},
     "tangent-gap": {"potential": "xlogx", "base": 0.6, "probe": 2.4},
