@@ -24,9 +24,8 @@ class Caption(NamedTuple):
 def topic_caption(message: str, topic: Topic, paper: Paper) -> Caption:
     typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _stated(topic))
     described = topic.caption() if paper.is_whole else ""
-    legend = (
-        f"\n    {latex(described)}" if described and not paper.house.slides else ""
-    )  # a slide has no room
+    # A slide has no room for it.
+    legend = f"\n    {latex(described)}" if described and not paper.house.slides else ""
     return Caption(
         message,
         f"{unicode(described)} {parameters_of(topic)}".strip(),

@@ -157,9 +157,10 @@ class Present:
     def changes(self, output: Output, then: Fingerprint) -> list[str]:
         """How the present differs from the fingerprint that an output was made with."""
         now, declared = recipe(output), self.declared(output)
+        keys = sorted(now | then.recipe) if _differ(now, then.recipe) else []  # most are fresh
         reasons = [
             _setting_changed(key, then.recipe.get(key), now.get(key))
-            for key in sorted(now | then.recipe)
+            for key in keys
             if _differ(now.get(key), then.recipe.get(key))
         ]
         for name in sorted(then.files | declared):
