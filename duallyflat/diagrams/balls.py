@@ -27,7 +27,7 @@ _AROUND = np.linspace(-np.pi, np.pi, 145)
 _OUTWARD = np.linspace(0, 1, 33)
 _RINGS, _SPOKES = column(np.arange(1, 5) / 4), column(_AROUND[::12])
 _ALONG_A_SIDE = np.sin(np.linspace(0, np.pi / 2, 145)) ** 2  # evenly spaced on the sphere
-_CORNERS = np.array([[0, 0], [1, 0], [0.5, sqrt(0.75)]])
+_CORNERS = Categorical(3).charts["triangle"](np.eye(3))
 _POLAR = ((_RINGS, _AROUND), (_OUTWARD, _SPOKES))
 _CUT_ON_TOP = np.array([[0, -1], [1, 0]])
 _CAMERA = Camera(azimuth=-61, elevation=35)
