@@ -10,6 +10,8 @@ from .papers import ICML
 
 # A shell starts background jobs deaf to Ctrl-C. Processes that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Some tests load the speech engine and the hub's client themselves.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -3,12 +3,15 @@
 import functools
 import json
 import multiprocessing
-import re
+import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+# Both libraries report on their use unless this is set before they load.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 import av
 import numpy as np
@@ -23,6 +26,7 @@ from duallyflat.pipeline.lectures.pronunciation import respelled
 from duallyflat.pipeline.sounds import Sound
 
 _REPOSITORY = "rhasspy/piper-voices"
+_REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"  # so that a name is one voice on every machine
 _SENTENCES_A_PROCESS = 25
 
 
@@ -31,13 +35,12 @@ class Voice:
         self._scratch, self._spoken = scratch, 0
         self._process: ProcessPoolExecutor | None = None
         if voice.endswith(".onnx"):
-            self._model, settings = folder / voice, folder / f"{voice}.json"
+            self._model = folder / voice
         else:
             # Apart, or the output would be seen to depend on the libraries that fetch it.
             with _process() as fetcher:
-                settings, self._model = (
-                    fetcher.submit(_fetched, voice, end).result() for end in (".json", "")
-                )
+                self._model = fetcher.submit(_fetched, voice).result()
+        settings = Path(f"{self._model}.json")
         try:
             self._settings = piper.PiperConfig.from_dict(json.loads(settings.read_bytes()))
         except (ValueError, LookupError, TypeError):
@@ -94,21 +97,29 @@ def _session(model: Path) -> Any:
         raise BadInput(f"voice: {model.name} is not a Piper voice, or is damaged") from None
 
 
-def _fetched(name: str, ending: str) -> Path:
-    """Only a voice that is not yet on this machine is asked for."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+def _fetched(name: str) -> Path:
+    """The model, with its settings beside it. A voice that is on this machine stays at its revision."""
+    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
-    locale, speaker, grade = re.split("-", name)
-    file = f"{locale.partition('_')[0]}/{locale}/{speaker}/{grade}/{name}.onnx{ending}"
-    if isinstance(found := try_to_load_from_cache(_REPOSITORY, file), str):
-        return Path(found)
-    if not ending:
-        print(f"fetching the voice {name}, this once", file=sys.stderr)
-    try:
-        return Path(hf_hub_download(_REPOSITORY, file))
-    except (LocalEntryNotFoundError, EntryNotFoundError, OSError):
-        raise BadInput(
-            f"voice: cannot fetch {name} from {_REPOSITORY} on Hugging Face; check its name and the network,"
-            " or give the path of an .onnx file"
-        ) from None
+    locale, speaker, grade = name.split("-")
+    file = f"{locale.partition('_')[0]}/{locale}/{speaker}/{grade}/{name}.onnx"
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{_REPOSITORY.replace('/', '--')}", "snapshots")
+    for model in (snapshots / _REVISION / file, *sorted(snapshots.glob(f"*/{file}"))):
+        if model.is_file() and Path(f"{model}.json").is_file():
+            return model
+    print(f"fetching the voice {name}, this once", file=sys.stderr)
+    # Only a voice that the pinned revision lacks, such as a newer one, is taken from the latest.
+    for revision in (_REVISION, "main"):
+        try:
+            settings = Path(hf_hub_download(_REPOSITORY, f"{file}.json", revision=revision))
+            commit = settings.parents[file.count("/")].name
+            return Path(hf_hub_download(_REPOSITORY, file, revision=commit))
+        except (EntryNotFoundError, OSError) as error:
+            answers = (getattr(each, "response", None) for each in (error, error.__cause__))
+            if not any(answer and answer.status_code == 404 for answer in answers):
+                break
+    raise BadInput(
+        f"voice: cannot fetch {name} from {_REPOSITORY} on Hugging Face; check its name and the network,"
+        " or give the path of an .onnx file"
+    )
