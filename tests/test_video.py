@@ -64,7 +64,7 @@ def test_it_is_tagged_streams_and_has_every_frame_on_one_clock(video):
         (stream,) = container.streams
         codec = stream.codec_context
         assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 854, 480)
-        assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 1, 1)
+        assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 13, 1)
         times = [frame.pts * stream.time_base for frame in container.decode(stream)]
         count = sum(
             round(15 * (end - start)) for start, end in film_of("three-geodesics", PARAMS).beat_times()

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
 import numpy as np
+from av.container import OutputContainer
 from av.video.frame import PictureType
 from av.video.reformatter import (
     ColorPrimaries,
@@ -19,14 +21,15 @@ from av.video.reformatter import (
     VideoReformatter,
 )
 
+from duallyflat.pipeline import holds
 from duallyflat.pipeline.screen import Quality
 from duallyflat.pipeline.tiles import Pixels, Sink, Tiles, areas
 
-EXACT = {"fflags": "+bitexact"}
-KEY_INTERVAL = 240  # frames
-_CYCLE = 16  # x264 numbers the frames after a key frame modulo this
+# The most from one key frame to the next. Frames of a still are quick to decode, so it may have more.
+KEY_SECONDS, KEY_INTERVAL, STILL_KEY_INTERVAL = 10, 240, 600
 # Colour is averaged over 2 by 2 pixels, and exactly, so that a part comes out as it would within the whole.
 _SAMPLING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP | Interpolation.BITEXACT
+_SITING = "center"  # of those 2 by 2 pixels; unless told, a player takes "left"
 
 
 class Codec(NamedTuple):
@@ -52,12 +55,26 @@ _CODECS = {  # by extension, and whether there is alpha
 }
 
 
+def new_movie(path: Path, *, index_first: bool = False) -> OutputContainer:
+    if path.suffix == ".webm":
+        flags = {"cues_to_front": str(int(index_first))}
+    else:
+        # Without write_colr, a mov in RGB would get no colour tags, as it has no matrix to name.
+        flags = {"movflags": "+write_colr" + "+faststart" * index_first}
+    return av.open(str(path), "w", options={"fflags": "+bitexact"} | flags)
+
+
+def key_interval(fps: Fraction, most: int = KEY_INTERVAL) -> int:
+    """In frames."""
+    return min(math.floor(KEY_SECONDS * fps), most)
+
+
 @contextmanager
 def segment(
     path: Path, quality: Quality, transparent: bool = False, *, alone: bool = False
 ) -> Iterator[Sink]:
     """Opens a segment. A scene that one process plays `alone` leaves cores free for the encoder."""
-    with av.open(str(path), "w", options=EXACT) as container:
+    with new_movie(path) as container:
         encoder = _Encoder(container, _CODECS[path.suffix, transparent], quality, alone)
         yield encoder.append
         encoder.close()
@@ -65,26 +82,28 @@ def segment(
 
 def write_still(path: Path, quality: Quality, frame: av.VideoFrame, count: int) -> None:
     """A segment that holds a frame which is already in the encoder's format."""
-    with av.open(str(path), "w", options=EXACT) as container:
-        encoder = _Encoder(container, H264, quality, alone=False)
+    with new_movie(path) as container:
+        encoder = _Encoder(container, H264, quality, alone=False, most=STILL_KEY_INTERVAL)
         encoder.hold(frame, count)
         encoder.close()
 
 
-def unchanged_in_file(quality: Quality, number: int) -> "av.Packet[Any]":
-    """The frame so many after a key frame that changes nothing, with its length in front as files have it."""
-    unit = _unchanged(quality)[number % _CYCLE].lstrip(b"\0")[1:]
-    return av.Packet(len(unit).to_bytes(4) + unit)
+@cache
+def unchanged(quality: Quality, alone: bool, /) -> list[bytes]:
+    """The ready-made packets of this set-up of x264, if it has any."""
+    context = av.CodecContext.create(H264.name, "w")
+    _configure(context, H264, quality, alone)
+    return holds.ready_made(context)
 
 
 class _Encoder:
-    """An H.264 frame that says "no change" depends only on its number modulo 16.
+    """In H.264, a hold leaves out whole cycles of frames, and ready-made packets take their place."""
 
-    So a hold leaves out whole cycles of frames, and ready-made packets take their place.
-    """
-
-    def __init__(self, container: Any, codec: Codec, quality: Quality, alone: bool) -> None:
-        self._container, self._quality, self._codec = container, quality, codec
+    def __init__(
+        self, container: Any, codec: Codec, quality: Quality, alone: bool, most: int = KEY_INTERVAL
+    ) -> None:
+        self._container, self._quality, self._codec, self._alone = container, quality, codec, alone
+        self._interval = key_interval(quality.fps, most)
         self._stream = container.add_stream(codec.name, rate=quality.fps)
         _configure(self._stream.codec_context, codec, quality, alone)
         self._picture = Picture(codec.pixels, quality)
@@ -107,13 +126,14 @@ class _Encoder:
 
     def _catch_up(self) -> None:
         while self._given < self._due:
-            phase = self._given % KEY_INTERVAL
+            phase = self._given % self._interval
             self._frame.pts = self._given
             self._frame.pict_type = PictureType.NONE if phase else PictureType.I
             self._write(self._stream.encode(self._frame))
             self._given += 1
-            if self._codec is H264:
-                self._given += min(self._due - self._given, KEY_INTERVAL - phase - 1) // _CYCLE * _CYCLE
+            cycles = min(self._due - self._given, self._interval - phase - 1) // holds.CYCLE
+            if cycles and self._codec is H264 and unchanged(self._quality, self._alone):
+                self._given += cycles * holds.CYCLE
 
     def _write(self, packets: list[Any]) -> None:
         for packet in packets:
@@ -123,7 +143,7 @@ class _Encoder:
 
     def _hold_until(self, end: int) -> None:
         for number in range(self._written, end):
-            packet = av.Packet(_unchanged(self._quality)[number % _CYCLE])
+            packet = av.Packet(unchanged(self._quality, self._alone)[number % self._interval % holds.CYCLE])
             packet.stream, packet.time_base = self._stream, 1 / self._quality.fps
             packet.pts, packet.dts, packet.duration = number, number, 1
             self._container.mux(packet)
@@ -132,7 +152,8 @@ class _Encoder:
 
 def options(codec: Codec, quality: Quality, alone: bool) -> dict[str, str]:
     # The bytes depend on the number of threads, so that does not come from the machine.
-    found = codec.options | {"threads": "3" if alone else "1", "thread_type": "frame", "g": str(KEY_INTERVAL)}
+    found = codec.options | {"threads": "3" if alone else "1", "thread_type": "frame"}
+    found["g"] = str(key_interval(quality.fps))
     if codec is H264:
         # A frame that stays on screen longer gets more bits, by the rule of x264's own quality setting.
         found["qp"] = str(round(25 + 2.4 * math.log2(min(max(float(quality.fps), 10), 60) / 60)))
@@ -145,24 +166,11 @@ def _configure(context: Any, codec: Codec, quality: Quality, alone: bool) -> Non
     context.options = options(codec, quality, alone)
     context.width, context.height, context.pix_fmt = quality.width, quality.height, codec.pixels
     context.framerate, context.time_base = quality.fps, 1 / quality.fps
-    context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+    # The pixels are sRGB. Tagged with BT.709's curve, they would be shown paler by Safari and QuickTime.
+    context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
     if codec.pixels.startswith("yuv"):
         context.colorspace, context.color_range = Colorspace.ITU709, ColorRange.MPEG
-
-
-@cache
-def _unchanged(quality: Quality) -> list[bytes]:
-    """A cycle of packets that change nothing, as x264 writes them for a blank grey movie."""
-    context: Any = av.CodecContext.create(H264.name, "w")
-    _configure(context, H264, quality, alone=False)
-    grey = np.full((quality.height * 3 // 2, quality.width), 128, np.uint8)
-    frame = av.VideoFrame.from_numpy_buffer(grey, H264.pixels)
-    packets: list[bytes] = []
-    for frame.pts in range(_CYCLE + 2):
-        packets += map(bytes, context.encode(frame))
-    packets += map(bytes, context.encode())
-    assert packets[1] == packets[-1], "x264 has changed how it numbers frames"
-    return [packets[_CYCLE], *packets[1:_CYCLE]]
+        context.options["chroma_sample_location"] = _SITING
 
 
 class Picture:

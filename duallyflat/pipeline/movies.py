@@ -8,12 +8,10 @@ from typing import Any, NamedTuple
 
 import av
 
-from duallyflat.pipeline import encoders
+from duallyflat.pipeline import encoders, h264
 from duallyflat.pipeline.screen import Quality
 from duallyflat.pipeline.sounds import Sound, Track
 from duallyflat.pipeline.tasks import Failure
-
-_LONGEST_HOLD = 600  # frames; past this, a hold gets key frames of its own, so that seeking stays quick
 
 
 class Cut(NamedTuple):
@@ -38,19 +36,18 @@ def join(
     title: str = "",
 ) -> None:
     """Copies packets onto one frame clock, with the index at the front for streaming."""
-    is_webm = target.suffix == ".webm"
-    index = {"cues_to_front": "1"} if is_webm else {"movflags": "+faststart"}
-    with av.open(str(target), "w", options=encoders.EXACT | index) as output:
+    with encoders.new_movie(target, index_first=True) as output:
         with av.open(str(cuts[0].path)) as first:
             model = first.streams.video[0]
             stream: Any = output.add_stream_from_template(model, opaque=True)
             stream.metadata.update({k: v for k, v in model.metadata.items() if k.lower() == "alpha_mode"})
-            header = model.codec_context.extradata
+            header: Any = model.codec_context.extradata
+            is_h264 = model.codec_context.name == "h264"
         output.metadata.update({"title": title} if title else {})
         output.set_chapters([_chapter(number, mark, fps) for number, mark in enumerate(chapters)])
-        track = Track(output, sound, "libopus" if is_webm else "aac")
+        track = Track(output, sound, "libopus" if target.suffix == ".webm" else "aac")
         packets = (packet for cut in cuts for packet in _packets(cut, fps, header, target))
-        for number, packet in enumerate(packets):
+        for number, packet in enumerate(_with_distinct_keys(packets, header) if is_h264 else packets):
             packet.stream, packet.time_base = stream, 1 / fps
             packet.pts, packet.dts, packet.duration = number, number, 1
             output.mux(packet)
@@ -83,10 +80,25 @@ def _packets(cut: Cut, fps: Fraction, header: bytes | None, target: Path) -> Ite
         for packet in islice(packets, len(cut.frames) if cut.frames else None):
             since_key = 1 if packet.is_keyframe else since_key + 1
             yield packet
-    for number in range(since_key, since_key + min(cut.hold, _LONGEST_HOLD)):
-        yield encoders.unchanged_in_file(quality, number)
-    if cut.hold > _LONGEST_HOLD:
+    # Ready-made frames last until a key frame is due, and the rest of the hold is encoded as a still.
+    ready = min(cut.hold, max(encoders.key_interval(fps, encoders.STILL_KEY_INTERVAL) - since_key, 0))
+    cycle = encoders.unchanged(quality, False) if ready else []
+    ready = ready if cycle else 0
+    for number in range(since_key, since_key + ready):
+        yield av.Packet(h264.for_file(h264.units_of_stream(cycle[number % len(cycle)])))
+    if cut.hold > ready:
         still = target.with_stem(f"{target.stem}-held")
-        encoders.write_still(still, quality, last_frame(cut, fps), cut.hold - _LONGEST_HOLD)
+        encoders.write_still(still, quality, last_frame(cut, fps), cut.hold - ready)
         yield from _packets(Cut(still), fps, header, target)
         still.unlink()
+
+
+def _with_distinct_keys(packets: Iterable[Any], header: bytes) -> Iterator[Any]:
+    keys = h264.KeyFrames(header)
+    for packet in packets:
+        if packet.is_keyframe:
+            key = av.Packet(keys.distinct(bytes(packet)))
+            key.is_keyframe = True
+            yield key
+        else:
+            yield packet
