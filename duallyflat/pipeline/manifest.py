@@ -10,7 +10,8 @@ from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline.entries import lecture_outputs, outputs_of, script_output
 from duallyflat.pipeline.gallery.exhibits import gallery_output
-from duallyflat.pipeline.lectures.scripts import check_names_in, checked_words, key_of
+from duallyflat.pipeline.lectures.matching import Use, match_in_manifest
+from duallyflat.pipeline.lectures.scripts import checked_words, key_of
 from duallyflat.pipeline.outputs import Gallery, Output, Source
 from duallyflat.pipeline.settings import path_in, read_settings
 from duallyflat.pipeline.toml_files import as_table, read_toml
@@ -172,9 +173,12 @@ def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object])
     entries = [
         _Entry(name, _layered(defaults, own, forced), [], name in told) for name, own in assets.items()
     ]
-    entries += lectures
-    check_names_in([entry.settings for entry in entries], [*assets, *topic_names()])
-    return entries
+    uses = [Use(entry.name, entry.settings) for entry in entries]
+    # A chapter is made in its lecture's formats.
+    for lecture in lectures:
+        uses += [Use(*chapter, lecture.settings["formats"]) for chapter in lecture.chapters]
+    match_in_manifest([*uses, Use("", defaults)])
+    return entries + lectures
 
 
 def _named(

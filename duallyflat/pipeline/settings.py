@@ -13,7 +13,8 @@ from duallyflat.diagrams.themes import FONTS, Look
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import checked_names, checked_venue, checked_width
 from duallyflat.pipeline.fingerprints import relative
-from duallyflat.pipeline.lectures.scripts import checked_words, read_recordings, read_script
+from duallyflat.pipeline.lectures.recordings import read_recordings
+from duallyflat.pipeline.lectures.scripts import checked_words, read_script
 from duallyflat.pipeline.outputs import FORMATS, Kind, Source
 from duallyflat.pipeline.screen import checked_beats, checked_fps, checked_quality, checked_size
 from duallyflat.pipeline.toml_files import as_table
@@ -82,6 +83,10 @@ def read_settings(
 
 def path_in(folder: Path, typed: object) -> Path:
     """A path as typed in a manifest, perhaps on Windows."""
+    if isinstance(typed, str) and re.search(r"[\t\n\r]", typed):
+        raise BadInput(
+            f"{typed!r:.60} holds a tab or a line break; write a path with /, or in 'single quotes'"
+        )
     return folder / Path(_text(typed).replace("\\", "/")).expanduser()
 
 

@@ -15,7 +15,7 @@ from duallyflat.pipeline import progress
 from duallyflat.pipeline.checks import check, missing_extra
 from duallyflat.pipeline.entries import outputs_of, script_output
 from duallyflat.pipeline.files import atomically, format_of
-from duallyflat.pipeline.lectures.scripts import key_of
+from duallyflat.pipeline.lectures.matching import Use, match_in_command
 from duallyflat.pipeline.outputs import SUBTITLE_FORMATS, Output
 from duallyflat.pipeline.settings import read_settings
 
@@ -41,11 +41,7 @@ def make(
     settings = read_settings({key: source, "formats": list(targets)} | given, Path.cwd())
     if key == "figure":
         settings["params"] = {key: _typed(value) for key, value in settings["params"].items()}
-    for words in filter(None, map(settings.get, ("script", "recordings"))):
-        if key_of(name) not in words.chapters:
-            raise BadInput(
-                f"{words.path.name} has nothing for {name}, only for: {', '.join(words.chapters) or 'none'}"
-            )
+    match_in_command(Use(name, settings))
     outputs = outputs_of(target.stem, settings, Path.cwd(), name)
 
     # A link is written through, and kept.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from duallyflat.diagrams.markup import one_line
 from duallyflat.pipeline.lectures.chapters import Chapter
 from duallyflat.pipeline.lectures.scripts import STAMPS, normal_words, stamp
 from duallyflat.pipeline.lectures.telling import CARD, Telling, Told
@@ -41,11 +42,11 @@ def _tables(told: Told, chapter: Chapter) -> Iterator[str]:
     lines[0][STAMPS] = " ".join(stamps)
     for beat, own in lines.items():
         heading = f"[{name}.{beat}]\n" if beat else f"\n[{name}]\n"
-        yield heading + "".join(f"{key} = {_quoted(text)}\n" for key, text in own.items())
+        yield heading + "".join(f"{key} = {_quoted(one_line(text))}\n" for key, text in own.items())
 
 
 def _quoted(text: str) -> str:
     """Inside three single quotes, backslashes and quotation marks can be typed as they are."""
-    if re.search(r'[\\"]', text) and "'''" not in text and text.isprintable():
+    if re.search(r'[\\"]', text) and "'''" not in text and not re.search(r"[\x00-\x1f\x7f]", text):
         return f"'''{text}'''"
     return json.dumps(text, ensure_ascii=False)

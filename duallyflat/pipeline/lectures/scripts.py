@@ -1,12 +1,11 @@
-"""Reads the lecturer's own words: a script of captions and speech, and a folder of recordings."""
+"""Reads the lecturer's own words from a script of captions and speech."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from duallyflat.diagrams.markup import from_user
+from duallyflat.diagrams.markup import from_user, one_line
 from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline.fingerprints import short_digest
@@ -15,7 +14,6 @@ from duallyflat.pipeline.toml_files import as_table, read_toml
 
 LONGEST = {"title": 200, "message": 600, "caption": 300, "speech": 10_000}  # characters
 STAMPS = "unedited"
-SOUND_FILES = (".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff")
 
 
 class Passage(NamedTuple):
@@ -25,14 +23,12 @@ class Passage(NamedTuple):
     speeches: tuple[tuple[int, str], ...]
 
 
+NO_WORDS = Passage(Wording(), ())
+
+
 class Script(NamedTuple):
     path: Path
     chapters: dict[str, Passage]  # by `key_of` their names
-
-
-class Recordings(NamedTuple):
-    path: Path
-    chapters: dict[str, dict[int, Path]]
 
 
 def key_of(name: str) -> str:
@@ -59,41 +55,14 @@ def checked_words(key: str, value: object) -> str:
         raise BadInput(f"expected text in quotes, not {value!r:.40}")
     if len(value) > LONGEST[key]:
         raise BadInput(f"it has {len(value)} characters, and the limit is {LONGEST[key]}")
-    # In double quotes, TOML reads \theta as a tab and "heta".
-    if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", value) or re.search(
-        r"\$\S*(?:\t|\r(?!\n)|\n(?=u\b|abla))", value
-    ):
-        raise BadInput("it holds a control character; write text that has backslashes in 'single quotes'")
+    if found := re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", value):
+        raise BadInput(f"it holds the control character U+{ord(found[0]):04X}; delete it")
     return normal_words(key, value)
 
 
 def normal_words(key: str, text: str) -> str:
     """Speech as one line of plain text, and anything else as our markup."""
-    return unicodedata.normalize("NFC", " ".join(text.split())) if key == "speech" else from_user(text)
-
-
-def read_recordings(folder: Path) -> Recordings:
-    if not folder.is_dir():
-        raise BadInput(f"there is no folder {folder.name!r}")
-    chapters: dict[str, dict[int, Path]] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() not in SOUND_FILES or path.name.startswith("."):
-            continue
-        if not (found := re.fullmatch(r"(.+?)[-_. ]+0*([1-9]\d{0,5})", path.stem.strip())):
-            raise BadInput(f"name {path.name!r} by its chapter and beat, as in pythagoras-3{path.suffix}")
-        other = chapters.setdefault(key_of(found[1]), {}).setdefault(int(found[2]), path)
-        if other != path:
-            raise BadInput(f"{other.name!r} and {path.name!r} are for the same beat; remove one")
-    return Recordings(folder, chapters)
-
-
-def check_names_in(settings: Iterable[Mapping[str, Any]], chapters: Iterable[str]) -> None:
-    """Words for a chapter that does not exist are a slip, and would go unheard."""
-    known = {key_of(name): name for name in chapters}
-    for words in filter(None, (each.get(key) for each in settings for key in ("script", "recordings"))):
-        for name in sorted(words.chapters.keys() - known.keys()):
-            with blame(words.path.name):
-                raise unknown("chapter", name, known.values())
+    return one_line(text) if key == "speech" else from_user(text)
 
 
 def stamp(beat: int, key: str, text: str) -> str:
