@@ -195,6 +195,7 @@ def test_a_manifest_with_such_a_backslash_builds_nothing(manifest):
         ("params = { p = 1,", "must close"),
         ("params = { p = 1, }", "no comma"),
         ("first = 2", "twice"),
+        ("```toml", "Markdown"),
     ],
 )
 @pytest.mark.parametrize("rest", ["", "\n", "\nlast = 1\n", "\nlast = 'a'\nleast = \"b\"\n"])

@@ -50,6 +50,8 @@ def explained(complaint: str, text: str) -> str:
 def _cause(said: str, before: str, after: str) -> str | None:
     if re.match(r"Unescaped|Invalid hex|Escaped character", said):
         return _backslash(re.match(r"\\.?[A-Za-z]{0,20}", before[before.rfind("\\", 0, -1) :] + after))
+    if after.startswith("```"):
+        return "``` belongs to Markdown; delete the line"
     if re.match(r"Cannot (overwrite|declare|redefine|mutate)|Duplicate", said):
         return "this key or table is given twice; keep one"
     # A quote that is opened straight and closed curly runs on, to the next quote or to the end of the line.
