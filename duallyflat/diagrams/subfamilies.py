@@ -28,15 +28,25 @@ _USUAL: dict[str, Rows] = {
 }
 
 
+def _is_straight_both_ways(atlas: Atlas, point: Array, tangent: Array) -> bool:
+    """Whether the e-geodesic along a tangent is an m-geodesic too, as every line of the flat plane is."""
+    family = atlas.family
+    unit = tangent / family.norm(point, tangent)
+    along = family.follow(point, unit, atlas.clearance(point, 1) * np.array([-1, -0.4, 0.4, 1]), "e")
+    heading = family.velocity(point, along, "m")
+    aside = family.inner(point, heading, family.turn(point, unit, np.pi / 2))
+    return bool((np.abs(aside) < 1e-9 * family.norm(point, heading)).all())
+
+
 class Subfamily:
     """A `line` that is flat in one or both ways. A Gaussian one with a name has an `equation`."""
 
     def __init__(self, atlas: Atlas, name: str | None, through: Rows) -> None:
         self._family = family = atlas.family
         self.name = name or ("zero-mean" if family.name == "gaussian" and not through else "e-line")
-        self.flatness, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
+        named, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
         # The projection that Pythagoras vouches for comes first.
-        self.kinds = (other_kind(self.flatness[0]), self.flatness[0])
+        self.kinds = (other_kind(named[0]), named[0])
 
         if self.equation and family.name != "gaussian":
             raise BadInput(f"subfamily: only Gaussians have {self.name}; choose e-line or m-line")
@@ -51,7 +61,9 @@ class Subfamily:
         ]
         self.through = np.array([atlas.point("through", point) for point in through or usual])
         with blame("through"):
-            self.line = Flat(family, self.through, self.flatness[0])
+            self.line = Flat(family, self.through, named[0])
+        both_ways = _is_straight_both_ways(atlas, self.through[0], self.line.tangent(self.through[0]))
+        self.flatness = self.kinds[::-1] if both_ways else named
 
     @property
     def definition(self) -> str:
@@ -66,5 +78,5 @@ class Subfamily:
         foot = self.line.project(p, first)
         if coincide(self._family, p, foot):
             return {first: p, second: p}
-        other = Flat(self._family, self.through, self.flatness[-1]).project(p, second)
+        other = Flat(self._family, self.through, FLATNESS[self.name][-1]).project(p, second)
         return {first: foot, second: foot if coincide(self._family, foot, other) else other}

@@ -46,7 +46,9 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             "The obvious way is to average their probabilities. That is the arithmetic mean.",
         )
         yield beat(
-            r"Average their powers instead, and each $\alpha$ gives its own mean.",
+            r"Average their powers instead. Here every $\alpha$ gives the same mean."
+            if topic.means_agree
+            else r"Average their powers instead, and each $\alpha$ gives its own mean.",
             formula(_DEFINITION),
             show("trail", seconds=0),
             sweep(2, alpha=GEOMETRIC),
@@ -69,7 +71,11 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             sweep(1.5, alpha=topic.alpha),
             say="Shift the weight from one prediction to another, and their mean traces a path, "
             "the alpha geodesic. "
-            "As alpha changes, so does the path, but there is always a chart that makes it straight.",
+            + (
+                "Here every alpha gives the same track, and each has a chart that makes it straight."
+                if topic.geodesics_agree
+                else "As alpha changes, so does the path, but there is always a chart that makes it straight."
+            ),
         )
         yield beat(
             r"No rival $Q$ has a smaller weighted $\alpha$-divergence than \gap{$M$}.",
@@ -107,7 +113,9 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             "Only alpha equal to one stays on.",
         )
         yield beat(
-            r"Each $\alpha$ has its own geodesics, and its own best average.",
+            r"In general, each $\alpha$ has its own geodesics and its own best average."
+            if topic.means_agree or topic.geodesics_agree
+            else r"Each $\alpha$ has its own geodesics, and its own best average.",
             hide("Q", seconds=0),
             show(*_LANDMARKS, "fan", "sides", seconds=0),
             arrange("triangle", "chart"),

@@ -68,7 +68,10 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 r"length in coordinates $\val{chart_length}$"
             ),
             *([hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)] for position in way_back),
-            say="Take one small step, and change charts again. "
+            say="Take one small step, and change charts again. Here even its length in coordinates holds. "
+            f"But only its Fisher length, set by {atlas.spoken_yardstick}, does so in every possible chart."
+            if topic.lengths_agree
+            else "Take one small step, and change charts again. "
             "Its length in coordinates depends on the chart. "
             f"Its Fisher length, set by {atlas.spoken_yardstick}, does not.",
         )

@@ -23,6 +23,22 @@ def _visit(name: str, survey: Survey, index: int, seconds: float) -> list[Move]:
     return [sweep(seconds, linear=False, **{name: place}), show(f"{name}.feet.{index}")]
 
 
+def _findings(arch: Survey) -> tuple[str, str]:
+    """A caption and a speech."""
+    if arch.holds_p:
+        return "This $P$ is on $S$, so the single minimum is $P$ itself.", (
+            "This P is already on the arch, so we find just one valley, where the divergence is zero."
+        )
+    if arch.of("maximum"):
+        return "Three right angles: two minima, with a maximum between them.", (
+            "Stop wherever the corner is square. "
+            "First comes a valley, then a peak, and then a second valley. All three pass the same test."
+        )
+    return "From this $P$ the divergence has a single minimum.", (
+        "Stop where the corner is square. From this P, we find just one valley. But that is luck."
+    )
+
+
 class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
     topic_name = "critical-points"
     title = "A right angle is not enough"
@@ -42,23 +58,28 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
     @classmethod
     def script(cls, topic: critical_points.CriticalPoints) -> Iterator[Beat]:
         circle, arch = topic.circle, topic.arch
-        count = len(arch.critical)
 
         yield beat(
-            "On a circle, the nearest point to $P$ is the foot of a perpendicular.",
+            "Here $P$ is on the circle, so it is its own nearest point."
+            if circle.holds_p
+            else "On a circle, the nearest point to $P$ is the foot of a perpendicular.",
             arrange("plane", "circle", widths=_WIDTHS),
             draw("model", "circle.P", "circle.graph"),
             show("circle.R"),
             _measured("circle", circle),
             _visit("circle", circle, 0, 2.5),
             say="Slide R around a circle, and plot half its squared distance from P. "
-            "At the bottom of the graph, the segment meets the circle squarely.",
+            "At the bottom of the graph, "
+            + ("R is P itself." if circle.holds_p else "the segment meets the circle squarely."),
         )
         yield beat(
-            "But so is the farthest: a right angle only says the graph is level.",
+            "The farthest point has a right angle, which only says the graph is level."
+            if circle.holds_p
+            else "But so is the farthest: a right angle only says the graph is level.",
             _measured("circle", circle),
             _visit("circle", circle, 1, 3.5),
-            say="Keep going, and we find a second right angle, at the very worst point. "
+            say=f"Keep going, and we find {'a' if circle.holds_p else 'a second'} right angle, "
+            "at the very worst point. "
             "The angle cannot tell a valley from a peak.",
         )
         yield beat(
@@ -72,16 +93,12 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             "This arch holds every coin, tossed twice, with chance u of heads. "
             "Slide R along it, and plot KL from R to P.",
         )
+        caption, speech = _findings(arch)
         yield beat(
-            "Three right angles: two minima, with a maximum between them."
-            if count == 3
-            else "From this $P$ the divergence has a single minimum.",
+            caption,
             _measured("arch", arch),
-            *(_visit("arch", arch, index, 2) for index in range(count)),
-            say="Stop wherever the corner is square. "
-            "First comes a valley, then a peak, and then a second valley. All three pass the same test."
-            if count == 3
-            else "Stop where the corner is square. From this P, we find just one valley. But that is luck.",
+            *(_visit("arch", arch, index, 2) for index in range(len(arch.critical))),
+            say=speech,
         )
         yield beat(
             "As $P$ moves, a minimum and a maximum appear or vanish together.",

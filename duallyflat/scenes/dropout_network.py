@@ -35,10 +35,9 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
     @classmethod
     def script(cls, topic: dropout_network.DropoutNetwork) -> Iterator[Beat]:
         means = r"$\qquad$".join(rf"\{ROLES[name]}{{{NAMES[name]} $\val{{{name}}}$}}" for name in TRAININGS)
-        sizes = (
-            "every mask is as likely as any other"
-            if topic.keep == 0.5
-            else "a likelier mask has a larger disc"
+        drops = topic.keep < 1
+        sizes = {0.5: "every mask is as likely as any other", 1: "nothing is dropped"}.get(
+            topic.keep, "a likelier mask has a larger disc"
         )
 
         yield beat(
@@ -53,14 +52,17 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
         )
         yield beat(
             rf"Keep each hidden unit with probability $\rho = {written(topic.keep)}$: "
-            "every mask gives an output.",
+            + ("every mask gives an output." if drops else "there is only one mask."),
             show("cloud", "latest", seconds=0),
             arrange("network", "triangle", widths=(4, 5)),
             formula(rf"{sizes}$\qquad\val{{count}}$ of ${len(topic.masks)}$"),
             sweep(5, linear=True, listed=1),
             say="Dropout keeps each hidden unit with probability rho. "
             "Every pattern of kept units is a sub-network, "
-            "and each puts its own prediction in the triangle.",
+            "and each puts its own prediction in the triangle."
+            if drops
+            else "Dropout keeps each hidden unit with probability rho. "
+            "Here rho is one, so only the whole network puts a prediction in the triangle.",
         )
         yield beat(
             r"Their $\alpha$-mean is \m{arithmetic} at $\alpha = -1$, and \e{geometric} at $\alpha = 1$.",
@@ -73,7 +75,11 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             sweep(3.5, alpha=1),
             show("mean.label"),
             say="In practice we run just one network, with its weights scaled by rho. That is the ring. "
-            "Now slide from the arithmetic mean to the geometric, and we land exactly on it.",
+            + (
+                "Now slide from the arithmetic mean to the geometric, and we land exactly on it."
+                if drops
+                else "With a single output to average, every mean is already on it."
+            ),
         )
         yield beat(
             r"At any input, the \e{geometric mean} is the weight-scaled output.",
@@ -103,7 +109,7 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             _train("fisher", 2.8),
             say="To second order, "
             "the noise of dropout acts like a penalty on the Fisher length of the weights. "
-            "So try that instead.",
+            + ("So try that instead." if drops else "Here nothing is dropped, so that penalty is zero."),
         )
         yield beat(
             r"Or penalise the model's \gap{bend}, its second fundamental form $L$.",
@@ -113,7 +119,11 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             ),
             _train("bend", 2.8),
             say="Or try a different idea, and penalise how much the model bends. "
-            "That is not the same thing as dropout.",
+            + (
+                "That is not the same thing as dropout."
+                if topic.penalty
+                else "Here its strength is zero, so this is plain training again."
+            ),
         )
         yield beat(
             "Weight scaling is the geometric mean. The losses are from one toy problem.",

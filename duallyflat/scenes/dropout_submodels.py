@@ -31,6 +31,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
     @classmethod
     def script(cls, topic: dropout_submodels.DropoutSubmodels) -> Iterator[Beat]:
         first, second = 0.42 * topic.corner
+        held = "that point still" if topic.fits_agree else "the whole line"
 
         yield beat(
             r"Two units, with weights $\theta_1$ and $\theta_2$, reach a \e{surface} of distributions.",
@@ -68,7 +69,9 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             "Each picks the point on its own line with the least KL from Q to that point.",
         )
         yield beat(
-            r"Weighted geometric \gap{means $M$} of the fits lie on a straight line.",
+            r"Here the two fits are one point, and so are all their \gap{means $M$}."
+            if topic.fits_agree
+            else r"Weighted geometric \gap{means $M$} of the fits lie on a straight line.",
             hide("goal"),
             show("projections", opacity=0.4),
             draw("chord"),
@@ -81,7 +84,10 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             sweep(1.6, share=0.5),
             show("gap.label"),
             sweep(2, turn=SWING),
-            say="Now average the two fits. "
+            say="Now average the two fits. For this target they are the same, "
+            "so their mean is on the surface. The gap, its height above the surface, is zero."
+            if topic.fits_agree
+            else "Now average the two fits. "
             "Their geometric means lie on a straight line, which need not follow the surface. "
             "The gap says how far above or below it we land.",
         )
@@ -103,8 +109,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             "Flatten the surface, and the geometric mean lies on it.",
             formula(_STATE),
             sweep(3.5, kappa=0),
-            say="Flatten the surface into a plane, and it holds the whole line. The geometric mean has no "
-            "gap.",
+            say=f"Flatten the surface into a plane, and it holds {held}. The geometric mean has no gap.",
         )
         yield beat(
             "The arithmetic mean leaves even this flat surface."
@@ -122,6 +127,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             sweep(3, kappa=topic.kappa, alpha=topic.alpha, dip=topic.dip(topic.kappa, topic.alpha)),
             show("target", "projections"),
             show("gap.label", opacity=topic.leaves(topic.kappa, topic.alpha)),
-            say="So having no curvature is not enough. To keep every mean of one kind, a model must contain"
-            " the geodesics of that kind.",
+            say=("So" if topic.leaves(0, -1) else "For other targets, though,")
+            + " having no curvature is not enough. "
+            "To keep every mean of one kind, a model must contain the geodesics of that kind.",
         )

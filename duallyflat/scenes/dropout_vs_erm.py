@@ -33,6 +33,22 @@ def _outcome(contest: Contest) -> tuple[str, str]:
     )
 
 
+def _conclusion(topic: dropout_vs_erm.DropoutVsErm) -> tuple[str, str]:
+    """A caption and a speech."""
+    if topic.keep == 1:
+        return r"Keeping every weight, \e{dropout} is just \m{ERM} in all three.", (
+            "Nothing is dropped here, so in each model the two curves are one, and neither wins."
+        )
+    if all(contest.trades for contest in topic.contests.values()):
+        return r"In all three, \e{dropout} wins at weak signal and loses at strong.", (
+            "The story is the same in all three. "
+            "Here the winner turns on the signal, not on the sign of the curvature."
+        )
+    return r"\e{Dropout} wins wherever its curve is below \m{ERM}'s.", (
+        "In each model, the lower curve wins. These risks are exact, but they belong to one small example."
+    )
+
+
 class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
     topic_name = "dropout-vs-erm"
     title = "When does dropout help?"
@@ -45,7 +61,6 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
     def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Iterator[Beat]:
         top, contests = topic.strongest, topic.contests
         outcome, verdict = _outcome(contests[topic.own])
-        all_trade = all(contest.trades for contest in contests.values())
         curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in contests)
 
         yield beat(
@@ -120,16 +135,11 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             say="Does curvature decide the winner? Run the same contest on three models. "
             "At zero signal, one is curved like a sphere, one is flat, and one is curved like a saddle.",
         )
+        caption, speech = _conclusion(topic)
         yield beat(
-            r"In all three, \e{dropout} wins at weak signal and loses at strong."
-            if all_trade
-            else r"\e{Dropout} wins wherever its curve is below \m{ERM}'s.",
+            caption,
             hide("erm.now", "dropout.now"),
             show("crossing", "lead"),
             formula(rf"exact risks for sample size $N = {topic.samples}$ and $\rho = {written(topic.keep)}$"),
-            say="The story is the same in all three. "
-            "Here the winner turns on the signal, not on the sign of the curvature."
-            if all_trade
-            else "In each model, the lower curve wins. "
-            "These risks are exact, but they belong to one small example.",
+            say=speech,
         )

@@ -93,7 +93,10 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             sweep(3.5, apart=1),
             sweep(2, turn=SWING / 2),
             say="Return to the surface, and let a second point, Q, move away from P. "
-            f"Its height above the tangent plane is {atlas.divergence_name} from P to Q.",
+            f"Its height above the tangent plane is {atlas.divergence_name} from P to Q."
+            if topic.apart
+            else f"Return to the surface. The height of Q above the tangent plane is {atlas.divergence_name} "
+            "from P to Q. Here Q is P itself, so that is zero.",
         )
         yield beat(
             r"So it takes $\e{\theta}$ from one point and $\m{\eta}$ from the other.",

@@ -58,10 +58,15 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             "First freeze R, and move P until KL from P to R is least. This fills in the missing data.",
         )
         yield beat(
-            r"The \m{m-step} holds $P$, and slides $R$ to the \m{m-projection} of $P$.",
+            r"The \m{m-step} holds $P$. Here $R$ is already its \m{m-projection}."
+            if topic.rests
+            else r"The \m{m-step} holds $P$, and slides $R$ to the \m{m-projection} of $P$.",
             formula(live),
             sweep(2.5, time=2),
-            say="Then freeze P, and move R. This fits the coin to the completed data.",
+            say="Then freeze P, and fit the coin to the completed data. "
+            "Here R is the best fit already, so it stays."
+            if topic.rests
+            else "Then freeze P, and move R. This fits the coin to the completed data.",
         )
         yield beat(
             "Each slide ends at a minimum, so the divergence never rises.",
@@ -69,7 +74,8 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             [sweep(1, time=time) for time in range(3, min(end, _ONE_BY_ONE) + 1)],
             sweep(3, linear=True, time=end),
             show("trail.names.m"),  # once R has left the foot that it names
-            say="Now repeat, back and forth. At every turn, staying put is an option, "
+            say=("Now repeat, back and forth. " if topic.steps > 1 else "Here we stop after one round. ")
+            + "At every turn, staying put is an option, "
             "so the best move can never make the divergence any larger.",
         )
         yield beat(

@@ -82,12 +82,17 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             "Walk out along the step, and plot the true divergence beside half the squared length.",
         )
         yield beat(
-            "Shrink the step and zoom in: the two curves become one.",
+            "Along this step the two curves are already one, however we zoom in."
+            if topic.is_quadratic
+            else "Shrink the step and zoom in: the two curves become one.",
             formula(rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"),
             hide("Q"),
             sweep(5, shrink=topic.decades),
             hold(0.6),
-            say="For a long step they can differ. "
+            say="Here they agree along the whole step. "
+            "Make it shorter and shorter, and their ratio stays at one."
+            if topic.is_quadratic
+            else "For a long step they can differ. "
             "But make it shorter and shorter, and the ratio of the two closes in on one.",
         )
         yield beat(

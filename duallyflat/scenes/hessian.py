@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from duallyflat.diagrams.topics import hessian
 from duallyflat.diagrams.topics.hessian import CURVATURE, EIGENVALUES, ENDWISE, FORM
+from duallyflat.diagrams.wording import agree
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, jump, show, sweep
 
@@ -27,6 +28,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
     @classmethod
     def script(cls, topic: hessian.Hessian) -> Iterator[Beat]:
         (first, second), bowl = topic.form.eigenvalues, topic.bowl
+        flattened = "one" if agree(bowl) else "the gentler" if bowl[0] < bowl[1] else "the steeper"
         least = math.degrees(topic.form.angle)
 
         yield beat(
@@ -39,7 +41,9 @@ class Hessian(DiagramScene[hessian.Hessian]):
             "The Hessian, its matrix of second derivatives, gives that quadratic.",
         )
         yield beat(
-            r"Each \gap{slice} through the centre has its own curvature.",
+            r"Here every \gap{slice} through the centre has the same curvature."
+            if topic.is_round
+            else r"Each \gap{slice} through the centre has its own curvature.",
             sweep(0.5, plane=0),
             arrange("surface", "curvature", widths=_ROW),
             show("slice", "profile"),
@@ -49,14 +53,19 @@ class Hessian(DiagramScene[hessian.Hessian]):
             "Now turn the cut through half a circle, and plot the answer as we go.",
         )
         yield beat(
-            "The least and the greatest, a right angle apart, are the eigenvalues.",
+            "The least and the greatest are the eigenvalues, so here they are equal."
+            if topic.is_round
+            else "The least and the greatest, a right angle apart, are the eigenvalues.",
             formula(rf"{_SLICE}$\qquad${EIGENVALUES}"),
             sweep(1.8, angle=least),
             show("eigen.0"),
             hold(0.6),
             sweep(1.8, angle=(least + 90) % 180),
             show("eigen.1"),
-            say="Stop at the lowest value, and call it lambda one. "
+            say="The lowest value is called lambda one, and the highest lambda two. "
+            "These are the eigenvalues, and here every direction gives them both."
+            if topic.is_round
+            else "Stop at the lowest value, and call it lambda one. "
             "A quarter turn away is the highest, lambda two. These are the eigenvalues.",
         )
         yield beat(
@@ -72,14 +81,19 @@ class Hessian(DiagramScene[hessian.Hessian]):
             ),
             hold(2.2),
             say="Suppose both are positive, and read the quadratic form as a squared length. "
-            "The unit steps then make an ellipse, which is narrowest where the bowl is steepest.",
+            "The unit steps then make an ellipse, which is "
+            + (
+                "a circle, since this bowl is round."
+                if agree(bowl)
+                else "narrowest where the bowl is steepest."
+            ),
         )
         yield beat(
             r"Lower $\lambda_1$ to zero, and steps along the trough have no length.",
             formula(_SPECTRUM),
             sweep(4.5, first=0, turn=ENDWISE),
             hold(0.6),
-            say="Now flatten the gentler direction. The ellipse stretches until it opens into two lines, "
+            say=f"Now flatten {flattened} direction. The ellipse stretches until it opens into two lines, "
             "and we can walk along the trough without covering any length at all.",
         )
         yield beat(

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from duallyflat.diagrams.marks import between
 from duallyflat.diagrams.topics import legendre_intercept
+from duallyflat.diagrams.wording import agree
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, jump, show, sweep
 
@@ -25,8 +27,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
     @classmethod
     def script(cls, topic: legendre_intercept.LegendreIntercept) -> Iterator[Beat]:
         theta, (low, high) = topic.theta, topic.sweep
-        is_parabola = topic.sharpest == topic.gentlest
-        extremes = topic.sweep if is_parabola else (topic.gentlest, topic.sharpest)
+        is_parabola = agree(topic.psi.curvature(between(low, high)))
+        extremes = topic.sweep if topic.sharpest == topic.gentlest else (topic.gentlest, topic.sharpest)
         nearer, farther = sorted(extremes, key=lambda each: abs(each - theta))
 
         yield beat(

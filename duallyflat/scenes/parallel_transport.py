@@ -63,7 +63,11 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             show("Q", "route"),
             say="Here are two arrows at P, called u and v. "
             "Their inner product is the cosine of the angle that the metric sees. "
-            "How should we carry them to Q?",
+            + (
+                "How should we carry them to Q?"
+                if topic.apart
+                else "Here Q is P, so they have nowhere to go."
+            ),
         )
         for rule, name, symbol, plate in (
             ("e", "u", "theta", atlas.natural),

@@ -25,6 +25,46 @@ _WIDTHS = (6, 5)
 _NAMED = ("R.marker", "R.label")
 
 
+def _second_split(topic: projection.Projection) -> tuple[str, str, str]:
+    """A caption, a speech, and what the formula needs besides the two legs."""
+    if len(topic.subfamily.flatness) == 2:
+        return (
+            "$S$ is flat both ways, so this order splits exactly too.",
+            "This S is straight in both charts, so Pythagoras applies again, "
+            "and the bars match wherever R goes.",
+            "",
+        )
+    if topic.is_member:
+        return (
+            "The first leg has no length, so this order splits exactly too.",
+            "Since P is its own foot, the whole divergence lies in the second part, "
+            "and the bars match wherever R goes.",
+            "",
+        )
+    first = topic.kinds[0]
+    return (
+        rf"The \{first}{{{first}-geodesic}} onward can leave $S$, so this split need not add up.",
+        "This time the path on to R need not stay in S, so its corner need not be square. "
+        "That can leave something over.",
+        r" + \cross{\mathrm{leftover}}",
+    )
+
+
+def _conclusion(topic: projection.Projection) -> tuple[str, str]:
+    """A caption and a speech."""
+    if topic.is_member:
+        return "A member of $S$ is its own projection, in either order.", (
+            "So a point that is already in S stays where it is, whichever order we use."
+        )
+    if topic.has_one_foot:
+        return "Here both orders of the divergence have the same foot.", (
+            "So each order finds its projection by dropping a perpendicular, and here the two coincide."
+        )
+    return "Each order of the divergence has its own foot of the perpendicular.", (
+        "So there are two projections, one for each order, and each is found by dropping a perpendicular."
+    )
+
+
 class Projection(DiagramScene[projection.Projection]):
     topic_name = "projection"
     title = "Projection onto a subfamily"
@@ -97,7 +137,9 @@ class Projection(DiagramScene[projection.Projection]):
         yield beat(
             f"$S$ is {flat}, so Pythagoras makes every other $R$ farther.",
             split(first),
-            say="Why is this the best? For any other member, the divergence splits in two: "
+            say="The part between P and the foot is zero here, so all of the divergence lies along S."
+            if topic.is_member
+            else "Why is this the best? For any other member, the divergence splits in two: "
             "a fixed part between P and the foot, and a part along S, which can only add.",
         )
         yield beat(
@@ -111,21 +153,13 @@ class Projection(DiagramScene[projection.Projection]):
             landed(second),
             hide("tether", seconds=0),
             show(f"{first}.leg", seconds=0.2),
-            say=f"But the order matters. Take {spoken(second)} instead, "
+            say=f"Take {spoken(second)} instead, and here the lowest point is the same as before."
+            if topic.has_one_foot
+            else f"But the order matters. Take {spoken(second)} instead, "
             f"and the lowest point is found by dropping an {second}-geodesic onto S.",
         )
-        both_ways = len(topic.subfamily.flatness) == 2
-        yield beat(
-            "$S$ is flat both ways, so this order splits exactly too."
-            if both_ways
-            else rf"The \{first}{{{first}-geodesic}} onward can leave $S$, so this split need not add up.",
-            split(second, "" if both_ways else r" + \cross{\mathrm{leftover}}"),
-            say="This S is straight in both charts, so Pythagoras applies again, "
-            "and the bars match wherever R goes."
-            if both_ways
-            else "This time the path on to R need not stay in S, so its corner need not be square. "
-            "That can leave something over.",
-        )
+        caption, speech, leftover = _second_split(topic)
+        yield beat(caption, split(second, leftover), say=speech)
         if topic.portrait:
             yield beat(
                 r"If $P$ is the data, its \m{m-projection} $Q_m$ is the maximum-likelihood fit.",
@@ -141,14 +175,14 @@ class Projection(DiagramScene[projection.Projection]):
                 "The average log likelihood is a constant minus KL from P to R, "
                 "so one peaks where the other is least.",
             )
+        caption, speech = _conclusion(topic)
         yield beat(
-            "Each order of the divergence has its own foot of the perpendicular.",
+            caption,
             hide("onward", "direct", "R", "reading", "bar"),
             arrange("chart", "profile", widths=_WIDTHS),
             show("m.leg", "e.leg"),
             formula(
                 rf"$Q_m$ minimises $\m{{{topic.name('m')}}}$, and $Q_e$ minimises $\e{{{topic.name('e')}}}$"
             ),
-            say="So there are two projections, one for each order, "
-            "and each is found by dropping a perpendicular.",
+            say=speech,
         )

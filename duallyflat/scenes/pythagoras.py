@@ -10,6 +10,21 @@ from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hid
 _ON_ARRIVAL = ("corner", "second.label", "direct")
 
 
+def _conclusion(topic: pythagoras.Pythagoras) -> tuple[str, str]:
+    """A caption and a speech."""
+    if not topic.has_corner:
+        return "When a leg has no length, the divergences add with no corner at all.", (
+            "Here a leg has no length. There is no angle to measure, and nothing is left over."
+        )
+    if topic.has_leftover:
+        return "Away from the right angle, it is a law of cosines.", (
+            "With a tilted corner we keep the leftover, just as the law of cosines does in the plane."
+        )
+    return r"An \m{m-leg}, an \e{e-leg} and a right angle: divergences add.", (
+        "So Pythagoras survives, provided that each leg is straight in its own chart."
+    )
+
+
 class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
     topic_name = "pythagoras"
     title = "Pythagoras for divergences"
@@ -28,7 +43,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
     @classmethod
     def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
         leg, between = topic.sweeps.leg, topic.atlas.divergence
-        name = topic.atlas.divergence_name
+        name, apart = topic.atlas.divergence_name, topic.has_first_leg
         theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
         school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
@@ -49,7 +64,9 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             "Tilt one side, and the match fails. Restore the right angle, and it returns.",
         )
         yield beat(
-            f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}.",
+            f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}."
+            if apart
+            else f"Now each point is {topic.atlas.noun}. Here $P$ is $Q$.",
             arrange(),
             hide("bar", seconds=0),
             but(show("P", "Q", "first", seconds=0), "first.label"),
@@ -64,18 +81,22 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             ),
             hold(1.5),
             say=f"Now let P be {topic.atlas.spoken_noun}, and walk to Q along an m-geodesic, "
-            f"which is straight in eta. In place of half a square, we use {name} from P to Q.",
+            f"which is straight in eta. In place of half a square, we use {name} from P to Q."
+            if apart
+            else f"Now let P be {topic.atlas.spoken_noun}. In place of half a square, "
+            f"we use {name} from P to Q, which is zero because they are one point.",
         )
         yield beat(
-            f"Turn by a right angle, and go straight in the {topic.atlas.natural.title}.",
+            ("Turn by a right angle, and go" if apart else "From there, go")
+            + f" straight in the {topic.atlas.natural.title}.",
             formula(topic.atlas.natural.definition),
             but(show(*triangle), *_ON_ARRIVAL),
             sweep(3, leg=leg),
             show(*_ON_ARRIVAL),
-            formula(rf"a right angle in the metric: ${pairing} = 0$"),
+            formula(f"{'a right angle in the metric' if apart else 'with no first leg'}: ${pairing} = 0$"),
             hold(0.8),
-            say="At Q, turn through a right angle, as the metric sees it. "
-            "Then head for R along an e-geodesic, which is straight in theta.",
+            say=("At Q, turn through a right angle, as the metric sees it. Then " if apart else "From Q, ")
+            + "head for R along an e-geodesic, which is straight in theta.",
         )
         yield beat(
             "The divergences add exactly, however far you go.",
@@ -86,24 +107,30 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             "This is no approximation: it holds at any size.",
         )
         yield beat(
-            r"Tilt the leg, and a \cross{leftover} can appear, of either sign.",
+            r"Tilt the leg, and a \cross{leftover} can appear, of either sign."
+            if apart
+            else r"Tilt the leg: with no first leg, the \cross{leftover} stays zero.",
             formula(rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
             sweep(2, tilt=SWING),
             hold(1),
             sweep(3, tilt=-SWING),
             say="The angle is what matters. Lean the second leg one way, and then the other. "
-            "The direct divergence can now be too large, or too small.",
+            "The direct divergence can now be too large, or too small."
+            if apart
+            else "Lean the second leg one way, and then the other. With no first leg, the bars always match.",
         )
         yield beat(
-            r"The \cross{leftover} is the cosine term, and a right angle removes it.",
+            r"The \cross{leftover} is the cosine term, and a right angle removes it."
+            if apart
+            else r"The \cross{leftover} is the cosine term, and a leg of no length removes it.",
             formula(
                 rf"$\cross{{\mathrm{{leftover}}}} = {pairing} = \cross{{\val{{leftover}}}}$"
-                r" at $\val{angle}$"
+                + (r" at $\val{angle}$" if apart else "")
             ),
             hold(1),
             sweep(2.5, tilt=0),
             say="The difference is the first leg in eta, dotted with the second in theta. "
-            "Square the corner, and it vanishes.",
+            + ("Square the corner, and it vanishes." if apart else "Here the first is zero, so it vanishes."),
         )
         yield beat(
             "Swap the kinds of leg and reverse each divergence: it holds again.",
@@ -119,15 +146,14 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             say="There is a mirror image, too. "
             "Take the e-geodesic first, and the divergences add up from R back to P.",
         )
+        caption, speech = _conclusion(topic)
         yield beat(
-            r"An \m{m-leg}, an \e{e-leg} and a right angle: divergences add."
-            if topic.tilt == 0
-            else r"Away from the right angle, it is a law of cosines.",
+            caption,
             hide("R", "first", "second", "direct", "corner", "bar"),
             jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
-            formula(rf"${theorem}$" if topic.tilt == 0 else rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
+            formula(
+                rf"${theorem} + \cross{{\mathrm{{leftover}}}}$" if topic.has_leftover else f"${theorem}$"
+            ),
             show(*triangle, seconds=0.8),
-            say="So Pythagoras survives, provided that each leg is straight in its own chart."
-            if topic.tilt == 0
-            else "With a tilted corner we keep the leftover, just as the law of cosines does in the plane.",
+            say=speech,
         )

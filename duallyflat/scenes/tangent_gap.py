@@ -2,12 +2,29 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from duallyflat.diagrams.marks import between
 from duallyflat.diagrams.topics import tangent_gap
 from duallyflat.diagrams.topics.tangent_gap import GAP, PARABOLA, REVERSE_GAP
+from duallyflat.diagrams.wording import agree
 from duallyflat.scenes.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+
+
+def _close_up(topic: tangent_gap.TangentGap) -> tuple[str, str]:
+    """A caption and a speech."""
+    magnify = "Bring the probe in close, and magnify. "
+    if not topic.has_parabola:
+        return r"Zoom in: with $\psi'' = 0$ at the base, \fisher{no parabola} appears.", (
+            f"{magnify}At this base the second derivative is zero, so the gap is flatter than any parabola."
+        )
+    if agree(topic.psi.curvature(between(*topic.sweep))):
+        return r"Here the gap is a \fisher{parabola} at every scale.", (
+            f"{magnify}Near or far, this gap is half the second derivative, times the square of the step."
+        )
+    afar = "From far away, the gap is no parabola. " if topic.needs_distance else ""
+    return r"Zoom in on the base, and the gap becomes a \fisher{parabola}.", (
+        f"{afar}{magnify}The gap approaches half the second derivative, times the square of the step."
+    )
 
 
 class TangentGap(DiagramScene[tangent_gap.TangentGap]):
@@ -23,7 +40,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         base, far = topic.base, topic.far
         near_end, far_end = topic.sweep if far > base else topic.sweep[::-1]
         psi = topic.psi
-        symmetric = np.isclose(psi.bregman(base, far), psi.bregman(far, base), rtol=1e-9, atol=0)
+        symmetric = agree([psi.bregman(base, far), psi.bregman(far, base)])
 
         yield beat(
             r"A \e{convex curve} never dips below any of its tangents.",
@@ -77,10 +94,9 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             else "Now put the tangent at the probe, and measure at the base. "
             "Side by side, the two gaps are different, so the order matters.",
         )
+        caption, speech = _close_up(topic)
         yield beat(
-            r"Zoom in on the base, and the gap becomes a \fisher{parabola}."
-            if topic.has_parabola
-            else r"Zoom in: with $\psi'' = 0$ at the base, \fisher{no parabola} appears.",
+            caption,
             hide("swapped", "copy"),
             jump(compare=0),
             draw("parabola"),
@@ -91,13 +107,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             ),
             [sweep(2, back=1), hold(0.8)] if topic.needs_distance else [],
             sweep(4, zoom=1, back=0),
-            say="From far away, the gap is no parabola. "
-            * topic.needs_distance
-            + "Bring the probe in close, and magnify. "
-            "The gap approaches half the second derivative, times the square of the step."
-            if topic.has_parabola
-            else "Bring the probe in close, and magnify. "
-            "At this base the second derivative is zero, so the gap is flatter than any parabola.",
+            say=speech,
         )
         yield beat(
             r"The \fisher{curvature} prices a small step at each place: it is the metric $g$.",

@@ -24,6 +24,19 @@ def _walk(path: str, to: float, seconds: float) -> Move:
     return sweep(seconds, linear=True, **{path: to, f"drawn_{path}": to})
 
 
+def _verdict(topic: three_geodesics.ThreeGeodesics) -> tuple[str, str]:
+    """A caption and a speech."""
+    if not topic.apart:
+        return "Here $P$ is $Q$, so all three lengths are zero.", "Nobody has moved, so no path is shorter."
+    if topic.coincide:
+        return "Here all three follow one track, so their lengths agree.", (
+            "For these two ends, all three cover the same ground, so none is shorter."
+        )
+    return r"By that measure, the \fisher{Fisher–Rao geodesic} is the shortest path.", (
+        "No path beats the Fisher–Rao geodesic. Its length is the distance from P to Q."
+    )
+
+
 class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
     topic_name = "three-geodesics"
     title = "Three kinds of straight line"
@@ -49,7 +62,10 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             sweep(3.5, scout=1),
             say=f"Take {atlas.spoken_noun}, P, and another, Q. "
             "There are countless ways to turn one into the other. "
-            "Which of them deserves to be called straight?",
+            "Which of them deserves to be called straight?"
+            if topic.apart
+            else f"Take {atlas.spoken_noun}, P. Here Q is the very same one, "
+            "so each kind of straight path from P to Q will stand still.",
         )
         yield beat(
             atlas.e_caption,
@@ -81,20 +97,17 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             say="A third answer is to take the shortest route. "
             "Send three travellers off together, and add up the Fisher length of every little step.",
         )
+        caption, speech = _verdict(topic)
         yield beat(
-            "Here all three follow one track, so their lengths agree."
-            if topic.coincide
-            else r"By that measure, the \fisher{Fisher–Rao geodesic} is the shortest path.",
+            caption,
             formula(r"lengths:$\quad$" + lengths),
             show("fisher.label"),
-            say="For these two ends, all three cover the same ground, so none is shorter."
-            if topic.coincide
-            else "No path beats the Fisher–Rao geodesic. Its length is the distance from P to Q.",
+            say=speech,
         )
-        for position, path, symbol in ((1, "e", r"\theta"), (2, "m", r"\eta")):
+        for position, path, symbol in ((1, "e", "theta"), (2, "m", "eta")):
             yield beat(
-                rf"In the \{path}{{${symbol}$ chart}} the \{path}{{{path}-geodesic}}"
-                " is straight, with even steps.",
+                rf"In the \{path}{{$\{symbol}$ chart}} the \{path}{{{path}-geodesic}}"
+                + (" is straight, with even steps." if topic.apart else " is still a single point."),
                 hide("dot", "steps"),
                 arrange("chart"),
                 jump(**{path: 0}),
@@ -102,7 +115,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
                 sweep(2.5 if topic.bends(position) else 0, chart=position),
                 formula(f"${_BLENDS[path]}$"),
                 sweep(2.2, linear=True, **{path: 1}),
-                say=_STRAIGHTENING[path],
+                say=_STRAIGHTENING[path]
+                if topic.apart
+                else f"In the {symbol} chart too, a path from P to itself goes nowhere.",
             )
         yield beat(
             r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",

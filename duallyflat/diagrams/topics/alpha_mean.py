@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -40,6 +41,7 @@ from duallyflat.diagrams.ranges import ranged
 from duallyflat.diagrams.rivals import Rivals
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import WHOLE_ASPECT, frame
+from duallyflat.diagrams.wording import agree, remark
 from duallyflat.geometry import Array, alpha_chart, alpha_geodesic, alpha_mean
 from duallyflat.geometry.alpha import AlphaPool
 from duallyflat.geometry.stable import softmax
@@ -135,6 +137,16 @@ class AlphaMean(Topic):
     @cached_property
     def _classics(self) -> Array:
         return self._means(np.array(list(LANDMARKS)))
+
+    @property
+    def means_agree(self) -> bool:
+        return agree(self._classics)
+
+    @property
+    def geodesics_agree(self) -> bool:
+        """A geodesic has one track for all α if two classes keep their ratio from end to end."""
+        ends = self._joined(self._classics[0])
+        return all(any(map(agree, combinations(start / end, 2))) for start, end in ends)
 
     def _fan(self, at: Chart) -> Marks:
         """The geodesics of the three classic means if there is room, or else the path of all the means."""
@@ -248,7 +260,7 @@ class AlphaMean(Topic):
             r"members are $\alpha$-geodesics, which are straight in the second panel. The third has "
             r"the $\alpha$-means of two members of the binomial model, for all weights: only at $\alpha = 1$ "
             "do they stay on it."
-        )
+        ) + remark((self.means_agree, r"In the first two panels, every $\alpha$ gives the same mean."))
 
 
 def _chart(alpha: float) -> Chart:

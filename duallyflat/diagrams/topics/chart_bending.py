@@ -15,6 +15,7 @@ from duallyflat.diagrams.portraits import Member, Portrait
 from duallyflat.diagrams.tangents import arrow, ellipse
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import Plate, View, bend, holding, shared_aspect
+from duallyflat.diagrams.wording import agree
 from duallyflat.geometry import Array
 
 ORDER = 10
@@ -50,6 +51,11 @@ class ChartBending(Topic):
             "expectation": atlas.family.expectation(self.point),
             "step_length": self._step_length,
         }
+
+    @property
+    def lengths_agree(self) -> bool:
+        """Whether the step is as long in the coordinates of one chart as in those of any other."""
+        return agree([np.hypot(*view.push(self.point, self._step)) for view in self.views])
 
     def _in_view(self, plate: Plate, nodes: Array) -> Array:
         """The whole grid and the nearby edge. Where a chart flings the grid far out, it runs off the view."""

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing
-from duallyflat.diagrams.feet import angle_readout, corner, geodesic, rider, within
+from duallyflat.diagrams.feet import angle_readout, coincide, corner, geodesic, rider, within
 from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, between, xy
 from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, blame, numbers, one_of
@@ -16,6 +16,7 @@ from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
 from duallyflat.diagrams.triangles import Kind
 from duallyflat.diagrams.views import Plate, View
+from duallyflat.diagrams.wording import remark
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Arc, Array, CriticalPoint, Euclidean, Family
 from duallyflat.geometry.coins import TOSSES, heads
@@ -53,6 +54,11 @@ class Survey(ABC):
 
     def of(self, nature: str) -> list[CriticalPoint]:
         return [each for each in self.critical if each.nature == nature]
+
+    @property
+    def holds_p(self) -> bool:
+        """Whether P is on S. It is then its own nearest point, with no perpendicular to reach it by."""
+        return any(coincide(self.family, self.p, each.point) for each in self.critical)
 
     @cached_property
     def limits(self) -> Interval:
@@ -233,13 +239,23 @@ class CriticalPoints(Topic):
         return Diagram(panels).for_print("chart", "profile", footer=[*footer, f"$P = {vector(chosen.p)}$"])
 
     def caption(self) -> str:
-        lines, metric = (
-            ("segments", "") if self.chosen is self.circle else ("e-geodesics", " in the Fisher metric")
-        )
+        chosen = self.chosen
+        line, metric = ("segment", "") if chosen is self.circle else ("e-geodesic", " in the Fisher metric")
         chart = r"It projects $\sqrt{p}$ stereographically, which keeps angles. " if metric else ""
+        angle = f"the curve $S$ at a right angle{metric}"
+        level = "in the second, the divergence of $R$ along $S$ is level"
+        if len(chosen.critical) - chosen.holds_p == 0:
+            return (
+                f"The first panel has $P$ on the curve $S$. {chart}"
+                f"$P$ itself (square) is the only point at which, {level}: a minimum of zero."
+            )
+        if len(chosen.critical) - chosen.holds_p == 1:
+            nature = chosen.critical[-1].nature
+            return (
+                f"The first panel has the one {line} from $P$ that meets {angle}. {chart}"
+                f"Its foot ({_SHAPES[nature]}) is a point at which, {level}: a {nature}."
+            ) + remark((chosen.holds_p, "The minimum (square) is $P$ itself, which is on $S$."))
         return (
-            f"The first panel has all the {lines} from $P$ that meet the curve $S$ at a right angle{metric}. "
-            f"{chart}"
-            f"Their feet are the points at which, in the second, the divergence of $R$ along $S$ is level: "
-            "squares mark minima, and triangles maxima."
-        )
+            f"The first panel has all the {line}s from $P$ that meet {angle}. {chart}"
+            f"Their feet are the points at which, {level}: squares mark minima, and triangles maxima."
+        ) + remark((bool(chosen.of("inflection")), "A circle marks an inflection."))

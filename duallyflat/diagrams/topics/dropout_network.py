@@ -18,6 +18,7 @@ from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.trainings import ROLES, trainings
 from duallyflat.diagrams.views import frame
+from duallyflat.diagrams.wording import remark
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, alpha_mean
 from duallyflat.geometry.curved import all_masks, mask_probabilities
@@ -225,13 +226,23 @@ class DropoutNetwork(Topic):
         return diagram.for_print("triangle", "data", "losses", without=["latest"], footer=footer)
 
     def caption(self) -> str:
+        units, each = (
+            ("one hidden unit", "it") if self.hidden == 1 else (f"{self.hidden} hidden units", "each")
+        )
+        triangle = (
+            "In the triangle, a disc is one sub-network's output at the input $x$, with an area in "
+            r"proportion to its mask's probability. Their weighted $\alpha$-mean runs from "
+            "arithmetic (square) to geometric (dot), where it meets the weight-scaled network (ring)."
+            if self.keep < 1
+            else r"With $\rho = 1$ nothing is dropped, so in the triangle the network's output at the input "
+            "$x$ is also the arithmetic mean (square), the geometric mean (dot) and the weight-scaled "
+            "output (ring)."
+        )
         return (
-            rf"A network with {self.hidden} hidden units is trained with dropout, which keeps each with "
-            r"probability $\rho$. In the triangle, a disc is one sub-network's output at the input $x$, with "
-            r"an area in proportion to its mask's probability. Their weighted $\alpha$-mean runs from "
-            "arithmetic (square) to geometric (dot), where it meets the weight-scaled network (ring). "
+            f"A network with {units} is trained with dropout, which keeps {each} with "
+            rf"probability $\rho$. {triangle} "
             "The second panel shows the training points, the borders between classes, and a tint where "
             f"no class has probability {SURE}. The last shows the test loss after {STEPS} steps of plain "
             "training, dropout, the Fisher penalty and a penalty on the second fundamental form $L$: "
             "a dot for each seed, and a bar for the mean."
-        )
+        ) + remark((self.penalty == 0, "Here the penalty on $L$ has strength 0."))

@@ -26,6 +26,7 @@ from duallyflat.diagrams.saddles import (
 from duallyflat.diagrams.space import Space
 from duallyflat.diagrams.surfaces import Floor
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.wording import agree, remark
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
 from duallyflat.geometry.alpha import alpha_geodesic
@@ -68,6 +69,7 @@ class DropoutSubmodels(Topic):
         self._ensemble = Ensemble(model, self.target)
         self.weights = self._ensemble.weights.sum(axis=0)
         """Each sub-model's one weight, as fitted."""
+        self.fits_agree = agree(self._ensemble.members)
         mean = self._ensemble.mean(alpha)
         self.values = {
             "gap": model.gap(mean),
@@ -257,4 +259,7 @@ class DropoutSubmodels(Topic):
             "fits to the target $q$ are $p_1$ and $p_2$. The curve between the fits holds their weighted "
             r"$\alpha$-means, and the gap is the height of the even one, $M$, above the surface. The second "
             r"panel gives that gap for each $\alpha$. Parts behind the surface are faint or hollow."
+        ) + remark(
+            (self.fits_agree, "Here the two fits are one point, so every mean is that point, with no gap."),
+            (not self.leaves(self.kappa, self.alpha), "Here $M$ has no gap to see."),
         )

@@ -15,6 +15,7 @@ from duallyflat.diagrams.ranges import KEEP, ranged
 from duallyflat.diagrams.saddles import distribution_panel
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.wording import remark
 from duallyflat.geometry import Array
 from duallyflat.geometry.arrays import floats
 from duallyflat.geometry.curved import TwoUnits
@@ -218,10 +219,18 @@ class DropoutVsErm(Topic):
         return diagram.for_print(*panels, without=["erm.now", "dropout.now"], footer=footer)
 
     def caption(self) -> str:
+        counts = [len(contest.crossings) for contest in self.contests.values()]
+        dots = {0: "", 1: ", and each dot where the risks cross"}.get(
+            max(counts), ". Dots mark where the risks cross, and a panel's first dot gives it there"
+        )
         return (
             r"The model has logits $w_1 s_1 + w_2 s_2 + \kappa w_1 w_2 s_1 s_2$ on pairs of signs, and the "
             "true weights are $(t, t)$. The risk is the KL divergence from the truth to the fit, averaged "
             "exactly over all samples of size $N$, for ERM (dashed) and for dropout that keeps a weight "
             r"with probability $\rho$ (solid). $K_t$ is the Gauss curvature at the truth: each title "
-            "gives it at $t = 0$, and each dot where the risks cross."
+            f"gives it at $t = 0${dots}."
+        ) + remark(
+            (self.keep == 1, r"With $\rho = 1$ nothing is dropped, so the two risks are equal."),
+            (not any(counts), "Here the risks do not cross at any signal shown."),
+            (not all(counts), "Where a panel has no dot, they do not cross at any signal shown."),
         )

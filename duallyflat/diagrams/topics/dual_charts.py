@@ -63,6 +63,7 @@ class DualCharts(Topic):
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
         self.p, self.q = atlas.point("p", p), atlas.point("q", q)
+        self.apart = not np.array_equal(self.p, self.q)
         self._family = atlas.family
         self.params = {"family": atlas.family.name, "domain": domain, "p": self.p, "q": self.q}
         terms, together = self._terms(self.p, self.q), self._terms(self.p, self.p)
@@ -205,9 +206,14 @@ class DualCharts(Topic):
         return diagram.for_print(*diagram.panels, without=["slopes", "taken"], footer=footer)
 
     def caption(self) -> str:
+        height = (
+            "The thick bar, the height of $Q$ above that plane, is the divergence."
+            if self.apart
+            else "The divergence is the height of $Q$ above that plane, which is zero since $Q$ is $P$."
+        )
         return (
             r"The first panel shows the potential $\psi$ over $\theta$, and its tangent plane at $P$, whose "
-            r"slopes are $\eta_P$. The thick bar, the height of $Q$ above that plane, is the divergence. "
+            rf"slopes are $\eta_P$. {height} "
             r"A grid of $\theta$ (solid) and one of $\eta$ (dashed) are then drawn in both charts; "
             "each is straight in its own. Any shaded margin lies outside the family."
             + (" The surface is sheared to make the plane level." if self._landscape.levelled else "")

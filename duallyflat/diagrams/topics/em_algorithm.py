@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.feet import ROUNDING, corner, geodesic, rider, within
+from duallyflat.diagrams.feet import ROUNDING, coincide, corner, geodesic, rider, within
 from duallyflat.diagrams.graphs import along
 from duallyflat.diagrams.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.numbers import readout, round_step, written
@@ -14,6 +14,7 @@ from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, PLATE, arch, up_to
 from duallyflat.diagrams.triangles import KINDS
 from duallyflat.diagrams.views import View
+from duallyflat.diagrams.wording import remark
 from duallyflat.geometry import Array, em
 from duallyflat.geometry.coins import TOSSES, Observed, heads
 
@@ -96,6 +97,9 @@ class EmAlgorithm(Topic):
     def __init__(self, start: float = 0.2, steps: int = 6, observed: float = 0.6) -> None:
         self.start, self.steps, self.observed = start, steps, observed
         history = self._run(start, observed).history
+        self.rests = coincide(TOSSES, history.points[0], history.points[2])
+        """Whether the first round leaves R where it was, as every later one then does."""
+        self._fits = coincide(TOSSES, *history.points[:2])
         self.params = {"start": start, "steps": steps, "observed": observed}
         self.values = {
             "divergences": history.divergences,
@@ -209,4 +213,7 @@ class EmAlgorithm(Topic):
             "each e-step (solid) projects $R$ onto the data to give $P$, and each m-step (dashed) projects "
             f"$P$ back onto the model; rings mark the last pair. The second shows ${_KL}$ as each point "
             "slides to its foot, with a dot after every half-step."
+        ) + remark(
+            (self._fits, "Here the start already fits the data, so nothing moves."),
+            (self.rests, "Here each point is already the other's foot, so the divergence stays level."),
         )

@@ -19,6 +19,7 @@ from duallyflat.diagrams.portraits import Member, Portrait
 from duallyflat.diagrams.tangents import arrow, ellipse, tip_label
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import View, close_up, frame, zoom
+from duallyflat.diagrams.wording import agree, remark
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 
@@ -74,6 +75,13 @@ class FisherEllipses(Topic):
             "length": self.length,
             "radius": self.radius,
         }
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether the divergence is half the squared length all along the step."""
+        shares = _SHARES[8::8]
+        costs = self.atlas.family.kl(self.point, self.point + shares[:, None] * self.step)
+        return agree([costs, (shares * self.length) ** 2 / 2])
 
     def _length(self, point: Array, step: Array) -> float:
         return float(self.atlas.family.norm(point, self.atlas.tangent(point, step)))
@@ -244,4 +252,4 @@ class FisherEllipses(Topic):
             f"In the first panel, each ellipse joins the steps of Fisher length ${brief(self.radius, 3)}$ "
             "from its centre, and the arrow is the step from $P$ to $Q$. The second follows that step, and "
             "compares the divergence (solid) with half the square of its length $ds$ at $P$ (dotted)."
-        )
+        ) + remark((self.is_quadratic, "Along this step the two are equal."))

@@ -28,6 +28,7 @@ from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.space import Space
 from duallyflat.diagrams.surfaces import CORNERS, Floor, Graph
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.wording import agree
 from duallyflat.errors import BadInput
 from duallyflat.geometry.arrays import Array, column
 from duallyflat.geometry.quadratic import QuadraticForm
@@ -72,6 +73,7 @@ class Hessian(Topic):
         self.params = {"matrix": np.array(matrix, dtype=float)}
         self.values = {"eigenvalues": self.form.eigenvalues, "eigenvectors": self.form.directions}
 
+        self.is_round = agree(self.form.eigenvalues)
         # The bowl that a scene deforms: the user's own, if it is one and is not too narrow to see.
         sizes = np.abs(self.form.eigenvalues)
         self._scale = float(sizes.max()) or 1.0
@@ -222,10 +224,24 @@ class Hessian(Topic):
         return diagram.for_print(*diagram.panels, without=["slice"], footer=footer)
 
     def caption(self) -> str:
+        least, greatest = self.form.eigenvalues
+        steps = (
+            "The thick curve on it and in the second panel joins any steps $d$ of length 1."
+            if greatest > 0
+            else "No step $d$ has length 1."
+        )
+        marked = (
+            "two eigen-directions, as here every direction is one"
+            if self.is_round
+            else "the eigen-directions"
+        )
+        if greatest > 0:
+            marked += r"; a half-axis is $1/\sqrt{\lambda}$ long" + (
+                "" if least > 0 else r" where $\lambda > 0$"
+            )
+        extremes = "it is always the one eigenvalue" if self.is_round else "its extremes are the eigenvalues"
         return (
             f"The matrix $H$ has rows $(a, b)$ and $(b, c)$, and its graph is a {self.form.shape}. "
-            "The thick curve on it and in the second panel joins any steps $d$ of length 1. Squares and "
-            r"triangles mark the eigen-directions; a half-axis is $1/\sqrt{\lambda}$ long. "
-            "The last panel gives the curvature along each unit "
-            "vector $u$; its extremes are the eigenvalues. Directions in which it is negative are shaded."
+            f"{steps} Squares and triangles mark {marked}. The last panel gives the curvature along each "
+            f"unit vector $u$; {extremes}. Directions in which it is negative are shaded."
         )

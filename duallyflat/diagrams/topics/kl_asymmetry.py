@@ -14,6 +14,7 @@ from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.plots import named_graph
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.wording import remark
 from duallyflat.geometry import Array
 from duallyflat.geometry.integrand import Integrand
 
@@ -113,6 +114,9 @@ class KlAsymmetry(Topic):
             "Each panel shows the densities $p$ (solid) and $q$ (dashed) above the integrand of one order "
             "of KL, whose weight is the shaded density. The divergence is the area above the line less the "
             "area below it. Dots mark the peaks, and both panels have the same scales."
+        ) + remark(
+            (np.array_equal(self.p, self.q), "Here $p$ is $q$, so both orders are zero."),
+            (self.p[1] == self.q[1], "Here the widths are equal, so the two orders agree."),
         )
 
 

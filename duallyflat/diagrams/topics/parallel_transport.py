@@ -1,5 +1,6 @@
 """Carry one vector by the e-rule and another by the m-rule, and their inner product never changes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.journeys import PAIRS, Journey, Rules
 from duallyflat.diagrams.marks import Curve, Dash, Marks, Point, Region, xy
-from duallyflat.diagrams.numbers import brief, readout, vector
+from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, blame, numbers
 from duallyflat.diagrams.plots import named_graph
 from duallyflat.diagrams.points import named_points
@@ -21,6 +22,7 @@ from duallyflat.diagrams.tangents import arrow, ellipse, tip_label
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import WHOLE_ASPECT, Plate, View, close_up, holding, zoom
+from duallyflat.diagrams.wording import in_degrees, remark
 from duallyflat.geometry import Array
 
 ORDER = 46
@@ -68,7 +70,7 @@ class ParallelTransport(Topic):
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
         self.p, self.q = atlas.point("p", p, "trip_p"), atlas.point("q", q, "trip_q")
-        self.angle = angle
+        self.angle, self.apart = angle, not np.array_equal(self.p, self.q)
         with blame("q"):
             self._trip = Journey(atlas, self.p, self.q, heading, angle)
 
@@ -237,11 +239,16 @@ class ParallelTransport(Topic):
         return Diagram(panels).for_print(*panels, without=["unit"], footer=footer)
 
     def caption(self) -> str:
+        opening = abs(math.remainder(self.angle, 360))
+        angle = f"{in_degrees(opening)} apart in the Fisher metric" if opening else "equal at first"
         return (
-            f"Two unit vectors at $P$, ${brief(self.angle)}$ degrees apart in the Fisher metric, are carried "
+            f"Two unit vectors at $P$, {angle}, are carried "
             r"to $Q$: $u$ (solid) by the e-rule, which fixes its $\theta$ components, and $v$ (dashed) by "
             r"the m-rule, which fixes its $\eta$ components. The arrows share one scale. The second panel "
             "follows their inner product, and what it would be if one rule carried both."
+        ) + remark(
+            (not self.apart, "Here $Q$ is $P$, so nothing moves."),
+            (not any(map(self.drifts, PAIRS)), "Here neither rule alone changes it enough to see."),
         )
 
 

@@ -56,6 +56,7 @@ class Projection(Topic):
         with blame("p"):
             self._feet = flat.feet(self.p)
             self.is_member = coincide(self.family, self.p, self._feet["m"])
+            self.has_one_foot = coincide(self.family, *self._feet.values())
             self._least = {kind: float(self._divergence(self._feet[kind], kind)) for kind in self.kinds}
             if max(self._least.values()) > _FARTHEST:
                 raise BadInput(f"it is too far from S to draw; the limit is a divergence of {_FARTHEST:g}")
@@ -263,11 +264,19 @@ class Projection(Topic):
         return Diagram(panels).for_print("chart", "profile", footer=footer)
 
     def caption(self) -> str:
-        flat = " and ".join(f"{kind}-flat" for kind in self.subfamily.flatness)
         first, second, direct = self.terms(self.kinds[0])
+        if self.is_member:
+            return (
+                "In the first panel, $P$ is in the subfamily $S$, so it is both of its own projections, "
+                f"$Q_m$ and $Q_e$. In the second, as $R$ runs along $S$, ${self.name('m')}$ and "
+                f"${self.name('e')}$ are least at $P$, where they are zero. "
+                f"The bar is ${second}$, which is all of ${direct}$."
+            )
+        flat = " and ".join(f"{kind}-flat" for kind in self.subfamily.flatness)
+        feet = "one point, $Q_m = Q_e$" if self.has_one_foot else "$Q_m$ and $Q_e$"
         return (
             "In the first panel, the m-geodesic (dashed) and the e-geodesic (solid) from $P$ meet the "
-            f"subfamily $S$ at right angles in the Fisher metric, at $Q_m$ and $Q_e$. In the second, as $R$ "
+            f"subfamily $S$ at right angles in the Fisher metric, at {feet}. In the second, as $R$ "
             f"runs along $S$, ${self.name('m')}$ is least at $Q_m$ and ${self.name('e')}$ at $Q_e$. "
             f"Since $S$ is {flat}, ${direct}$ splits into ${first}$ and ${second}$ (bars) for every $R$."
         )

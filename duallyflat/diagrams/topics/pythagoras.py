@@ -10,7 +10,7 @@ from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.diagram import Diagram, Panel
 from duallyflat.diagrams.graphs import along
 from duallyflat.diagrams.marks import Corner, Curve, Label, Marks, Polyline, Region, between
-from duallyflat.diagrams.numbers import brief, readout, vector
+from duallyflat.diagrams.numbers import brief, readout, vector, written
 from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
 from duallyflat.diagrams.paths import label_along
 from duallyflat.diagrams.points import named_points
@@ -20,6 +20,7 @@ from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.triangles import Hinge, Triangle
 from duallyflat.diagrams.views import Plate, View, frame
+from duallyflat.diagrams.wording import in_degrees
 from duallyflat.geometry import Array, Euclidean
 
 ORDER = 50
@@ -79,6 +80,9 @@ class Pythagoras(Topic):
         with blame("leg"):
             self._still = triangle = self._hinge.checked(self.leg, tilt, atlas.checked)
 
+        self.has_first_leg = not np.array_equal(self.p, self.q)
+        self.has_corner = self.has_first_leg and self.leg != 0
+        self.has_leftover = self.has_corner and tilt != 0
         self.params = {
             "family": atlas.family.name,
             "domain": domain,
@@ -142,8 +146,8 @@ class Pythagoras(Topic):
         footer = [
             *self.atlas.footnotes,
             rf"$P = {vector(self.p)},\ Q = {vector(self.q)},\ R = {vector(self.values['r'], 3)}$",
-            f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.tilt else "$"),
-            *([rf"angle at $Q$: ${brief(90 + self.tilt)}^\circ$"] if self.tilt else []),
+            f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.has_leftover else "$"),
+            *([rf"angle at $Q$: ${written(90 + self.tilt)}^\circ$"] if self.has_leftover else []),
         ]
         return Diagram(self._panels(self._still_view, self._still, _tallest([self._still]))).for_print(
             "chart", "bars", footer=footer
@@ -151,11 +155,19 @@ class Pythagoras(Topic):
 
     def caption(self) -> str:
         first, second, direct = (self.atlas.divergence(*pair) for pair in ("PQ", "QR", "PR"))
-        angle = f"${brief(90 + self.tilt)}$ degrees" if self.tilt else "a right angle"
-        outcome = "the hatched leftover is the difference" if self.tilt else "the two heights are equal"
+        m_leg, e_leg = "the m-geodesic (dashed) from $P$ to $Q$", "the e-geodesic (solid) from $Q$ to $R$"
+        if self.has_corner:
+            angle = in_degrees(90 + self.tilt) if self.tilt else "a right angle"
+            legs = f"{m_leg} meets {e_leg} at {angle} in the Fisher metric; a thin line closes the triangle"
+        elif self.has_first_leg:
+            legs = f"$R$ is $Q$, so there is no corner, only {m_leg}"
+        else:
+            legs = f"$P$ is $Q$, so there is no corner, only {e_leg}" if self.leg else "$P = Q = R$"
+        outcome = (
+            "the hatched leftover is the difference" if self.has_leftover else "the two heights are equal"
+        )
         return (
-            "In the first panel, the m-geodesic (dashed) from $P$ to $Q$ meets the e-geodesic (solid) "
-            f"from $Q$ to $R$ at {angle} in the Fisher metric; a thin line closes the triangle. "
+            f"In the first panel, {legs}. "
             f"The second stacks ${first}$ and ${second}$ beside ${direct}$; {outcome}."
         )
 

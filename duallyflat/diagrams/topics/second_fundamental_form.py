@@ -19,6 +19,7 @@ from duallyflat.diagrams.saddles import KAPPA, SURFACE, compass, outward, saddle
 from duallyflat.diagrams.surfaces import CORNERS, Floor
 from duallyflat.diagrams.themes import Role
 from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.wording import remark
 from duallyflat.errors import BadInput
 from duallyflat.geometry.arrays import Array, column
 from duallyflat.geometry.curved import TwoUnits
@@ -243,4 +244,4 @@ class SecondFundamentalForm(Topic):
             r"curvature. The other panels minimise $\mathrm{KL}[q : p] + \mu \|L\|$ over the point $p$ and "
             r"$\kappa$, for $q = (0.7, 0.1, 0.1, 0.1)$. That surface is cut off where $\theta_1 = \theta_2$, "
             r"and the dashed line is the same cut at $\mu = 0$."
-        )
+        ) + remark((self.kappa == 0, "In the first panel the model is a plane, so $L$ is zero."))

@@ -101,11 +101,27 @@ class SphereCharts(Topic):
         return diagram.for_print("globe", "north", "south", without=["trail", "dateline"], footer=footer)
 
     def caption(self) -> str:
-        discs = "are" if self.shown == WIDEST else "are the middles of"
+        far, near = CHARTS if self.latitude > 0 else CHARTS[::-1]
+        discs = f"The two discs {'are' if self.shown == WIDEST else 'are the middles of'} the charts"
+        ray = f"ray from ${near.letter}$ through $P$ meets the plane of the equator at the {near.shape}"
+        if abs(self.latitude) == 90:
+            drawn = (
+                f"a meridian, and $P$ is the pole ${far.letter}$. The {ray}, in the centre; there is no ray "
+                f"from ${far.letter}$ to itself. {discs} that such rays make, and $P$ is in only one."
+            )
+        elif abs(self.latitude) > OVERLAP:
+            drawn = (
+                f"the meridian of $P$. The {ray}, at radius $r_{near.letter}$, and the ray from "
+                f"${far.letter}$ meets it at $r_{far.letter}$, beyond the edge of its chart. "
+                f"{discs} that such rays make, and only one has the parallel through $P$."
+            )
+        else:
+            drawn = (
+                "the meridian of $P$. Rays from the poles $N$ and $S$ through $P$ meet the plane of the "
+                "equator at the square and the triangle, at radii $r_N$ and $r_S$. "
+                f"{discs} that such rays make, with the parallel through $P$."
+            )
         return (
-            "The globe is cut open along the meridian of $P$. Rays from the poles $N$ and $S$ through $P$ "
-            "meet the plane of the equator at the square and the triangle, at radii $r_N$ and $r_S$. "
-            f"The two discs {discs} the charts that such rays make, with the parallel through $P$. "
-            f"Each chart stops at latitude {OVERLAP} degrees on the side of its own pole, and the tinted "
-            "band is in both."
+            f"The globe is cut open along {drawn} Each chart stops at latitude {OVERLAP} degrees on the "
+            "side of its own pole, and the tinted band is in both."
         )

@@ -1,6 +1,5 @@
 """Three paths join two points: one straight in θ, one straight in η, and the shortest."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -17,6 +16,7 @@ from duallyflat.diagrams.points import named_points
 from duallyflat.diagrams.portraits import Member
 from duallyflat.diagrams.topic import Topic, reused
 from duallyflat.diagrams.views import View, bend, frame_all
+from duallyflat.diagrams.wording import agree, remark
 from duallyflat.geometry import Array
 
 ORDER = 40
@@ -56,7 +56,8 @@ class ThreeGeodesics(Topic):
             "length_fisher_rao": self.paths["fisher"].length,
         }
 
-        self.coincide = math.isclose(self.paths["e"].length, self.paths["fisher"].length, rel_tol=1e-9)
+        self.apart = not np.array_equal(self.p, self.q)
+        self.coincide = agree([path.length for path in self.paths.values()])
 
         visited = np.vstack([route.points for route in self._routes.values()])
         self.portrait = atlas.portrait(visited)
@@ -162,6 +163,9 @@ class ThreeGeodesics(Topic):
             "The e-geodesic (solid), the m-geodesic (dashed) and the Fisher–Rao geodesic (FR, dotted) "
             f"run from $P$ to $Q$ in each chart ({charts}). A dot marks each path halfway in time, "
             f"and lengths are in the Fisher metric.{portrait}"
+        ) + remark(
+            (not self.apart, "Here $P$ is $Q$, so each path is a single point."),
+            (self.coincide, "Here all three follow one track, so their lengths agree."),
         )
 
 
