@@ -131,6 +131,30 @@ def test_long_text_flows_over_numbered_pages_inside_what_letter_can_print():
     assert max(map(len, re.findall("x+", "".join(page.extract_text() for page in reader.pages)))) < 90
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Convexity, duality and the theorem of Pythagoras",
+        pytest.param(("Convexity, duality and the theorem of Pythagoras " * 5)[:200], marks=pytest.mark.slow),
+        pytest.param("Donaudampfschiff" * 8, marks=pytest.mark.slow),
+    ],
+    ids=len,
+)
+def test_a_long_title_takes_lines_of_its_own(title):
+    write({"talk.py": TALK, "duallyflat.toml": MANIFEST})
+    edit("duallyflat.toml", '["colours", "gap"]', '["colours"]')
+    edit("duallyflat.toml", '"Week one"', f'"{title}"\nsubtitle = "{"Long words " * 54}"\nformats = ["pdf"]')
+    build("--only", "week")
+    reader = PdfReader("assets/week.pdf")
+    assert reader.metadata.title == title
+    assert words_of(reader.pages[0]).startswith(squeezed(title) + "Longwords")
+    heights = sorted({round(y, 1) for _, y in starts_of_text(reader.pages[0])}, reverse=True)
+    starts = [min(x for x, y in starts_of_text(reader.pages[0]) if abs(y - at) < 1) for at in heights[:2]]
+    assert starts == pytest.approx([70.87] * 2, abs=0.01)
+    assert heights[0] - heights[1] > 26
+    assert b"/Title" not in Path("assets/week.pdf").read_bytes()[:200]
+
+
 @pytest.mark.parametrize("font", [None, "modern", "sans"])
 def test_awkward_words_and_three_alphabets_stay_text(font):
     speech = f"{AWKWARD} Łódź, γεωμετρία, геометрия; $x$ \\e{{y}}"

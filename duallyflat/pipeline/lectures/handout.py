@@ -52,6 +52,7 @@ def write(telling: Telling, chapters: Sequence[Chapter], target: Path) -> None:
         for row in entries[index] if entries else ():
             box = (LEFT, row.y - row.below, LEFT + MEASURE, row.y + row.above)
             book.add_annotation(row.page, Link(rect=box, target_page_index=heading.page, fit=view))
+    book.metadata = None  # or it is the first object, and Poppler complains if that is long
     book.metadata = {"/Title": unicode(card.title), "/Subject": unicode(card.message)}
     book.write(target)
 
