@@ -18,13 +18,13 @@ def figure(
     topic: str,
     /,
     *,
-    venue: str = "icml",
-    width: str = "column",
-    theme: str = "light",
+    venue: str | None = None,
+    width: str | None = None,
+    theme: str | None = None,
     colours: Mapping[str, str] | None = None,
     font: str | None = None,
-    outlines: bool = False,
-    usetex: bool = False,
+    outlines: bool | None = None,
+    usetex: bool | None = None,
     panels: int | str | Sequence[int | str] = (),
     without: str | Sequence[str] = (),
     letters: bool = False,
@@ -36,16 +36,33 @@ def figure(
     {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file. `panels` picks some,
     counting from 1. `without` leaves out "footer", "titles" or marks, and `letters` adds (a), (b) and so on.
 
+    The defaults are ICML's column in the light theme. Inside a figure function that duallyflat runs, they
+    are that figure's own `venue`, `width`, `theme`, `colours`, `font`, `outlines` and `usetex`.
+
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
     from duallyflat.diagrams.catalog import load_topic
     from duallyflat.diagrams.themes import Look
     from duallyflat.figures.painter import paint
-    from duallyflat.figures.venues import Paper, checked_names
+    from duallyflat.figures.venues import IN_FORCE, VENUES, Paper, checked_names, checked_venue
 
-    look = Look(theme, tuple((colours or {}).items()), font)
+    usual = IN_FORCE[-1]
+    if width is None:
+        width = usual.width if venue is None or checked_venue(venue) in VENUES else "column"
+    look = Look(
+        usual.look.theme if theme is None else theme,
+        tuple({**dict(usual.look.colours), **(colours or {})}.items()),
+        usual.look.font if font is None else font,
+    )
     paper = Paper(
-        venue, width, look, outlines, usetex, checked_names(panels), checked_names(without), letters
+        usual.venue if venue is None else venue,
+        width,
+        look,
+        usual.outlines if outlines is None else outlines,
+        usual.usetex if usetex is None else usetex,
+        checked_names(panels),
+        checked_names(without),
+        letters,
     )
     return paint(load_topic(topic, params).figure(), paper)
 

@@ -5,43 +5,78 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import matplotlib
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from duallyflat.errors import BadInput
+from duallyflat.figures.captions import Caption, figure_caption
+from duallyflat.figures.fitting import fitted
+from duallyflat.figures.glyphs import fallbacks
+from duallyflat.figures.painter import PaperFigure
+from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import IN_FORCE, Paper
 from duallyflat.layout.fonts import FALLBACKS, characters, family_of
 from duallyflat.layout.typeset import MODERN, Typeface, has_glyph, stock_settings
 
+_CAPTION = 1  # inches: the room that a venue's tallest figure leaves, which is better used than an error
 
-@contextmanager
-def drawn(function: Callable[[], object], paper: Paper, rc_file: Path | None) -> Iterator[Figure]:
-    """The function's figure, with the settings that it should be saved under still in force."""
+
+class Printed(NamedTuple):
+    content: bytes
+    caption: Caption
+    points: float  # the width of the page
+
+
+def printed(
+    function: Callable[[], object], paper: Paper, kind: str, stem: str, rc_file: Path | None
+) -> Printed:
+    """The function's figure as pdf, svg or png."""
     matplotlib.use("agg")  # so that pyplot opens no window and asks no screen for its resolution
-    required = cast(Any, required_settings(paper))
-    with stock_settings(_venue_settings(paper) | _file_settings(rc_file) | required):
+    required, usual, face = cast(Any, required_settings(paper)), _venue_settings(paper), style_of(paper).face
+    with stock_settings(usual | _file_settings(rc_file) | required), fallbacks(face) as missing:
         if matplotlib.rcParams["text.usetex"]:
             require_tex()
-        figure = function()
-        if not isinstance(figure, Figure):
-            returned = "nothing" if figure is None else f"the type {type(figure).__name__}"
-            raise BadInput(
-                f"the function returned {returned}, not a matplotlib Figure; end it with `return fig`"
-            )
-        try:
+        with _drawn(function, paper) as figure:
             matplotlib.rcParams.update(required)  # the function may have changed them
             if matplotlib.rcParams["text.usetex"]:
                 require_tex()
-            _finish(figure, style_of(paper).face, required.get("path.effects"))
-            yield figure
-        finally:
-            if pyplot := sys.modules.get("matplotlib.pyplot"):
-                pyplot.close(figure)
+            _finish(figure, face, required.get("path.effects"))
+            missing.reconsider(figure)
+            caption, (width, height) = figure_caption(figure, stem), figure.get_size_inches()
+
+            def save(page: Bbox | None) -> bytes:
+                content = file_bytes(figure, kind, caption, page)
+                missing.refuse()
+                return content
+
+            # A height that the function chose is kept.
+            may_grow = isinstance(figure, PaperFigure) or height == usual["figure.figsize"][1]
+            tallest = paper.house.tallest + _CAPTION if may_grow else height
+            return Printed(fitted(figure, save, tallest), caption, 72 * width)
+
+
+@contextmanager
+def _drawn(function: Callable[[], object], paper: Paper) -> Iterator[Figure]:
+    IN_FORCE.append(paper)
+    try:
+        figure = function()
+    finally:
+        IN_FORCE.pop()
+    if not isinstance(figure, Figure):
+        returned = "nothing" if figure is None else f"the type {type(figure).__name__}"
+        raise BadInput(f"the function returned {returned}, not a matplotlib Figure; end it with `return fig`")
+    try:
+        yield figure
+    finally:
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close(figure)
 
 
 def _venue_settings(paper: Paper) -> dict[str, Any]:
@@ -81,6 +116,9 @@ def _file_settings(rc_file: Path | None) -> dict[str, Any]:
 
 def _finish(figure: Figure, face: Typeface, effects: list[Any] | None) -> None:
     """Mend what would spoil the figure in print, and leave the rest as the function made it."""
+    if isinstance(figure, PaperFigure):
+        effects = figure.settings.get("path.effects")
+        _ink(figure)
     for axis in figure.findobj(Axis):
         axis.get_ticklabels()  # fills them in
     for text in figure.findobj(Text):
@@ -88,11 +126,16 @@ def _finish(figure: Figure, face: Typeface, effects: list[Any] | None) -> None:
             text.set_path_effects(effects)
         if text.get_fontfamily()[0] == _family(face) and _misprints(face, text.get_text()):
             text.set_fontfamily(FALLBACKS)
-    # Stock margins are made for a larger page, and would cut off the axis labels.
-    fits = figure.bbox_inches.padded(1e-6).count_contains(figure.get_tightbbox().corners()) == 4
-    on_a_grid = all(axes.get_subplotspec() for axes in figure.axes)
-    if not fits and on_a_grid and figure.get_layout_engine() is None:
-        figure.tight_layout(pad=0.3)
+
+
+def _ink(figure: PaperFigure) -> None:
+    """Words added to a topic's figure are black, and a dark theme hides them unless they are in a box."""
+    if figure.paper.look.theme.lower() == "light":
+        return
+    boxed = {text for legend in figure.findobj(Legend) for text in legend.findobj(Text)}
+    for text in set(figure.findobj(Text)) - boxed:
+        if text.get_color() == "black" and not text.get_bbox_patch():
+            text.set_color(figure.paper.look.palette()["ink"])
 
 
 def _misprints(face: Typeface, text: str) -> bool:

@@ -41,6 +41,7 @@ class PaperFigure(Figure):
     """A Figure that saves at its exact size with TrueType fonts, whatever the global settings are."""
 
     settings: dict[str, Any]
+    paper: Paper
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with stock_settings(self.settings):
@@ -94,7 +95,7 @@ def paint(diagram: Diagram, paper: Paper) -> Figure:
         if paper.usetex:
             require_tex()
         figure = PaperFigure((page_width / 72, page.height / 72), dpi=150, facecolor=colours["background"])
-        figure.settings = settings
+        figure.settings, figure.paper = settings, paper
         size = np.array([page_width, page.height])
         for key, placed in panels.items():
             box = placed.view.box

@@ -3,32 +3,33 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontPath
+from matplotlib.transforms import Bbox
 
 from duallyflat.figures.captions import Caption
 
 
-def file_bytes(figure: Figure, kind: str, caption: Caption) -> bytes:
-    """The figure as pdf, svg or png, under the current settings."""
+def file_bytes(figure: Figure, kind: str, caption: Caption, page: Bbox | None = None) -> bytes:
+    """The figure as pdf, svg or png, under the current settings. The `page` is the figure's, unless given."""
     title, description = _printable(caption.title), _printable(caption.description)
     file = io.BytesIO()
+    save = partial(figure.savefig, file, format=kind, bbox_inches=page)
     if kind == "pdf":
         with steady_pdf_fonts():
-            figure.savefig(
-                file, format=kind, metadata={"Title": title, "Subject": description, "CreationDate": None}
-            )
+            save(metadata={"Title": title, "Subject": description, "CreationDate": None})
     elif kind == "svg":
-        figure.savefig(file, format=kind, metadata={"Title": title, "Date": None})
+        save(metadata={"Title": title, "Date": None})
         # matplotlib writes <title>, but not the <desc> that screen readers look for.
         return file.getvalue().replace(
             b"</title>", f"</title>\n <desc>{escape(description)}</desc>".encode(), 1
         )
     else:
-        figure.savefig(file, format=kind, metadata={"Title": title, "Description": description})
+        save(metadata={"Title": title, "Description": description})
     return file.getvalue()
 
 

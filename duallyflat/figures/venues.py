@@ -81,6 +81,10 @@ class Paper:
         return two_columns and points > 72 * self.house.column + 0.01
 
 
+# The paper of the figure function that is running, if one is. `duallyflat.figure` takes its defaults from it.
+IN_FORCE = [Paper()]
+
+
 def checked_venue(text: str) -> str:
     """The normal spelling of a venue's name, or of a length given in its place."""
     return _name_or_length("venue", text, tuple(VENUES))

@@ -1,5 +1,6 @@
 """Font files: checks them, names them for matplotlib, and says which characters they have."""
 
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -43,10 +44,24 @@ def family_of(regular: Path, bold: Path | None = None, italic: Path | None = Non
     return name
 
 
+def file_of(family: str) -> str:
+    return findfont(FontProperties(family=[family], style="normal", weight="normal", stretch="normal"))
+
+
 @cache
 def characters(family: str) -> frozenset[str]:
-    regular = FontProperties(family=[family], style="normal", weight="normal", stretch="normal")
-    return frozenset(map(chr, get_font(findfont(regular)).get_charmap()))
+    return frozenset(map(chr, get_font(file_of(family)).get_charmap()))
+
+
+def named(char: str) -> str:
+    return f"{char!r} (U+{ord(char):04X} {unicodedata.name(char, 'unnamed')})"
+
+
+def lacking(char: str) -> str:
+    """What to say of a character that would print as a box."""
+    if unicodedata.category(char) == "Cc":
+        return f"no `font` has the control character {char!r}; remove it, or write a raw string"
+    return f"no font has {named(char)}; set `font` to a .ttf or .otf file that has it"
 
 
 def _signature(file: Path) -> bytes:

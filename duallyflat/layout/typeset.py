@@ -24,7 +24,7 @@ from matplotlib.transforms import Affine2D
 from duallyflat.diagrams.markup import COLOURING
 from duallyflat.diagrams.themes import Role
 from duallyflat.errors import BadInput
-from duallyflat.layout import modern
+from duallyflat.layout import fonts, modern
 from duallyflat.layout.fonts import FALLBACKS, characters, checked_file, family_of
 
 
@@ -222,10 +222,9 @@ def _accented(base: str, accent: str, is_above: bool) -> Glyphs:
 
 
 def _lacking(char: str, is_math: bool) -> str:
-    named = f"{char!r} (U+{ord(char):04X} {unicodedata.name(char, 'unnamed')})"
     if is_math:
-        return f"a formula cannot hold {named}; put it outside the dollars"
-    return f"no font has {named}; set `font` to a .ttf or .otf file that has it"
+        return f"a formula cannot hold {fonts.named(char)}; put it outside the dollars"
+    return fonts.lacking(char)
 
 
 @lru_cache(maxsize=2048)

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from duallyflat.diagrams.catalog import entry, load_topic
-from duallyflat.figures.captions import environment, figure_caption, topic_caption
-from duallyflat.figures.functions import drawn
+from duallyflat.figures.captions import environment, topic_caption
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.venues import Paper
@@ -33,9 +32,8 @@ def write_function(
     function: Callable[[], object], paper: Paper, kind: str, draft: Path, stem: str, rc_file: Path | None
 ) -> None:
     """Write the function's figure as pdf, svg, png or tex. `rc_file` is the matplotlibrc beside its file."""
-    with drawn(function, paper, rc_file) as figure:
-        caption = figure_caption(figure, stem)
-        if kind == "tex":
-            draft.write_bytes(environment(caption, stem, paper, 72 * figure.get_figwidth()).encode())
-        else:
-            draft.write_bytes(file_bytes(figure, kind, caption))
+    from duallyflat.figures.functions import printed
+
+    # The tex file includes the PDF, so it fails where the PDF does.
+    content, caption, points = printed(function, paper, "pdf" if kind == "tex" else kind, stem, rc_file)
+    draft.write_bytes(environment(caption, stem, paper, points).encode() if kind == "tex" else content)

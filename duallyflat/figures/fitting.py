@@ -1,0 +1,178 @@
+"""Brings all that a user's figure draws onto its page. Lengths are in inches.
+
+The page keeps its width and the type its size. What gives way is the *frame*, the rectangle in which
+matplotlib places things by fractions: it is made smaller than the page, and moved about on it.
+"""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import (
+    ConstrainedLayoutEngine,
+    LayoutEngine,
+    PlaceHolderLayoutEngine,
+    TightLayoutEngine,
+)
+from matplotlib.transforms import Bbox, TransformedBbox
+
+from duallyflat.errors import BadInput
+from duallyflat.figures.extents import Extent, measuring
+from duallyflat.geometry.arrays import Array
+
+_PADDING = 2 / 72
+_SLACK = 0.5 / 72  # the box of a text is a little larger than its ink
+_LEAST = 0.25  # of the page: the frame shrinks no further
+_SQUEEZED, _ROOMY = 0.4, 0.7  # of the height that a plot had before its labels took theirs
+_TRIES = 30
+_GAVE_UP = "(Tight layout|constrained_layout) not applied"
+_MARGINS = ("left", "right", "wspace"), ("bottom", "top", "hspace")
+
+
+def fitted(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) -> bytes:
+    """What `save` gives, for a page that holds everything. The page may grow until it is `tallest`."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _GAVE_UP)
+        if figure.bbox_inches.padded(1e-6).count_contains(figure.get_tightbbox().corners()) < 4:
+            _tighten(figure, tallest)
+        with measuring(figure) as extents:
+            content = save(None)
+        crowded = any(_has_a_hidden_label(axes, figure) for axes in figure.axes)
+        if _holds(figure.get_size_inches(), extents, -_SLACK) and not crowded:
+            return content
+        for axes in figure.axes:
+            if crowded and axes.name == "3d":
+                _count_labels(axes)
+        if (engine := figure.get_layout_engine()) and not isinstance(engine, PlaceHolderLayoutEngine):
+            _lay_out(figure, engine, tallest)
+        elif crowded and (engine is None or engine.adjust_compatible):
+            for _ in range(3):  # a plot in space moves its labels as it shrinks
+                _tighten(figure, tallest, again=True)
+        return save(_page(figure, save, tallest))
+
+
+def _has_a_hidden_label(axes: Any, figure: Any) -> bool:
+    """Layout engines pass over the labels of a plot in space, and its neighbour is painted on top."""
+    if axes.name != "3d" or not axes._axis3don:
+        return False
+    labels = [axis.label for axis in (axes.xaxis, axes.yaxis, axes.zaxis) if axis.label.get_text()]
+    axes.get_tightbbox()  # places them
+    others = [other.bbox for other in figure.axes if not other.bbox.fully_overlaps(axes.bbox)]
+    return any(label.get_window_extent(figure._get_renderer()).count_overlaps(others) for label in labels)
+
+
+def _count_labels(axes: Any) -> None:
+    """Has layout engines leave room for the whole of its labels."""
+    measure = axes.get_tightbbox
+    axes.get_tightbbox = lambda *args, **options: measure(*args, **options | {"for_layout_only": False})
+
+
+def _tighten(figure: Figure, tallest: float, *, again: bool = False) -> None:
+    """Stock margins are made for a larger page, and would cut off the axis labels."""
+    if (figure.get_layout_engine() and not again) or not all(axes.get_subplotspec() for axes in figure.axes):
+        return
+    engine = ConstrainedLayoutEngine() if figure.subfigs else TightLayoutEngine(pad=0.3)
+    margins, size, covered = figure.subplotpars.to_dict(), figure.get_size_inches(), _covered(figure)
+    places = [axes.get_position(original=True) for axes in figure.axes]
+    if not _lay_out(figure, engine, tallest) or _covered(figure) > covered:
+        figure.set_size_inches(*size)
+        figure.subplots_adjust(**margins)
+        for axes, place in zip(figure.axes, places, strict=True):
+            if not np.allclose(axes.get_position(original=True), place):
+                axes.set_position(place)
+
+
+def _covered(figure: Figure) -> int:
+    """How many of the figure's own legends and texts lie on a plot. `tight_layout` does not see them."""
+    plots = [box for axes in figure.axes if (box := axes.get_tightbbox())]
+    own = [artist.get_tightbbox() for artist in (*figure.legends, *figure.texts)]
+    return sum(any(map(box.fully_overlaps, plots)) for box in own if box)
+
+
+def _lay_out(figure: Figure, engine: LayoutEngine, tallest: float) -> bool:
+    """Runs an engine, on a taller page if the labels leave the plots no room. Says whether it worked."""
+
+    def heights() -> Array:
+        shares = [axes.get_position(original=True).height for axes in figure.axes]
+        return figure.get_figheight() * np.array(shares)
+
+    first, before = figure.get_figheight(), heights()
+    for height in (first, *np.arange(first + 0.5, tallest, 0.5)):
+        figure.set_figheight(height)
+        with warnings.catch_warnings(), suppress(UserWarning):
+            warnings.filterwarnings("error", _GAVE_UP)
+            engine.execute(figure)
+            # A page that grows at all may as well grow enough.
+            if (heights() >= (_SQUEEZED if height == first else _ROOMY) * before).all():
+                return True
+    figure.set_figheight(first)
+    return False
+
+
+def _page(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) -> Bbox:
+    """Shrinks the frame until all fits, and gives the page as seen from the frame's corner."""
+    whole = figure.get_size_inches()
+    least, largest = _LEAST * whole, np.array([whole[0], max(whole[1], tallest)])
+    for legend in figure.legends:
+        if legend.get_bbox_to_anchor() is figure.bbox:  # it would stay with the page, and plots run into it
+            frame = TransformedBbox(Bbox.unit(), figure.transFigure)
+            legend.get_bbox_to_anchor = lambda frame=frame: frame  # type: ignore[method-assign, misc]
+    page, last, stride = Bbox.from_bounds(0, 0, *whole), np.full(2, np.inf), np.ones(2)
+    for tried in range(_TRIES):
+        with measuring(figure, dry=True) as extents:
+            save(page)
+        # What is tied to the page's edge, as wrapped text is, may never come clear of it.
+        if _holds(np.array(page.size), extents, _PADDING / 2 if tried < _TRIES / 2 else -_SLACK):
+            return page
+        drawn = Bbox.union([extent.box for extent in extents]).padded(_PADDING)
+        needed = np.array(drawn.size)
+        size = np.clip(needed, whole, largest)
+        excess = np.where(needed - size > _PADDING / 2, needed - size, 0)
+        page = Bbox.from_bounds(*(page.p0 + drawn.p0 + (needed - size) / 2), *size)
+        # A plot of a fixed shape does not shrink until the frame meets it.
+        stride, last = np.where((excess > 0.7 * last) & (last > 0), 2 * stride, 1), excess
+        now = figure.get_size_inches()
+        # What lies at a fraction far outside the frame moves by more than the frame does.
+        step = stride * excess * np.minimum(1, now / needed)
+        if ((excess > 0) & (now <= least)).any() or not _resize(figure, np.maximum(now - step, least)):
+            break
+    raise BadInput(_no_room(extents, largest))
+
+
+def _resize(figure: Figure, size: Array) -> bool:
+    """The margins of a grid and its gaps hold type, so they keep their size. Says whether there is room."""
+    scales, engine = size / figure.get_size_inches(), figure.get_layout_engine()
+    figure.set_size_inches(*size)
+    cells = [axes.get_subplotspec() if axes.get_in_layout() else None for axes in figure.axes]
+    if not (cells and cells[0] and all(cells)) or figure.subfigs or (engine and not engine.adjust_compatible):
+        return True
+    margins, grid = figure.subplotpars.to_dict(), cells[0].get_topmost_subplotspec().get_gridspec()
+    for (low, high, space), scale, count in zip(_MARGINS, scales, (grid.ncols, grid.nrows), strict=True):
+        cell = (margins[high] - margins[low]) / (count + margins[space] * (count - 1))
+        if (smaller := cell - (1 - scale) / count) <= 0:
+            return False
+        margins[low], margins[high] = margins[low] / scale, 1 - (1 - margins[high]) / scale
+        margins[space] *= cell / smaller
+    figure.subplots_adjust(**margins)
+    return True
+
+
+def _holds(size: Array, extents: list[Extent], margin: float) -> bool:
+    return all(min(*box.min, *(size - box.max)) >= margin for _, box in extents)
+
+
+def _no_room(extents: list[Extent], size: Array) -> str:
+    """Blames a text or a legend before the plot that holds it."""
+    middle = np.median([box.get_points().mean(axis=0) for _, box in extents], axis=0)
+
+    def blame(extent: Extent) -> tuple[bool, float]:
+        reach = np.maximum(extent.box.max - middle, middle - extent.box.min)
+        return extent.is_words, float((reach / size).max())
+
+    return (
+        f"{max(extents, key=blame).name} cannot fit beside the rest on a page of {size[0]:.3g} by "
+        f"{size[1]:.3g} inches; shorten or move it, or give a larger `width` or figsize"
+    )
