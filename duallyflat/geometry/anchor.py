@@ -8,7 +8,9 @@ import scipy
 
 from .arrays import Array, Mask, column, floats
 from .exits import first_exit
+from .newton import inverse_times
 
+_STEEPEST, _LONGEST = 12, 15
 _PLAIN = [0, 1, -1, 0.5, -0.5, 2, -2, 0.25, -0.25]
 _SPREAD = [
     sign * digit * 10.0**power
@@ -33,6 +35,35 @@ def candidates(dim: int, margin: Callable[[Array], Array]) -> Iterator[Array]:
         options={"xatol": 1e-12, "maxfev": 1000},
     )
     yield climb.x + np.vstack([np.zeros(dim), points[1:] * 1e-3])
+
+
+def lively(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Array], Mask]) -> Array:
+    """The point, or a much better one if ψ is nearly a plane there, as a shifted potential is at 0.
+
+    `jet(x)` gives the gradient and Hessian.
+    """
+
+    def shape(x: Array) -> tuple[float, Array]:
+        """The slope, and the longest and shortest steps, for a Fisher length of 1."""
+        gradient, hessian = jet(x)
+        return np.sqrt(gradient @ inverse_times(hessian, gradient)), np.linalg.eigvalsh(hessian) ** -0.5
+
+    def dullness(x: Array) -> float:
+        if not good(x):
+            return 1e6
+        slope, steps = shape(x)
+        return float(np.fmin(np.log(np.hypot(1, slope)) + np.abs(np.log(steps)).mean() / 2, 1e6))
+
+    with np.errstate(all="ignore"):
+        slope, steps = shape(point)
+        if slope < _STEEPEST and steps.max() < _LONGEST:
+            return point
+        simplex = point + np.vstack([0 * point, np.eye(len(point))]) / 2
+        options = {"initial_simplex": simplex, "xatol": 1e-3, "maxfev": 400}
+        best = centred(
+            scipy.optimize.minimize(dullness, point, method="Nelder-Mead", options=options).x, good
+        )
+        return best if dullness(best) < dullness(point) - 1 else point
 
 
 def centred(point: Array, good: Callable[[Array], Mask]) -> Array:

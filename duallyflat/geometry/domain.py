@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +13,7 @@ from duallyflat.errors import BadInput
 from .arrays import Array
 from .formula import VARIABLES, Expression, Formula
 from .grammar import syntax_tree
-from .special import steadied
-from .symbolic import Program
+from .symbolic import Hole, compiled
 
 _EXAMPLES = 'give an interval "0, inf", a box "[[0, 1], [0, 1]]" or inequalities "x > 0, x + y < 1"'
 
@@ -52,7 +52,7 @@ def read_domain(text: str, dim: int) -> list[Expression]:
     return conditions
 
 
-def _informative(conditions: list[Expression]) -> list[Expression]:
+def informative(conditions: list[Expression]) -> list[Expression]:
     """Without repeats, and without those that hold everywhere, such as 1 + exp(x)."""
     real = {variable: sympy.Dummy(real=True) for variable in VARIABLES}
     return [c for c in dict.fromkeys(conditions) if not c.xreplace(real).is_positive]
@@ -64,12 +64,16 @@ class Domain:
     Those in `nonzero` may have either sign until `piece_with` has fixed it.
     """
 
-    def __init__(self, dim: int, positive: list[Expression], nonzero: list[Expression]) -> None:
-        self._dim, self._positive = dim, _informative(positive)
-        self._nonzero = [c for c in _informative(nonzero) if c not in self._positive]
+    def __init__(
+        self, dim: int, positive: list[Expression], nonzero: list[Expression], holes: Sequence[Hole] = ()
+    ) -> None:
+        self._holes = holes
+        self._dim, self._positive = dim, informative(positive)
+        self._nonzero = [c for c in informative(nonzero) if c not in self._positive]
         self.conditions = self._positive + self._nonzero
-        program = Program(dim)
-        self._values = program.compiled([program.add(steadied(c)) for c in self.conditions])
+        # Only signs matter here, and they survive much nearer a hole than derivatives do.
+        narrow = [Hole(factor, width / 100) for factor, width in holes]
+        self._values = compiled(self.conditions, dim, narrow if self.conditions else ())
 
     def margin(self, points: Array) -> Array:
         """Continuous, and positive exactly inside."""
@@ -84,8 +88,9 @@ class Domain:
         """The piece that holds the point."""
         values = self._values(point)[len(self._positive) :]
         signed = [c if value > 0 else -c for c, value in zip(self._nonzero, values, strict=True)]
-        return Domain(self._dim, self._positive + signed, [])
+        return Domain(self._dim, self._positive + signed, [], self._holes)
 
     def inequalities(self) -> list[str]:
-        sides = (condition.as_coeff_Add() for condition in self._positive)
+        short = (c.xreplace({n: n.evalf(15) for n in c.atoms(sympy.Float)}) for c in self._positive)
+        sides = (condition.as_coeff_Add() for condition in short)
         return [str(sympy.Gt(rest, -constant, evaluate=False).canonical) for constant, rest in sides]

@@ -3,12 +3,14 @@
 import ast
 import operator
 from collections.abc import Callable
+from math import isinf
 from typing import Any
 
 import sympy
 
 from duallyflat.errors import BadInput
 
+from .precise import DIGITS
 from .special import absolute
 
 Expression = Any
@@ -44,7 +46,7 @@ _OPERATORS = {
 def _tamed(expression: Expression) -> Expression:
     """Large exact numbers become floats, so that no tower of powers can grow without bound."""
     large = [n for n in expression.atoms(sympy.Rational) if max(abs(n.p), n.q) > _LARGEST_EXACT]
-    expression = expression.xreplace({n: n.evalf() for n in large})
+    expression = expression.xreplace({n: n.evalf(DIGITS) for n in large})
     numeric = expression.evalf()
     if numeric.has(sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo) or any(
         n and not 1e-300 <= abs(n) <= 1e300 for n in numeric.atoms(sympy.Float)
@@ -71,8 +73,11 @@ class Formula:
         match node:
             case ast.Constant(value=int() as whole):
                 return _tamed(sympy.Integer(whole))
+            case ast.Constant(value=float() as decimal) if isinf(decimal):
+                return _tamed(sympy.oo)
             case ast.Constant(value=float() as decimal):
-                return _tamed(sympy.Float(decimal))
+                # With fewer digits, exp(x - 0.3) - 1 and x - 0.3 would not vanish at the same point.
+                return _tamed(sympy.Float(repr(decimal), DIGITS))
             case ast.Name(id=name) if name in _NAMES:
                 return _NAMES[name]
             case ast.UnaryOp(op=sign, operand=operand):
@@ -98,7 +103,9 @@ class Formula:
             self._require_nonzero(right)
         elif isinstance(op, ast.Pow):
             if left.is_nonpositive and right.free_symbols:
-                raise BadInput(f"a varying power of {left} is not real; give a base above 0")
+                raise BadInput(
+                    f"a varying power of {left.evalf(6) if left.is_Float else left} is not real; give a base above 0"
+                )
             if not (right.is_Number and float(right).is_integer()):
                 self._require_positive(left, strictly=not right.is_positive)
             elif right < 0:

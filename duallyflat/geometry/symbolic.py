@@ -1,17 +1,26 @@
 """Exact derivatives of a formula, compiled for NumPy."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache, partial, reduce
 from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
 from .arrays import Array
 from .formula import VARIABLES, Expression
+from .precise import DIGITS, PRECISE, one_by_one
 from .special import NUMERIC, steadied
 
 _LONGEST_STEP = 16
+
+
+class Hole(NamedTuple):
+    """Where the factor is within `width` of 0, floating point loses the digits of a formula."""
+
+    factor: Expression
+    width: float
 
 
 class Program:
@@ -54,45 +63,78 @@ class Program:
             self._derivatives[expression, axis] = result
         return self._derivatives[expression, axis]
 
-    def compiled(self, outputs: Sequence[Expression]) -> Callable[[Array], Array]:
-        """Points (..., dim) to the values of the outputs (..., len(outputs))."""
+    def _lambdified(self, outputs: Sequence[Expression], digits: int, *modules: Any) -> Any:
         needed, steps = set().union(*(output.free_symbols for output in outputs)), []
         for name, step in reversed(self._steps.items()):
             if name in needed:
                 needed |= step.free_symbols
-                steps.append((name, step.evalf(17)))
-        function = sympy.lambdify(
+                steps.append((name, step.evalf(digits)))
+        return sympy.lambdify(
             self._variables,
-            [output.evalf(17) for output in outputs],
-            [NUMERIC, "numpy"],
+            [output.evalf(digits) for output in outputs],
+            list(modules),
             cse=lambda results: (steps[::-1], results),
             docstring_limit=0,
         )
 
+    def compiled(self, outputs: Sequence[Expression], holes: Sequence[Hole] = ()) -> Callable[[Array], Array]:
+        """Points (..., dim) to the values of the outputs (..., len(outputs))."""
+        gauges = [self.add(hole.factor) for hole in holes]
+        function = self._lambdified([*outputs, *gauges], 17, NUMERIC, "numpy")
+        count, widths = len(outputs), [hole.width for hole in holes]
+        precise = self.precise(outputs) if holes else None
+
         @np.errstate(all="ignore")
         def evaluate(points: Array) -> Array:
-            values = np.empty((*points.shape[:-1], len(outputs)))
+            values = np.empty((*points.shape[:-1], count + len(holes)))
             for index, value in enumerate(function(*(points[..., axis] for axis in range(points.shape[-1])))):
                 values[..., index] = value
-            return values
+            if precise:
+                near = (np.abs(values[..., count:]) <= widths).any(axis=-1)
+                values[near, :count] = precise(points[near])
+            return values[..., :count]
 
         return evaluate
+
+    def precise(self, outputs: Sequence[Expression]) -> Callable[[Array], Array]:
+        """The same for points (n, dim), slowly, and with no digits lost."""
+        return partial(one_by_one, self._lambdified(outputs, DIGITS, PRECISE, "mpmath"), len(outputs))
+
+
+def compiled(
+    expressions: Sequence[Expression], dim: int, holes: Sequence[Hole] = ()
+) -> Callable[[Array], Array]:
+    program = Program(dim)
+    return program.compiled([program.add(steadied(each)) for each in expressions], holes)
 
 
 class Symbolic:
     """Call it with points and orders for the derivatives of those orders."""
 
-    def __init__(self, expression: Expression, dim: int) -> None:
+    def __init__(self, expression: Expression, dim: int, holes: Sequence[Hole] = ()) -> None:
         self._dim, self._program = dim, Program(dim)
+        self._has_holes = bool(holes)
         self._value = self._program.add(steadied(expression))
-        self._compiled: dict[tuple[int, ...], Callable[[Array], Array]] = {}
+        self._quick = cache(lambda orders: self._program.compiled(self._partials(orders), holes))
+        self._precise = cache(lambda orders: self._program.precise(self._partials(orders)))
+
+    def _partials(self, orders: tuple[int, ...]) -> list[Expression]:
+        entries = [sorted(axes) for order in orders for axes in product(range(self._dim), repeat=order)]
+        return [reduce(self._program.derivative, axes, self._value) for axes in entries]
 
     def __call__(self, points: Array, orders: tuple[int, ...]) -> list[Array]:
-        if orders not in self._compiled:
-            entries = [sorted(axes) for order in orders for axes in product(range(self._dim), repeat=order)]
-            partials = [reduce(self._program.derivative, axes, self._value) for axes in entries]
-            self._compiled[orders] = self._program.compiled(partials)
-        values, tensors, start = self._compiled[orders](points), [], 0
+        values = self._quick(orders)(points)
+        if self._has_holes and (lost := ~np.isfinite(values).all(axis=-1)).any():
+            # The powers in a quotient's derivatives overflow long before the quotient does.
+            lost &= np.isfinite(self._quick((0,))(points)[..., 0])
+            values[lost] = self._precise(orders)(points[lost])
+        return self._tensors(values, points, orders)
+
+    def precisely(self, points: Array, orders: tuple[int, ...]) -> list[Array]:
+        return self._tensors(self._precise(orders)(points.reshape(-1, self._dim)), points, orders)
+
+    def _tensors(self, values: Array, points: Array, orders: tuple[int, ...]) -> list[Array]:
+        tensors, start = [], 0
         for order in orders:
             tensor = values[..., start : start + self._dim**order]
             tensors.append(tensor.reshape(points.shape[:-1] + (self._dim,) * order)[()])

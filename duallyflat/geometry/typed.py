@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 
 from . import notation
-from .anchor import candidates, centred
+from .anchor import candidates, centred, lively
 from .arrays import Array, Mask, column, diagonal, floats, show
 from .exits import first_exit
 from .general import PotentialFamily
@@ -32,6 +32,7 @@ class TypedFamily(PotentialFamily):
         from .domain import Domain, read_domain
         from .formula import Formula
         from .grammar import syntax_tree
+        from .holes import Filled
         from .symbolic import Symbolic
 
         self._function: Symbolic | Sampled
@@ -42,7 +43,10 @@ class TypedFamily(PotentialFamily):
             if formula.dim > self.dim:
                 raise BadInput(f"{self.name} has two variables; give a formula in x alone")
             self._function = Symbolic(formula.expression, self.dim)
-            self._natural = Domain(self.dim, formula.positive, formula.nonzero)
+            filled = Filled(formula, self._function, self.dim)
+            if filled.holes:
+                self._function = Symbolic(formula.expression, self.dim, filled.holes)
+            self._natural = Domain(self.dim, filled.positive, filled.nonzero, filled.holes)
         else:
             self.name, self.dim = getattr(source, "__name__", "function"), dim or 2
             self._function, self._natural = Sampled(source, self.dim), Domain(self.dim, [], [])
@@ -52,7 +56,8 @@ class TypedFamily(PotentialFamily):
 
         seed = self._seed()
         self._natural = self._natural.piece_with(seed)
-        self.anchor = centred(seed, self._comfortable)
+        plain = centred(seed, self._comfortable)
+        self.anchor = lively(plain, lambda p: self._derivatives(p, 1, 2), self._comfortable)
         self.anchor.flags.writeable = False
         conditions = " and ".join(dict.fromkeys(self._natural.inequalities() + self._given.inequalities()))
         point = "x" if self.dim == 1 else "(x, y)"
@@ -140,6 +145,12 @@ class TypedFamily(PotentialFamily):
         widths = 1 + np.abs(points)
         rounding = 10 * self.precision * (np.abs(column(value)) / widths + np.abs(gradient))
         concave = definiteness(hessian + diagonal(rounding / widths)) < -1e-8
+        if not isinstance(self._function, Sampled):
+            # Cancellation can leave a small curvature with the wrong sign.
+            for index in np.flatnonzero(concave):
+                if not definiteness(self._function.precisely(points[index], (2,))[0]) >= -1e-8:
+                    break
+                concave[index] = False
         if self.dim == 1 and not concave.any():
             # A kink has no curvature to show, but the slope falls across it.
             concave[1:] = np.diff(gradient[:, 0]) < -(rounding[1:] + rounding[:-1])[:, 0]

@@ -50,6 +50,8 @@ class TangentGap(Topic):
         with blame("potential"):
             self.psi = psi = geometry.potential(potential, domain)
         usual = _usual_points(psi)
+        if (base, probe) in ((usual[1], None), (None, usual[0])):
+            usual = usual[::-1]  # the point that was left out keeps clear of the one that was given
         self.base = checked_point(psi, "base", usual[0] if base is None else base)
         self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
         self.params = {"potential": psi.name, "domain": domain, "base": self.base, "probe": self.probe}
@@ -279,4 +281,9 @@ def _usual_points(psi: Potential) -> tuple[float, float]:
     if is_named(psi):
         return base, probe
     low, high = span = stage(psi)
-    return rounded(max(base, anchor - 0.6 * (anchor - low)), span), rounded(min(probe, high), span)
+    base, probe = rounded(max(base, anchor - 0.6 * (anchor - low)), span), rounded(min(probe, high), span)
+    near = framing(span, margin=0.25)
+    if abs(probe - base) > 0.15 * (high - low) and near[0] < min(base, probe) < max(base, probe) < near[1]:
+        return base, probe
+    # The familiar points do not suit a ψ that bends somewhere else, such as left of 0.
+    return rounded(anchor - 0.3 * (anchor - low), span), rounded(anchor + 0.85 * (high - anchor), span)
