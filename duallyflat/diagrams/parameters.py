@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from duallyflat.errors import BadInput, unknown
+from duallyflat.keyboard import QUOTES, decimal_points, plain
 
 LARGEST = 1e12
 
@@ -51,17 +52,19 @@ def blame(key: str) -> Iterator[None]:
 
 
 def number(value: Any) -> float:
-    """A finite number; text may be a fraction such as 1/3, and may use the Unicode minus."""
+    """A finite number; text may be a fraction such as 1/3, and may have a decimal comma."""
+    if isinstance(value, str):
+        value = decimal_points(plain(value))
     try:
         if isinstance(value, bool):
             raise TypeError
         if isinstance(value, str):
-            top, slash, bottom = value.replace("−", "-").partition("/")
+            top, slash, bottom = value.partition("/")
             result = float(top) / (float(bottom) if slash else 1)
         else:
             result = float(value)
     except (TypeError, ValueError, ArithmeticError):
-        raise BadInput(f"expected one number such as 1.5, not {value!r:.60}") from None
+        raise BadInput(f"expected one number such as 1.5, not {value!r:.60}{_remedy(value)}") from None
     if not math.isfinite(result):
         raise BadInput(f"{result} is not a finite number")
     if abs(result) > LARGEST:
@@ -69,11 +72,36 @@ def number(value: Any) -> float:
     return result
 
 
+def _remedy(value: object) -> str:
+    if isinstance(value, str) and set(value) & set(QUOTES):
+        return "; leave out the quotation mark"
+    if isinstance(value, str) and re.search(r"\d[ ,.]\d{3}(?!\d)", value):
+        return "; leave out any thousands separator"
+    return ""
+
+
+def _items(text: str) -> list[str]:
+    """Between semicolons a comma is a decimal comma. Otherwise commas or spaces separate the numbers."""
+    inside = text.strip().removeprefix("[").removesuffix("]").removeprefix("(").removesuffix(")")
+    inside = inside.strip().removesuffix(",").removesuffix(";")
+    if ";" in inside:
+        return inside.split(";")
+    if cut := re.search(r"(?<![\d.])\d+[, ]0\d+(?![\d.])", inside):
+        raise BadInput(
+            f"{cut[0]!r} seems to be one number; write it with no decimal comma or thousands separator"
+        )
+    return re.split(r"\s*,\s*|\s+", inside)
+
+
 def numbers(value: Any) -> tuple[float, ...]:
-    """A point: a sequence, or text such as "0,1", "[0, 1]" or "(0, 1)"."""
+    """A point: a sequence, or text such as "0,1", "[0, 1]", "(0, 1)" or "0,5; 1,5"."""
     if isinstance(value, str):
-        inside = value.strip().removeprefix("[").removesuffix("]").removeprefix("(").removesuffix(")")
-        value = re.split(r"\s*,\s*|\s+", inside.strip().removesuffix(","))
+        text = plain(value)
+        if re.search(r"\d,\d", text) and re.search(r"\d +-?\d", text) and not set(".;") & set(text):
+            raise BadInput(
+                f"{text!r:.60} may have decimal commas; write decimal points, and commas between the numbers"
+            )
+        value = _items(text)
     try:
         return tuple(number(item) for item in value)
     except TypeError:
@@ -86,11 +114,16 @@ def rows(value: Any) -> tuple[tuple[float, ...], ...]:
     A plain list of numbers is one row.
     """
     if isinstance(value, str):
-        bare = re.sub(r"^\s*[\w.]*(array|tensor)\s*\(|,\s*(dtype|device|grad_fn)=.*", "", value, flags=re.S)
+        bare = re.sub(
+            r"^\s*[\w.]*(array|tensor)\s*\(|,\s*(dtype|device|grad_fn)=.*", "", plain(value), flags=re.S
+        )
         # Brackets outrank line breaks, since a long row is printed on several lines.
         cuts = r"[][();]" if re.search(r"[\])][\s,]*[\[(]", bare) else r"[][();\n]"
         value = [part for text in re.split(cuts, bare) if (part := text.strip(", \t\r\n"))]
-        return tuple(map(numbers, value))
+        # In one of several rows, as in "0,5 1,5; 2,5 1,0", spaces separate and commas are decimal.
+        if len(value) > 1 and all(re.fullmatch(r"-?\d+,\d+(,? +-?\d+,\d+)+", row) for row in value):
+            value = [re.sub(",? +", ";", row) for row in value]
+        return tuple(numbers(_items(row)) for row in value)
     try:
         items = list(value)
     except TypeError:
@@ -108,7 +141,7 @@ class OneOf:
     names: tuple[str, ...]
 
     def __call__(self, value: Any) -> str:
-        if (name := str(value).strip().lower().replace("_", "-")) not in self.names:
+        if (name := plain(str(value)).strip().lower().replace("_", "-")) not in self.names:
             raise unknown("name", value, self.names)
         return name
 

@@ -11,7 +11,11 @@ from duallyflat.errors import BadInput
 from .arrays import Array, column, floats, total, vector
 from .categorical import Categorical, compared, normalised
 from .chart import Chart
+from .edge import no_value
+from .failures import NoSolution
 from .stable import entropy_gap, exp_gap, log_ratio, softmax
+
+_HAIR = 1e-100
 
 
 def _exponent(alpha: ArrayLike) -> Array:
@@ -19,31 +23,35 @@ def _exponent(alpha: ArrayLike) -> Array:
     if not (np.abs(floats(alpha)) <= 1e6).all():
         raise BadInput("alpha is too large or not a number; give one between -1e6 and 1e6")
     s = (1 - floats(alpha)) / 2
-    return np.where(s == 0, 1e-100, s)
+    return np.where(s == 0, _HAIR, s)
 
 
-def _positive(*distributions: ArrayLike) -> list[Array]:
+def _checked(*distributions: ArrayLike) -> list[Array]:
     try:
         arrays = [np.atleast_1d(floats(p)) for p in distributions]
     except ValueError:
         arrays = []
     if len({p.shape[-1] for p in arrays}) != 1:
         raise BadInput("the distributions differ in length; give each one probability per outcome")
-    if not all(((p > 0) & np.isfinite(p)).all() for p in arrays):
-        raise BadInput("a probability is zero, negative or not finite; give probabilities above 0")
+    if not all(((p >= 0) & np.isfinite(p)).all() for p in arrays):
+        raise BadInput("a probability is negative or not finite; give probabilities of 0 or more")
     return arrays
 
 
 def alpha_divergence(p: ArrayLike, q: ArrayLike, alpha: ArrayLike) -> Array:
     """(1 − Σ pˢq¹⁻ˢ)/(s(1 − s)): KL[p:q] at α = −1 and KL[q:p] at α = +1."""
-    p, q, change = compared(*_positive(p, q))
+    p, q, change = compared(*_checked(p, q))
     swap = column(alpha) > 0
     p, q, change = np.where(swap, q, p), np.where(swap, p, q), np.where(swap, -change, change)
     u = column(_exponent(np.abs(floats(alpha))))
+    # Where either is 0, so is the product of their powers, unless the 0 has a power of 0 or less.
+    edge = (p == 0) | (q == 0)
+    at_edge = np.where(p == 0, q / (1 - u), np.where(u > _HAIR, p / u, np.inf))
+    p, q, change = np.where(edge, 1, p), np.where(edge, 1, q), np.where(edge, 0, change)
     power = -u * log_ratio(p, q, change)
     with np.errstate(over="ignore"):
         bend = np.where(power < 50, p * (exp_gap(power) / u), np.exp(np.log(p) + power) / u)
-    return total((entropy_gap(p, q, change) - bend) / (1 - u))
+    return total(np.where(edge, at_edge, (entropy_gap(p, q, change) - bend) / (1 - u)))
 
 
 def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array:
@@ -51,18 +59,29 @@ def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array
 
     It is the arithmetic mean at α = −1, the geometric at +1 and the harmonic at 3.
     """
-    (points,), weights = _positive(points), np.atleast_1d(floats(weights))
+    (points,), weights = _checked(points), np.atleast_1d(floats(weights))
     if points.ndim < 2 or weights.shape[-1] != points.shape[-2]:
         raise BadInput("the weights do not match the distributions; give a list of each, equally long")
     if not ((weights >= 0).all() and np.isfinite(weights).all() and (total(weights) > 0).all()):
         raise BadInput("a weight is negative or not finite, or all are 0; give weights of 0 or more")
     s, weights = column(_exponent(alpha)), column(normalised(weights))
-    powers = np.where(weights > 0, s[..., None] * np.log(normalised(points)), -np.inf)
+    # From α = 1 on, one member's zero is enough to make the mean's.
+    zeros, counted = points == 0, weights > 0
+    lost = np.where(s > _HAIR, (zeros | ~counted).all(axis=-2), (zeros & counted).any(axis=-2))
+    if lost.all(axis=-1).any():
+        raise NoSolution(
+            "for alpha of 1 or more these distributions have no mean, since each outcome has probability 0 "
+            "in one of them; give an alpha below 1"
+        )
+    with np.errstate(divide="ignore"):
+        logs = np.log(np.where(lost[..., None, :], 1, normalised(points)))
+    powers = np.where(counted, s[..., None] * logs, -np.inf)
     largest = powers.max(axis=-2)
     powers = powers - largest[..., None, :]
     deficit = (weights * np.expm1(powers)).sum(axis=-2)
     far = np.log((weights * np.exp(powers)).sum(axis=-2))
-    return softmax((largest + np.where(deficit > -0.5, np.log1p(np.maximum(deficit, -0.5)), far)) / s)
+    logits = (largest + np.where(deficit > -0.5, np.log1p(np.maximum(deficit, -0.5)), far)) / s
+    return softmax(np.where(lost, -np.inf, logits))
 
 
 class AlphaPool:
@@ -86,7 +105,7 @@ def alpha_geodesic(p: ArrayLike, q: ArrayLike, t: ArrayLike, alpha: ArrayLike) -
 
     t is the affine parameter only at α = ±1; for other α the curve is the same and its pace differs.
     """
-    ends = np.stack(np.broadcast_arrays(*_positive(p, q)), axis=-2)
+    ends = np.stack(np.broadcast_arrays(*_checked(p, q)), axis=-2)
     return alpha_mean(ends, vector(1 - floats(t), t), alpha)
 
 
@@ -98,7 +117,11 @@ def alpha_chart(family: Categorical, alpha: float) -> Chart:
     s, n = _exponent(alpha), family.size
 
     def powers(p: ArrayLike) -> Array:
-        scaled = s * np.log(family.charts["probabilities"](p))
+        p = family.charts["probabilities"](p)
+        if s <= _HAIR and not p.all():
+            raise no_value("a chart for alpha of 1 or more")
+        with np.errstate(divide="ignore"):
+            scaled = s * np.log(p)
         return scaled - scaled.max(axis=-1, keepdims=True)
 
     def coordinates(p: ArrayLike) -> Array:

@@ -43,7 +43,7 @@ def lively(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Ar
     `jet(x)` gives the gradient and Hessian.
     """
 
-    def shape(x: Array) -> tuple[float, Array]:
+    def shape(x: Array) -> tuple[Array, Array]:
         """The slope, and the longest and shortest steps, for a Fisher length of 1."""
         gradient, hessian = jet(x)
         return np.sqrt(gradient @ inverse_times(hessian, gradient)), np.linalg.eigvalsh(hessian) ** -0.5

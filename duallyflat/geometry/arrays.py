@@ -36,7 +36,7 @@ def cube(xxx: ArrayLike, xxy: ArrayLike, xyy: ArrayLike, yyy: ArrayLike) -> Arra
 
 
 def diagonal(entries: Array) -> Array:
-    return entries[..., None] * np.eye(entries.shape[-1])
+    return np.where(np.eye(entries.shape[-1], dtype=bool), entries[..., None], 0.0)
 
 
 def outer(u: Array, v: Array) -> Array:

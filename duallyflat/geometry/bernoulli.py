@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, Mask, all_positive, column, floats, prepend, repeated, total
 from .categorical import Categorical
+from .edge import at_edge
 from .exits import time_to_zero
 from .manifold import Family, is_e
 from .stable import log_ratio, sigmoid
@@ -35,6 +36,10 @@ class Bernoulli(Family):
     def _inside(self, p: Array) -> Mask:
         return all_positive(self._both(p))
 
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        return not self._both(p).all()
+
+    @at_edge("θ")
     def natural(self, p: ArrayLike) -> Array:
         p = self._points(p)
         return log_ratio(p, 1 - p, 2 * p - 1)
@@ -48,6 +53,7 @@ class Bernoulli(Family):
     def from_expectation(self, eta: ArrayLike) -> Array:
         return self.expectation(eta)
 
+    @at_edge("ψ")
     def potential(self, p: ArrayLike) -> Array:
         return -total(np.log1p(-self._points(p)))
 
@@ -57,11 +63,18 @@ class Bernoulli(Family):
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         return _PAIRS.kl(self._both(p), self._both(q))
 
+    @at_edge("the metric")
     def metric(self, p: ArrayLike) -> Array:
         return column(1 / (self._points(p) * (1 - self._points(p))))
 
     def _natural_jacobian(self, p: ArrayLike) -> Array:
         return self.metric(p)
+
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        return _PAIRS.leftover(self._both(p), self._both(q), self._both(r))
+
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        return repeated(np.eye(self.dim), self._points(p))
 
     def scalar_curvature(self, p: ArrayLike) -> Array:
         return repeated(0, self._points(p))

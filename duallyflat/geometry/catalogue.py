@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from duallyflat.errors import BadInput, unknown
+from duallyflat.keyboard import plain
 
 from .bernoulli import Bernoulli
 from .beta import Beta
@@ -45,7 +46,7 @@ DomainLike = str | Sequence[Any] | None
 def _domain_text(domain: Any) -> str:
     if isinstance(domain, list | tuple | np.ndarray):
         return ", ".join(_domain_text(part) for part in domain)
-    return str(domain)
+    return plain(str(domain))
 
 
 def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]) -> str | None:
@@ -54,7 +55,7 @@ def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]
         return None
     if not isinstance(source, str):
         raise BadInput(f"{source!r:.60} is not a {what}; give a name, a formula or a function")
-    name = source.strip().lower()
+    name = plain(source).strip().lower()
     if name in names:
         if domain is not None:
             raise BadInput(

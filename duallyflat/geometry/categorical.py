@@ -22,24 +22,33 @@ from .arrays import (
     vector,
 )
 from .chart import Chart
+from .edge import at_edge, between_logs
 from .exits import time_to_zero
+from .failures import NoSolution
 from .manifold import Family, checked_count, is_e
-from .stable import entropy_gap, log_ratio, softmax
+from .stable import entropy_gap, log_ratio, root_change, softmax, times
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, sqrt(3) / 2]])
 # Orthonormal axes of the plane of centred logits, pointing as the triangle's axes do.
 _CENTRED_AXES = sqrt(2) * (_CORNERS - _CORNERS.mean(axis=0))
 
 
-def normalised(p: Array) -> Array:
+def _sums(p: Array) -> Array:
     sums = total(p)
+    if not sums.all():
+        raise BadInput("the probabilities sum to 0; give at least one above 0")
+    return sums
+
+
+def normalised(p: Array) -> Array:
+    sums = _sums(p)
     # Dividing along a short axis is slow, and there is usually nothing to gain by it.
     return p if sums.min(initial=1) > 1 - 1e-15 and sums.max(initial=1) < 1 + 1e-15 else p / column(sums)
 
 
 def compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
     """p and q divided by their sums, and p − q free of the rounding of that division."""
-    change, total_p = p - q, column(total(p))
+    change, total_p = p - q, column(_sums(p))
     q = normalised(q)
     return p / total_p, q, (change - q * column(total(change))) / total_p
 
@@ -88,15 +97,26 @@ class Categorical(Family):
         # Leave room for probabilities rounded to two decimals.
         return all_positive(p) & (np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12)
 
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        return not floats(p).all()
+
     def validate(self, p: ArrayLike) -> Array:
         return normalised(super().validate(p))
 
+    @at_edge("θ")
     def natural(self, p: ArrayLike) -> Array:
         p = self._points(p)
         return log_ratio(p[..., 1:], p[..., :1])
 
     def from_natural(self, theta: ArrayLike) -> Array:
-        return softmax(_logits(self._coordinates(theta)))
+        logits = _logits(self._coordinates(theta))
+        if (certain := logits == inf).any():
+            if certain.sum(axis=-1).max() > 1:
+                raise NoSolution(
+                    "several coordinates of θ are inf, which names no one point; give finite ones"
+                )
+            logits = np.where(certain.any(axis=-1, keepdims=True), np.where(certain, 0, -inf), logits)
+        return softmax(logits)
 
     def expectation(self, p: ArrayLike) -> Array:
         return self._probabilities(p)[..., 1:].copy()
@@ -111,12 +131,14 @@ class Categorical(Family):
             raise BadInput(f"{self.size} outcomes have {self.dim} coordinates; leave out outcome 0")
         return values
 
+    @at_edge("ψ")
     def potential(self, p: ArrayLike) -> Array:
         return -_logarithm(self._probabilities(p))[..., 0]
 
+    @at_edge("ψ*")
     def dual_potential(self, p: ArrayLike) -> Array:
         p = self._probabilities(p)
-        return total(p * _logarithm(p))
+        return total(times(p, _logarithm(p)))
 
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         return total(entropy_gap(*self._compared(self._points(p), self._points(q))))
@@ -124,8 +146,9 @@ class Categorical(Family):
     def _log_ratio(self, p: ArrayLike, q: ArrayLike) -> Array:
         return log_ratio(*self._compared(self._points(p), self._points(q)))
 
+    @at_edge("the leftover", points=3)
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
-        return total(self._compared(self._points(p), self._points(q))[2] * self._log_ratio(q, r))
+        return total(times(self._compared(self._points(p), self._points(q))[2], self._log_ratio(q, r)))
 
     def _covariance(self, p: ArrayLike) -> Array:
         """diag(p) − ppᵀ over all n outcomes."""
@@ -150,10 +173,12 @@ class Categorical(Family):
         flow = self._flow(p, v)
         return vector(-flow[..., 2], flow[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
 
+    @at_edge("the velocity", points=2)
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         q, p, change = self._compared(self._points(q), self._points(p))
         return _pinned(log_ratio(q, p, change) if is_e(kind) else change / p)
 
+    @at_edge("the geodesic")
     def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
         p = self._probabilities(p)
         growth = column(t) * _centred(p, _logits(v))
@@ -162,6 +187,7 @@ class Categorical(Family):
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         return inf if is_e(kind) else time_to_zero(1, _centred(self._probabilities(p), _logits(v)))
 
+    @at_edge("the transported vector", points=2)
     def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
         if is_e(kind):
             return floats(v) + np.zeros_like(self._points(p) + self._points(q))[..., 1:]
@@ -169,7 +195,7 @@ class Categorical(Family):
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         if is_e(kind):
-            return softmax(between(np.log(p), np.log(q), t))
+            return softmax(between_logs(np.log(p), np.log(q), t))
         return between(normalised(p), normalised(q), t)
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
@@ -183,7 +209,7 @@ class Categorical(Family):
         """√p and √q, which lie on the unit sphere, and the angle between them."""
         p, q, change = self._compared(p, q)
         p, q = np.sqrt(p), np.sqrt(q)
-        return p, q, 2 * np.arcsin(np.sqrt(total((change / (p + q)) ** 2)) / 2)
+        return p, q, 2 * np.arcsin(np.sqrt(total(root_change(p, q, change) ** 2)) / 2)
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
         return 2 * self._arc(self._points(p), self._points(q))[2]

@@ -34,16 +34,20 @@ def read_domain(text: str, dim: int) -> list[Expression]:
     """The expressions that are positive inside the domain. One interval applies to every variable."""
     if re.search(r"(?<![<>])=", text):
         raise BadInput(f"a domain compares with < and > only; {_EXAMPLES}")
-    text = re.sub(r"(?<=[)\]]) ?[x×] ?(?=[(\[])|\band\b|&+|;", ",", text)
+    typed, text = text, re.sub(r"(?<=[)\]]) ?[x×] ?(?=[(\[])|\band\b|&+|;", ",", text)
     parts = _leaves(syntax_tree(text))
     pairs = []
     if all(isinstance(part, ast.Compare) for part in parts):
         for chain in (part for part in parts if isinstance(part, ast.Compare)):
             for op, sides in zip(chain.ops, pairwise([chain.left, *chain.comparators]), strict=True):
                 pairs.append(sides if isinstance(op, ast.Lt) else sides[::-1])
-    elif len(parts) in (2, 2 * dim):
+    elif len(parts) in (2, 2 * dim) and not any(isinstance(part, ast.Compare) for part in parts):
         for name, low, high in zip("xy"[:dim], parts[::2] * dim, parts[1::2] * dim, strict=False):
             pairs += [(low, ast.Name(name)), (ast.Name(name), high)]
+    elif re.search(r"\d,\d", typed) and "." not in typed:
+        raise BadInput(
+            f"cannot read the domain {typed!r}; write decimal points and not decimal commas, and {_EXAMPLES}"
+        )
     else:
         raise BadInput(f"cannot read the domain {text!r}; {_EXAMPLES}")
     conditions = [condition for low, high in pairs for condition in _below(low, high)]

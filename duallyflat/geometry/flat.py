@@ -144,7 +144,10 @@ class Flat:
         """
         ceiling = divergence(self.family, p, foot, kind) * (1 + 1e-12) + 1e-28
         size = self.family.norm(foot, step)
-        for fraction in 0.5 ** np.arange(1000):
+        # A long step could cross a gap in the domain, and land on another piece of it.
+        reach = self.family.reach(foot, step, "e") if is_e(self.kind) else np.inf
+        fractions = 0.5 ** np.arange(1000)
+        for fraction in fractions[fractions < reach]:
             try:
                 moved = self.family.follow(foot, step, fraction, self.kind)
             except (NoSolution, np.linalg.LinAlgError):

@@ -103,9 +103,7 @@ class Formula:
             self._require_nonzero(right)
         elif isinstance(op, ast.Pow):
             if left.is_nonpositive and right.free_symbols:
-                raise BadInput(
-                    f"a varying power of {left.evalf(6) if left.is_Float else left} is not real; give a base above 0"
-                )
+                raise BadInput(f"a varying power of {left.evalf(6)} is not real; give a base above 0")
             if not (right.is_Number and float(right).is_integer()):
                 self._require_positive(left, strictly=not right.is_positive)
             elif right < 0:

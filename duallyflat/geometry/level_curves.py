@@ -14,7 +14,7 @@ _HALVINGS = 30
 def level_curves(function: Callable[[Array], Array], xs: Array, ys: Array, levels: Array) -> list[Array]:
     """Lines (n, 2) through the points at which the level curves cut a grid, each found by bisection.
 
-    The function takes points (..., 2), and is NaN outside its domain, which must be convex.
+    The function takes points (..., 2), and is NaN outside its domain, whose pieces must be convex.
     """
     nodes = vector(xs, column(ys))
     values = function(nodes)
@@ -34,4 +34,9 @@ def level_curves(function: Callable[[Array], Array], xs: Array, ys: Array, level
         share += width * (
             (function(between(nodes[first], nodes[last], share + width)) > level) == starts_above
         )
-    return np.split(between(nodes[first], nodes[last], share + width / 2), np.cumsum(lengths)[:-1])
+    points = between(nodes[first], nodes[last], share + width / 2)
+    # Between two pieces of the domain, such as the halves of a double cone, bisection finds only a pole.
+    nearer = np.minimum(np.abs(values[first] - level), np.abs(values[last] - level))
+    met = np.abs(function(points) - level) <= nearer + np.nanmedian(np.abs(values))
+    cuts = np.union1d(np.cumsum(lengths)[:-1], np.flatnonzero(np.diff(met)) + 1).astype(int)
+    return [line for line, start in zip(np.split(points, cuts), [0, *cuts], strict=True) if met[start]]

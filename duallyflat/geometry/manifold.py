@@ -1,6 +1,7 @@
 """The general dually flat manifold, from which every family inherits."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -8,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput, unknown
 
-from .arrays import Array, Mask, apply, between, column, floats, repeated, show, solve, total, vector
-from .chart import Chart
+from .arrays import Array, Mask, apply, column, floats, repeated, show, solve, total, vector
+from .chart import Chart, Map
+from .edge import at_edge, between_logs
 from .geodesic import FlatGeodesic, Geodesic, SteadyGeodesic
 
 KINDS = ("e", "m", "fisher-rao")
@@ -52,9 +54,11 @@ class Family(ABC):
     def _points(self, p: ArrayLike) -> Array:
         points = np.array(p, dtype=np.float64, copy=None, ndmin=1)
         if points.shape[-1] != self.size:
+            # Decimal commas cut numbers into whole ones.
+            is_cut = self.size < points.size <= 2 * self.size and (points == points.round()).all()
             raise BadInput(
                 f"a point of the {self.name} family has length {self.size}, not {points.shape[-1]}; "
-                f"give {self.requirement}"
+                f"give {self.requirement}{', with decimal points and not decimal commas' if is_cut else ''}"
             )
         return points
 
@@ -65,6 +69,10 @@ class Family(ABC):
 
     def _inside(self, p: Array) -> Mask:
         return np.ones(p.shape[:-1], dtype=bool)
+
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        """Whether any of these points has a probability or a weight of 0."""
+        return False
 
     def contains(self, points: ArrayLike) -> Mask:
         points = self._points(points)
@@ -112,7 +120,17 @@ class Family(ABC):
 
     @cached_property
     def charts(self) -> dict[str, Chart]:
-        return self._charts()
+        def checked(what: str, function: Map) -> Map:
+            return partial(at_edge(what)(lambda family, p: function(p)), self)
+
+        return {
+            name: replace(
+                chart,
+                jacobian=checked("the Jacobian", chart.jacobian),
+                metric=checked("the metric", chart.metric),
+            )
+            for name, chart in self._charts().items()
+        }
 
     def _charts(self) -> dict[str, Chart]:
         chart = partial(Chart.carrying, self.metric)
@@ -140,6 +158,7 @@ class Family(ABC):
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         """KL[p:q]: the height of ψ at q above its tangent at p."""
 
+    @at_edge("the leftover", points=3)
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
         """KL[p:r] − KL[p:q] − KL[q:r] = (η_p − η_q)·(θ_q − θ_r)."""
         return 0.0 - self.inner(q, self.velocity(q, p, "m"), self.velocity(q, r, "e"))
@@ -153,12 +172,14 @@ class Family(ABC):
     @abstractmethod
     def scalar_curvature(self, p: ArrayLike) -> Array: ...
 
+    @at_edge("the inner product")
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
         return total(floats(u) * apply(self.metric(p), floats(v)))
 
     def norm(self, p: ArrayLike, v: ArrayLike) -> Array:
         return np.sqrt(np.maximum(self.inner(p, v, v), 0))
 
+    @at_edge("the turned vector")
     def turn(self, p: ArrayLike, v: ArrayLike, angle: ArrayLike) -> Array:
         """v rotated in the Fisher metric by `angle` radians, counter-clockwise in θ."""
         if self.dim != 2:
@@ -181,10 +202,12 @@ class Family(ABC):
         chart = self.flat_chart(kind)
         return chart(q) - chart(p)
 
+    @at_edge("the velocity", points=2)
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         """The velocity at p of the "e" or "m" geodesic from p to q."""
         return solve(self.flat_chart(kind).jacobian(p), self._step(self._points(p), self._points(q), kind))
 
+    @at_edge("the geodesic")
     def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
         """The point at time t on the "e" or "m" geodesic that leaves p with velocity v."""
         chart = self.flat_chart(kind)
@@ -194,6 +217,7 @@ class Family(ABC):
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         """The time at which `follow` leaves the family, or inf."""
 
+    @at_edge("the transported vector", points=2)
     def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
         """v carried from p to q with its θ ("e") or η ("m") components held fixed."""
         chart = self.flat_chart(kind)
@@ -201,7 +225,7 @@ class Family(ABC):
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         chart = self.flat_chart(kind)
-        return chart.inverse(between(chart(p), chart(q), t))
+        return chart.inverse(between_logs(chart(p), chart(q), t))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         points = self._straight(p, q, t, kind)
@@ -221,6 +245,7 @@ class Family(ABC):
 
     # All three kinds
 
+    @at_edge("the geodesic", points=2)
     def geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike, kind: str = "e") -> Array:
         """The point at time t on the "e", "m" or "fisher-rao" geodesic from p (t = 0) to q (t = 1)."""
         if kind not in KINDS:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 
 from .arrays import Array, floats, show
-from .stable import entropy_gap, exp_gap, ratio_gap, sigmoid, softplus
+from .stable import entropy_gap, exp_gap, ratio_gap, sigmoid, softplus, times
 
 
 class Potential(ABC):
@@ -143,7 +143,8 @@ class XLogX(Potential):
     _formula = r"@\,\log\,@"
 
     def value(self, x: ArrayLike) -> Array:
-        return floats(x) * np.log(floats(x))
+        with np.errstate(divide="ignore"):
+            return times(floats(x), np.log(floats(x)))
 
     def slope(self, x: ArrayLike) -> Array:
         return 1 + np.log(floats(x))

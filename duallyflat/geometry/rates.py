@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array, Mask, all_positive, between, column, diagonal, floats, repeated, total
+from .edge import at_edge
 from .exits import time_to_zero
 from .manifold import Family, checked_count, is_e
-from .stable import entropy_gap, log_ratio, ratio_gap
+from .stable import entropy_gap, log_ratio, ratio_gap, root_change, times
 
 
 class _Rates(Family):
@@ -30,6 +31,10 @@ class PositiveMeasures(_Rates):
         self.size = self.dim = checked_count(n, "weights", 1, 10**7)
         self.requirement = f"{n} weights above 0"
 
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        return not floats(p).all()
+
+    @at_edge("θ")
     def natural(self, p: ArrayLike) -> Array:
         return np.log(self._points(p))
 
@@ -45,24 +50,36 @@ class PositiveMeasures(_Rates):
     def potential(self, p: ArrayLike) -> Array:
         return total(self._points(p))
 
+    @at_edge("ψ*")
     def dual_potential(self, p: ArrayLike) -> Array:
-        return total(self._points(p) * (self.natural(p) - 1))
+        return total(times(self._points(p), self.natural(p) - 1))
 
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         return total(entropy_gap(self._points(p), self._points(q)))
 
+    @at_edge("the metric")
     def metric(self, p: ArrayLike) -> Array:
         return diagonal(1 / self._points(p))
 
     def _natural_jacobian(self, p: ArrayLike) -> Array:
         return self.metric(p)
 
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        return repeated(np.eye(self.dim), self._points(p))
+
+    @at_edge("the leftover", points=3)
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        p, q, r = self._points(p), self._points(q), self._points(r)
+        return total(times(p - q, log_ratio(q, r)))
+
+    @at_edge("the inner product")
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
         return total(floats(u) * (floats(v) / self._points(p)))
 
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         return log_ratio(q, p) if is_e(kind) else q - p
 
+    @at_edge("the velocity", points=2)
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         p = self._points(p)
         return self._step(p, self._points(q), kind) * (p if is_e(kind) else 1)
@@ -72,7 +89,7 @@ class PositiveMeasures(_Rates):
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
         p, q = self._points(p), self._points(q)
-        return 2 * np.sqrt(total(((p - q) / (np.sqrt(p) + np.sqrt(q))) ** 2))
+        return 2 * np.sqrt(total(root_change(np.sqrt(p), np.sqrt(q), p - q) ** 2))
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         return between(np.sqrt(p), np.sqrt(q), t) ** 2

@@ -3,7 +3,11 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+import sympy
+
 from duallyflat.errors import BadInput, unknown
+from duallyflat.keyboard import QUOTES, decimal_points, plain
 
 from .formula import FUNCTIONS
 
@@ -14,7 +18,7 @@ _AS_X_AND_Y = {name: "xy"[axis] for naming in _NAMINGS for axis, name in enumera
 
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ˣʸ", "0123456789+-xy")
 _CHARACTERS = str.maketrans(
-    dict(zip("−–×·⋅∗≤≥‖{}[]₁₂$", "--****<>|()()12 ", strict=True))
+    dict(zip("×·⋅∗≤≥‖{}[]₁₂$", "****<>|()()12 ", strict=True))
     | {"θ": "theta", "ϑ": "theta", "γ": "gamma", "π": "pi", "∞": "inf", "√": "sqrt", "½": "(1/2)"}
 )
 # In order, on lower-case text in which every bracket is round.
@@ -33,7 +37,7 @@ _REWRITES = [
     (r"(?<=[a-z])_(?:(\d)|\((\d+)\))", r"\1\2"),
     (r"\b(np|jnp|numpy|math|torch|(scipy\.)?special)\.", ""),
     (r"(log|ln) ?gamma|gammaln", "lgamma"),
-    (r"arctan", "atan"),
+    (r"arctan(?!h)", "atan"),
     (r"vartheta", "theta"),
     (r"\b(infinity|infty|oo)\b", "inf"),
     (r"\*\*", "^"),
@@ -63,6 +67,17 @@ class Token(NamedTuple):
     """Whether it follows the last one with no space between."""
 
 
+def one_formula(text: str) -> str:
+    """In plain characters. A formula is no list, so a comma between digits is a decimal comma."""
+    text = plain(text).rstrip("; ")
+    if base := re.search(r"(?:log|ln) ?\((?:[^()]|\([^()]*\))*?\b([1-9]\d*),(\d+)\)", text, re.IGNORECASE):
+        raise BadInput(
+            f"{base[1]},{base[2]} may have a decimal comma or give the logarithm a base; "
+            f"write {base[1]}.{base[2]}, or divide by log({base[2]})"
+        )
+    return decimal_points(text)
+
+
 def _plain(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         raise BadInput(f"the formula has {len(text)} characters; shorten it to {MOST_CHARACTERS}")
@@ -72,39 +87,50 @@ def _plain(text: str) -> str:
         raise BadInput("only square roots have a sign; write the others as powers, such as x^(1/3)")
     text = re.sub(r"^\s*\\[(\[](.*)\\[)\]]\s*$", r"\1", text)  # \( ... \)
     text = re.sub("[⁰¹²³⁴-⁹⁺⁻ˣʸ]+", lambda run: f"^({run[0].translate(_LOWERED)})", text)
-    plain = " ".join(text.lower().translate(_CHARACTERS).split())
+    simple = " ".join(plain(text).lower().translate(_CHARACTERS).split())
     for pattern, replacement in _REWRITES:
-        plain = re.sub(pattern, replacement, plain)
-    if odd := re.search(r"[^a-z0-9 _.,+\-*/^()|<>]", plain):
+        simple = re.sub(pattern, replacement, simple)
+    if odd := re.search(r"[^a-z0-9 _.,+\-*/^()|<>]", simple):
         raise _foreign(odd[0])
     for pattern, message in _TRAPS.items():
-        if re.search(pattern, plain):
+        if re.search(pattern, simple):
             raise BadInput(message)
-    return plain.strip()
+    return simple.strip()
 
 
 def _foreign(character: str) -> BadInput:
+    if character in QUOTES:
+        return BadInput(f"the quotation mark {character} cannot appear in a formula; leave it out")
+    if character == ";":
+        return BadInput("a semicolon cannot appear in a formula; give one formula, and its domain separately")
     return BadInput(f"{character!r} cannot appear in a formula; use x, y, numbers, functions and + - * / ^")
 
 
-def _unknown_at(plain: str, place: int) -> BadInput:
+def _unknown_at(simple: str, place: int) -> BadInput:
     """The error for text that starts no token."""
-    word = next((w for w in re.finditer(r"[a-z]\w*", plain) if w.start() <= place < w.end()), None)
+    word = next((w for w in re.finditer(r"[a-z]\w*", simple) if w.start() <= place < w.end()), None)
     if word is None:
-        return _foreign(plain[place])
+        return _foreign(simple[place])
     if word[0] == "gamma":
         return BadInput("the gamma function is known only by its logarithm; write lgamma(x)")
-    if plain[word.end() :].lstrip().startswith("("):
+    # The nearest spelling to a real function, as sinh is to asinh, would be another function.
+    name = re.sub("^arc?", "a", word[0])
+    is_real = isinstance(getattr(sympy, name, None), sympy.FunctionClass) or isinstance(
+        getattr(np, name, None), np.ufunc
+    )
+    if is_real:
+        return BadInput(f"unknown function {word[0]!r}; write it with {' '.join(FUNCTIONS)}")
+    if simple[word.end() :].lstrip().startswith("("):
         return unknown("function", word[0], FUNCTIONS)
     return BadInput(f"unknown name {word[0]!r} in the formula; use x, y, numbers and functions, as in x*e^y")
 
 
 def tokens(text: str) -> list[Token]:
     """Numbers, names and signs, with the variables renamed x and y."""
-    plain, place, found = _plain(text), 0, []
-    while place < len(plain):
-        if not (match := _TOKEN.match(plain, place)):
-            raise _unknown_at(plain, len(plain) - len(plain[place:].lstrip()))
+    simple, place, found = _plain(text), 0, []
+    while place < len(simple):
+        if not (match := _TOKEN.match(simple, place)):
+            raise _unknown_at(simple, len(simple) - len(simple[place:].lstrip()))
         found.append(Token(match[2], not match[1]))
         place = match.end()
     used = {token.text for token in found} & _AS_X_AND_Y.keys()

@@ -16,10 +16,10 @@ _SERIES = [1 / factorial(k) for k in range(9, 1, -1)]
 def log_ratio(a: Array, b: Array, difference: Array | None = None) -> Array:
     """log(a/b). Pass `difference` when a - b is known better than a and b are."""
     difference = a - b if difference is None else difference
-    with np.errstate(over="ignore"):
-        size = np.log1p(np.abs(difference) / np.minimum(a, b))
-    if np.isinf(size).any():
-        size = np.where(np.isinf(size), np.abs(np.log(a) - np.log(b)), size)
+    with np.errstate(over="ignore", divide="ignore"):
+        size = np.log1p(np.abs(difference) / (np.minimum(a, b) + 0.0))  # -0.0 is 0 too
+        if np.isinf(size).any():
+            size = np.where(np.isinf(size), np.abs(np.log(a) - np.log(b)), size)
     return np.copysign(size, difference)
 
 
@@ -45,7 +45,13 @@ def ratio_gap(a: Array, b: Array) -> Array:
 
 
 def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
-    """a log(a/b) - a + b, the Bregman gap of x log x."""
+    """a log(a/b) - a + b, the Bregman gap of x log x. It is b where a is 0, and else inf where b is."""
+    if not (np.all(a) and np.all(b)):
+        edge = (a == 0) | (b == 0)
+        inside = entropy_gap(*(np.where(edge, 1, x) for x in (a, b)), difference)
+        return np.where(np.minimum(a, b) == 0, np.where(a == 0, b, np.inf), np.where(edge, np.nan, inside))[
+            ()
+        ]
     difference = a - b if difference is None else difference
     logarithm = log_ratio(a, b, difference)
     gap = np.asarray(a * logarithm - difference)
@@ -53,6 +59,16 @@ def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
     if small.size:
         gap.put(small, np.broadcast_to(a, gap.shape).take(small) * _exp_series(-np.take(logarithm, small)))
     return gap[()]
+
+
+def root_change(root_a: Array, root_b: Array, difference: Array) -> Array:
+    """√a - √b, from the roots and a - b."""
+    return difference / np.maximum(root_a + root_b, 1e-300)
+
+
+def times(weight: Array, logarithm: Array) -> Array:
+    """Their product, with 0 log 0 = 0."""
+    return weight * np.where(weight == 0, 0, logarithm)
 
 
 def gauss_legendre(count: int) -> tuple[Array, Array]:

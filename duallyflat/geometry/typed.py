@@ -33,10 +33,12 @@ class TypedFamily(PotentialFamily):
         from .formula import Formula
         from .grammar import syntax_tree
         from .holes import Filled
+        from .spelling import one_formula
         from .symbolic import Symbolic
 
         self._function: Symbolic | Sampled
         if isinstance(source, str):
+            source = one_formula(source)
             self._tree = syntax_tree(source)
             formula = Formula(self._tree)
             self.name, self.dim = " ".join(source.split()), dim or formula.dim

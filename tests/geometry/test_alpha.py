@@ -60,7 +60,7 @@ def test_alpha_can_be_an_array():
     ("points", "weights", "alpha", "message"),
     [
         ([P, (0.5, 0.5)], (1, 1), 0, "differ in length"),
-        ([P, (0.5, 0.5, 0)], (1, 1), 0, "above 0"),
+        ([P, (0.6, 0.5, -0.1)], (1, 1), 0, "0 or more"),
         ([P, Q], (1, 1, 1), 0, "do not match"),
         ([P, Q], (1, -1), 0, "negative"),
         ([P, Q], (1, 1), np.nan, "not a number"),

@@ -60,7 +60,7 @@ REFUSALS = {
     "write lgamma": ["log(gamma(x))"],
     "raw string": ["\frac{x^2}{2}", "e^\theta"],
     r"abs\(": ["|2|x| - 1|"],
-    "cannot appear": ["f(y, x) = x^2 + 2y^2", "x!", "2ᵗ", "lambda x: x**2", "0,5x^2", "x^2 + inf"],
+    "cannot appear": ["f(y, x) = x^2 + 2y^2", "x!", "2ᵗ", "lambda x: x**2", "x, 5x^2", "x^2 + inf"],
     "cannot read": ["x 2", "|x", "x)", "()", "x//2", r"\frac{x}", "$$", "1.2.3x"],
     "too deeply": ["(" * 199 + "x" + ")" * 199],
 }

@@ -16,8 +16,21 @@ from duallyflat.geometry import Array, Family
 from duallyflat.geometry.arrays import Mask
 
 _FARTHEST = 1e4  # rays in θ stop here, in units of the anchor's size
-_JOINED = (("p", "q"), ("corner_p", "corner_q"), ("off_line", "line_a"), ("line_a", "line_b"))
+# The geodesics that the topics draw between default points.
+_JOINED = (
+    ("p", "q", "m"),
+    ("corner_p", "corner_q", "m"),
+    ("off_line", "line_a", "m"),
+    ("line_a", "line_b", "m"),
+    ("p", "q", "fisher-rao"),
+    ("trip_p", "trip_q", "fisher-rao"),
+)
 _TURN = np.linspace(0, 2 * np.pi, 49)
+
+
+def _round_values(centre: float, half: float) -> Array:
+    step = round_step(half / 4)
+    return step * np.arange(np.ceil((centre - half) / step), np.floor((centre + half) / step) + 1)
 
 
 class GeneralAtlas(Atlas):
@@ -95,9 +108,12 @@ class GeneralAtlas(Atlas):
         moves = np.array(list(offsets.values()))
         for _ in range(30):
             places = 1 - np.floor(np.log10(np.abs(moves).max(axis=0) / 2)).astype(int)
-            rounded = (tuple(map(round, each.tolist(), places.tolist())) for each in anchor + moves)
-            points = dict(zip(offsets, rounded, strict=True))
-            if all(self._joined(points[start], points[end]) for start, end in _JOINED):
+            for digits in places + np.arange(8)[:, None]:  # more only if two points would coincide
+                rounded = (tuple(map(round, each.tolist(), digits.tolist())) for each in anchor + moves)
+                points = dict(zip(offsets, rounded, strict=True))
+                if all(points[start] != points[end] for start, end, _ in _JOINED):
+                    break
+            if all(self._joined(points[start], points[end], kind) for start, end, kind in _JOINED):
                 break
             moves *= 0.7
         return points
@@ -123,10 +139,10 @@ class GeneralAtlas(Atlas):
         best = share.round(3).argmax()
         return np.array(sorted([starts[best], ends[best]], key=tuple))
 
-    def _joined(self, p: tuple[float, ...], q: tuple[float, ...]) -> bool:
-        """Whether two points are moderately far apart, with an m-geodesic that stays in the domain."""
+    def _joined(self, p: tuple[float, ...], q: tuple[float, ...], kind: str) -> bool:
+        """Whether two points are moderately far apart, with a geodesic that stays in the domain."""
         try:
-            self.family.path(p, q, "m")
+            self.family.path(p, q, kind)
         except BadInput:
             return False
         return bool(self.family.kl(p, q) + self.family.kl(q, p) < 6)
@@ -153,11 +169,12 @@ class GeneralAtlas(Atlas):
             # Each axis first, so that one near wall does not shrink the grid along it too.
             share = min(1, *(0.7 * self.family.reach(point, side * reach, "e") for side in sides))
             reach = np.where(sides.any(axis=0), share * reach, reach)
-        steps = [round_step(half / 4) for half in reach]
-        xs, ys = (
-            step * np.arange(np.ceil((at - half) / step), np.floor((at + half) / step) + 1)
-            for at, half, step in zip(point, reach, steps, strict=True)
-        )
+        for halves in reach * 0.8 ** np.arange(60)[:, None]:
+            xs, ys = map(_round_values, point, halves)
+            # A norm's metric may be infinite on an axis or at the origin, which round values would hit.
+            nodes = xy(xs[:, None], ys)
+            if self.family.contains(nodes).all() and np.isfinite(self.family.metric(nodes)).all():
+                break
         self.family.require_convex(
             xy(np.linspace(xs[0], xs[-1], 60)[:, None], np.linspace(ys[0], ys[-1], 60))
         )

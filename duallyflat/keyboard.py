@@ -1,0 +1,33 @@
+"""Numbers and formulas as word processors and other keyboards write them, reduced to plain characters."""
+
+import re
+
+from duallyflat.errors import BadInput
+
+QUOTES = "\"'`´‘’‚“”„«»‹›"
+_PLAIN = str.maketrans(
+    dict.fromkeys("−‐‑‒–—―﹣", "-")
+    | dict.fromkeys("⁄∕÷", "/")
+    | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000", " ")
+    | dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\u2061\ufeff", "")  # these cannot be seen
+    | {"ˆ": "^", "、": ",", "٫": "."}
+    | {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
+)
+
+
+def plain(text: str) -> str:
+    """With ordinary signs and spaces, and without the quotation marks of any kind that enclose it."""
+    text = text.translate(_PLAIN)
+    quoted = re.fullmatch(rf"\s*[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]\s*", text)
+    return quoted[1] if quoted else text
+
+
+def decimal_points(text: str) -> str:
+    """Text in which a comma cannot separate items, with its decimal commas as points."""
+    if doubtful := re.search(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d,.])", text):
+        whole, rest = doubtful.groups()
+        raise BadInput(
+            f"{doubtful[0]} may have a decimal comma or a thousands separator; "
+            f"write {whole}.{rest} or {whole}{rest}"
+        )
+    return re.sub(r"(?<![\d.,])(\d+)(?:,|\{,\})(\d+)(?![\d,.])", r"\1.\2", text)
