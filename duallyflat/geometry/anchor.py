@@ -10,7 +10,8 @@ from .arrays import Array, Mask, column, floats
 from .exits import first_exit
 from .newton import inverse_times
 
-_STEEPEST, _LONGEST = 12, 15
+# A graph of one variable soon looks straight. The charts of two do not show a tilt, and stand far more.
+_DULL = {1: 12, 2: 1000}
 _PLAIN = [0, 1, -1, 0.5, -0.5, 2, -2, 0.25, -0.25]
 _SPREAD = [
     sign * digit * 10.0**power
@@ -56,7 +57,7 @@ def lively(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Ar
 
     with np.errstate(all="ignore"):
         slope, steps = shape(point)
-        if slope < _STEEPEST and steps.max() < _LONGEST:
+        if max(slope.item(), steps.max()) < _DULL[len(point)]:
             return point
         simplex = point + np.vstack([0 * point, np.eye(len(point))]) / 2
         options = {"initial_simplex": simplex, "xatol": 1e-3, "maxfev": 400}

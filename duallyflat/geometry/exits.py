@@ -10,8 +10,9 @@ from .arrays import Array, Mask, floats
 
 
 def time_to_zero(values: ArrayLike, rates: ArrayLike) -> float:
-    """When the first of some positive values, changing at constant rates, reaches 0."""
-    decay = float(np.max(-floats(rates) / floats(values)))
+    """When the first of some values of 0 or more, changing at constant rates, reaches 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        decay = float(np.max(np.where(floats(rates) == 0, 0, -floats(rates) / floats(values))))
     return 1 / decay if decay > 0 else inf
 
 

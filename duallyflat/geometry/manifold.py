@@ -1,7 +1,6 @@
 """The general dually flat manifold, from which every family inherits."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -124,10 +123,11 @@ class Family(ABC):
             return partial(at_edge(what)(lambda family, p: function(p)), self)
 
         return {
-            name: replace(
-                chart,
-                jacobian=checked("the Jacobian", chart.jacobian),
-                metric=checked("the metric", chart.metric),
+            name: Chart(
+                checked("this chart", chart.coordinates),
+                chart.inverse,
+                checked("the Jacobian", chart.jacobian),
+                checked("the metric", chart.metric),
             )
             for name, chart in self._charts().items()
         }

@@ -48,7 +48,7 @@ def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
     """a log(a/b) - a + b, the Bregman gap of x log x. It is b where a is 0, and else inf where b is."""
     if not (np.all(a) and np.all(b)):
         edge = (a == 0) | (b == 0)
-        inside = entropy_gap(*(np.where(edge, 1, x) for x in (a, b)), difference)
+        inside = entropy_gap(np.where(edge, 1, a), np.where(edge, 1, b), difference)
         return np.where(np.minimum(a, b) == 0, np.where(a == 0, b, np.inf), np.where(edge, np.nan, inside))[
             ()
         ]
