@@ -5,6 +5,7 @@ import pytest
 
 from duallyflat.diagrams.topics.chart_bending import ChartBending
 from duallyflat.diagrams.topics.dual_charts import DualCharts
+from duallyflat.diagrams.topics.legendre_intercept import LegendreIntercept
 from duallyflat.diagrams.topics.projection import Projection
 from duallyflat.diagrams.topics.tangent_gap import TangentGap
 from duallyflat.diagrams.topics.three_geodesics import ThreeGeodesics
@@ -32,6 +33,12 @@ def test_the_gap_is_plain_to_see(potential):
 def test_familiar_points_are_kept(potential, points):
     topic = TangentGap(potential)
     assert (topic.base, topic.probe) == points
+
+
+def test_captions_name_only_what_is_drawn():
+    assert "level line" in TangentGap("quartic", base=0).caption()
+    assert "bar" not in LegendreIntercept("exp", theta=1).caption()
+    assert "bar" in LegendreIntercept("exp", theta=0).caption()
 
 
 def test_a_default_keeps_clear_of_a_given_point():

@@ -208,6 +208,12 @@ class LegendreIntercept(Topic):
         )
 
     def caption(self) -> str:
+        if abs(float(self.psi.dual_at(self.theta))) < 1e-12 * np.abs(self._scales["dual"]).max():
+            return (
+                r"In the first panel, the tangent (thin) to $\psi$ (solid) at $\theta$ has slope $\eta$ "
+                r"and passes through the origin. So in the second, the dual $\psi^*$ (dashed) is zero "
+                r"at $\eta$, where its own tangent has slope $\theta$."
+            )
         return (
             r"In the first panel, the tangent (thin) to $\psi$ (solid) at $\theta$ has slope $\eta$, "
             r"and the bar marks its intercept, $-\psi^*(\eta)$. In the second, the bar marks the height "

@@ -266,10 +266,14 @@ class TangentGap(Topic):
             if self.probe != self.base
             else r"The probe $\theta$ is at the base, so the divergence is zero."
         )
+        dotted = (
+            r"the parabola with the same curvature $\psi''(\theta_0)$ at the base (dotted)."
+            if self.has_parabola
+            else r"a level line (dotted) in place of a parabola, since $\psi''(\theta_0) = 0$."
+        )
         return (
             rf"The first panel shows $\psi$ and its tangent (thin) at the base $\theta_0$ (circle). {bars} "
-            rf"The second panel shows ${GAP}$ as the probe moves (solid), "
-            r"and the parabola with the same curvature $\psi''(\theta_0)$ at the base (dotted)."
+            rf"The second panel shows ${GAP}$ as the probe moves (solid), and {dotted}"
         )
 
 
