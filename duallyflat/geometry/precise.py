@@ -6,7 +6,7 @@ from typing import Any
 import mpmath  # type: ignore[import-untyped]
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, floats
 
 DIGITS = 200
 _mp = mpmath.mp.clone()  # the user's own mpmath settings are left alone
@@ -25,10 +25,19 @@ PRECISE = {name: getattr(_mp, name) for name in (*_PLAIN, "loggamma", "polygamma
 
 def one_by_one(function: Callable[..., list[Any]], count: int, points: Array) -> Array:
     """The function's `count` values at points (n, dim), as floats. They are NaN where it is not real."""
-    values = np.full((len(points), count), np.nan)
-    for row, point in zip(values, points.tolist(), strict=True):
+
+    def nudged(point: list[float], times: int) -> Array:
         try:
-            row[:] = [float(v) for v in function(*(x + h for x, h in zip(point, _NUDGE, strict=False)))]
+            return floats(
+                [float(v) for v in function(*(x + times * h for x, h in zip(point, _NUDGE, strict=False)))]
+            )
         except (TypeError, ValueError, ArithmeticError):
-            continue
-    return np.where(np.abs(values) < 1e-27, 0, values)  # all that is left of the nudge
+            return np.full(count, np.nan)
+
+    values = np.empty((len(points), count))
+    for row, point in zip(values, points.tolist(), strict=True):
+        row[:] = nudged(point, 1)
+        if (tiny := (row != 0) & (np.abs(row) < 1e-20)).any():
+            # What grows with the nudge is only the nudge.
+            row[tiny & (np.abs(nudged(point, 2)) > 1.9 * np.abs(row))] = 0
+    return values

@@ -94,3 +94,9 @@ def test_cancellation_far_out_is_not_concavity(text, limits):
     psi, xs = potential(text), np.linspace(*limits, 401)
     psi.require_convex(xs)
     assert (psi.curvature(xs) > -1e-12).all()
+
+
+def test_a_tiny_value_is_not_taken_for_zero():
+    assert_allclose(potential("log((exp(3x)-exp(x))/x)").curvature(-100), 1e-4, 1e-12)
+    assert potential("log((exp(3x)-exp(x))/x)").domain[0] < -700
+    assert_allclose(potential("1e-40 log(sinh(x)/x)").curvature(0), 1e-40 / 3, 1e-12)
