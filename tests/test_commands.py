@@ -89,7 +89,7 @@ def test_rounded_probabilities_are_accepted():
         ("tangent-gap -s potential=exp -s probe=1000", ["probe:", "limit"]),
         ("tangent-gap -s potential=sofplus", ["potential:", "softplus"]),
         ("tangent-gap -s prob=1", ["'prob'", "'probe'"]),
-        ("tangent-gap -s base=0,5", ["base:", "one number"]),
+        ("tangent-gap -s base=1,500", ["base", "1.500 or 1500"]),
         ("legendre-intercept -s potential=xlogx -s theta=0", ["theta:", "domain"]),
         ("tangent-gap -s potential=x^3-x^4/20+x^2", ["not convex at"]),
         ("legendre-intercept -s potential=sin(x)", ["potential:", "not convex at"]),
