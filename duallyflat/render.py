@@ -130,16 +130,17 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 @click.option("--voice", help="Narrate with this Piper voice, such as en_US-ljspeech-medium.")
 @click.option("--recordings", metavar="FOLDER", help="Narrate with your own files, such as TOPIC-1.wav.")
 @click.option("--script", metavar="FILE", help="Your own captions and speech; see `duallyflat script`.")
+@_flag("--force", "Take nothing from the cache.")
 @_jobs
 @_output("An .mp4, .mov, .webm, .gif, .png, .srt or .vtt file.  [default: TOPIC.mp4]")
-def video(topic: str, output: Path | None, jobs: int | None, **options: object) -> None:
+def video(topic: str, output: Path | None, jobs: int | None, force: bool, **options: object) -> None:
     """Render a scene as a video, a still or a contact sheet.
 
     TOPIC is a topic, or file.py:SceneClass for any Manim scene.
     """
     from duallyflat.pipeline import single
 
-    _wrote(*single.make(topic, "scene", output, FORMATS["scene"], options, jobs))
+    _wrote(*single.make(topic, "scene", output, FORMATS["scene"], options, jobs, force=force))
 
 
 @main.command()
@@ -268,7 +269,7 @@ def build_assets(
     def build_once(wanted: manifest.Manifest) -> Plan:
         nonlocal request
         plan = make_plan(wanted, request)
-        if plan.having("stale") or (prune and plan.record) or plan.parts or part:
+        if plan.having("stale") or (prune and plan.record) or plan.parts or part or plan.unclaimed():
             from duallyflat.pipeline import build, progress
 
             build.check_stale(plan)

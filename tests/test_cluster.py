@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from duallyflat.pipeline import manifest, parcels
-from duallyflat.pipeline.fingerprints import PACKAGE
+from duallyflat.pipeline.scope import PACKAGE
 
 from .painted import run
 from .projects import PLOT, build, contents, having, wait_for, write

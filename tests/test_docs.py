@@ -13,7 +13,7 @@ import pytest
 from pypdf import PdfReader
 
 from duallyflat.pipeline import manifest
-from duallyflat.pipeline.fingerprints import PACKAGE
+from duallyflat.pipeline.scope import PACKAGE
 
 from .painted import run
 from .projects import build, edit, having, write

@@ -88,7 +88,8 @@ def test_a_second_build_waits_for_the_first():
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as second:
             assert "waiting for another build" in second.stderr.readline()
             Path("go").touch()
-            assert second.communicate(timeout=60)[0] == "2 up to date\n"
+            # It plans anew after the wait: gap.csv is done, and `slow` had found no file "go".
+            assert second.communicate(timeout=60)[0] == "1 built, 1 up to date\n"
         assert first.communicate(timeout=60)[0] == "2 built\n"
 
 
@@ -222,7 +223,7 @@ def test_a_check_with_no_manifest_says_so_unless_the_gallery_is_there():
     ("old", "new", "word"),
     [
         ('"outputs"', "<<<<<<< HEAD", "merge"),
-        ('"version": 1', '"version": 2', "newer"),
+        ('"version": 2', '"version": 3', "newer"),
         ('"gap.csv"', '"../mine"', "damaged"),
     ],
 )
@@ -236,3 +237,100 @@ def test_a_record_that_cannot_be_trusted_is_refused(old, new, word):
     assert word in result.stderr
     build("--force", "--prune")
     assert (contents(), Path("mine").read_text()) == (before, "mine")
+
+
+@pytest.mark.parametrize("options", [[], ["--force"]])
+def test_an_edited_output_is_set_aside_before_it_is_rebuilt(options):
+    write({"duallyflat.toml": TABLE})
+    build()
+    ours = contents()["gap.csv"]
+    for number in (1, 2):
+        write({"assets/gap.csv": f"edit {number}"})
+        result = run("build", "--json", *options)
+        assert f"assets/gap.csv.{number}.bak" in result.stderr
+        assert json.loads(result.stdout)["kept"] == [f"assets/gap.csv.{number}.bak"]
+    build("--force", "--prune")
+    kept = {name: content for name, content in contents().items() if name != "duallyflat.record"}
+    assert kept == {"gap.csv": ours, "gap.csv.1.bak": b"edit 1", "gap.csv.2.bak": b"edit 2"}
+
+
+def test_a_command_sets_aside_what_it_did_not_write():
+    write({"talk.srt": "my subtitles", "paper.tex": "my paper", "empty.tex": ""})
+    result = run(
+        "video",
+        "tangent-gap",
+        "--size",
+        "32x18",
+        "--fps",
+        "1",
+        "--beats",
+        "1",
+        "--subtitles",
+        "-o",
+        "talk.mp4",
+    )
+    assert "talk.srt.1.bak" in result.stderr
+    for topic in ("hessian", "pythagoras"):
+        for target in ("paper.tex", "empty.tex"):
+            assert run("figure", topic, "-o", target).exit_code == 0
+    kept = {path.name: path.read_text() for path in Path().glob("*.bak")}
+    assert kept == {"talk.srt.1.bak": "my subtitles", "paper.tex.1.bak": "my paper"}
+
+
+@pytest.mark.parametrize(
+    ("inputs", "command", "code"),
+    [
+        ("['photo.svg']", ["build", "--force"], 2),
+        ("['*.svg']", ["build", "--force"], 2),
+        ("[]", ["build", "--force"], 1),
+        ("[]", ["figure", "plots.py:framed", "-o", "photo.svg"], 2),
+        ("[]", ["figure", "plots.py:framed", "-o", "link.svg"], 2),
+    ],
+)
+def test_an_output_is_never_its_own_input(inputs, command, code):
+    manifest = (
+        f"output = '.'\nassets.photo = {{ figure = 'plots.py:framed', formats = 'svg', inputs = {inputs} }}"
+    )
+    source = "import drawing\ndef framed(): return drawing.plot(len(open('photo.svg').read()))"
+    write({"duallyflat.toml": manifest, "drawing.py": PLOT, "plots.py": source, "photo.svg": "mine"})
+    Path("link.svg").symlink_to("photo.svg")
+    result = run(*command)
+    assert (result.exit_code, Path("photo.svg").read_text()) == (code, "mine")
+    assert "one of its own inputs" in result.output
+
+
+def test_manifests_that_share_a_folder_prune_only_their_own_files():
+    def manifest(*names):
+        return "output = '../assets'\n" + "".join(
+            TABLE.replace("assets.gap", f"assets.{name}") for name in names
+        )
+
+    write({"paper/duallyflat.toml": manifest("a", "both"), "slides/duallyflat.toml": manifest("b", "both")})
+    build("paper")
+    assert "unused" not in run("build", "slides", "--prune", "--force", "--only", "b").stdout
+    build("slides", "--prune")
+    write({"paper/duallyflat.toml": manifest("a")})
+    build("paper", "--prune")
+    assert set(contents()) == {"a.csv", "b.csv", "both.csv", "duallyflat.record"}
+    write({"slides/duallyflat.toml": manifest("b")})
+    shutil.rmtree("paper")  # it may only be mislaid
+    assert "takes --force" in run("build", "slides", "--prune").stdout
+    assert set(contents()) == {"a.csv", "b.csv", "duallyflat.record"}
+
+
+def test_a_record_of_format_1_opens_whole():
+    shutil.copytree(Path(__file__).parent / "data/release-1", ".", dirs_exist_ok=True)
+    stored = json.loads(Path("assets/duallyflat.record").read_text())
+    entries = record.load(Path("assets"), force=False)
+    assert (stored["version"], len(entries)) == (1, 4)
+    for name, entry in entries.items():
+        files = {lookup.path: answer for lookup, answer in entry.fingerprint.lookups.items()}
+        expected = stored["outputs"][name]
+        assert (entry.digest, entry.fingerprint.recipe, files) == tuple(
+            map(expected.get, ("digest", "recipe", "files"))
+        )
+
+    edit("duallyflat.toml", "old =", "# old =")
+    assert set(having("built", build("--prune"))) == {"gap.tex", "line.tex"}
+    assert set(contents()) == {"gap.tex", "line.tex", "other.tex", "duallyflat.record"}
+    assert json.loads(Path("assets/duallyflat.record").read_text())["version"] == 2

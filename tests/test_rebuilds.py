@@ -12,7 +12,7 @@ import matplotlib
 import pytest
 
 from duallyflat.pipeline import record
-from duallyflat.pipeline.fingerprints import PACKAGE
+from duallyflat.pipeline.scope import PACKAGE
 
 from .painted import run
 from .projects import PLOT, build, contents, edit, having, stale, write
@@ -69,7 +69,7 @@ def test_a_clone_is_up_to_date_and_the_build_left_no_litter(project, built):
         "assets"
     }
     text = Path("assets/duallyflat.record").read_text()
-    assert json.loads(text)["version"] == 1
+    assert json.loads(text)["version"] == 2
     assert not any(str(path) in text for path in (built, PACKAGE, sys.prefix))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from duallyflat.pipeline.fingerprints import PACKAGE
+from duallyflat.pipeline.scope import PACKAGE
 
 from .painted import run
 from .projects import PLOT, edit, stale, wait_for, write

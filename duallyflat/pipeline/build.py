@@ -10,17 +10,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from duallyflat.errors import BadInput
 from duallyflat.pipeline import record
 from duallyflat.pipeline.checks import check_all, missing_extra
 from duallyflat.pipeline.composer import Composer
+from duallyflat.pipeline.digests import digest
 from duallyflat.pipeline.files import DRAFTS, atomically
-from duallyflat.pipeline.fingerprints import digest
+from duallyflat.pipeline.fingerprints import Present
 from duallyflat.pipeline.manifest import Manifest
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.plan import NOT_OURS, Item, Plan, Request, make_plan
 from duallyflat.pipeline.progress import Progress
 from duallyflat.pipeline.runner import Made
 from duallyflat.pipeline.summary import summarised
+from duallyflat.pipeline.targets import back_up, backed_up, without_target
 from duallyflat.pipeline.user_code import uses_before
 
 if TYPE_CHECKING:
@@ -44,17 +47,58 @@ def build(manifest: Manifest, request: Request, progress: Progress) -> Plan:
         if plan.having("stale"):  # the summary is still some time away
             for error in {item.error for item in plan.having("failed")} - {NOT_OURS}:
                 progress.say(f"some files will not be built: {error}")
-        if request.shard or plan.parts:
+        unclaimed = plan.unclaimed()
+        for name in unclaimed:
+            plan.record[name] = plan.record[name]._replace(
+                manifests=(plan.manifest, *plan.other_manifests(name))
+            )
+        if request.shard or plan.parts or unclaimed:
             _save(plan, plan.record, request)
         for name in plan.superseded:
             # When the shards' folders are copied together, it could land on the new one.
-            (plan.folder / name).unlink()
+            _back_up(plan, progress, name)
+            (plan.folder / name).unlink(missing_ok=True)
             plan.pruned.append(name)
-        if plan.having("stale"):
+        rounds: list[list[Item]] = []
+        while (stale := plan.having("stale")) and _names(stale) not in map(_names, rounds):
+            rounds.append(stale)
             _render(plan, request, progress)
+            _mark_readers_stale(plan, [item for item in stale if item.status == "built"])
         if request.prune:
             _prune(plan, {output.name for output in manifest.outputs}, request)
     return plan
+
+
+def _names(items: list[Item]) -> list[str]:
+    return [item.output.name for item in items]
+
+
+def _mark_readers_stale(plan: Plan, built: list[Item]) -> None:
+    """One asset's code may read another's output, or search the folder that it has just appeared in."""
+    folder, plan.present = plan.folder.resolve(), Present()
+    new = {str(folder / name) for name in _names(built)}
+    for item in plan.items if new else ():
+        entry, home = plan.record.get(item.output.name), item.output.folder
+        if item.status == "failed":
+            seen = item.uses.lookups if item.uses else {}
+        else:
+            assert entry
+            seen = {lookup.within(home): answer for lookup, answer in entry.fingerprint.lookups.items()}
+        reasons = [
+            f"{lookup.relative_to(home)} was built"
+            for lookup, answer in seen.items()
+            if (folder.is_relative_to(lookup.path) if lookup.kind == "listings" else lookup.path in new)
+            and lookup.answer() != answer
+        ]
+        if reasons:
+            item.status, item.error, item.reasons = "stale", None, reasons
+
+
+def _back_up(plan: Plan, progress: Progress, name: str, *harmless: str) -> None:
+    recorded = [plan.record[name].digest] if name in plan.record else []
+    if backup := back_up(plan.folder / name, *recorded, *harmless):
+        plan.backups.append(backup)
+        progress.say(backed_up(backup))
 
 
 def _save(plan: Plan, entries: record.Record, request: Request) -> None:
@@ -79,7 +123,7 @@ def _cluster(folder: Path, request: Request, progress: Progress, outputs: list[O
     from duallyflat.pipeline.cluster import Cluster
 
     assert request.scheduler
-    return Cluster(outputs, request.processes, progress, request.scheduler, folder)
+    return Cluster(outputs, request.processes, progress, request.scheduler, folder, force=request.force)
 
 
 @contextmanager
@@ -134,13 +178,21 @@ def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, r
         with ExitStack() as renames:
             for item, made in finished:
                 name = item.output.name
+                try:
+                    uses = without_target(made.uses, plan.folder / name)
+                except BadInput as error:
+                    item.fail(str(error))
+                    continue
                 if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not request.force):
                     item.fail(NOT_OURS)
                     continue
                 shutil.copyfile(made.file, renames.enter_context(atomically(plan.folder / name)))
+                manifests = (plan.manifest, *plan.other_manifests(name))
                 entries[name] = record.Entry(
-                    digest(made.file), plan.present.fingerprint(item.output, made.uses)
+                    digest(made.file), plan.present.fingerprint(item.output, uses), manifests
                 )
+            for name, entry in entries.items():
+                _back_up(plan, progress, name, entry.digest)
             if entries:
                 _save(plan, plan.record | entries, request)
                 plan.record |= entries
@@ -156,15 +208,19 @@ def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, r
 
 
 def _prune(plan: Plan, named: set[str], request: Request) -> None:
-    """A file that was edited since we wrote it is the user's work, so it takes `force`."""
+    """A file that was edited since we wrote it, or that another manifest built, takes `force`."""
     for name in list(plan.orphans):
-        path = plan.folder / name
-        if not path.is_dir() and (request.force or digest(path) == plan.record[name].digest):
+        path, (recorded, _, manifests) = plan.folder / name, plan.record[name]
+        is_ours = (plan.manifest in manifests or not manifests) and digest(path) == recorded
+        if not path.is_dir() and (request.force or is_ours):
             path.unlink()
             plan.orphans.remove(name)
             plan.pruned.append(name)
     kept = {
         name: entry for name, entry in plan.record.items() if name in named or (plan.folder / name).exists()
     }
+    for name in kept.keys() - named:
+        if others := plan.other_manifests(name):  # it is left for the last of them to prune
+            kept[name] = kept[name]._replace(manifests=tuple(sorted(others)))
     if kept != plan.record:
         _save(plan, kept, request)

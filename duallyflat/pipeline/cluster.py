@@ -29,11 +29,18 @@ _PATIENCE = 3  # seconds, for the scheduler to answer
 
 class Cluster:
     def __init__(
-        self, outputs: Sequence[Output], processes: int | None, progress: Progress, address: str, folder: Path
+        self,
+        outputs: Sequence[Output],
+        processes: int | None,
+        progress: Progress,
+        address: str,
+        folder: Path,
+        *,
+        force: bool,
     ) -> None:
         self._queue = deque(sorted(outputs, key=lambda output: -output.weight))
         self._processes, self._progress, self._address = processes, progress, address
-        self._sender = Sender(folder)
+        self._sender = Sender(folder, force=force)
         self._running: dict[Any, Output] = {}
 
     def __enter__(self) -> Self:

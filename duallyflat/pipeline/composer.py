@@ -10,8 +10,9 @@ from operator import or_
 from pathlib import Path
 from typing import Protocol, Self
 
-from duallyflat.pipeline import cache
-from duallyflat.pipeline.fingerprints import Fingerprint, Present, Uses, digest, recipe_digest
+from duallyflat.pipeline import cache, record
+from duallyflat.pipeline.digests import digest
+from duallyflat.pipeline.fingerprints import Fingerprint, Present, Uses, recipe_digest
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.progress import Progress
 from duallyflat.pipeline.runner import Made, Runner
@@ -25,7 +26,10 @@ class Executor(Protocol):
 
 
 class Composer:
-    """Used as a Runner is. `executor` makes what has no parts; wholes are assembled on this machine."""
+    """Used as a Runner is. `executor` makes what has no parts; wholes are assembled on this machine.
+
+    With `force` nothing comes from the cache, and with `rerun` nothing that the user's code made.
+    """
 
     def __init__(
         self,
@@ -35,9 +39,10 @@ class Composer:
         executor: Callable[[list[Output]], AbstractContextManager[Executor]] | None = None,
         *,
         force: bool = False,
+        rerun: bool = False,
         present: Present | None = None,
     ) -> None:
-        self._outputs, self._progress, self._force = outputs, progress, force
+        self._outputs, self._progress, self._force, self._rerun = outputs, progress, force, rerun
         self._processes, self._executor = processes, executor or self._local
         self._parts = {part.name: part for output in outputs for part in output.parts.values()}
         self._made: dict[str, Made | Exception] = {}
@@ -58,7 +63,7 @@ class Composer:
     def results(self) -> Results:
         if self._parts:
             self._present.remember(self._parts.values())
-        missing = [part for part in self._parts.values() if self._force or not self._fetch(part)]
+        missing = [part for part in self._parts.values() if not self._fetch(part)]
         if first := [output for output in self._outputs if not output.parts] + missing:
             for finished in self._open.enter_context(self._executor(first)).results():
                 yield [each for each in finished if not self._keep(*each)]
@@ -69,19 +74,19 @@ class Composer:
                 yield [(wholes[each.name], self._with_parts(each, result)) for each, result in finished]
 
     def _local(self, outputs: list[Output]) -> Runner:
-        return Runner(outputs, self._processes, self._progress, self._scratch)
+        return Runner(outputs, self._processes, self._progress, self._scratch, force=self._force)
 
     def _fetch(self, part: Output) -> bool:
         """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""
         note, file = self._scratch / "note", self._scratch / part.name
-        if not cache.fetch(_note_name(part), note):
+        if self._force or (self._rerun and part.source.file) or not cache.fetch(_note_name(part), note):
             return False
-        content, packages, *stored = json.loads(note.read_bytes())
-        then = Fingerprint(*stored)
-        if self._present.changes(part, then) or not cache.fetch(content, file):
+        stored = json.loads(note.read_bytes())
+        then = Fingerprint(stored["recipe"], record.lookups_from(stored), stored["code"], stored["libraries"])
+        if self._present.changes(part, then) or not cache.fetch(stored["digest"], file):
             return False
-        files = {str(part.folder / name): found for name, found in then.files.items()}
-        self._made[part.name] = Made(file, Uses(files, set(then.code), set(packages)))
+        lookups = {lookup.within(part.folder): answer for lookup, answer in then.lookups.items()}
+        self._made[part.name] = Made(file, Uses(lookups, set(then.code), set(stored["packages"])))
         return True
 
     def _keep(self, output: Output, result: Made | Exception) -> bool:
@@ -91,11 +96,10 @@ class Composer:
         self._made[output.name] = result
         if isinstance(result, Made):
             note, content = self._scratch / "note", digest(result.file)
-            note.write_text(
-                json.dumps(
-                    [content, sorted(result.uses.packages), *self._present.fingerprint(output, result.uses)]
-                )
-            )
+            recipe, lookups, code, libraries = self._present.fingerprint(output, result.uses)
+            stored = {"digest": content, "recipe": recipe, "code": code, "libraries": libraries}
+            packages = {"packages": sorted(result.uses.packages)}
+            note.write_text(json.dumps(stored | packages | record.lookups_as_data(lookups)))
             cache.keep(content, result.file)
             cache.keep(_note_name(output), note)
             if output.format == "mp4":
@@ -125,4 +129,4 @@ class Composer:
 
 
 def _note_name(part: Output) -> str:
-    return f"{recipe_digest(part)}.{part.format}.json"
+    return f"{recipe_digest(part)}.{part.format}.{record.VERSION}.json"

@@ -1,6 +1,5 @@
 """What an output depends on, as digests that are the same in any folder and at any time."""
 
-import hashlib
 import json
 import os
 import re
@@ -13,18 +12,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.themes import FONTS
+from duallyflat.pipeline.digests import ABSENT, digest, short_digest
 from duallyflat.pipeline.extras import plain_name, required
 from duallyflat.pipeline.lectures.telling import CARD, Telling
+from duallyflat.pipeline.lookups import Lookup, portable
 from duallyflat.pipeline.outputs import Gallery, Output
-
-PACKAGE = Path(__file__).resolve().parent.parent
-ABSENT = "absent"
-MIRROR = "duallyflat-mirror"  # on a cluster's worker, the folder that stands for the root of the user's disk
+from duallyflat.pipeline.scope import PACKAGE
 
 
 class Fingerprint(NamedTuple):
     recipe: dict[str, Any]  # the source, the parameters and the settings
-    files: dict[str, str]  # the user's code and data, from the manifest's folder
+    lookups: dict[Lookup, str]  # of the user's code and data, from the manifest's folder, with their answers
     code: dict[str, str]  # our own modules
     libraries: dict[str, str]
 
@@ -32,21 +30,13 @@ class Fingerprint(NamedTuple):
 class Uses(NamedTuple):
     """What a worker saw an output use."""
 
-    files: dict[str, str]  # by absolute path, with the digest that each had when it was read
+    lookups: dict[Lookup, str]  # by absolute path, with the answer that each had at the time
     code: set[str]
     packages: set[str]  # top-level modules of libraries
     written: frozenset[str] = frozenset()
 
     def __or__(self, other: "Uses") -> "Uses":
         return Uses(*map(or_, self, other))
-
-
-def digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
-        return ABSENT
 
 
 def recipe(output: Output) -> dict[str, Any]:
@@ -79,7 +69,7 @@ def recipe(output: Output) -> dict[str, Any]:
             told.name: short_digest([told, parts[told.name]]) for told in output.settings.chapters
         }
     if found.get("font") not in (None, *FONTS):
-        found["font"] = relative(Path(found["font"]), output.folder)
+        found["font"] = portable(Path(found["font"]), output.folder)
     # Through JSON, so that it compares equal to what a record gives back.
     return json.loads(json.dumps({key: value for key, value in found.items() if value}, default=str))
 
@@ -96,10 +86,6 @@ def recipe_digest(output: Output) -> str:
     return short_digest(recipe(output))
 
 
-def short_digest(facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]
-
-
 def relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder)).as_posix()
 
@@ -108,16 +94,22 @@ class Present:
     """The files and libraries as they are now. Each is looked at once, however many outputs use it."""
 
     def __init__(self) -> None:
-        self._digests: dict[tuple[Path, str], str] = {}
+        self._answers: dict[tuple[Path, Lookup], str] = {}
+        self._modules: dict[str, str] = {}
 
-    def file(self, folder: Path, name: str) -> str:
-        if (folder, name) not in self._digests:
-            self._digests[folder, name] = digest(folder / name)
-        return self._digests[folder, name]
+    def answer(self, folder: Path, lookup: Lookup) -> str:
+        if (folder, lookup) not in self._answers:
+            self._answers[folder, lookup] = lookup.within(folder).answer()
+        return self._answers[folder, lookup]
 
-    def declared(self, output: Output) -> dict[str, str]:
-        names = (relative(path, output.folder) for path in output.inputs)
-        return {name: self.file(output.folder, name) for name in names}
+    def module(self, name: str) -> str:
+        if name not in self._modules:
+            self._modules[name] = digest(PACKAGE / name)
+        return self._modules[name]
+
+    def declared(self, output: Output) -> dict[Lookup, str]:
+        lookups = (Lookup("files", portable(path, output.folder)) for path in output.inputs)
+        return {lookup: self.answer(output.folder, lookup) for lookup in lookups}
 
     def version(self, library: str) -> str:
         return self.versions.get(library, ABSENT)
@@ -125,7 +117,7 @@ class Present:
     def code(self) -> dict[str, str]:
         paths = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("pipeline/templates/*.*")]
         names = (relative(path, PACKAGE) for path in paths)
-        return {name: self.file(PACKAGE, name) for name in names}
+        return {name: self.module(name) for name in names}
 
     def libraries(self, uses: Uses) -> dict[str, str]:
         names = (plain_name(name) for module in uses.packages for name in self._owners.get(module, []))
@@ -139,7 +131,12 @@ class Present:
         self.version("python")
 
     def fingerprint(self, output: Output, uses: Uses) -> Fingerprint:
-        read = {relative(Path(path), output.folder): found for path, found in uses.files.items()}
+        seen = {lookup.relative_to(output.folder): answer for lookup, answer in uses.lookups.items()}
+        declared = self.declared(output)
+        for lookup in declared:
+            # A file that the code writes and never reads, such as a log, is as the code left it.
+            if lookup not in seen and lookup.within(output.folder).path in uses.written:
+                declared[lookup] = lookup.within(output.folder).answer()
         libraries = self.libraries(uses)
         if not any(each.source.file for each in (output, *output.parts.values())):
             # Libraries import some others only if they are there, which changes nothing that we draw.
@@ -149,8 +146,8 @@ class Present:
             }
         return Fingerprint(
             recipe(output),
-            read | self.declared(output),
-            {name: self.file(PACKAGE, name) for name in uses.code},
+            seen | declared,
+            {name: self.module(name) for name in uses.code},
             libraries,
         )
 
@@ -163,14 +160,12 @@ class Present:
             for key in keys
             if _differ(now.get(key), then.recipe.get(key))
         ]
-        for name in sorted(then.files | declared):
-            before, after = then.files.get(name, ABSENT), self.file(output.folder, name)
-            if before != after:
-                reasons.append(
-                    f"{name} {'is new' if before == ABSENT else 'is gone' if after == ABSENT else 'changed'}"
-                )
+        for lookup in sorted(then.lookups | declared):
+            before, after = then.lookups.get(lookup, ABSENT), self.answer(output.folder, lookup)
+            if before != after and (reason := _answer_changed(lookup, before, after)) not in reasons:
+                reasons.append(reason)
         reasons += [
-            f"duallyflat/{name} changed" for name, was in then.code.items() if self.file(PACKAGE, name) != was
+            f"duallyflat/{name} changed" for name, was in then.code.items() if self.module(name) != was
         ]
         reasons += [
             f"{name} was {was} and is now {self.version(name)}"
@@ -199,6 +194,12 @@ class Present:
 def _differ(one: object, other: object) -> bool:
     """Python takes 1, 1.0 and true to be equal, but they print differently."""
     return json.dumps(one, sort_keys=True) != json.dumps(other, sort_keys=True)
+
+
+def _answer_changed(lookup: Lookup, before: str, after: str) -> str:
+    if lookup.kind == "listings":
+        return f"other files match {lookup}"
+    return f"{lookup} {'is new' if before == ABSENT else 'is gone' if after == ABSENT else 'changed'}"
 
 
 def _setting_changed(key: str, before: object, after: object) -> str:

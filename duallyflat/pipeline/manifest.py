@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -62,6 +63,7 @@ params = { potential = "x*log(x) + x^2/2" }
 class Manifest(NamedTuple):
     output: Path
     outputs: list[Output]
+    path: Path  # the gallery has that of the manifest that it stands in for
 
 
 class _Entry(NamedTuple):
@@ -81,6 +83,17 @@ def read(path: Path, overrides: dict[str, object]) -> Manifest:
     tables = _tables(path)
     with blame(str(path)):
         return _manifest(tables, path, overrides)
+
+
+def files_named_beside(manifest: Manifest) -> set[str]:
+    """Those of the other manifests in the same folder that have the same output folder."""
+    names: set[str] = set()
+    for path in set(manifest.path.parent.glob("*.toml")) - {manifest.path}:
+        with suppress(BadInput, OSError):
+            other = read(path, {})
+            if other.output.resolve() == manifest.output.resolve():
+                names |= {output.name for output in other.outputs}
+    return names
 
 
 def script_of(path: Path, name: str) -> Output | None:
@@ -137,7 +150,7 @@ def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, ob
         if title := _gallery_title(tables.get("gallery", False)):
             page = Gallery(title, _build_command(path, overrides), is_built_in=path is None)
             outputs.append(gallery_output(page, outputs, folder))
-    return Manifest(output, outputs)
+    return Manifest(output, outputs, folder / (path.name if path else FILE_NAME))
 
 
 def _gallery_title(value: object) -> str | None:

@@ -18,7 +18,9 @@ from typing import NamedTuple
 from duallyflat.diagrams.themes import FONTS
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import Paper
-from duallyflat.pipeline.fingerprints import ABSENT, MIRROR, Present, Uses, digest, relative
+from duallyflat.pipeline.digests import ABSENT
+from duallyflat.pipeline.fingerprints import Present, Uses, relative
+from duallyflat.pipeline.lookups import Lookup
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.progress import Progress
 from duallyflat.pipeline.runner import Made, Runner
@@ -27,6 +29,7 @@ from duallyflat.pipeline.tasks import Failure
 from duallyflat.pipeline.user_code import uses_before
 
 MOST_BYTES, MOST_FILES = 1_000_000_000, 100_000
+_MIRROR = "duallyflat-mirror"  # on a worker, the folder that stands for the root of the user's disk
 
 
 class Parcel(NamedTuple):
@@ -35,18 +38,19 @@ class Parcel(NamedTuple):
     decoys: dict[str, int | None]  # sizes; a folder has none
     code: dict[str, str]
     versions: dict[str, str]
+    force: bool
 
 
 class Reply(NamedTuple):
     result: bytes | Exception
     uses: Uses
-    strays: dict[str, str]  # files that were read and that the parcel did not hold, with their digests
+    strays: dict[Lookup, str]  # all lookups but those of files that the parcel held
     libraries: dict[str, str]
 
 
 class Sender:
-    def __init__(self, output_folder: Path) -> None:
-        self._present, self._output_folder = Present(), output_folder.resolve()
+    def __init__(self, output_folder: Path, *, force: bool = False) -> None:
+        self._present, self._output_folder, self._force = Present(), output_folder.resolve(), force
         self._listings: dict[Path, dict[str, int | None]] = {}
         self._modules: dict[str, set[str]] = {}  # by output: those that a worker turned out to need
 
@@ -65,13 +69,13 @@ class Sender:
         if sum(Path(path).stat().st_size for path in paths) > MOST_BYTES:
             raise Failure(f"its inputs are past a cluster's limit of {MOST_BYTES // 10**9} GB; build it here")
         files = {path: Path(path).read_bytes() for path in paths}
-        return Parcel(output, files, decoys, self._present.code(), self._present.versions)
+        return Parcel(output, files, decoys, self._present.code(), self._present.versions, self._force)
 
     def learn_from(self, output: Output, reply: Reply) -> bool:
         """Whether the worker lacked a module of the user's, which the next parcel will hold."""
         lacking = {
             path
-            for path in self._differing(reply)
+            for _, path, _ in self._differing(reply)
             if path.endswith(".py") and Path(path).is_file() and not _is_hidden(path, output.folder)
         }
         known = self._modules.setdefault(output.name, set())
@@ -81,12 +85,12 @@ class Sender:
 
     def accept(self, output: Output, reply: Reply) -> bytes | Exception:
         """The file, only if it is the one that this machine would have made."""
-        for path in self._differing(reply):
+        for lookup in self._differing(reply):
             return Failure(
-                f"it reads {relative(Path(path), output.folder)}, which the worker lacks or has another"
+                f"it reads {lookup.relative_to(output.folder)}, which the worker lacks or has another"
                 " version of; list it under inputs, and open it by a relative path"
             )
-        for path, found in reply.strays.items():
+        for (_, path, _), found in reply.strays.items():
             name = Path(path).stem
             is_import = found == ABSENT and path.endswith(".py") and name.isidentifier()
             if is_import and name not in reply.uses.packages and importlib.util.find_spec(name):
@@ -96,11 +100,11 @@ class Sender:
     def uses(self, reply: Reply) -> Uses:
         """What a failed output read, as it is on this machine."""
         return reply.uses._replace(
-            files=reply.uses.files | {path: digest(Path(path)) for path in reply.strays}
+            lookups=reply.uses.lookups | {lookup: lookup.answer() for lookup in reply.strays}
         )
 
-    def _differing(self, reply: Reply) -> list[str]:
-        return sorted(path for path, found in reply.strays.items() if digest(Path(path)) != found)
+    def _differing(self, reply: Reply) -> list[Lookup]:
+        return sorted(lookup for lookup, answer in reply.strays.items() if lookup.answer() != answer)
 
 
 def make(parcel: Parcel, scratch: str, processes: int, is_wanted: Callable[[], bool]) -> Reply:
@@ -109,11 +113,11 @@ def make(parcel: Parcel, scratch: str, processes: int, is_wanted: Callable[[], b
     if refusal := _other_program(parcel, present):
         return Reply(refusal, nothing, {}, {})
     with tempfile.TemporaryDirectory(dir=scratch) as temporary:
-        root = f"{Path(temporary).resolve()}/{MIRROR}"
+        root = f"{Path(temporary).resolve()}/{_MIRROR}"
         decoys = _lay_out(parcel, root)
         result: bytes | Exception = Failure("it was cancelled")
         uses = nothing
-        with Runner([_moved(parcel.output, root)], processes, Progress()) as runner:
+        with Runner([_moved(parcel.output, root)], processes, Progress(), force=parcel.force) as runner:
             for finished in runner.results():
                 for _, made in finished:
                     if isinstance(made, Made):
@@ -122,11 +126,14 @@ def make(parcel: Parcel, scratch: str, processes: int, is_wanted: Callable[[], b
                         result, uses = Failure(str(made).replace(root, "")), uses_before(made) or nothing
                 if not is_wanted():
                     break
-        strays = dict.fromkeys(filter(_was_read, decoys), "decoy") | uses.files
-    sent = {root + path for path in parcel.files}
-    strays = {path.removeprefix(root): found for path, found in strays.items() if path not in sent}
-    files = {path.removeprefix(root): found for path, found in uses.files.items()}
-    uses = uses._replace(files=files, written=frozenset())
+        read = {Lookup("files", path): "decoy" for path in decoys if _was_read(path)}
+
+    def as_sent(lookups: dict[Lookup, str]) -> dict[Lookup, str]:
+        return {each._replace(path=each.path.removeprefix(root)): answer for each, answer in lookups.items()}
+
+    sent = {Lookup("files", root + path) for path in parcel.files}
+    strays = as_sent({each: answer for each, answer in (read | uses.lookups).items() if each not in sent})
+    uses = uses._replace(lookups=as_sent(uses.lookups), written=frozenset())
     return Reply(result, uses, strays, present.libraries(uses))
 
 
@@ -153,6 +160,7 @@ def _listing(top: Path, output_folder: Path) -> Iterator[tuple[str, int | None]]
     visited, count = {output_folder} - {top}, 0
     for folder, folders, names in os.walk(top, followlinks=True):
         real = Path(folder).resolve()
+        yield folder, None
         if real in visited or "pyvenv.cfg" in names or real.name in ("__pycache__", "node_modules"):
             folders.clear()
             continue
@@ -162,7 +170,6 @@ def _listing(top: Path, output_folder: Path) -> Iterator[tuple[str, int | None]]
             raise BadInput(
                 f"--scheduler: {top} holds more than {MOST_FILES} files; give the project a folder of its own"
             )
-        yield folder, None
         for path in (Path(folder, name) for name in names if not name.startswith(".")):
             if path.is_file():
                 yield str(path), path.stat().st_size

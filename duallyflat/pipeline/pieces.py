@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from duallyflat.pipeline.digests import short_digest
 from duallyflat.pipeline.encoders import KEY_INTERVAL
-from duallyflat.pipeline.fingerprints import short_digest
 from duallyflat.scenes.film import Film
 from duallyflat.scenes.outlines import outlines
 from duallyflat.scenes.timeline import Take, takes

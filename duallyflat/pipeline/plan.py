@@ -9,13 +9,16 @@ from typing import Literal, NamedTuple
 
 from duallyflat.errors import BadInput, unknown
 from duallyflat.pipeline import record
+from duallyflat.pipeline.digests import ABSENT, digest
 from duallyflat.pipeline.extras import lacking
 from duallyflat.pipeline.files import check_folder
-from duallyflat.pipeline.fingerprints import ABSENT, Present, Uses, digest, recipe
-from duallyflat.pipeline.manifest import FILE_NAME, Manifest
+from duallyflat.pipeline.fingerprints import Present, Uses, recipe
+from duallyflat.pipeline.lookups import located, portable
+from duallyflat.pipeline.manifest import FILE_NAME, Manifest, files_named_beside
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.record import Record
 from duallyflat.pipeline.shards import Shard
+from duallyflat.pipeline.targets import check_not_among
 
 NOT_OURS = "a file that no build wrote is in the way; move it, or replace it with --force"
 _CHOICES = ("topic", "params", "venue", "width", "theme", "title")  # the gallery never varies these
@@ -51,13 +54,25 @@ class Plan:
     record: Record
     parts: dict[Path, Record]  # the shards' records, which `record` takes in
     present: Present
-    orphans: list[str]  # files of ours that the manifest no longer names
+    manifest: str  # its path from the folder
+    orphans: list[str] = field(default_factory=list)  # recorded files that no manifest names any more
     items: list[Item] = field(default_factory=list)
     superseded: list[str] = field(default_factory=list)  # files that other shards are to replace
     pruned: list[str] = field(default_factory=list)
+    backups: list[Path] = field(default_factory=list)  # of files that held the user's work
 
     def having(self, status: str) -> list[Item]:
         return [item for item in self.items if item.status == status]
+
+    def other_manifests(self, name: str) -> list[str]:
+        """Those that have built this file too, and are still there."""
+        others = set(self.record[name].manifests if name in self.record else ()) - {self.manifest}
+        return [each for each in others if Path(located(each, self.folder.resolve())).exists()]
+
+    def unclaimed(self) -> list[str]:
+        """Fresh files that the record does not yet give as this manifest's."""
+        fresh = (item.output.name for item in self.having("fresh"))
+        return [name for name in fresh if self.manifest not in self.record[name].manifests]
 
     def is_foreign(self, name: str) -> bool:
         path = self.folder / name
@@ -96,14 +111,15 @@ def make_plan(manifest: Manifest, request: Request) -> Plan:
     check_folder(folder)
     parts = record.load_parts(folder, force=force)
     entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], present)
-    named = {output.name for output in manifest.outputs}
-    orphans = [name for name in sorted(entries) if name not in named and (folder / name).exists()]
+    plan = Plan(folder, entries, parts, present, portable(manifest.path, folder.resolve()))
+    orphans = _orphans(plan, manifest)
     chosen = _chosen(manifest.outputs, orphans, request.only)
-    plan = Plan(folder, entries, parts, present, [name for name in orphans if _matches(name, request.only)])
+    plan.orphans = [name for name in orphans if _matches(name, request.only)]
 
-    share = request.shard.share(chosen) if request.shard else named
+    share = request.shard.share(chosen) if request.shard else {output.name for output in chosen}
     digests = _digests([folder / output.name for output in chosen])
     for output, found in zip(chosen, digests, strict=True):
+        check_not_among(folder / output.name, output.inputs)
         if plan.is_foreign(output.name):
             reasons = [NOT_OURS] if not force else []
         elif output.name not in entries:
@@ -121,6 +137,16 @@ def make_plan(manifest: Manifest, request: Request) -> Plan:
             is_forced = force and not any(output.name in part for part in parts.values())
             plan.superseded += [output.name] if reasons or is_forced else []
     return plan
+
+
+def _orphans(plan: Plan, manifest: Manifest) -> list[str]:
+    unnamed = sorted(plan.record.keys() - {output.name for output in manifest.outputs})
+    found = [name for name in unnamed if (plan.folder / name).exists() and not plan.other_manifests(name)]
+    if all(plan.record[name].manifests for name in found):
+        return found
+    # Format 1 of the record does not say whose a file is, so the neighbours are asked.
+    theirs = files_named_beside(manifest)
+    return [name for name in found if name not in theirs]
 
 
 def _reconciled(manifest: Manifest, records: list[record.Record], present: Present) -> record.Record:

@@ -1,21 +1,26 @@
 """The build record: what each file in an output folder is, and what it was made from."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.files import atomically
-from duallyflat.pipeline.fingerprints import Fingerprint, short_digest
+from duallyflat.pipeline.digests import short_digest
+from duallyflat.pipeline.files import RECORDS, atomically
+from duallyflat.pipeline.fingerprints import Fingerprint
+from duallyflat.pipeline.lookups import Kind, Lookup
 
 FILE_NAME = "duallyflat.record"
-VERSION = 1
+VERSION = 2
 _PARTS = "duallyflat-*.record"
+_BEFORE_PATTERN = "//"  # no path has this in it
 
 
 class Entry(NamedTuple):
     digest: str
     fingerprint: Fingerprint
+    manifests: tuple[str, ...] = ()  # those that name the file, from its folder; format 1 did not say
 
 
 Record = dict[str, Entry]  # by file name
@@ -31,13 +36,38 @@ def load_parts(folder: Path, *, force: bool) -> dict[Path, Record]:
     return {path: _load(path, force) for path in sorted(folder.glob(_PARTS))}
 
 
+def names_in(folder: Path) -> set[str]:
+    """The files in a folder that builds wrote."""
+    names: set[str] = set()
+    for path in folder.glob(RECORDS):
+        with suppress(OSError):
+            names |= _load(path, force=True).keys()
+    return names
+
+
+def lookups_as_data(lookups: dict[Lookup, str]) -> dict[str, dict[str, str]]:
+    """A table for each kind of lookup."""
+    tables: dict[str, dict[str, str]] = {"files": {}}
+    for (kind, path, pattern), answer in lookups.items():
+        tables.setdefault(kind, {})[path + (pattern and _BEFORE_PATTERN + pattern)] = answer
+    return tables
+
+
+def lookups_from(tables: dict[str, Any]) -> dict[Lookup, str]:
+    return {
+        Lookup(kind, *name.split(_BEFORE_PATTERN, 1)): answer
+        for kind in get_args(Kind)
+        for name, answer in tables.get(kind, {}).items()
+    }
+
+
 def _load(path: Path, force: bool) -> Record:
     if not path.exists():
         return {}
     try:
         stored = json.loads(path.read_bytes())
         version = stored["version"]
-        if version == VERSION:
+        if version in (1, VERSION):  # format 2 only adds fields
             return {
                 _file_name(name): _entry(entry, stored["shared"]) for name, entry in stored["outputs"].items()
             }
@@ -63,13 +93,14 @@ def save_part(folder: Path, record: Record) -> Path:
 
 def _write(path: Path, text: str) -> None:
     with atomically(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        # A file name that is not UTF-8 becomes JSON's own escapes.
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def _text(record: Record) -> str:
     shared: dict[str, dict[str, str]] = {}
     outputs = {}
-    for name, (digest, fingerprint) in record.items():
+    for name, (digest, fingerprint, manifests) in record.items():
         # Most outputs use the same modules and libraries, so each such table is written once.
         tables: dict[str, dict[str, str]] = {"libraries": fingerprint.libraries}
         for module, found in fingerprint.code.items():
@@ -79,9 +110,9 @@ def _text(record: Record) -> str:
         outputs[name] = {
             "digest": digest,
             "recipe": fingerprint.recipe,
-            "files": fingerprint.files,
+            "manifests": sorted(manifests),
             "uses": sorted(named),
-        }
+        } | lookups_as_data(fingerprint.lookups)
     lines = [
         f'{{"version": {VERSION},',
         '"outputs": {',
@@ -120,6 +151,5 @@ def _entry(stored: dict[str, Any], shared: dict[str, dict[str, str]]) -> Entry:
     libraries: dict[str, str] = {}
     for title in stored["uses"]:
         (libraries if title.startswith("libraries") else code).update(shared[title])
-    return Entry(
-        stored["digest"], Fingerprint(dict(stored["recipe"]), dict(stored["files"]), code, libraries)
-    )
+    fingerprint = Fingerprint(dict(stored["recipe"]), lookups_from(stored), code, libraries)
+    return Entry(stored["digest"], fingerprint, tuple(map(str, stored.get("manifests", ()))))

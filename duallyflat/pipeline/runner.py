@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from duallyflat.pipeline import cache
-from duallyflat.pipeline.fingerprints import PACKAGE, Uses
+from duallyflat.pipeline.fingerprints import Uses
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.progress import Progress
+from duallyflat.pipeline.scope import PACKAGE
 from duallyflat.pipeline.tasks import DONE, Failure, Task
 
 _MOST_SHARES = 16  # about as many as a scene has pieces
@@ -80,10 +81,16 @@ class _Worker:
 
 class Runner:
     def __init__(
-        self, outputs: Sequence[Output], processes: int | None, progress: Progress, within: Path | None = None
+        self,
+        outputs: Sequence[Output],
+        processes: int | None,
+        progress: Progress,
+        within: Path | None = None,
+        *,
+        force: bool = False,
     ) -> None:
         """`within` is a scratch folder of the caller's, which workers remove too if the caller is killed."""
-        self._within = within
+        self._within, self._force = within, force
         self._outputs, self._processes, self._progress = outputs, processes or _cores(), progress
         self._busy = selectors.DefaultSelector()
         self._idle: list[_Worker] = []
@@ -105,7 +112,9 @@ class Runner:
         """The outputs just finished, if any, at least twice a second."""
         self._progress.expect(len(self._outputs))
         started, outputs = time.time(), sorted(self._outputs, key=lambda output: -output.weight)
-        queue = deque(Task(output, self._scratch / str(n), 0, started) for n, output in enumerate(outputs))
+        queue = deque(
+            Task(output, self._scratch / str(n), 0, started, self._force) for n, output in enumerate(outputs)
+        )
         while queue or self._busy.get_map():
             while len(self._busy.get_map()) < self._processes and (
                 task := queue.popleft() if queue else self._help()

@@ -1,6 +1,5 @@
 """Reads the settings of an asset or a lecture, from a manifest or the command line."""
 
-import glob
 import re
 import unicodedata
 from collections.abc import Callable
@@ -12,9 +11,11 @@ from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.themes import FONTS, Look
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import checked_names, checked_venue, checked_width
+from duallyflat.pipeline import record
 from duallyflat.pipeline.fingerprints import relative
 from duallyflat.pipeline.lectures.recordings import read_recordings
 from duallyflat.pipeline.lectures.scripts import checked_words, read_script
+from duallyflat.pipeline.lookups import matches, split_pattern
 from duallyflat.pipeline.outputs import FORMATS, Kind, Source
 from duallyflat.pipeline.screen import checked_beats, checked_fps, checked_quality, checked_size
 from duallyflat.pipeline.toml_files import as_table
@@ -183,18 +184,18 @@ def _inputs(value: object, folder: Path) -> list[Path]:
     files = []
     for pattern in _texts(value):
         path = path_in(folder, pattern)
-        found = [path] if path.exists() else [folder / name for name in _matches(pattern, folder)]
-        inside = [each / name for each in found if each.is_dir() for name in _matches("**", each)]
-        found = [each for each in (*found, *inside) if each.is_file() and "__pycache__" not in each.parts]
+        start, rest = (path, "") if path.exists() else split_pattern(path_in(Path(), pattern))
+        start = folder / start
+        found = [start / name for name in matches(start, rest)] if rest else [start]
+        found += [each / name for each in found if each.is_dir() for name in matches(each, "**")]
+        found = [each for each in found if each.is_file()]
         if not found:
             raise BadInput(f"no file matches {pattern!r}; patterns start from the manifest's folder")
-        files += found
+        # A search leaves out what builds wrote, unless it starts in their folder and so means them.
+        searched = {each.parent for each in found if each != start} - ({start} - {folder})
+        built = {each / name for each in searched for name in record.names_in(each)}
+        files += [each for each in found if each not in built]
     return files
-
-
-def _matches(pattern: str, folder: Path) -> list[str]:
-    # Unlike pathlib's, this glob passes over hidden files such as .DS_Store.
-    return glob.glob(str(path_in(Path(), pattern)), root_dir=folder, recursive=True)  # noqa: PTH207
 
 
 def _own_source(kind: Kind, spec: str, folder: Path) -> Source:

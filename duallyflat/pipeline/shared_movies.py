@@ -12,11 +12,13 @@ import cairo
 from duallyflat.diagrams.catalog import topic_names
 from duallyflat.diagrams.themes import Look
 from duallyflat.pipeline import cache, movies
+from duallyflat.pipeline.digests import digest
 from duallyflat.pipeline.encoders import segment
-from duallyflat.pipeline.fingerprints import PACKAGE, Present, digest
+from duallyflat.pipeline.fingerprints import Present
 from duallyflat.pipeline.manim_adapter import Stage
 from duallyflat.pipeline.movies import Cut
 from duallyflat.pipeline.pieces import cut, name_of, sample_of
+from duallyflat.pipeline.scope import PACKAGE
 from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.pipeline.tasks import Task
 

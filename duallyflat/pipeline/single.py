@@ -3,21 +3,23 @@
 import os
 import shutil
 import tomllib
-from collections.abc import Collection
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
 from duallyflat.diagrams.catalog import topic_named
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import Paper
-from duallyflat.pipeline import progress
+from duallyflat.pipeline import cache, progress
 from duallyflat.pipeline.checks import check, missing_extra
+from duallyflat.pipeline.digests import digest
 from duallyflat.pipeline.entries import outputs_of, script_output
 from duallyflat.pipeline.files import atomically, format_of
 from duallyflat.pipeline.lectures.matching import Use, match_in_command
 from duallyflat.pipeline.outputs import SUBTITLE_FORMATS, Output
 from duallyflat.pipeline.settings import read_settings
+from duallyflat.pipeline.targets import back_up, backed_up, check_not_among, without_target
 
 
 def make(
@@ -27,6 +29,8 @@ def make(
     formats: Collection[str],
     options: dict[str, object],
     processes: int | None = None,
+    *,
+    force: bool = False,
 ) -> list[Path]:
     """`source` is a topic, or a file and a name of `own_kind`. The first format is the default."""
     key, name = _named(source, own_kind)
@@ -46,11 +50,13 @@ def make(
 
     # A link is written through, and kept.
     places = {kind: path.resolve() for kind, path in targets.items()}
+    for output in outputs:
+        check_not_among(targets[output.format], output.inputs)
     if key == "topic" and own_kind == "figure":
         check(outputs[0])
         _in_this_process(outputs[0], target.resolve())
     else:
-        _by_workers(outputs, places, processes)
+        _by_workers(outputs, places, processes, force)
     return list(targets.values())
 
 
@@ -71,7 +77,7 @@ def write_script(
     format_of(target, ["toml"])
     if os.path.lexists(target):
         raise BadInput(f"{target} is already here; edit it, or give another name with -o")
-    _by_workers([output], {"toml": target}, None)
+    _by_workers([output], {"toml": target}, None, False)
     return target
 
 
@@ -86,21 +92,34 @@ def _in_this_process(output: Output, target: Path) -> None:
     from duallyflat.pipeline.figure_files import write_topic
 
     paper = output.settings if isinstance(output.settings, Paper) else Paper()
-    with atomically(target) as draft:
+    with _replacing(target) as draft:
         write_topic(output.source.name, output.params, paper, output.format, draft, output.asset)
 
 
-def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None) -> None:
+def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None, force: bool) -> None:
     """The workers find any fault in the parameters, as checking first would only hold them up."""
     from duallyflat.pipeline.composer import Composer
 
     for missing in filter(None, map(missing_extra, outputs)):
         raise BadInput(missing)
-    with progress.for_stderr() as bars, Composer(outputs, processes, bars) as runner, ExitStack() as renames:
+    bars = progress.for_stderr()
+    with bars, Composer(outputs, processes, bars, force=force, rerun=True) as runner, ExitStack() as renames:
         for output, result in chain.from_iterable(runner.results()):
             if isinstance(result, Exception):
                 raise result
-            shutil.copyfile(result.file, renames.enter_context(atomically(targets[output.format])))
+            without_target(result.uses, targets[output.format])
+            shutil.copyfile(result.file, renames.enter_context(_replacing(targets[output.format])))
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    """With no record here, the cache remembers what we last wrote. Anything else is the user's work."""
+    with atomically(target) as draft:
+        yield draft
+        new = digest(draft)
+        if backup := back_up(target, cache.recall("written", target), new):
+            progress.Progress().say(backed_up(backup))
+    cache.note("written", target, new)
 
 
 def _typed(text: str) -> object:

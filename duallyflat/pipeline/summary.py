@@ -20,9 +20,9 @@ def lines(plan: Plan, request: Request, *, rendered: bool) -> Iterator[str]:
         yield f"failed {plan.folder / item.output.name}: {item.error}"
     for name in plan.pruned:
         yield f"removed {plan.folder / name}" + ": another shard makes it anew" * (name in plan.superseded)
-    remedy = (
-        "it was edited, so removing it takes --force" if request.prune and rendered else "--prune removes it"
-    )
+    remedy = "--prune removes it"
+    if request.prune and rendered:
+        remedy = "it was edited, or another manifest built it, so removing it takes --force"
     for name in plan.orphans:
         yield f"unused {plan.folder / name}: the manifest no longer names it; {remedy}"
     words = {"built": "built", "stale": "stale", "failed": "failed", "fresh": "up to date"}
@@ -42,4 +42,4 @@ def as_data(plan: Plan) -> dict[str, Any]:
         for item in plan.items
     ]
     unused, removed = ([str(plan.folder / name) for name in names] for names in (plan.orphans, plan.pruned))
-    return {"outputs": outputs, "unused": unused, "removed": removed}
+    return {"outputs": outputs, "unused": unused, "removed": removed, "kept": [*map(str, plan.backups)]}

@@ -15,6 +15,7 @@ class Task(NamedTuple):
     scratch: Path
     share: int
     started: float  # the time when the build began
+    force: bool  # whether what was cached before then is to be made again
 
     @property
     def file(self) -> Path:

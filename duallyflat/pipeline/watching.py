@@ -9,15 +9,17 @@ from typing import NoReturn
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline import record
-from duallyflat.pipeline.fingerprints import PACKAGE, Present, digest
+from duallyflat.pipeline.fingerprints import Present
+from duallyflat.pipeline.lookups import Lookup
 from duallyflat.pipeline.manifest import Manifest
 from duallyflat.pipeline.plan import Plan
+from duallyflat.pipeline.scope import PACKAGE
 from duallyflat.pipeline.tasks import Failure
 
 _PAUSE = 0.2  # seconds between looks
 _IDLE_SHARE = 0.005  # of a core, for each kind of look; a large project is looked at less often
 
-Stamps = dict[str, tuple[int, ...] | None]
+Stamps = dict[Lookup, object]
 
 
 class Watcher:
@@ -30,7 +32,7 @@ class Watcher:
         build: Callable[[Manifest], Plan],
         say: Callable[[str], None],
     ) -> None:
-        self._path, self._read, self._build, self._say = str(path), read, build, say
+        self._path, self._read, self._build, self._say = Lookup("files", str(path)), read, build, say
         self._program = _program()
         self._stamps: Stamps = {}
         self._complaint = ""
@@ -64,25 +66,21 @@ class Watcher:
             return str(error)
 
     def _catch_up(self, manifest: Manifest) -> None:
-        """Builds, and again if one output is an input of another, until that leads nowhere new."""
-        rounds: list[set[str]] = []
-        while True:
-            # Taken first, so that an edit made during the build counts as a change.
-            declared = (os.path.normpath(path) for output in manifest.outputs for path in output.inputs)
-            before = self._stamps = _stamps([*declared, *self._stamps])
-            plan = self._build(manifest)
-            read, written = _traffic(plan)
-            ours = {_in(plan.folder, item.output.name) for item in plan.items}
-            self._stamps = {
-                path: before[path] if path in before else _stamp_if_still(path, found)
-                for path, found in read.items()
-            }
-            self._stamps |= {self._path: before[self._path]}
-            self._stamps |= _stamps([*ours, *written & read.keys(), _in(plan.folder, record.FILE_NAME)])
-            built = {_in(plan.folder, item.output.name) for item in plan.having("built")}
-            if built.isdisjoint(read) or built in rounds:
-                return
-            rounds.append(built)
+        # Taken first, so that an edit made during the build counts as a change.
+        declared = (_file(path) for output in manifest.outputs for path in output.inputs)
+        before = self._stamps = _stamps([*declared, *self._stamps])
+        plan = self._build(manifest)
+        seen, written = _traffic(plan)
+        self._stamps = {
+            lookup: before[lookup]
+            if lookup.kind == "files" and lookup in before
+            else _stamp_if_still(lookup, answer)
+            for lookup, answer in seen.items()
+        }
+        ours = [record.FILE_NAME, *(item.output.name for item in plan.items)]
+        self._stamps |= {self._path: before[self._path]}
+        self._stamps |= _stamps(_file(plan.folder.resolve() / name) for name in ours)
+        self._stamps |= _stamps(lookup for lookup in seen if lookup.path in written)
 
     def _wait(self, wanted: Manifest | str) -> None:
         """Until a file changes. Less often, it looks for new inputs and for new code of ours."""
@@ -108,43 +106,46 @@ class Watcher:
                 return
 
 
-def _traffic(plan: Plan) -> tuple[dict[str, str], set[str]]:
-    """The files that the outputs read, with the digests that they saw, and those that they wrote."""
-    read: dict[str, str] = {}
+def _traffic(plan: Plan) -> tuple[dict[Lookup, str], set[str]]:
+    """What the outputs looked up, with the answers that they saw, and the files that they wrote."""
+    seen: dict[Lookup, str] = {}
     written: set[str] = set()
     for item in plan.items:
         entry, folder = plan.record.get(item.output.name), item.output.folder
-        for name in [*(entry.fingerprint.files if entry else ()), *plan.present.declared(item.output)]:
-            read.setdefault(_in(folder, name), plan.present.file(folder, name))
+        for lookup in [*(entry.fingerprint.lookups if entry else ()), *plan.present.declared(item.output)]:
+            seen.setdefault(lookup.within(folder), plan.present.answer(folder, lookup))
         if item.uses:
-            read |= item.uses.files
+            seen |= item.uses.lookups
             written |= item.uses.written
-    return read, written
+    return seen, written
 
 
-def _in(folder: Path, name: str) -> str:
-    return os.path.normpath(folder.resolve() / name)
+def _file(path: Path) -> Lookup:
+    return Lookup("files", os.path.normpath(path))
 
 
-def _stamp(path: str) -> tuple[int, ...] | None:
+def _stamp(lookup: Lookup) -> object:
+    """Something that is quick to find, and that changes when the answer does."""
+    if lookup.kind != "files":
+        return lookup.answer()
     try:
-        status = os.stat(path)  # noqa: PTH116
+        status = os.stat(lookup.path)  # noqa: PTH116
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _stamps(paths: Iterable[str]) -> Stamps:
-    return {path: _stamp(path) for path in paths}
+def _stamps(lookups: Iterable[Lookup]) -> Stamps:
+    return {lookup: _stamp(lookup) for lookup in lookups}
 
 
-def _stamp_if_still(path: str, seen: str) -> tuple[int, ...] | None:
-    """A file's stamp, or one that no file has if it has changed since it was read."""
-    stamp = _stamp(path)
-    return stamp if digest(Path(path)) == seen else ()
+def _stamp_if_still(lookup: Lookup, seen: str) -> object:
+    """A lookup's stamp, or one that none has if its answer has changed since it was seen."""
+    stamp = _stamp(lookup)
+    return stamp if lookup.answer() == seen else ()
 
 
 def _program() -> tuple[Stamps, dict[str, str]]:
     folders = ((folder, names) for folder, _, names in os.walk(PACKAGE) if "__pycache__" not in folder)
     modules = (f"{folder}/{name}" for folder, names in folders for name in names if name.endswith(".py"))
-    return _stamps(modules), Present().versions
+    return _stamps(Lookup("files", module) for module in modules), Present().versions

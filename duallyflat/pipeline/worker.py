@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import Paper
+from duallyflat.pipeline import cache
 from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.outputs import Gallery
 from duallyflat.pipeline.screen import Screen
@@ -64,7 +65,8 @@ def _abandon(scratch: str) -> NoReturn:
 def _run(task: Task, at_start: set[str], advance: Callable[[float], None]) -> None:
     task.scratch.mkdir(exist_ok=True)
     os.chdir(task.output.folder)
-    tracer = Tracer(task.output, task.scratch.parent, at_start)
+    cache.ignore_older_than(task.started if task.force else 0)
+    tracer = Tracer(task, at_start)
     report: object
     try:
         _make(task, advance)

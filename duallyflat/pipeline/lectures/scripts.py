@@ -8,7 +8,7 @@ from typing import NamedTuple
 from duallyflat.diagrams.markup import from_user, one_line
 from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
-from duallyflat.pipeline.fingerprints import short_digest
+from duallyflat.pipeline.digests import short_digest
 from duallyflat.pipeline.screen import Wording
 from duallyflat.pipeline.toml_files import as_table, read_toml
 

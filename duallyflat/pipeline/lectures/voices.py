@@ -20,7 +20,7 @@ import piper
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline import cache, sounds
-from duallyflat.pipeline.fingerprints import digest, short_digest
+from duallyflat.pipeline.digests import digest, short_digest
 from duallyflat.pipeline.lectures import loudness
 from duallyflat.pipeline.lectures.pronunciation import respelled
 from duallyflat.pipeline.sounds import Sound
