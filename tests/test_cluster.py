@@ -52,15 +52,15 @@ PROJECT = {
     "talk/sizes.py": "radius = 2",
     "talk/manim.cfg": "[CLI]\nbackground_color = RED",
     "talk/scenes.py": """
-        import os, time
+        import contextlib, os, time
         from manim import Dot, FadeIn, Scene
         from . import sizes
 
         class Moving(Scene):
             def construct(self):
                 # The first worker to get here says who it is, and waits to be killed.
-                if (home := os.environ.get("WORKER_HOME")) and not os.path.exists(f"{home}/../victim"):
-                    os.symlink(home, f"{home}/../victim")
+                with contextlib.suppress(KeyError, FileExistsError):
+                    os.symlink(os.environ["WORKER_HOME"], os.environ["WORKER_HOME"] + "/../victim")
                     time.sleep(60)
                 self.play(FadeIn(Dot(radius=sizes.radius)))
     """,
@@ -134,8 +134,8 @@ def test_the_output_equals_a_local_build_though_a_worker_is_killed(farm, project
         killing = threads.submit(kill_the_busy_worker)
         assert len(having("built", build("paper", "--scheduler", farm.address))) == 3
         killing.result()
-    build("paper", "-o", "local")
-    assert contents("paper/assets") == contents("local")
+    build("paper", "-o", "paper/local")
+    assert contents("paper/assets") == contents("paper/local")
 
 
 def test_only_what_is_needed_travels(project):
@@ -185,8 +185,8 @@ def test_a_module_outside_the_project_and_an_absolute_path_are_recorded_as_here(
     write({"duallyflat.toml": asset, "drawing.py": PLOT, "plots.py": source, "data.txt": "12"}, "paper")
     write({"library/outside.py": "x = 7"})
     build("paper", "--scheduler", farm.address)
-    build("paper", "-o", "local")
-    assert contents("paper/assets") == contents("local")
+    build("paper", "-o", "paper/local")
+    assert contents("paper/assets") == contents("paper/local")
 
 
 def test_a_worker_with_other_code_or_libraries_makes_nothing(tmp_path):

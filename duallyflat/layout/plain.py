@@ -1,11 +1,10 @@
 """Our markup as plain Unicode, for a reader that sets no mathematics."""
 
 import re
-import unicodedata
 
 from matplotlib.mathtext import get_unicode_index
 
-from duallyflat.diagrams.markup import runs
+from duallyflat.diagrams.markup import one_line, runs
 
 _RAISED = dict(zip("0123456789+−=()niT*′∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ*′*ᵀ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
@@ -20,7 +19,7 @@ _STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol|num|e|m|fisher|ga
 
 def unicode(text: str) -> str:
     spelled = "".join(_formula(run[1:-1]) if run[0] == "$" else run.removeprefix("\\") for run in runs(text))
-    return unicodedata.normalize("NFC", " ".join(spelled.split()))
+    return one_line(spelled)
 
 
 def _formula(source: str) -> str:

@@ -55,6 +55,9 @@ class Scope:
         hidden = self._home + path.removeprefix(self._home).partition("/")[0] + "/"
         return not any(own.startswith(hidden) for own in self._projects)
 
+    def is_in_project(self, path: str) -> bool:
+        return f"{path}/".startswith(self._projects)
+
     def is_ancestor(self, path: str) -> bool:
         """Of the project or of the system's folders, and so sure to exist."""
         return path in self._ancestors

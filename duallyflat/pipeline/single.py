@@ -2,9 +2,8 @@
 
 import os
 import shutil
-import tomllib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from duallyflat.pipeline.lectures.matching import Use, match_in_command
 from duallyflat.pipeline.outputs import SUBTITLE_FORMATS, Output
 from duallyflat.pipeline.settings import read_settings
 from duallyflat.pipeline.targets import back_up, backed_up, check_not_among, without_target
+from duallyflat.pipeline.toml_files import typed_value
 
 
 def make(
@@ -44,7 +44,7 @@ def make(
         given.setdefault("still", "last")
     settings = read_settings({key: source, "formats": list(targets)} | given, Path.cwd())
     if key == "figure":
-        settings["params"] = {key: _typed(value) for key, value in settings["params"].items()}
+        settings["params"] = {key: typed_value(value) for key, value in settings["params"].items()}
     match_in_command(Use(name, settings))
     outputs = outputs_of(target.stem, settings, Path.cwd(), name)
 
@@ -120,10 +120,3 @@ def _replacing(target: Path) -> Iterator[Path]:
         if backup := back_up(target, cache.recall("written", target), new):
             progress.Progress().say(backed_up(backup))
     cache.note("written", target, new)
-
-
-def _typed(text: str) -> object:
-    """A value for the user's function, as a manifest would give it: 3, [1, 2], true, or else text."""
-    with suppress(tomllib.TOMLDecodeError):
-        return tomllib.loads(f"value = {text}")["value"]
-    return text

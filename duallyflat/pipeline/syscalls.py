@@ -148,7 +148,10 @@ class _Supervisor:
         handle = ctypes.c_int(arguments[call.path - 1]).value if call.is_at else _AT_FDCWD
         start = Path(f"/proc/{thread}/cwd" if handle == _AT_FDCWD else f"/proc/{thread}/fd/{handle}")
         path = absolute(typed, "/" if typed.startswith("/") else str(start.readlink()))
-        if not scope.excludes(path) and not scope.is_system(path):
+        if scope.excludes(path) or scope.is_system(path):
+            return
+        # Outside the project, programs try places where they might be installed, and Pythons list their path.
+        if scope.is_in_project(path) or (Path(path).parent.exists() and path not in sys.path):
             self._note(thread, call.action, path, arguments[call.path + 1])
 
     def _note(self, thread: int, action: str, path: str, flags: int) -> None:

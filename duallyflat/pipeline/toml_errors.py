@@ -44,7 +44,7 @@ def explained(complaint: str, text: str) -> str:
         column = len(lines[number - 1])
     line = lines[number - 1]
     cause = _cause(said, line[:column], line[column:]) or said[:1].lower() + said[1:]
-    return f"line {number} of its TOML: {cause}"
+    return f"line {number}: {cause}"
 
 
 def _cause(said: str, before: str, after: str) -> str | None:

@@ -30,15 +30,34 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise BadInput(f"it is larger than the limit of {MOST_BYTES // 10**6} MB")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        if (strict := _with_slips_marked(text)) != text:
-            tomllib.loads(strict)
-        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise BadInput("it is not UTF-8 text; save it as UTF-8") from None
+    return _strictly_parsed(text)
+
+
+def typed_value(text: str) -> object:
+    """A value from the command line, as a manifest would give it: 3, [1, 2], true, or else text."""
+    try:
+        tomllib.loads(f"value = {text}")
+    except tomllib.TOMLDecodeError:
+        return text
+    return _strictly_parsed(f"value = {text}")["value"]
+
+
+def _strictly_parsed(text: str) -> dict[str, Any]:
+    tables = _parsed(text, text, "it is not valid TOML")
+    if (strict := _with_slips_marked(text)) != text:
+        _parsed(strict, text, "TOML would misread it")
+    return tables
+
+
+def _parsed(text: str, as_typed: str, fault: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except RecursionError:
         raise BadInput("its TOML is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(explained(str(error), text)) from None
+        raise BadInput(f"{fault} at {explained(str(error), as_typed)}") from None
 
 
 def as_table(value: object) -> dict[str, Any]:

@@ -7,6 +7,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from duallyflat.diagrams.markup import one_line
+
 LINE, LETTERS_PER_SECOND = 42, 20
 _SHORTEST_CHAPTER = 10  # seconds; with a shorter one, YouTube shows no chapters at all
 _JOINER = "\u2060"  # it has no width
@@ -63,7 +65,7 @@ def _is_short(chapter: Cue) -> bool:
 def _fitted(cues: Iterable[Cue]) -> Iterator[Cue]:
     """Cues of at most two lines. A longer one shares out its time by letters."""
     for start, end, text in cues:
-        lines = _lines(" ".join(text.split()))
+        lines = _lines(one_line(text))
         pairs = ["\n".join(lines[index : index + 2]) for index in range(0, len(lines), 2)]
         pace = (end - start) / max(1, sum(map(len, pairs)))
         for pair in pairs:
@@ -74,7 +76,7 @@ def _lines(text: str) -> list[str]:
     """As even as they can be in the fewest cues, so that no cue is a stray word."""
     fewest = len(textwrap.wrap(text, LINE))
     most = fewest if fewest < 2 else 2 * math.ceil(fewest / 2)
-    longest_word = min(LINE, max(map(len, text.split()), default=1))
+    longest_word = min(LINE, max(1, *map(len, text.split(" "))))
     attempts = (textwrap.wrap(text, width) for width in range(longest_word, LINE + 1))
     return next(lines for lines in attempts if len(lines) <= most)
 
