@@ -5,7 +5,7 @@ import pytest
 from duallyflat.pipeline import manifest
 
 from .painted import run
-from .projects import build, contents, having, write
+from .projects import build, contents, edit, having, write
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -44,7 +44,7 @@ def test_as_people_save_and_type_it(variant):
 
 
 def test_nearer_settings_win():
-    _, (first, second) = read("""
+    _, (first, second), _ = read("""
         defaults.size = "640x480"
         defaults.fps = 29.97
         defaults.colours = { e = "#112233", m = "#445566" }
@@ -137,5 +137,7 @@ def test_paths_start_from_the_manifest():
     )
     build("paper/figures.toml")
     build("paper/figures.toml", "-o", "here")
+    # The records differ only in the way back to the manifest.
+    edit("here/duallyflat.record", "../paper/figures.toml", "../figures.toml")
     assert contents("paper/out") == contents("here")
     assert set(contents("here")) == {"l'été 数学.csv", "duallyflat.record"}

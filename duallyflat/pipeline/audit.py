@@ -108,7 +108,9 @@ class Audit:
             return True
         while frame.f_back and frame.f_code.co_filename not in self.own_code:
             called, frame = frame, frame.f_back
-        paths = (each for each in called.f_locals.values() if isinstance(each, str | Path))
+        code = called.f_code
+        arguments = map(called.f_locals.get, code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+        paths = (each for each in arguments if isinstance(each, str | Path))
         is_given = any(Path(each).expanduser() == Path(typed) for each in paths)
         return is_given and frame.f_code.co_filename in self.own_code and not _is_in(called, _OWN_SEARCHES)
 
