@@ -40,14 +40,16 @@ def _medium(kind: str, source: Source, settings: Mapping[str, Any]) -> Paper | S
 
     if kind in DATA_FORMATS:
         return None
+    # The state of a user's scene may depend on the frame rate, even in a still.
+    own = ("fps", "keeps_shape", "outlined", "rests") if source.kind == "scene" else ()
     if kind == "png" and settings.get("sheet") and source.kind != "figure":
-        return Screen(**given("size", "fps", "sheet", "beats", *_LOOK))
+        return Screen(**given("size", "fps", "sheet", "beats", *own, *_LOOK))
     if kind == "png" and (source.kind == "scene" or ("still" in settings and source.kind == "topic")):
-        return Screen(**given("size", "transparent", "still", *_LOOK))
+        return Screen(**given("size", "transparent", "still", *own, *_LOOK))
     if kind in (*MOVIE_FORMATS, "beats"):
         if settings.get("transparent") and kind not in ("mov", "webm"):
             raise BadInput(f"transparent: {kind} has no alpha channel; use mov or webm")
-        return Screen(**given("size", "fps", "transparent", "beats", *_LOOK))
+        return Screen(**given("size", "fps", "transparent", "beats", *own, *_LOOK))
     look = Look(settings.get("theme", "light"), **given("colours", "font"))
     parts = given("panels", "without", "letters") if source.kind == "topic" else {}
     return Paper(look=look, **given("venue", "width", "outlines", "usetex"), **parts)

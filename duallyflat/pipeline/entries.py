@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from duallyflat.diagrams.markup import from_user
 from duallyflat.errors import BadInput
@@ -33,26 +33,35 @@ _HANDOUT = {
 }
 
 
+class _Run(NamedTuple):
+    """The one run of a user's scene that all of an entry's files share, as its timing may vary."""
+
+    movie: str | None  # its format, if any of the files needs frames
+    rests: bool
+
+
 def outputs_of(
     asset: str, settings: Settings, folder: Path, chapter: str | None = None, *, is_chapter: bool = False
 ) -> list[Output]:
     """One output for each format. `chapter` is the asset's name in its script, if that is another."""
     source, name, outputs = source_of(settings), chapter or asset, []
     settings = _worded(name, settings)
-    for kind in settings.get("formats", ["mp4" if source.kind == "scene" else "pdf"]):
+    kinds = settings.get("formats", ["mp4" if source.kind == "scene" else "pdf"])
+    is_narrated = _telling({name: settings}, settings, folder).is_narrated
+    # The movie that the subtitles are timed by.
+    timed = next((kind for kind in MOVIE_FORMATS if kind in kinds), None)
+    run = _Run("mp4" if timed in ("mp4", "mov") else None, True) if is_narrated else _Run(timed, False)
+    is_subtitled = source.kind == "scene" and any(kind in kinds for kind in SUBTITLE_FORMATS)
+    for kind in kinds:
         if kind not in FORMATS[source.kind]:
             raise BadInput(
                 f"formats: a {source.kind} has no {kind}; choose from {', '.join(FORMATS[source.kind])}"
             )
-        is_spoken = (
-            kind in MOVIE_FORMATS
-            and kind != "gif"
-            and _telling({name: settings}, settings, folder).is_narrated
-        )
+        is_spoken = kind in MOVIE_FORMATS and kind != "gif" and is_narrated
         if is_spoken and (kind == "webm" or settings.get("transparent")):
             raise BadInput("narration needs an mp4 or an opaque mov; or set voice and recordings to false")
-        if is_spoken or kind in SUBTITLE_FORMATS:
-            outputs.append(_assembled(asset, kind, [(name, settings)], settings, folder))
+        if is_spoken or kind in SUBTITLE_FORMATS or (is_subtitled and kind == run.movie):
+            outputs.append(_assembled(asset, kind, [(name, settings)], settings, folder, run))
         else:
             outputs.append(plain_output(asset, kind, settings, folder))
     _check_use(settings, outputs, is_chapter)
@@ -63,7 +72,7 @@ def lecture_outputs(
     name: str, settings: Settings, chapters: list[tuple[str, Settings]], folder: Path
 ) -> list[Output]:
     """`chapters` have their own settings under the lecture's. All take one size and rate, to be joined."""
-    common = {"size": QUALITIES["h"][:2], "fps": QUALITIES["h"].fps} | {
+    common = {"size": QUALITIES["h"][:2], "fps": QUALITIES["h"].fps, "keeps_shape": False} | {
         key: settings[key] for key in ("size", "fps") if key in settings
     }
     title = settings.get("title", from_user(name))
@@ -77,15 +86,16 @@ def lecture_outputs(
         if kind not in FORMATS["lecture"]:
             raise BadInput(f"formats: a lecture has no {kind}; choose from {', '.join(FORMATS['lecture'])}")
     kinds += [*SUBTITLE_FORMATS, "txt"] * ("mp4" in kinds)
-    return [
-        _assembled(name, kind, parts, {**settings, "title": title}, folder) for kind in dict.fromkeys(kinds)
-    ]
+    run = _Run("mp4" if any("mp4" in _PARTS.get(kind, ()) for kind in kinds) else None, True)
+    settings = {**settings, "title": title}
+    return [_assembled(name, kind, parts, settings, folder, run) for kind in dict.fromkeys(kinds)]
 
 
 def script_output(name: str, chapters: list[tuple[str, Settings]], folder: Path) -> Output:
     if any(source_of(own).kind == "figure" for _, own in chapters):
         raise BadInput(f"{name} is a figure, and has no script")
-    return _assembled(name, "toml", [(each, _worded(each, own)) for each, own in chapters], {}, folder)
+    worded = [(each, _worded(each, own)) for each, own in chapters]
+    return _assembled(name, "toml", worded, {}, folder, _Run(None, True))
 
 
 def as_part(name: str, output: Output) -> Output:
@@ -94,10 +104,10 @@ def as_part(name: str, output: Output) -> Output:
 
 
 def _assembled(
-    name: str, kind: str, chapters: list[tuple[str, Settings]], settings: Settings, folder: Path
+    name: str, kind: str, chapters: list[tuple[str, Settings]], settings: Settings, folder: Path, run: _Run
 ) -> Output:
     parts = {
-        f"{chapter}.{part}": _part(chapter, part, own, folder)
+        f"{chapter}.{part}": _part(chapter, part, own, folder, run)
         for chapter, own in chapters
         for part in ("beats", *_PARTS.get(kind, ()))
         if part != "pdf" or source_of(own).kind == "topic"
@@ -120,7 +130,7 @@ def _assembled(
     )
 
 
-def _part(chapter: str, kind: str, settings: Settings, folder: Path) -> Output:
+def _part(chapter: str, kind: str, settings: Settings, folder: Path, run: _Run) -> Output:
     own = {
         key: value
         for key, value in settings.items()
@@ -128,6 +138,10 @@ def _part(chapter: str, kind: str, settings: Settings, folder: Path) -> Output:
     }
     if kind == "pdf":
         kind, own = "plate", own | _HANDOUT
+    elif source_of(own).kind == "scene":
+        kind, own = run.movie or "beats", own | {"outlined": bool(run.movie), "rests": run.rests}
+        if run.movie and not run.rests:
+            own["transparent"] = settings.get("transparent", False)
     return as_part(chapter or "title", plain_output(chapter, kind, own, folder))
 
 

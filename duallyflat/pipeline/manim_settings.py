@@ -1,43 +1,130 @@
 """Manim's settings during a render."""
 
+import fcntl
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from manim import config, tempconfig
 
 from duallyflat.diagrams.parameters import blame
-from duallyflat.pipeline.screen import SHEET_WIDTH, Quality, Screen, checked_fps, checked_size
+from duallyflat.pipeline.screen import (
+    QUALITIES,
+    SHEET_WIDTH,
+    Quality,
+    Screen,
+    Size,
+    at_resolution,
+    checked_fps,
+    checked_size,
+    fitted,
+)
+
+_PIXELS, _FRAME = ("pixel_width", "pixel_height"), ("frame_width", "frame_height")
+_NO_FILES_OR_WINDOWS = {
+    "dry_run": True,
+    "disable_caching": True,
+    "renderer": "cairo",
+    "progress_bar": "none",
+    "verbosity": "WARNING",
+    **dict.fromkeys(("preview", "live_preview", "enable_gui", "show_in_file_browser", "log_to_file"), False),
+}
 
 
 def keep_files_in(scratch: Path) -> None:
-    """For the rest of the process, since a user's file may set text as it is imported."""
-    config.media_dir = str(scratch)
+    """Manim's own, for the rest of the process. `media_dir` stays, as plugins keep things of value there."""
+    for key in ("tex_dir", "text_dir", "images_dir", "video_dir", "log_dir"):
+        config[key] = config[key].replace("{media_dir}", str(scratch))
+
+
+def find_voiceovers(beside: Path) -> None:
+    """Manim's media folder is where Manim was run: here, or else beside the scene's file."""
+    takes = Path(config.media_dir, "voiceovers")
+    if not takes.is_dir() and (beside / takes).is_dir():
+        config.media_dir = os.path.relpath(beside / config.media_dir)
+
+
+def wait_for_voiceovers() -> None:
+    """One voiced scene at a time, or two would each pay for a take, and write over each other's list."""
+    if "manim_voiceover" in sys.modules:
+        fcntl.flock(os.open(".", os.O_RDONLY), fcntl.LOCK_EX)  # until the process ends
+
+
+class Setup:
+    """The user's code first sees what was asked for, as under `manim render`, and may then set a shape."""
+
+    def __init__(self, screen: Screen) -> None:
+        self._screen, self._filed = screen, config.frame_size
+        self._apply(self._asked(self._filed))
+        self._values = config._d = _Watched(config._d)
+
+    def settle(self, *, fills: bool = False) -> Quality:
+        """Just before the camera is made. A scene that `fills` lays itself out in any shape."""
+        screen, shape = self._screen, self._shape()
+        with blame("the scene's config"):
+            size = self._asked(shape) or checked_size(list(config.frame_size))
+            fps = screen.fps or checked_fps(config.frame_rate)
+        if screen.sheet:
+            width, height = (max(1, round(SHEET_WIDTH * side / max(size))) for side in size)
+            size = width, height
+        self._apply(fitted(shape, size) if screen.size and not fills else size)
+        config.frame_rate = float(fps)
+        return Quality(*size, fps)
+
+    def _asked(self, shape: Size) -> Size | None:
+        size = self._screen.size
+        return at_resolution(shape, min(size)) if size and self._screen.keeps_shape else size
+
+    def _apply(self, size: Size | None) -> None:
+        config.update(_NO_FILES_OR_WINDOWS)
+        config.frame_size = size or config.frame_size
+        config.frame_rate = float(self._screen.fps or config.frame_rate)
+        config.background_opacity, config.seed = float(not self._screen.transparent), config.seed or 0
+
+    def _shape(self) -> Size:
+        """The size that the scene would have if none were asked for, up to a factor."""
+        written, seen = self._values.written, self._values.written | self._values.read
+        if written.intersection(_PIXELS):
+            # A side that the code never looked at played no part in the other.
+            width, height = (
+                config[key] if key in seen else filed for key, filed in zip(_PIXELS, self._filed, strict=True)
+            )
+            return width, height
+        if self._filed != QUALITIES["h"][:2] or not self._screen.size:
+            return self._filed
+        # Some scenes set only their frame, and leave the pixels to the command line.
+        frame = round(1000 * config.frame_width), round(1000 * config.frame_height)
+        is_upright = frame[0] <= frame[1] and all(
+            key in written or config._parser.has_option("CLI", key) for key in _FRAME
+        )
+        return frame if is_upright or fitted(frame, self._screen.size) == self._screen.size else self._filed
+
+
+class _Watched(dict[str, Any]):
+    """Manim's settings, with the names of those that were read and written."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        super().__init__(values)
+        self.read: set[str] = set()
+        self.written: set[str] = set()
+
+    def __getitem__(self, key: str) -> Any:
+        self.read.add(key)
+        return super().__getitem__(key)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.written.add(key)
+        super().__setitem__(key, value)
 
 
 @contextmanager
-def configured(screen: Screen) -> Iterator[Quality]:
-    """Manim's settings for a render. What the screen leaves open stays as the user set it."""
-    with blame("manim.cfg"):
-        size = screen.size or checked_size([config.pixel_width, config.pixel_height])
-        quality = Quality(*size, screen.fps or checked_fps(config.frame_rate))
-    if screen.sheet:
-        height = max(1, round(SHEET_WIDTH * quality.height / max(size)))
-        quality = Quality(max(1, round(SHEET_WIDTH * quality.width / max(size))), height, quality.fps)
-    settings = {
-        "pixel_width": quality.width,
-        "pixel_height": quality.height,
-        "frame_rate": float(quality.fps),
-        "background_opacity": float(not screen.transparent),
-        "seed": config.seed or 0,
-        "dry_run": True,
-        "disable_caching": True,
-        "renderer": "cairo",
-        "progress_bar": "none",
-        "verbosity": "WARNING",
-        **dict.fromkeys(
-            ("preview", "live_preview", "enable_gui", "show_in_file_browser", "log_to_file"), False
-        ),
-    }
-    with tempconfig(settings):
-        yield quality
+def configured(screen: Screen) -> Iterator[Setup]:
+    """Manim's settings for a render. What the screen leaves open stays as the user sets it."""
+    with tempconfig({}):
+        try:
+            yield Setup(screen)
+        finally:
+            config._d = dict(config._d)

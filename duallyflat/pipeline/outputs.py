@@ -69,6 +69,8 @@ class Output:
         """Whether more processes may help. Only a scene that is made from a topic can be shared."""
         file = self.source.file
         is_movie = self.format in ("mp4", "mov", "webm") and self.source.kind in ("topic", "scene")
+        if isinstance(self.settings, Screen) and self.settings.outlined:
+            return False  # its beats are added once it is whole
         return is_movie and (not file or b"duallyflat" in file.read_bytes())
 
     @property

@@ -12,6 +12,8 @@ SLOWEST, FASTEST = 1, 240  # frames a second
 SHEET_WIDTH = 640  # pixels, of each picture on a contact sheet
 LONGEST = 3 * 3600  # seconds
 
+Size = tuple[int, int]
+
 
 class Quality(NamedTuple):
     width: int
@@ -40,7 +42,7 @@ QUALITIES = {
 class Screen:
     """What is None is left to the scene: 1080p60 in the dark theme, unless a user's own says otherwise."""
 
-    size: tuple[int, int] | None = None
+    size: Size | None = None
     fps: Fraction | None = None
     transparent: bool = False
     still: int | None = None  # the beat whose last frame a PNG shows
@@ -50,6 +52,10 @@ class Screen:
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None
     wording: Wording | None = None
+    # The rest are for a user's own scene.
+    keeps_shape: bool = False  # the size is a quality's, and gives only the shorter side
+    outlined: bool = False  # the movie carries its beats, since another run may have other timing
+    rests: bool = False  # it will stop between beats, so it needs the picture that each ends on
 
     @property
     def last_beat(self) -> int | None:
@@ -62,6 +68,29 @@ class Screen:
             key = "beats" if self.beats else "still"
             raise BadInput(f"{key}: there is no beat {max(first, last)}; the scene has {count}")
         return range(first - 1, last)
+
+
+def fitted(shape: Size, room: Size) -> Size:
+    """The largest size of that shape in the room. Shapes that differ only by rounding count as one."""
+    scale = min(room[0] / shape[0], room[1] / shape[1])
+    width, height = (
+        most if most - side * scale < max(2, most / 500) else _even(side * scale)
+        for side, most in zip(shape, room, strict=True)
+    )
+    return width, height
+
+
+def at_resolution(shape: Size, shorter: int) -> Size:
+    """854x480 is short for 16:9, which is 1920x1080 at 1080."""
+    wide = fitted((max(shape), min(shape)), QUALITIES["h"][:2]) == QUALITIES["h"][:2]
+    ratio = 16 / 9 if wide else max(shape) / min(shape)
+    longer = min(_even(shorter * ratio), LARGEST_SIDE)
+    shorter = min(shorter, _even(LARGEST_SIDE / ratio))
+    return (longer, shorter) if shape[0] > shape[1] else (shorter, longer)
+
+
+def _even(length: float) -> int:
+    return max(2, 2 * round(length / 2))
 
 
 def checked_quality(letter: object) -> Quality:

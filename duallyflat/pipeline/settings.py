@@ -77,8 +77,10 @@ def read_settings(
         with blame(key):
             settings[key] = readers[key](value)
     # A quality is a size and a rate, so that whichever is set nearer the asset wins.
+    if "size" in settings:
+        settings["keeps_shape"] = False
     if quality := settings.pop("quality", None):
-        settings = {"size": quality[:2], "fps": quality.fps} | settings
+        settings = {"size": quality[:2], "fps": quality.fps, "keeps_shape": True} | settings
     return settings
 
 

@@ -1,18 +1,21 @@
 """Pictures of a scene's beats: the end of one, or a contact sheet of them all."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections import deque
+from collections.abc import Iterable
 
 from PIL import Image, ImageDraw
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.manim_adapter import Stage
-from duallyflat.pipeline.screen import Screen
+from duallyflat.pipeline.screen import Screen, Size
 from duallyflat.pipeline.tiles import Pixels, Tiles
 from duallyflat.scenes.film import Film
 
 MOST_ROWS = 100
 _GAP, _BAND = 8, 28  # pixels between pictures, and above each row
+_SAMPLES = 32  # a plain scene's middle picture is within this part of its beat of the true middle
+
+Shown = tuple[float, Image.Image]  # a picture and its time
 
 
 def of_film(stage: Stage, film: Film, screen: Screen) -> Image.Image:
@@ -25,37 +28,59 @@ def of_film(stage: Stage, film: Film, screen: Screen) -> Image.Image:
         return picture(times[beats[-1]][1])
     # A beat opens by changing its caption, so its start is shown once that is done.
     rows = [(film.captioned(beat), sum(times[beat]) / 2, times[beat][1]) for beat in beats]
-    return _sheet(beats, rows, picture)
+    _check_rows(beats)
+    return _sheet(
+        beats, ([(seconds, picture(seconds)) for seconds in row] for row in rows), stage.quality[:2]
+    )
 
 
-def of_scene(new_stage: Callable[[], Stage], screen: Screen, fps: Fraction) -> Image.Image:
-    """A plain scene runs without painting, to the end of a beat. For a sheet it then runs again."""
-    stage = new_stage()
+def of_scene(stage: Stage, screen: Screen) -> Image.Image:
+    """A plain scene runs once, and only the frames that may be needed are painted."""
+    if screen.sheet:
+        return _sheet_of(stage, screen)
+    ends: deque[Pixels] = deque(maxlen=1)
     stage.wants = lambda first, count: 0
+    if screen.still:
+        stage.rest = lambda pixels, is_new: ends.append(pixels)
     stage.run(last_beat=screen.last_beat)
-    beats = screen.chosen(max(len(stage.beats), 1))
-    if not screen.sheet:
-        return Image.fromarray(stage.picture())
-    if not stage.frames:
-        raise BadInput("sheet: the scene neither plays nor waits, so it has no beats; ask for a still")
-    rows = [
-        [frames[0], frames[len(frames) // 2], frames[-1]] for frames in map(stage.beats.__getitem__, beats)
-    ]
-    wanted, pictures = {frame for row in rows for frame in row}, {}
+    screen.chosen(max(len(stage.beats), 1))
+    return Image.fromarray(ends[0] if ends else stage.picture())
+
+
+def _sheet_of(stage: Stage, screen: Screen) -> Image.Image:
+    """A beat's middle is not known until it ends, so frames are kept on the way, ever further apart."""
+    kept: list[tuple[range, Image.Image]] = []
+    rows: list[list[Shown]] = []
+
+    def is_chosen() -> bool:
+        return stage.beat >= (screen.beats[0] if screen.beats else 1) and len(rows) < MOST_ROWS
+
+    def wants(first: int, count: int) -> int:
+        gap = (first - kept[0][0].start) // _SAMPLES if kept else 0
+        return count * (is_chosen() and (not kept or first + count > kept[-1][0].stop + gap))
 
     def keep(pixels: Pixels, count: int, changed: Tiles | None) -> None:
-        picture = Image.fromarray(pixels.copy())
-        pictures.update({frame: picture for frame in wanted if frame >= stage.frames})
+        kept.append((range(stage.frames, stage.frames + count), Image.fromarray(pixels.copy())))
+        while len(kept) > 2 and 2 * kept[2][0].stop < kept[0][0].start + stage.frames:
+            del kept[1]
 
-    _check_rows(beats)
-    stage = new_stage()
-    stage.wants, stage.sink = (
-        lambda first, count: sum(first <= frame < first + count for frame in wanted),
-        keep,
-    )
+    def rest(pixels: Pixels, is_new: bool) -> None:
+        if is_chosen():
+            end = stage.frames, Image.fromarray(pixels)
+            first = (kept[0][0].start, kept[0][1]) if kept else end
+            half = (first[0] + end[0]) // 2
+            near = [(min(max(half, frames[0]), frames[-1]), picture) for frames, picture in kept]
+            middle = min(near, key=lambda each: abs(each[0] - half), default=end)
+            rows.append([(float(n / stage.quality.fps), picture) for n, picture in (first, middle, end)])
+        kept.clear()
+
+    stage.wants, stage.sink, stage.rest = wants, keep, rest
     stage.run(last_beat=screen.last_beat)
-    times = [[float(frame / fps) for frame in row] for row in rows]
-    return _sheet(beats, times, lambda seconds: pictures[round(seconds * fps)])
+    if not stage.beats:
+        raise BadInput("sheet: all of the scene is skipped, so it has no beats; ask for a still")
+    beats = screen.chosen(len(stage.beats))
+    _check_rows(beats)
+    return _sheet(beats, rows, stage.quality[:2])
 
 
 def _check_rows(beats: range) -> None:
@@ -65,16 +90,13 @@ def _check_rows(beats: range) -> None:
         )
 
 
-def _sheet(
-    beats: range, times: Sequence[Sequence[float]], picture: Callable[[float], Image.Image]
-) -> Image.Image:
-    _check_rows(beats)
-    width, height = picture(times[0][0]).size
+def _sheet(beats: range, rows: Iterable[Iterable[Shown]], size: Size) -> Image.Image:
+    width, height = size
     sheet = Image.new("RGBA", (3 * (width + _GAP) + _GAP, len(beats) * (height + _BAND) + _GAP), "#444444")
-    for row, (beat, moments) in enumerate(zip(beats, times, strict=True)):
-        for column, seconds in enumerate(moments):
+    for row, (beat, moments) in enumerate(zip(beats, rows, strict=True)):
+        for column, (seconds, picture) in enumerate(moments):
             x, y = _GAP + column * (width + _GAP), row * (height + _BAND) + _BAND
-            sheet.alpha_composite(picture(seconds), (x, y))
+            sheet.alpha_composite(picture, (x, y))
             label = f"beat {beat + 1}, {('start', 'middle', 'end')[column]}, {seconds:.1f} s"
             ImageDraw.Draw(sheet).text((x, y - 6), label, "white", anchor="ls", font_size=16)
     return sheet

@@ -1,6 +1,7 @@
 """Makes a movie or a picture, of a topic or of the user's own scene."""
 
 import gc
+import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -16,13 +17,16 @@ from duallyflat.errors import BadInput
 from duallyflat.pipeline import movies
 from duallyflat.pipeline.encoders import segment
 from duallyflat.pipeline.manim_adapter import Stage
-from duallyflat.pipeline.manim_settings import configured, keep_files_in
+from duallyflat.pipeline.manim_settings import configured, find_voiceovers, keep_files_in, wait_for_voiceovers
+from duallyflat.pipeline.manim_tex import explain_tex_errors
 from duallyflat.pipeline.movies import Cut
 from duallyflat.pipeline.outputs import Output
 from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.pipeline.tasks import Task
 from duallyflat.pipeline.tiles import Pixels, Sink, Tiles
 from duallyflat.pipeline.user_code import load
+
+_PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
 _SCRIPT_AND_SETTINGS = {
@@ -41,35 +45,46 @@ _SCRIPT_AND_SETTINGS = {
 
 def write(task: Task, screen: Screen, advance: Callable[[float], None]) -> None:
     keep_files_in(task.scratch / f"media-{task.share}")
-    scene = scene_class(task.output)
-    gc.freeze()  # or each full collection would go through all of Manim
-    with configured(screen) as quality:
-        is_film = _is_film(scene)
-        new_stage = partial(Stage, scene, screen.transparent, sealed=is_film)
-        if task.output.format == "beats":
-            from duallyflat.pipeline.lectures import outline
-
-            found = (
-                outline.of_film(scene.film(), screen, quality)
-                if is_film
-                else outline.of_scene(new_stage(), screen, quality)
-            )
-            task.file.write_text(found)
-        elif task.output.format == "png":
+    if file := task.output.source.file:
+        find_voiceovers(file.parent)
+        explain_tex_errors()
+    with configured(screen) as setup:
+        scene = scene_class(task.output)
+        gc.freeze()  # or each full collection would go through all of Manim
+        wait_for_voiceovers()
+        is_film, settle = _is_film(scene), partial(setup.settle, fills=hasattr(scene, "topic_name"))
+        stage = Stage(scene, screen.transparent, sealed=is_film, settle=settle)
+        kind, rests = task.output.format, []
+        if kind == "png":
             from duallyflat.pipeline import stills
 
-            if is_film:
-                picture = stills.of_film(new_stage(), scene.film(), screen)
-            else:
-                picture = stills.of_scene(new_stage, screen, quality.fps)
+            picture = (
+                stills.of_film(stage, scene.film(), screen) if is_film else stills.of_scene(stage, screen)
+            )
             picture.convert("RGBA" if screen.transparent else "RGB").save(task.file)
-        elif is_film and task.output.format != "gif":
+        elif kind == "beats":
+            if not is_film:
+                stage.wants = lambda first, count: 0
+                _run(stage, screen, lambda pixels, is_new: None)
+        elif is_film and kind != "gif":
             from duallyflat.pipeline import shared_movies
 
             with tempconfig({"from_animation_number": 0, "upto_animation_number": -1}):
-                shared_movies.write(task, screen, quality, new_stage(), advance)
+                shared_movies.write(task, screen, stage.quality, stage, advance)
         elif task.claim("whole"):
-            _play(task, screen, quality, new_stage())
+            rests = _play(task, screen, stage)
+        if kind == "beats" or screen.outlined:
+            from duallyflat.pipeline.lectures import chapters, outline
+
+            found = (
+                outline.of_film(scene.film(), screen, stage.quality)
+                if is_film
+                else outline.of_scene(stage, screen, stage.quality, rests)
+            )
+            if screen.outlined:
+                chapters.attach(found, task.file)
+            else:
+                task.file.write_text(found)
 
 
 def scene_class(output: Output) -> Any:
@@ -111,23 +126,52 @@ def _is_film(scene: Any) -> bool:
     return not any(hasattr(scenes.DiagramScene, name) for name in names - _SCRIPT_AND_SETTINGS)
 
 
-def _play(task: Task, screen: Screen, quality: Quality, stage: Stage) -> None:
-    """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted."""
-    if screen.beats:
-        first_beat = screen.beats[0]
-        stage.wants = lambda first, count: count * (stage.beat >= first_beat)
+def _run(
+    stage: Stage, screen: Screen, rest: Callable[[Pixels, bool], None], last_beat: int | None = None
+) -> None:
+    if screen.rests:
+        stage.rest, stage.pause = rest, math.ceil(_PAUSE * stage.quality.fps)
+    stage.run(last_beat)
+
+
+def _play(task: Task, screen: Screen, stage: Stage) -> list[int]:
+    """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted.
+
+    Manim's last frame of an animation comes before its end. Where that shows, and the movie will rest, the
+    true end of the beat follows all the beats, as a key frame. The numbers of those beats are returned.
+    """
+    quality, (first_beat, last_beat) = stage.quality, screen.beats or (1, None)
     files: list[Path] = []
+    rests: dict[int, Path] = {}
+
+    def is_chosen() -> bool:
+        return first_beat <= stage.beat <= (last_beat or stage.beat)
+
+    def rest(pixels: Pixels, is_new: bool) -> None:
+        if is_new and is_chosen():
+            rests[stage.beat] = task.file.with_stem(f"rest-{stage.beat}")
+            with segment(rests[stage.beat], quality, alone=True) as append:
+                append(pixels, 1, None)
+
+    stage.wants = lambda first, count: count * is_chosen()
     with _opened(task, screen, quality, stage, files) as stage.sink:
-        stage.run(last_beat=screen.last_beat)
+        # An outline counts all the beats, so that a script can be checked against them.
+        _run(stage, screen, rest, None if screen.outlined else last_beat)
+    name = type(stage.scene).__name__
     if not stage.frames:
-        raise BadInput(
-            f"{type(stage.scene).__name__} neither plays nor waits, so it has no movie; ask for png"
-        )
+        raise BadInput(f"{name} neither plays nor waits, so it has no movie; ask for png")
     beats, sound = screen.chosen(len(stage.beats)), stage.sound()
+    start, stop = stage.beats[beats[0]].start, stage.beats[beats[-1]].stop
+    if start == stop:
+        raise BadInput(
+            f"beats: {name} neither plays nor waits in them, so they have no movie; ask for a still"
+        )
     if sound and screen.beats:
-        sound = sound.between(stage.beats[beats[0]].start / quality.fps, stage.frames / quality.fps)
+        sound = sound.between(start / quality.fps, stop / quality.fps)
     if files:
-        movies.join([Cut(file) for file in files], task.file, quality.fps, [sound] if sound else [])
+        cuts = [Cut(file) for file in (*files, *rests.values())]
+        movies.join(cuts, task.file, quality.fps, [sound] if sound else [])
+    return list(rests)
 
 
 @contextmanager

@@ -60,12 +60,15 @@ def _verb_and_options(output: Output) -> tuple[str, list[str]]:
                 usetex=paper.usetex,
             )
         case Screen(colours=(), font=None, wording=None) as screen:
-            letters = {(each[:2], each.fps): letter for letter, each in QUALITIES.items()}
-            quality = letters.get((screen.size, screen.fps)) if screen.size and screen.fps else None
+            quality = next((letter for letter, each in QUALITIES.items() if each[:2] == screen.size), None)
+            is_usual = quality and screen.fps == QUALITIES[quality].fps
+            # To a user's scene, a quality and its size are not the same.
+            if not (screen.keeps_shape if output.source.file else is_usual):
+                quality = None
             return "video", _options(
                 quality=quality,
                 size=not quality and screen.size and "{}x{}".format(*screen.size),
-                fps=not quality and screen.fps,
+                fps=not (quality and is_usual) and screen.fps,
                 theme=screen.theme,
                 transparent=screen.transparent,
                 still=screen.still,

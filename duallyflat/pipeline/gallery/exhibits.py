@@ -44,8 +44,8 @@ def is_lecture(output: Output) -> bool:
 def _parts(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
     if is_lecture(files[0]):
         for key, part in files[0].parts.items():
-            if part.format == "beats":
-                yield part_key(name, "beats", key.removesuffix(".beats")), part
+            if key.endswith(".beats"):
+                yield part_key(name, "beats", key.removesuffix(".beats")), _outline(part)
         yield part_key(name, "poster"), _poster(name, files[0].parts[f"{CARD}.beats"])
         return
     made = [each for output in files for each in output.parts.values() or [output]]
@@ -56,14 +56,20 @@ def _parts(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
     if screens:
         yield part_key(name, "poster"), _poster(name, [*stills, *movies][0])
     for movie in movies[:1]:
-        assert isinstance(movie.settings, Screen)
-        opaque = replace(movie.settings, transparent=False)
-        yield part_key(name, "beats"), as_part(name, replace(movie, format="beats", settings=opaque))
+        yield part_key(name, "beats"), _outline(movie, name)
+
+
+def _outline(output: Output, name: str | None = None) -> Output:
+    """For its title and message, which need no frames."""
+    assert isinstance(output.settings, Screen)
+    screen = replace(output.settings, transparent=False, outlined=False)
+    return as_part(name or output.asset.rpartition("-")[0], replace(output, format="beats", settings=screen))
 
 
 def _poster(name: str, output: Output) -> Output:
     """The asset's own still if it has one, and else its last frame."""
     screen = output.settings
     assert isinstance(screen, Screen)
-    still = replace(screen, fps=None, transparent=False, still=screen.last_beat, beats=None, sheet=False)
+    still = replace(screen, transparent=False, still=screen.last_beat, beats=None, sheet=False)
+    still = replace(still, fps=screen.fps if output.source.file else None, outlined=False, rests=False)
     return as_part(name, replace(output, format="png", settings=still))

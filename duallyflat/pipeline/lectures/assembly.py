@@ -7,10 +7,12 @@ from itertools import groupby
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import movies
 from duallyflat.pipeline.lectures import narration, subtitles
-from duallyflat.pipeline.lectures.chapters import Chapter, load
+from duallyflat.pipeline.lectures.chapters import Chapter, copy_without_outline, load
+from duallyflat.pipeline.lectures.cuts import cuts_of
 from duallyflat.pipeline.lectures.narration import Placed
 from duallyflat.pipeline.lectures.telling import CARD, Telling
-from duallyflat.pipeline.movies import Cut, Mark
+from duallyflat.pipeline.movies import Mark
+from duallyflat.pipeline.outputs import MOVIE_FORMATS
 from duallyflat.pipeline.tasks import Task
 
 # Each has a function `write(telling, chapters, target)`, and is loaded only for its own format.
@@ -23,11 +25,18 @@ def write(task: Task, telling: Telling) -> None:
     if output.format in _WRITERS:
         import_module(f"{__package__}.{_WRITERS[output.format]}").write(telling, chapters, task.file)
         return
+    if output.format in MOVIE_FORMATS and telling.title is None and not telling.is_narrated:
+        copy_without_outline(output.part_files[f"{chapters[0].name}.beats"], task.file)
+        return
     fps = chapters[0].quality.fps
     placed = narration.place(chapters, telling, output.folder, task.scratch)
     marks = _marks(chapters, placed) if telling.title is not None else []
     if output.format in ("mp4", "mov"):
-        cuts = [_cut(chapters[each.chapter], each) for each in placed]
+        cuts = [
+            cut
+            for each in placed
+            for cut in cuts_of(chapters[each.chapter], each.beat, len(each.frames) - len(each.beat.frames))
+        ]
         sound = narration.soundtrack(chapters, placed, fps)
         movies.join(cuts, task.file, fps, sound, marks, unicode(telling.title or ""))
         return
@@ -39,11 +48,6 @@ def write(task: Task, telling: Telling) -> None:
     else:
         text = getattr(subtitles, output.format)(cue for each in placed for cue in each.cues)
     task.file.write_text(text, encoding="utf-8")
-
-
-def _cut(chapter: Chapter, placed: Placed) -> Cut:
-    assert chapter.clip
-    return Cut(chapter.clip, placed.beat.frames, len(placed.frames) - len(placed.beat.frames))
 
 
 def _marks(chapters: Sequence[Chapter], placed: Sequence[Placed]) -> list[Mark]:

@@ -1,6 +1,8 @@
 """A lecture's chapters once they are rendered. Titles, messages and captions are in our markup."""
 
 import json
+import os
+import shutil
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -21,6 +23,7 @@ class Beat(NamedTuple):
     subcaptions: tuple[tuple[float, float, str], ...] = ()  # a plain scene's own, in seconds of the beat
     formulas: Sequence[str] = ()
     recording: Path | None = None
+    rest: int | None = None  # a key frame of the clip that shows its end, if its own last frame does not
 
 
 class Chapter(NamedTuple):
@@ -41,9 +44,30 @@ def as_json(title: str, message: str, count: int, beats: list[Beat], quality: Qu
     )
 
 
+def attach(outline: str, movie: Path) -> None:
+    """At the movie's end, as an MP4 box that players pass over. Its length comes last too, to find it by."""
+    content = outline.encode()
+    length = (len(content) + 12).to_bytes(4)
+    with movie.open("ab") as file:
+        file.write(length + b"free" + content + length)
+
+
+def copy_without_outline(movie: Path, target: Path) -> None:
+    shutil.copyfile(movie, target)
+    os.truncate(target, movie.stat().st_size - len(_attached(movie)))
+
+
+def _attached(movie: Path) -> bytes:
+    with movie.open("rb") as file:
+        file.seek(-4, os.SEEK_END)
+        file.seek(-int.from_bytes(file.read()), os.SEEK_END)
+        return file.read()
+
+
 def load(told: Told, files: Mapping[str, Path], folder: Path) -> Chapter:
     """`files` are those of all chapters, by chapter and format."""
-    stored = json.loads(files[f"{told.name}.beats"].read_bytes())
+    outline = files[f"{told.name}.beats"]
+    stored = json.loads(outline.read_bytes() if outline.suffix == ".beats" else _attached(outline)[8:-4])
     speeches, recordings = dict(told.speeches), dict(told.recordings)
     for what, numbers in (("a speech", speeches), ("a recording", recordings)):
         if (last := max(numbers, default=0)) > stored["count"]:
@@ -60,6 +84,6 @@ def load(told: Told, files: Mapping[str, Path], folder: Path) -> Chapter:
     clip, figure = (files.get(f"{told.name}.{kind}") for kind in ("mp4", "pdf"))
     width, height, fps = stored["quality"]
     quality = Quality(width, height, Fraction(fps))
-    return Chapter(
-        told.name, stored["title"], stored["message"], list(map(beat, stored["beats"])), quality, clip, figure
-    )
+    # A plain movie has no frames of a section with no animation.
+    beats = [each for each in map(beat, stored["beats"]) if each.frames]
+    return Chapter(told.name, stored["title"], stored["message"], beats, quality, clip, figure)

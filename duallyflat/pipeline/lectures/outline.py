@@ -1,7 +1,8 @@
-"""Finds a scene's beats, with their frames and words, without painting it."""
+"""Lists a scene's beats, with their frames and words."""
 
 import inspect
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -14,8 +15,6 @@ from duallyflat.pipeline.screen import Quality, Screen
 from duallyflat.scenes.film import Film
 from duallyflat.scenes.timeline import takes
 
-_NO_NAMES = ("autocreated", "unnamed")  # Manim's, for sections that were given none
-
 
 def of_film(film: Film, screen: Screen, quality: Quality) -> str:
     beats, start, fps = [], 0, quality.fps
@@ -26,14 +25,15 @@ def of_film(film: Film, screen: Screen, quality: Quality) -> str:
     return as_json(film.title, film.message, film.beats, beats, quality)
 
 
-def of_scene(stage: Stage, screen: Screen, quality: Quality) -> str:
-    """Sections are the beats, and their names the captions. The class's docstring is the message."""
-    fps = quality.fps
-    stage.wants = lambda first, count: 0
-    stage.run()
+def of_scene(stage: Stage, screen: Screen, quality: Quality, rests: Sequence[int] = ()) -> str:
+    """Of a scene that has run. Its sections' names are the captions, and its docstring is the message.
+
+    The clip ends with a frame for each of the beats `rests`.
+    """
+    fps, subcaptions = quality.fps, stage.subcaptions()
     scene: Any = type(stage.scene)
-    if not stage.frames:
-        raise BadInput(f"{scene.__name__} neither plays nor waits, so it has no beats")
+    if not stage.beats:
+        raise BadInput(f"all of {scene.__name__} is skipped, so it has no beats")
     captions = dict(screen.wording.captions) if screen.wording else {}
     if max(captions, default=0) > len(stage.beats):
         raise BadInput(
@@ -50,15 +50,15 @@ def of_scene(stage: Stage, screen: Screen, quality: Quality) -> str:
             continue
         first, last = float(whole.start / fps), float(whole.stop / fps)
         own = [
-            (a - first, min(b, last) - first, text)
-            for a, b, text in stage.subcaptions()
-            if first <= a + 1e-6 < last
+            (a - first, min(b, last) - first, text) for a, b, text in subcaptions if first <= a + 1e-7 < last
         ]
-        usual = from_user(" ".join(text for _, _, text in own) or name * (name not in _NO_NAMES))
+        usual = from_user(" ".join(text for _, _, text in own) or name)
         caption = captions.get(index + 1, usual)
         beats.append(
             Beat(index + 1, frames, caption, unicode(caption), 0, caption, tuple(own) * (caption == usual))
         )
+    places = {number: place for place, number in enumerate(rests, beats[-1].frames.stop)}
+    beats = [beat._replace(rest=places.get(beat.number)) for beat in beats]
     return as_json(*_headings(scene, film, screen), len(stage.beats), beats, quality)
 
 

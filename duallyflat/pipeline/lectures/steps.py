@@ -1,7 +1,9 @@
 """A lecture as the steps of a deck: one for each beat, with its own clip, its last frame and plain words."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +14,11 @@ from duallyflat.diagrams.themes import Look, Theme
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import movies, sounds
 from duallyflat.pipeline.lectures.chapters import Chapter
+from duallyflat.pipeline.lectures.cuts import cuts_of
 from duallyflat.pipeline.lectures.telling import Telling
 from duallyflat.pipeline.movies import Cut
 
+_REST = Fraction(1, 10)  # seconds of a beat's end in its clip, since a player may drop a single frame
 _UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
 
 
@@ -38,11 +42,12 @@ def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
         fps, title = chapter.quality.fps, plain(chapter.title)
         sound = sounds.read(chapter.clip, "stereo") if sounds.has_sound(chapter.clip) else None
         for place, beat in enumerate(chapter.beats, 1):
-            cut, caption = Cut(chapter.clip, beat.frames), plain(beat.caption)
+            hold = 0 if beat.rest is None else math.ceil(_REST * fps)
+            cuts, caption = cuts_of(chapter, beat, hold), plain(beat.caption)
             start, end = beat.frames.start / fps, beat.frames.stop / fps
             own = [sound.between(start, end)] if sound else []
             own = [each for each in own if each.samples.any()]
-            movies.join([cut], clip, fps, own)
+            movies.join(cuts, clip, fps, own)
             speech = _UNWRITABLE.sub(" ", beat.speech)
             yield Step(
                 title,
@@ -51,9 +56,9 @@ def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
                 caption,
                 speech * (speech != caption),
                 clip,
-                float(end - start),
+                float(end - start + hold / fps),
                 bool(own),
-                _poster(cut, chapter),
+                _poster(cuts[-1], chapter),
             )
 
 
