@@ -137,6 +137,17 @@ def test_a_quality_of_a_wide_scene_is_manims():
         ]
 
 
+def test_fitting_neither_wraps_text_nor_rescales_pixels(tmp_path):
+    def construct(self):
+        self.sizes = m.Text("so it grows and grows").height, 100 * m.unit.Pixels
+
+    sizes = []
+    for number, screen in enumerate((Screen(), SMALL)):
+        settings = PORTRAIT | {"text_dir": str(tmp_path / str(number))}
+        sizes.append(played(scene_of(construct), screen, settings).scene.sizes)
+    assert sizes[0] == sizes[1] == (pytest.approx(0.6, abs=0.2), 2.5)
+
+
 def test_margins_are_clear_when_the_background_is():
     frame = played(BorderedInInit, Screen((320, 180), FPS, transparent=True)).shown[0]
     assert (whole_box(frame), frame[0, 0].tolist()) == ((102, 180), [0, 0, 0, 0])
@@ -165,6 +176,12 @@ def test_init_and_render_are_run_as_manim_runs_them():
     assert stage.shown[0][0, 0].tolist() == [0, 255, 0, 255]
     assert beeps(stage) == [0.5]
     assert played(Own, SMALL).frames == 20
+    Own.render = lambda self: m.Scene.render(self) or 1 / 0
+    with pytest.raises(AttributeError, match="seconds"):
+        played(Own)
+    Own.seconds = 1
+    with pytest.raises(ZeroDivisionError):
+        played(Own)
 
 
 def onsets(samples, rate):

@@ -96,10 +96,10 @@ class Stage:
         try:
             with suppress(EndSceneEarlyException):
                 self.scene.render()
-        except Exception as error:
+        except (AttributeError, FileNotFoundError) as error:
             if not self._manager.has_rendered:
                 raise
-            # What follows the scene in an overridden `render` mostly works on files that Manim would write.
+            # An overridden `render` may go on to look for the file that Manim would have written.
             logger.warning("%s is whole, but its render() then failed: %r", self.scene, error)
         with suppress(EndSceneEarlyException):
             self._end_section(is_last=True)

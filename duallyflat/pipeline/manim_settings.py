@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from manim import config, tempconfig
+from manim.mobject.text import text_mobject
+from manim.utils import unit
 
 from duallyflat.diagrams.parameters import blame
 from duallyflat.pipeline.screen import (
@@ -24,6 +26,7 @@ from duallyflat.pipeline.screen import (
 )
 
 _PIXELS, _FRAME = ("pixel_width", "pixel_height"), ("frame_width", "frame_height")
+_USUAL = QUALITIES["h"][:2]
 _NO_FILES_OR_WINDOWS = {
     "dry_run": True,
     "disable_caching": True,
@@ -63,7 +66,9 @@ class Setup:
 
     def settle(self, *, fills: bool = False) -> Quality:
         """Just before the camera is made. A scene that `fills` lays itself out in any shape."""
-        screen, shape = self._screen, self._shape()
+        screen, own = self._screen, self._own_size()
+        shape = own or self._frame_shape()
+        _lay_out_by(_AtSize(own or config.frame_size))
         with blame("the scene's config"):
             size = self._asked(shape) or checked_size(list(config.frame_size))
             fps = screen.fps or checked_fps(config.frame_rate)
@@ -84,23 +89,43 @@ class Setup:
         config.frame_rate = float(self._screen.fps or config.frame_rate)
         config.background_opacity, config.seed = float(not self._screen.transparent), config.seed or 0
 
-    def _shape(self) -> Size:
-        """The size that the scene would have if none were asked for, up to a factor."""
+    def _own_size(self) -> Size | None:
+        """The one that the scene's code has set, or its manim.cfg if that is not just a quality."""
         written, seen = self._values.written, self._values.written | self._values.read
-        if written.intersection(_PIXELS):
-            # A side that the code never looked at played no part in the other.
-            width, height = (
-                config[key] if key in seen else filed for key, filed in zip(_PIXELS, self._filed, strict=True)
-            )
-            return width, height
-        if self._filed != QUALITIES["h"][:2] or not self._screen.size:
-            return self._filed
-        # Some scenes set only their frame, and leave the pixels to the command line.
-        frame = round(1000 * config.frame_width), round(1000 * config.frame_height)
-        is_upright = frame[0] <= frame[1] and all(
-            key in written or config._parser.has_option("CLI", key) for key in _FRAME
+        if not written.intersection(_PIXELS):
+            return None if fitted(self._filed, _USUAL) == _USUAL else self._filed
+        # A side that the code never looked at played no part in the other.
+        width, height = (
+            config[key] if key in seen else filed for key, filed in zip(_PIXELS, self._filed, strict=True)
         )
-        return frame if is_upright or fitted(frame, self._screen.size) == self._screen.size else self._filed
+        return width, height
+
+    def _frame_shape(self) -> Size:
+        """Some scenes set only their frame, and leave the pixels to the command line."""
+        size, frame = self._screen.size, (round(1000 * config.frame_width), round(1000 * config.frame_height))
+        is_upright = frame[0] <= frame[1] and all(
+            key in self._values.written or config._parser.has_option("CLI", key) for key in _FRAME
+        )
+        return frame if size and (is_upright or fitted(frame, size) == size) else _USUAL
+
+
+class _AtSize:
+    """Manim's settings, with another size in pixels."""
+
+    def __init__(self, size: Size) -> None:
+        self.pixel_width, self.pixel_height = size
+
+    def __getattr__(self, key: str) -> Any:
+        return getattr(config, key)
+
+    def __getitem__(self, key: str) -> Any:
+        return getattr(self, key)
+
+
+def _lay_out_by(settings: object) -> None:
+    """Text wraps at the width in pixels, and `Pixels` is a length. Fitting must change neither."""
+    for module in (text_mobject, unit):
+        vars(module)["config"] = settings
 
 
 class _Watched(dict[str, Any]):
@@ -128,3 +153,4 @@ def configured(screen: Screen) -> Iterator[Setup]:
             yield Setup(screen)
         finally:
             config._d = dict(config._d)
+            _lay_out_by(config)
