@@ -25,8 +25,12 @@ def project(in_empty_folder):
 
 
 def packets(path):
+    """A key frame is given as its pixels, since joining numbers it afresh."""
     with av.open(path) as container:
-        return [bytes(packet) for packet in container.demux(video=0) if packet.size]
+        pixels = [frame.to_ndarray().tobytes() for frame in container.decode(video=0)]
+    with av.open(path) as container:
+        found = [packet for packet in container.demux(video=0) if packet.size]
+        return [pixels[n] if packet.is_keyframe else bytes(packet) for n, packet in enumerate(found)]
 
 
 def rendered(*options):
