@@ -42,6 +42,18 @@ def surface(**options):
     return figure
 
 
+def surface_and_colorbar():
+    figure = surface()
+    figure.colorbar(plt.cm.ScalarMappable(), ax=figure.axes[0], label="height")
+    return figure
+
+
+def legend_across_a_row():
+    figure, row = lines(1, 3, count=3)
+    row[0].legend(loc="lower left", bbox_to_anchor=(0, 1.05), ncols=3, labelcolor=RED)
+    return figure
+
+
 def text_in_space():
     figure = surface()
     figure.axes[0].text(3, 3, 45, "far above", color=RED)
@@ -173,6 +185,7 @@ SPILLING = {
     function.__name__: function
     for function in (
         *(text_in_space, annotated, colorbar_by_hand, divided, inset, twins, polar, facets),
+        *(surface_and_colorbar, legend_across_a_row),
         *(room_left_by_hand, table, wrapped_title, topic_with_a_heading),
     )
 }

@@ -26,8 +26,13 @@ from .projects import build, write
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 QUICK = ("below", "right of a grid", "out of the layout", "surface", "rotated ticks", "topic_with_a_heading")
-# As matplotlib leaves these, one plot lies on the other's words.
-TWICE = {"surfaces": "surface", "stock surfaces": "surface", "rows of rotated ticks": "rotated ticks"}
+# As matplotlib leaves these, one plot lies on another's words. They have so many times the words of these.
+ALIKE = {
+    "surfaces": (2, "surface"),
+    "stock surfaces": (2, "surface"),
+    "surface_and_colorbar": (1, "surface"),
+    "rows of rotated ticks": (2, "rotated ticks"),
+}
 
 
 def pixels(png):
@@ -63,8 +68,8 @@ def test_all_that_is_drawn_is_on_the_page_at_its_true_size(made, name):
     image = pixels(png)
     assert image.shape[1] == 300 * (6 if name == "facets" else 3.25)
     assert min(edge.min() for edge in (image[0], image[-1], image[:, 0], image[:, -1])) == 255
-    whole = 2 * red_ink(uncut(SPILLING[TWICE[name]])) if name in TWICE else red_ink(uncut(SPILLING[name]))
-    assert red_ink(png) == pytest.approx(whole, rel=0.03)
+    times, other = ALIKE.get(name, (1, name))
+    assert red_ink(png) == pytest.approx(times * red_ink(uncut(SPILLING[other])), rel=0.03)
 
 
 def test_every_format_has_the_venues_width(made):

@@ -7,7 +7,6 @@ matplotlib places things by fractions: it is made smaller than the page, and mov
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -21,6 +20,7 @@ from matplotlib.transforms import Bbox, TransformedBbox
 
 from duallyflat.errors import BadInput
 from duallyflat.figures.extents import Extent, measuring
+from duallyflat.figures.space_labels import hides_labels, uncover_labels
 from duallyflat.geometry.arrays import Array
 
 _PADDING = 2 / 72
@@ -40,39 +40,18 @@ def fitted(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float)
             _tighten(figure, tallest)
         with measuring(figure) as extents:
             content = save(None)
-        crowded = any(_has_a_hidden_label(axes, figure) for axes in figure.axes)
-        if _holds(figure.get_size_inches(), extents, -_SLACK) and not crowded:
+        if _holds(figure.get_size_inches(), extents, -_SLACK) and not hides_labels(figure):
             return content
-        for axes in figure.axes:
-            if crowded and axes.name == "3d":
-                _count_labels(axes)
         if (engine := figure.get_layout_engine()) and not isinstance(engine, PlaceHolderLayoutEngine):
             _lay_out(figure, engine, tallest)
-        elif crowded and (engine is None or engine.adjust_compatible):
-            for _ in range(3):  # a plot in space moves its labels as it shrinks
-                _tighten(figure, tallest, again=True)
+        if hides_labels(figure):
+            uncover_labels(figure)
         return save(_page(figure, save, tallest))
 
 
-def _has_a_hidden_label(axes: Any, figure: Any) -> bool:
-    """Layout engines pass over the labels of a plot in space, and its neighbour is painted on top."""
-    if axes.name != "3d" or not axes._axis3don:
-        return False
-    labels = [axis.label for axis in (axes.xaxis, axes.yaxis, axes.zaxis) if axis.label.get_text()]
-    axes.get_tightbbox()  # places them
-    others = [other.bbox for other in figure.axes if not other.bbox.fully_overlaps(axes.bbox)]
-    return any(label.get_window_extent(figure._get_renderer()).count_overlaps(others) for label in labels)
-
-
-def _count_labels(axes: Any) -> None:
-    """Has layout engines leave room for the whole of its labels."""
-    measure = axes.get_tightbbox
-    axes.get_tightbbox = lambda *args, **options: measure(*args, **options | {"for_layout_only": False})
-
-
-def _tighten(figure: Figure, tallest: float, *, again: bool = False) -> None:
+def _tighten(figure: Figure, tallest: float) -> None:
     """Stock margins are made for a larger page, and would cut off the axis labels."""
-    if (figure.get_layout_engine() and not again) or not all(axes.get_subplotspec() for axes in figure.axes):
+    if figure.get_layout_engine() or not all(axes.get_subplotspec() for axes in figure.axes):
         return
     engine = ConstrainedLayoutEngine() if figure.subfigs else TightLayoutEngine(pad=0.3)
     margins, size, covered = figure.subplotpars.to_dict(), figure.get_size_inches(), _covered(figure)
@@ -109,7 +88,11 @@ def _lay_out(figure: Figure, engine: LayoutEngine, tallest: float) -> bool:
             if (heights() >= (_SQUEEZED if height == first else _ROOMY) * before).all():
                 return True
     figure.set_figheight(first)
-    return False
+    # An engine makes room for a legend beside its own plot, though it may be meant to span several.
+    legends = [legend for axes in figure.axes if (legend := axes.get_legend()) and legend.get_in_layout()]
+    for legend in legends:
+        legend.set_in_layout(False)
+    return bool(legends) and _lay_out(figure, engine, tallest)
 
 
 def _page(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) -> Bbox:
