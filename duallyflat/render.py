@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from duallyflat.diagrams.themes import THEMES
+from duallyflat.diagrams.themes import FONTS, THEMES
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import VENUES
 from duallyflat.pipeline.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS
@@ -68,6 +68,7 @@ _set = click.option(
 _jobs = click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]"
 )
+_font = click.option("--font", help=f"{', '.join(FONTS)}, or a .ttf or .otf file.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -96,6 +97,7 @@ def list_topics(topic: str | None, as_json: bool) -> None:
 @click.option("--venue", help=f"{', '.join(VENUES)}.  [default: icml]")
 @click.option("--width", help="column, full, or a length such as 8.5cm.  [default: column]")
 @_theme("light")
+@_font
 @click.option("--panels", metavar="N,M", multiple=True, help="Only these panels, counting from 1.")
 @click.option("--without", metavar="WHAT", multiple=True, help="Leave out footer, titles, or a mark by name.")
 @_flag("--letters", "Letter the panels (a), (b) and so on.")
@@ -122,6 +124,7 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 @click.option("--size", metavar="WxH", help="Pixels, in place of the quality's.")
 @click.option("--fps", metavar="RATE", help="Frames a second, in place of the quality's.")
 @_theme("dark")
+@_font
 @_flag("--transparent", "No background; for .mov, .webm and .png.")
 @click.option("--still", metavar="BEAT", help="For .png, the beat whose end it shows.  [default: last]")
 @click.option("--beats", metavar="N[-M]", help="Only this beat or these, counting from 1.")

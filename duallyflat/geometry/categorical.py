@@ -146,6 +146,13 @@ class Categorical(Family):
     def _log_ratio(self, p: ArrayLike, q: ArrayLike) -> Array:
         return log_ratio(*self._compared(self._points(p), self._points(q)))
 
+    def pull(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+        if is_e(kind):
+            return super().pull(p, r, tangent, kind)
+        # Where the first probability is tiny, the velocity has lost digits and this pairing has not.
+        change, logits, r = np.broadcast_arrays(compared(p, r)[2], prepend(0.0, tangent), r)
+        return total(change * (logits - np.take_along_axis(logits, r.argmax(axis=-1, keepdims=True), -1)))
+
     @at_edge("the leftover", points=3)
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
         return total(times(self._compared(self._points(p), self._points(q))[2], self._log_ratio(q, r)))

@@ -12,7 +12,7 @@ from .arrays import Array, Mask, column, floats, show
 from .exits import last_inside
 from .failures import NoSolution
 from .manifold import Family, is_e
-from .projection import divergence, pull, slope
+from .projection import divergence, slope
 
 # A walk tries a row at a time. The shortest strides cannot fail, so they share one.
 _STRIDES = [2 ** np.arange(-40.0, -4), *2 ** np.arange(-4, 36, 0.125).reshape(-1, 16)]
@@ -119,7 +119,7 @@ class Flat:
         for _ in range(1000):
             basis = family.transport(self._origin, foot, self._directions, self.kind)
             basis = basis / column(family.norm(foot, basis))
-            pulls = pull(family, p, foot, basis, kind)
+            pulls = family.pull(p, foot, basis, kind)
             step = np.linalg.lstsq(family.inner(foot, basis[:, None], basis), pulls)[0] @ basis
             size, moved = float(family.norm(foot, step)), self._descend(p, foot, step, kind)
             if (

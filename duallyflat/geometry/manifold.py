@@ -163,6 +163,10 @@ class Family(ABC):
         """KL[p:r] − KL[p:q] − KL[q:r] = (η_p − η_q)·(θ_q − θ_r)."""
         return 0.0 - self.inner(q, self.velocity(q, p, "m"), self.velocity(q, r, "e"))
 
+    def pull(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+        """How fast a projection's divergence falls along a tangent at r: its product with the way to p."""
+        return self.inner(r, tangent, self.velocity(r, p, kind))
+
     # The metric
 
     @abstractmethod

@@ -7,8 +7,7 @@ named after the geodesic from p that meets the subfamily at a right angle.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, prepend, total
-from .categorical import Categorical, compared
+from .arrays import Array
 from .manifold import Family, is_e
 
 
@@ -17,18 +16,9 @@ def divergence(family: Family, p: ArrayLike, r: ArrayLike, kind: str) -> Array:
     return family.kl(r, p) if is_e(kind) else family.kl(p, r)
 
 
-def pull(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> Array:
-    """How fast the divergence falls along a tangent: its inner product with the velocity from r to p."""
-    if isinstance(family, Categorical) and not is_e(kind):
-        # Where the first probability is tiny, that velocity has lost digits and this pairing has not.
-        change, logits, r = np.broadcast_arrays(compared(p, r)[2], prepend(0.0, tangent), r)
-        return total(change * (logits - np.take_along_axis(logits, r.argmax(axis=-1, keepdims=True), -1)))
-    return family.inner(r, tangent, family.velocity(r, p, kind))
-
-
 def slope(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> Array:
     """The rise of the divergence for a step of Fisher length 1 from r along the tangent."""
-    return -pull(family, p, r, tangent, kind) / family.norm(r, tangent)
+    return -family.pull(p, r, tangent, kind) / family.norm(r, tangent)
 
 
 def angle(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> float:
