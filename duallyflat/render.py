@@ -36,7 +36,9 @@ class _Commands(click.Group):
 def _settings(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, object]:
     settings: dict[str, object] = {}
     for setting in given:
-        key, equals, value = (part.strip() for part in setting.partition("="))
+        # The shell takes straight quotes away, but not those that a word processor has curled.
+        bare = setting[1:-1] if setting[:1] in "“‘„«" and setting[-1:] in "”’“»" else setting
+        key, equals, value = (part.strip() for part in bare.partition("="))
         if not equals:
             raise BadInput(f"-s {setting[:60]!r} has no value; write KEY=VALUE, as in -s p=0,1")
         if settings.setdefault(key, value) != value:

@@ -40,6 +40,8 @@ def stage(psi: Potential) -> Interval:
     # A stride over which the slope changes noticeably, and no more.
     bend = psi.curvature(psi.anchor)
     stride = float(np.clip(1.5 / np.sqrt(bend), 1e-6, 2.5))
+    if (turning := float(abs(psi.slope(psi.anchor)) / bend)) > 8 * stride:
+        stride = turning  # over less, a stretched ψ such as exp(x/100) would look straight
     low, high = (stepped(psi, stepped(psi, psi.anchor, step), step / 5) for step in (-stride, stride))
     with np.errstate(all="ignore"):
         return stretch_where(lambda x: psi.curvature(x) <= _SHARPEST * bend, (low, high), psi.anchor)
