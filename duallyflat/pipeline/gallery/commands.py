@@ -25,12 +25,27 @@ class _NeedsManifest(Exception):
 
 def command_for(output: Output, build: Sequence[str]) -> str:
     """A command of its own where there is one, and else `build` for this file alone."""
+    made = _movie_behind(output) or output
     try:
-        verb, options = _verb_and_options(output)
-        words = [verb, _source(output), *_parameters(output), *options, "-o", output.name]
+        verb, options = _verb_and_options(made)
+        words = [verb, _source(made), *_parameters(made), *options, "-o", output.name]
     except _NeedsManifest:
         words = [*build, "--only", output.name]
     return shlex.join(["duallyflat", *words])
+
+
+def _movie_behind(output: Output) -> Output | None:
+    """A scene's movie that shares its run with subtitles is a copy of that part."""
+    for part in output.parts.values():
+        screen = part.settings
+        if (
+            isinstance(screen, Screen)
+            and screen.outlined
+            and not screen.rests
+            and part.format == output.format
+        ):
+            return part
+    return None
 
 
 def _source(output: Output) -> str:
