@@ -106,9 +106,11 @@ def chart_panel(key: str, radius: float) -> Panel:
         x, y = Axis((-1.5, 1.5), "x"), Axis((-1.5, 1.5), "y")
     else:
         x, y = Axis((-0.1, 1.1), shown=False), Axis((-0.2, 1), shown=False)
-        marks["backdrop.sides"] = Polyline(_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin")
+        marks["backdrop.sides"] = Polyline(_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin", backdrop=True)
         for outcome, (corner, side) in enumerate(zip(_CORNERS, (BELOW, BELOW, ABOVE), strict=True)):
-            marks[f"backdrop.{outcome}"] = Label(f"$p_{outcome} = 1$", corner, "muted", side, "tick")
+            marks[f"backdrop.{outcome}"] = Label(
+                f"$p_{outcome} = 1$", corner, "muted", side, "tick", backdrop=True
+            )
     return Panel(WORLDS[key].name, x, y, marks, aspect=1)
 
 

@@ -29,7 +29,9 @@ class Panel:
     """`aspect` fixes width over height where shape matters.
 
     A panel that `shifts`, by zooming or bending, keeps room for any axes that it may come to have.
-    Its `presence` fades the title, the axes and the marks named "backdrop".
+    Its `presence` fades the title, the axes and the backdrop.
+    A `connector` is a panel of that many ems that only joins its neighbours, as arrows between two charts do.
+    In print it has no number or letter, and is left out unless its neighbours share a row.
     """
 
     title: str
@@ -39,6 +41,7 @@ class Panel:
     aspect: float | None = None
     shifts: bool = False
     presence: float = 1.0
+    connector: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ class Diagram:
     panels: dict[str, Panel]
     readouts: Mapping[str, str] = field(default_factory=dict)
     footer: tuple[str, ...] = ()
+
+    @property
+    def numbered(self) -> list[str]:
+        """The panels that a reader counts."""
+        return [key for key, panel in self.panels.items() if not panel.connector]
 
     def quote(self, text: str) -> str:
         def value(match: re.Match[str]) -> str:

@@ -66,14 +66,22 @@ def globe_window(reach: float, aside: float, elevation: float) -> Window:
 
 _MAP_AXES = Axis((-240, 212), shown=False), Axis((-142, 125), shown=False)
 _MAP: Marks = {
-    "backdrop.meridians": Polyline(xy(column([*MERIDIANS, 180]), [-90, 90]), role="grid", weight="hair"),
-    "backdrop.parallels": Polyline(
-        xy([-180, 180], column([-90, *PARALLELS, 90])), role="grid", weight="hair"
+    "backdrop.meridians": Polyline(
+        xy(column([*MERIDIANS, 180]), [-90, 90]), role="grid", weight="hair", backdrop=True
     ),
-    **{f"backdrop.x{x}": Label(f"${degrees(x)}$", (x, -97), "muted", BELOW, "tick") for x in (-180, 0, 180)},
-    **{f"backdrop.y{y}": Label(f"${degrees(y)}$", (-180, y), "muted", LEFT, "tick") for y in (-90, 0, 90)},
-    "backdrop.longitude": Label("longitude", (0, -112), side=BELOW),
-    "backdrop.latitude": Label("latitude", (-190, 97), side=ABOVE),
+    "backdrop.parallels": Polyline(
+        xy([-180, 180], column([-90, *PARALLELS, 90])), role="grid", weight="hair", backdrop=True
+    ),
+    **{
+        f"backdrop.x{x}": Label(f"${degrees(x)}$", (x, -97), "muted", BELOW, "tick", backdrop=True)
+        for x in (-180, 0, 180)
+    },
+    **{
+        f"backdrop.y{y}": Label(f"${degrees(y)}$", (-180, y), "muted", LEFT, "tick", backdrop=True)
+        for y in (-90, 0, 90)
+    },
+    "backdrop.longitude": Label("longitude", (0, -112), side=BELOW, backdrop=True),
+    "backdrop.latitude": Label("latitude", (-190, 97), side=ABOVE, backdrop=True),
     "dateline": Polyline(xy([[-180], [180]], [-90, 90]), role="gap", weight="thin"),
     "torn": Polyline(xy([-180, 180], 90), role="cross"),
     "torn.label": Label("all of this edge is $N$", (0, 90), "cross", ABOVE),

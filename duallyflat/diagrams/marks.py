@@ -33,8 +33,14 @@ def between(start: float, stop: float) -> Array:
     return np.linspace(start, stop, 25)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    backdrop: bool = False  # it is part of the panel, and comes and goes with the axes
+    cropped: bool = False  # it was made to fill the panel's limits, and is true only within them
+
+
 @dataclass(frozen=True, eq=False)
-class Pen:
+class Pen(Mark):
     """How a line is stroked. With no `dash`, main lines take the pattern of their role."""
 
     _: KW_ONLY
@@ -82,7 +88,7 @@ class Strands(Pen):
 
 
 @dataclass(frozen=True, eq=False)
-class Shade:
+class Shade(Mark):
     """Faint layers of closed polygons, each painted over the last. The first is `base` strong."""
 
     layers: list[list[Array]]
@@ -91,7 +97,7 @@ class Shade:
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class Region(Mark):
     """The inside of a closed outline, which is stroked too unless `edged` is false.
 
     With a `floor`, it is the area between the outline and that height.
@@ -104,7 +110,7 @@ class Region:
 
 
 @dataclass(frozen=True, eq=False)
-class Forbidden:
+class Forbidden(Mark):
     """The shaded part of a chart outside the `allowed` outline; `text` goes in it if there is room."""
 
     allowed: Curve | Polyline
@@ -112,7 +118,7 @@ class Forbidden:
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class Point(Mark):
     """One marker, or several alike if `at` has shape (k, 2). One behind a surface is `hollow`."""
 
     at: ArrayLike
@@ -123,7 +129,7 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class Corner:
+class Corner(Mark):
     """A right-angle sign at `at`, with its arms along two tangent vectors, however skewed they look."""
 
     at: Array
@@ -131,7 +137,7 @@ class Corner:
 
 
 @dataclass(frozen=True, eq=False)
-class Label:
+class Label(Mark):
     """Text beside one of its `anchors`: (2,) or (k, 2), best first. The layout finds a clear spot."""
 
     text: str
@@ -142,5 +148,4 @@ class Label:
     pointed: bool = False  # always with a leader line, for a curve that runs between others
 
 
-Mark = Curve | Grid | Polyline | Strands | Shade | Region | Forbidden | Point | Corner | Label
 Marks = dict[str, Mark]

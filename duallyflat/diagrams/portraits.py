@@ -125,7 +125,7 @@ class Bars:
                     label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
                 )
         y = Axis((-0.2 * self._tallest, 1.15 * self._tallest), shown=False)
-        marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin")
+        marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin", backdrop=True)
         return Panel(title, Axis((0, places), shown=False), y, marks)
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:

@@ -16,7 +16,9 @@ def stacked_bars(title: str, split: Split, names: Sequence[str], tallest: float)
     """The two legs stacked beside the direct divergence, on one scale from zero."""
     first, both, direct = split.first, split.first + split.second, split.direct
     left, right = (-0.42, -0.02), (0.02, 0.42)
-    marks: Marks = {"backdrop.floor": Polyline(xy([-0.5, 0.5], 0), role="muted", weight="thin")}
+    marks: Marks = {
+        "backdrop.floor": Polyline(xy([-0.5, 0.5], 0), role="muted", weight="thin", backdrop=True)
+    }
 
     def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
         outline = Polyline(

@@ -147,8 +147,10 @@ class Stereographic:
         spokes = _circle(column(MERIDIANS), np.array([inner, min(1.07 * shown, WIDEST)]))
         marks: Marks = {
             "overlap": Shade([[_circle(AROUND, shown), _circle(-AROUND, inner)]], "fisher", base=0.12),
-            "backdrop.parallels": Grid(_circle, turn, np.array([inner, shown]), role="grid", weight="hair"),
-            "backdrop.meridians": Polyline(spokes, role="grid", weight="hair"),
+            "backdrop.parallels": Grid(
+                _circle, turn, np.array([inner, shown]), role="grid", weight="hair", backdrop=True
+            ),
+            "backdrop.meridians": Polyline(spokes, role="grid", weight="hair", backdrop=True),
             "equator": Grid(_circle, turn, np.ones(1), role="muted", weight="thin"),
             "equator.label": Label("equator", sphere.heading([90, -90]), "muted", ABOVE, "tick"),
             "dateline": Polyline([(0, 0), (-shown, 0)], role="gap", weight="thin"),

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from duallyflat.diagrams.diagram import Axis, Interval, Panel, at_aspect, framing
-from duallyflat.diagrams.marks import Marks
+from duallyflat.diagrams.marks import Label, Marks
 from duallyflat.geometry import Array, Chart
 from duallyflat.geometry.arrays import Mask
 
@@ -87,7 +87,9 @@ class View:
     @cached_property
     def _backdrop(self) -> Marks:
         return {
-            f"backdrop.{self.plate.key}.{name}": mark
+            f"backdrop.{self.plate.key}.{name}": replace(
+                mark, backdrop=True, cropped=not isinstance(mark, Label)
+            )
             for name, mark in self.plate.backdrop(self.x, self.y).items()
         }
 

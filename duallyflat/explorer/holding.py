@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from duallyflat.diagrams.diagram import Interval, Panel
-from duallyflat.diagrams.marks import Curve, Forbidden, Label, Mark, Polyline, Region
+from duallyflat.diagrams.marks import Curve, Forbidden, Mark, Polyline, Region
 from duallyflat.errors import BadInput
 
 
@@ -17,16 +17,14 @@ def within(old: Panel, new: Panel) -> Panel | None:
     marks = {
         name: _carried_on(mark, old.marks.get(name), new.x.limits, x.limits)
         for name, mark in new.marks.items()
-        if not _fills_the_view(name, mark)
+        if not _fills_the_view(mark)
     }
-    marks |= {name: mark for name, mark in old.marks.items() if _fills_the_view(name, mark)}
+    marks |= {name: mark for name, mark in old.marks.items() if _fills_the_view(mark)}
     return replace(new, x=x, y=y, marks=marks)
 
 
-def _fills_the_view(name: str, mark: Mark) -> bool:
-    """Such a mark was cut to its panel's limits, and is true only within them."""
-    of_a_chart = name.startswith("backdrop.") and name.count(".") > 1
-    return isinstance(mark, Forbidden) or (of_a_chart and not isinstance(mark, Label))
+def _fills_the_view(mark: Mark) -> bool:
+    return mark.cropped or isinstance(mark, Forbidden)
 
 
 def _carried_on(mark: Mark, before: Mark | None, own: Interval, held: Interval) -> Mark:

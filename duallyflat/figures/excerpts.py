@@ -5,7 +5,6 @@ from itertools import pairwise
 from string import ascii_lowercase
 
 from duallyflat.diagrams.diagram import Diagram, groups
-from duallyflat.diagrams.links import Link
 from duallyflat.diagrams.parameters import blame
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import WORDS, Paper
@@ -16,9 +15,9 @@ def excerpt(diagram: Diagram, paper: Paper) -> Diagram:
         keys = _chosen(diagram, paper.panels) if paper.panels else list(diagram.panels)
     with blame("without"):
         marks = _marks(diagram, paper.without)
-    panels = diagram.for_print(*keys, without=marks).panels
-    charts = [key for key in keys if not isinstance(panels[key], Link)]
-    for letter, key in zip(ascii_lowercase, charts, strict=False):
+    kept = diagram.for_print(*keys, without=marks)
+    panels = kept.panels
+    for letter, key in zip(ascii_lowercase, kept.numbered, strict=False):
         title = "" if "titles" in paper.without else panels[key].title
         panels[key] = replace(panels[key], title=f"({letter}) {title}".strip() if paper.letters else title)
     return replace(diagram, panels=panels, footer=() if "footer" in paper.without else diagram.footer)
@@ -26,8 +25,7 @@ def excerpt(diagram: Diagram, paper: Paper) -> Diagram:
 
 def _chosen(diagram: Diagram, wanted: tuple[str, ...]) -> list[str]:
     """In the order asked for. Arrows between two panels stay only while they still join the same two."""
-    order = list(diagram.panels)
-    charts = [key for key in order if not isinstance(diagram.panels[key], Link)]
+    order, charts = list(diagram.panels), diagram.numbered
     named = {name: key for number, key in enumerate(charts, 1) for name in (str(number), key)}
     for name in wanted:
         if name not in named:
@@ -43,12 +41,10 @@ def _chosen(diagram: Diagram, wanted: tuple[str, ...]) -> list[str]:
 
 def _marks(diagram: Diagram, unwanted: tuple[str, ...]) -> set[str]:
     """A mark such as "halfway.fisher" goes by its whole name, and by each word of it."""
-    marks = {
-        mark: {*groups(mark), *mark.split(".")} for panel in diagram.panels.values() for mark in panel.marks
-    }
+    named = {name: mark for panel in diagram.panels.values() for name, mark in panel.marks.items()}
+    marks = {name: {*groups(name), *name.split(".")} for name in named}
     for name in unwanted:
         if name not in WORDS and not any(name in names for names in marks.values()):
-            raise unknown(
-                "mark", name, [*WORDS, *sorted({groups(mark)[-1] for mark in marks} - {"backdrop"})]
-            )
+            choices = {groups(each)[-1] for each, mark in named.items() if not mark.backdrop}
+            raise unknown("mark", name, [*WORDS, *sorted(choices)])
     return {mark for mark, names in marks.items() if not names.isdisjoint(unwanted)}

@@ -6,7 +6,6 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.links import Link
 from duallyflat.layout.axes import gutters
 from duallyflat.layout.rows import Plot, plots_in_row
 from duallyflat.layout.shapes import Box, Words, words
@@ -17,7 +16,6 @@ _PADDING, _BETWEEN = 2.0, 5.0
 _NARROWEST_CELL = 12  # ems of the labels
 _ROOMY_CELL = 20  # what a panel gets when it is one of only two
 _SMALLEST_EM = 8  # markers and lines do not shrink with smaller type
-_LINK = 2.8  # the width of the arrows between two panels
 _FLATTEST = 7  # the height of plots that share a row
 
 # Where a statement may be cut, best first, with the text that ends one part and starts the next.
@@ -40,8 +38,7 @@ class _Row(NamedTuple):
 def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
     """If the page would be taller than `tallest`, its plots are flattened as far as they stay legible."""
     footer, bottom = _footer(diagram.footer, width, style)
-    order = list(diagram.panels)
-    charts = [key for key in order if not isinstance(diagram.panels[key], Link)]
+    order, charts = list(diagram.panels), diagram.numbered
     keys = [order[order.index(row[0]) : order.index(row[-1]) + 1] for row in _rows(charts, width, style)]
     rows = [_row([diagram.panels[key] for key in row], len(charts), width, style) for row in keys]
     room = tallest - bottom - _PADDING - sum(row.margins + _BETWEEN for row in rows)
@@ -59,17 +56,15 @@ def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Pag
 
 def _row(panels: list[Panel], on_the_page: int, width: float, style: Style) -> _Row:
     sides = [gutters(panel, style) for panel in panels]
-    charts = [panel for panel in panels if not isinstance(panel, Link)]
+    charts = [panel for panel in panels if not panel.connector]
     room = width - 2 * _PADDING - sum(side.left + side.right for side in sides)
-    room -= _LINK * style.label * (len(panels) - len(charts))
+    room -= sum(panel.connector for panel in panels) * style.label
     # Plots in a row are equally wide, whatever their ticks need, or equally high if all have a fixed shape.
     shaped = all(panel.aspect for panel in charts)
     shares = [panel.aspect if shaped and panel.aspect else 1 for panel in panels]
-    unit = room / sum(
-        share for panel, share in zip(panels, shares, strict=True) if not isinstance(panel, Link)
-    )
+    unit = room / sum(share for panel, share in zip(panels, shares, strict=True) if not panel.connector)
     widths = (
-        side.left + (_LINK * style.label if isinstance(panel, Link) else share * unit) + side.right
+        side.left + (panel.connector * style.label or share * unit) + side.right
         for panel, side, share in zip(panels, sides, shares, strict=True)
     )
     edges = accumulate(widths, initial=_PADDING)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.marks import Forbidden, Label, xy
+from duallyflat.diagrams.marks import Forbidden, Label, Mark, xy
 from duallyflat.geometry import Array
 from duallyflat.layout.axes import Furniture, furniture
 from duallyflat.layout.drawing import shapes_of
@@ -16,8 +16,8 @@ from duallyflat.layout.rows import Plot
 from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 
-# For a mark's name: how much of it is drawn, and its opacity.
-Reveal = Callable[[str], tuple[float, float]]
+# For a mark and its name: how much of it is drawn, and its opacity.
+Reveal = Callable[[str, Mark], tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,15 @@ class PlacedPanel:
 
 
 def place_panel(
-    diagram: Diagram, key: str, plot: Plot, style: Style, reveal: Reveal = lambda _: (1, 1)
+    diagram: Diagram, key: str, plot: Plot, style: Style, reveal: Reveal = lambda *_: (1, 1)
 ) -> PlacedPanel:
     panel, box = diagram.panels[key], plot.box
     view = Viewport(panel.x.limits, panel.y.limits, box)
     layers: list[Layer] = []
     requests = {}
     for name, mark in panel.marks.items():
-        drawn, opacity = reveal(name)
-        if name.startswith("backdrop"):
+        drawn, opacity = reveal(name, mark)
+        if mark.backdrop:
             opacity *= panel.presence
         if drawn * opacity == 0:
             continue

@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache, partial
 import numpy as np
 
 from duallyflat.diagrams.diagram import Diagram
+from duallyflat.diagrams.marks import Mark
 from duallyflat.diagrams.parameters import blame
 from duallyflat.diagrams.topic import Topic
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
@@ -175,8 +176,8 @@ def _cell(state: State, key: str) -> Box:
     return room._replace(left=left + spare, right=right - spare)
 
 
-def _reveal(state: State, name: str) -> tuple[float, float]:
-    return setting(state, "drawn", name), setting(state, "opacity", name)
+def _reveal(state: State, name: str, mark: Mark) -> tuple[float, float]:
+    return setting(state, "drawn", name), setting(state, "opacity", name, backdrop=mark.backdrop)
 
 
 def _label(

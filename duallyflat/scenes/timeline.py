@@ -68,17 +68,16 @@ def takes(shots: list[Shot], fps: float, beat: int, first: int = 0, stop: float 
     return found
 
 
-def setting(state: State, kind: Kind, name: str) -> float:
-    """A mark's own value, or else its group's. Marks start whole and unseen."""
+def setting(state: State, kind: Kind, name: str, *, backdrop: bool = False) -> float:
+    """A mark's own value, or else its group's. Marks start whole, and unseen unless they are backdrop."""
     for group in groups(name):
         if (kind, group) in state:
             return state[kind, group]
-    return float(kind == "drawn")
+    return float(kind == "drawn" or backdrop)
 
 
 def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
-    state: State = {**OPENING, ("opacity", "backdrop"): 1}
-    state |= {("pose", name): value for name, value in pose.items()}
+    state: State = OPENING | {("pose", name): value for name, value in pose.items()}
     shots: list[Shot] = []
     now = 0.0
 

@@ -203,7 +203,7 @@ class AlphaMean(Topic):
         if alpha != GEOMETRIC:
             centre = _CORNERS.mean(axis=0)
             edge = centre + (_CORNERS[[0, 1, 2, 0]] - centre) * 2 / (1 - alpha)
-            marks["backdrop.edge"] = Polyline(edge, role="muted", weight="thin")
+            marks["backdrop.edge"] = Polyline(edge, role="muted", weight="thin", backdrop=True)
         held = np.vstack([spots, at(_RIM)]) if self._view.plate.whole else spots
         if close and np.ptp(spots, axis=0).max() < 0.5 * np.ptp(held, axis=0).max():
             held = np.vstack([spots, at(self._classics)])

@@ -220,8 +220,8 @@ class DropoutSubmodels(Topic):
         limits = framing(self.alphas, margin=0.04)
         places = xy(np.interp([0.25, 0.35, 0.8], (0, 1), limits), 0)
         return {
-            "backdrop.zero": Polyline(xy(limits, 0), role="e", weight="thin"),
-            "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick"),
+            "backdrop.zero": Polyline(xy(limits, 0), role="e", weight="thin", backdrop=True),
+            "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick", backdrop=True),
             "gaps": Curve(lambda a: xy(a, self._gap(kappa, a)), between(*self.alphas), role="gap"),
         }
 

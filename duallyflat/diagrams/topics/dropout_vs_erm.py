@@ -173,7 +173,7 @@ class DropoutVsErm(Topic):
             marks[f"{name}.now"] = Point(xy(signal, contest.risks[name](signal)), role=_ROLES[name])
         title = rf"curvature $K_0 = {brief(contest.curvature, 3)}$"
         marks["backdrop.kappa"] = Label(
-            rf"$\kappa = {written(contest.kappa)}$", (0, self._risks[1]), side=330
+            rf"$\kappa = {written(contest.kappa)}$", (0, self._risks[1]), side=330, backdrop=True
         )
         y = Axis(self._risks, r"\mathrm{risk}" if key == "positive" else "")
         return Panel(title, self._signal_axis, y, self._verdict(key) | marks)

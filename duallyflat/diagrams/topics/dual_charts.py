@@ -10,12 +10,11 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
 from duallyflat.diagrams.cameras import Window
-from duallyflat.diagrams.diagram import Diagram, Interval, Panel, at_aspect
+from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, at_aspect
 from duallyflat.diagrams.dual_grids import DualGrids
 from duallyflat.diagrams.graphs import stretch_where
 from duallyflat.diagrams.landscapes import Landscape
-from duallyflat.diagrams.links import link
-from duallyflat.diagrams.marks import ABOVE, LEFT, RIGHT, Curve, Label, Marks, Point, Polyline, between
+from duallyflat.diagrams.marks import ABOVE, BELOW, LEFT, RIGHT, Curve, Label, Marks, Point, Polyline, between
 from duallyflat.diagrams.numbers import readout, vector
 from duallyflat.diagrams.parameters import Parameter, numbers
 from duallyflat.diagrams.points import named_points
@@ -27,7 +26,16 @@ ORDER = 35
 
 Kind = Literal["e", "m"]
 SUM = r"${} = \e{\val{potential}} \m{\val{dual}} \val{pairing} = \gap{\val{divergence}}$"
-_LINK = link((r"$\nabla\psi$", "e"), (r"$\nabla\psi^*$", "m"))
+_ARROWS: Marks = {
+    "forth": Polyline([(-0.85, 0.4), (0.85, 0.4)], "arrow", role="e", dash="solid"),
+    "forth.label": Label(r"$\nabla\psi$", (0, 0.4), "e", ABOVE),
+    "back": Polyline([(0.85, -0.4), (-0.85, -0.4)], "arrow", role="m", dash="solid"),
+    "back.label": Label(r"$\nabla\psi^*$", (0, -0.4), "m", BELOW),
+}
+# The arrows keep to the left, away from the name of the next panel's axis.
+_LINK = Panel(
+    "", Axis((-0.88, 1.16), shown=False), Axis((-2.5, 2.5), shown=False), _ARROWS, 0.4, connector=2.8
+)
 _TAKEN: tuple[tuple[str, str, Kind], ...] = (("Q", r"\theta", "e"), ("P", r"\eta", "m"))  # from each chart
 
 

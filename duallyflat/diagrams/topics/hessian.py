@@ -181,10 +181,12 @@ class Hessian(Topic):
     def _axes(self) -> Marks:
         tips = 1.1 * self._reach * np.eye(2)
         marks: Marks = {
-            "backdrop.axes": Polyline(np.stack([-tips, tips], axis=1), role="grid", weight="hair")
+            "backdrop.axes": Polyline(
+                np.stack([-tips, tips], axis=1), role="grid", weight="hair", backdrop=True
+            )
         }
         for index, tip in enumerate(0.93 * tips, start=1):
-            marks[f"backdrop.axes.{index}"] = Label(f"$d_{index}$", tip, "muted", size="tick")
+            marks[f"backdrop.axes.{index}"] = Label(f"$d_{index}$", tip, "muted", size="tick", backdrop=True)
         return marks
 
     def _curvature(
@@ -204,7 +206,7 @@ class Hessian(Topic):
             return xy(angle, form.curvature(np.radians(angle)))
 
         marks: Marks = {
-            "backdrop.zero": Polyline(xy([0, 180], 0), role="grid", weight="thin"),
+            "backdrop.zero": Polyline(xy([0, 180], 0), role="grid", weight="thin", backdrop=True),
             "profile": Curve(trace, between(0, traced), role="gap"),
         }
         if form.falling:

@@ -158,7 +158,7 @@ def _weighed(
 @reused
 def _floors(storeys: Storeys) -> Marks:
     return {
-        "backdrop.floor": Polyline(xy(storeys.x, 0), role="grid", weight="thin"),
+        "backdrop.floor": Polyline(xy(storeys.x, 0), role="grid", weight="thin", backdrop=True),
         "integrand.zero": Polyline(xy(storeys.x, storeys.zero), role="grid", weight="thin"),
     }
 

@@ -222,7 +222,7 @@ class LegendreIntercept(Topic):
 
 
 def _zero_lines(x: Interval, y: Interval) -> Marks:
-    return {"backdrop.zero": Polyline([xy(x, 0), xy(0, y)], role="grid", weight="thin")}
+    return {"backdrop.zero": Polyline([xy(x, 0), xy(0, y)], role="grid", weight="thin", backdrop=True)}
 
 
 def _tangent(

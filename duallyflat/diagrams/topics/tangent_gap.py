@@ -231,7 +231,7 @@ class TangentGap(Topic):
         low, high = stretch_where(lambda x: np.maximum(gap(x), parabola(x)) < tallest, span, base)
         spots = np.linspace(low, high, 11)[[1, 9, 2, 8, 0, 10]]
         return {
-            "backdrop.zero": Polyline(xy(limits, 0), role="muted", weight="thin"),
+            "backdrop.zero": Polyline(xy(limits, 0), role="muted", weight="thin", backdrop=True),
             "profile": graph(gap, span, "gap"),
             "parabola": graph(parabola, limits, "fisher"),
             "profile.label": Label(f"${GAP}$", xy(spots, gap(spots)), "gap"),
