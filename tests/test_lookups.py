@@ -276,3 +276,15 @@ def test_force_takes_nothing_from_the_cache():
     # A piece that is made again is a new file, even with the same bytes.
     assert len(before) >= 3
     assert [name for name, inode in before.items() if (cache.folder() / name).stat().st_ino == inode] == []
+
+
+def test_files_cut_from_one_run_of_a_scene_follow_a_new_run(monkeypatch):
+    asset = 'assets.a = { scene = "talk.py:Slides", formats = ["mp4", "srt"], size = "32x18", fps = 1 }'
+    write({"duallyflat.toml": asset, "talk.py": SLIDES})
+    monkeypatch.setenv("MORE", "one")
+    build()
+    shutil.rmtree(cache.home())
+    Path("assets/a.mp4").unlink()
+    monkeypatch.setenv("MORE", "one two")
+    assert having("built", build())["a.srt"] == ["Slides was rendered again"]
+    assert Path("assets/a.srt").read_text().count("-->") == 2

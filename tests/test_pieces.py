@@ -138,7 +138,7 @@ def test_a_scene_with_its_own_construct_is_played_whole_and_once(cache):
     write({"talk.py": MINE + own})
     video("talk.py:Mine", "own.mp4", "-j", "3")
     assert Path("log").read_text() == "played\n"
-    assert not cache.exists()
+    assert not (cache / "pieces").exists()
     assert (frames("own.mp4")[-1] > 60).sum() < (frames("own.mp4")[-5] > 60).sum() / 3
 
 

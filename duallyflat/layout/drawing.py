@@ -12,7 +12,6 @@ from duallyflat.diagrams.marks import (
     Dash,
     Forbidden,
     Grid,
-    Label,
     Mark,
     Pen,
     Point,
@@ -54,8 +53,7 @@ def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
             return _markers(mark, view, style)
         case Corner():
             return [_corner(mark, view, style)]
-        case Label():
-            return []
+    return []  # a label, which is placed after all else
 
 
 def _unit(vector: Array) -> Array:

@@ -169,6 +169,13 @@ def _render(plan: Plan, request: Request, progress: Progress) -> None:
                     due = start + min(10 * (time.monotonic() - start), 10)
         finally:
             _commit(plan, finished, progress, request)
+    # Two runs of a user's scene may differ in timing, so all files that are cut from it take the new one.
+    for item in plan.having("fresh"):
+        parts = item.output.parts.values()
+        if again := [
+            part.source.name for part in parts if part.is_outlined and part.name in composer.rendered
+        ]:
+            item.status, item.reasons = "stale", [f"{again[0]} was rendered again"]
 
 
 def _commit(plan: Plan, finished: list[tuple[Item, Made]], progress: Progress, request: Request) -> None:

@@ -47,6 +47,7 @@ class Composer:
         self._parts = {part.name: part for output in outputs for part in output.parts.values()}
         self._made: dict[str, Made | Exception] = {}
         self._present = present or Present()
+        self.rendered: set[str] = set()  # the parts that did not come from the cache
 
     def __enter__(self) -> Self:
         self._open = ExitStack()  # a made file lasts only as long as its executor
@@ -95,6 +96,7 @@ class Composer:
             return False
         self._made[output.name] = result
         if isinstance(result, Made):
+            self.rendered.add(output.name)
             note, content = self._scratch / "note", digest(result.file)
             recipe, lookups, code, libraries = self._present.fingerprint(output, result.uses)
             stored = {"digest": content, "recipe": recipe, "code": code, "libraries": libraries}

@@ -64,12 +64,16 @@ class Output:
     def needs_manim(self) -> bool:
         return isinstance(self.settings, Screen) or any(part.needs_manim for part in self.parts.values())
 
+    @property
+    def is_outlined(self) -> bool:
+        return isinstance(self.settings, Screen) and self.settings.outlined
+
     @cached_property
     def divisible(self) -> bool:
         """Whether more processes may help. Only a scene that is made from a topic can be shared."""
         file = self.source.file
         is_movie = self.format in ("mp4", "mov", "webm") and self.source.kind in ("topic", "scene")
-        if isinstance(self.settings, Screen) and self.settings.outlined:
+        if self.is_outlined:
             return False  # its beats are added once it is whole
         return is_movie and (not file or b"duallyflat" in file.read_bytes())
 

@@ -17,6 +17,7 @@ _SYSTEM = (
     *(f"{root}/{name}" for root in ("", "/usr", "/usr/local") for name in ("lib", "lib64", "libexec")),
     *("/var/cache", "/var/lib", "/var/run", "/run", "/nix", "/snap", "/System", "/Library", "~/Library"),
 )
+_VOICEOVER_INDEX = "/voiceovers/cache.json"  # manim-voiceover adds to it at every render; its takes count
 _SETTINGS_FOLDERS = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "MPLCONFIGDIR")
 
 
@@ -44,7 +45,7 @@ class Scope:
 
     def excludes(self, path: str) -> bool:
         """Libraries are known by their versions, and our own code by its modules."""
-        return f"{path}/".startswith(self._never) or is_by_product(path)
+        return f"{path}/".startswith(self._never) or is_by_product(path) or path.endswith(_VOICEOVER_INDEX)
 
     def is_system(self, path: str) -> bool:
         """Such as a font or a cache: it counts only if the user's code names it."""
