@@ -15,7 +15,7 @@ import sys
 from playwright.sync_api import Page, sync_playwright
 from timing import DUALLYFLAT
 
-from duallyflat.diagrams.catalog import entries
+from duallyflat.diagrams.core.catalog import entries
 
 MOVES, RADIUS = 16, 12
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]

@@ -9,10 +9,10 @@ from pathlib import Path
 import av
 import numpy as np
 
-from duallyflat.pipeline import encoders
-from duallyflat.pipeline.manim_adapter import Stage
-from duallyflat.pipeline.manim_settings import configured
-from duallyflat.pipeline.screen import QUALITIES, Screen
+from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.manim_backend.settings import configured
+from duallyflat.pipeline.media import encoders
+from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
 
 EVERY = 7  # PSNR is taken over every seventh frame
 
@@ -45,7 +45,7 @@ def main(file: str, name: str, letter: str, our_movie: str, their_movie: str) ->
                 as_manim = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(format="yuv420p")
                 errors.append((squared_error(ours, frame), squared_error(theirs, as_manim)))
 
-    with configured(Screen(quality[:2], quality.fps)):
+    with configured(VideoOptions(quality[:2], quality.fps)):
         stage = Stage(scene, transparent=False)
         stage.sink = judge
         stage.run()

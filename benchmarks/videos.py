@@ -12,9 +12,9 @@ from statistics import geometric_mean, median
 import av
 from timing import DUALLYFLAT, MANIM, Run, measured, seconds
 
-from duallyflat.diagrams.catalog import entries
-from duallyflat.pipeline import encoders
-from duallyflat.pipeline.screen import QUALITIES
+from duallyflat.diagrams.core.catalog import entries
+from duallyflat.pipeline.media import encoders
+from duallyflat.pipeline.spec.video_options import QUALITIES
 
 HERE = Path(__file__).parent
 # Not the defaults, on which the scenes were composed.

@@ -9,7 +9,7 @@ from duallyflat.errors import BadInput
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from duallyflat.pipeline.rendered import Rendered
+    from duallyflat.pipeline.build.rendered import Rendered
 
 __all__ = ["BadInput", "figure", "video"]
 
@@ -41,10 +41,10 @@ def figure(
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
-    from duallyflat.diagrams.catalog import load_topic
-    from duallyflat.diagrams.themes import Look
+    from duallyflat.diagrams.core.catalog import load_topic
+    from duallyflat.diagrams.core.themes import Look
     from duallyflat.figures.painter import paint
-    from duallyflat.figures.venues import IN_FORCE, VENUES, Paper, checked_names, checked_venue
+    from duallyflat.figures.venues import IN_FORCE, VENUES, FigureOptions, checked_names, checked_venue
 
     usual = IN_FORCE[-1]
     if width is None:
@@ -54,7 +54,7 @@ def figure(
         tuple({**dict(usual.look.colours), **(colours or {})}.items()),
         usual.look.font if font is None else font,
     )
-    paper = Paper(
+    paper = FigureOptions(
         usual.venue if venue is None else venue,
         width,
         look,
@@ -84,9 +84,9 @@ def video(
     """
     from pathlib import Path
 
-    from duallyflat.pipeline import single
-    from duallyflat.pipeline.outputs import FORMATS
-    from duallyflat.pipeline.rendered import Rendered
+    from duallyflat.pipeline.build import single
+    from duallyflat.pipeline.build.rendered import Rendered
+    from duallyflat.pipeline.spec.outputs import FORMATS
 
     options: dict[str, object] = {"quality": quality, "theme": theme, "params": params}
     (file,) = single.make(topic, "scene", None if path is None else Path(path), FORMATS["scene"], options)

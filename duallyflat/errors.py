@@ -1,6 +1,7 @@
 """The one error that means "the input is at fault"."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,3 +15,12 @@ def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") 
     nearest = get_close_matches(str(name).lower()[:60], choices, n=1)
     remedy = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}{otherwise}"
     return BadInput(f"unknown {kind} {name!r:.60}; {remedy}")
+
+
+@contextmanager
+def blame(key: str) -> Iterator[None]:
+    """Say which key or parameter an error is about."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{key}: {error}") from None

@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
-from duallyflat.diagrams.themes import FONTS, THEMES
+from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import VENUES
-from duallyflat.pipeline.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS
-from duallyflat.pipeline.screen import QUALITIES
-from duallyflat.pipeline.tasks import Failure
+from duallyflat.pipeline.spec.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS
+from duallyflat.pipeline.spec.tasks import Failure
+from duallyflat.pipeline.spec.video_options import QUALITIES
 
 
 class _Refusal(click.ClickException):
@@ -87,7 +87,7 @@ def main() -> None:
 @_json
 def list_topics(topic: str | None, as_json: bool) -> None:
     """List the topics, or one topic's parameters."""
-    from duallyflat.pipeline import listing
+    from duallyflat.pipeline.writers import listing
 
     data, lines = listing.one_topic(topic) if topic else listing.all_topics()
     click.echo(json.dumps(data, indent=2) if as_json else "\n".join(lines))
@@ -111,7 +111,7 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 
     TOPIC is a topic, or file.py:function for a function that returns a matplotlib Figure.
     """
-    from duallyflat.pipeline import single
+    from duallyflat.pipeline.build import single
 
     (written,) = single.make(topic, "figure", output, PAPER_FORMATS + DATA_FORMATS, options)
     _wrote(written)
@@ -143,7 +143,7 @@ def video(topic: str, output: Path | None, jobs: int | None, force: bool, **opti
 
     TOPIC is a topic, or file.py:SceneClass for any Manim scene.
     """
-    from duallyflat.pipeline import single
+    from duallyflat.pipeline.build import single
 
     _wrote(*single.make(topic, "scene", output, FORMATS["scene"], options, jobs, force=force))
 
@@ -158,7 +158,7 @@ def script(name: str, params: dict[str, object], manifest: Path | None, output: 
 
     NAME is a lecture or an asset of the manifest, a topic, or file.py:SceneClass.
     """
-    from duallyflat.pipeline import single
+    from duallyflat.pipeline.build import single
 
     written = single.write_script(name, params, manifest, output)
     click.echo(
@@ -172,12 +172,13 @@ def script(name: str, params: dict[str, object], manifest: Path | None, output: 
 @_output("A .json or .csv file.  [default: JSON on standard output]")
 def data(topic: str, params: dict[str, object], output: Path | None) -> None:
     """Print a topic's numbers and curves."""
-    from duallyflat.pipeline import reports, single
+    from duallyflat.pipeline.build import single
+    from duallyflat.pipeline.writers.data import as_json
 
     if output:
         single.make(topic, "figure", output, DATA_FORMATS, {"params": params})
     else:
-        click.echo(reports.data(topic, params), nl=False)
+        click.echo(as_json(topic, params), nl=False)
 
 
 @main.command()
@@ -189,7 +190,7 @@ def explore(topic: str | None, port: int | None, no_browser: bool) -> None:
     import webbrowser
     from threading import Thread
 
-    from duallyflat.diagrams.catalog import topic_named
+    from duallyflat.diagrams.core.catalog import topic_named
     from duallyflat.explorer.server import listening
 
     place = f"#{topic_named(topic)}" if topic else ""
@@ -204,7 +205,8 @@ def explore(topic: str | None, port: int | None, no_browser: bool) -> None:
 @main.command()
 def init() -> None:
     """Write a starter manifest, duallyflat.toml."""
-    from duallyflat.pipeline import files, manifest
+    from duallyflat.pipeline.config import manifest
+    from duallyflat.pipeline.spec import files
 
     if os.path.lexists(manifest.FILE_NAME):
         raise BadInput(f"{manifest.FILE_NAME} is already here; edit it, or move it away")
@@ -248,15 +250,16 @@ def build_assets(
 
     With no manifest, it builds the gallery of every topic.
     """
-    from duallyflat.pipeline import manifest, summary
-    from duallyflat.pipeline.plan import Plan, Request, check_gallery, checked_scheduler, make_plan
-    from duallyflat.pipeline.shards import checked_shard
+    from duallyflat.pipeline.build import summary
+    from duallyflat.pipeline.build.plan import BuildOptions, Plan, check_gallery, checked_scheduler, make_plan
+    from duallyflat.pipeline.build.shards import checked_shard
+    from duallyflat.pipeline.config import manifest
 
     renders = not (dry_run or check)
     if watch and not renders:
         raise BadInput("--watch builds, so it cannot go with --check or --dry-run")
     part = None if shard is None else checked_shard(shard)
-    request = Request(
+    request = BuildOptions(
         only, part, force, prune, jobs, None if scheduler is None else checked_scheduler(scheduler)
     )
     overrides: dict[str, object] = {"quality": quality} if quality else {}
@@ -275,7 +278,8 @@ def build_assets(
         nonlocal request
         plan = make_plan(wanted, request)
         if plan.having("stale") or (prune and plan.record) or plan.parts or part or plan.unclaimed():
-            from duallyflat.pipeline import build, progress
+            from duallyflat.pipeline.build import build
+            from duallyflat.pipeline.workers import progress
 
             build.check_stale(plan)
             if renders:
@@ -286,7 +290,7 @@ def build_assets(
         return plan
 
     if watch:
-        from duallyflat.pipeline.watching import Watcher
+        from duallyflat.pipeline.build.watching import Watcher
 
         with suppress(KeyboardInterrupt):
             Watcher(file, read, build_once, lambda line: click.echo(line, err=True)).run()

@@ -4,9 +4,8 @@ import uuid
 
 import pytest
 
-from duallyflat.pipeline.figure_files import write_function, write_topic
-
-from .papers import ICML
+from duallyflat.pipeline.writers.figure_files import write_function, write_topic
+from tests.support.papers import ICML
 
 # A shell starts background jobs deaf to Ctrl-C. Processes that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -8,12 +8,10 @@ from pathlib import Path
 import pytest
 
 import duallyflat
-from duallyflat.pipeline import figure_files
-
-from .cases import TOPICS
-from .painted import run
-
-ROOT = Path(__file__).parent.parent
+from duallyflat.pipeline.writers import figure_files
+from tests.support import ROOT
+from tests.support.cases import TOPICS
+from tests.support.painted import run
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.support import ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_empty_folder")]
 

@@ -13,18 +13,18 @@ from duallyflat.errors import BadInput
 from duallyflat.explorer import controls
 from duallyflat.explorer.dragging import Drag
 from duallyflat.explorer.handles import Spot, handles
-from duallyflat.explorer.picture import Frame, framed, screen_style
-from duallyflat.explorer.questions import Question
-from duallyflat.explorer.setting import Row, Setting, after_changing
+from duallyflat.explorer.picture import FigureLayout, framed, screen_style
+from duallyflat.explorer.queries import Query
+from duallyflat.explorer.setting import NumberGroup, Setting, after_changing
 from duallyflat.explorer.snippets import snippets
 from duallyflat.explorer.wording import caption_runs
-from duallyflat.pipeline.figure_files import write_topic
-from duallyflat.pipeline.listing import typed
+from duallyflat.pipeline.writers.figure_files import write_topic
+from duallyflat.pipeline.writers.listing import typed
 
 _DIGITS, _MOST_SHOWN = 6, 12
 
 
-def answer(route: str, question: Question) -> bytes:
+def answer(route: str, question: Query) -> bytes:
     setting = Setting(question.topic, question.params)
     if route == "file":
         return _file(setting, question)
@@ -35,7 +35,7 @@ def answer(route: str, question: Question) -> bytes:
     return json.dumps(_picture(after_changing(question.changed, setting), question)).encode()
 
 
-def _picture(start: Setting, question: Question) -> dict[str, Any]:
+def _picture(start: Setting, question: Query) -> dict[str, Any]:
     frame = framed(start, question.room, screen_style(question.paper.venue))
     setting, spot = start, None
     reply: dict[str, Any] = {}
@@ -47,7 +47,7 @@ def _picture(start: Setting, question: Question) -> dict[str, Any]:
         reply["unfinished"] = not drag.toward(frame.flipped(np.array([move["x"], move["y"]])))
         setting = drag.setting
     elif move := question.slide:
-        row = Row(move["key"], move["place"])
+        row = NumberGroup(move["key"], move["place"])
         if row not in start.rows() or not 0 <= move["column"] < len(start.numbers(row)) or move["step"] <= 0:
             raise BadInput("there is no such slider")
         setting = controls.slid(start, row, move["column"], move["value"], move["step"])
@@ -67,7 +67,7 @@ def _picture(start: Setting, question: Question) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=4)
-def _drag(page: str, gesture: int, start: Setting, spot: Spot, frame: Frame) -> Drag:
+def _drag(page: str, gesture: int, start: Setting, spot: Spot, frame: FigureLayout) -> Drag:
     """Each move of a gesture goes on from the one before."""
     return Drag(start, spot, frame.view(spot.panel))
 
@@ -78,7 +78,7 @@ def _readout(value: Any) -> str:
     return re.sub("[,;]", r"\g<0> ", typed(value, _DIGITS)) or "none"
 
 
-def _file(setting: Setting, question: Question) -> bytes:
+def _file(setting: Setting, question: Query) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft")
         write_topic(setting.name, dict(setting.given), question.paper, question.format, draft, setting.name)

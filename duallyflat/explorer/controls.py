@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from duallyflat.diagrams.catalog import topic_class
-from duallyflat.diagrams.numbers import round_step
-from duallyflat.diagrams.parameters import Parameter
+from duallyflat.diagrams.core.catalog import topic_class
+from duallyflat.diagrams.core.formatting import round_step
+from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.explorer.names import part_names
-from duallyflat.explorer.setting import Row, Setting, rounded
+from duallyflat.explorer.setting import NumberGroup, Setting, rounded
 from duallyflat.explorer.wording import formula_runs, meaning_runs
 
 _WIDEST = 1000  # a slider covers only the near part of a longer range
@@ -38,7 +38,7 @@ def sliders(setting: Setting) -> list[dict[str, Any]]:
     ]
 
 
-def _slider(setting: Setting, row: Row, column: int) -> dict[str, Any]:
+def _slider(setting: Setting, row: NumberGroup, column: int) -> dict[str, Any]:
     parameter = setting.topic.parameters[row.key]
     (low, high), whole = parameter.limits or (-math.inf, math.inf), parameter.kind == "integer"
     if high - low > _WIDEST:
@@ -55,7 +55,7 @@ def _slider(setting: Setting, row: Row, column: int) -> dict[str, Any]:
     }
 
 
-def _nearby(setting: Setting, row: Row, column: int) -> tuple[float, float]:
+def _nearby(setting: Setting, row: NumberGroup, column: int) -> tuple[float, float]:
     """A round range about a number, cut short where the topic refuses it."""
     numbers, total = setting.numbers(row), setting.total(row)
     if total == 1:
@@ -74,7 +74,7 @@ def _nearby(setting: Setting, row: Row, column: int) -> tuple[float, float]:
     return end(-1), end(1)
 
 
-def slid(start: Setting, row: Row, column: int, value: float, step: float) -> Setting:
+def slid(start: Setting, row: NumberGroup, column: int, value: float, step: float) -> Setting:
     """One number set to `value`, or as near to it as the topic allows."""
     numbers, total = start.numbers(row), start.total(row)
     others = np.arange(len(numbers)) != column

@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from duallyflat.diagrams.marks import Shade
-from duallyflat.diagrams.parameters import Parameter
+from duallyflat.diagrams.core.marks import Shade
+from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.explorer.handles import Spot, directions, handles, spots, velocities
 from duallyflat.explorer.setting import Setting, rounded
 from duallyflat.geometry import Array

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Diagram
-from duallyflat.diagrams.marks import Point, Polyline, Strands
-from duallyflat.explorer.setting import Row, Setting
+from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.marks import Point, Polyline, ProjectedLines
+from duallyflat.explorer.setting import NumberGroup, Setting
 from duallyflat.geometry import Array
 
 _NUDGE = 1e-6
@@ -31,7 +31,7 @@ class Spot(NamedTuple):
 class Direction(NamedTuple):
     """A way in which a row may change, about as large as its numbers are."""
 
-    row: Row
+    row: NumberGroup
     change: Array
 
 
@@ -48,7 +48,7 @@ def _spots(diagram: Diagram) -> Iterator[tuple[Spot, Array]]:
                 points = np.reshape(mark.at, (-1, 2))
             elif isinstance(mark, Polyline) and mark.ends == "arrow":
                 points = np.asarray(mark.points)[..., -1, :].reshape(-1, 2)
-            elif isinstance(mark, Strands) and mark.head is not None:
+            elif isinstance(mark, ProjectedLines) and mark.head is not None:
                 points = mark.head[1:]
             else:
                 continue
@@ -56,7 +56,7 @@ def _spots(diagram: Diagram) -> Iterator[tuple[Spot, Array]]:
                 yield from ((Spot(key, name, place), at.astype(float)) for place, at in enumerate(points))
 
 
-def directions(setting: Setting, row: Row) -> list[Direction]:
+def directions(setting: Setting, row: NumberGroup) -> list[Direction]:
     numbers, limits = setting.numbers(row), setting.topic.parameters[row.key].limits
     axes = np.eye(len(numbers)) * ((limits[1] - limits[0]) / 4 if limits else np.abs(numbers).max() or 1)
     if setting.total(row) is None:
@@ -75,7 +75,7 @@ def velocities(setting: Setting, direction: Direction) -> dict[Spot, Array]:
 
 
 @lru_cache(maxsize=16)
-def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
+def handles(setting: Setting) -> dict[Spot, tuple[NumberGroup, ...]]:
     """What dragging each spot changes.
 
     A spot that follows one row takes it. One that follows several takes those that no simpler spot has,
@@ -83,7 +83,7 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
     """
     speeds = _speeds(setting.pinned())
 
-    def freedom(spot: Spot, rows: tuple[Row, ...]) -> int:
+    def freedom(spot: Spot, rows: tuple[NumberGroup, ...]) -> int:
         moves = [speed for row in rows for speed in speeds[spot].get(row, [])]
         return int(np.linalg.matrix_rank(moves, rtol=1e-4)) if moves else 0
 
@@ -91,7 +91,7 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
         """The simplest choose first, and a panel's markers before its arrows."""
         return len(speeds[spot]), not isinstance(setting.diagram.panels[spot.panel].marks[spot.mark], Point)
 
-    taken: dict[Spot, tuple[Row, ...]] = {}
+    taken: dict[Spot, tuple[NumberGroup, ...]] = {}
     for _, alike in groupby(sorted(speeds, key=turn), turn):
         earlier = dict(taken)
         # A mark of the same name in another panel is the same point.
@@ -111,7 +111,7 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
         rows = taken[one]
         return (one.panel, rows) == (other.panel, taken[other]) and freedom(one, rows) > freedom(other, rows)
 
-    def is_clear(rows: tuple[Row, ...]) -> bool:
+    def is_clear(rows: tuple[NumberGroup, ...]) -> bool:
         """Two coordinates cannot say how to share a move among more numbers of different parameters."""
         return len(rows) == 1 or sum(len(setting.numbers(row)) for row in rows) == 2
 
@@ -119,9 +119,9 @@ def handles(setting: Setting) -> dict[Spot, tuple[Row, ...]]:
     return {spot: taken[spot] for spot in best if is_clear(taken[spot])}
 
 
-def _speeds(setting: Setting) -> dict[Spot, dict[Row, list[Array]]]:
+def _speeds(setting: Setting) -> dict[Spot, dict[NumberGroup, list[Array]]]:
     """For each spot, the rows that move it, and its velocities as shares of its panel."""
-    found: dict[Spot, dict[Row, list[Array]]] = {spot: {} for spot in spots(setting)}
+    found: dict[Spot, dict[NumberGroup, list[Array]]] = {spot: {} for spot in spots(setting)}
     sizes = {key: np.ptp([p.x.limits, p.y.limits], axis=1) for key, p in setting.diagram.panels.items()}
     for row in sorted(setting.rows(), key=lambda row: -len(setting.numbers(row))):
         if setting.topic.parameters[row.key].kind == "integer" or len(setting.numbers(row)) > _LONGEST_ROW:

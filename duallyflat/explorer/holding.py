@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Interval, Panel
-from duallyflat.diagrams.marks import Curve, Forbidden, Mark, Polyline, Region
+from duallyflat.diagrams.core.diagram import Interval, Panel
+from duallyflat.diagrams.core.marks import Curve, Forbidden, Mark, Polyline, Region
 from duallyflat.errors import BadInput
 
 

@@ -2,14 +2,14 @@
 
 import re
 
-from duallyflat.explorer.setting import Row, Setting
+from duallyflat.explorer.setting import NumberGroup, Setting
 from duallyflat.layout.plain import unicode
 
 _NAME = r"(?:[^\W\d][₀-₉]?|[+-]{2})"
 _LISTED = re.compile(rf"(?<!\S){_NAME}(?:(?:, | and ){_NAME}(?![\w+-]))+")
 
 
-def part_names(setting: Setting, row: Row) -> list[str]:
+def part_names(setting: Setting, row: NumberGroup) -> list[str]:
     """The family's own coordinates, or else the letters that a meaning lists, as in "as μ, σ"."""
     count, topic = len(setting.numbers(row)), setting.topic
     if count == 1:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.explorer.handles import Spot, spots
 from duallyflat.explorer.holding import within
 from duallyflat.explorer.setting import Setting
 from duallyflat.explorer.svg import svg
 from duallyflat.figures.page import Page, arrange
 from duallyflat.figures.settings import style_of
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 from duallyflat.geometry import Array
 from duallyflat.layout.labels import choose_slots, label_layers
 from duallyflat.layout.panels import place_panel
@@ -26,10 +26,10 @@ _TOLERANCE = 0.06  # points: about a tenth of a pixel
 
 @cache
 def screen_style(venue: str) -> Style:
-    return replace(style_of(Paper(venue)), tolerance=_TOLERANCE)
+    return replace(style_of(FigureOptions(venue)), tolerance=_TOLERANCE)
 
 
-class Frame:
+class FigureLayout:
     """Where a setting's panels are on a page so many points wide, and what they show."""
 
     def __init__(self, setting: Setting, width: float, style: Style) -> None:
@@ -48,7 +48,7 @@ class Frame:
         """This frame's own setting, or another that a drag has led to."""
         diagram, style = setting.diagram, self.style
         if list(diagram.panels) != list(self.diagram.panels):
-            return Frame(setting, self.width, style).picture(setting)
+            return FigureLayout(setting, self.width, style).picture(setting)
         diagram = replace(diagram, panels={key: self._held(setting, key, dragged) for key in diagram.panels})
         panels = {key: place_panel(diagram, key, plot, style) for key, plot in self.page.plots.items()}
         (slots,) = choose_slots([panels], style)
@@ -86,7 +86,7 @@ class Frame:
         return within(old, new) or new
 
 
-framed = lru_cache(maxsize=8)(Frame)
+framed = lru_cache(maxsize=8)(FigureLayout)
 
 
 def _shows(view: Viewport, at: Array) -> bool:

@@ -9,12 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from duallyflat.diagrams.catalog import entries
-from duallyflat.diagrams.themes import THEMES
+from duallyflat.diagrams.core.catalog import entries
+from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput
-from duallyflat.explorer.questions import OPTIONS, read_question
+from duallyflat.explorer.queries import OPTIONS, read_question
 from duallyflat.explorer.workers import Overtaken, Workers
-from duallyflat.pipeline.tasks import Failure
+from duallyflat.pipeline.spec.tasks import Failure
 
 USUAL_PORT = 8316
 MOST_BYTES = 64_000

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.catalog import load_topic, topic_class
-from duallyflat.diagrams.diagram import Diagram
-from duallyflat.diagrams.topic import Topic
+from duallyflat.diagrams.core.catalog import load_topic, topic_class
+from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput
 from duallyflat.explorer.viewpoints import Viewpoint, seen_from, viewpoint_of
 from duallyflat.geometry import Array
-from duallyflat.pipeline.listing import typed
+from duallyflat.pipeline.writers.listing import typed
 
 _MOST_NUMBERS = 12  # a parameter with more is only typed
 _DIGITS = 14  # enough to hide the error in a rounded number
 
 
-class Row(NamedTuple):
+class NumberGroup(NamedTuple):
     """Numbers that move together: a parameter, or one point of a parameter that has several."""
 
     key: str
@@ -59,13 +59,15 @@ class Setting:
             return False
         return True
 
-    def rows(self) -> list[Row]:
-        return [Row(key, place) for key in self.topic.parameters for place in range(len(self._table(key)))]
+    def rows(self) -> list[NumberGroup]:
+        return [
+            NumberGroup(key, place) for key in self.topic.parameters for place in range(len(self._table(key)))
+        ]
 
-    def numbers(self, row: Row) -> Array:
+    def numbers(self, row: NumberGroup) -> Array:
         return self._table(row.key)[row.place]
 
-    def total(self, row: Row) -> int | None:
+    def total(self, row: NumberGroup) -> int | None:
         """What the row must add up to, if anything: 1 for probabilities, and 0 for changes in them."""
         numbers = self.numbers(row)
         total = round(numbers.sum())
@@ -73,7 +75,7 @@ class Setting:
             return None
         return None if self.moved({row: numbers + 0.1}).accepted() else total
 
-    def moved(self, rows: Mapping[Row, Array]) -> "Setting":
+    def moved(self, rows: Mapping[NumberGroup, Array]) -> "Setting":
         tables = {row.key: self._table(row.key) for row in rows}
         for row, numbers in rows.items():
             tables[row.key][row.place] = numbers

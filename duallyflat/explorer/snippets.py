@@ -5,12 +5,12 @@ import re
 import shlex
 
 from duallyflat.explorer.setting import Setting
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
-def snippets(setting: Setting, paper: Paper, kind: str) -> dict[str, str]:
+def snippets(setting: Setting, paper: FigureOptions, kind: str) -> dict[str, str]:
     name, look = setting.name, {"venue": paper.venue, "width": paper.width, "theme": paper.look.theme}
     params = [word for key, text in setting.given for word in ("-s", f"{key}={text}")]
     options = [word for key, text in look.items() for word in (f"--{key}", text)]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from duallyflat.diagrams.cameras import Camera
-from duallyflat.diagrams.landscapes import Landscape
-from duallyflat.diagrams.topic import Topic
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.space.cameras import Camera
+from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
 
 Viewpoint = tuple[tuple[str, Camera | Landscape], ...]

@@ -1,7 +1,7 @@
 """Importing this loads the libraries and fonts, so that a worker forked afterwards answers at once."""
 
-from duallyflat.diagrams.catalog import entries
+from duallyflat.diagrams.core.catalog import entries
 from duallyflat.explorer.answers import answer
-from duallyflat.explorer.questions import read_question
+from duallyflat.explorer.queries import read_question
 
 answer("picture", read_question(b'{"topic": "%s"}' % next(iter(entries())).encode()))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from duallyflat.diagrams.markup import runs
+from duallyflat.diagrams.core.markup import runs
 from duallyflat.layout.plain import unicode
 
 Run = tuple[str, str]  # "span", "var", "sub" or "sup", and its text

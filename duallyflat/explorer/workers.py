@@ -10,8 +10,8 @@ from multiprocessing.connection import Connection
 from unittest.mock import patch
 
 from duallyflat.errors import BadInput
-from duallyflat.explorer.questions import Question
-from duallyflat.pipeline.tasks import Failure
+from duallyflat.explorer.queries import Query
+from duallyflat.pipeline.spec.tasks import Failure
 
 MOST_BUSY = 6
 MOST_SECONDS = 60
@@ -40,7 +40,7 @@ class Workers:
         self._idle: list[_Worker] = []
         self._busy: dict[str, _Worker] = {}
 
-    def ask(self, route: str, question: Question) -> bytes:
+    def ask(self, route: str, question: Query) -> bytes:
         worker = self._hire(question.page)
         reply: bytes | Exception | None = None
         timed_out = False

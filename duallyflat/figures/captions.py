@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from duallyflat.diagrams.numbers import brief
-from duallyflat.diagrams.topic import Topic
+from duallyflat.diagrams.core.formatting import brief
+from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput
 from duallyflat.figures.latex import escaped, latex
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.plain import unicode
 
 
@@ -21,7 +21,7 @@ class Caption(NamedTuple):
     latex: str
 
 
-def topic_caption(message: str, topic: Topic, paper: Paper) -> Caption:
+def topic_caption(message: str, topic: Topic, paper: FigureOptions) -> Caption:
     typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _stated(topic))
     described = topic.caption() if paper.is_whole else ""
     # A slide has no room for it.
@@ -51,7 +51,7 @@ def check_stem(stem: str) -> None:
         raise BadInput(f"LaTeX cannot include a file with {odd[0]!r} in its name; rename {stem!r:.60}")
 
 
-def environment(caption: Caption, stem: str, paper: Paper, points: float) -> str:
+def environment(caption: Caption, stem: str, paper: FigureOptions, points: float) -> str:
     """A float that includes `<stem>.pdf`, which is so many points wide, at its natural size."""
     check_stem(stem)
     name = "figure*" if paper.spans_columns(points) else "figure"
@@ -89,8 +89,8 @@ def _latex(value: object) -> str:
     if isinstance(value, float | int):
         return f"${latex(brief(value, digits=10))}$"
     if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # so it is not a name
-        from duallyflat.geometry import grammar, notation
+        from duallyflat.geometry.formulas import parser, to_latex
 
         with suppress(BadInput):
-            return f"${notation.latex(grammar.syntax_tree(value), {})}$"
+            return f"${to_latex.latex(parser.syntax_tree(value), {})}$"
     return rf"\texttt{{{escaped(_plain(value))}}}"

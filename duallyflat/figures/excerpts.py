@@ -4,13 +4,12 @@ from dataclasses import replace
 from itertools import pairwise
 from string import ascii_lowercase
 
-from duallyflat.diagrams.diagram import Diagram, groups
-from duallyflat.diagrams.parameters import blame
-from duallyflat.errors import BadInput, unknown
-from duallyflat.figures.venues import WORDS, Paper
+from duallyflat.diagrams.core.diagram import Diagram, groups
+from duallyflat.errors import BadInput, blame, unknown
+from duallyflat.figures.venues import WORDS, FigureOptions
 
 
-def excerpt(diagram: Diagram, paper: Paper) -> Diagram:
+def excerpt(diagram: Diagram, paper: FigureOptions) -> Diagram:
     with blame("panels"):
         keys = _chosen(diagram, paper.panels) if paper.panels else list(diagram.panels)
     with blame("without"):

@@ -21,7 +21,7 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from duallyflat.errors import BadInput
 from duallyflat.figures.extents import Extent, measuring
 from duallyflat.figures.space_labels import hides_labels, uncover_labels
-from duallyflat.geometry.arrays import Array
+from duallyflat.geometry.numerics.arrays import Array
 
 _PADDING = 2 / 72
 _SLACK = 0.5 / 72  # the box of a text is a little larger than its ink

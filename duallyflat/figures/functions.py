@@ -21,7 +21,7 @@ from duallyflat.figures.glyphs import fallbacks
 from duallyflat.figures.painter import PaperFigure
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
-from duallyflat.figures.venues import IN_FORCE, Paper
+from duallyflat.figures.venues import IN_FORCE, FigureOptions
 from duallyflat.layout.fonts import FALLBACKS, characters, family_of
 from duallyflat.layout.typeset import MODERN, Typeface, has_glyph, stock_settings
 
@@ -35,7 +35,7 @@ class Printed(NamedTuple):
 
 
 def printed(
-    function: Callable[[], object], paper: Paper, kind: str, stem: str, rc_file: Path | None
+    function: Callable[[], object], paper: FigureOptions, kind: str, stem: str, rc_file: Path | None
 ) -> Printed:
     """The function's figure as pdf, svg or png."""
     matplotlib.use("agg")  # so that pyplot opens no window and asks no screen for its resolution
@@ -63,7 +63,7 @@ def printed(
 
 
 @contextmanager
-def _drawn(function: Callable[[], object], paper: Paper) -> Iterator[Figure]:
+def _drawn(function: Callable[[], object], paper: FigureOptions) -> Iterator[Figure]:
     IN_FORCE.append(paper)
     try:
         figure = function()
@@ -79,7 +79,7 @@ def _drawn(function: Callable[[], object], paper: Paper) -> Iterator[Figure]:
             pyplot.close(figure)
 
 
-def _venue_settings(paper: Paper) -> dict[str, Any]:
+def _venue_settings(paper: FigureOptions) -> dict[str, Any]:
     style, width = style_of(paper), paper.points / 72
     return (
         {

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from duallyflat.diagrams.markup import COLOURING
+from duallyflat.diagrams.core.markup import COLOURING
 
 _OURS = re.compile(rf"{COLOURING}|\\num\{{")
 _GREEK = dict(zip("αβηθμσψ", ("alpha", "beta", "eta", "theta", "mu", "sigma", "psi"), strict=True))

@@ -5,9 +5,9 @@ import re
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from duallyflat.diagrams.diagram import Diagram, Panel
+from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.layout.axes import gutters
-from duallyflat.layout.rows import Plot, plots_in_row
+from duallyflat.layout.rows import PlotArea, plots_in_row
 from duallyflat.layout.shapes import Box, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
@@ -24,7 +24,7 @@ _BREAKS = ((r",\\ ", ",$", "$"), (r"(?<=\$), ", ",", ""), (r"(?<=\]) = ", "$", "
 
 class Page(NamedTuple):
     height: float
-    plots: dict[str, Plot]
+    plots: dict[str, PlotArea]
     footer: list[Words]
 
 
@@ -44,7 +44,7 @@ def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Pag
     room = tallest - bottom - _PADDING - sum(row.margins + _BETWEEN for row in rows)
     squeeze = min(1, room / sum(row.plot_height for row in rows))
 
-    plots: dict[str, Plot] = {}
+    plots: dict[str, PlotArea] = {}
     for names, row in zip(keys[::-1], rows[::-1], strict=True):
         flattest = min(row.plot_height, _FLATTEST * style.label) if len(names) > 1 else row.plot_height
         top = bottom + row.margins + max(squeeze * row.plot_height, flattest)

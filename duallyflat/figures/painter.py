@@ -19,13 +19,13 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from duallyflat.diagrams.diagram import Diagram
-from duallyflat.diagrams.themes import Theme
+from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.themes import Theme
 from duallyflat.figures.excerpts import excerpt
 from duallyflat.figures.latex import latex
 from duallyflat.figures.page import arrange
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
 from duallyflat.layout.labels import choose_slots, label_layers
 from duallyflat.layout.panels import PlacedPanel, place_panel
@@ -41,7 +41,7 @@ class PaperFigure(Figure):
     """A Figure that saves at its exact size with TrueType fonts, whatever the global settings are."""
 
     settings: dict[str, Any]
-    paper: Paper
+    paper: FigureOptions
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with stock_settings(self.settings):
@@ -83,7 +83,7 @@ class _LevelText(Text):
         self.set_transform(usual)
 
 
-def paint(diagram: Diagram, paper: Paper) -> Figure:
+def paint(diagram: Diagram, paper: FigureOptions) -> Figure:
     colours, page_width, style = paper.look.palette(), paper.points, style_of(paper)
     settings = required_settings(paper) | tex_settings(paper) | PNG_DPI
     diagram = excerpt(diagram, paper)

@@ -9,7 +9,7 @@ from matplotlib.patheffects import Normal
 from matplotlib.texmanager import TexManager
 
 from duallyflat.errors import BadInput
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.fonts import has_postscript_outlines
 from duallyflat.layout.style import Style, print_style
 from duallyflat.layout.typeset import MODERN, typeface
@@ -40,11 +40,11 @@ _TEX_PREAMBLE = (
 )
 
 
-def style_of(paper: Paper) -> Style:
+def style_of(paper: FigureOptions) -> Style:
     return print_style(typeface(paper.font, typeface(paper.house.font, MODERN)), paper.house.type_size)
 
 
-def required_settings(paper: Paper) -> dict[str, Any]:
+def required_settings(paper: FigureOptions) -> dict[str, Any]:
     settings: dict[str, Any] = dict(_FOR_PRINT)
     file = style_of(paper).face.file
     # matplotlib would embed PostScript outlines as if they were TrueType, which makes a faulty PDF.
@@ -53,7 +53,7 @@ def required_settings(paper: Paper) -> dict[str, Any]:
     return settings | ({"text.usetex": True} if paper.usetex else {})
 
 
-def tex_settings(paper: Paper) -> dict[str, Any]:
+def tex_settings(paper: FigureOptions) -> dict[str, Any]:
     """The paper's font in TeX's terms, if TeX sets the text."""
     if not paper.usetex:
         return {}

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from duallyflat.diagrams.themes import Look
+from duallyflat.diagrams.core.themes import Look
 from duallyflat.errors import BadInput, unknown
 
 
@@ -38,7 +38,7 @@ _LENGTH = re.compile(r"([-+]?[0-9]{0,9}[.,]?[0-9]{1,20})\.?\s*([a-z]*)")
 
 
 @dataclass(frozen=True)
-class Paper:
+class FigureOptions:
     """How a figure is printed. A length given as the `venue` is its width, with ICML's type."""
 
     venue: str = "icml"
@@ -82,7 +82,7 @@ class Paper:
 
 
 # The paper of the figure function that is running, if one is. `duallyflat.figure` takes its defaults from it.
-IN_FORCE = [Paper()]
+IN_FORCE = [FigureOptions()]
 
 
 def checked_venue(text: str) -> str:

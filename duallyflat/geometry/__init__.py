@@ -1,27 +1,27 @@
 """Exact dually flat geometry: points, curves and numbers, with nothing about drawing."""
 
-from .alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
-from .alternation import Alternation, em
-from .arc import Arc, CriticalPoint
-from .arrays import Array
-from .bernoulli import Bernoulli
-from .beta import Beta
-from .catalogue import FAMILIES, family, potential
-from .categorical import Categorical
-from .chart import Chart
-from .euclidean import Euclidean
-from .failures import NoSolution
-from .flat import Flat
-from .gamma import Gamma
-from .gaussian import Gaussian
-from .general import PotentialFamily
-from .geodesic import Geodesic
-from .manifold import Family
-from .matrices import PositiveDefinite
-from .normal import MultivariateNormal
-from .potentials import POTENTIALS, Potential
-from .rates import Exponential, Poisson, PositiveMeasures
-from .typed import TypedFamily, TypedPotential
+from duallyflat.geometry.catalog import FAMILIES, family, potential
+from duallyflat.geometry.core.arc import Arc, CriticalPoint
+from duallyflat.geometry.core.chart import Chart
+from duallyflat.geometry.core.em import Alternation, em
+from duallyflat.geometry.core.family import Family
+from duallyflat.geometry.core.flat import Flat
+from duallyflat.geometry.core.geodesic import Geodesic
+from duallyflat.geometry.core.potential_family import PotentialFamily
+from duallyflat.geometry.core.potentials import POTENTIALS, Potential
+from duallyflat.geometry.families.alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
+from duallyflat.geometry.families.bernoulli import Bernoulli
+from duallyflat.geometry.families.beta import Beta
+from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.families.euclidean import Euclidean
+from duallyflat.geometry.families.gamma import Gamma
+from duallyflat.geometry.families.gaussian import Gaussian
+from duallyflat.geometry.families.matrices import PositiveDefinite
+from duallyflat.geometry.families.normal import MultivariateNormal
+from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
+from duallyflat.geometry.formulas.custom import TypedFamily, TypedPotential
+from duallyflat.geometry.numerics.arrays import Array
+from duallyflat.geometry.numerics.failures import NoSolution
 
 __all__ = [
     "FAMILIES",

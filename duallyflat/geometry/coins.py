@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arc import Arc, CriticalPoint
-from .arrays import Array, column, floats, repeated, vector
-from .categorical import Categorical
-from .chart import Chart
-from .stable import softmax
+from duallyflat.geometry.core.arc import Arc, CriticalPoint
+from duallyflat.geometry.core.chart import Chart
+from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.numerics.arrays import Array, column, floats, repeated, vector
+from duallyflat.geometry.numerics.stable import softmax
 
 TOSSES = Categorical(3)
 _HEADS, _LOG_WAYS = np.arange(3.0), np.log([1, 2, 1])

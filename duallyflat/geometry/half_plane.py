@@ -8,11 +8,11 @@ from math import asinh, atan2, cos, hypot, sin, sinh, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, floats, repeated, vector
-from .chart import Chart
-from .gaussian import Gaussian
-from .geodesic import SteadyGeodesic
-from .stable import gauss_legendre
+from duallyflat.geometry.core.chart import Chart
+from duallyflat.geometry.core.geodesic import SteadyGeodesic
+from duallyflat.geometry.families.gaussian import Gaussian
+from duallyflat.geometry.numerics.arrays import Array, floats, repeated, vector
+from duallyflat.geometry.numerics.stable import gauss_legendre
 
 _FAMILY = Gaussian()
 _STRETCH = np.array([sqrt(2), 1])

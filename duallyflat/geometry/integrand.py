@@ -7,9 +7,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .arrays import Array, floats
-from .gaussian import Gaussian
-from .stable import log_ratio
+from duallyflat.geometry.families.gaussian import Gaussian
+from duallyflat.geometry.numerics.arrays import Array, floats
+from duallyflat.geometry.numerics.stable import log_ratio
 
 _FAMILY = Gaussian()
 _NO_MASS = 40.0  # in widths: beyond this the density underflows

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from contourpy import contour_generator
 
-from .arrays import Array, between, column, vector
+from duallyflat.geometry.numerics.arrays import Array, between, column, vector
 
 _HALVINGS = 30
 

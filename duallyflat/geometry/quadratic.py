@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, floats, square, vector
+from duallyflat.geometry.numerics.arrays import Array, floats, square, vector
 
 _SHAPES = {
     (1, 1): "bowl",

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, column, floats, vector
+from duallyflat.geometry.numerics.arrays import Array, column, floats, vector
 
 
 def _sine(degrees: ArrayLike) -> Array:

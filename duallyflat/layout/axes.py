@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Axis, Panel
-from duallyflat.diagrams.numbers import brief, round_step
+from duallyflat.diagrams.core.diagram import Axis, Panel
+from duallyflat.diagrams.core.formatting import brief, round_step
 from duallyflat.layout.shapes import Box, Depth, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import ASCENT, DESCENT, typeset
@@ -73,7 +73,7 @@ def _multiples(low: float, high: float, step: float) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False)
-class Furniture:
+class Decorations:
     x: Scale
     y: Scale
     x_name: Words | None
@@ -83,7 +83,7 @@ class Furniture:
 
 
 @lru_cache(maxsize=32)
-def furniture(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, style: Style) -> Furniture:
+def furniture(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, style: Style) -> Decorations:
     view = Viewport(x.limits, y.limits, box)
     across = _widest_scale(x, box.width, style)
     upward = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
@@ -131,7 +131,7 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, sty
         Stroke([np.array(line) for line in lines], "muted", style.lines["thin"], Depth.THIN)
     ]
     shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text]
-    return Furniture(across, upward, x_name, y_name, heading, shapes)
+    return Decorations(across, upward, x_name, y_name, heading, shapes)
 
 
 def title_heights(title: str, style: Style) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from duallyflat.diagrams.marks import (
+from duallyflat.diagrams.core.marks import (
     Corner,
     Curve,
     Dash,
@@ -16,9 +16,9 @@ from duallyflat.diagrams.marks import (
     Pen,
     Point,
     Polyline,
+    ProjectedLines,
     Region,
     Shade,
-    Strands,
 )
 from duallyflat.geometry import Array
 from duallyflat.layout.lines import clipped, clipped_polygon, distances, sampled
@@ -38,7 +38,7 @@ def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
             return [_stroke(sampled(mark, view, style.tolerance), mark, view.box, style)]
         case Polyline():
             return _polyline(mark, view, style)
-        case Strands():
+        case ProjectedLines():
             return _strands(mark, view, style)
         case Shade():
             return _shade(mark, view)
@@ -121,7 +121,7 @@ def _cut_like(lines: list[Array], points: Array) -> list[Array]:
     return [points[start:stop] for start, stop in pairwise(accumulate(map(len, lines), initial=0))]
 
 
-def _strands(mark: Strands, view: Viewport, style: Style) -> list[PageShape]:
+def _strands(mark: ProjectedLines, view: Viewport, style: Style) -> list[PageShape]:
     lines = [*mark.seen, *mark.hidden]
     if not lines:
         return []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 
-from duallyflat.diagrams.themes import FONTS
+from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.errors import BadInput, unknown
 
 FALLBACKS = ("STIXGeneral", "DejaVu Sans")  # both come with matplotlib

@@ -13,7 +13,7 @@ import numpy as np
 
 from duallyflat.geometry import Array
 from duallyflat.layout.obstacles import Obstacles
-from duallyflat.layout.panels import PlacedPanel, Request
+from duallyflat.layout.panels import PendingLabel, PlacedPanel
 from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Stroke, Words
 from duallyflat.layout.style import Style
 
@@ -36,7 +36,7 @@ _CLASH, _THIN_LINE, _MOVE = 1e4, 30, 400
 class _Options:
     """A label's slots in one picture, and the last option of leaving it out."""
 
-    request: Request
+    request: PendingLabel
     costs: Array
 
 
@@ -70,7 +70,9 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
     return chosen
 
 
-def label_layers(name: str, request: Request, slot: int, style: Style, opacity: float = 1.0) -> list[Layer]:
+def label_layers(
+    name: str, request: PendingLabel, slot: int, style: Style, opacity: float = 1.0
+) -> list[Layer]:
     """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
     if slot == LEFT_OUT:
         return []
@@ -114,17 +116,17 @@ def _first(sightings: dict[int, _Options]) -> _Options:
     return next(iter(sightings.values()))
 
 
-def _half_size(request: Request) -> Array:
+def _half_size(request: PendingLabel) -> Array:
     return np.array(request.text.box[2:])
 
 
-def _centres(request: Request, style: Style) -> Array:
+def _centres(request: PendingLabel, style: Style) -> Array:
     if request.inlay:
         return request.anchors
     return (request.anchors[:, None] + _offsets(request.text, style)).reshape(-1, 2)
 
 
-def _centre(request: Request, slot: int, style: Style) -> Array:
+def _centre(request: PendingLabel, slot: int, style: Style) -> Array:
     if request.inlay:
         return request.anchors[slot]
     anchor, place = divmod(slot, len(_RINGS))
@@ -136,7 +138,7 @@ def _offsets(text: Words, style: Style) -> Array:
     return _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * text.box[2:]
 
 
-def _leader(request: Request, slot: int, style: Style) -> Array | None:
+def _leader(request: PendingLabel, slot: int, style: Style) -> Array | None:
     anchor, place = divmod(slot, len(_RINGS))
     if request.inlay or _RINGS[place] < _FIRST_WITH_LEADER:
         return None
@@ -144,7 +146,7 @@ def _leader(request: Request, slot: int, style: Style) -> Array | None:
     return request.anchors[anchor] + style.point * ends * _DIRECTIONS[place]
 
 
-def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Array:
+def _costs(request: PendingLabel, box: Box, obstacles: Obstacles, style: Style) -> Array:
     centres, half = _centres(request, style), _half_size(request)
     # Hinting can make drawn text a little wider than its outline.
     reach = half * (1.05, 1) + 0.5 * style.lines["bold"]
@@ -175,7 +177,7 @@ def _costs(request: Request, box: Box, obstacles: Obstacles, style: Style) -> Ar
     return np.append(costs, 8 * _CLASH).astype(np.float32)
 
 
-def _crowding(request: Request, boxes: Array, style: Style) -> Array:
+def _crowding(request: PendingLabel, boxes: Array, style: Style) -> Array:
     """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
     centres, half = _centres(request, style)[:, None], _half_size(request)
     apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
@@ -189,7 +191,7 @@ def _crowding(request: Request, boxes: Array, style: Style) -> Array:
     return costs + 100 * crossed.ravel()
 
 
-def _footprint(request: Request, slot: int, style: Style) -> list[Array]:
+def _footprint(request: PendingLabel, slot: int, style: Style) -> list[Array]:
     centre, half = _centre(request, slot, style), _half_size(request)
     boxes = [np.concatenate([centre - half, centre + half])]
     if (leader := _leader(request, slot, style)) is not None:

@@ -7,8 +7,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from duallyflat.diagrams.marks import Curve, Grid, Polyline
-from duallyflat.geometry.arrays import Array, Mask
+from duallyflat.diagrams.core.marks import Curve, Grid, Polyline
+from duallyflat.geometry.numerics.arrays import Array, Mask
 from duallyflat.layout.shapes import Box, Viewport
 
 _MOST_ROUNDS = 40

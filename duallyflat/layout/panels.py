@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from matplotlib.path import Path
 
-from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.marks import Forbidden, Label, Mark, xy
+from duallyflat.diagrams.core.diagram import Diagram, Panel
+from duallyflat.diagrams.core.marks import Forbidden, Label, Mark, xy
 from duallyflat.geometry import Array
-from duallyflat.layout.axes import Furniture, furniture
+from duallyflat.layout.axes import Decorations, furniture
 from duallyflat.layout.drawing import shapes_of
 from duallyflat.layout.lines import opening
-from duallyflat.layout.rows import Plot
+from duallyflat.layout.rows import PlotArea
 from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 
@@ -21,7 +21,7 @@ Reveal = Callable[[str, Mark], tuple[float, float]]
 
 
 @dataclass(frozen=True)
-class Request:
+class PendingLabel:
     """A label that wants a place. An `inlay` is centred on an anchor, or left out for lack of room."""
 
     text: Words
@@ -36,13 +36,13 @@ class Request:
 class PlacedPanel:
     panel: Panel
     view: Viewport
-    furniture: Furniture
+    furniture: Decorations
     layers: list[Layer]
-    requests: dict[str, Request]
+    requests: dict[str, PendingLabel]
 
 
 def place_panel(
-    diagram: Diagram, key: str, plot: Plot, style: Style, reveal: Reveal = lambda *_: (1, 1)
+    diagram: Diagram, key: str, plot: PlotArea, style: Style, reveal: Reveal = lambda *_: (1, 1)
 ) -> PlacedPanel:
     panel, box = diagram.panels[key], plot.box
     view = Viewport(panel.x.limits, panel.y.limits, box)
@@ -59,10 +59,10 @@ def place_panel(
         if isinstance(mark, Label):
             text = words(diagram.quote(mark.text), (0, 0), style, getattr(style, mark.size), mark.role)
             anchors = view.to_page(mark.anchors).reshape(-1, 2)
-            requests[name] = Request(text, anchors, mark.side, drawn * opacity, pointed=mark.pointed)
+            requests[name] = PendingLabel(text, anchors, mark.side, drawn * opacity, pointed=mark.pointed)
         elif isinstance(mark, Forbidden) and isinstance(shapes[0], Fill):
             text = words(mark.text, (0, 0), style, style.tick, "muted")
-            requests[f"{name}.text"] = Request(
+            requests[f"{name}.text"] = PendingLabel(
                 text, _shaded_spots(shapes[0], box), None, drawn * opacity, inlay=True
             )
     parts = furniture(panel.title, panel.x, panel.y, box, plot.title_baseline, style)

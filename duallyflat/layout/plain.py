@@ -4,7 +4,7 @@ import re
 
 from matplotlib.mathtext import get_unicode_index
 
-from duallyflat.diagrams.markup import one_line, runs
+from duallyflat.diagrams.core.markup import one_line, runs
 
 _RAISED = dict(zip("0123456789+−=()niT*′∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ*′*ᵀ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from duallyflat.diagrams.diagram import Panel
+from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.layout.axes import gutters, title_heights
 from duallyflat.layout.shapes import Box
 from duallyflat.layout.style import Style
 
 
-class Plot(NamedTuple):
+class PlotArea(NamedTuple):
     box: Box
     title_baseline: float
 
 
 def plots_in_row(
     panels: Sequence[Panel], cells: Sequence[Box], style: Style, presences: Sequence[float] | None = None
-) -> list[Plot]:
+) -> list[PlotArea]:
     """Titles share a line, and so do level axes. A panel that is fading has that much less say in both."""
     says = presences or [1.0] * len(panels)
     axes = [say * panel.x.shown for panel, say in zip(panels, says, strict=True)]
@@ -31,7 +31,7 @@ def plots_in_row(
     bottoms = _levelled(min, [box.bottom for box in boxes], axes)
     boxes = [box._replace(bottom=low, top=low + box.height) for box, low in zip(boxes, bottoms, strict=True)]
     own = [box.top + title_heights(panel.title, style)[0] for box, panel in zip(boxes, panels, strict=True)]
-    return list(map(Plot, boxes, _levelled(max, own, titles)))
+    return list(map(PlotArea, boxes, _levelled(max, own, titles)))
 
 
 def _levelled(

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.diagram import Interval
-from duallyflat.diagrams.marks import Shape
-from duallyflat.diagrams.themes import Role
-from duallyflat.geometry.arrays import Array, Mask
+from duallyflat.diagrams.core.diagram import Interval
+from duallyflat.diagrams.core.marks import Shape
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.geometry.numerics.arrays import Array, Mask
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import Block, typeset
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from duallyflat.diagrams.marks import Weight
+from duallyflat.diagrams.core.marks import Weight
 from duallyflat.layout.typeset import MODERN, Typeface
 
 

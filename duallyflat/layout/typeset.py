@@ -21,8 +21,8 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from duallyflat.diagrams.markup import COLOURING
-from duallyflat.diagrams.themes import Role
+from duallyflat.diagrams.core.markup import COLOURING
+from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.layout import fonts, modern
 from duallyflat.layout.fonts import FALLBACKS, characters, checked_file, family_of
@@ -71,7 +71,7 @@ _TOKENS = re.compile(rf"\\num\{{[^}}]*\}}|{COLOURING}|\\[a-zA-Z]+|\\.|.")
 _MODERN_RUNS = re.compile(r"([ A-Za-z0-9!#$%&'()*+,\-./:;=?@\[\]]+)|(.)")
 
 
-class Piece(NamedTuple):
+class Span(NamedTuple):
     """Text that matplotlib can set in one go: plain, or all between one pair of dollars."""
 
     source: str
@@ -90,7 +90,7 @@ class Glyphs:
 
 
 class Run(NamedTuple):
-    piece: Piece
+    piece: Span
     glyphs: Glyphs
     x: float
     y: float
@@ -143,18 +143,18 @@ def plain_text(text: str, face: Typeface) -> str:
     return re.sub(r"(?<!\\)\$\$", "", "".join(sources))
 
 
-def _pieces(line: str, face: Typeface) -> Iterator[Piece]:
+def _pieces(line: str, face: Typeface) -> Iterator[Span]:
     """Cut a line wherever the colour, the mode or the font changes, and around each digit of a number."""
     roles: list[Role | None] = [None]
     coloured: list[bool] = []  # for each open brace, whether it belongs to a role
     source, is_math = "", False
 
-    def flush() -> Iterator[Piece]:
+    def flush() -> Iterator[Span]:
         if is_math and source.removeprefix("{}").strip():
-            yield Piece(_mended(source, face), roles[-1], True)
+            yield Span(_mended(source, face), roles[-1], True)
         elif not is_math and source:
             parts = [a or b for a, b in _MODERN_RUNS.findall(source)] if face == MODERN else [source]
-            yield from (Piece(part, roles[-1], False) for part in parts)
+            yield from (Span(part, roles[-1], False) for part in parts)
 
     for token in _TOKENS.findall(line):
         if token == "$":
@@ -162,7 +162,7 @@ def _pieces(line: str, face: Typeface) -> Iterator[Piece]:
             source, is_math = "", not is_math
         elif token.startswith(r"\num{"):
             yield from flush()
-            yield from (Piece(_SIGNS.get(char, char), roles[-1], char in _SIGNS) for char in token[5:-1])
+            yield from (Span(_SIGNS.get(char, char), roles[-1], char in _SIGNS) for char in token[5:-1])
             source = "{}" if is_math else ""  # so that a following minus is a binary one
         elif token[-1] == "{" and len(token) > 2:
             yield from flush()
@@ -202,7 +202,7 @@ def has_glyph(face: Typeface, char: str) -> bool:
     return char.isspace() or char in characters(face.family)
 
 
-def _glyphs(piece: Piece, face: Typeface) -> Glyphs:
+def _glyphs(piece: Span, face: Typeface) -> Glyphs:
     lacking = face == MODERN and not piece.is_math and not has_glyph(face, piece.source[0])
     if lacking and (parts := modern.parts_of(piece.source)):
         return _accented(*parts)

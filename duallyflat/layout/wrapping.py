@@ -4,7 +4,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import groupby
 
-from duallyflat.diagrams.markup import tokens
+from duallyflat.diagrams.core.markup import tokens
 from duallyflat.layout.typeset import Typeface, typeset
 
 _Word = list[tuple[str, tuple[str, ...]]]

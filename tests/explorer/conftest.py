@@ -1,6 +1,6 @@
 import pytest
 
-from .serving import exploring
+from tests.explorer.serving import exploring
 
 
 @pytest.fixture(scope="package")

@@ -8,9 +8,8 @@ import sys
 from contextlib import contextmanager
 
 from duallyflat.explorer.answers import answer
-from duallyflat.explorer.questions import read_question
-
-from ..painted import run
+from duallyflat.explorer.queries import read_question
+from tests.support.painted import run
 
 
 @contextmanager

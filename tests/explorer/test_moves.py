@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from duallyflat.diagrams.atlases import atlas_of
-from duallyflat.diagrams.catalog import load_topic, topic_class, topic_names
-from duallyflat.diagrams.landscapes import Landscape
+from duallyflat.diagrams.core.catalog import load_topic, topic_class, topic_names
+from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
 from duallyflat.explorer.controls import sliders
 from duallyflat.explorer.handles import directions, handles, spots
@@ -19,9 +19,8 @@ from duallyflat.explorer.holding import within
 from duallyflat.explorer.picture import framed, screen_style
 from duallyflat.explorer.setting import Setting
 from duallyflat.explorer.wording import caption_runs, meaning_runs
-
-from ..painted import run
-from .serving import asked, data_of, read
+from tests.explorer.serving import asked, data_of, read
+from tests.support.painted import run
 
 GESTURES = itertools.count()
 TYPED = {"family": "exp(x) + exp(y) + x^2/2"}

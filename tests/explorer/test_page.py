@@ -9,12 +9,15 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from duallyflat.diagrams.catalog import entries
-from duallyflat.diagrams.themes import THEMES
-
-from ..browser import PHONE, chromium, pixels_of  # noqa: F401
-from ..painted import rgb, run
-from .serving import data_of, read
+from duallyflat.diagrams.core.catalog import entries
+from duallyflat.diagrams.core.themes import THEMES
+from tests.explorer.serving import data_of, read
+from tests.support.browser import (
+    PHONE,
+    chromium,  # noqa: F401
+    pixels_of,
+)
+from tests.support.painted import rgb, run
 
 
 @pytest.fixture

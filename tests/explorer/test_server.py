@@ -12,12 +12,11 @@ from urllib.parse import urlsplit
 import pytest
 
 from duallyflat.errors import BadInput
-from duallyflat.explorer.questions import read_question
+from duallyflat.explorer.queries import read_question
 from duallyflat.explorer.server import MOST_BYTES, Server
 from duallyflat.explorer.workers import Workers
-
-from ..painted import run
-from .serving import exploring
+from tests.explorer.serving import exploring
+from tests.support.painted import run
 
 SLOW = {"topic": "dropout-network", "params": {"hidden": "12"}}
 QUICK = {"topic": "half-plane"}

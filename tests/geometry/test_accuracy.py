@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from duallyflat import geometry
-
-from . import textbook
-from .samples import FAMILIES, triple
+from tests.geometry import textbook
+from tests.geometry.samples import FAMILIES, triple
 
 ORACLES = {
     "gaussian": textbook.Gaussian(),

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
-from duallyflat.geometry.alpha import AlphaPool
+from duallyflat.geometry.families.alpha import AlphaPool
 
 FAMILY = Categorical(3)
 P, Q = np.array([0.8, 0.1, 0.1]), np.array([0.1, 0.3, 0.6])

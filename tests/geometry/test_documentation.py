@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from duallyflat.geometry.curved.training import TRAININGS
-from tests.painted import run
+from tests.support.painted import run
 
 DOCS = Path(__file__).parents[2] / "docs"
 

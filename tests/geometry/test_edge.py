@@ -10,7 +10,13 @@ from scipy.special import kl_div, rel_entr, xlogy
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Bernoulli, Categorical, Poisson, PositiveMeasures, potential
-from duallyflat.geometry.alpha import AlphaPool, alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
+from duallyflat.geometry.families.alpha import (
+    AlphaPool,
+    alpha_chart,
+    alpha_divergence,
+    alpha_geodesic,
+    alpha_mean,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -19,8 +19,7 @@ from duallyflat.geometry import (
     MultivariateNormal,
     PositiveDefinite,
 )
-
-from .samples import covariance, several
+from tests.geometry.samples import covariance, several
 
 
 def test_importing_loads_no_drawing_or_algebra_library():

@@ -7,8 +7,8 @@ import pytest
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import family, potential
-from duallyflat.geometry.formula import VARIABLES, Formula
-from duallyflat.geometry.grammar import syntax_tree
+from duallyflat.geometry.formulas.formula import VARIABLES, Formula
+from duallyflat.geometry.formulas.parser import syntax_tree
 
 x, y = 0.7, 1.9
 MEANINGS = [

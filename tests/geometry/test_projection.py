@@ -7,9 +7,8 @@ from numpy.testing import assert_allclose
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Arc, Categorical, Euclidean, Flat, Gaussian, NoSolution, em
 from duallyflat.geometry.coins import SHARES, Binomials, Observed
-from duallyflat.geometry.projection import angle, divergence
-
-from .samples import FAMILIES, several
+from duallyflat.geometry.core.projection import angle, divergence
+from tests.geometry.samples import FAMILIES, several
 
 TRIANGLE = Categorical(3)
 BINOMIALS = Arc(TRIANGLE, lambda u: np.stack([(1 - u) ** 2, 2 * u * (1 - u), u**2], axis=-1))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from .samples import FAMILIES, several
+from tests.geometry.samples import FAMILIES, several
 
 KINDS = ["e", "m", "fisher-rao"]
 FLAT = ["e", "m"]

@@ -10,7 +10,6 @@ from scipy.stats import multinomial
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, alpha_mean
-from duallyflat.geometry.arrays import vector
 from duallyflat.geometry.curved import (
     Ball,
     CurvedModel,
@@ -26,6 +25,7 @@ from duallyflat.geometry.curved import (
     mask_probabilities,
 )
 from duallyflat.geometry.curved.risks import Estimator, count_vectors
+from duallyflat.geometry.numerics.arrays import vector
 
 S1, S2 = np.array([1, 1, -1, -1]), np.array([1, -1, 1, -1])
 TARGET, LOPSIDED = (0.81, 0.09, 0.09, 0.01), (0.7, 0.1, 0.1, 0.1)

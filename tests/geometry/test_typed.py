@@ -11,19 +11,10 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry import (
-    POTENTIALS,
-    Beta,
-    Categorical,
-    Gaussian,
-    NoSolution,
-    family,
-    notation,
-    potential,
-)
-from duallyflat.geometry.grammar import syntax_tree
-
-from .samples import LOG_SUM_EXP, TYPED_GAUSSIAN, several
+from duallyflat.geometry import POTENTIALS, Beta, Categorical, Gaussian, NoSolution, family, potential
+from duallyflat.geometry.formulas import to_latex
+from duallyflat.geometry.formulas.parser import syntax_tree
+from tests.geometry.samples import LOG_SUM_EXP, TYPED_GAUSSIAN, several
 
 inf = math.inf
 FORMULAS = {
@@ -287,7 +278,7 @@ def test_mathtext_accepts_the_latex(source):
     ],
 )
 def test_a_formula_is_shown_as_it_was_typed(typed, shown):
-    assert notation.latex(syntax_tree(typed), {}) == shown
+    assert to_latex.latex(syntax_tree(typed), {}) == shown
 
 
 def test_what_is_shown_reads_back_as_the_same_function():
@@ -313,7 +304,7 @@ def test_what_is_shown_reads_back_as_the_same_function():
         return eval(ast.unparse(syntax_tree(text)), names)
 
     for typed in (formula(3) for _ in range(300)):
-        shown = notation.latex(syntax_tree(typed), {}).replace("{-}", "-")
+        shown = to_latex.latex(syntax_tree(typed), {}).replace("{-}", "-")
         with np.errstate(all="ignore"), suppress(ArithmeticError):
             assert value(shown) == pytest.approx(value(typed), rel=1e-9, abs=1e-12, nan_ok=True), (
                 typed,

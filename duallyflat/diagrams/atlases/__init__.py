@@ -8,8 +8,8 @@ from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.atlases.general import GeneralAtlas
 from duallyflat.diagrams.atlases.positive import BetaAtlas, GammaAtlas, MeasuresAtlas
-from duallyflat.diagrams.parameters import Parameter, as_given, blame
-from duallyflat.errors import BadInput
+from duallyflat.diagrams.core.parameters import Parameter, as_given
+from duallyflat.errors import BadInput, blame
 
 _ATLASES: dict[type, type[Atlas]] = {
     type(atlas.family): atlas

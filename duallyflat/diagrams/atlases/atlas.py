@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Interval, framing
-from duallyflat.diagrams.marks import Forbidden, Marks, Polyline, xy
-from duallyflat.diagrams.numbers import round_step, vector
-from duallyflat.diagrams.parameters import blame
-from duallyflat.diagrams.portraits import Portrait
-from duallyflat.diagrams.themes import Role
-from duallyflat.diagrams.views import Plate
+from duallyflat.diagrams.components.portraits import Portrait
+from duallyflat.diagrams.components.views import ChartDisplay
+from duallyflat.diagrams.core.diagram import Interval, framing
+from duallyflat.diagrams.core.formatting import round_step, written_point
+from duallyflat.diagrams.core.marks import Forbidden, Marks, Polyline, xy
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.errors import blame
 from duallyflat.geometry import Array, Family
 
 _COMPASS = np.arange(12) * np.pi / 6
@@ -43,10 +43,10 @@ class Atlas(ABC):
     defaults: dict[str, tuple[float, ...]]
     default_leg: float
 
-    home: Plate  # where points are introduced
-    natural: Plate
-    expectation: Plate
-    tour: tuple[Plate, ...]  # every chart, starting with the one whose grid is bent
+    home: ChartDisplay  # where points are introduced
+    natural: ChartDisplay
+    expectation: ChartDisplay
+    tour: tuple[ChartDisplay, ...]  # every chart, starting with the one whose grid is bent
     area_formula: str  # a cell's area in `stretched` over its area in the first chart
     area_caption: str
     area_speech: str  # a speech is what a narrator says over its caption
@@ -76,7 +76,7 @@ class Atlas(ABC):
         return self.yardstick
 
     @property
-    def stretched(self) -> Plate:
+    def stretched(self) -> ChartDisplay:
         """The flat chart in which the cells of the grid are compared."""
         return self.natural if self.tour[0] is self.expectation else self.expectation
 
@@ -142,15 +142,15 @@ class Atlas(ABC):
             radii = radii * 0.85**20
         return 0.0
 
-    def closer(self, plate: Plate, points: Array) -> Plate:
-        """The plate, or a close-up of it if the points would be lost in it."""
-        return plate
+    def closer(self, display: ChartDisplay, points: Array) -> ChartDisplay:
+        """The display, or a close-up of it if the points would be lost in it."""
+        return display
 
     def divergence(self, first: str, second: str) -> str:
         return rf"\mathrm{{KL}}[{first}:{second}]"
 
     def describe(self, point: Array) -> str:
-        return f"{self.symbols} = {vector(point)}"
+        return f"{self.symbols} = {written_point(point)}"
 
 
 def levels(low: float, high: float, step: float) -> Array:

@@ -3,14 +3,14 @@
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, levels
-from duallyflat.diagrams.diagram import Interval, framing
-from duallyflat.diagrams.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
-from duallyflat.diagrams.numbers import round_step
-from duallyflat.diagrams.portraits import Bars, Portrait
-from duallyflat.diagrams.views import WHOLE_ASPECT, Plate
+from duallyflat.diagrams.components.portraits import Bars, Portrait
+from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay
+from duallyflat.diagrams.core.diagram import Interval, framing
+from duallyflat.diagrams.core.formatting import round_step
+from duallyflat.diagrams.core.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
-from duallyflat.geometry.arrays import apply
+from duallyflat.geometry.numerics.arrays import apply
 
 _FAMILY = Categorical(3)
 _CORNERS = _FAMILY.charts["triangle"](np.eye(3))
@@ -62,7 +62,7 @@ class CategoricalAtlas(Atlas):
     }
     default_leg = -1.0
 
-    natural = Plate(
+    natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{logits $\theta$}",
@@ -72,7 +72,7 @@ class CategoricalAtlas(Atlas):
         speech="To find our way, we draw a grid. "
         "Its axes are the logits: the log odds of two faces against the third.",
     )
-    centred = Plate(
+    centred = ChartDisplay(
         "centred",
         family.charts["centred"],
         "centred logits",
@@ -83,7 +83,7 @@ class CategoricalAtlas(Atlas):
         speech="To treat all three faces alike, subtract the average of the log probabilities. "
         "The grid leans, but the die is the same.",
     )
-    home = expectation = Plate(
+    home = expectation = ChartDisplay(
         "expectation",
         family.charts["triangle"],
         r"\m{probabilities $\eta$}",
@@ -97,7 +97,7 @@ class CategoricalAtlas(Atlas):
         speech="Now use the probabilities themselves, called eta. "
         "However large the logits grow, we stay inside this triangle.",
     )
-    roots = Plate(
+    roots = ChartDisplay(
         "roots",
         family.charts["roots"],
         "square roots",
@@ -139,19 +139,19 @@ class CategoricalAtlas(Atlas):
             raise BadInput(f"a probability of {point.min():g} is too small to draw; the limit is {_RAREST:g}")
         return point
 
-    def closer(self, plate: Plate, points: Array) -> Plate:
-        if plate is not self.home or np.ptp(plate.at(points).reshape(-1, 2), axis=0).max() > 0.15:
-            return plate
+    def closer(self, display: ChartDisplay, points: Array) -> ChartDisplay:
+        if display is not self.home or np.ptp(display.at(points).reshape(-1, 2), axis=0).max() > 0.15:
+            return display
         # The two rarer outcomes, which keep their digits when the third is all but certain.
         likeliest = int(points.reshape(-1, 3).mean(axis=0).argmax())
         first, second = (likeliest + 1) % 3, (likeliest + 2) % 3
-        return Plate(
-            plate.key,
+        return ChartDisplay(
+            display.key,
             self.family.charts["probabilities"],
-            rf"{plate.title}, close up",
+            rf"{display.title}, close up",
             (f"p_{first}", f"p_{second}"),
-            plate.formula,
-            plate.caption,
+            display.formula,
+            display.caption,
             _inside_simplex,
             columns=[first, second],
         )

@@ -3,10 +3,10 @@
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas, Lattice, only_within, ruled
-from duallyflat.diagrams.diagram import Interval, framing
-from duallyflat.diagrams.marks import Curve, Forbidden, Marks, between, xy
-from duallyflat.diagrams.portraits import Densities, Portrait
-from duallyflat.diagrams.views import Plate
+from duallyflat.diagrams.components.portraits import Densities, Portrait
+from duallyflat.diagrams.components.views import ChartDisplay
+from duallyflat.diagrams.core.diagram import Interval, framing
+from duallyflat.diagrams.core.marks import Curve, Forbidden, Marks, even_knots, xy
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Gaussian
 
@@ -18,7 +18,7 @@ _NARROWEST, _NARROWEST_SHARE = 1e-12, 1e-10
 def _above_parabola(x: Interval, y: Interval) -> Marks:
     # The parabola, continued out of view until it closes above the panel.
     reach = 2 * max(abs(x[0]), abs(x[1]), np.sqrt(abs(y[1])))
-    knots = np.concatenate([[-reach], between(*framing(x, margin=0.01)), [reach]])
+    knots = np.concatenate([[-reach], even_knots(*framing(x, margin=0.01)), [reach]])
     return {"edge": Forbidden(Curve(lambda t: xy(t, t * t), knots), _NONE)}
 
 
@@ -41,7 +41,7 @@ class GaussianAtlas(Atlas):
     }
     default_leg = 1.8
 
-    home = Plate(
+    home = ChartDisplay(
         "ordinary",
         family.charts["ordinary"],
         "mean and width",
@@ -53,7 +53,7 @@ class GaussianAtlas(Atlas):
         isotropy=np.sqrt(2),
         speech="To find our way, we draw a grid. The mean, mu, runs across, and the width, sigma, runs up.",
     )
-    expectation = Plate(
+    expectation = ChartDisplay(
         "expectation",
         family.charts["expectation"],
         r"\m{moments $\eta$}",
@@ -65,7 +65,7 @@ class GaussianAtlas(Atlas):
         speech="We could just as well give the averages of x and of x squared, called eta. "
         "The grid bends, but the bell never moves.",
     )
-    natural = Plate(
+    natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",

@@ -6,14 +6,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas, Lattice
-from duallyflat.diagrams.diagram import Interval
-from duallyflat.diagrams.graphs import potential_formula
-from duallyflat.diagrams.marks import Curve, Forbidden, Marks, xy
-from duallyflat.diagrams.numbers import round_step
-from duallyflat.diagrams.views import Plate
+from duallyflat.diagrams.components.graphs import potential_formula
+from duallyflat.diagrams.components.views import ChartDisplay
+from duallyflat.diagrams.core.diagram import Interval
+from duallyflat.diagrams.core.formatting import round_step
+from duallyflat.diagrams.core.marks import Curve, Forbidden, Marks, xy
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Family
-from duallyflat.geometry.arrays import Mask
+from duallyflat.geometry.numerics.arrays import Mask
 
 _FARTHEST = 1e4  # rays in θ stop here, in units of the anchor's size
 # The geodesics that the topics draw between default points.
@@ -68,7 +68,7 @@ class GeneralAtlas(Atlas):
             )
         self.definition = potential_formula(family, r"\theta_1", r"\theta_2")
         self.footnotes = (self.definition,) if "=" in self.definition else ()
-        self.home = self.natural = Plate(
+        self.home = self.natural = ChartDisplay(
             "natural",
             family.charts["natural"],
             r"\e{inputs $\theta$}",
@@ -79,7 +79,7 @@ class GeneralAtlas(Atlas):
             speech="The simplest way is to give the two inputs themselves, called theta, "
             "and draw their grid.",
         )
-        self.expectation = Plate(
+        self.expectation = ChartDisplay(
             "expectation",
             family.charts["expectation"],
             r"\m{slopes $\eta$}",

@@ -5,19 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, only_within, ruled
-from duallyflat.diagrams.diagram import Interval, framing
-from duallyflat.diagrams.marks import Curve, Forbidden, Marks, xy
-from duallyflat.diagrams.portraits import Bars, Densities, Portrait
-from duallyflat.diagrams.themes import Role
-from duallyflat.diagrams.views import Plate
+from duallyflat.diagrams.components.portraits import Bars, Densities, Portrait
+from duallyflat.diagrams.components.views import ChartDisplay
+from duallyflat.diagrams.core.diagram import Interval, framing
+from duallyflat.diagrams.core.marks import Curve, Forbidden, Marks, xy
+from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Beta, Chart, Gamma, PositiveMeasures
 
 _LEAST, _MOST = 1e-2, 1e6
 
 
-def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str, speech: str) -> Plate:
-    return Plate(
+def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str, speech: str) -> ChartDisplay:
+    return ChartDisplay(
         "ordinary",
         chart,
         title,
@@ -108,7 +108,7 @@ class GammaAtlas(_PositiveAtlas):
         "A chart gives it two numbers: here, its shape and its rate.",
         speech="To find our way, we draw a grid. The shape runs across, and the rate runs up.",
     )
-    expectation = Plate(
+    expectation = ChartDisplay(
         "expectation",
         family.charts["expectation"],
         r"\m{moments $\eta$}",
@@ -119,7 +119,7 @@ class GammaAtlas(_PositiveAtlas):
         speech="We could just as well give the averages of log x and of x, called eta. "
         "The grid bends, but the density never moves.",
     )
-    natural = Plate(
+    natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",
@@ -164,7 +164,7 @@ class BetaAtlas(_PositiveAtlas):
         "A chart gives it two numbers: here, its shape parameters.",
         speech="To find our way, we draw a grid, with one shape parameter across and the other up.",
     )
-    expectation = Plate(
+    expectation = ChartDisplay(
         "expectation",
         family.charts["expectation"],
         r"\m{moments $\eta$}",
@@ -175,7 +175,7 @@ class BetaAtlas(_PositiveAtlas):
         speech="We could also give the average logs of x and of one minus x, called eta. "
         "The grid bends, but the density never moves.",
     )
-    natural = Plate(
+    natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",
@@ -239,7 +239,7 @@ class MeasuresAtlas(_PositiveAtlas):
         ),
         key="expectation",
     )
-    natural = Plate(
+    natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{logarithms $\theta$}",

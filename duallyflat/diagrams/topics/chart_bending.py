@@ -7,15 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.marks import Curve, Grid, Label, Marks, Point, Region, between, xy
-from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
-from duallyflat.diagrams.parameters import Parameter, numbers
-from duallyflat.diagrams.portraits import Member, Portrait
-from duallyflat.diagrams.tangents import arrow, ellipse
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.views import Plate, View, bend, holding, shared_aspect
-from duallyflat.diagrams.wording import agree
+from duallyflat.diagrams.components.portraits import Member, Portrait
+from duallyflat.diagrams.components.tangents import arrow, ellipse
+from duallyflat.diagrams.components.views import ChartDisplay, View, bend, holding, shared_aspect
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, written_point
+from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Point, Region, even_knots, xy
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.geometry import Array
 
 ORDER = 10
@@ -37,7 +36,7 @@ class ChartBending(Topic):
         self._cell = np.array([xs[1] - xs[0], ys[1] - ys[0]]) * [1 + (len(xs) > 10), 1 + (len(ys) > 10)]
         self._extent = np.array([np.ptp(xs), np.ptp(ys)])
         nodes = self._first.inverse(xy(xs[:, None], ys))
-        self._held = {plate: self._in_view(plate, nodes) for plate in atlas.tour}
+        self._held = {display: self._in_view(display, nodes) for display in atlas.tour}
         aspect = shared_aspect(atlas.tour)
         self.views = tuple(holding(*each, aspect=aspect, margin=_MARGIN) for each in self._held.items())
         self._step = self._small_step()
@@ -57,15 +56,15 @@ class ChartBending(Topic):
         """Whether the step is as long in the coordinates of one chart as in those of any other."""
         return agree([np.hypot(*view.push(self.point, self._step)) for view in self.views])
 
-    def _in_view(self, plate: Plate, nodes: Array) -> Array:
+    def _in_view(self, display: ChartDisplay, nodes: Array) -> Array:
         """The whole grid and the nearby edge. Where a chart flings the grid far out, it runs off the view."""
-        spots, at = plate.at(nodes).reshape(-1, 2), plate.at(self.point)
+        spots, at = display.at(nodes).reshape(-1, 2), display.at(self.point)
         held = np.array([spots.min(axis=0), spots.max(axis=0)])
-        unit = np.abs(plate.push(self.point, self.atlas.directions(self.point))).max(axis=0)
-        if plate is not self.atlas.tour[0]:
+        unit = np.abs(display.push(self.point, self.atlas.directions(self.point))).max(axis=0)
+        if display is not self.atlas.tour[0]:
             held = np.where(np.abs(held - at) > 2.6 * unit, at + 1.5 * unit * [[-1], [1]], held)
-        if plate.edge_near:
-            edge = plate.edge_near(self.point)
+        if display.edge_near:
+            edge = display.edge_near(self.point)
             # A little past it, to leave room for its name.
             held = np.vstack([held, edge + 0.03 * np.sign(edge - at) * np.ptp(held, axis=0)])
         return held
@@ -100,8 +99,8 @@ class ChartBending(Topic):
             panels["distribution"] = self._distribution(self.portrait, point)
 
         readouts = {
-            "coordinates": vector(view.plate.at(point)),
-            "expectation": vector(self.atlas.family.expectation(point)),
+            "coordinates": written_point(view.display.at(point)),
+            "expectation": written_point(self.atlas.family.expectation(point)),
             "area": readout(self._area(middle), self._largest_area),
             "step_length": brief(self._step_length),
             "chart_length": r"\ldots"
@@ -118,17 +117,17 @@ class ChartBending(Topic):
         """Side by side the charts have no room for axes, so each just says what it calls the point."""
         panels = {}
         for view in self.views:
-            plate, held = view.plate, self._held[view.plate]
+            display, held = view.display, self._held[view.display]
             if view.aspect:
                 # No longer bending into the others, it can take the shape of its grid.
                 width, height = np.ptp(held, axis=0)
-                view = holding(plate, held, aspect=max(0.7, width / height), margin=_MARGIN / 2)
-            name = vector(self.atlas.family.charts[plate.key](self.point), 3)
+                view = holding(display, held, aspect=max(0.7, width / height), margin=_MARGIN / 2)
+            name = written_point(self.atlas.family.charts[display.key](self.point), 3)
             x, y = Axis(view.x, shown=False), Axis(view.y, shown=False)
-            panels[plate.key] = replace(self._chart(view), title=f"{plate.title}\n${name}$", x=x, y=y)
+            panels[display.key] = replace(self._chart(view), title=f"{display.title}\n${name}$", x=x, y=y)
         return panels
 
-    @reused
+    @memoize
     def _still(self, view: View) -> Marks:
         family, (xs, ys, roles) = self.atlas.family, self._lattice
 
@@ -137,9 +136,9 @@ class ChartBending(Topic):
 
         return {
             "grid.upright": Grid(
-                lambda t, x: place(x, t), between(ys[0], ys[-1]), xs, role=roles[0], weight="hair"
+                lambda t, x: place(x, t), even_knots(ys[0], ys[-1]), xs, role=roles[0], weight="hair"
             ),
-            "grid.level": Grid(place, between(xs[0], xs[-1]), ys, role=roles[1], weight="hair"),
+            "grid.level": Grid(place, even_knots(xs[0], xs[-1]), ys, role=roles[1], weight="hair"),
             "step.ellipse": Region(ellipse(family, view, self.point, self._step)),
             "step.arrow": arrow(view, self.point, self._step, "fisher", "solid"),
         }
@@ -150,7 +149,7 @@ class ChartBending(Topic):
 
     def _rim(self, view: View) -> Array:
         """The ellipse's upper left, where the point's name goes if it does not fit inside."""
-        rim = ellipse(self.atlas.family, view, self.point, self._step).trace(between(0, 2 * np.pi))
+        rim = ellipse(self.atlas.family, view, self.point, self._step).trace(even_knots(0, 2 * np.pi))
         return rim[(rim / view.size @ (-1, 1)).argmax()]
 
     def _distribution(self, portrait: Portrait, point: Array) -> Panel:
@@ -160,7 +159,7 @@ class ChartBending(Topic):
     def _track(self) -> Array:
         """The first and last corners of a cell that slides up a column beside the point, staying in view."""
         xs, ys, _ = self._lattice
-        view = next(view for view in self.views if view.plate is self.atlas.stretched)
+        view = next(view for view in self.views if view.display is self.atlas.stretched)
         middle = len(xs) // 2
         beside = abs(xs[middle] - self._first(self.point)[0]) > self._cell[0]
         column = xs[middle - 1] if beside else xs[len(xs) // 6]
@@ -168,7 +167,7 @@ class ChartBending(Topic):
         seen = view.shows(view.at(self._first.inverse(corners[:, None] + _SQUARE * self._cell))).all(axis=1)
         return (corners[seen] if seen.sum() > 1 else corners)[[0, -1]]
 
-    @reused
+    @memoize
     def _cell_outline(self, view: View, slide: float) -> tuple[Curve, Array]:
         """The sliding cell, and the point at its centre."""
         corner = self._track[0] + slide * (self._track[1] - self._track[0])
@@ -177,7 +176,7 @@ class ChartBending(Topic):
             unit = xy(np.interp(t, range(5), _SQUARE[:, 0]), np.interp(t, range(5), _SQUARE[:, 1]))
             return view.at(self._first.inverse(corner + unit * self._cell))
 
-        return Curve(outline, between(0, 4), role="gap"), self._first.inverse(corner + self._cell / 2)
+        return Curve(outline, even_knots(0, 4), role="gap"), self._first.inverse(corner + self._cell / 2)
 
     def _area(self, point: Array) -> Array:
         """How much the other flat chart magnifies areas of the first chart, at a point."""
@@ -186,10 +185,10 @@ class ChartBending(Topic):
         return there / here
 
     def figure(self) -> Diagram:
-        panels = {view.plate.key: self._chart(view) for view in self.views}
+        panels = {view.display.key: self._chart(view) for view in self.views}
         footer = [
-            rf"$\e{{\theta = {vector(self.values['natural'])}}}$",
-            rf"$\m{{\eta = {vector(self.values['expectation'])}}}$",
+            rf"$\e{{\theta = {written_point(self.values['natural'])}}}$",
+            rf"$\m{{\eta = {written_point(self.values['expectation'])}}}$",
             r"\fisher{ellipse: all steps of Fisher length $\val{step_length}$}",
         ]
         if self.portrait:
@@ -205,7 +204,7 @@ class ChartBending(Topic):
         return self.atlas.portrait(self.point[None]) if len(self.views) < 4 else None
 
     def caption(self) -> str:
-        charts = "; ".join(view.plate.title for view in self.views)
+        charts = "; ".join(view.display.title for view in self.views)
         portrait = f"The first panel shows the {self.atlas.subject} $P$. " if self._printed_portrait else ""
         return (
             f"{portrait}One grid and one point $P$ are drawn in each chart ({charts}). "

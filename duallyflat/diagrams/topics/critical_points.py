@@ -7,20 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing
-from duallyflat.diagrams.feet import angle_readout, coincide, corner, geodesic, rider, within
-from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, between, xy
-from duallyflat.diagrams.numbers import readout, vector
-from duallyflat.diagrams.parameters import Parameter, blame, numbers, one_of
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
-from duallyflat.diagrams.triangles import Kind
-from duallyflat.diagrams.views import Plate, View
-from duallyflat.diagrams.wording import remark
-from duallyflat.errors import BadInput
+from duallyflat.diagrams.components.feet import angle_readout, coincide, corner, geodesic, rider, within
+from duallyflat.diagrams.components.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
+from duallyflat.diagrams.components.triangles import Kind
+from duallyflat.diagrams.components.views import ChartDisplay, View
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing
+from duallyflat.diagrams.core.formatting import readout, remark, written_point
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, even_knots, xy
+from duallyflat.diagrams.core.parameters import Parameter, numbers, one_of
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Arc, Array, CriticalPoint, Euclidean, Family
 from duallyflat.geometry.coins import TOSSES, heads
-from duallyflat.geometry.projection import divergence
+from duallyflat.geometry.core.projection import divergence
 
 ORDER = 60
 
@@ -62,7 +61,7 @@ class Survey(ABC):
 
     @cached_property
     def limits(self) -> Interval:
-        heights = self.height(between(*self.slide))
+        heights = self.height(even_knots(*self.slide))
         return framing(heights, [each.divergence for each in self.critical], margin=0.4)
 
     @cached_property
@@ -79,7 +78,7 @@ class Survey(ABC):
 
     @cached_property
     def graph(self) -> Marks:
-        marks: Marks = {"graph": Curve(lambda x: xy(x, self.height(x)), between(*self.slide), role="gap")}
+        marks: Marks = {"graph": Curve(lambda x: xy(x, self.height(x)), even_knots(*self.slide), role="gap")}
         for index, foot in enumerate(self.critical):
             spot, side = xy(foot.parameter, foot.divergence), BELOW if foot.nature == "minimum" else ABOVE
             marks[f"feet.{index}.level"] = Point(spot, _SHAPES[foot.nature])
@@ -120,13 +119,13 @@ class Circle(Survey):
         self.slide = (start, start + 360)
         ticks = tuple((at, rf"$\num{{{at}}}^\circ$") for at in range(-360, 541, 90) if 0 <= at - start <= 360)
         self.axis = Axis(framing(self.slide, margin=0.04), r"\mathrm{direction\ of}\ R", ticks)
-        plate = Plate("plane", _PLANE.charts["natural"], "the flat plane", None, "", "")
+        display = ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane", None, "", "")
         x, y = (framing([-1, 1, each], margin=0.14) for each in p)
         circle = Arc(_PLANE, self.at, self.slide, closed=True, tangent=self.tangent)
-        super().__init__(p, View(plate, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind))
+        super().__init__(p, View(display, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind))
         anchors = self.at(start + np.array([180, 0, 150, 30]))
         self.outline: Marks = {
-            "model": Curve(self.at, between(*self.slide), role="muted"),
+            "model": Curve(self.at, even_knots(*self.slide), role="muted"),
             "model.label": Label("$S$", anchors, "muted", start + 180, "name"),
         }
 
@@ -189,7 +188,7 @@ class CriticalPoints(Topic):
     def reverse(self) -> Arch:
         return Arch(self.arch.p, self.arch.view, "m")
 
-    @reused
+    @memoize
     def _moved(self, share: float) -> Arch:
         """P on its way to where the number of feet is different."""
         goal = _WITH_ONE_FOOT if len(self.arch.critical) > 1 else _DEFAULTS["binomial"]
@@ -201,7 +200,7 @@ class CriticalPoints(Topic):
     def _room_to_move(self) -> Interval:
         return framing(self.arch.limits, self._moved(1).limits, margin=0)
 
-    @reused
+    @memoize
     def _riding(self, survey: Survey, place: float) -> tuple[Marks, Marks, dict[str, str]]:
         return survey.riding(place)
 
@@ -236,7 +235,9 @@ class CriticalPoints(Topic):
             "profile": chosen.profile(chosen.graph, chosen.limits),
         }
         footer = ["$S$ is the unit circle"] if is_circle else [OUTCOMES, f"$S$ is ${MODEL}$"]
-        return Diagram(panels).for_print("chart", "profile", footer=[*footer, f"$P = {vector(chosen.p)}$"])
+        return Diagram(panels).for_print(
+            "chart", "profile", footer=[*footer, f"$P = {written_point(chosen.p)}$"]
+        )
 
     def caption(self) -> str:
         chosen = self.chosen

@@ -7,14 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.cameras import Camera, Window, window
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.marks import ABOVE, BELOW, RIGHT, Curve, Label, Marks, Point, Polyline, between, xy
-from duallyflat.diagrams.numbers import readout, vector, written
-from duallyflat.diagrams.parameters import Parameter, blame, numbers
-from duallyflat.diagrams.portraits import Bars, Member
-from duallyflat.diagrams.ranges import ranged
-from duallyflat.diagrams.saddles import (
+from duallyflat.diagrams.components.portraits import Bars, Member
+from duallyflat.diagrams.components.saddles import (
     COORDINATES,
     KAPPA,
     OUTCOMES,
@@ -23,14 +17,29 @@ from duallyflat.diagrams.saddles import (
     saddle,
     shaded,
 )
-from duallyflat.diagrams.space import Space
-from duallyflat.diagrams.surfaces import Floor
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.wording import agree, remark
-from duallyflat.errors import BadInput
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.core.formatting import agree, readout, remark, written, written_point
+from duallyflat.diagrams.core.marks import (
+    ABOVE,
+    BELOW,
+    RIGHT,
+    Curve,
+    Label,
+    Marks,
+    Point,
+    Polyline,
+    even_knots,
+    xy,
+)
+from duallyflat.diagrams.core.parameters import Parameter, numbers, ranged
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.space.cameras import Camera, Window, window
+from duallyflat.diagrams.space.space import Space
+from duallyflat.diagrams.space.surfaces import Floor
+from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array, Categorical
-from duallyflat.geometry.alpha import alpha_geodesic
 from duallyflat.geometry.curved import Ensemble, TwoUnits
+from duallyflat.geometry.families.alpha import alpha_geodesic
 
 ORDER = 74
 
@@ -94,7 +103,7 @@ class DropoutSubmodels(Topic):
         least = np.maximum(0.05, 0.6 * np.abs(self._held[:, :2]).max(axis=0))
         far = np.maximum(np.abs(self.weights), least)
         # The cut moves forward if it must, so that there is surface above or below every mean shown.
-        means = TwoUnits.coordinates(self._ensemble.mean(between(*self.alphas)))[:, :2]
+        means = TwoUnits.coordinates(self._ensemble.mean(even_knots(*self.alphas)))[:, :2]
         far *= max(1, np.abs(means / far).sum(axis=1).max())
         self.corner = sides * far
         """The weights at which the sub-models leave the surface."""
@@ -123,7 +132,7 @@ class DropoutSubmodels(Topic):
         mean, graph = TwoUnits.coordinates(self._ensemble.mean(alpha)), saddle(kappa, self._floor)
         return next((dip for dip in _DIPS if not Space(self._camera.turned(0, -dip), graph).hides(mean)), 0)
 
-    @reused
+    @memoize
     def _chord(self, alpha: float) -> Array:
         """The α-means of the two fits, with every weighting."""
         first, second = self._ensemble.members
@@ -165,7 +174,7 @@ class DropoutSubmodels(Topic):
         readouts = {name: readout(value, 1) for name, value in shown.items()}
         return Diagram(panels, readouts | {"gap": readout(gap, 1, signed=True)})
 
-    @reused
+    @memoize
     def _stage(self, kappa: float, camera: Camera) -> tuple[Space, Marks]:
         space, marks = shaded(camera, kappa, self._floor)
         names = [f"-{name}" if end < 0 else name for end, name in zip(self._ends, COORDINATES, strict=True)]
@@ -183,15 +192,15 @@ class DropoutSubmodels(Topic):
         marks["target.label"] = space.label("$q$", self._goal, "m", BELOW, "name")
         return space, marks
 
-    @reused
+    @memoize
     def _curve(self, space: Space, alpha: float) -> Marks:
         return {"chord": space.line(self._chord(alpha))}
 
-    @reused
+    @memoize
     def _probe_panel(self, *theta: float) -> Panel:
         return distribution_panel("its distribution of signs $(s_1, s_2)$", TwoUnits.from_coordinates(theta))
 
-    @reused
+    @memoize
     def _members_panel(self, alpha: float, share: float) -> Panel:
         one, other = self._ensemble.members
         members = {
@@ -210,22 +219,22 @@ class DropoutSubmodels(Topic):
         """Whether the mean is off the surface by as much as a readout shows."""
         return bool(abs(self._gap(kappa, alpha)) >= 5e-4)
 
-    @reused
+    @memoize
     def _gap_axis(self, *kappas: float) -> Axis:
-        gaps = [self._gap(kappa, between(*self.alphas)) for kappa in kappas]
+        gaps = [self._gap(kappa, even_knots(*self.alphas)) for kappa in kappas]
         return Axis(framing(*gaps, 0, least=0.2), r"\mathrm{gap}")
 
-    @reused
+    @memoize
     def _gaps(self, kappa: float) -> Marks:
         limits = framing(self.alphas, margin=0.04)
         places = xy(np.interp([0.25, 0.35, 0.8], (0, 1), limits), 0)
         return {
             "backdrop.zero": Polyline(xy(limits, 0), role="e", weight="thin", backdrop=True),
             "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick", backdrop=True),
-            "gaps": Curve(lambda a: xy(a, self._gap(kappa, a)), between(*self.alphas), role="gap"),
+            "gaps": Curve(lambda a: xy(a, self._gap(kappa, a)), even_knots(*self.alphas), role="gap"),
         }
 
-    @reused
+    @memoize
     def _gaps_panel(self, kappa: float, alpha: float) -> Panel:
         now = xy(alpha, self._gap(kappa, alpha))
         marks: Marks = {
@@ -244,7 +253,7 @@ class DropoutSubmodels(Topic):
         diagram.panels["model"] = close_up.panel(model.title, model.marks)
         diagram.panels["gaps"] = replace(gaps, y=self._gap_axis(self.kappa), aspect=1.5)
         footer = [
-            f"$q = {vector(self.target)}$",
+            f"$q = {written_point(self.target)}$",
             rf"$\kappa = {written(self.kappa)},\ \alpha = {written(self.alpha)}$",
             r"$\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}$",
         ]

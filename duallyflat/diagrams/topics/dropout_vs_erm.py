@@ -7,19 +7,29 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
-from duallyflat.diagrams.discs import discs, spread
-from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Region, between, xy
-from duallyflat.diagrams.numbers import brief, readout, written
-from duallyflat.diagrams.ranges import KEEP, ranged
-from duallyflat.diagrams.saddles import distribution_panel
-from duallyflat.diagrams.themes import Role
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.wording import remark
+from duallyflat.diagrams.components.discs import discs, spread
+from duallyflat.diagrams.components.saddles import distribution_panel
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.core.formatting import brief, readout, remark, written
+from duallyflat.diagrams.core.marks import (
+    ABOVE,
+    BELOW,
+    Curve,
+    Label,
+    Marks,
+    Point,
+    Polyline,
+    Region,
+    even_knots,
+    xy,
+)
+from duallyflat.diagrams.core.parameters import KEEP, ranged
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.geometry import Array
-from duallyflat.geometry.arrays import floats
 from duallyflat.geometry.curved import TwoUnits
 from duallyflat.geometry.curved.risks import MOST_SAMPLES, Estimator, crossings
+from duallyflat.geometry.numerics.arrays import floats
 
 ORDER = 80
 
@@ -34,7 +44,7 @@ def _curvature(kappa: ArrayLike, signal: ArrayLike) -> Array:
     return (TwoUnits(kappa).at(xy(signal, signal)).scalar_curvature / 2).round(12) + 0.0
 
 
-@reused
+@memoize
 def _estimator(kappa: float, samples: int, keep: float) -> Estimator:
     return Estimator(TwoUnits(kappa), samples, keep)
 
@@ -60,7 +70,7 @@ class Contest:
         return self.dropout_leads == [True, False]
 
 
-_contest = reused(Contest)
+_contest = memoize(Contest)
 
 
 class DropoutVsErm(Topic):
@@ -103,7 +113,7 @@ class DropoutVsErm(Topic):
         panels["risk"] = replace(panels[self.own], title="the risk", y=Axis(self._risks))
         return Diagram(panels, self._readouts(signal))
 
-    @reused
+    @memoize
     def _readouts(self, signal: float) -> dict[str, str]:
         readouts = {name: readout(risk(signal), 1) for name, risk in self.contests[self.own].risks.items()}
         curvatures = _curvature([contest.kappa for contest in self.contests.values()], signal)
@@ -111,7 +121,7 @@ class DropoutVsErm(Topic):
             readouts[key] = readout(curvature, 1, signed=True)
         return readouts | {"t": readout(signal, 1)}
 
-    @reused
+    @memoize
     def _truth_panel(self, signal: float) -> Panel:
         truth = TwoUnits(self.kappa).distribution((signal, signal))
         return distribution_panel("the true distribution of $(s_1, s_2)$", truth)
@@ -136,7 +146,7 @@ class DropoutVsErm(Topic):
         limits = framing(*held, self._fits[0][likely], self.strongest, margin=0.06)
         return limits, (limits[1] - limits[0]) * min(0.1, 0.04 / np.sqrt(chances.max()))
 
-    @reused
+    @memoize
     def _cloud(self, name: str, signal: float, listed: float, shrunk: float) -> Marks:
         (plain, dropped, _), (limits, certain) = self._fits, self._frame
         fits, chances, role = plain + shrunk * (dropped - plain), self._chances(signal), _ROLES[name]
@@ -151,7 +161,7 @@ class DropoutVsErm(Topic):
             f"spread.{name}.label": Label(_NAMES[name], ellipse[far // 3], role, far),
         }
 
-    @reused
+    @memoize
     def _fits_panel(self, signal: float, listed: float, shrunk: float) -> Panel:
         marks = self._cloud("erm", signal, listed, 0) | self._cloud("dropout", signal, listed, shrunk)
         marks["truth"] = Point((signal, signal), "square")
@@ -164,7 +174,7 @@ class DropoutVsErm(Topic):
         t = np.linspace(0, self.strongest, 60)
         return 0, 1.06 * max(risk(t).max() for each in self.contests.values() for risk in each.risks.values())
 
-    @reused
+    @memoize
     def _risk_panel(self, key: str, signal: float, reached: tuple[float, ...]) -> Panel:
         contest = self.contests[key]
         marks: Marks = {}
@@ -178,17 +188,17 @@ class DropoutVsErm(Topic):
         y = Axis(self._risks, r"\mathrm{risk}" if key == "positive" else "")
         return Panel(title, self._signal_axis, y, self._verdict(key) | marks)
 
-    @reused
+    @memoize
     def _risk_curve(self, key: str, name: str, until: float) -> Marks:
         risk = self.contests[key].risks[name]
-        curve = Curve(lambda t: xy(t, risk(t)), between(0, until), role=_ROLES[name])
+        curve = Curve(lambda t: xy(t, risk(t)), even_knots(0, until), role=_ROLES[name])
         signals = self.strongest * np.array([0.15, 0.25, 0.35] if name == "erm" else [0.92, 0.85, 0.75])
         # On the side away from the other curve.
         is_lower = (self.contests[key].lead(signals[0]) >= 0) == (name == "dropout")
         anchors, side = curve.trace(signals), BELOW if is_lower else ABOVE
         return {name: curve, f"{name}.label": Label(_NAMES[name], anchors, curve.role, side)}
 
-    @reused
+    @memoize
     def _verdict(self, key: str) -> Marks:
         """The gap between the risks in the winner's colour, and the curvature where they cross."""
         contest = self.contests[key]

@@ -4,17 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.feet import ROUNDING, coincide, corner, geodesic, rider, within
-from duallyflat.diagrams.graphs import along
-from duallyflat.diagrams.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
-from duallyflat.diagrams.numbers import readout, round_step, written
-from duallyflat.diagrams.ranges import ranged
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.tosses import BINOMIALS, MODEL, OUTCOMES, PLATE, arch, up_to
-from duallyflat.diagrams.triangles import KINDS
-from duallyflat.diagrams.views import View
-from duallyflat.diagrams.wording import remark
+from duallyflat.diagrams.components.feet import ROUNDING, coincide, corner, geodesic, rider, within
+from duallyflat.diagrams.components.graphs import along
+from duallyflat.diagrams.components.tosses import BINOMIALS, DISPLAY, MODEL, OUTCOMES, arch, up_to
+from duallyflat.diagrams.components.triangles import KINDS
+from duallyflat.diagrams.components.views import View
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.core.formatting import readout, remark, round_step, written
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.core.parameters import ranged
+from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.geometry import Array, em
 from duallyflat.geometry.coins import TOSSES, Observed, heads
 
@@ -28,7 +27,7 @@ _ALONG_DATA = np.array([0.95, 0.05, 0.8, 0.2, 0.65, 0.35, 0.5])[:, None]
 _KL = r"\mathrm{KL}[P:R]"
 
 
-class Run:
+class EmRun:
     """The algorithm in continuous time. Half-step k, from time k to k + 1, slides one point to its foot."""
 
     def __init__(self, start: float, observed: float, steps: int) -> None:
@@ -79,10 +78,10 @@ class Run:
 
 
 def _close_up(points: Array) -> View:
-    spots = PLATE.at(points)
+    spots = DISPLAY.at(points)
     extent = np.ptp(spots, axis=0).max()
     x, y = (framing(each, margin=0.22, least=0.7 * extent if extent > 1e-7 else 0.3) for each in spots.T)
-    return View(PLATE, x, y)
+    return View(DISPLAY, x, y)
 
 
 class EmAlgorithm(Topic):
@@ -108,26 +107,26 @@ class EmAlgorithm(Topic):
             "on_model": history.points[::2],
         }
 
-    @reused
-    def _run(self, start: float, observed: float) -> Run:
-        return Run(start, observed, self.steps)
+    @memoize
+    def _run(self, start: float, observed: float) -> EmRun:
+        return EmRun(start, observed, self.steps)
 
     @cached_property
     def _near(self) -> View:
         run = self._run(self.start, self.observed)
         return _close_up(np.vstack([run.history.points, *run.pair(np.zeros(()))]))
 
-    @reused
+    @memoize
     def _view(self, zoom: float) -> View:
         whole, close = up_to(max(self.observed, MISSING)), self._near
         x, y = ((1 - zoom) * np.array([whole.x, whole.y]) + zoom * np.array([close.x, close.y])).tolist()
-        return View(PLATE, (x[0], x[1]), (y[0], y[1]))
+        return View(DISPLAY, (x[0], x[1]), (y[0], y[1]))
 
-    @reused
+    @memoize
     def _model(self, view: View) -> Marks:
         return arch(view, "model", view.x)
 
-    @reused
+    @memoize
     def _data(self, view: View, observed: float) -> Marks:
         ends = view.at(Observed(observed)(np.array([0.0, 1.0])))
         seen = np.clip(ends, view.origin, view.origin + view.size)
@@ -136,12 +135,12 @@ class EmAlgorithm(Topic):
             "data.label": Label("data", seen[0] + _ALONG_DATA * (seen[1] - seen[0]), "muted", ABOVE),
         }
 
-    @reused
-    def _legs(self, run: Run, view: View, done: int) -> Marks:
+    @memoize
+    def _legs(self, run: EmRun, view: View, done: int) -> Marks:
         return run.legs(view, done)
 
-    @reused
-    def _graph(self, run: Run, time: float) -> Marks:
+    @memoize
+    def _graph(self, run: EmRun, time: float) -> Marks:
         return run.graph(0, time)
 
     @cached_property

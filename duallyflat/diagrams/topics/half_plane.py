@@ -7,20 +7,31 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Marks, Point, Polyline, Region, Weight, between, xy
-from duallyflat.diagrams.numbers import brief, first_digit, readout, vector
-from duallyflat.diagrams.parameters import Parameter, numbers
-from duallyflat.diagrams.paths import label_along
-from duallyflat.diagrams.plots import named_graph
-from duallyflat.diagrams.points import named_points
-from duallyflat.diagrams.portraits import Member, Portrait
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.views import View, frame
+from duallyflat.diagrams.components.paths import label_along
+from duallyflat.diagrams.components.plots import named_graph
+from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.portraits import Member, Portrait
+from duallyflat.diagrams.components.views import View, frame
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.formatting import brief, first_digit, readout, written_point
+from duallyflat.diagrams.core.marks import (
+    ABOVE,
+    BELOW,
+    Curve,
+    Marks,
+    Point,
+    Polyline,
+    Region,
+    Weight,
+    even_knots,
+    xy,
+)
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
-from duallyflat.geometry.arrays import column
 from duallyflat.geometry.half_plane import CHART, Wiggle, arc, circle, semicircle
+from duallyflat.geometry.numerics.arrays import column
 
 ORDER = 43
 
@@ -29,7 +40,7 @@ WIGGLES = ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.8, 0.0), (0.0, 0.0, 0.6)) 
 
 _ATLAS = GaussianAtlas()
 _FAMILY = _ATLAS.family
-_PLATE = replace(
+_DISPLAY = replace(
     _ATLAS.home,
     chart=CHART,
     title="the half-plane",
@@ -96,7 +107,7 @@ class HalfPlane(Topic):
             centre, radius = found
             points = np.vstack([points, CHART.inverse([(centre - radius, 0), (centre + radius, 0)])])
             points = np.vstack([points, CHART.inverse((centre, radius))])
-        return frame(_PLATE, points, aspect=_ASPECT, margin=0.17 if close else 0.08, edge=not close)
+        return frame(_DISPLAY, points, aspect=_ASPECT, margin=0.17 if close else 0.08, edge=not close)
 
     @cached_property
     def _swept_view(self) -> View:
@@ -127,21 +138,23 @@ class HalfPlane(Topic):
         readouts |= {name: readout(amount, max(scale, amount)) for name, amount in larger.items()}
         return Diagram(panels, readouts | {"diameter": brief(self._diameter)})
 
-    @reused
+    @memoize
     def _paths(self, view: View, level: float, reach: float) -> Marks:
         p, q = self._ends(level, reach)
         marks = named_points(view, P=p, Q=q)
         if reach == 0:
             return marks
         path = arc(p, q, 1)
-        chord = Curve(lambda t: view.at(p + t[:, None] * (q - p)), between(0, 1), role="muted", weight="thin")
+        chord = Curve(
+            lambda t: view.at(p + t[:, None] * (q - p)), even_knots(0, 1), role="muted", weight="thin"
+        )
         geodesic = Curve(lambda t: view.at(path(t)), _TIMES, role="fisher")
         marks |= {"chord": chord, "geodesic": geodesic} | _semicircle(p, q, view)
         marks["geodesic.label"] = replace(label_along(geodesic, view, "geodesic"), side=ABOVE)
         marks["chord.label"] = replace(label_along(chord, view, "chord"), side=BELOW)
         return marks
 
-    @reused
+    @memoize
     def _measured(self, view: View, level: float, reach: float, bend: float, walked: float) -> Marks:
         """The path that is being bent, and its circles."""
         path = arc(*self._ends(level, reach), bend)
@@ -163,7 +176,7 @@ class HalfPlane(Topic):
             rows.append(xy(np.mean(view.x) + gap * width * (np.arange(count) - (count - 1) / 2), width))
         return _circles(view, CHART.inverse(np.vstack(rows)), self._diameter / 2, "hair")
 
-    @reused
+    @memoize
     def _probed(self, view: View, rise: float) -> Marks:
         probe = self._probe(rise)
         return {
@@ -175,23 +188,23 @@ class HalfPlane(Topic):
     def _portrait(self) -> Portrait:
         return _ATLAS.portrait(np.array([self._probe(-1), self._probe(1), self._far]))
 
-    @reused
+    @memoize
     def _distribution(self, rise: float) -> Panel:
         members = {"P": Member(self.p, "muted", "$P$"), "Q": Member(self._far, "muted", "$Q$")}
         return self._portrait.panel(
             "the distributions", members | {"probe": Member(self._probe(rise), "ink", "")}
         )
 
-    @reused
+    @memoize
     def _wiggle(self, heights: tuple[float, ...]) -> Wiggle:
         return Wiggle(self.p, self._far, self._swing * np.array(heights))
 
-    @reused
+    @memoize
     def _wiggled(self, view: View, heights: tuple[float, ...]) -> Marks:
         wiggle = self._wiggle(heights)
         return {"wiggle": Curve(lambda t: view.at(wiggle(t)), _TIMES)}
 
-    @reused
+    @memoize
     def _roots(self, level: float, reach: float) -> Panel:
         """Both orders of √(2 KL) against the distance, for Q at each place on the geodesic."""
         x, y, curves = self._root_graphs(level)
@@ -203,7 +216,7 @@ class HalfPlane(Topic):
         }
         return Panel("along the geodesic", x, y, curves | dots)
 
-    @reused
+    @memoize
     def _root_graphs(self, level: float) -> tuple[Axis, Axis, Marks]:
         p, q = self._ends(level, 1)
         path, longest = arc(p, q, 1), max(self._scale, float(_FAMILY.distance(*self._ends(1, 1))))
@@ -231,7 +244,7 @@ class HalfPlane(Topic):
         panels = {"plane": view.panel(marks), "roots": self._roots(0, reach)}
         said = {name: readout(value) for name, value in self.values.items()}
         footer = [
-            rf"${_ATLAS.symbols}$: $P = {vector(self.p)},\ Q = {vector(self.q)}$",
+            rf"${_ATLAS.symbols}$: $P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
             rf"\fisher{{geodesic $d = {said['distance']}$}}, chord ${said['chord_length']}$",
             rf"$\gap{{{ROOTS[0]} = {said['root_kl_pq']}}}$",
             rf"$\gap{{{ROOTS[1]} = {said['root_kl_qp']}}}$",

@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.angles import degrees
-from duallyflat.diagrams.cameras import Camera, window
-from duallyflat.diagrams.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.marks import (
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.formatting import agree, degrees, readout, written_point
+from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
     Curve,
@@ -20,17 +19,16 @@ from duallyflat.diagrams.marks import (
     Polyline,
     Shade,
     Shape,
-    between,
+    even_knots,
     xy,
 )
-from duallyflat.diagrams.numbers import readout, vector
-from duallyflat.diagrams.parameters import Parameter, numbers
-from duallyflat.diagrams.space import Space
-from duallyflat.diagrams.surfaces import CORNERS, Floor, Graph
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.wording import agree
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.space.cameras import Camera, window
+from duallyflat.diagrams.space.space import Space
+from duallyflat.diagrams.space.surfaces import CORNERS, Floor, Graph
 from duallyflat.errors import BadInput
-from duallyflat.geometry.arrays import Array, column
+from duallyflat.geometry.numerics.arrays import Array, column
 from duallyflat.geometry.quadratic import QuadraticForm
 
 ORDER = 16
@@ -85,7 +83,7 @@ class Hessian(Topic):
         self._camera = Camera(np.degrees(self.form.angle) - 128, 26, box, tallness=0.8)
         self.turn = 0 if self.form.shape in _CLOSED else ENDWISE
 
-    @reused
+    @memoize
     def _graph(self, form: QuadraticForm) -> Graph:
         """A bowl is cut off at a level rim. As it flattens, that rim opens out into two straight edges."""
         shares = np.abs(form.eigenvalues) / self.bowl
@@ -129,7 +127,7 @@ class Hessian(Topic):
         view = window(np.vstack([*graph.nodes, CORNERS @ arms]), [space.camera], 0.085, aspect=1.25 + plane)
         return view.panel(rf"$\frac{{1}}{{2}}\,{FORM}$: a {form.shape}", marks)
 
-    @reused
+    @memoize
     def _body(self, form: QuadraticForm, turn: float) -> tuple[Space, Graph, Marks]:
         graph = self._graph(form)
         space = Space(self._camera.turned(turn), graph)
@@ -150,7 +148,7 @@ class Hessian(Topic):
             marks["unit"] = space.line(graph.above([half, -half]), "fisher", dash="solid")
         return space, graph, marks
 
-    @reused
+    @memoize
     def _steps(self, form: QuadraticForm) -> Panel:
         half, far = 1.1 * self._reach, np.full(2, 2 * self._reach)
         marks = dict(self._axes)
@@ -158,7 +156,7 @@ class Hessian(Topic):
             sides = np.array([1.0, -1.0])
             marks["unit"] = Grid(
                 lambda t, side: column(side) * form.unit_steps(t, far),
-                between(-1, 1),
+                even_knots(-1, 1),
                 sides,
                 role="fisher",
                 dash="solid",
@@ -200,14 +198,14 @@ class Hessian(Topic):
         marks = self._profile(form, traced) | {"slice": Point(xy(angle, curvature), "ring", "gap")}
         return Panel(rf"\gap{{curvature ${CURVATURE}$}}", _ANGLES, Axis(limits), marks, aspect=1)
 
-    @reused
+    @memoize
     def _profile(self, form: QuadraticForm, traced: float) -> Marks:
         def trace(angle: Array) -> Array:
             return xy(angle, form.curvature(np.radians(angle)))
 
         marks: Marks = {
             "backdrop.zero": Polyline(xy([0, 180], 0), role="grid", weight="thin", backdrop=True),
-            "profile": Curve(trace, between(0, traced), role="gap"),
+            "profile": Curve(trace, even_knots(0, traced), role="gap"),
         }
         if form.falling:
             angles = np.arange(181.0)
@@ -221,7 +219,7 @@ class Hessian(Topic):
         return marks
 
     def figure(self) -> Diagram:
-        footer = [rf"$H$: $(a,\,b,\,c) = {vector(self.params['matrix'])}$", EIGENVALUES]
+        footer = [rf"$H$: $(a,\,b,\,c) = {written_point(self.params['matrix'])}$", EIGENVALUES]
         diagram = self.diagram(*self.form.eigenvalues, turn=self.turn)
         return diagram.for_print(*diagram.panels, without=["slice"], footer=footer)
 

@@ -8,13 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
-from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
-from duallyflat.diagrams.marks import ABOVE, BELOW, Curve, Dash, Label, Marks, Point, Polyline, Region, xy
-from duallyflat.diagrams.numbers import readout, vector
-from duallyflat.diagrams.parameters import Parameter, numbers
-from duallyflat.diagrams.plots import named_graph
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.wording import remark
+from duallyflat.diagrams.components.plots import named_graph
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.core.formatting import readout, remark, written_point
+from duallyflat.diagrams.core.marks import (
+    ABOVE,
+    BELOW,
+    Curve,
+    Dash,
+    Label,
+    Marks,
+    Point,
+    Polyline,
+    Region,
+    xy,
+)
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.geometry import Array
 from duallyflat.geometry.integrand import Integrand
 
@@ -106,7 +116,10 @@ class KlAsymmetry(Topic):
         return Axis((widths[0], widths[-1]), r"\sigma_q"), Axis(shown), marks
 
     def figure(self) -> Diagram:
-        footer = [*BOTH_ORDERS, rf"${_ATLAS.symbols}$: $p = {vector(self.p)},\ q = {vector(self.q)}$"]
+        footer = [
+            *BOTH_ORDERS,
+            rf"${_ATLAS.symbols}$: $p = {written_point(self.p)},\ q = {written_point(self.q)}$",
+        ]
         return self.diagram(0, 1, own=1).for_print("pq", "qp", footer=footer)
 
     def caption(self) -> str:
@@ -155,7 +168,7 @@ def _weighed(
     return Panel(title, Axis(storeys.x, "x"), Axis(storeys.y, shown=False), marks)
 
 
-@reused
+@memoize
 def _floors(storeys: Storeys) -> Marks:
     return {
         "backdrop.floor": Polyline(xy(storeys.x, 0), role="grid", weight="thin", backdrop=True),
@@ -163,7 +176,7 @@ def _floors(storeys: Storeys) -> Marks:
     }
 
 
-@reused
+@memoize
 def _density(name: str, bell: Bell, storeys: Storeys, shaded: bool) -> Marks:
     def trace(x: Array) -> Array:
         return xy(x, _FAMILY.density(bell, x))

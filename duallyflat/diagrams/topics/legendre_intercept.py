@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat import geometry
-from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
-from duallyflat.diagrams.graphs import (
+from duallyflat.diagrams.components.graphs import (
     POTENTIAL_PARAMETERS,
     along,
     checked_point,
@@ -17,7 +16,10 @@ from duallyflat.diagrams.graphs import (
     potential_formula,
     stretch_where,
 )
-from duallyflat.diagrams.marks import (
+from duallyflat.diagrams.components.stages import Frames, frames, outward, stage, telling_point
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.core.formatting import readout, written
+from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
     LEFT,
@@ -28,14 +30,13 @@ from duallyflat.diagrams.marks import (
     Point,
     Polyline,
     Region,
-    between,
+    even_knots,
     xy,
 )
-from duallyflat.diagrams.numbers import readout, written
-from duallyflat.diagrams.parameters import Parameter, blame, number
-from duallyflat.diagrams.stages import Frames, frames, outward, stage, telling_point
-from duallyflat.diagrams.themes import Role
-from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.core.parameters import Parameter, number
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.errors import blame
 from duallyflat.geometry import Array
 
 ORDER = 30
@@ -161,7 +162,7 @@ class LegendreIntercept(Topic):
     def _up_to(self, fraction: float) -> Interval:
         return self.sweep[0], self.sweep[0] + fraction * (self.sweep[1] - self.sweep[0])
 
-    @reused
+    @memoize
     def _graph(self, back: float, x: Interval, y: Interval) -> Marks:
         psi, span = self.psi, self._span
         spots = np.linspace(*self.sweep, 7)[[0, 1, 6, 5, 2]]
@@ -179,7 +180,7 @@ class LegendreIntercept(Topic):
             outward(self.psi, self.sweep[1], step, slopes),
         ]
 
-    @reused
+    @memoize
     def _dual_graph(self, traced: float, limits: Interval) -> Marks:
         def dual(theta: Array) -> Array:
             return xy(self.psi.slope(theta), self.psi.dual_at(theta))
@@ -188,7 +189,9 @@ class LegendreIntercept(Topic):
             np.interp(max(traced - 1, 0) * np.arange(len(tail)), np.arange(len(tail)), tail)
             for tail in self._tails
         ]
-        knots = np.sort(np.concatenate([between(*self._up_to(min(traced, 1))), *tails[: 2 * (traced > 1)]]))
+        knots = np.sort(
+            np.concatenate([even_knots(*self._up_to(min(traced, 1))), *tails[: 2 * (traced > 1)]])
+        )
         spots = dual(np.linspace(*self.sweep, 7)[[2, 1, 3, 4, 0]])
         return _zero_lines(self._frames.dual_x, limits) | {
             "dual": Curve(dual, knots, role="m"),

@@ -7,20 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
-from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.graphs import along
-from duallyflat.diagrams.marks import Corner, Curve, Label, Marks, Polyline, Region, between
-from duallyflat.diagrams.numbers import brief, readout, vector, written
-from duallyflat.diagrams.parameters import Parameter, blame, number, numbers
-from duallyflat.diagrams.paths import label_along
-from duallyflat.diagrams.points import named_points
-from duallyflat.diagrams.ranges import ranged
-from duallyflat.diagrams.stacks import stacked_bars
-from duallyflat.diagrams.themes import Role
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.triangles import Hinge, Triangle
-from duallyflat.diagrams.views import Plate, View, frame
-from duallyflat.diagrams.wording import in_degrees
+from duallyflat.diagrams.components.graphs import along
+from duallyflat.diagrams.components.paths import label_along
+from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.stacks import stacked_bars
+from duallyflat.diagrams.components.triangles import Hinge, Triangle
+from duallyflat.diagrams.components.views import ChartDisplay, View, frame
+from duallyflat.diagrams.core.diagram import Diagram, Panel
+from duallyflat.diagrams.core.formatting import brief, in_degrees, readout, written, written_point
+from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots
+from duallyflat.diagrams.core.parameters import Parameter, number, numbers, ranged
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.errors import blame
 from duallyflat.geometry import Array, Euclidean
 
 ORDER = 50
@@ -31,7 +30,7 @@ SCHOOL_SWING = 15.0
 _PLANE = Euclidean(2)
 _SCHOOL = Hinge(_PLANE, np.array([4.0, 0.0]), np.zeros(2))
 _SCHOOL_VIEW = View(
-    Plate("plane", _PLANE.charts["natural"], "the flat plane", None, "", ""),
+    ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane", None, "", ""),
     (-4.5, 7.5),
     (-4.1, 8.1),
     12 / 12.2,
@@ -113,11 +112,13 @@ class Pythagoras(Topic):
 
     def _view(self, triangles: list[Triangle]) -> View:
         legs = [
-            points for each in triangles for points in (each.first_leg.points, each.second_leg(between(0, 1)))
+            points
+            for each in triangles
+            for points in (each.first_leg.points, each.second_leg(even_knots(0, 1)))
         ]
         points = self.atlas.with_room(np.vstack(legs), self.p, self.q, triangles[0].r)
-        plate = self.atlas.closer(self.atlas.home, points)
-        return frame(plate, points, aspect=1.3 if plate.isotropy else None, margin=0.13)
+        display = self.atlas.closer(self.atlas.home, points)
+        return frame(display, points, aspect=1.3 if display.isotropy else None, margin=0.13)
 
     def diagram(
         self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float, settled: float
@@ -143,9 +144,10 @@ class Pythagoras(Topic):
 
     def figure(self) -> Diagram:
         first, second, direct = (self.atlas.divergence(*pair) for pair in ("PQ", "QR", "PR"))
+        p, q, r = written_point(self.p), written_point(self.q), written_point(self.values["r"], 3)
         footer = [
             *self.atlas.footnotes,
-            rf"$P = {vector(self.p)},\ Q = {vector(self.q)},\ R = {vector(self.values['r'], 3)}$",
+            rf"$P = {p},\ Q = {q},\ R = {r}$",
             f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.has_leftover else "$"),
             *([rf"angle at $Q$: ${written(90 + self.tilt)}^\circ$"] if self.has_leftover else []),
         ]
@@ -211,7 +213,7 @@ def _legs(view: View, triangle: Triangle, direct: str) -> Marks:
     return marks
 
 
-@reused
+@memoize
 def _school(tilt: float) -> dict[str, Panel]:
     triangle = _SCHOOL.triangle(3, tilt)
     squares = (r"\frac{1}{2}PQ^2", r"\frac{1}{2}QR^2", r"\frac{1}{2}PR^2")

@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat import geometry
-from duallyflat.diagrams.diagram import Axis, Diagram, Interval, Panel, framing
-from duallyflat.diagrams.graphs import (
+from duallyflat.diagrams.components.graphs import (
     POTENTIAL_PARAMETERS,
     along,
     checked_point,
@@ -18,13 +17,15 @@ from duallyflat.diagrams.graphs import (
     stepped,
     stretch_where,
 )
-from duallyflat.diagrams.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
-from duallyflat.diagrams.numbers import readout, written
-from duallyflat.diagrams.parameters import Parameter, blame, number
-from duallyflat.diagrams.stages import is_named, rounded, stage
-from duallyflat.diagrams.topic import Topic, reused
+from duallyflat.diagrams.components.stages import is_named, rounded, stage
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
+from duallyflat.diagrams.core.formatting import readout, written
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.core.parameters import Parameter, number
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.errors import blame
 from duallyflat.geometry import Potential
-from duallyflat.geometry.arrays import Array, Mask
+from duallyflat.geometry.numerics.arrays import Array, Mask
 
 ORDER = 20
 _WIDER = 3.5
@@ -149,7 +150,7 @@ class TangentGap(Topic):
         }
         return Diagram(panels, readouts)
 
-    @reused
+    @memoize
     def _graph(self) -> Marks:
         spots = np.linspace(*self.sweep, 5)[[4, 0, 3, 1, 2]]
         return {
@@ -157,7 +158,7 @@ class TangentGap(Topic):
             "graph.label": Label(r"$\psi$", xy(spots, self.psi.value(spots)), "e", ABOVE, "name"),
         }
 
-    @reused
+    @memoize
     def _tangent(self, base: float) -> Marks:
         height, slope = float(self.psi.value(base)), float(self.psi.slope(base))
         spots = np.linspace(*self._x, 9)[[7, 1, 6, 2, 5, 3]]
@@ -216,7 +217,7 @@ class TangentGap(Topic):
             shifts=True,
         )
 
-    @reused
+    @memoize
     def _profiles(self, base: float, limits: Interval, tallest: float) -> Marks:
         span = max(limits[0], self._span[0]), min(limits[1], self._span[1])
         if limits[1] > self._x[1]:

@@ -7,16 +7,15 @@ from typing import Literal
 import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
-from duallyflat.diagrams.diagram import Diagram, Panel
-from duallyflat.diagrams.marks import Curve, Marks, Point, between
-from duallyflat.diagrams.numbers import readout, vector
-from duallyflat.diagrams.parameters import Parameter, numbers
-from duallyflat.diagrams.paths import Route, label_along
-from duallyflat.diagrams.points import named_points
-from duallyflat.diagrams.portraits import Member
-from duallyflat.diagrams.topic import Topic, reused
-from duallyflat.diagrams.views import View, bend, frame_all
-from duallyflat.diagrams.wording import agree, remark
+from duallyflat.diagrams.components.paths import Route, label_along
+from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.portraits import Member
+from duallyflat.diagrams.components.views import View, bend, frame_all
+from duallyflat.diagrams.core.diagram import Diagram, Panel
+from duallyflat.diagrams.core.formatting import agree, readout, remark, written_point
+from duallyflat.diagrams.core.marks import Curve, Marks, Point, even_knots
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.geometry import Array
 
 ORDER = 40
@@ -63,10 +62,10 @@ class ThreeGeodesics(Topic):
         self.portrait = atlas.portrait(visited)
         visited = atlas.with_room(visited, self.p, self.q)
         itinerary = (atlas.home, atlas.natural, atlas.expectation)
-        plates = {plate: atlas.closer(plate, visited) for plate in itinerary}
-        views = dict(zip(plates, frame_all(list(plates.values()), visited, margin=0.17), strict=True))
-        self._itinerary = tuple(views[plate] for plate in itinerary)
-        self.charts = {view.plate.key: view for view in views.values()}
+        displays = {display: atlas.closer(display, visited) for display in itinerary}
+        views = dict(zip(displays, frame_all(list(displays.values()), visited, margin=0.17), strict=True))
+        self._itinerary = tuple(views[display] for display in itinerary)
+        self.charts = {view.display.key: view for view in views.values()}
 
     def bends(self, position: int) -> bool:
         """Whether the chart at this position differs from the one before it."""
@@ -108,16 +107,16 @@ class ThreeGeodesics(Topic):
             self.paths["e"](t), self.paths["m"](t), 0.8 * np.sin(2 * np.pi * t) ** 2, kind="e"
         )
 
-    @reused
+    @memoize
     def _scout(self, view: View, t: float) -> Marks:
-        trail = Curve(lambda t: view.at(self._winding(t)), between(0, t), role="muted", weight="thin")
+        trail = Curve(lambda t: view.at(self._winding(t)), even_knots(0, t), role="muted", weight="thin")
         return {"scout.trail": trail, "scout": Point(view.at(self._winding(np.array(t))), "ring")}
 
-    @reused
+    @memoize
     def _length(self, name: Path, t: float) -> float:
         return self.paths[name].length_to(t)
 
-    @reused
+    @memoize
     def _paths(self, view: View, drawn: tuple[float, ...]) -> Marks:
         marks = named_points(view, P=self.p, Q=self.q)
         reached = dict(zip(self.paths, drawn, strict=True))
@@ -127,7 +126,7 @@ class ThreeGeodesics(Topic):
             marks |= self._path(view, name, reached[name])
         return marks
 
-    @reused
+    @memoize
     def _path(self, view: View, name: Path, reached: float) -> Marks:
         route = self._routes[name]
         marks: Marks = {
@@ -144,7 +143,7 @@ class ThreeGeodesics(Topic):
         diagram = replace(self.diagram(), readouts=self.diagram(e=1, m=1, fisher=1).readouts)
         footer = [
             *self.atlas.footnotes,
-            rf"$P = {vector(self.p)},\ Q = {vector(self.q)}$",
+            rf"$P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
             "dots: halfway in time",
             r"lengths: e $\val{e}$, m $\val{m}$, Fisher–Rao (FR) $\val{fisher}$",
         ]
@@ -153,7 +152,7 @@ class ThreeGeodesics(Topic):
         return diagram.for_print(*panels, without=unprinted, footer=footer)
 
     def caption(self) -> str:
-        charts = "; ".join(view.plate.title for view in self.charts.values())
+        charts = "; ".join(view.display.title for view in self.charts.values())
         portrait = (
             f" The last panel shows $P$, $Q$ and the three {self.atlas.subject}s that are halfway."
             if "distribution" in self.figure().panels

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..arrays import Array, apply, column, floats, outer, total, vector
-from ..categorical import Categorical
-from ..euclidean import Euclidean
-from ..failures import NoSolution
-from ..gaussian import Gaussian
-from ..manifold import Family, checked_count
-from .model import CurvedModel
+from duallyflat.geometry.core.family import Family, checked_count
+from duallyflat.geometry.curved.model import CurvedModel
+from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.families.euclidean import Euclidean
+from duallyflat.geometry.families.gaussian import Gaussian
+from duallyflat.geometry.numerics.arrays import Array, apply, column, floats, outer, total, vector
+from duallyflat.geometry.numerics.failures import NoSolution
 
 _DIRECTIONS = {1: 2, 2: 64, 3: 24, 4: 12}  # around one great circle, by dimension
 _NUDGE = 1e-5

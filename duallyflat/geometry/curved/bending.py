@@ -6,9 +6,9 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats, total
-from .frame import Split
-from .two_units import SIGNS, Flattened, TwoUnits, flatten
+from duallyflat.geometry.curved.frame import Split
+from duallyflat.geometry.curved.two_units import SIGNS, Flattened, TwoUnits, flatten
+from duallyflat.geometry.numerics.arrays import Array, floats, total
 
 _DEGREE = 27
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array, apply, column, total
+from duallyflat.geometry.numerics.arrays import Array, apply, column, total
 
 Jet = tuple[Array, Array, Array]
 """A function's value, first derivatives and second derivatives."""

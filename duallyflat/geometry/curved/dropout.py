@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..arrays import Array, floats, total
-from ..manifold import checked_count
-from .model import CurvedModel
+from duallyflat.geometry.core.family import checked_count
+from duallyflat.geometry.curved.model import CurvedModel
+from duallyflat.geometry.numerics.arrays import Array, floats, total
 
 MOST_UNITS = 16
 

@@ -10,7 +10,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats, total, vector
+from duallyflat.geometry.numerics.arrays import Array, floats, total, vector
 
 
 def circle_ratio(curvature: float, radius: ArrayLike) -> Array:

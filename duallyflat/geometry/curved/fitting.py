@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, column, outer, total
-from .calculus import Jet, differentiated, minimise
-from .dropout import mask_factors
-from .model import CurvedModel, log_softmax
+from duallyflat.geometry.curved.calculus import Jet, differentiated, minimise
+from duallyflat.geometry.curved.dropout import mask_factors
+from duallyflat.geometry.curved.model import CurvedModel, log_softmax
+from duallyflat.geometry.numerics.arrays import Array, column, outer, total
 
 _TRIES = 7
 

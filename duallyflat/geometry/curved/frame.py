@@ -12,11 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..arrays import Array, apply, column, floats, inverse, outer, total
-from ..failures import NoSolution
-from ..stable import softmax
-from .calculus import Jet
+from duallyflat.geometry.curved.calculus import Jet
+from duallyflat.geometry.numerics.arrays import Array, apply, column, floats, inverse, outer, total
+from duallyflat.geometry.numerics.failures import NoSolution
+from duallyflat.geometry.numerics.stable import softmax
 
 
 class Split(NamedTuple):

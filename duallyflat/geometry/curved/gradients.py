@@ -5,9 +5,9 @@ Each is the gradient of a function that any curved model has. `targets` are (...
 
 import numpy as np
 
-from ..arrays import Array, inverse
-from .dropout import all_masks, mask_probabilities
-from .network import Pass
+from duallyflat.geometry.curved.dropout import all_masks, mask_probabilities
+from duallyflat.geometry.curved.network import Pass
+from duallyflat.geometry.numerics.arrays import Array, inverse
 
 
 def of_log_loss(forward: Pass, targets: Array) -> Array:

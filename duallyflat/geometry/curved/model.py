@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..arrays import Array, column, floats, total
-from ..manifold import checked_count
-from ..stable import softmax
-from .calculus import Jet, differentiated
-from .frame import Frame
+from duallyflat.geometry.core.family import checked_count
+from duallyflat.geometry.curved.calculus import Jet, differentiated
+from duallyflat.geometry.curved.frame import Frame
+from duallyflat.geometry.numerics.arrays import Array, column, floats, total
+from duallyflat.geometry.numerics.stable import softmax
 
 MOST_WEIGHTS = 200
 MOST_SAMPLED_WEIGHTS = 60

@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..arrays import Array, floats
-from ..manifold import checked_count
-from .calculus import Jet
-from .model import CurvedModel
+from duallyflat.geometry.core.family import checked_count
+from duallyflat.geometry.curved.calculus import Jet
+from duallyflat.geometry.curved.model import CurvedModel
+from duallyflat.geometry.numerics.arrays import Array, floats
 
 MOST_HIDDEN = 12
 

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats, total, vector
-from ..manifold import checked_count
-from .dropout import checked_keep, dropout_loss
-from .fitting import fit
-from .model import log_softmax
-from .two_units import TwoUnits
+from duallyflat.geometry.core.family import checked_count
+from duallyflat.geometry.curved.dropout import checked_keep, dropout_loss
+from duallyflat.geometry.curved.fitting import fit
+from duallyflat.geometry.curved.model import log_softmax
+from duallyflat.geometry.curved.two_units import TwoUnits
+from duallyflat.geometry.numerics.arrays import Array, floats, total, vector
 
 MOST_SAMPLES = 40
 

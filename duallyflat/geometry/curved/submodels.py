@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..alpha import alpha_mean
-from ..arrays import Array, floats
-from .calculus import Jet
-from .fitting import divergence_from, fit
-from .frame import Split
-from .model import CurvedModel
+from duallyflat.geometry.curved.calculus import Jet
+from duallyflat.geometry.curved.fitting import divergence_from, fit
+from duallyflat.geometry.curved.frame import Split
+from duallyflat.geometry.curved.model import CurvedModel
+from duallyflat.geometry.families.alpha import alpha_mean
+from duallyflat.geometry.numerics.arrays import Array, floats
 
 
 def _kept_weights(model: CurvedModel, mask: ArrayLike) -> Array:

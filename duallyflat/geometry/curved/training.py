@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from duallyflat.errors import BadInput, unknown
-
-from ..arrays import Array, vector
-from . import gradients
-from .dropout import checked_keep
-from .network import Pass, checked_hidden
+from duallyflat.geometry.curved import gradients
+from duallyflat.geometry.curved.dropout import checked_keep
+from duallyflat.geometry.curved.network import Pass, checked_hidden
+from duallyflat.geometry.numerics.arrays import Array, vector
 
 TRAININGS = ("plain", "dropout", "fisher", "bend")
 SEEDS, STEPS, RATE, DAMPING = 5, 200, 0.05, 0.01

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-
-from ..arrays import Array, column, floats, vector
-from ..stable import softmax
-from .calculus import Jet, differentiated, minimise
-from .model import CurvedModel
+from duallyflat.geometry.curved.calculus import Jet, differentiated, minimise
+from duallyflat.geometry.curved.model import CurvedModel
+from duallyflat.geometry.numerics.arrays import Array, column, floats, vector
+from duallyflat.geometry.numerics.stable import softmax
 
 SIGNS = np.array([[1.0, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]])
 """s₁, s₂ and s₁s₂ for the outcomes ++, +−, −+ and −−."""

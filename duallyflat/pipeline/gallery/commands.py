@@ -7,14 +7,14 @@ import tomllib
 from collections.abc import Sequence
 from typing import Any
 
-from duallyflat.diagrams.catalog import topic_class
-from duallyflat.diagrams.themes import Look
+from duallyflat.diagrams.core.catalog import topic_class
+from duallyflat.diagrams.core.themes import Look
 from duallyflat.errors import BadInput
-from duallyflat.figures.venues import Paper
-from duallyflat.pipeline.fingerprints import relative
-from duallyflat.pipeline.listing import typed
-from duallyflat.pipeline.outputs import Output
-from duallyflat.pipeline.screen import QUALITIES, Screen
+from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.dependencies.fingerprints import relative
+from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
+from duallyflat.pipeline.writers.listing import typed
 
 _ROOTED = re.compile(r"""(^|["'\s,=:])(~\w*)?[/\\]\S|\.\.[/\\]""")  # a path out of the project
 
@@ -39,7 +39,7 @@ def _movie_behind(output: Output) -> Output | None:
     for part in output.parts.values():
         screen = part.settings
         if (
-            isinstance(screen, Screen)
+            isinstance(screen, VideoOptions)
             and screen.outlined
             and not screen.rests
             and part.format == output.format
@@ -62,8 +62,8 @@ def _verb_and_options(output: Output) -> tuple[str, list[str]]:
     match output.settings:
         case None:
             return "data", []
-        case Paper(look=Look(colours=(), font=None)) as paper:
-            usual = Paper()
+        case FigureOptions(look=Look(colours=(), font=None)) as paper:
+            usual = FigureOptions()
             return "figure", _options(
                 venue=paper.venue != usual.venue and paper.venue,
                 width=paper.width != usual.width and paper.width,
@@ -74,7 +74,7 @@ def _verb_and_options(output: Output) -> tuple[str, list[str]]:
                 outlines=paper.outlines,
                 usetex=paper.usetex,
             )
-        case Screen(colours=(), font=None, wording=None) as screen:
+        case VideoOptions(colours=(), font=None, wording=None) as screen:
             quality = next((letter for letter, each in QUALITIES.items() if each[:2] == screen.size), None)
             is_usual = quality and screen.fps == QUALITIES[quality].fps
             # To a user's scene, a quality and its size are not the same.

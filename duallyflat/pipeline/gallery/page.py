@@ -12,14 +12,14 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from duallyflat.diagrams.catalog import entry, topic_class
+from duallyflat.diagrams.core.catalog import entry, topic_class
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
+from duallyflat.pipeline.config.exhibits import is_lecture, part_key
 from duallyflat.pipeline.gallery.commands import command_for
-from duallyflat.pipeline.gallery.exhibits import is_lecture, part_key
 from duallyflat.pipeline.lectures.chapters import Chapter, load
-from duallyflat.pipeline.lectures.telling import CARD, Telling, Told
-from duallyflat.pipeline.outputs import Gallery, Output
+from duallyflat.pipeline.spec.lecture_options import CARD, ChapterSpec, LectureSpec
+from duallyflat.pipeline.spec.outputs import Gallery, Output
 
 _WIDEST = {"figure": 1400, "poster": 960}  # pixels
 _LECTURE_FILES = {"mp4": "Video", "html": "Deck", "pptx": "Slides", "pdf": "Handout", "txt": "Chapters"}
@@ -52,7 +52,7 @@ def write(page: Output, gallery: Gallery, target: Path) -> None:
 def _exhibit(page: Output, name: str, outputs: list[Output]) -> _Exhibit:
     files, first = {output.format: output for output in outputs}, outputs[0]
     if is_lecture(first):
-        assert isinstance(first.settings, Telling)
+        assert isinstance(first.settings, LectureSpec)
         card = _chapter(page, part_key(name, "beats", CARD))
         told = [_chapter(page, part_key(name, "beats", each.name)) for each in first.settings.chapters[1:]]
         titles = tuple(unicode(each.title) for each in told)
@@ -72,7 +72,7 @@ def _exhibit(page: Output, name: str, outputs: list[Output]) -> _Exhibit:
 
 
 def _chapter(page: Output, key: str) -> Chapter:
-    return load(Told(key.removesuffix(".beats")), {key: page.part_files[key]}, page.folder)
+    return load(ChapterSpec(key.removesuffix(".beats")), {key: page.part_files[key]}, page.folder)
 
 
 def _article(page: Output, gallery: Gallery, exhibit: _Exhibit) -> Iterator[str]:

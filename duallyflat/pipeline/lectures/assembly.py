@@ -5,21 +5,21 @@ from importlib import import_module
 from itertools import groupby
 
 from duallyflat.layout.plain import unicode
-from duallyflat.pipeline import movies
 from duallyflat.pipeline.lectures import narration, subtitles
 from duallyflat.pipeline.lectures.chapters import Chapter, copy_without_outline, load
 from duallyflat.pipeline.lectures.cuts import cuts_of
 from duallyflat.pipeline.lectures.narration import Placed
-from duallyflat.pipeline.lectures.telling import CARD, Telling
-from duallyflat.pipeline.movies import Mark
-from duallyflat.pipeline.outputs import MOVIE_FORMATS
-from duallyflat.pipeline.tasks import Task
+from duallyflat.pipeline.media import mux
+from duallyflat.pipeline.media.mux import ChapterMark
+from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
+from duallyflat.pipeline.spec.outputs import MOVIE_FORMATS
+from duallyflat.pipeline.spec.tasks import Task
 
 # Each has a function `write(telling, chapters, target)`, and is loaded only for its own format.
-_WRITERS = {"html": "deck", "pptx": "slides", "pdf": "handout", "toml": "script_writing"}
+_WRITERS = {"html": "html", "pptx": "pptx", "pdf": "handout", "toml": "script_writing"}
 
 
-def write(task: Task, telling: Telling) -> None:
+def write(task: Task, telling: LectureSpec) -> None:
     output = task.output
     chapters = [load(told, output.part_files, output.folder) for told in telling.chapters]
     if output.format in _WRITERS:
@@ -38,7 +38,7 @@ def write(task: Task, telling: Telling) -> None:
             for cut in cuts_of(chapters[each.chapter], each.beat, len(each.frames) - len(each.beat.frames))
         ]
         sound = narration.soundtrack(chapters, placed, fps)
-        movies.join(cuts, task.file, fps, sound, marks, unicode(telling.title or ""))
+        mux.join(cuts, task.file, fps, sound, marks, unicode(telling.title or ""))
         return
     if output.format == "txt":
         timed = [
@@ -50,11 +50,11 @@ def write(task: Task, telling: Telling) -> None:
     task.file.write_text(text, encoding="utf-8")
 
 
-def _marks(chapters: Sequence[Chapter], placed: Sequence[Placed]) -> list[Mark]:
+def _marks(chapters: Sequence[Chapter], placed: Sequence[Placed]) -> list[ChapterMark]:
     """The title card belongs to the first chapter."""
-    marks: list[Mark] = []
+    marks: list[ChapterMark] = []
     for index, beats in groupby(placed, lambda each: each.chapter):
         if chapters[index].name != CARD:
             start = marks[-1].frames.stop if marks else 0
-            marks.append(Mark(unicode(chapters[index].title), range(start, [*beats][-1].frames.stop)))
+            marks.append(ChapterMark(unicode(chapters[index].title), range(start, [*beats][-1].frames.stop)))
     return marks

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.lectures.telling import Told
-from duallyflat.pipeline.screen import Quality
+from duallyflat.pipeline.spec.lecture_options import ChapterSpec
+from duallyflat.pipeline.spec.video_options import Quality
 
 
-class Beat(NamedTuple):
+class TimedBeat(NamedTuple):
     number: int  # counting from 1
     frames: range  # in the chapter's clip, from a key frame
     caption: str = ""
@@ -30,13 +30,13 @@ class Chapter(NamedTuple):
     name: str
     title: str
     message: str
-    beats: list[Beat]
+    beats: list[TimedBeat]
     quality: Quality
     clip: Path | None = None  # an mp4, if the format needs one
     figure: Path | None = None  # a pdf, likewise, if the chapter is a topic
 
 
-def as_json(title: str, message: str, count: int, beats: list[Beat], quality: Quality) -> str:
+def as_json(title: str, message: str, count: int, beats: list[TimedBeat], quality: Quality) -> str:
     """`count` is the number of beats in the whole scene, of which the clip may show only some."""
     rows = [beat._asdict() | {"frames": [beat.frames.start, beat.frames.stop]} for beat in beats]
     return json.dumps(
@@ -64,7 +64,7 @@ def _attached(movie: Path) -> bytes:
         return file.read()
 
 
-def load(told: Told, files: Mapping[str, Path], folder: Path) -> Chapter:
+def load(told: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     """`files` are those of all chapters, by chapter and format."""
     outline = files[f"{told.name}.beats"]
     stored = json.loads(outline.read_bytes() if outline.suffix == ".beats" else _attached(outline)[8:-4])
@@ -73,9 +73,9 @@ def load(told: Told, files: Mapping[str, Path], folder: Path) -> Chapter:
         if (last := max(numbers, default=0)) > stored["count"]:
             raise BadInput(f"{told.name} has {stored['count']} beats, but there is {what} for beat {last}")
 
-    def beat(row: dict[str, Any]) -> Beat:
+    def beat(row: dict[str, Any]) -> TimedBeat:
         number = row["number"]
-        return Beat(**row)._replace(
+        return TimedBeat(**row)._replace(
             frames=range(*row["frames"]),
             speech=speeches.get(number, row["speech"]),
             recording=folder / recordings[number] if number in recordings else None,

@@ -1,10 +1,10 @@
 """The stretches of a chapter's clip that show a beat."""
 
-from duallyflat.pipeline.lectures.chapters import Beat, Chapter
-from duallyflat.pipeline.movies import Cut
+from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
+from duallyflat.pipeline.media.mux import Cut
 
 
-def cuts_of(chapter: Chapter, beat: Beat, hold: int) -> list[Cut]:
+def cuts_of(chapter: Chapter, beat: TimedBeat, hold: int) -> list[Cut]:
     """The beat, and then so many frames of the picture that it ends on."""
     assert chapter.clip
     if hold and beat.rest is not None:

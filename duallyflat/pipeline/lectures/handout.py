@@ -11,12 +11,12 @@ from pypdf import PdfReader
 from pypdf.annotations import Link
 from pypdf.generic import Fit
 
-from duallyflat.diagrams.parameters import blame
+from duallyflat.errors import blame
 from duallyflat.layout.plain import unicode
 from duallyflat.layout.typeset import TIMES, Typeface, typeface
-from duallyflat.pipeline.lectures.chapters import Beat, Chapter
+from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.lectures.printing import LEFT, MEASURE, Line, Row, Type, paragraph, place, printed
-from duallyflat.pipeline.lectures.telling import Telling
+from duallyflat.pipeline.spec.lecture_options import LectureSpec
 
 _INDENT = 24  # points, which leave room for a number
 _LONGEST_PARAMETERS = 800  # characters; a parameter may hold thousands of numbers
@@ -28,7 +28,7 @@ class _Faces(NamedTuple):
     italic: Typeface
 
 
-def write(telling: Telling, chapters: Sequence[Chapter], target: Path) -> None:
+def write(telling: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
     (card, *told), faces = chapters, _faces(telling.font)
     rows = paragraph(card.title, Type(faces.bold, 26))
     rows += paragraph(card.message, Type(faces.regular, 14, "muted"), gap=2)
@@ -102,7 +102,7 @@ def _figure(plate: Path, faces: _Faces) -> list[Row]:
     return rows
 
 
-def _beat(beat: Beat, faces: _Faces) -> list[Row]:
+def _beat(beat: TimedBeat, faces: _Faces) -> list[Row]:
     """A beat with no speech of its own says its caption, which is printed once."""
     speech = "" if beat.speech == unicode(beat.caption) else _literal(beat.speech)
     with blame(f"beat {beat.number}"):

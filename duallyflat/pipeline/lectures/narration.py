@@ -10,14 +10,13 @@ from typing import NamedTuple
 import av
 import numpy as np
 
-from duallyflat.diagrams.parameters import blame
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, blame
 from duallyflat.layout.plain import unicode
-from duallyflat.pipeline import sounds
-from duallyflat.pipeline.lectures.chapters import Beat, Chapter
+from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.lectures.subtitles import Cue, reading_time
-from duallyflat.pipeline.lectures.telling import CARD, Telling
-from duallyflat.pipeline.sounds import RATE, Sound
+from duallyflat.pipeline.media import audio
+from duallyflat.pipeline.media.audio import RATE, Sound
+from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
 
 LONGEST_RECORDING = 30 * 60  # seconds
 _BREATH, _REST = 0.3, 0.4  # seconds after each sentence, and more after a beat's last
@@ -26,13 +25,13 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z\d])|(?<=[。！？])")
 
 class Placed(NamedTuple):
     chapter: int
-    beat: Beat
+    beat: TimedBeat
     frames: range  # in the whole, with its hold
     cues: list[Cue]
     speech: Path | None  # its samples, from the beat's lead on
 
 
-def place(chapters: Sequence[Chapter], telling: Telling, folder: Path, scratch: Path) -> list[Placed]:
+def place(chapters: Sequence[Chapter], telling: LectureSpec, folder: Path, scratch: Path) -> list[Placed]:
     """Speech waits on disk, so that memory does not grow with the lecture."""
     fps, start = chapters[0].quality.fps, 0
     placed: list[Placed] = []
@@ -58,7 +57,7 @@ def place(chapters: Sequence[Chapter], telling: Telling, folder: Path, scratch: 
 
 def soundtrack(chapters: Sequence[Chapter], placed: Sequence[Placed], fps: Fraction) -> Iterator[Sound]:
     """One sound for each beat: the scene's own, and the speech over it. Nothing if all is silent."""
-    with_sound = {index for index, each in enumerate(chapters) if each.clip and sounds.has_sound(each.clip)}
+    with_sound = {index for index, each in enumerate(chapters) if each.clip and audio.has_sound(each.clip)}
     if not with_sound and not any(each.speech for each in placed):
         return
     loaded: dict[int, Sound] = {}
@@ -68,7 +67,7 @@ def soundtrack(chapters: Sequence[Chapter], placed: Sequence[Placed], fps: Fract
         )
         mix = np.zeros((last - first, 1 + bool(with_sound)), np.int32)
         if index in with_sound and (clip := chapters[index].clip):
-            loaded = {index: loaded.get(index) or sounds.read(clip, "stereo")}
+            loaded = {index: loaded.get(index) or audio.read(clip, "stereo")}
             own = loaded[index].between(beat.frames.start / fps, beat.frames.stop / fps).samples[: len(mix)]
             mix[: len(own)] = own
         if speech:
@@ -78,14 +77,14 @@ def soundtrack(chapters: Sequence[Chapter], placed: Sequence[Placed], fps: Fract
         yield Sound(np.clip(mix, -32768, 32767).astype(np.int16))
 
 
-def _announced(card: Chapter) -> list[Beat]:
+def _announced(card: Chapter) -> list[TimedBeat]:
     """A voice reads the title card, so that a lecture does not open in silence."""
     lines = [unicode(text) for text in (card.title, card.message) if text]
     speech = " ".join(line if re.search(r"[.!?…。！？]$", line) else f"{line}." for line in lines)
     return [beat._replace(speech=speech, lead=round(card.quality.fps / 2)) for beat in card.beats]
 
 
-def _captions(beat: Beat, start: int, fps: Fraction) -> list[Cue]:
+def _captions(beat: TimedBeat, start: int, fps: Fraction) -> list[Cue]:
     now = float(start / fps)
     if beat.subcaptions:
         return [Cue(now + first, now + last, text) for first, last, text in beat.subcaptions]
@@ -94,10 +93,10 @@ def _captions(beat: Beat, start: int, fps: Fraction) -> list[Cue]:
 
 
 class _Speaker:
-    def __init__(self, telling: Telling, folder: Path, scratch: Path) -> None:
+    def __init__(self, telling: LectureSpec, folder: Path, scratch: Path) -> None:
         self._voice = None
         if telling.voice:
-            from duallyflat.pipeline.lectures.voices import Voice
+            from duallyflat.pipeline.lectures.speech.tts import Voice
 
             self._voice = Voice(telling.voice, folder, scratch)
 
@@ -105,7 +104,7 @@ class _Speaker:
         if self._voice:
             self._voice.close()
 
-    def speak(self, beat: Beat, now: float, file: Path) -> list[Cue]:
+    def speak(self, beat: TimedBeat, now: float, file: Path) -> list[Cue]:
         """Writes the beat's speech to the file, if it has any, and gives the time of each utterance."""
         cues, written = [], 0
         for text, sound in self._utterances(beat):
@@ -116,13 +115,13 @@ class _Speaker:
             written += length
         return cues
 
-    def _utterances(self, beat: Beat) -> Iterator[tuple[str, Sound]]:
+    def _utterances(self, beat: TimedBeat) -> Iterator[tuple[str, Sound]]:
         if beat.recording:
-            from duallyflat.pipeline.lectures.loudness import levelled
+            from duallyflat.pipeline.lectures.speech.loudness import levelled
 
             with blame(beat.recording.name):
                 try:
-                    sound = sounds.read(beat.recording, "mono", LONGEST_RECORDING)
+                    sound = audio.read(beat.recording, "mono", LONGEST_RECORDING)
                 except (av.FFmpegError, IndexError):
                     raise BadInput("it is not a sound file, or is damaged") from None
             yield beat.speech, levelled(sound)

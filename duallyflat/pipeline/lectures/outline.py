@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from duallyflat.diagrams.markup import from_user
+from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput
 from duallyflat.layout.plain import unicode
-from duallyflat.pipeline.lectures.chapters import Beat, as_json
-from duallyflat.pipeline.manim_adapter import Stage
-from duallyflat.pipeline.screen import Quality, Screen
-from duallyflat.scenes.film import Film
-from duallyflat.scenes.timeline import takes
+from duallyflat.pipeline.lectures.chapters import TimedBeat, as_json
+from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.spec.video_options import Quality, VideoOptions
+from duallyflat.scenes.engine.film import Film
+from duallyflat.scenes.engine.timeline import takes
 
 
-def of_film(film: Film, screen: Screen, quality: Quality) -> str:
+def of_film(film: Film, screen: VideoOptions, quality: Quality) -> str:
     beats, start, fps = [], 0, quality.fps
     for index in screen.chosen(film.beats):
         count = sum(len(take.frames) for take in takes(film.shots, float(fps), index))
@@ -25,7 +25,7 @@ def of_film(film: Film, screen: Screen, quality: Quality) -> str:
     return as_json(film.title, film.message, film.beats, beats, quality)
 
 
-def of_scene(stage: Stage, screen: Screen, quality: Quality, rests: Sequence[int] = ()) -> str:
+def of_scene(stage: Stage, screen: VideoOptions, quality: Quality, rests: Sequence[int] = ()) -> str:
     """Of a scene that has run. Its sections' names are the captions, and its docstring is the message.
 
     The clip ends with a frame for each of the beats `rests`.
@@ -55,22 +55,24 @@ def of_scene(stage: Stage, screen: Screen, quality: Quality, rests: Sequence[int
         usual = from_user(" ".join(text for _, _, text in own) or name)
         caption = captions.get(index + 1, usual)
         beats.append(
-            Beat(index + 1, frames, caption, unicode(caption), 0, caption, tuple(own) * (caption == usual))
+            TimedBeat(
+                index + 1, frames, caption, unicode(caption), 0, caption, tuple(own) * (caption == usual)
+            )
         )
     places = {number: place for place, number in enumerate(rests, beats[-1].frames.stop)}
     beats = [beat._replace(rest=places.get(beat.number)) for beat in beats]
     return as_json(*_headings(scene, film, screen), len(stage.beats), beats, quality)
 
 
-def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> Beat:
+def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat:
     (template, _, speech), (start, _) = film.script[index], film.beat_times()[index]
     caption = film.caption(index)
     lead = round((film.captioned(index) - start) * fps)
     said = unicode(caption) if speech is None else speech
-    return Beat(index + 1, frames, caption, said, lead, template, formulas=film.formulas(index))
+    return TimedBeat(index + 1, frames, caption, said, lead, template, formulas=film.formulas(index))
 
 
-def _headings(scene: Any, film: Film | None, screen: Screen) -> tuple[str, str]:
+def _headings(scene: Any, film: Film | None, screen: VideoOptions) -> tuple[str, str]:
     if film:
         return film.title, film.message
     title, message = (screen.wording.title, screen.wording.message) if screen.wording else (None, None)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from duallyflat.diagrams.catalog import load_topic
+from duallyflat.diagrams.core.catalog import load_topic
 from duallyflat.figures.captions import Caption, parameters_of
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 
 
-def write(name: str, params: Mapping[str, object], paper: Paper, target: Path) -> None:
+def write(name: str, params: Mapping[str, object], paper: FigureOptions, target: Path) -> None:
     """The caption stays in our markup, so that the handout can set its mathematics."""
     topic = load_topic(name, params)
     caption = Caption(topic.caption(), parameters_of(topic), "")

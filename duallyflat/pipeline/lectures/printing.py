@@ -12,12 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from pypdf import PageObject, PdfReader, PdfWriter, Transformation
 
-from duallyflat.diagrams.markup import runs
-from duallyflat.diagrams.themes import THEMES, Role
+from duallyflat.diagrams.core.markup import runs
+from duallyflat.diagrams.core.themes import THEMES, Role
 from duallyflat.errors import BadInput
 from duallyflat.figures.saving import steady_pdf_fonts
 from duallyflat.figures.settings import required_settings
-from duallyflat.figures.venues import Paper
+from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.fonts import has_postscript_outlines
 from duallyflat.layout.typeset import MODERN, TIMES, Typeface, has_glyph, stock_settings, typeface, typeset
 from duallyflat.layout.wrapping import wrapped
@@ -103,7 +103,7 @@ def printed(rows: Sequence[Row], scratch: Path) -> PdfWriter:
     words, lines = io.BytesIO(), [line for row in rows for line in row.lines]
     text = "".join(line.text for line in lines)
     faces = {face: _embeddable(face, text, scratch) for face in {line.type.face for line in lines}}
-    with stock_settings(required_settings(Paper())), steady_pdf_fonts(), PdfPages(words) as file:
+    with stock_settings(required_settings(FigureOptions())), steady_pdf_fonts(), PdfPages(words) as file:
         for page in pages:
             file.savefig(_words_of(page, faces))
     book = PdfWriter()

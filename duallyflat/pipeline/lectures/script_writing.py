@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from duallyflat.diagrams.markup import one_line
+from duallyflat.diagrams.core.markup import one_line
+from duallyflat.pipeline.config.scripts import STAMPS, normal_words, stamp
 from duallyflat.pipeline.lectures.chapters import Chapter
-from duallyflat.pipeline.lectures.scripts import STAMPS, normal_words, stamp
-from duallyflat.pipeline.lectures.telling import CARD, Telling, Told
+from duallyflat.pipeline.spec.lecture_options import CARD, ChapterSpec, LectureSpec
 
 _PREFACE = f"""\
 # Edit or translate these words, and name this file under `script` in the manifest.
@@ -19,13 +19,13 @@ _PREFACE = f"""\
 """
 
 
-def write(telling: Telling, chapters: Sequence[Chapter], target: Path) -> None:
+def write(telling: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
     once = {told.name: (told, chapter) for told, chapter in zip(telling.chapters, chapters, strict=True)}
     tables = [table for name, pair in once.items() if name != CARD for table in _tables(*pair)]
     target.write_text("\n".join([_PREFACE, *tables]), encoding="utf-8")
 
 
-def _tables(told: Told, chapter: Chapter) -> Iterator[str]:
+def _tables(told: ChapterSpec, chapter: Chapter) -> Iterator[str]:
     name = chapter.name if re.fullmatch(r"[A-Za-z0-9_-]+", chapter.name) else _quoted(chapter.name)
     lines = {0: {"title": chapter.title, "message": chapter.message}}
     lines |= {beat.number: {"caption": beat.template, "speech": beat.speech} for beat in chapter.beats}

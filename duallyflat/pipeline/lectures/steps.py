@@ -10,13 +10,13 @@ from typing import NamedTuple
 from av.video.reformatter import Colorspace, Interpolation
 from PIL import Image
 
-from duallyflat.diagrams.themes import Look, Theme
+from duallyflat.diagrams.core.themes import Look, Theme
 from duallyflat.layout.plain import unicode
-from duallyflat.pipeline import movies, sounds
 from duallyflat.pipeline.lectures.chapters import Chapter
 from duallyflat.pipeline.lectures.cuts import cuts_of
-from duallyflat.pipeline.lectures.telling import Telling
-from duallyflat.pipeline.movies import Cut
+from duallyflat.pipeline.media import audio, mux
+from duallyflat.pipeline.media.mux import Cut
+from duallyflat.pipeline.spec.lecture_options import LectureSpec
 
 _REST = Fraction(1, 10)  # seconds of a beat's end in its clip, since a player may drop a single frame
 _UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
@@ -40,14 +40,14 @@ def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
     for chapter in chapters:
         assert chapter.clip
         fps, title = chapter.quality.fps, plain(chapter.title)
-        sound = sounds.read(chapter.clip, "stereo") if sounds.has_sound(chapter.clip) else None
+        sound = audio.read(chapter.clip, "stereo") if audio.has_sound(chapter.clip) else None
         for place, beat in enumerate(chapter.beats, 1):
             hold = 0 if beat.rest is None else math.ceil(_REST * fps)
             cuts, caption = cuts_of(chapter, beat, hold), plain(beat.caption)
             start, end = beat.frames.start / fps, beat.frames.stop / fps
             own = [sound.between(start, end)] if sound else []
             own = [each for each in own if each.samples.any()]
-            movies.join(cuts, clip, fps, own)
+            mux.join(cuts, clip, fps, own)
             speech = _UNWRITABLE.sub(" ", beat.speech)
             yield Step(
                 title,
@@ -66,13 +66,13 @@ def plain(markup: str) -> str:
     return _UNWRITABLE.sub(" ", unicode(markup))
 
 
-def palette(telling: Telling) -> Theme:
+def palette(telling: LectureSpec) -> Theme:
     return Look(telling.theme or "dark", telling.colours).palette()
 
 
 def _poster(cut: Cut, chapter: Chapter) -> Image.Image:
     exactly = Interpolation.BICUBIC | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
-    frame = movies.last_frame(cut, chapter.quality.fps)
+    frame = mux.last_frame(cut, chapter.quality.fps)
     return Image.fromarray(
         frame.to_ndarray(format="rgb24", src_colorspace=Colorspace.ITU709, interpolation=exactly)
     )

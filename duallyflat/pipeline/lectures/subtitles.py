@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from duallyflat.diagrams.markup import one_line
+from duallyflat.diagrams.core.markup import one_line
 
 LINE, LETTERS_PER_SECOND = 42, 20
 _SHORTEST_CHAPTER = 10  # seconds; with a shorter one, YouTube shows no chapters at all

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from duallyflat.pipeline.tracing import Tracer
+from duallyflat.pipeline.dependencies.tracing import Tracer
 
 
 def read(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Parts of pictures that several topics share."""

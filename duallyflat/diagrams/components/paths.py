@@ -1,0 +1,50 @@
+"""Geodesics as marks."""
+
+import numpy as np
+
+from duallyflat.diagrams.components.views import View
+from duallyflat.diagrams.core.marks import Curve, Label, Size
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.geometry import Array, Family
+
+_FAR_ODDS = np.array([4, 5.5, 7.5, 10, 14, 19, 26, 36, 50, 70, 100, 150, 250, 700])
+ODDS = np.concatenate([-_FAR_ODDS[::-1], np.linspace(-3, 3, 19), _FAR_ODDS])
+_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])
+
+
+class Route:
+    """A geodesic, traced by the log-odds of its time.
+
+    Between very unequal points, an e- or m-geodesic does all its moving within 1e-16 of one end.
+    Log-odds, counted from the nearer end, resolve that where the time itself cannot.
+    """
+
+    def __init__(self, family: Family, p: Array, q: Array, kind: str) -> None:
+        self._size = len(p)
+        self.path = family.path(p, q, kind)
+        self._back = None if kind == "fisher-rao" else family.path(q, p, kind)
+        self.points = self.at_odds(ODDS)
+
+    def curve(self, view: View, role: Role, until: float = 1) -> Curve:
+        knots = ODDS
+        if until < 1:
+            last = np.log(until / (1 - until)) if until > 0 else ODDS[0]
+            knots = np.append(ODDS[last > ODDS], [last, last])
+        return Curve(lambda odds: view.at(self.at_odds(odds)), knots, role=role)
+
+    def at_odds(self, odds: Array) -> Array:
+        from_nearer_end = 1 / (1 + np.exp(np.abs(odds)))
+        late = odds > 0
+        if self._back is None:
+            return self.path(np.where(late, 1 - from_nearer_end, from_nearer_end))
+        points = np.empty((len(odds), self._size))
+        points[~late], points[late] = self.path(from_nearer_end[~late]), self._back(from_nearer_end[late])
+        return points
+
+
+def label_along(curve: Curve, view: View, text: str, size: Size = "label") -> Label:
+    """A label with anchors spread over the middle of a curve as it looks in the view."""
+    steps = np.diff(curve.trace(curve.knots), axis=0) / view.size
+    lengths = np.concatenate([[0], np.cumsum(np.hypot(*steps.T))])
+    anchors = curve.trace(np.interp(_SHARES * lengths[-1], lengths, curve.knots))
+    return Label(text, anchors, curve.role, size=size, pointed=bool(lengths[-1] < 0.12))

@@ -1,0 +1,132 @@
+"""Ways to show which distribution a point is: density curves, or bars of probability."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.core.diagram import Axis, Panel, framing
+from duallyflat.diagrams.core.formatting import brief, readout
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Polyline, Region, even_knots, xy
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.geometry import Array
+
+
+class Member(NamedTuple):
+    """A distribution to show. Muted ones are context. Bar charts stand in order of `place`.
+
+    Densities carry their label if they are muted or `named`.
+    """
+
+    point: Array
+    role: Role
+    label: str
+    place: int = 0
+    named: bool = False
+
+
+class Portrait(Protocol):
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel: ...
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        """The mixture (1 - t) p + t q, if it is not itself in the family."""
+
+
+_LEVELS = np.array([1e-5, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999, 1 - 1e-5])
+
+
+class OnTheLine(Protocol):
+    def density(self, p: ArrayLike, x: ArrayLike) -> Array: ...
+
+    def quantile(self, p: ArrayLike, u: ArrayLike) -> Array: ...
+
+
+class Densities:
+    def __init__(self, family: OnTheLine, points: Array) -> None:
+        """Framed to hold the density of any of the `points`, of shape (n, dim)."""
+        self._family = family
+        quantiles = family.quantile(points[:, None], _LEVELS)
+        bulk, support = (
+            framing(quantiles[:, [1, -2]], margin=0),
+            family.quantile(points[0], np.array([0.0, 1.0])),
+        )
+        # An end of the support that is nearly in view comes into it.
+        low, high = np.where(np.abs(support - bulk) < 0.25 * np.ptp(bulk), support, bulk)
+        self._x = (float(low), float(high))
+        self._y = (0.0, 1.25 * float(self._density(points, quantiles[:, 4:-4]).max()))
+
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
+        marks: Marks = {}
+        for name, (point, role, label, _, named) in members.items():
+            curve = self._curve(point[None], np.ones(1), role)
+            marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
+            # Travelling curves cross each other, and their colour and pattern already name them.
+            if named or role == "muted":
+                spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
+                marks[f"{name}.label"] = Label(label, curve.trace(spots), role if named else "ink", ABOVE)
+        return Panel(title, Axis(self._x, "x"), Axis(self._y, shown=False), marks)
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        curve = self._curve(np.array([p, q]), np.array([1 - t, t]), "m")
+        spots = self._family.quantile(q, np.array([0.9, 0.95, 0.8]))
+        return {
+            "mixture": Region(curve, edged=False, floor=0),
+            "mixture.label": Label("mixture\n(shaded)", curve.trace(spots), "m", 45, "tick", pointed=True),
+        }
+
+    def _density(self, points: Array, x: Array) -> Array:
+        """Capped, since it can be infinite at an end of the support."""
+        return np.minimum(self._family.density(points[:, None], x), 1e200)
+
+    def _curve(self, points: Array, weights: Array, role: Role) -> Curve:
+        # Knots at its own quantiles, so that a narrow peak cannot slip between two samples.
+        knots = np.union1d(
+            even_knots(*self._x), np.clip(self._family.quantile(points[:, None], _LEVELS), *self._x)
+        )
+        return Curve(
+            lambda x: xy(x, weights @ self._density(points, x)),
+            knots,
+            role=role,
+            weight="thin" if role == "muted" else "main",
+        )
+
+
+class Bars:
+    def __init__(self, names: Sequence[str], tallest: float) -> None:
+        self._names, self._tallest = names, tallest
+
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
+        """One small bar chart for each member, side by side."""
+        marks: Marks = {}
+        alone, places = len(members) == 1, 1 + max(member.place for member in members.values())
+        for name, (point, role, label, place, _) in members.items():
+            pitch = (1 if alone else 0.8) / len(point)
+            centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * pitch
+            sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.4 * pitch
+            outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")
+            marks[name] = Region(outline, "tint" if alone or role == "muted" else "solid")
+            if alone:
+                for outcome, (centre, share) in enumerate(zip(centres, point, strict=True)):
+                    marks[f"{name}.outcome{outcome}"] = Label(
+                        f"${self._names[outcome]}$", (centre, 0), side=BELOW
+                    )
+                    amount = (
+                        readout(share, self._tallest) if share > 5e-4 * self._tallest else brief(share, 2)
+                    )
+                    marks[f"{name}.share{outcome}"] = Label(
+                        f"${amount}$",
+                        (centre, share),
+                        side=ABOVE,
+                        size="tick",
+                    )
+            elif label:
+                marks[f"{name}.label"] = Label(
+                    label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
+                )
+        y = Axis((-0.2 * self._tallest, 1.15 * self._tallest), shown=False)
+        marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin", backdrop=True)
+        return Panel(title, Axis((0, places), shown=False), y, marks)
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        return {}

@@ -1,0 +1,196 @@
+"""A family's charts as panels, and the bending of one into another."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, at_aspect, framing
+from duallyflat.diagrams.core.marks import Label, Marks
+from duallyflat.geometry import Array, Chart
+from duallyflat.geometry.numerics.arrays import Mask
+
+WHOLE_ASPECT = 1.14
+
+
+@dataclass(frozen=True, eq=False)
+class ChartDisplay:
+    """How one chart is shown: its words, its edge, and the part of it that must stay in view."""
+
+    key: str
+    chart: Chart
+    title: str
+    axes: tuple[str, str] | None
+    formula: str
+    caption: str  # for the moment when a scene arrives in this chart
+    backdrop: Callable[[Interval, Interval], Marks] = lambda x, y: {}
+    edge_near: Callable[[Array], Array] | None = None  # given points, coordinates on the edge beside them
+    whole: tuple[Interval, Interval] | None = None  # the limits of a bounded chart, at WHOLE_ASPECT
+    base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
+    isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
+    columns: list[int] = field(default_factory=lambda: [0, 1])
+    speech: str = ""  # what a narrator says over the caption
+
+    @property
+    def definition(self) -> str:
+        """The formula without the coordinates of a point."""
+        return re.sub(r" = \\val\{\w+\}", "", self.formula)
+
+    def at(self, points: Array) -> Array:
+        return self.chart(points)[..., self.columns]
+
+    def push(self, point: Array, vectors: Array) -> Array:
+        """Tangent vectors at a point, in this chart's components."""
+        return vectors @ self.chart.jacobian(point)[self.columns].T
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A display with limits."""
+
+    display: ChartDisplay
+    x: Interval
+    y: Interval
+    aspect: float | None = None
+
+    def at(self, points: Array) -> Array:
+        return self.display.at(points)
+
+    def push(self, point: Array, vectors: Array) -> Array:
+        return self.display.push(point, vectors)
+
+    def panel(self, marks: Marks) -> Panel:
+        names, shown = self.display.axes or ("", ""), self.display.axes is not None
+        x = Axis(self.x, names[0], self.display.base_ticks, shown or bool(self.display.base_ticks))
+        y = Axis(self.y, names[1], shown=shown)
+        return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect)
+
+    def shows(self, coordinates: Array) -> Mask:
+        """Whether each pair is within the limits, as far as the eye can tell."""
+        return np.abs((coordinates - self.origin) / self.size - 0.5).max(axis=-1) < 0.501
+
+    def bearing(self, start: Array, end: Array) -> float:
+        """The direction from one pair of coordinates to another on the page, in degrees."""
+        across, up = (end - start) / self.size
+        return float(np.degrees(np.arctan2(up, across)))
+
+    @property
+    def origin(self) -> Array:
+        return np.array([self.x[0], self.y[0]])
+
+    @property
+    def size(self) -> Array:
+        return np.array([self.x[1], self.y[1]]) - self.origin
+
+    @cached_property
+    def _backdrop(self) -> Marks:
+        return {
+            f"backdrop.{self.display.key}.{name}": replace(
+                mark, backdrop=True, cropped=not isinstance(mark, Label)
+            )
+            for name, mark in self.display.backdrop(self.x, self.y).items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class BendingView(View):
+    """A view on its way to another: each point moves straight across the page to its place there."""
+
+    other: View | None = None
+    fraction: float = 0.0
+
+    def at(self, points: Array) -> Array:
+        here = self.display.at(points)
+        if self.other is None:
+            return here
+        there = self.origin + (self.other.at(points) - self.other.origin) / self.other.size * self.size
+        return here + self.fraction * (there - here)
+
+    def push(self, point: Array, vectors: Array) -> Array:
+        here = self.display.push(point, vectors)
+        if self.other is None:
+            return here
+        return here + self.fraction * (self.other.push(point, vectors) / self.other.size * self.size - here)
+
+    def panel(self, marks: Marks) -> Panel:
+        # Axes would lie about a blend of two charts, so they are gone soon after it starts.
+        return replace(super().panel(marks), shifts=True, presence=max(0.0, 1 - 12 * self.fraction))
+
+
+@lru_cache(maxsize=4)
+def bend(route: tuple[View, ...], position: float) -> BendingView:
+    """The view at a fractional position along a route of views, which share one aspect."""
+    nearest = round(position)
+    view, fraction = route[nearest], position - nearest
+    other = route[nearest + (1 if fraction > 0 else -1)] if fraction else view
+    if other is view:
+        return BendingView(view.display, view.x, view.y, view.aspect)
+    return BendingView(view.display, view.x, view.y, view.aspect, other, abs(fraction))
+
+
+@dataclass(frozen=True, eq=False)
+class Zoom(View):
+    """A view that is `magnified` so many times from the usual one."""
+
+    magnified: float = 1.0
+
+    def panel(self, marks: Marks) -> Panel:
+        # A bounded chart's only axis is its own edge, which a close-up leaves behind.
+        presence = 1.0 if self.display.whole is None else float(np.clip(1 - 12 * (self.magnified - 1), 0, 1))
+        return replace(super().panel(marks), shifts=True, presence=presence)
+
+
+@lru_cache(maxsize=4)
+def zoom(route: tuple[View, ...], position: float) -> Zoom:
+    """The view at a fractional position along a route of ever closer views of one display."""
+    index = min(int(position), len(route) - 2)
+    wide, close, fraction = route[index], route[index + 1], position - index
+    # The size changes by equal factors, about a point that stays where it is on the page.
+    ratio = float(close.size[0] / wide.size[0])
+    share = fraction if abs(ratio - 1) < 1e-6 else (ratio**fraction - 1) / (ratio - 1)
+    x, y = (1 - share) * np.array([wide.x, wide.y]) + share * np.array([close.x, close.y])
+    return Zoom(wide.display, tuple(x), tuple(y), wide.aspect, float(route[0].size[0] / (x[1] - x[0])))
+
+
+def close_up(view: View, held: Array, margin: float = 0.14) -> View:
+    """A window of the view's own shape about some coordinates."""
+    held = held.reshape(-1, 2)
+    size = view.size * (np.ptp(held, axis=0) / view.size).max()
+    x, y = (framing(held[:, axis], margin=margin, least=size[axis]) for axis in (0, 1))
+    return View(view.display, x, y, view.aspect)
+
+
+def frame(
+    display: ChartDisplay,
+    points: Array,
+    *,
+    aspect: float | None = None,
+    margin: float = 0.14,
+    edge: bool = False,
+) -> View:
+    """A view that holds the points, and the nearby `edge` of the chart if asked."""
+    held = display.at(points).reshape(-1, 2)
+    if edge and display.edge_near:
+        held = np.vstack([held, display.edge_near(points).reshape(-1, 2)])
+    return holding(display, held, aspect=aspect, margin=margin)
+
+
+def holding(display: ChartDisplay, held: Array, *, aspect: float | None = None, margin: float = 0.14) -> View:
+    """A view that holds some coordinates, of shape (n, 2), which need not be those of points."""
+    if display.whole is not None:
+        return View(display, *display.whole, WHOLE_ASPECT)
+    x, y = framing(held[:, 0], margin=margin), framing(held[:, 1], margin=margin)
+    if aspect and display.isotropy:
+        x, y = at_aspect(x, y, aspect * display.isotropy)
+    return View(display, x, y, aspect)
+
+
+def shared_aspect(displays: Sequence[ChartDisplay]) -> float | None:
+    """For views that bend into each other: if shape matters in one of them, all take a fixed aspect."""
+    return WHOLE_ASPECT if any(display.whole is not None for display in displays) else None
+
+
+def frame_all(displays: Sequence[ChartDisplay], points: Array, *, margin: float = 0.14) -> list[View]:
+    return [frame(display, points, aspect=shared_aspect(displays), margin=margin) for display in displays]

@@ -1,0 +1,1 @@
+"""What every diagram is made of: marks, panels, markup, themes and parameters."""

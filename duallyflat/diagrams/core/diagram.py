@@ -1,0 +1,101 @@
+"""A diagram: panels of named marks, and the numbers that they show."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.core.marks import Marks
+from duallyflat.errors import unknown
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`name` is mathematics without dollars. `ticks` are (position, text); None picks round numbers."""
+
+    limits: Interval
+    name: str = ""
+    ticks: tuple[tuple[float, str], ...] | None = None
+    shown: bool = True
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`aspect` fixes width over height where shape matters.
+
+    A panel that `shifts`, by zooming or bending, keeps room for any axes that it may come to have.
+    Its `presence` fades the title, the axes and the backdrop.
+    A `connector` is a panel of that many ems that only joins its neighbours, as arrows between two charts do.
+    In print it has no number or letter, and is left out unless its neighbours share a row.
+    """
+
+    title: str
+    x: Axis
+    y: Axis
+    marks: Marks
+    aspect: float | None = None
+    shifts: bool = False
+    presence: float = 1.0
+    connector: float = 0.0
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """`readouts` are typeset numbers, which any text can quote as `\\val{name}`."""
+
+    panels: dict[str, Panel]
+    readouts: Mapping[str, str] = field(default_factory=dict)
+    footer: tuple[str, ...] = ()
+
+    @property
+    def numbered(self) -> list[str]:
+        """The panels that a reader counts."""
+        return [key for key, panel in self.panels.items() if not panel.connector]
+
+    def quote(self, text: str) -> str:
+        def value(match: re.Match[str]) -> str:
+            if match[1] not in self.readouts:
+                raise unknown("readout", match[1], self.readouts)
+            return self.readouts[match[1]]
+
+        return re.sub(r"\\val\{(\w+)\}", value, text)
+
+    def for_print(
+        self, *panels: str, without: Collection[str] = (), footer: Collection[str] = ()
+    ) -> "Diagram":
+        """The named panels less some marks, above a footer of short statements."""
+
+        def trimmed(panel: Panel) -> Panel:
+            marks = {n: m for n, m in panel.marks.items() if not any(g in without for g in groups(n))}
+            return replace(panel, marks=marks, shifts=False)
+
+        kept = {name: trimmed(self.panels[name]) for name in panels}
+        return Diagram(kept, self.readouts, tuple(self.quote(text) for text in footer))
+
+
+@lru_cache(maxsize=1024)
+def groups(name: str) -> list[str]:
+    """The names that address a mark, narrowest first: "e.label" is also part of "e"."""
+    parts = name.split(".")
+    return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
+def framing(*values: ArrayLike, margin: float = 0.12, least: float = 0.0) -> Interval:
+    """Limits that hold all the values with a margin, at least `least` apart."""
+    flat = np.concatenate([np.ravel(value) for value in values])
+    low, high = float(flat.min()), float(flat.max())
+    # Any narrower, and rounding errors would be drawn as if they were geometry.
+    width = max(high - low, least, 1e-11 * max(abs(low), abs(high)), 1e-300)
+    middle, half = low + (high - low) / 2, width * (0.5 + margin)
+    return middle - half, middle + half
+
+
+def at_aspect(x: Interval, y: Interval, aspect: float) -> tuple[Interval, Interval]:
+    """Widen one of the two intervals until their lengths have the ratio `aspect`."""
+    width = max(x[1] - x[0], (y[1] - y[0]) * aspect)
+    return framing(x, margin=0, least=width), framing(y, margin=0, least=width / aspect)

@@ -1,0 +1,151 @@
+"""The few kinds of mark that every picture is made of.
+
+A mark has a role, never a colour. Marks compare by identity, so one that a topic reuses from
+frame to frame is sampled and clipped only once.
+"""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.geometry.numerics.arrays import Array, vector
+
+Weight = Literal["bold", "main", "thin", "hair"]
+Dash = Literal["solid", "dashed", "dotted"]
+Shape = Literal["circle", "square", "triangle", "ring"]
+Size = Literal["name", "label", "tick"]
+
+# Directions in which a label would rather sit, in degrees.
+RIGHT, ABOVE, LEFT, BELOW = 0.0, 90.0, 180.0, 270.0
+
+
+def xy(x: ArrayLike, y: ArrayLike) -> Array:
+    """Pair up two broadcastable coordinates as points of shape (..., 2)."""
+    return vector(x, y)
+
+
+def even_knots(start: float, stop: float) -> Array:
+    """Evenly spaced knots for a curve whose parameter runs from `start` to `stop`."""
+    return np.linspace(start, stop, 25)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    backdrop: bool = False  # it is part of the panel, and comes and goes with the axes
+    cropped: bool = False  # it was made to fill the panel's limits, and is true only within them
+
+
+@dataclass(frozen=True, eq=False)
+class Pen(Mark):
+    """How a line is stroked. With no `dash`, main lines take the pattern of their role."""
+
+    _: KW_ONLY
+    role: Role = "ink"
+    weight: Weight = "main"
+    dash: Dash | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Pen):
+    """The exact curve `trace(t)`, refined between its `knots` until it is true to the page."""
+
+    trace: Callable[[Array], Array]
+    knots: Array = field(default_factory=lambda: even_knots(0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(Pen):
+    """The curves `trace(t, level)`, one for each level, refined together."""
+
+    trace: Callable[[Array, Array], Array]
+    knots: Array
+    levels: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Polyline(Pen):
+    """Straight segments through `points`: shape (n, 2), or (k, n, 2) for k separate lines."""
+
+    points: ArrayLike
+    ends: Literal["plain", "ticks", "arrow"] = "plain"
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectedLines(Pen):
+    """Lines in space as a camera sees them: the parts in plain view, and faintly those that are `hidden`.
+
+    A straight arrow has a `head`: its two ends, the tip last.
+    """
+
+    seen: list[Array]
+    hidden: list[Array] = field(default_factory=list)
+    head: Array | None = None
+    head_hidden: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shade(Mark):
+    """Faint layers of closed polygons, each painted over the last. The first is `base` strong."""
+
+    layers: list[list[Array]]
+    role: Role = "muted"
+    base: float = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Region(Mark):
+    """The inside of a closed outline, which is stroked too unless `edged` is false.
+
+    With a `floor`, it is the area between the outline and that height.
+    """
+
+    outline: Curve | Polyline
+    fill: Literal["tint", "solid", "hatched"] = "tint"
+    edged: bool = True
+    floor: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Forbidden(Mark):
+    """The shaded part of a chart outside the `allowed` outline; `text` goes in it if there is room."""
+
+    allowed: Curve | Polyline
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Point(Mark):
+    """One marker, or several alike if `at` has shape (k, 2). One behind a surface is `hollow`."""
+
+    at: ArrayLike
+    shape: Shape = "circle"
+    role: Role = "ink"
+    small: bool = False
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Corner(Mark):
+    """A right-angle sign at `at`, with its arms along two tangent vectors, however skewed they look."""
+
+    at: Array
+    arms: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Label(Mark):
+    """Text beside one of its `anchors`: (2,) or (k, 2), best first. The layout finds a clear spot."""
+
+    text: str
+    anchors: ArrayLike
+    role: Role = "ink"
+    side: float | None = None
+    size: Size = "label"
+    pointed: bool = False  # always with a leader line, for a curve that runs between others
+
+
+Marks = dict[str, Mark]

@@ -1,0 +1,1 @@
+"""Three-dimensional pictures: cameras, surfaces, and what they hide."""

@@ -1,0 +1,239 @@
+"""The slopes of one convex surface make a second chart, and the divergence takes a point from each."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.components.graphs import stretch_where
+from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.views import View, frame
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect
+from duallyflat.diagrams.core.formatting import readout, written_point
+from duallyflat.diagrams.core.marks import (
+    ABOVE,
+    BELOW,
+    LEFT,
+    RIGHT,
+    Curve,
+    Label,
+    Marks,
+    Point,
+    Polyline,
+    even_knots,
+)
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.space.cameras import Window
+from duallyflat.diagrams.topics.dual_charts.dual_grids import DualGrids
+from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
+from duallyflat.geometry.numerics.arrays import Array, Mask
+
+ORDER = 35
+
+Kind = Literal["e", "m"]
+SUM = r"${} = \e{\val{potential}} \m{\val{dual}} \val{pairing} = \gap{\val{divergence}}$"
+_ARROWS: Marks = {
+    "forth": Polyline([(-0.85, 0.4), (0.85, 0.4)], "arrow", role="e", dash="solid"),
+    "forth.label": Label(r"$\nabla\psi$", (0, 0.4), "e", ABOVE),
+    "back": Polyline([(0.85, -0.4), (-0.85, -0.4)], "arrow", role="m", dash="solid"),
+    "back.label": Label(r"$\nabla\psi^*$", (0, -0.4), "m", BELOW),
+}
+# The arrows keep to the left, away from the name of the next panel's axis.
+_LINK = Panel(
+    "", Axis((-0.88, 1.16), shown=False), Axis((-2.5, 2.5), shown=False), _ARROWS, 0.4, connector=2.8
+)
+_TAKEN: tuple[tuple[str, str, Kind], ...] = (("Q", r"\theta", "e"), ("P", r"\eta", "m"))  # from each chart
+
+
+def _named(view: View, points: dict[str, Array], taken: str, symbol: str, role: Kind) -> Marks:
+    """The points. The group "taken" rings one of them, and names each by its coordinates."""
+    marks = named_points(view, **points)
+    for name in points:
+        if isinstance(label := marks.get(f"{name}.label"), Label):
+            text = re.sub("[PQ]", lambda letter: f"{symbol}_{letter[0]}", label.text)
+            marks[f"taken.{name}"] = replace(label, text=text, role=role if taken in text else "muted")
+    if taken in points:
+        marks["taken"] = Point(view.at(points[taken]), "ring", role)
+    return marks
+
+
+def _added(term: float, scale: float) -> str:
+    return f"{{}} {'-' if term < 0 else '+'} {{}}{readout(abs(term), scale)}"
+
+
+class DualCharts(Topic):
+    parameters = {
+        **FAMILY_PARAMETERS,
+        "p": Parameter(numbers, "where the plane touches ψ; the divergence takes its η"),
+        "q": Parameter(numbers, "where the height above the plane is measured; the divergence takes its θ"),
+    }
+
+    def __init__(
+        self,
+        family: str = "gaussian",
+        p: Sequence[float] | None = None,
+        q: Sequence[float] | None = None,
+        domain: str | None = None,
+    ) -> None:
+        self.atlas = atlas = atlas_of(family, domain)
+        self.p, self.q = atlas.point("p", p), atlas.point("q", q)
+        self.apart = not np.array_equal(self.p, self.q)
+        self._family = atlas.family
+        self.params = {"family": atlas.family.name, "domain": domain, "p": self.p, "q": self.q}
+        terms, together = self._terms(self.p, self.q), self._terms(self.p, self.p)
+        self.values = dict(terms)
+        self._scales = {
+            name: max(abs(terms[name]), abs(together[name]), terms["divergence"]) for name in terms
+        }
+        self.normalises = atlas.subject == "distribution" and atlas.portrait(self.p[None]) is not None
+        self._divergence = atlas.divergence("P", "Q")
+        self.statement = (
+            rf"$\gap{{{self._divergence}}} = \e{{\psi(\theta_Q)}} + \m{{\psi^*(\eta_P)}}"
+            r" - \e{\theta_Q} \cdot \m{\eta_P}$"
+        )
+
+        self._landscape = Landscape(atlas, self.p, self.q)
+        rings = [
+            self._family.follow(end, atlas.directions(end), atlas.clearance(end, 0.22, tolerance=0.5), "e")
+            for end in (self.p, self.q)
+        ]
+        self._around = np.vstack([self.p, self.q, *rings])
+        self._views = {
+            display.key: frame(atlas.closer(display, self._around), self._around, margin=0.11, edge=True)
+            for display in (atlas.natural, atlas.expectation)
+        }
+
+    def _terms(self, p: Array, q: Array) -> dict[str, float]:
+        family = self._family
+        return {
+            "divergence": float(family.kl(p, q)),
+            "potential": float(family.potential(q)),
+            "dual_potential": float(family.dual_potential(p)),
+            "pairing": float(family.natural(q) @ family.expectation(p)),
+        }
+
+    def diagram(
+        self, turn: float = 0, e: float = 0, m: float = 0, apart: float = 1, bar: float = 1
+    ) -> Diagram:
+        """P walks from -1 to 1 along a line of the θ grid with `e`, or of the η grid with `m`. Q is `apart`
+        of the way from P's home to its own. The camera has made a `turn`. The surface has either room for
+        the name of the `bar`, or a floor."""
+        p = self._walked("m", m) if m else self._walked("e", e) if e else self.p
+        q = self.q if apart == 1 else self._family.geodesic(self.p, self.q, apart, "e") if apart else self.p
+        name = rf"${self._divergence} = \val{{divergence}}$"
+        surface = self._surface(turn, p, q, name, *((0.72, 1.8) if bar else (0, 1.2)))
+        return self._beside(surface, self._still, {"P": p, "Q": q} if apart else {"P": p})
+
+    def _beside(self, surface: Panel, under: Callable[[View], Marks], points: dict[str, Array]) -> Diagram:
+        natural, expectation = (
+            view.panel(under(view) | _named(view, points, *taken))
+            for view, taken in zip(self._views.values(), _TAKEN, strict=True)
+        )
+        panels = {"surface": surface, "natural": natural, "link": _LINK, "expectation": expectation}
+
+        p, q = points["P"], points.get("Q", self.p)
+        terms, scales = self._terms(p, q), self._scales
+        readouts = {name: readout(terms[name], scales[name]) for name in ("divergence", "potential")}
+        readouts["dual"] = _added(terms["dual_potential"], scales["dual_potential"])
+        readouts["pairing"] = _added(-terms["pairing"], scales["pairing"])
+        for name, flat in (("theta", self._family.natural), ("eta", self._family.expectation)):
+            sizes = np.abs(flat(self._around)).max(axis=0)
+            readouts[name] = "(" + r",\ ".join(map(readout, flat(p), sizes)) + ")"
+        return Diagram(panels, readouts)
+
+    @memoize
+    def _still(self, view: View) -> Marks:
+        def walk(kind: Kind) -> Curve:
+            return Curve(lambda share: view.at(self._walked(kind, share)), even_knots(-1, 1), role=kind)
+
+        return self._grids.marks(view) | {"walk.e": walk("e"), "walk.m": walk("m")}
+
+    @cached_property
+    def _grids(self) -> DualGrids:
+        return DualGrids(self._family, self._views["natural"], self._around)
+
+    def _surface(self, turn: float, p: Array, q: Array, name: str, room: float, aspect: float) -> Panel:
+        """The bar's `name` stands clear of the surface, in `room` of so many times its height."""
+        land, space = self._landscape, self._landscape.space(turn)
+        touch, top, foot = land.above(p), land.above(q), land.below(q, p)
+        marks: Marks = {"P": space.point(touch), "Q": space.point(top, "square")}
+        marks["P.label"] = space.label("$P$", touch, side=ABOVE, size="name")
+        marks["Q.label"] = space.label("$Q$", top, side=ABOVE, size="name")
+        gap = space.camera([foot, top])
+        marks["gap"] = Polyline(gap, "ticks", role="gap", weight="bold")
+        marks |= land.body(space) | land.plane(space, p)
+        (left, right), y = view = land.window(turn, floor=not room)
+        if not room:
+            return Window(*at_aspect(*view, aspect)).panel(land.title, marks | land.floor(space))
+        middle, width = gap.mean(axis=0), room * (y[1] - y[0])
+        end = (right if self._rightward else left, middle[1])
+        marks["gap.leader"] = Polyline([middle, end], role="gap", weight="hair")
+        marks["gap.label"] = Label(name, end, "gap", RIGHT if self._rightward else LEFT)
+        x = (left, right + width) if self._rightward else (left - width, right)
+        return Window(*at_aspect(x, y, aspect)).panel(land.title, marks)
+
+    @cached_property
+    def _rightward(self) -> bool:
+        """Whether the bar is nearer to the right of the picture."""
+        return bool(self._landscape.space(0).camera(self._landscape.above(self.q))[0] > -0.2)
+
+    @cached_property
+    def roll(self) -> Interval:
+        """How far P can walk along the θ grid before it leaves the surface, or its plane leaves the view."""
+        return stretch_where(
+            lambda e: self._landscape.holds(self._landscape.window(0, True), self._walked("e", e)), (-1, 1), 0
+        )
+
+    def _walked(self, kind: Kind, share: Array | float) -> Array:
+        """Along the line through P on which only the first coordinate of θ ("e") or of η ("m") changes."""
+        velocity, back, forth = self._walk(kind)
+        return self._family.follow(self.p, velocity, share * np.where(np.less(share, 0), -back, forth), kind)
+
+    @memoize
+    def _walk(self, kind: Kind) -> tuple[Array, float, float]:
+        """A velocity at P, and the times before and after between which it stays in view."""
+        family, p = self._family, self.p
+        own = self._views["natural" if kind == "e" else "expectation"]
+        second = family.flat_chart(kind).jacobian(p)[
+            1
+        ]  # how a step changes the coordinate that must not change
+        velocity = second[::-1] * (1, -1)
+        velocity /= np.abs(own.push(p, velocity) / own.size).max() or np.inf
+        back, forth = (min(1, 0.8 * family.reach(p, way * velocity, kind)) for way in (-1, 1))
+
+        def in_view(t: Array) -> Mask:
+            points = family.follow(p, velocity, t, kind)
+            cropped = [view for view in self._views.values() if view.display.whole is None]
+            offsets = [(view.at(points) - view.origin) / view.size - 0.5 for view in cropped]
+            return np.abs(offsets).max(axis=(0, 2)) < 0.45
+
+        return velocity, *stretch_where(in_view, (-back, forth), 0)
+
+    def figure(self) -> Diagram:
+        surface = self._surface(0, self.p, self.q, f"${self._divergence.partition('[')[0]}$", 0.2, 1.08)
+        diagram = self._beside(surface, self._grids.marks, {"P": self.p, "Q": self.q})
+        footer = [
+            *self.atlas.footnotes,
+            rf"$P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
+            self.statement + r"${} = \gap{\val{divergence}}$",
+        ]
+        return diagram.for_print(*diagram.panels, without=["slopes", "taken"], footer=footer)
+
+    def caption(self) -> str:
+        height = (
+            "The thick bar, the height of $Q$ above that plane, is the divergence."
+            if self.apart
+            else "The divergence is the height of $Q$ above that plane, which is zero since $Q$ is $P$."
+        )
+        return (
+            r"The first panel shows the potential $\psi$ over $\theta$, and its tangent plane at $P$, whose "
+            rf"slopes are $\eta_P$. {height} "
+            r"A grid of $\theta$ (solid) and one of $\eta$ (dashed) are then drawn in both charts; "
+            "each is straight in its own. Any shaded margin lies outside the family."
+            + (" The surface is sheared to make the plane level." if self._landscape.levelled else "")
+        )

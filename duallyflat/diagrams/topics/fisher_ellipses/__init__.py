@@ -1,0 +1,254 @@
+"""The Fisher metric is an ellipse of equally costly small steps at each point."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.components.graphs import along
+from duallyflat.diagrams.components.plots import named_graph
+from duallyflat.diagrams.components.portraits import Member, Portrait
+from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
+from duallyflat.diagrams.components.views import View, close_up, frame, zoom
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, remark, written_point
+from duallyflat.diagrams.core.marks import Curve, Label, Marks, Point, Polyline, Region, xy
+from duallyflat.diagrams.core.parameters import Parameter, numbers
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.topics.fisher_ellipses.packing import Packing
+from duallyflat.errors import BadInput, blame
+from duallyflat.geometry import Array
+
+ORDER = 14
+
+QUADRATIC = r"\frac{1}{2}\,ds^2"
+
+_SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
+_STROLL = 0.16  # how far P would rather go on its tour, as a share of the view
+_SHARES = np.linspace(0, 1, 33)
+
+
+class Tour(NamedTuple):
+    """What only a scene needs: a step as long as the ellipses' radius, and where it is cheap and dear."""
+
+    step: Array
+    ends: Array
+    views: tuple[View, ...]  # of the field, of the tour, and of P's ellipse
+
+
+class FisherEllipses(Topic):
+    parameters = {
+        **FAMILY_PARAMETERS,
+        "point": Parameter(numbers, "P, where the step starts"),
+        "step": Parameter(numbers, "what is added to P to give Q; changes of probability must sum to 0"),
+    }
+
+    def __init__(
+        self,
+        family: str = "gaussian",
+        point: Sequence[float] | None = None,
+        step: Sequence[float] | None = None,
+        domain: str | None = None,
+    ) -> None:
+        self.atlas = atlas = atlas_of(family, domain)
+        self.point = atlas.point("point", point)
+        self._packing = Packing(atlas, self.point)
+        room = self._packing.room
+        with blame("step"):
+            self.step = self._usual_step(room) if step is None else self._checked(np.array(step))
+        self.length = self._length(self.point, self.step)
+        self.radius = self.length if 0.6 * room <= self.length <= room else first_digit(room)
+        self._rims = self._packing.rims(self.radius)
+        held = np.vstack([*self._rims, self.point + self.step])
+        self._view = frame(self._packing.display, held, aspect=1.34, margin=0.04, edge=True)
+        # The powers of ten by which a scene shrinks the step: a long one needs more.
+        self.decades = max(0.5, 1.7 + float(np.log10(self.length / self.radius)))
+
+        self.params = {"family": atlas.family.name, "domain": domain, "point": self.point, "step": self.step}
+        self.values = {
+            "kl": atlas.family.kl(self.point, self.point + self.step),
+            "quadratic": self.length**2 / 2,
+            "length": self.length,
+            "radius": self.radius,
+        }
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether the divergence is half the squared length all along the step."""
+        shares = _SHARES[8::8]
+        costs = self.atlas.family.kl(self.point, self.point + shares[:, None] * self.step)
+        return agree([costs, (shares * self.length) ** 2 / 2])
+
+    def _length(self, point: Array, step: Array) -> float:
+        return float(self.atlas.family.norm(point, self.atlas.tangent(point, step)))
+
+    def _usual_step(self, room: float) -> Array:
+        """A step of round numbers, up and to the right, that is nearly as long as there is room for."""
+        family, point = self.atlas.family, self.point
+        steps = self.atlas.directions(point, np.linspace(0, 2 * np.pi, 72, endpoint=False))
+        seen = self._packing.display.push(point, steps)
+        best = (seen / np.abs(seen).max(axis=0) @ (0.7, 0.7)).argmax()
+        exact = 0.92 * room * self.atlas.change(point, steps[best])
+        for digits in range(1, 17):
+            step = np.array([float(f"{each:.{digits}g}") for each in exact])
+            if family.size > family.dim:
+                step[point.argmax()] = float(f"{step[point.argmax()] - step.sum():.15g}")
+            if 0.85 * room < self._length(point, step) <= room:
+                break
+        return step
+
+    def _checked(self, step: Array) -> Array:
+        family, point = self.atlas.family, self.point
+        if step.shape != point.shape:
+            raise BadInput(f"it has {len(step)} numbers; give {len(point)}, one for each of the point's")
+        if family.size > family.dim and abs(step.sum()) > 1e-9 * np.abs(step).max():
+            raise BadInput(f"its changes sum to {step.sum():g}; make them sum to 0, as in -0.1,0.05,0.05")
+        way = point + _SHARES[:, None] * step
+        if not family.contains(way).all():
+            raise BadInput(f"it leaves the {family.name} family; shorten it or turn it round")
+        family.require_convex(way)
+        self.atlas.checked(way[-1])
+        length, rounding = self._length(point, step), np.diag(np.spacing(point) * (step != 0))
+        least = max(_SHORTEST, *(1e5 * self._length(point, each) for each in rounding))
+        if length < least:
+            raise BadInput(
+                f"its Fisher length {length:g} is too short to draw; the limit here is {least:.0e}"
+            )
+        if length > _LONGEST or family.kl(point, way[-1]) > _LONGEST**2:
+            raise BadInput(f"it is too long to draw, at a Fisher length of {length:g}; shorten it")
+        return step
+
+    @cached_property
+    def _tour(self) -> Tour:
+        family, point, view = self.atlas.family, self.point, self._view
+        step, moves = self.step * self.radius / self.length, self._packing.sites - point
+        moves = np.vstack([moves, moves / 2, -moves, -moves / 2, 0 * point])
+        moves = moves[view.shows(view.at(point + moves))]
+        ways = point + _SHARES[:, None, None] * moves
+        places = point + moves[(family.contains(ways) & family.contains(ways + 1.3 * step)).all(axis=0)]
+        # Of those that the step can reach, near places where it is 0.8 and 1.6 times as long.
+        ratios = np.array([self._length(place, step) for place in places]) / self.radius
+        away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _STROLL)
+        ends = places[(np.abs(np.log(ratios / np.array([[0.8], [1.6]]))) + 0.1 * away).argmin(axis=1)]
+        toured = np.vstack([self._rims[0], ends, ends + step])
+        middle = view if view.display.whole else close_up(view, view.at(toured), 0.11)
+        return Tour(step, ends, (view, middle, close_up(view, view.at(self._rims[0]), 0.25)))
+
+    @cached_property
+    def portrait(self) -> Portrait | None:
+        step, ends, _ = self._tour
+        return self.atlas.portrait(np.vstack([self._rims[0, ::8], ends, ends + step]))
+
+    def diagram(self, close: float, tour: float, turn: float, own: float, shrink: float) -> Diagram:
+        """`close` zooms in from the field to the tour and to P's ellipse. `tour`, from -1 to 1, moves P, and
+        `turn` takes the step round the ellipse. `own` grows it into the user's step, which `shrink` then
+        divides by that power of ten."""
+        atlas, (step, ends, views) = self.atlas, self._tour
+        point = self.point + abs(tour) * (ends[int(tour > 0)] - self.point)
+        step = step * (self.length / self.radius) ** own / 10**shrink
+        if turn % 1:
+            step = atlas.change(point, atlas.family.turn(point, atlas.tangent(point, step), 2 * np.pi * turn))
+        panels = {
+            "chart": self._chart(zoom(views, close), point, step, turn, self._stops),
+            "costs": self._costs(own, shrink),
+        }
+        if self.portrait and not own:
+            members = {
+                "P": Member(point, "muted", "$P$"),
+                "Q": Member(point + step, "gap", "$Q$", 1, named=True),
+            }
+            panels["distribution"] = self.portrait.panel(f"the {atlas.subject}s", members)
+
+        length, kl = self._length(point, step), atlas.family.kl(point, point + step)
+        scale = (self.length if own else self.radius) ** 2 / 2
+        scale = scale if scale > 0.05 else min(scale, 0.009)  # three decimals would leave too few digits
+        readouts = {
+            "length": readout(length, self.radius),
+            "kl": readout(kl, scale),
+            "quadratic": readout(length**2 / 2, scale),
+            "ratio": readout(2 * kl / length**2, 1),
+            "radius": brief(self.radius, 3),
+        }
+        return Diagram(panels, readouts)
+
+    def _chart(self, view: View, point: Array, step: Array, turn: float, stops: Marks) -> Panel:
+        tail, tip = view.at(point), view.at(point + step)
+        marks: Marks = {
+            "trace": self._traced(turn),
+            "step": arrow(view, point, self.atlas.tangent(point, step), "ink"),
+            "P": Point(tail, small=True),
+            "P.label": replace(tip_label(view, "$P$", tip, tail), size="label"),
+            "Q.label": replace(tip_label(view, "$Q$", tail, tip), size="label"),
+        }
+        return view.panel(self._ellipses | marks | stops)
+
+    @cached_property
+    def _stops(self) -> Marks:
+        """The copies that the step leaves on its tour, each with its cost and its length."""
+        (step, ends, _), view, marks = self._tour, self._view, Marks()
+        for name, point in zip(("cheap", "dear", "home"), (*ends, self.point), strict=True):
+            copy = arrow(view, point, self.atlas.tangent(point, step), "muted", weight="thin")
+            anchors = along(*np.asarray(copy.points))
+            cost, length = self.atlas.family.kl(point, point + step), self._length(point, step)
+            marks |= {
+                f"stops.{name}": copy,
+                f"cost.{name}": Label(f"${brief(float(cost), 3)}$", anchors, "gap", 315, "name"),
+                f"length.{name}": Label(f"${readout(length, self.radius)}$", anchors, "fisher", 315, "name"),
+            }
+        return marks
+
+    @cached_property
+    def _ellipses(self) -> Marks:
+        others = Polyline(self._view.at(self._rims[1:]), role="fisher", weight="hair")
+        return {"field": Region(others), "ellipse": Region(self._traced(1))}
+
+    @memoize
+    def _traced(self, turn: float) -> Curve:
+        """As much of P's ellipse as the step has swept out."""
+        radial = self.atlas.tangent(self.point, self.step * self.radius / self.length)
+        whole = ellipse(self.atlas.family, self._view, self.point, radial)
+        return replace(whole, knots=turn * whole.knots)
+
+    @memoize
+    def _costs(self, own: float, shrink: float) -> Panel:
+        """The divergence and the parabola along the step, in a window that shrinks with it."""
+        family, point = self.atlas.family, self.point
+        end = self.radius * (self.length / self.radius) ** own / 10**shrink
+
+        def divergence(ds: Array) -> Array:
+            return family.kl(point, point + ds[..., None] * (self.step / self.length))
+
+        tops = np.array([divergence(np.array(end)), end**2 / 2])
+        knots, shown = end * _SHARES, (0.0, 1.2 * float(tops.max()))
+        marks = named_graph(
+            "costs.kl", f"${self.atlas.divergence('P', 'Q')}$", divergence, knots, shown, "gap"
+        )
+        marks |= named_graph(
+            "costs.quadratic", f"${QUADRATIC}$", lambda ds: ds**2 / 2, knots, shown, "fisher"
+        )
+        marks["costs.kl.end"] = Point(xy(end, tops[0]), role="gap")
+        marks["costs.quadratic.end"] = Point(xy(end, tops[1]), role="fisher")
+        x = Axis((0, 1.2 * end), r"\mathrm{length}\ ds")
+        return Panel("along the step", x, Axis(shown, r"\mathrm{cost}"), marks, shifts=True)
+
+    def figure(self) -> Diagram:
+        said = {name: brief(float(np.asarray(value))) for name, value in self.values.items()}
+        footer = [
+            *self.atlas.footnotes,
+            rf"$P = {written_point(self.point)},\ Q - P = {written_point(self.step)}$",
+            rf"\fisher{{ellipses: Fisher radius ${brief(self.radius, 3)}$}}",
+            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {said['kl']}}}$",
+            rf"$\fisher{{{QUADRATIC} = {said['quadratic']}}}$",
+        ]
+        panels = {"chart": self._chart(self._view, self.point, self.step, 1, {}), "costs": self._costs(1, 0)}
+        return Diagram(panels).for_print(*panels, without=["trace"], footer=footer)
+
+    def caption(self) -> str:
+        return (
+            f"In the first panel, each ellipse joins the steps of Fisher length ${brief(self.radius, 3)}$ "
+            "from its centre, and the arrow is the step from $P$ to $Q$. The second follows that step, and "
+            "compares the divergence (solid) with half the square of its length $ds$ at $P$ (dotted)."
+        ) + remark((self.is_quadratic, "Along this step the two are equal."))

@@ -1,0 +1,256 @@
+"""Carry one vector by the e-rule and another by the m-rule, and their inner product never changes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.components.plots import named_graph
+from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
+from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, View, close_up, holding, zoom
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.core.formatting import in_degrees, readout, remark, written_point
+from duallyflat.diagrams.core.marks import Curve, Dash, Marks, Point, Region, xy
+from duallyflat.diagrams.core.parameters import Parameter, numbers, ranged
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Journey, Rules
+from duallyflat.errors import blame
+from duallyflat.geometry import Array
+
+ORDER = 46
+
+PRODUCT = r"\langle u, v\rangle"
+
+_GRAPHS: tuple[tuple[str, str, Role, Dash], ...] = (
+    ("mixed", "one by each", "ink", "solid"),
+    ("e", "both by e", "e", "solid"),
+    ("m", "both by m", "m", "dashed"),
+)
+_TIMES = np.linspace(0, 1, 33)
+_STOPS = np.array(
+    [0, 0.5]
+)  # where a vector leaves a copy of itself; a whole chart has room for the first only
+
+
+class Sheet(NamedTuple):
+    """A chart, the vectors that it shows, and the length at which it draws a unit vector."""
+
+    view: View
+    names: str
+    scale: float
+
+
+class ParallelTransport(Topic):
+    parameters = {
+        **FAMILY_PARAMETERS,
+        "p": Parameter(numbers, "where the two unit vectors u and v start"),
+        "q": Parameter(numbers, "where they are carried to"),
+        "heading": ranged(
+            -360.0, 360.0, "degrees from the direction of travel to u, in the Fisher metric at P"
+        ),
+        "angle": ranged(-360.0, 360.0, "degrees on from u to v"),
+    }
+
+    def __init__(
+        self,
+        family: str = "gaussian",
+        p: Sequence[float] | None = None,
+        q: Sequence[float] | None = None,
+        heading: float = 55,
+        angle: float = 60,
+        domain: str | None = None,
+    ) -> None:
+        self.atlas = atlas = atlas_of(family, domain)
+        self.p, self.q = atlas.point("p", p, "trip_p"), atlas.point("q", q, "trip_q")
+        self.angle, self.apart = angle, not np.array_equal(self.p, self.q)
+        with blame("q"):
+            self._trip = Journey(atlas, self.p, self.q, heading, angle)
+
+        self.params = {
+            "family": atlas.family.name,
+            "domain": domain,
+            "p": self.p,
+            "q": self.q,
+            "heading": heading,
+            "angle": angle,
+        }
+        mixed, both_e, both_m = (self._trip.product(self.q, pair) for pair in PAIRS)
+        self.values = {
+            "inner_start": self._trip.product(self.p, PAIRS[0]),
+            "inner_end": mixed,
+            "inner_end_e": both_e,
+            "inner_end_m": both_m,
+            "u": self._trip.u,
+            "v": self._trip.v,
+        }
+
+    def _sheet(self, display: ChartDisplay, names: str, *, swept: bool = False) -> Sheet:
+        """A frame for the route and its arrows. A `swept` one holds all pairs of rules, and the detour."""
+        pairs, detours = (PAIRS, [0, 1]) if swept else (PAIRS[:1], [0])
+        points = np.vstack([self._trip.route(_TIMES[::4], detour) for detour in detours])
+        display = self.atlas.closer(display, points)
+        carried = [dict(zip("uv", self._trip.carried(points, pair), strict=True)) for pair in pairs]
+        vectors = np.stack([each[name] for each in carried for name in names], axis=1)
+        tails = display.at(points)
+        arrows = np.array([display.push(*each) for each in zip(points, vectors, strict=True)])
+        rim = display.push(self.p, self.atlas.directions(self.p))
+
+        # The route sets the size of the picture, and the metric gives it depth if the route is level.
+        unit = np.abs(rim).max(axis=0)
+        span = (np.ptp(tails, axis=0) / unit).max() or self.atlas.clearance(self.p, 0.5)
+        size = np.maximum(np.ptp(tails, axis=0), 0.8 * span * unit)
+        if display.whole is not None:
+            size = np.full(2, max(0.72, 0.8 * size.max()))
+        scale = min(0.78 / np.hypot(*(arrows / size).T).max(), 0.42 / np.hypot(*(rim / size).T).max())
+        aspect = WHOLE_ASPECT if self.atlas.home.whole else None
+        while True:
+            tips = (tails[:, None] + scale * arrows).reshape(-1, 2)
+            # The arrows fill the panel, whatever that does to angles: it is the metric that measures them.
+            held = np.vstack([tails, tips, tails[0] + 0.15 * scale * rim])
+            view = holding(replace(display, isotropy=None), held, aspect=aspect, margin=0.12)
+            if view.shows(tips).all():
+                return Sheet(view, names, scale)
+            scale *= 0.9
+
+    @cached_property
+    def _swept(self) -> dict[str, Sheet]:
+        """The home chart with both vectors, and each other flat chart with the one that it keeps rigid."""
+        atlas = self.atlas
+        sheets = {"home": self._sheet(atlas.home, "uv", swept=True)}
+        for display, name in ((atlas.natural, "u"), (atlas.expectation, "v")):
+            if display is not atlas.home:
+                sheets[display.key] = self._sheet(display, name)
+        return sheets
+
+    def panels_for(self, display: ChartDisplay) -> list[str]:
+        """The home chart, and beside it a flat chart if that is another."""
+        return ["home"] if display is self.atlas.home else ["home", display.key]
+
+    @cached_property
+    def _approach(self) -> tuple[View, View]:
+        """The home chart, and a close-up of the unit vectors at P."""
+        view, _, scale = self._swept["home"]
+        rim = view.at(self.p) + scale * view.push(self.p, self.atlas.directions(self.p))
+        return view, close_up(view, rim, 0.15)
+
+    def diagram(
+        self, close: float, angle: float, time: float, pair: float, detour: float, graphed: float
+    ) -> Diagram:
+        """`close` zooms in on P, where the vectors start `angle` apart. They have come the share `time` of
+        the way by the rules PAIRS[pair], and `detour` bows their route. The first `graphed` graphs are
+        whole."""
+        family, rules, point = self.atlas.family, PAIRS[int(pair)], self._trip.route(np.array(time), detour)
+        u, v = self._trip.carried(point, rules, angle)
+        sheets = dict(self._swept)
+        sheets["home"] = sheets["home"]._replace(view=zoom(self._approach, close))
+        panels = {key: self._chart(sheet, time, (u, v), rules, detour) for key, sheet in sheets.items()}
+
+        product = family.inner(point, u, v)
+        marks: Marks = {"dot": Point(xy(time, product), role=_GRAPHS[int(pair)][2])}
+        for index in range(len(PAIRS)):
+            marks |= self._graph(index, time if index == pair >= graphed else 1, detour)
+        amounts = {"product": product, "u": family.norm(point, u), "v": family.norm(point, v)}
+        return Diagram(
+            panels | {"products": self._products(marks)}, {k: _said(a) for k, a in amounts.items()}
+        )
+
+    def _chart(
+        self, sheet: Sheet, time: float, vectors: Sequence[Array], rules: Rules, detour: float
+    ) -> Panel:
+        view, point = sheet.view, self._trip.route(np.array(time), detour)
+        marks = dict(self._ground(sheet, detour))
+        for name, rule, carried in zip("uv", rules, vectors, strict=True):
+            if name in sheet.names:
+                marks[name] = shaft = arrow(view, point, sheet.scale * carried, rule)
+                tail, tip = np.asarray(shaft.points)
+                marks[f"{name}.label"] = tip_label(view, f"${name}$", tail, tip, rule)
+        for index in np.flatnonzero(time > _STOPS[: 1 if view.display.whole else None]):
+            marks |= self._copies(sheet, index, rules, detour if index else 0)
+        return view.panel(marks)
+
+    @memoize
+    def _ground(self, sheet: Sheet, detour: float) -> Marks:
+        view = sheet.view
+        route = Curve(lambda t: view.at(self._trip.route(t, detour)), _TIMES, role="muted", weight="thin")
+        marks = named_points(view, P=self.p, Q=self.q) | {"route": route}
+        if len(sheet.names) > 1:
+            marks["unit"] = Region(ellipse(self.atlas.family, view, self.p, sheet.scale * self._trip.u))
+        return marks
+
+    @memoize
+    def _copies(self, sheet: Sheet, index: int, rules: Rules, detour: float) -> Marks:
+        point = self._trip.route(_STOPS[index], detour)
+        return {
+            f"{name}.copy{index}": arrow(
+                sheet.view, point, sheet.scale * carried, rule, "dashed" if rule == "m" else None, "thin"
+            )
+            for name, rule, carried in zip("uv", rules, self._trip.carried(point, rules), strict=True)
+            if name in sheet.names
+        }
+
+    def _products(self, marks: Marks) -> Panel:
+        x = Axis((0, 1.06), r"\mathrm{along\ the\ route}", ((0, "$P$"), (1, "$Q$")))
+        return Panel(f"the inner product ${PRODUCT}$", x, self._heights, marks)
+
+    @cached_property
+    def _heights(self) -> Axis:
+        """A graph that strays far from the start runs off the panel, so as not to flatten the others."""
+        start, routes = (
+            np.cos(np.radians(self.angle)),
+            np.array([self._trip.route(_TIMES, bow) for bow in (0, 1)]),
+        )
+        products = np.array([self._trip.product(routes, pair) for pair in PAIRS])
+        return Axis(framing(np.clip(products, start - 4, start + 4), least=0.2, margin=0.14))
+
+    def drifts(self, rules: Rules) -> bool:
+        """Whether these rules change the inner product on the way, by enough to read."""
+        return bool(np.ptp(self._trip.product(self._trip.route(_TIMES), rules)) > 1e-3)
+
+    @memoize
+    def _graph(self, pair: int, until: float, detour: float) -> Marks:
+        name, text, role, dash = _GRAPHS[pair]
+
+        def product(t: Array) -> Array:
+            return self._trip.product(self._trip.route(t, detour), PAIRS[pair])
+
+        return named_graph(f"graph.{name}", text, product, until * _TIMES, self._heights.limits, role, dash)
+
+    def figure(self) -> Diagram:
+        sheet = self._sheet(self.atlas.home, "uv")
+        panels = {
+            "home": self._chart(sheet, 1, self._trip.carried(self.q, PAIRS[0]), PAIRS[0], 0),
+            "products": self._products(self._graph(0, 1, 0) | self._graph(1, 1, 0) | self._graph(2, 1, 0)),
+        }
+        said = {name: _said(value) for name, value in self.values.items() if name.startswith("inner")}
+        footer = [
+            *self.atlas.footnotes,
+            rf"$P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
+            rf"${PRODUCT} = {said['inner_start']}$ at $P$, ${said['inner_end']}$ at $Q$",
+            rf"both by e: ${said['inner_end_e']}$, both by m: ${said['inner_end_m']}$",
+        ]
+        return Diagram(panels).for_print(*panels, without=["unit"], footer=footer)
+
+    def caption(self) -> str:
+        opening = abs(math.remainder(self.angle, 360))
+        angle = f"{in_degrees(opening)} apart in the Fisher metric" if opening else "equal at first"
+        return (
+            f"Two unit vectors at $P$, {angle}, are carried "
+            r"to $Q$: $u$ (solid) by the e-rule, which fixes its $\theta$ components, and $v$ (dashed) by "
+            r"the m-rule, which fixes its $\eta$ components. The arrows share one scale. The second panel "
+            "follows their inner product, and what it would be if one rule carried both."
+        ) + remark(
+            (not self.apart, "Here $Q$ is $P$, so nothing moves."),
+            (not any(map(self.drifts, PAIRS)), "Here neither rule alone changes it enough to see."),
+        )
+
+
+def _said(amount: ArrayLike) -> str:
+    """Three decimals, however near zero an inner product of unit vectors comes."""
+    return readout(amount, max(1, float(np.abs(amount))))

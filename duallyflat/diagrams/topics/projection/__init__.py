@@ -1,0 +1,290 @@
+"""The closest member of a flat subfamily is the foot of a perpendicular."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.components.feet import (
+    angle_readout,
+    coincide,
+    corner,
+    geodesic,
+    reading,
+    rider,
+    within,
+)
+from duallyflat.diagrams.components.graphs import along, height_mark
+from duallyflat.diagrams.components.paths import Route, label_along
+from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.portraits import Member, Portrait
+from duallyflat.diagrams.components.stacks import stacked_bars
+from duallyflat.diagrams.components.triangles import KINDS, Kind, PythagoreanSplit, other_kind, split
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
+from duallyflat.diagrams.core.formatting import readout, written_point
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.core.parameters import Parameter, numbers, one_of, rows
+from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.topics.projection.stretches import Stretch
+from duallyflat.diagrams.topics.projection.subfamilies import FLATNESS, NamedSubfamily, Rows
+from duallyflat.errors import BadInput, blame
+from duallyflat.geometry import Array
+from duallyflat.geometry.core.projection import divergence
+
+ORDER = 55
+
+_FARTHEST = 1e9  # as a divergence
+
+
+class Projection(Topic):
+    parameters = {
+        **FAMILY_PARAMETERS,
+        "p": Parameter(numbers, "P, the point to project"),
+        "subfamily": Parameter(
+            one_of(*FLATNESS), "S: e-line or m-line, or for Gaussians zero-mean or unit-width"
+        ),
+        "through": Parameter(rows, 'for an e-line or m-line, two of its points, as in "0,1; 1,2"'),
+    }
+
+    def __init__(
+        self,
+        family: str = "gaussian",
+        p: Sequence[float] | None = None,
+        subfamily: str | None = None,
+        through: Rows = (),
+        domain: str | None = None,
+    ) -> None:
+        self.atlas = atlas = atlas_of(family, domain)
+        self.family = atlas.family
+        self.subfamily = flat = NamedSubfamily(atlas, subfamily, through)
+        self.kinds, self._line = flat.kinds, flat.line
+        self.p = atlas.point("p", flat.usual_point if p is None else p)
+        with blame("p"):
+            self._feet = flat.feet(self.p)
+            self.is_member = coincide(self.family, self.p, self._feet["m"])
+            self.has_one_foot = coincide(self.family, *self._feet.values())
+            self._least = {kind: float(self._divergence(self._feet[kind], kind)) for kind in self.kinds}
+            if max(self._least.values()) > _FARTHEST:
+                raise BadInput(f"it is too far from S to draw; the limit is a divergence of {_FARTHEST:g}")
+            self._legs = {kind: Route(self.family, self.p, self._feet[kind], kind) for kind in self.kinds}
+            self._stretch = self._around_the_feet()
+        self.places = {kind: float(self._stretch.place(foot)) for kind, foot in self._feet.items()}
+
+        self.params = {
+            "family": self.family.name,
+            "domain": domain,
+            "p": self.p,
+            "subfamily": flat.name,
+            "through": None if flat.equation else flat.through,
+        }
+        self.values = {
+            "m_foot": self._feet["m"],
+            "e_foot": self._feet["e"],
+            "kl_m": self._least["m"],
+            "kl_e": self._least["e"],
+        }
+
+    def _around_the_feet(self) -> Stretch:
+        """As much of S as the geodesics from P and the feet can reach without leaving a typed domain."""
+        feet, legs = list(self._feet.values()), np.vstack([leg.points for leg in self._legs.values()])
+        held = self.atlas.with_room(legs, self.p, *feet)
+        margin = 0.9 if self.is_member else min(0.85, 1.5 * np.sqrt(2 * min(self._least.values())))
+        while True:
+            stretch = Stretch(self.atlas, self._line, feet, margin, held)
+            try:
+                for start in (self.p, self._feet["e"]):
+                    for end in stretch.points[[0, -1]]:
+                        self.family.path(start, end, "m")
+                return stretch
+            except BadInput:
+                if (margin := margin / 2) < 0.05:
+                    raise
+
+    def _divergence(self, r: Array, kind: Kind) -> Array:
+        return divergence(self.family, self.p, r, kind)
+
+    def name(self, kind: Kind, start: str = "P", end: str = "R") -> str:
+        """The divergence that a projection of this kind minimises."""
+        return self.atlas.divergence(start, end) if kind == "m" else self.atlas.divergence(end, start)
+
+    def terms(self, kind: Kind) -> tuple[str, str, str]:
+        """The two legs of the split at a foot, and the whole."""
+        return self.name(kind, "P", f"Q_{kind}"), self.name(kind, f"Q_{kind}", "R"), self.name(kind)
+
+    @cached_property
+    def _heights(self) -> dict[Kind, Array]:
+        return {kind: self._divergence(self._stretch.points, kind) for kind in self.kinds}
+
+    @cached_property
+    def _top(self) -> float:
+        """High enough to see both graphs rise on both sides."""
+        return 1.45 * max(max(self._least[k], heights[[0, -1]].min()) for k, heights in self._heights.items())
+
+    @memoize
+    def slide(self, kind: Kind) -> Interval:
+        """How far R can go while its graph is in view: toward the other foot, and away from it."""
+        places = [*self._stretch.places[self._heights[kind] <= 0.85 * self._top], self.places[kind]]
+        low, high = float(min(places)), float(max(places))
+        return (low, high) if self.places[other_kind(kind)] <= self.places[kind] else (high, low)
+
+    def _rider(self, place: float, kind: Kind) -> Array:
+        return self._feet[kind] if place == self.places[kind] else self._stretch.at(place)
+
+    def _split(self, r: Array, kind: Kind) -> PythagoreanSplit:
+        return split(
+            self.family, self.p, self._feet[kind], r, kind, other_kind(kind) in self.subfamily.flatness
+        )
+
+    @memoize
+    def _tallest(self, kind: Kind) -> float:
+        riders = (self._rider(place, kind) for place in np.linspace(*self.slide(kind), 5))
+        return max(self._split(r, kind).height for r in riders) or 1.0
+
+    @cached_property
+    def portrait(self) -> Portrait | None:
+        """Only for distributions, since only they have a likelihood."""
+        riders = [self._rider(place, "m") for place in np.linspace(*self.slide("m"), 5)]
+        return (
+            self.atlas.portrait(np.array([self.p, *riders])) if self.atlas.subject == "distribution" else None
+        )
+
+    @cached_property
+    def _chart(self) -> Marks:
+        view, family = self._stretch.view, self.family
+        marks = named_points(view, P=self.p, **{f"Q_{kind}": foot for kind, foot in self._feet.items()})
+        marks["S"] = self._stretch.curve()
+        places = np.interp([0, 1, 0.1, 0.9, 0.25, 0.75], [0, 1], self._stretch.places[[0, -1]])
+        anchors = view.at(np.array([self._stretch.at(place) for place in places]))
+        marks["S.label"] = Label("$S$", anchors, "muted", size="name")
+        # The dashed leg is painted last, so that both show if they coincide.
+        for kind in KINDS:
+            foot, other = self._feet[kind], self._feet[other_kind(kind)]
+            marks[f"{kind}.leg"] = leg = self._legs[kind].curve(view, kind)
+            if not self.is_member:
+                # In a whole chart the legs are too short for their full names.
+                label = label_along(leg, view, kind if view.display.whole else f"{kind}-geodesic")
+                marks[f"{kind}.leg.label"] = replace(label, side=view.bearing(view.at(other), view.at(foot)))
+            # Each corner opens away from the other foot, so that the two never cross.
+            tangent = self._line.tangent(foot)
+            lean = family.inner(foot, tangent, family.velocity(foot, other, self.kinds[1]))
+            marks |= within(kind, corner(view, family, self.p, foot, -np.copysign(1, lean) * tangent, kind))
+        return marks
+
+    @cached_property
+    def _graphs(self) -> Marks:
+        marks: Marks = {}
+        for kind in KINDS:
+            marks |= within(kind, self._graph(kind))
+        return marks
+
+    def _graph(self, kind: Kind) -> Marks:
+        stretch, heights = self._stretch, self._heights[kind]
+
+        def trace(t: Array) -> Array:
+            return xy(stretch.place(r := stretch.trace(t)), self._divergence(r, kind))
+
+        lowest = xy(self.places[kind], self._least[kind])
+        seen = xy(stretch.places, heights)[heights <= max(0.9 * self._top, heights.min())]
+        shares = np.linspace(seen[0, 0], seen[-1, 0], 9)
+        spots = seen[np.searchsorted(seen[:, 0], shares).clip(0, len(seen) - 1)]
+        return {
+            "lowest": Point(lowest, "square"),
+            "lowest.label": Label(f"$Q_{kind}$", lowest, side=BELOW),
+            "graph": Curve(trace, np.union1d(stretch.times[::8], stretch.times[-1:]), role=kind),
+            "graph.label": Label(f"${self.name(kind)}$", spots[np.argsort(-spots[:, 1])], kind, ABOVE),
+        }
+
+    def _profile(self, marks: Marks) -> Panel:
+        low, high = self._stretch.places[[0, -1]]
+        room = 0.04 * (high - low)
+        x = Axis((low - room, high + room), rf"{self._stretch.name}\ \mathrm{{of}}\ R")
+        return Panel("divergences along $S$", x, Axis((0, self._top)), self._graphs | marks)
+
+    @memoize
+    def _moving(self, place: float, kind: Kind) -> Marks:
+        view, r = self._stretch.view, self._rider(place, kind)
+        tether = geodesic(view, self.family, self.p, r, kind)
+        return rider(view.at(r), side=view.bearing(view.at(self.p), view.at(r))) | {
+            "R.marker": Point(view.at(r), "triangle"),
+            "tether": tether,
+            "direct": replace(tether, role="gap", weight="thin"),
+            "onward": geodesic(view, self.family, self._feet[kind], r, other_kind(kind)),
+        }
+
+    def diagram(self, place: float, reverse: float) -> Diagram:
+        """R is at this `place` on S. It is measured by KL[P:R], or with `reverse` by KL[R:P]."""
+        kind: Kind = "e" if reverse else "m"
+        view, family, r = self._stretch.view, self.family, self._rider(place, kind)
+        sizes = self._split(r, kind)
+        moving = self._moving(place, kind)
+        panels = {
+            "chart": view.panel(self._chart | moving),
+            "profile": self._profile(reading(float(self._stretch.place(r)), sizes.direct, 0)),
+            "bars": stacked_bars("divergences", sizes, self.terms(kind), self._tallest(kind)),
+        }
+        if self.portrait:
+            members = {"shown.P": Member(self.p, "muted", "$P$"), "shown.R": Member(r, "gap", "$R$", 1)}
+            panels["portrait"] = self.portrait.panel(r"$P$ and \gap{$R$}", members)
+        readouts = {
+            "direct": readout(sizes.direct, self._top),
+            "angle": angle_readout(family, self.p, r, self._line.tangent(r), kind),
+            "likelihood": readout(family.dual_potential(self.p) - sizes.direct, max(1, self._top)),
+        }
+        return Diagram(panels, readouts)
+
+    def _clear_of_the_feet(self, kind: Kind) -> float:
+        """An R whose bars are in view, with a tall second leg and room beside them."""
+        places, heights = self._stretch.places, self._heights[kind]
+        landmarks = np.array(list(self.places.values()))
+        room = np.abs(places[:, None] - landmarks).min(axis=1) / np.ptp(places)
+        merit = np.minimum(room, 1.5 * (heights - self._least[kind]) / self._top)
+        inside = np.abs(places - places[[0, -1]].mean()) < 0.44 * np.ptp(places)
+        return float(places[np.where(inside & (heights < 0.9 * self._top), merit, -1).argmax()])
+
+    def figure(self) -> Diagram:
+        kind = self.kinds[0]
+        r = self._rider(place := self._clear_of_the_feet(kind), kind)
+        sizes, (first, second, direct) = self._split(r, kind), self.terms(kind)
+        x, view = float(self._stretch.place(r)), self._stretch.view
+        stack: Marks = {
+            "split.level": Polyline(xy([self.places[kind], x], sizes.first), role="muted", weight="thin"),
+            "split.first": height_mark(x, 0, sizes.first, kind),
+            "split.second": height_mark(x, sizes.first, sizes.direct, sizes.kinds[1]),
+            "split.second.label": Label(
+                f"${second}$", along(xy(x, sizes.first), xy(x, sizes.direct))[:3], sizes.kinds[1]
+            ),
+            "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
+        }
+        if self.is_member:
+            stack = {name: mark for name, mark in stack.items() if name.startswith("split.second")}
+        chart = self._chart | {"R": Point(view.at(r), "triangle")}
+        chart["R.label"] = self._moving(place, kind)["R.label"]
+        panels = {"chart": view.panel(chart), "profile": self._profile(stack)}
+        m_foot, e_foot = (written_point(self._feet[each], 3) for each in KINDS[::-1])
+        footer = [
+            *self.atlas.footnotes,
+            self.subfamily.definition,
+            rf"$P = {written_point(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
+            f"${direct} = {first} + {second}$",
+        ]
+        return Diagram(panels).for_print("chart", "profile", footer=footer)
+
+    def caption(self) -> str:
+        first, second, direct = self.terms(self.kinds[0])
+        if self.is_member:
+            return (
+                "In the first panel, $P$ is in the subfamily $S$, so it is both of its own projections, "
+                f"$Q_m$ and $Q_e$. In the second, as $R$ runs along $S$, ${self.name('m')}$ and "
+                f"${self.name('e')}$ are least at $P$, where they are zero. "
+                f"The bar is ${second}$, which is all of ${direct}$."
+            )
+        flat = " and ".join(f"{kind}-flat" for kind in self.subfamily.flatness)
+        feet = "one point, $Q_m = Q_e$" if self.has_one_foot else "$Q_m$ and $Q_e$"
+        return (
+            "In the first panel, the m-geodesic (dashed) and the e-geodesic (solid) from $P$ meet the "
+            f"subfamily $S$ at right angles in the Fisher metric, at {feet}. In the second, as $R$ "
+            f"runs along $S$, ${self.name('m')}$ is least at $Q_m$ and ${self.name('e')}$ at $Q_e$. "
+            f"Since $S$ is {flat}, ${direct}$ splits into ${first}$ and ${second}$ (bars) for every $R$."
+        )

@@ -1,0 +1,81 @@
+"""The flat subfamilies that a user can name, and the feet of a point on one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.components.feet import coincide
+from duallyflat.diagrams.components.triangles import Kind, other_kind
+from duallyflat.diagrams.core.formatting import written_point
+from duallyflat.errors import BadInput, blame
+from duallyflat.geometry import Array, Flat
+
+Rows = Sequence[Sequence[float]]
+
+FLATNESS: dict[str, tuple[Kind, ...]] = {
+    "zero-mean": ("e", "m"),
+    "unit-width": ("e",),
+    "e-line": ("e",),
+    "m-line": ("m",),
+}
+_EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
+# A point to project, and two points of the line.
+_USUAL: dict[str, Rows] = {
+    "zero-mean": ((1.5, 1), (0, 1), (0, 2)),
+    "unit-width": ((1.5, 2), (0, 1), (1, 1)),
+}
+
+
+def _is_straight_both_ways(atlas: Atlas, point: Array, tangent: Array) -> bool:
+    """Whether the e-geodesic along a tangent is an m-geodesic too, as every line of the flat plane is."""
+    family = atlas.family
+    unit = tangent / family.norm(point, tangent)
+    along = family.follow(point, unit, atlas.clearance(point, 1) * np.array([-1, -0.4, 0.4, 1]), "e")
+    heading = family.velocity(point, along, "m")
+    aside = family.inner(point, heading, family.turn(point, unit, np.pi / 2))
+    return bool((np.abs(aside) < 1e-9 * family.norm(point, heading)).all())
+
+
+class NamedSubfamily:
+    """A `line` that is flat in one or both ways. A Gaussian one with a name has an `equation`."""
+
+    def __init__(self, atlas: Atlas, name: str | None, through: Rows) -> None:
+        self._family = family = atlas.family
+        self.name = name or ("zero-mean" if family.name == "gaussian" and not through else "e-line")
+        named, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
+        # The projection that Pythagoras vouches for comes first.
+        self.kinds = (other_kind(named[0]), named[0])
+
+        if self.equation and family.name != "gaussian":
+            raise BadInput(f"subfamily: only Gaussians have {self.name}; choose e-line or m-line")
+        if self.equation and through:
+            raise BadInput(f"through: {self.name} takes no points; choose e-line or m-line")
+        if len(through) == 1 and len(through[0]) == 2 * family.size:
+            through = [through[0][: family.size], through[0][family.size :]]
+        if len(through) not in (0, 2):
+            raise BadInput(f"through: a line needs two points, not {len(through)}; put ';' between them")
+        self.usual_point, *usual = _USUAL.get(self.name) or [
+            atlas.defaults[key] for key in ("off_line", "line_a", "line_b")
+        ]
+        self.through = np.array([atlas.point("through", point) for point in through or usual])
+        with blame("through"):
+            self.line = Flat(family, self.through, named[0])
+        both_ways = _is_straight_both_ways(atlas, self.through[0], self.line.tangent(self.through[0]))
+        self.flatness = self.kinds[::-1] if both_ways else named
+
+    @property
+    def definition(self) -> str:
+        if self.equation:
+            return f"$S$: ${self.equation}$"
+        first, second = (written_point(point, 3) for point in self.through)
+        return f"$S$: {self.name} through ${first}$, ${second}$"
+
+    def feet(self, p: Array) -> dict[Kind, Array]:
+        """Points that coincide but for rounding are made equal."""
+        first, second = self.kinds
+        foot = self.line.project(p, first)
+        if coincide(self._family, p, foot):
+            return {first: p, second: p}
+        other = Flat(self._family, self.through, FLATNESS[self.name][-1]).project(p, second)
+        return {first: foot, second: foot if coincide(self._family, foot, other) else other}

@@ -1,0 +1,85 @@
+"""The surface that best fits one target, as a penalty on its bend grows."""
+
+from functools import cache
+
+import numpy as np
+
+from duallyflat.diagrams.components.saddles import saddle, shaded
+from duallyflat.diagrams.core.diagram import Axis, Panel, framing
+from duallyflat.diagrams.core.formatting import readout
+from duallyflat.diagrams.core.marks import ABOVE, LEFT, Curve, Label, Marks, Point, even_knots, xy
+from duallyflat.diagrams.core.topic import memoize
+from duallyflat.diagrams.space.cameras import Camera, Window, window
+from duallyflat.diagrams.space.surfaces import Floor
+from duallyflat.geometry import Array
+from duallyflat.geometry.curved import Flattened, TwoUnits
+from duallyflat.geometry.curved.bending import Flattening
+
+TARGET = (0.7, 0.1, 0.1, 0.1)
+SWING = 14  # degrees that the camera may turn either way
+
+# The target and its fits have θ₁ = θ₂. The surface is cut off there, so that they stand on its skyline.
+_FLOOR = Floor(np.array([0.45, -0.03]), np.array([[0.57, 0.57], [0.24, -0.24]]))
+_SKYLINE = _FLOOR.at(np.linspace(-1, 1, 49), -1)
+_CAMERA = Camera(-62, 24, tallness=0.75)
+_GOAL = TwoUnits.coordinates(TARGET)
+
+
+@cache
+def flattening() -> Flattening:
+    return Flattening(TARGET)
+
+
+@memoize
+def best(penalty: float) -> Flattened:
+    return flattening()(penalty)
+
+
+def _exact() -> Array:
+    """The skyline with no penalty."""
+    return TwoUnits(best(0).kappa).surface(_SKYLINE)
+
+
+@memoize
+def _window(swing: float, *penalties: float) -> Window:
+    rims = [saddle(float(best(penalty).kappa), _FLOOR).rim.reshape(-1, 3) for penalty in penalties]
+    return window(np.vstack([_exact(), *rims]), _CAMERA.orbit(-swing, swing), margin=0.06)
+
+
+@memoize
+def surface_panel(penalty: float, turn: float | None = None) -> Panel:
+    """With a `turn` of the camera, it keeps room for any turn and any penalty."""
+    fit = best(penalty)
+    model, exact = TwoUnits(fit.kappa), _exact()
+    space, marks = shaded(_CAMERA.turned(turn or 0), float(fit.kappa), _FLOOR)
+    at = model.surface(fit.weights)
+    marks = marks | {
+        "fit.skyline": space.line(model.surface(_SKYLINE), "e"),
+        "fit": space.point(at, "square"),
+        "fit.target": space.point(_GOAL, "triangle", "m"),
+        "fit.target.label": space.label("$q$", _GOAL, "m", 135, "name"),
+        "fit.label": space.label("$p$", at, side=ABOVE, size="name"),
+        "exact": space.line(exact, "muted", "thin", "dashed"),
+        "exact.label": space.label("no penalty", exact[[-4, -6, -8]], "muted", LEFT, "tick"),
+    }
+    view = _window(0, penalty) if turn is None else _window(SWING, 0, 1)
+    return view.panel(r"\e{the best surface for $q$}", marks)
+
+
+@memoize
+def _path(strongest: float) -> Marks:
+    flat_from = flattening().flat_from
+    knots = np.append(flat_from * even_knots(0, 1) ** 2, strongest)
+    return {
+        "path": Curve(lambda penalty: xy(penalty, flattening()(penalty).kappa), knots, role="e"),
+        "flat": Point((flat_from, 0), role="e", small=True),
+        "flat.label": Label(f"flat from\n${readout(flat_from)}$", (flat_from, 0), "e", 70, "tick"),
+    }
+
+
+@memoize
+def path_panel(penalty: float, strongest: float) -> Panel:
+    """The best κ, for penalties up to the `strongest`."""
+    marks = _path(strongest) | {"path.now": Point(xy(penalty, best(penalty).kappa), "square")}
+    x = Axis(framing(0, strongest, margin=0.05), r"\mathrm{penalty}\ \mu")
+    return Panel(r"\e{the best $\kappa$}", x, Axis(framing(0, best(0).kappa, margin=0.07)), marks)

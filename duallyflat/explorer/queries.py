@@ -1,0 +1,81 @@
+"""What the page may ask. A question has a topic, text and numbers: never a file, a font or code."""
+
+import json
+from typing import Any, NamedTuple
+
+from duallyflat.diagrams.core.catalog import topic_named
+from duallyflat.diagrams.core.themes import THEMES, Look
+from duallyflat.errors import BadInput, unknown
+from duallyflat.figures.venues import VENUES, WIDTHS, FigureOptions
+from duallyflat.pipeline.spec.outputs import DATA_FORMATS, PAPER_FORMATS
+
+# The first of each is the default.
+OPTIONS = {
+    "venue": list(VENUES),
+    "width": list(WIDTHS[::-1]),
+    "format": [*PAPER_FORMATS, *DATA_FORMATS],
+    "theme": list(THEMES)[::-1],
+}
+_ROOM = (150, 1000)  # points
+_SHAPES: dict[str, Any] = {
+    "page": str,  # who asks; a page's newer question cancels its older one
+    "topic": str,
+    "params": dict,
+    "room": float,  # the width for the picture
+    "changed": str,  # the parameter that was just edited
+    "drag": {"gesture": int, "spot": str, "x": float, "y": float},
+    "slide": {"key": str, "place": int, "column": int, "value": float, "step": float},
+} | dict.fromkeys(OPTIONS, str)
+
+
+class Query(NamedTuple):
+    page: str
+    topic: str
+    params: tuple[tuple[str, str], ...]
+    paper: FigureOptions
+    format: str
+    room: float
+    changed: str
+    drag: dict[str, Any] | None
+    slide: dict[str, Any] | None
+
+
+def read_question(body: bytes) -> Query:
+    try:
+        asked = json.loads(body)
+    except (ValueError, RecursionError):
+        raise BadInput("the request is not JSON") from None
+    if not isinstance(asked, dict):
+        raise BadInput("the request is not a JSON object")
+    for key, value in asked.items():
+        if key not in _SHAPES:
+            raise unknown("key", key, _SHAPES)
+        if not _fits(value, _SHAPES[key]):
+            raise BadInput(f"{key} cannot be {value!r:.60}")
+    chosen = {key: asked.get(key, names[0]) for key, names in OPTIONS.items()}
+    for key, name in chosen.items():
+        if name not in OPTIONS[key]:
+            raise unknown(key, name, OPTIONS[key])
+    params = {key.lower(): " ".join(text.split()) for key, text in asked.get("params", {}).items()}
+    return Query(
+        asked.get("page", ""),
+        topic_named(asked.get("topic", "")),
+        tuple(sorted((key, text) for key, text in params.items() if text)),
+        FigureOptions(chosen["venue"], chosen["width"], Look(chosen["theme"])),
+        chosen["format"],
+        min(max(asked.get("room", 480), _ROOM[0]), _ROOM[1]),
+        asked.get("changed", ""),
+        asked.get("drag"),
+        asked.get("slide"),
+    )
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, dict):
+        same_keys = isinstance(value, dict) and value.keys() == shape.keys()
+        return same_keys and all(_fits(value[key], shape[key]) for key in shape)
+    if shape is dict:
+        return isinstance(value, dict) and all(isinstance(text, str) for text in value.values())
+    if shape is float:
+        return type(value) in (int, float) and abs(value) < 1e15
+    return type(value) is shape

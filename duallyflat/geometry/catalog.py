@@ -1,0 +1,95 @@
+"""Potentials and families from what a user types: a name, a formula or a Python function."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from duallyflat.errors import BadInput, unknown
+from duallyflat.geometry.core.family import Family
+from duallyflat.geometry.core.potentials import POTENTIALS, Potential
+from duallyflat.geometry.families.bernoulli import Bernoulli
+from duallyflat.geometry.families.beta import Beta
+from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.families.euclidean import Euclidean
+from duallyflat.geometry.families.gamma import Gamma
+from duallyflat.geometry.families.gaussian import Gaussian
+from duallyflat.geometry.families.matrices import PositiveDefinite
+from duallyflat.geometry.families.normal import MultivariateNormal
+from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
+from duallyflat.geometry.formulas.custom import Source, TypedFamily, TypedPotential
+from duallyflat.keyboard import plain
+
+FAMILIES: dict[str, Family] = {
+    named.name: named
+    for named in (
+        Gaussian(),
+        Categorical(3),
+        Gamma(),
+        Beta(),
+        Euclidean(2),
+        PositiveMeasures(2),
+        Bernoulli(),
+        Poisson(),
+        Exponential(),
+        MultivariateNormal(2),
+        PositiveDefinite(2),
+    )
+}
+
+DomainLike = str | Sequence[Any] | None
+
+
+def _domain_text(domain: Any) -> str:
+    if isinstance(domain, list | tuple | np.ndarray):
+        return ", ".join(_domain_text(part) for part in domain)
+    return plain(str(domain))
+
+
+def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]) -> str | None:
+    """The built-in name that was typed, or None for a formula or a function."""
+    if callable(source):
+        return None
+    if not isinstance(source, str):
+        raise BadInput(f"{source!r:.60} is not a {what}; give a name, a formula or a function")
+    name = plain(source).strip().lower()
+    if name in names:
+        if domain is not None:
+            raise BadInput(
+                f"{name} has its own domain; leave the domain out, or type the {what} as a formula"
+            )
+        return name
+    # Words alone, none of them a variable, were meant as a name.
+    has_variable = re.search(r"(\b|\d)([xy]+|theta)[12]?\b| t\b", name)
+    if re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name) and not has_variable:
+        raise unknown(what, source, names, ", or type a formula")
+    return None
+
+
+@lru_cache(maxsize=64)
+def _remembered(kind: type, formula: str, domain: str | None) -> Any:
+    return kind(formula, domain)
+
+
+def _typed(kind: type, source: object, domain: DomainLike) -> Any:
+    text = None if domain is None else _domain_text(domain)
+    # A function can change what it computes, so only formulas are remembered.
+    return _remembered(kind, source, text) if isinstance(source, str) else kind(source, text)
+
+
+def potential(source: Source | Potential, domain: DomainLike = None) -> Potential:
+    """A convex function of one variable, by name, as a formula in x, or as a Python function."""
+    if isinstance(source, Potential) and domain is None:
+        return source
+    name = _name_in(source, domain, "potential", POTENTIALS)
+    return POTENTIALS[name] if name else _typed(TypedPotential, source, domain)
+
+
+def family(source: Source | Family, domain: DomainLike = None) -> Family:
+    """A family by name, or that of a potential given as a formula in x and y or as a Python function."""
+    if isinstance(source, Family) and domain is None:
+        return source
+    name = _name_in(source, domain, "family", FAMILIES)
+    return FAMILIES[name] if name else _typed(TypedFamily, source, domain)

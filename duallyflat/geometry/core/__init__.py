@@ -1,0 +1,1 @@
+"""The dually flat manifold in general: families, charts, geodesics and projections."""

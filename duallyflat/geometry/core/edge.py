@@ -1,0 +1,48 @@
+"""The edge of a family, where a probability or a weight is 0: a result there has a value, or is refused."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from duallyflat.geometry.numerics.arrays import Array, between, column
+from duallyflat.geometry.numerics.failures import NoSolution
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def no_value(what: str) -> NoSolution:
+    return NoSolution(f"{what} has no value where these probabilities or weights are 0; give ones above 0")
+
+
+def at_edge(what: str, points: int = 1) -> Callable[[Method], Method]:
+    """For a family's method that starts with so many of p, q and r. At the edge it may be inf, never NaN."""
+
+    def decorate(method: Method) -> Method:
+        @wraps(method)
+        def checked(family: Any, *args: Any, **named: Any) -> Any:
+            given = [*args[:points], *(named[key] for key in "pqr" if key in named)]
+            if not any(map(family._touches_edge, given)):
+                return method(family, *args, **named)
+            with np.errstate(all="ignore"):
+                try:
+                    result = method(family, *args, **named)
+                except np.linalg.LinAlgError:
+                    raise no_value(what) from None
+            # In a batch, a point outside the family may be the cause instead.
+            if np.isnan(result).any() and all(np.min(point) >= 0 for point in given):
+                raise no_value(what)
+            return result
+
+        return cast(Method, checked)
+
+    return decorate
+
+
+def between_logs(a: Array, b: Array, t: Array) -> Array:
+    """The straight line from a to b, which may be infinite. An end without weight counts for nothing."""
+    line = between(a, b, t)
+    if not np.isnan(line).any():
+        return line
+    return np.where((column(t) == 0) | (a == b), a, np.where(column(t) == 1, b, line))

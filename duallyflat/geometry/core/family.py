@@ -1,0 +1,303 @@
+"""The general dually flat manifold, from which every family inherits."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.errors import BadInput, unknown
+from duallyflat.geometry.core.chart import Chart, Map
+from duallyflat.geometry.core.edge import at_edge, between_logs
+from duallyflat.geometry.core.geodesic import FlatGeodesic, Geodesic, SteadyGeodesic
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    apply,
+    column,
+    floats,
+    repeated,
+    show,
+    solve,
+    total,
+    vector,
+)
+
+KINDS = ("e", "m", "fisher-rao")
+
+
+def is_e(kind: str) -> bool:
+    """True for "e" and False for "m", the two kinds of straight line."""
+    if kind not in KINDS[:2]:
+        raise unknown("kind of straight line", kind, KINDS[:2])
+    return kind == "e"
+
+
+def checked_count(count: int, what: str, least: int, most: int) -> int:
+    if not isinstance(count, int | np.integer) or not least <= count <= most:
+        raise BadInput(f"cannot have {count!r} {what}; give a whole number from {least} to {most}")
+    return int(count)
+
+
+class Family(ABC):
+    """A manifold made dually flat by a convex potential ψ(θ).
+
+    Points are arrays (..., size) and broadcast. Tangent vectors have `dim` components in the basis of
+    `metric`. Unless a family says otherwise its points are θ. Only `validate` and `path` check that a
+    point lies in the family.
+    """
+
+    name: str
+    size: int
+    dim: int
+    requirement: str = "finite numbers"
+    """What a point consists of, in the words of an error message."""
+    precision: float = 1e-14
+    """The relative accuracy that numerical solves aim for."""
+
+    def __repr__(self) -> str:
+        return f"<{self.name} family>"
+
+    # Points
+
+    def _points(self, p: ArrayLike) -> Array:
+        points = np.array(p, dtype=np.float64, copy=None, ndmin=1)
+        if points.shape[-1] != self.size:
+            # Decimal commas cut numbers into whole ones.
+            is_cut = self.size < points.size <= 2 * self.size and (points == points.round()).all()
+            raise BadInput(
+                f"a point of the {self.name} family has length {self.size}, not {points.shape[-1]}; "
+                f"give {self.requirement}{', with decimal points and not decimal commas' if is_cut else ''}"
+            )
+        return points
+
+    def _split(self, p: ArrayLike) -> tuple[Array, Array]:
+        """The two entries of a point or vector of a two-parameter family."""
+        p = self._points(p)
+        return p[..., 0], p[..., 1]
+
+    def _inside(self, p: Array) -> Mask:
+        return np.ones(p.shape[:-1], dtype=bool)
+
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        """Whether any of these points has a probability or a weight of 0."""
+        return False
+
+    def contains(self, points: ArrayLike) -> Mask:
+        points = self._points(points)
+        with np.errstate(all="ignore"):
+            return np.isfinite(points).all(axis=-1) & self._inside(points)
+
+    def validate(self, p: ArrayLike) -> Array:
+        """One point, checked."""
+        try:
+            point = floats(p)
+        except (TypeError, ValueError, OverflowError):
+            raise BadInput(f"{p!r:.60} is not a list of numbers; give {self.requirement}") from None
+        if point.ndim > 1:
+            raise BadInput(
+                f"expected one point, not an array of shape {point.shape}; give {self.requirement}"
+            )
+        if not self.contains(point):
+            raise BadInput(f"{show(point)} is outside the {self.name} family; give {self.requirement}")
+        return self._points(point)
+
+    def require_convex(self, points: ArrayLike) -> None:  # noqa: B027
+        """Refuse points where the potential bends downwards or overflows. A built-in family has none."""
+
+    # The two flat charts
+
+    def natural(self, p: ArrayLike) -> Array:
+        """θ."""
+        return self._points(p).copy()
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        return self._points(theta).copy()
+
+    @abstractmethod
+    def expectation(self, p: ArrayLike) -> Array:
+        """η = ∇ψ(θ)."""
+
+    @abstractmethod
+    def from_expectation(self, eta: ArrayLike) -> Array: ...
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        return repeated(np.eye(self.dim), self._points(p))
+
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        return floats(np.linalg.solve(self._natural_jacobian(p).mT, self.metric(p)))
+
+    @cached_property
+    def charts(self) -> dict[str, Chart]:
+        def checked(what: str, function: Map) -> Map:
+            return partial(at_edge(what)(lambda family, p: function(p)), self)
+
+        return {
+            name: Chart(
+                checked("this chart", chart.coordinates),
+                chart.inverse,
+                checked("the Jacobian", chart.jacobian),
+                checked("the metric", chart.metric),
+            )
+            for name, chart in self._charts().items()
+        }
+
+    def _charts(self) -> dict[str, Chart]:
+        chart = partial(Chart.carrying, self.metric)
+        return {
+            "ordinary": chart(self._points, self._points, partial(Family._natural_jacobian, self)),
+            "natural": chart(self.natural, self.from_natural, self._natural_jacobian),
+            "expectation": chart(self.expectation, self.from_expectation, self._expectation_jacobian),
+        }
+
+    def flat_chart(self, kind: str) -> Chart:
+        """The chart in which geodesics of this kind, "e" or "m", are straight."""
+        return self.charts["natural" if is_e(kind) else "expectation"]
+
+    # Potentials and divergence
+
+    @abstractmethod
+    def potential(self, p: ArrayLike) -> Array:
+        """ψ."""
+
+    def dual_potential(self, p: ArrayLike) -> Array:
+        """ψ* = θ·η − ψ."""
+        return total(self.natural(p) * self.expectation(p)) - self.potential(p)
+
+    @abstractmethod
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        """KL[p:q]: the height of ψ at q above its tangent at p."""
+
+    @at_edge("the leftover", points=3)
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        """KL[p:r] − KL[p:q] − KL[q:r] = (η_p − η_q)·(θ_q − θ_r)."""
+        return 0.0 - self.inner(q, self.velocity(q, p, "m"), self.velocity(q, r, "e"))
+
+    def pull(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+        """How fast a projection's divergence falls along a tangent at r: its product with the way to p."""
+        return self.inner(r, tangent, self.velocity(r, p, kind))
+
+    # The metric
+
+    @abstractmethod
+    def metric(self, p: ArrayLike) -> Array:
+        """The Fisher metric, (..., dim, dim)."""
+
+    @abstractmethod
+    def scalar_curvature(self, p: ArrayLike) -> Array: ...
+
+    @at_edge("the inner product")
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        return total(floats(u) * apply(self.metric(p), floats(v)))
+
+    def norm(self, p: ArrayLike, v: ArrayLike) -> Array:
+        return np.sqrt(np.maximum(self.inner(p, v, v), 0))
+
+    @at_edge("the turned vector")
+    def turn(self, p: ArrayLike, v: ArrayLike, angle: ArrayLike) -> Array:
+        """v rotated in the Fisher metric by `angle` radians, counter-clockwise in θ."""
+        if self.dim != 2:
+            raise BadInput(f"turning needs two dimensions and the {self.name} family has {self.dim}")
+        cosine = np.cos(column(angle))
+        # At a saturated point even cos(π/2) = 6e-17 times v can swamp the turned vector.
+        cosine[np.abs(cosine) < 1e-15] = 0
+        return cosine * floats(v) + np.sin(column(angle)) * self._quarter_turn(self._points(p), floats(v))
+
+    def _quarter_turn(self, p: Array, v: Array) -> Array:
+        metric = self.metric(p)
+        lowered = apply(metric, v)
+        area = np.sqrt(np.linalg.det(metric)) * np.sign(np.linalg.det(self._natural_jacobian(p)))
+        return vector(-lowered[..., 1], lowered[..., 0]) / column(area)
+
+    # e- and m-geodesics
+
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        """θ_q − θ_p or η_q − η_p."""
+        chart = self.flat_chart(kind)
+        return chart(q) - chart(p)
+
+    @at_edge("the velocity", points=2)
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        """The velocity at p of the "e" or "m" geodesic from p to q."""
+        return solve(self.flat_chart(kind).jacobian(p), self._step(self._points(p), self._points(q), kind))
+
+    @at_edge("the geodesic")
+    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+        """The point at time t on the "e" or "m" geodesic that leaves p with velocity v."""
+        chart = self.flat_chart(kind)
+        return chart.inverse(chart(p) + column(t) * apply(chart.jacobian(p), floats(v)))
+
+    @abstractmethod
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        """The time at which `follow` leaves the family, or inf."""
+
+    @at_edge("the transported vector", points=2)
+    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
+        """v carried from p to q with its θ ("e") or η ("m") components held fixed."""
+        chart = self.flat_chart(kind)
+        return solve(chart.jacobian(q), apply(chart.jacobian(p), floats(v)))
+
+    def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        chart = self.flat_chart(kind)
+        return chart.inverse(between_logs(chart(p), chart(q), t))
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        points = self._straight(p, q, t, kind)
+        return self.norm(points, solve(self.flat_chart(kind).jacobian(points), self._step(p, q, kind)))
+
+    # Fisher–Rao geodesics
+
+    @abstractmethod
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        """The Fisher–Rao distance."""
+
+    @abstractmethod
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array: ...
+
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+        return SteadyGeodesic(partial(self._shortest, p, q), float(self.distance(p, q)))
+
+    # All three kinds
+
+    @at_edge("the geodesic", points=2)
+    def geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike, kind: str = "e") -> Array:
+        """The point at time t on the "e", "m" or "fisher-rao" geodesic from p (t = 0) to q (t = 1)."""
+        if kind not in KINDS:
+            raise unknown("kind of geodesic", kind, KINDS)
+        p, q, t = self._points(p), self._points(q), floats(t)
+        return self._shortest(p, q, t) if kind == "fisher-rao" else self._straight(p, q, t, kind)
+
+    def path(self, p: ArrayLike, q: ArrayLike, kind: str = "e") -> Geodesic:
+        """The whole geodesic from one point to another, with its length."""
+        if kind not in KINDS:
+            raise unknown("kind of geodesic", kind, KINDS)
+        # Rescaling in `validate` would cost nearby points their last digits, so only its check is used.
+        self.validate(p)
+        self.validate(q)
+        p, q = self._points(p).copy(), self._points(q).copy()
+        return self._shortest_path(p, q) if kind == "fisher-rao" else self._straight_path(p, q, kind)
+
+    def _straight_path(self, p: Array, q: Array, kind: str) -> Geodesic:
+        speed = partial(self._speed, kind=kind)
+        points = partial(self._straight, p, q, kind=kind)
+        return FlatGeodesic(points, partial(speed, p, q), partial(speed, q, p), self.precision)
+
+
+class SolvedPairwise(Family):
+    """A family whose Fisher–Rao geodesics come from a solve, one pair of points at a time."""
+
+    @abstractmethod
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic: ...
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        p, q = np.broadcast_arrays(self._points(p), self._points(q))
+        lengths = [self.path(p[pair], q[pair], "fisher-rao").length for pair in np.ndindex(p.shape[:-1])]
+        return floats(lengths).reshape(p.shape[:-1])[()]
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        p, q = np.broadcast_arrays(p, q)
+        pairs, t = np.broadcast_arrays(np.arange(p[..., 0].size).reshape(p.shape[:-1]), t)
+        points = np.empty((*t.shape, self.size))
+        for pair, ends in enumerate(zip(p.reshape(-1, self.size), q.reshape(-1, self.size), strict=True)):
+            points[pairs == pair] = self.path(*ends, "fisher-rao")(t[pairs == pair])
+        return points

@@ -1,0 +1,217 @@
+"""Everything that follows numerically from a convex potential and its derivatives."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from functools import partial
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.geometry.core.family import SolvedPairwise, is_e
+from duallyflat.geometry.core.geodesic import Geodesic, SteadyGeodesic
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    all_positive,
+    apply,
+    between,
+    column,
+    floats,
+    show,
+    total,
+)
+from duallyflat.geometry.numerics.boundary_value import connect
+from duallyflat.geometry.numerics.exits import first_exit, time_to_zero
+from duallyflat.geometry.numerics.failures import NoSolution
+from duallyflat.geometry.numerics.newton import inverse_times, match_gradient
+from duallyflat.geometry.numerics.stable import integrated
+
+# Times at which a whole curve is checked, closest together near its ends.
+_CHECKPOINTS = np.sin(np.linspace(0, np.pi / 2, 129)) ** 2
+
+
+def _segments(p: Array, step: Array, u: Array, chosen: Mask) -> tuple[Array, Array]:
+    """Points at fractions u of the chosen steps, and those steps."""
+    p, step = (np.broadcast_to(array, (*chosen.shape, p.shape[-1]))[chosen] for array in (p, step))
+    return p + u[:, None, None] * step, step
+
+
+class PotentialFamily(SolvedPairwise):
+    """A family in one or two variables that needs no closed form but the derivatives of ψ.
+
+    Its points are θ, or differ from θ only by a shift or a sign.
+    """
+
+    precision = 1e-13
+    anchor: Array
+    """A point well inside the domain, at which ψ is strictly convex."""
+    _reach_rounds = 10
+
+    @abstractmethod
+    def _derivative(self, p: Array, order: int) -> Array:
+        """The derivative of ψ with respect to the point, of shape (..., dim, ..., dim), up to order 3."""
+
+    def _derivatives(self, p: Array, *orders: int) -> list[Array]:
+        return [self._derivative(p, order) for order in orders]
+
+    def _defined(self, p: Array) -> Mask:
+        """Where solvers may step, which can be more than the family."""
+        return self._inside(p)
+
+    def potential(self, p: ArrayLike) -> Array:
+        return self._derivative(self._points(p), 0)
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return self._derivative(self._points(p), 1)
+
+    def metric(self, p: ArrayLike) -> Array:
+        return self._derivative(self._points(p), 2)
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        p, q = self._points(p), self._points(q)
+        (at_p, gradient), at_q = self._derivatives(p, 0, 1), self.potential(q)
+
+        def remainder(u: Array, chosen: Mask) -> Array:
+            points, step = _segments(p, q - p, u, chosen)
+            return column(1 - u) * self.inner(points, step, step)
+
+        terms = np.abs(at_p) + np.abs(at_q) + total(np.abs(gradient * (q - p)))
+        gap = integrated(at_q - at_p - total(gradient * (q - p)), terms, remainder)
+        return np.where((gap < 0) & (gap > -1e-14 * terms), 0, gap)[()]
+
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        p, q, r = self._points(p), self._points(q), self._points(r)
+        return total(self._step(q, p, "m") * self._step(r, q, "e"))
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        metric, cubic = self._derivatives(self._points(p), 2, 3)
+        frame = np.linalg.inv(np.linalg.cholesky(metric))
+        cubic = np.einsum("...ai,...bj,...ck,...ijk->...abc", frame, frame, frame, cubic)
+        return ((cubic**2).sum(axis=(-3, -2, -1)) - total(np.einsum("...abb->...a", cubic) ** 2)) / 4
+
+    # The inverse of the gradient, and m-geodesics
+
+    def _solved(self, eta: Array, start: Array | None = None, steps: int = 400) -> Array:
+        """The points that have these η, with NaN where there is none in the family."""
+        start = self.anchor if start is None else start
+        target, start = (array.reshape(-1, self.dim) for array in np.broadcast_arrays(eta, start))
+        points = match_gradient(lambda x: self._derivatives(x, 0, 1, 2), self._defined, target, start, steps)
+        points[~self.contains(points)] = np.nan
+        return points.reshape(eta.shape)
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        eta = self._points(eta)
+        points = self._solved(eta)
+        if (missing := np.isnan(points[..., 0])).any():
+            raise NoSolution(
+                f"no point of the {self.name} family was found with gradient {show(eta[missing][0])}: "
+                "the solve left the domain or did not converge; give a value that the gradient takes"
+            )
+        return points
+
+    def _leaves(self, p: Array, q: Array, kind: str, missing: Mask) -> NoSolution:
+        p, q = (np.broadcast_to(end, (*missing.shape, self.dim))[missing][0] for end in (p, q))
+        name = "Fisher–Rao geodesic" if kind == "fisher-rao" else f"{kind}-geodesic"
+        cause = "leaves the domain" if kind == "e" else "leaves the domain or could not be solved"
+        return NoSolution(
+            f"the {name} from {show(p)} to {show(q)} {cause}; "
+            "move the points closer together or widen the domain"
+        )
+
+    def _straight(self, p: Array, q: Array, t: Array, kind: str, start: Array | None = None) -> Array:
+        if is_e(kind):
+            points = between(p, q, t)
+        else:
+            start = between(p, q, np.clip(t, 0, 1)) if start is None else start
+            points = self._solved(between(self.expectation(p), self.expectation(q), t), start)
+        if (missing := ~self.contains(points)).any():
+            raise self._leaves(p, q, kind, missing)
+        return points
+
+    def _straight_path(self, p: Array, q: Array, kind: str) -> Geodesic:
+        known = self._straight(p, q, _CHECKPOINTS, kind)
+        self.require_convex(known)
+
+        def points(t: Array) -> Array:
+            start = np.stack([np.interp(t, _CHECKPOINTS, entries) for entries in known.T], axis=-1)
+            return self._straight(p, q, t, kind, start)
+
+        return replace(super()._straight_path(p, q, kind), points=points)
+
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        if is_e(kind):
+            return apply(self._natural_jacobian(p), q - p)
+        at_p, at_q = self.expectation(p), self.expectation(q)
+
+        def rate(u: Array, chosen: Mask) -> Array:
+            points, step = _segments(p[..., None, :], (q - p)[..., None, :], u, chosen)
+            rates = apply(self._expectation_jacobian(points), step)
+            return rates[:, np.arange(len(step)), np.nonzero(chosen)[-1]]
+
+        return integrated(at_q - at_p, np.abs(at_p) + np.abs(at_q), rate)
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        points = self._straight(p, q, t, kind)
+        if is_e(kind):
+            return self.norm(points, q - p)
+        step = self._step(p, q, kind)
+        return np.sqrt(np.abs(total(step * inverse_times(self.metric(points), step))))
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        """As for any family, but found by a search: an exit over a million unit steps away counts as none."""
+        p, v, speed = self._points(p), floats(v), float(self.norm(p, v))
+        if not speed:
+            return inf
+        if is_e(kind):
+            return first_exit(lambda t: self.contains(p + column(t) * v), 1e6 / speed)
+        eta, rate = self.expectation(p), apply(self._expectation_jacobian(p), v)
+        return first_exit(
+            lambda t: self._has_gradient(eta + column(t) * rate, p),
+            1e6 / speed,
+            self._reach_rounds,
+            octaves=40,
+        )
+
+    def _has_gradient(self, eta: Array, near: Array) -> Mask:
+        return ~np.isnan(self._solved(eta, near, steps=50)[..., 0])
+
+    # Fisher–Rao geodesics, solved for the offset from p
+
+    def _offset(self, p: Array, q: Array) -> Array:
+        return q - p
+
+    def _moved(self, p: Array, offset: Array) -> Array:
+        return p + offset
+
+    def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
+        """The metric and the Christoffel symbols of the first kind, with respect to the offset."""
+        points = self._moved(p, offset)
+        metric, cubic = self._derivatives(points, 2, 3)
+        christoffel = cubic / 2
+        christoffel[~self._defined(points)] = np.nan
+        return metric, christoffel
+
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+        if solution := connect(partial(self._connection, p), self._offset(p, q), self.precision):
+
+            def points(t: Array) -> Array:
+                if ((t < -1e-9) | (t > 1 + 1e-9)).any():
+                    raise NoSolution("a solved geodesic is known only between its ends; give t from 0 to 1")
+                return self._moved(p, solution(t))
+
+            if self.contains(points(_CHECKPOINTS)).all():
+                return SteadyGeodesic(points, solution.length)
+        raise self._leaves(p, q, "fisher-rao", np.array(True))
+
+
+class PositivePair(PotentialFamily):
+    """A family whose domain is two positive parameters."""
+
+    size = dim = 2
+
+    def _inside(self, p: Array) -> Mask:
+        return all_positive(p)
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return time_to_zero(p, v) if is_e(kind) else super().reach(p, v, kind)

@@ -1,0 +1,1 @@
+"""The named families, each with closed forms that keep their digits."""

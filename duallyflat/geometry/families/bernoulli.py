@@ -1,0 +1,104 @@
+"""A coin: the categorical family on two outcomes, with one number for a point."""
+
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.geometry.core.edge import at_edge
+from duallyflat.geometry.core.family import Family, is_e
+from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    all_positive,
+    column,
+    floats,
+    prepend,
+    repeated,
+    total,
+)
+from duallyflat.geometry.numerics.exits import time_to_zero
+from duallyflat.geometry.numerics.stable import log_ratio, sigmoid
+
+
+class _TwoOutcomes(Categorical):
+    @staticmethod
+    def _compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
+        # Outcome 0 was rounded when it was formed as 1 − p, so its change comes from outcome 1.
+        return p, q, (p - q)[..., 1:] * [-1, 1]
+
+
+_PAIRS = _TwoOutcomes(2)
+
+
+class Bernoulli(Family):
+    """Points are [p]."""
+
+    name = "bernoulli"
+    size = dim = 1
+    requirement = "one probability between 0 and 1"
+
+    def _both(self, p: ArrayLike) -> Array:
+        return prepend(1 - self._points(p), self._points(p))
+
+    def _inside(self, p: Array) -> Mask:
+        return all_positive(self._both(p))
+
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        return not self._both(p).all()
+
+    @at_edge("θ")
+    def natural(self, p: ArrayLike) -> Array:
+        p = self._points(p)
+        return log_ratio(p, 1 - p, 2 * p - 1)
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        return sigmoid(self._points(theta))
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return self._points(p).copy()
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        return self.expectation(eta)
+
+    @at_edge("ψ")
+    def potential(self, p: ArrayLike) -> Array:
+        return -total(np.log1p(-self._points(p)))
+
+    def dual_potential(self, p: ArrayLike) -> Array:
+        return _PAIRS.dual_potential(self._both(p))
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return _PAIRS.kl(self._both(p), self._both(q))
+
+    @at_edge("the metric")
+    def metric(self, p: ArrayLike) -> Array:
+        return column(1 / (self._points(p) * (1 - self._points(p))))
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        return self.metric(p)
+
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        return _PAIRS.leftover(self._both(p), self._both(q), self._both(r))
+
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        return repeated(np.eye(self.dim), self._points(p))
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(0, self._points(p))
+
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        return _PAIRS.velocity(self._both(p), self._both(q), kind) if is_e(kind) else q - p
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return inf if is_e(kind) else time_to_zero(self._both(p), floats(v) * [-1, 1])
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        return _PAIRS._speed(self._both(p), self._both(q), t, kind)
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return _PAIRS.distance(self._both(p), self._both(q))
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        return _PAIRS._shortest(self._both(p), self._both(q), t)[..., 1:]

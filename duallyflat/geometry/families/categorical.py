@@ -1,0 +1,271 @@
+"""Distributions on finitely many outcomes."""
+
+from math import inf, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.errors import BadInput
+from duallyflat.geometry.core.chart import Chart
+from duallyflat.geometry.core.edge import at_edge, between_logs
+from duallyflat.geometry.core.family import Family, checked_count, is_e
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    all_positive,
+    between,
+    column,
+    diagonal,
+    floats,
+    outer,
+    prepend,
+    repeated,
+    total,
+    vector,
+)
+from duallyflat.geometry.numerics.exits import time_to_zero
+from duallyflat.geometry.numerics.failures import NoSolution
+from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, root_change, softmax, times
+
+_CORNERS = np.array([[0, 0], [1, 0], [0.5, sqrt(3) / 2]])
+# Orthonormal axes of the plane of centred logits, pointing as the triangle's axes do.
+_CENTRED_AXES = sqrt(2) * (_CORNERS - _CORNERS.mean(axis=0))
+
+
+def _sums(p: Array) -> Array:
+    sums = total(p)
+    if not sums.all():
+        raise BadInput("the probabilities sum to 0; give at least one above 0")
+    return sums
+
+
+def normalised(p: Array) -> Array:
+    sums = _sums(p)
+    # Dividing along a short axis is slow, and there is usually nothing to gain by it.
+    return p if sums.min(initial=1) > 1 - 1e-15 and sums.max(initial=1) < 1 + 1e-15 else p / column(sums)
+
+
+def compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
+    """p and q divided by their sums, and p − q free of the rounding of that division."""
+    change, total_p = p - q, column(_sums(p))
+    q = normalised(q)
+    return p / total_p, q, (change - q * column(total(change))) / total_p
+
+
+def _logits(theta: ArrayLike) -> Array:
+    return prepend(0.0, floats(theta))
+
+
+def _pinned(logits: Array) -> Array:
+    return logits[..., 1:] - logits[..., :1]
+
+
+def _centred(p: Array, scores: Array) -> Array:
+    """Scores minus their mean under p, measured from the likeliest outcome so that nothing cancels."""
+    p, scores = np.broadcast_arrays(p, scores)
+    scores = scores - np.take_along_axis(scores, p.argmax(axis=-1, keepdims=True), axis=-1)
+    return scores - column(total(p * scores))
+
+
+def _others(p: Array) -> Array:
+    """1 − p, with the largest entry's complement summed from the rest."""
+    largest = p > 0.75
+    return np.where(largest, column(total(p * ~largest)), 1 - p)
+
+
+def _logarithm(p: Array) -> Array:
+    return np.where(p > 0.75, np.log1p(-np.minimum(_others(p), 0.5)), np.log(p))
+
+
+class Categorical(Family):
+    """Points are all n probabilities, read as divided by their sum. Tangent vectors are in θ."""
+
+    name = "categorical"
+
+    def __init__(self, n: int = 3) -> None:
+        self.size = checked_count(n, "outcomes", 2, 10**7)
+        self.dim = self.size - 1
+        self.requirement = f"{n} probabilities above 0 that sum to 1"
+
+    _compared = staticmethod(compared)
+
+    def _probabilities(self, p: ArrayLike) -> Array:
+        return normalised(self._points(p))
+
+    def _inside(self, p: Array) -> Mask:
+        # Leave room for probabilities rounded to two decimals.
+        return all_positive(p) & (np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12)
+
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        return not floats(p).all()
+
+    def validate(self, p: ArrayLike) -> Array:
+        return normalised(super().validate(p))
+
+    @at_edge("θ")
+    def natural(self, p: ArrayLike) -> Array:
+        p = self._points(p)
+        return log_ratio(p[..., 1:], p[..., :1])
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        logits = _logits(self._coordinates(theta))
+        if (certain := logits == inf).any():
+            if certain.sum(axis=-1).max() > 1:
+                raise NoSolution(
+                    "several coordinates of θ are inf, which names no one point; give finite ones"
+                )
+            logits = np.where(certain.any(axis=-1, keepdims=True), np.where(certain, 0, -inf), logits)
+        return softmax(logits)
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return self._probabilities(p)[..., 1:].copy()
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        eta = self._coordinates(eta)
+        return prepend(1 - column(total(eta)), eta)
+
+    def _coordinates(self, values: ArrayLike) -> Array:
+        values = np.atleast_1d(floats(values))
+        if values.shape[-1] != self.dim:
+            raise BadInput(f"{self.size} outcomes have {self.dim} coordinates; leave out outcome 0")
+        return values
+
+    @at_edge("ψ")
+    def potential(self, p: ArrayLike) -> Array:
+        return -_logarithm(self._probabilities(p))[..., 0]
+
+    @at_edge("ψ*")
+    def dual_potential(self, p: ArrayLike) -> Array:
+        p = self._probabilities(p)
+        return total(times(p, _logarithm(p)))
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return total(entropy_gap(*self._compared(self._points(p), self._points(q))))
+
+    def _log_ratio(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return log_ratio(*self._compared(self._points(p), self._points(q)))
+
+    def pull(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+        if is_e(kind):
+            return super().pull(p, r, tangent, kind)
+        # Where the first probability is tiny, the velocity has lost digits and this pairing has not.
+        change, logits, r = np.broadcast_arrays(compared(p, r)[2], prepend(0.0, tangent), r)
+        return total(change * (logits - np.take_along_axis(logits, r.argmax(axis=-1, keepdims=True), -1)))
+
+    @at_edge("the leftover", points=3)
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        return total(times(self._compared(self._points(p), self._points(q))[2], self._log_ratio(q, r)))
+
+    def _covariance(self, p: ArrayLike) -> Array:
+        """diag(p) − ppᵀ over all n outcomes."""
+        p = self._probabilities(p)
+        return np.where(np.eye(self.size, dtype=bool), diagonal(p * _others(p)), -outer(p, p))
+
+    def metric(self, p: ArrayLike) -> Array:
+        return self._covariance(p)[..., 1:, 1:]
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(self.dim * (self.dim - 1) / 4, self._points(p))
+
+    def _flow(self, p: ArrayLike, v: ArrayLike) -> Array:
+        """How fast each probability changes along v."""
+        p = self._probabilities(p)
+        return p * _centred(p, _logits(v))
+
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        return total(self._flow(p, u) * _centred(self._probabilities(p), _logits(v)))
+
+    def _quarter_turn(self, p: Array, v: Array) -> Array:
+        flow = self._flow(p, v)
+        return vector(-flow[..., 2], flow[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
+
+    @at_edge("the velocity", points=2)
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        q, p, change = self._compared(self._points(q), self._points(p))
+        return _pinned(log_ratio(q, p, change) if is_e(kind) else change / p)
+
+    @at_edge("the geodesic")
+    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+        p = self._probabilities(p)
+        growth = column(t) * _centred(p, _logits(v))
+        return softmax(np.log(p) + growth) if is_e(kind) else p * (1 + growth)
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return inf if is_e(kind) else time_to_zero(1, _centred(self._probabilities(p), _logits(v)))
+
+    @at_edge("the transported vector", points=2)
+    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
+        if is_e(kind):
+            return floats(v) + np.zeros_like(self._points(p) + self._points(q))[..., 1:]
+        return _pinned(self._flow(p, v) / self._probabilities(q))
+
+    def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        if is_e(kind):
+            return softmax(between_logs(np.log(p), np.log(q), t))
+        return between(normalised(p), normalised(q), t)
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        points = self._straight(p, q, t, kind)
+        if is_e(kind):
+            return np.sqrt(total(points * _centred(points, self._log_ratio(q, p)) ** 2))
+        change = self._compared(q, p)[2]
+        return np.sqrt(total(change / points * change))
+
+    def _arc(self, p: Array, q: Array) -> tuple[Array, Array, Array]:
+        """√p and √q, which lie on the unit sphere, and the angle between them."""
+        p, q, change = self._compared(p, q)
+        p, q = np.sqrt(p), np.sqrt(q)
+        return p, q, 2 * np.arcsin(np.sqrt(total(root_change(p, q, change) ** 2)) / 2)
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return 2 * self._arc(self._points(p), self._points(q))[2]
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        root_p, root_q, angle = self._arc(p, q)
+        # Below the floor the sine is linear, which also covers p = q.
+        angle = np.maximum(angle, 1e-20)
+        whole = np.sin(angle)
+        a, b = np.sin((1 - t) * angle) / whole, np.sin(t * angle) / whole
+        return (column(a) * root_p + column(b) * root_q) ** 2
+
+    def _charts(self) -> dict[str, Chart]:
+        def inverse_metric(p: ArrayLike) -> Array:
+            reciprocal = 1 / self._probabilities(p)
+            return diagonal(reciprocal[..., 1:]) + reciprocal[..., :1, None]
+
+        def root_metric(p: ArrayLike) -> Array:
+            p = self._probabilities(p)
+            slopes = np.sqrt(p[..., 1:]) / np.sqrt(p[..., :1])
+            return np.eye(self.dim) + outer(slopes, slopes)
+
+        charts = {
+            "natural": Chart(self.natural, self.from_natural, self._natural_jacobian, self.metric),
+            "expectation": Chart(self.expectation, self.from_expectation, self.metric, inverse_metric),
+            "probabilities": Chart(
+                self._probabilities,
+                self._probabilities,
+                lambda p: self._covariance(p)[..., 1:],
+                lambda p: diagonal(1 / self._probabilities(p)),
+            ),
+            "roots": Chart(
+                lambda p: 2 * np.sqrt(self.expectation(p)),
+                lambda roots: self.from_expectation(floats(roots) ** 2 / 4),
+                lambda p: self.metric(p) / column(np.sqrt(self.expectation(p))),
+                root_metric,
+            ),
+        }
+        if self.size == 3:
+            to_eta = np.linalg.inv(_CORNERS[1:])
+            charts["triangle"] = Chart(
+                lambda p: self._probabilities(p) @ _CORNERS,
+                lambda xy: self.from_expectation(floats(xy) @ to_eta),
+                lambda p: _CORNERS[1:].T @ self.metric(p),
+                lambda p: to_eta @ inverse_metric(p) @ to_eta.T,
+            )
+            charts["centred"] = Chart(
+                lambda p: self.natural(p) @ _CENTRED_AXES[1:],
+                lambda xy: softmax(floats(xy) @ _CENTRED_AXES.T),
+                lambda p: repeated(_CENTRED_AXES[1:].T, self._points(p)),
+                lambda p: _CENTRED_AXES.T @ self._covariance(p) @ _CENTRED_AXES,
+            )
+        return charts

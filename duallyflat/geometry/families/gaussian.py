@@ -1,0 +1,156 @@
+"""Gaussians on the line."""
+
+from math import hypot, inf, log, pi, sqrt
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from duallyflat.geometry.core.family import Family, is_e
+from duallyflat.geometry.numerics.arrays import Array, Mask, floats, repeated, square, vector
+from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
+
+_LOG_ROOT_TWO_PI = log(2 * pi) / 2
+
+
+def _weighted(a: Array, x: Array, b: Array, y: Array) -> Array:
+    """(ax + by)/(a + b), exact when x = y and accurate when one weight is tiny."""
+    return np.where(a >= b, x, y) + np.minimum(a, b) / (a + b) * np.where(a >= b, y - x, x - y)
+
+
+class Gaussian(Family):
+    """Points are (μ, σ). Nothing is routed through θ or η: at μ = 1e8, η has already lost σ."""
+
+    name = "gaussian"
+    size = dim = 2
+    requirement = "(mu, sigma) with sigma > 0"
+
+    def _inside(self, p: Array) -> Mask:
+        return p[..., 1] > 0
+
+    def natural(self, p: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return vector(mu / sigma**2, -0.5 / sigma**2)
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        first, second = self._split(theta)
+        variance = -0.5 / second
+        return vector(first * variance, np.sqrt(variance))
+
+    def expectation(self, p: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return vector(mu, mu**2 + sigma**2)
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        mu, second_moment = self._split(eta)
+        return vector(mu, np.sqrt(second_moment - mu**2))
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return square(sigma**-2, -2 * mu / sigma**3, 0, sigma**-3)
+
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return square(1, 0, 2 * mu, 2 * sigma)
+
+    def potential(self, p: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return (mu / sigma) ** 2 / 2 + np.log(sigma) + _LOG_ROOT_TWO_PI
+
+    def dual_potential(self, p: ArrayLike) -> Array:
+        return -np.log(self._split(p)[1]) - (_LOG_ROOT_TWO_PI + 0.5)
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        change = sigma_p - sigma_q
+        x = change / sigma_q
+        return (((mu_p - mu_q) / sigma_q) ** 2 + x**2) / 2 + exp_gap(log_ratio(sigma_p, sigma_q, change), x)
+
+    def metric(self, p: ArrayLike) -> Array:
+        precision = self._split(p)[1] ** -2
+        return square(precision, 0, 0, 2 * precision)
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(-1, self._points(p))
+
+    def _in_widths(self, p: ArrayLike, v: ArrayLike) -> tuple[Array, Array]:
+        """The components of v in units of σ."""
+        return self._split(floats(v) / self._points(p)[..., 1:])
+
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        (u_mu, u_sigma), (v_mu, v_sigma) = self._in_widths(p, u), self._in_widths(p, v)
+        return u_mu * v_mu + 2 * u_sigma * v_sigma
+
+    def _quarter_turn(self, p: Array, v: Array) -> Array:
+        v = np.broadcast_arrays(p, v)[1]
+        return vector(-sqrt(2) * v[..., 1], v[..., 0] / sqrt(2))
+
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
+        if is_e(kind):
+            return vector(shift * (sigma_p / sigma_q) ** 2, widening / sigma_q**2 * sigma_p / 2)
+        return vector(shift, (widening + shift**2) / (2 * sigma_p))
+
+    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+        mu, sigma = self._split(p)
+        shift, growth = (floats(t) * component for component in self._in_widths(p, v))
+        if is_e(kind):
+            precision = 1 - 2 * growth
+            return vector(mu + sigma * shift / precision, sigma / np.sqrt(precision))
+        return vector(mu + sigma * shift, sigma * np.sqrt(1 + 2 * growth - shift**2))
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        shift, growth = map(float, self._in_widths(p, v))
+        if is_e(kind):
+            return 0.5 / growth if growth > 0 else inf
+        if growth < 0:
+            return 1 / (hypot(shift, growth) - growth)
+        return (hypot(shift, growth) + growth) / shift / shift if shift else inf
+
+    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q), (v_mu, v_sigma) = self._split(p), self._split(q), self._split(v)
+        shift, ratio = mu_q - mu_p, sigma_q / sigma_p
+        if is_e(kind):
+            return vector(ratio**2 * (v_mu + 2 * shift * v_sigma / sigma_p), ratio**3 * v_sigma)
+        return vector(v_mu, (sigma_p * v_sigma - shift * v_mu) / sigma_q)
+
+    def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        rest = 1 - t
+        if is_e(kind):
+            a, b = rest / sigma_p**2, t / sigma_q**2
+            return vector(_weighted(a, mu_p, b, mu_q), 1 / np.sqrt(a + b))
+        variance = rest * sigma_p**2 + t * (sigma_q**2 + rest * (mu_q - mu_p) ** 2)
+        return vector(_weighted(rest, mu_p, t, mu_q), np.sqrt(variance))
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
+        sigma = self._straight(p, q, t, kind)[..., 1]
+        if is_e(kind):
+            scale = (sigma / sigma_p) * (sigma / sigma_q)
+            return scale * np.hypot(scale * shift / sigma, widening / (sqrt(2) * sigma_p * sigma_q))
+        return np.hypot(shift / sigma, (widening + (1 - 2 * t) * shift**2) / sigma**2 / sqrt(2))
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        width = np.sqrt(sigma_p * sigma_q)
+        half_chord = np.sqrt(((mu_q - mu_p) / width) ** 2 / 8 + ((sigma_q - sigma_p) / width) ** 2 / 4)
+        return 2 * sqrt(2) * np.arcsinh(half_chord)
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        # Below the floor sinh is linear, which also covers p = q.
+        arc = np.maximum(self.distance(p, q) / sqrt(2), 1e-20)
+        whole = np.sinh(arc)
+        a, b = np.sinh((1 - t) * arc) / whole / sigma_p, np.sinh(t * arc) / whole / sigma_q
+        return vector(_weighted(a, mu_p, b, mu_q), 1 / (a + b))
+
+    def density(self, p: ArrayLike, x: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return np.exp(-(((floats(x) - mu) / sigma) ** 2) / 2 - _LOG_ROOT_TWO_PI) / sigma
+
+    def quantile(self, p: ArrayLike, u: ArrayLike) -> Array:
+        mu, sigma = self._split(p)
+        return mu + sigma * scipy.special.ndtri(u)

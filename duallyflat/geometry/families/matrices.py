@@ -1,0 +1,78 @@
+"""Positive-definite matrices: normals of mean zero, with the potential doubled."""
+
+from math import sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.geometry.core.family import SolvedPairwise
+from duallyflat.geometry.core.geodesic import Geodesic, SteadyGeodesic
+from duallyflat.geometry.families.normal import MultivariateNormal
+from duallyflat.geometry.numerics.arrays import Array, Mask, repeated
+
+
+class PositiveDefinite(SolvedPairwise):
+    """A point is a d × d matrix P, row by row; θ = −P⁻¹ and η = P.
+
+    `kl` is the log-det divergence tr(Q⁻¹P) − log det(Q⁻¹P) − d, and `distance` is ‖log(Q^−½ P Q^−½)‖.
+    """
+
+    name = "positive-definite"
+
+    def __init__(self, d: int = 2) -> None:
+        self._normals = MultivariateNormal(d)
+        self.d, self.size, self.dim = d, d * d, d * d
+        self.requirement = f"a symmetric positive-definite {d} × {d} matrix, row by row"
+
+    def _normal(self, p: ArrayLike) -> Array:
+        p = self._points(p)
+        return np.concatenate([np.zeros((*p.shape[:-1], self.d)), p], axis=-1)
+
+    def _inside(self, p: Array) -> Mask:
+        return self._normals.contains(self._normal(p))
+
+    def natural(self, p: ArrayLike) -> Array:
+        return 2 * self._normals.natural(self._normal(p))[..., self.d :]
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        return self.natural(theta)
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return self._points(p).copy()
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        return self.expectation(eta)
+
+    def potential(self, p: ArrayLike) -> Array:
+        return np.linalg.slogdet(self._normals.moments(self._normal(p))[1])[1]
+
+    def dual_potential(self, p: ArrayLike) -> Array:
+        return -self.d - self.potential(p)
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return 2 * self._normals.kl(self._normal(p), self._normal(q))
+
+    def metric(self, p: ArrayLike) -> Array:
+        return 2 * self._normals.metric(self._normal(p))[..., self.d :, self.d :]
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        return self.metric(p)
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(-self.d * (self.d - 1) * (self.d + 2) / 8, self._points(p))
+
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        return 2 * self._normals.inner(self._normal(p), self._normal(u), self._normal(v))
+
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        return self._normals.velocity(self._normal(p), self._normal(q), kind)[..., self.d :]
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return self._normals.reach(self._normal(p), self._normal(v), kind)
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        return sqrt(2) * self._normals._speed(self._normal(p), self._normal(q), t, kind)
+
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+        path = self._normals._shortest_path(self._normal(p), self._normal(q))
+        return SteadyGeodesic(lambda t: path(t)[..., self.d :], sqrt(2) * path.length)

@@ -1,0 +1,196 @@
+"""Multivariate normal distributions."""
+
+from math import hypot, log, pi, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.geometry.core.family import SolvedPairwise, checked_count, is_e
+from duallyflat.geometry.core.geodesic import Geodesic, SteadyGeodesic
+from duallyflat.geometry.families.normal_geodesic import shifted, shifted_and_stretched, stretched
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    apply,
+    between,
+    column,
+    floats,
+    inverse,
+    outer,
+    repeated,
+    solve,
+    total,
+)
+from duallyflat.geometry.numerics.exits import time_to_zero
+from duallyflat.geometry.numerics.stable import exp_gap
+
+
+def _factor(covariance: Array) -> Array:
+    """The lower triangular L with LLᵀ equal to the covariance."""
+    return floats(np.linalg.cholesky(covariance))
+
+
+def _whitener(covariance: Array) -> Array:
+    return inverse(_factor(covariance))
+
+
+def _log_eigenvalues(a: Array, b: Array) -> Array:
+    """The logarithms of the eigenvalues of b⁻¹a."""
+    whitener = _whitener(b)
+    change = np.linalg.eigvalsh(whitener @ (a - b) @ whitener.mT)
+    stretches = np.linalg.svd(whitener @ _factor(a), compute_uv=False)
+    near = np.abs(change).max(axis=-1, keepdims=True) < 0.5
+    return np.where(near, np.log1p(np.maximum(change, -0.5)), 2 * np.log(stretches))
+
+
+def _kronecker(a: Array) -> Array:
+    """The matrix of X ↦ aXaᵀ on flattened X."""
+    return np.einsum("...ik,...jl->...ijkl", a, a).reshape(*a.shape[:-2], a.shape[-1] ** 2, -1)
+
+
+class MultivariateNormal(SolvedPairwise):
+    """A point is the mean followed by the covariance, row by row; θ, η and tangents are laid out alike."""
+
+    name = "multivariate-normal"
+
+    def __init__(self, d: int = 2) -> None:
+        self.d = checked_count(d, "dimensions", 1, 3000)
+        self.size = self.dim = d + d * d
+        self.requirement = f"a mean of length {d}, then a positive-definite {d} × {d} covariance row by row"
+
+    def point(self, mean: ArrayLike, covariance: ArrayLike) -> Array:
+        """The flat point for a mean (..., d) and a covariance (..., d, d)."""
+        mean, covariance = floats(mean), floats(covariance)
+        points = np.empty((*np.broadcast_shapes(mean.shape[:-1], covariance.shape[:-2]), self.size))
+        points[..., : self.d] = mean
+        points[..., self.d :] = ((covariance + covariance.mT) / 2).reshape(*covariance.shape[:-2], self.d**2)
+        return points
+
+    def moments(self, p: ArrayLike) -> tuple[Array, Array]:
+        """The mean (..., d) and the covariance (..., d, d)."""
+        p = self._points(p)
+        return p[..., : self.d], p[..., self.d :].reshape(*p.shape[:-1], self.d, self.d)
+
+    def _inside(self, p: Array) -> Mask:
+        covariance = self.moments(p)[1]
+        widths = np.sqrt(np.einsum("...ii->...i", covariance))
+        correlation = np.nan_to_num(covariance / outer(widths, widths), nan=-1, posinf=2, neginf=-2)
+        symmetric = (np.abs(correlation - correlation.mT) <= 1e-9).all(axis=(-2, -1))
+        return symmetric & (np.linalg.eigvalsh(correlation)[..., 0] > 1e-15)
+
+    def natural(self, p: ArrayLike) -> Array:
+        mean, covariance = self.moments(p)
+        return self.point(solve(covariance, mean), -inverse(covariance) / 2)
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        first, second = self.moments(theta)
+        return self.point(solve(-2 * second, first), inverse(-2 * second))
+
+    def expectation(self, p: ArrayLike) -> Array:
+        mean, covariance = self.moments(p)
+        return self.point(mean, covariance + outer(mean, mean))
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        mean, second_moment = self.moments(eta)
+        return self.point(mean, second_moment - outer(mean, mean))
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        (mean, covariance), jacobian, d = self.moments(p), self.metric(p), self.d
+        coupling = inverse(covariance)[..., None] * solve(covariance, mean)[..., None, None, :]
+        jacobian[..., :d, d:] = -coupling.reshape(*mean.shape, d * d)
+        return jacobian
+
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        mean, jacobian, d = self.moments(p)[0], repeated(np.eye(self.dim), self._points(p)), self.d
+        coupling = np.einsum("...i,jk->...ijk", mean, np.eye(d))
+        jacobian[..., d:, :d] = (coupling + coupling.swapaxes(-3, -2)).reshape(*mean.shape[:-1], d * d, d)
+        return jacobian
+
+    def potential(self, p: ArrayLike) -> Array:
+        mean, covariance = self.moments(p)
+        return (total(mean * solve(covariance, mean)) - self.d) / 2 - self.dual_potential(p)
+
+    def dual_potential(self, p: ArrayLike) -> Array:
+        return -(np.linalg.slogdet(self.moments(p)[1])[1] + self.d * (log(2 * pi) + 1)) / 2
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
+        shift = apply(_whitener(cov_q), mean_p - mean_q)
+        return total(exp_gap(_log_eigenvalues(cov_p, cov_q)) + shift**2) / 2
+
+    def metric(self, p: ArrayLike) -> Array:
+        precision, d = inverse(self.moments(p)[1]), self.d
+        metric = np.zeros((*precision.shape[:-2], self.dim, self.dim))
+        metric[..., :d, :d], metric[..., d:, d:] = precision, _kronecker(precision) / 2
+        return metric
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(-self.d * (self.d + 1) ** 2 / 4, self._points(p))
+
+    def _whitened(self, p: ArrayLike, v: ArrayLike) -> tuple[Array, Array]:
+        whitener, (shift, spread) = _whitener(self.moments(p)[1]), self.moments(v)
+        return apply(whitener, shift), whitener @ spread @ whitener.mT
+
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        (u_shift, u_spread), (v_shift, v_spread) = self._whitened(p, u), self._whitened(p, v)
+        return total(u_shift * v_shift + total(u_spread * v_spread) / 2)
+
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
+        shift, spread = mean_q - mean_p, cov_q - cov_p
+        if is_e(kind):
+            ratio = cov_p @ inverse(cov_q)
+            return self.point(apply(ratio, shift), ratio @ spread)
+        return self.point(shift, spread + outer(shift, shift))
+
+    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+        (mean, covariance), (shift, spread) = self.moments(p), self.moments(column(t) * floats(v))
+        if is_e(kind):
+            gain = covariance @ inverse(covariance - spread)
+            return self.point(mean + apply(gain, shift), gain @ covariance)
+        return self.point(mean + shift, covariance + spread - outer(shift, shift))
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        shift, spread = self._whitened(p, v)
+        rate = -spread if is_e(kind) else np.block([[spread, shift[:, None]], [shift, np.zeros(1)]])
+        return time_to_zero(1, np.linalg.eigvalsh(rate))
+
+    def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
+        shift = mean_q - mean_p
+        if is_e(kind):
+            covariance = inverse(between(inverse(cov_p), inverse(cov_q), column(t)))
+            return self.point(mean_p + column(t) * apply(covariance, solve(cov_q, shift)), covariance)
+        spread = column(column(t * (1 - t))) * outer(shift, shift)
+        return self.point(between(mean_p, mean_q, t), between(cov_p, cov_q, column(t)) + spread)
+
+    def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
+        (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
+        shift, spread, points = mean_q - mean_p, cov_q - cov_p, self._straight(p, q, t, kind)
+        if is_e(kind):
+            covariance = self.moments(points)[1]
+            to_p, to_q = covariance @ inverse(cov_p), covariance @ inverse(cov_q)
+            return self.norm(points, self.point(apply(to_p @ to_q, shift), to_p @ spread @ to_q.mT))
+        return self.norm(points, self.point(shift, spread + column(column(1 - 2 * t)) * outer(shift, shift)))
+
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+        (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
+        factor, whitener = _factor(cov_p), _whitener(cov_p)
+        shift, stretch = apply(whitener, mean_q - mean_p), whitener @ _factor(cov_q)
+        if not shift.any():
+            standard, length = stretched(stretch), hypot(*_log_eigenvalues(cov_q, cov_p)) / sqrt(2)
+        elif (cov_p == cov_q).all():
+            standard, length = shifted(shift)
+        elif (chord := float(self.norm((p + q) / 2, q - p))) < 1e-5:
+            # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
+            return SteadyGeodesic(
+                lambda t: sum(self._straight(p, q, t, kind) for kind in "em") / floats(2), chord
+            )
+        else:
+            standard, length = shifted_and_stretched(shift, stretch)
+
+        def points(t: Array) -> Array:
+            mean, covariance = standard(t)
+            return self.point(mean_p + apply(factor, mean), factor @ covariance @ factor.T)
+
+        return SteadyGeodesic(points, length)

@@ -1,0 +1,170 @@
+"""Families whose parameters are positive rates: positive measures, Poisson and exponential."""
+
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.geometry.core.edge import at_edge
+from duallyflat.geometry.core.family import Family, checked_count, is_e
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    all_positive,
+    between,
+    column,
+    diagonal,
+    floats,
+    repeated,
+    total,
+)
+from duallyflat.geometry.numerics.exits import time_to_zero
+from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, ratio_gap, root_change, times
+
+
+class _Rates(Family):
+    """Positive parameters, each with its own metric, so that the space has no curvature."""
+
+    def _inside(self, p: Array) -> Mask:
+        return all_positive(p)
+
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(0, self._points(p))
+
+
+class PositiveMeasures(_Rates):
+    """n positive weights that need not sum to 1. `kl` is the generalised Σ p log(p/q) − p + q."""
+
+    name = "positive-measures"
+
+    def __init__(self, n: int = 2) -> None:
+        self.size = self.dim = checked_count(n, "weights", 1, 10**7)
+        self.requirement = f"{n} weights above 0"
+
+    def _touches_edge(self, p: ArrayLike) -> bool:
+        return not floats(p).all()
+
+    @at_edge("θ")
+    def natural(self, p: ArrayLike) -> Array:
+        return np.log(self._points(p))
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        return np.exp(self._points(theta))
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return self._points(p).copy()
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        return self.expectation(eta)
+
+    def potential(self, p: ArrayLike) -> Array:
+        return total(self._points(p))
+
+    @at_edge("ψ*")
+    def dual_potential(self, p: ArrayLike) -> Array:
+        return total(times(self._points(p), self.natural(p) - 1))
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return total(entropy_gap(self._points(p), self._points(q)))
+
+    @at_edge("the metric")
+    def metric(self, p: ArrayLike) -> Array:
+        return diagonal(1 / self._points(p))
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        return self.metric(p)
+
+    def _expectation_jacobian(self, p: ArrayLike) -> Array:
+        return repeated(np.eye(self.dim), self._points(p))
+
+    @at_edge("the leftover", points=3)
+    def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
+        p, q, r = self._points(p), self._points(q), self._points(r)
+        return total(times(p - q, log_ratio(q, r)))
+
+    @at_edge("the inner product")
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        return total(floats(u) * (floats(v) / self._points(p)))
+
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        return log_ratio(q, p) if is_e(kind) else q - p
+
+    @at_edge("the velocity", points=2)
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        p = self._points(p)
+        return self._step(p, self._points(q), kind) * (p if is_e(kind) else 1)
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return inf if is_e(kind) else time_to_zero(p, v)
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        p, q = self._points(p), self._points(q)
+        return 2 * np.sqrt(total(root_change(np.sqrt(p), np.sqrt(q), p - q) ** 2))
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        return between(np.sqrt(p), np.sqrt(q), t) ** 2
+
+
+class Poisson(PositiveMeasures):
+    """Points are [rate]."""
+
+    name = "poisson"
+
+    def __init__(self) -> None:
+        super().__init__(1)
+        self.requirement = "one rate above 0"
+
+
+class Exponential(_Rates):
+    """Points are [rate]."""
+
+    name = "exponential"
+    size = dim = 1
+    requirement = "one rate above 0"
+
+    def natural(self, p: ArrayLike) -> Array:
+        return -self._points(p)
+
+    def from_natural(self, theta: ArrayLike) -> Array:
+        return self.natural(theta)
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return 1 / self._points(p)
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        return self.expectation(eta)
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        return repeated([[-1]], self._points(p))
+
+    def potential(self, p: ArrayLike) -> Array:
+        return -total(np.log(self._points(p)))
+
+    def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return total(ratio_gap(self._points(q), self._points(p)))
+
+    def metric(self, p: ArrayLike) -> Array:
+        return column(self._points(p) ** -2)
+
+    def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
+        return total(floats(u) / self._points(p) * (floats(v) / self._points(p)))
+
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        return p - q if is_e(kind) else (p - q) / p / q
+
+    def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
+        return time_to_zero(p, floats(v) if is_e(kind) else -floats(v))
+
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return total(np.abs(log_ratio(self._points(p), self._points(q))))
+
+    def _shortest(self, p: Array, q: Array, t: Array) -> Array:
+        return p ** column(1 - t) * q ** column(t)
+
+    def density(self, p: ArrayLike, x: ArrayLike) -> Array:
+        rate = self._points(p)[..., 0]
+        return (floats(x) >= 0) * rate * np.exp(-rate * np.abs(floats(x)))
+
+    def quantile(self, p: ArrayLike, u: ArrayLike) -> Array:
+        with np.errstate(divide="ignore"):
+            return -np.log1p(-floats(u)) / self._points(p)[..., 0]

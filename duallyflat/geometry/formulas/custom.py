@@ -1,0 +1,203 @@
+"""The user's own potential, as a formula or a Python function."""
+
+from collections.abc import Callable
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.errors import BadInput
+from duallyflat.geometry.core.potential_family import PotentialFamily
+from duallyflat.geometry.core.potentials import Potential
+from duallyflat.geometry.formulas import to_latex
+from duallyflat.geometry.formulas.sampled import Sampled
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, diagonal, floats, show
+from duallyflat.geometry.numerics.exits import first_exit
+from duallyflat.geometry.numerics.interior_point import candidates, centred, lively
+from duallyflat.geometry.numerics.newton import definiteness
+
+Source = str | Callable[..., Any]
+
+
+class TypedFamily(PotentialFamily):
+    """The family of a potential in x, or in x and y. Its points are θ and `kl` is the Bregman divergence."""
+
+    _reach_rounds = 3
+
+    def __init__(self, source: Source, domain: str | None = None, dim: int | None = None) -> None:
+        """A formula has as many variables as it uses and a function has two, unless `dim` says otherwise."""
+        # These bring in SymPy, which takes longer to import than all the rest of the geometry.
+        from duallyflat.geometry.formulas.domain import Domain, read_domain
+        from duallyflat.geometry.formulas.formula import Formula
+        from duallyflat.geometry.formulas.holes import Filled
+        from duallyflat.geometry.formulas.lexer import one_formula
+        from duallyflat.geometry.formulas.parser import syntax_tree
+        from duallyflat.geometry.formulas.symbolic import Symbolic
+
+        self._function: Symbolic | Sampled
+        if isinstance(source, str):
+            source = one_formula(source)
+            self._tree = syntax_tree(source)
+            formula = Formula(self._tree)
+            self.name, self.dim = " ".join(source.split()), dim or formula.dim
+            if formula.dim > self.dim:
+                raise BadInput(f"{self.name} has two variables; give a formula in x alone")
+            self._function = Symbolic(formula.expression, self.dim)
+            filled = Filled(formula, self._function, self.dim)
+            if filled.holes:
+                self._function = Symbolic(formula.expression, self.dim, filled.holes)
+            self._natural = Domain(self.dim, filled.positive, filled.nonzero, filled.holes)
+        else:
+            self.name, self.dim = getattr(source, "__name__", "function"), dim or 2
+            self._function, self._natural = Sampled(source, self.dim), Domain(self.dim, [], [])
+            self.precision = 1e-9
+        self.size = self.dim
+        self._given = Domain(self.dim, [] if domain is None else read_domain(domain, self.dim), [])
+
+        seed = self._seed()
+        self._natural = self._natural.piece_with(seed)
+        plain = centred(seed, self._comfortable)
+        self.anchor = lively(plain, lambda p: self._derivatives(p, 1, 2), self._comfortable)
+        self.anchor.flags.writeable = False
+        conditions = " and ".join(dict.fromkeys(self._natural.inequalities() + self._given.inequalities()))
+        point = "x" if self.dim == 1 else "(x, y)"
+        self.requirement = (
+            f"{point} with {conditions}" if conditions else f"{point} such as {show(self.anchor)}"
+        )
+
+    def _seed(self) -> Array:
+        """Some point of the domain where the potential is strictly convex."""
+        tried = []
+        for points in candidates(self.dim, self._stated_margin):
+            inside = points[self.contains(points)]
+            if (good := self._comfortable(inside)).any():
+                return inside[good.argmax()]
+            tried += list(inside[:1])
+        if tried:
+            raise BadInput(
+                f"{self.name} is not strictly convex at {show(tried[0])} or anywhere else tried; "
+                "give a convex potential, or a domain on which this one is convex"
+            )
+        raise BadInput(
+            f"found no point of the domain where {self.name} is defined; check or widen the domain"
+        )
+
+    def _comfortable(self, points: Array) -> Mask:
+        value, _, hessian = self._derivatives(points, 0, 1, 2)
+        finite = np.isfinite(value) & np.isfinite(hessian).all(axis=(-2, -1))
+        return self.contains(points) & finite & (definiteness(hessian) > 1e-6)
+
+    def latex(self, symbol1: str = "x", symbol2: str = "y") -> str:
+        """The formula in the given variables, without dollars."""
+        if isinstance(self._function, Sampled):
+            return f"f({', '.join([symbol1, symbol2][: self.dim])})"
+        return to_latex.latex(self._tree, {"x": symbol1, "y": symbol2})
+
+    def _derivative(self, p: Array, order: int) -> Array:
+        return self._derivatives(p, order)[0]
+
+    def _derivatives(self, p: Array, *orders: int) -> list[Array]:
+        return self._function(p, orders)
+
+    def _stated_margin(self, p: Array) -> Array:
+        if not self._given.conditions:
+            return self._natural.margin(p)
+        given = self._given.margin(p)
+        return np.minimum(given, self._natural.margin(p)) if self._natural.conditions else given
+
+    def margin(self, theta: ArrayLike) -> Array:
+        """Positive exactly inside the domain; continuous, except where a Python function turns to NaN."""
+        theta = self._points(theta)
+        margin = self._stated_margin(theta)
+        if isinstance(self._function, Sampled):
+            return np.where(np.isnan(self.potential(theta)), np.minimum(margin, -1e-3), margin)[()]
+        return margin
+
+    def _inside(self, p: Array) -> Mask:
+        return self.margin(p) > 0
+
+    def _defined(self, p: Array) -> Mask:
+        # The user's own walls are left out: a solver may have to cut across one to reach a point inside.
+        return self._natural.margin(p) > 0
+
+    def validate(self, p: ArrayLike) -> Array:
+        point = super().validate(p)
+        self.require_convex(point)
+        if not definiteness(self.metric(point)) > 1e-14:
+            raise BadInput(
+                f"{self.name} is too flat at {show(point)} to have a metric; "
+                f"choose a point nearer {show(self.anchor)}"
+            )
+        return point
+
+    @np.errstate(all="ignore")
+    def require_convex(self, points: ArrayLike) -> None:
+        """Refuse a point of the domain where ψ bends downwards or overflows. Others are skipped."""
+        points = self._points(points).reshape(-1, self.dim)
+        points = points[self.contains(points)]
+        if self.dim == 1:
+            points = np.sort(points, axis=0)
+        value, gradient, hessian = self._derivatives(points, 0, 1, 2)
+        if (overflow := ~np.isfinite(value)).any():
+            raise BadInput(
+                f"{self.name} overflows at {show(points[overflow][0])}; stay nearer {show(self.anchor)}"
+            )
+        widths = 1 + np.abs(points)
+        rounding = 10 * self.precision * (np.abs(column(value)) / widths + np.abs(gradient))
+        concave = definiteness(hessian + diagonal(rounding / widths)) < -1e-8
+        if not isinstance(self._function, Sampled):
+            # Cancellation can leave a small curvature with the wrong sign.
+            for index in np.flatnonzero(concave):
+                if not definiteness(self._function.precisely(points[index], (2,))[0]) >= -1e-8:
+                    break
+                concave[index] = False
+        if self.dim == 1 and not concave.any():
+            # A kink has no curvature to show, but the slope falls across it.
+            concave[1:] = np.diff(gradient[:, 0]) < -(rounding[1:] + rounding[:-1])[:, 0]
+        if concave.any():
+            raise BadInput(
+                f"{self.name} is not convex at {show(points[concave][0])}; "
+                f"give a convex potential, or a domain around {show(self.anchor)} that leaves this point out"
+            )
+
+
+class TypedPotential(Potential):
+    """A potential in x."""
+
+    def __init__(self, source: Source, domain: str | None = None) -> None:
+        self._family = TypedFamily(source, domain, dim=1)
+        self.name, self.anchor = self._family.name, float(self._family.anchor[0])
+        self.domain = (self._end(-1), self._end(1))
+
+    def _end(self, sign: int) -> float:
+        gap = first_exit(lambda t: self._family.contains(column(self.anchor + sign * t)), 1e15, octaves=100)
+        if gap == inf:
+            return sign * inf
+        # The search stops a few roundings short of an end that is usually a short decimal.
+        end, scale = self.anchor + sign * gap, abs(self.anchor) + gap
+        short = round(end, 11 - int(np.log10(scale))) + 0.0
+        return short if abs(short - end) <= 1e-14 * scale else end
+
+    def latex(self, symbol: str = "x") -> str:
+        return self._family.latex(symbol)
+
+    def value(self, x: ArrayLike) -> Array:
+        return self._family.potential(column(x))
+
+    def slope(self, x: ArrayLike) -> Array:
+        return self._family.expectation(column(x))[..., 0][()]
+
+    def curvature(self, x: ArrayLike) -> Array:
+        return self._family.metric(column(x))[..., 0, 0][()]
+
+    def bregman(self, x: ArrayLike, x0: ArrayLike) -> Array:
+        return self._family.kl(column(x0), column(x))
+
+    def legendre(self, eta: ArrayLike) -> Array:
+        x = self._family.from_expectation(column(eta))[..., 0]
+        return floats(eta) * x - self.value(x)
+
+    def require_convex(self, points: ArrayLike) -> None:
+        points = floats(points)
+        self._family.require_convex(column(points[(self.domain[0] < points) & (points < self.domain[1])]))

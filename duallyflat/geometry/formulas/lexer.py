@@ -1,0 +1,140 @@
+"""The many ways to spell a formula (LaTeX, Unicode, NumPy), reduced to one row of plain tokens."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import sympy
+
+from duallyflat.errors import BadInput, unknown
+from duallyflat.geometry.formulas.formula import FUNCTIONS
+from duallyflat.keyboard import QUOTES, decimal_points, plain
+
+MOST_CHARACTERS = 400
+
+_NAMINGS = [("x", "y"), ("x1", "x2"), ("theta1", "theta2"), ("theta",), ("t",)]
+_AS_X_AND_Y = {name: "xy"[axis] for naming in _NAMINGS for axis, name in enumerate(naming)}
+
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ˣʸ", "0123456789+-xy")
+_CHARACTERS = str.maketrans(
+    dict(zip("×·⋅∗≤≥‖{}[]₁₂$", "****<>|()()12 ", strict=True))
+    | {"θ": "theta", "ϑ": "theta", "γ": "gamma", "π": "pi", "∞": "inf", "√": "sqrt", "½": "(1/2)"}
+)
+# In order, on lower-case text in which every bracket is round.
+_REWRITES = [
+    (r"\\(left|right|bigg?[lr]?|displaystyle)\b", ""),
+    (r"\\[,;:! ]", " "),
+    (r"\\(?:mathrm|operatorname|text) ?\((\w+)\)", r"\\\1"),
+    (r"\\(cdot|times)", "*"),
+    (r"\\[lr]?vert", "|"),
+    (r"\\leq?(?![a-z])|<=", "<"),
+    (r"\\geq?(?![a-z])|>=", ">"),
+    (r"(?<=[a-z])\\", " "),
+    (r"\\", ""),
+    (r"[dt]frac", "frac"),
+    (r"frac ?(\d) ?(\d)", r"frac(\1)(\2)"),
+    (r"(?<=[a-z])_(?:(\d)|\((\d+)\))", r"\1\2"),
+    (r"\b(np|jnp|numpy|math|torch|(scipy\.)?special)\.", ""),
+    (r"(log|ln) ?gamma|gammaln", "lgamma"),
+    (r"arctan(?!h)", "atan"),
+    (r"vartheta", "theta"),
+    (r"\b(infinity|infty|oo)\b", "inf"),
+    (r"\*\*", "^"),
+    (r"^ *[^\W\d]\w*( ?\((x|t|theta|x, ?y|x1, ?x2|theta1, ?theta2)\))? ?:?=", ""),  # ψ(x) =
+]
+# Each of these could be read, but as another function than was meant.
+_TRAPS = {
+    r"(x|theta) ?\(-?\d\)|theta ?\^ ?(1(?![\d.])|\(+1\))": "an index is not understood; write x1 and x2",
+    r"\^ ?1 ?/": "a fraction in a power needs brackets; write x^(1/2)",
+}
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
+# Names may touch, as in xlogx, but ex and log2x have lost something: e^x or e*x, log(2x) or log2(x).
+_NAME = "|".join(
+    [
+        *(name + "(?![a-z])" * name[-1].isdigit() for name in sorted(FUNCTIONS, key=len, reverse=True)),
+        *(name + r"(?!\d)" for name in sorted(_AS_X_AND_Y, key=len, reverse=True)),
+        r"frac|pi|inf|e(?![\w(])",
+    ]
+)
+_TOKEN = re.compile(rf"( *)({_NUMBER}|{_NAME}|[-+*/^()|,<>])")
+
+
+class Token(NamedTuple):
+    text: str
+    touches: bool
+    """Whether it follows the last one with no space between."""
+
+
+def one_formula(text: str) -> str:
+    """In plain characters. A formula is no list, so a comma between digits is a decimal comma."""
+    text = plain(text).rstrip("; ")
+    if base := re.search(r"(?:log|ln) ?\((?:[^()]|\([^()]*\))*?\b([1-9]\d*),(\d+)\)", text, re.IGNORECASE):
+        raise BadInput(
+            f"{base[1]},{base[2]} may have a decimal comma or give the logarithm a base; "
+            f"write {base[1]}.{base[2]}, or divide by log({base[2]})"
+        )
+    return decimal_points(text)
+
+
+def _plain(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise BadInput(f"the formula has {len(text)} characters; shorten it to {MOST_CHARACTERS}")
+    if re.search(r"\f(?=rac)|\t(?=heta|imes|anh|frac)|\r(?=ight)", text):
+        raise BadInput(r"a backslash became a control character; double it, or use a raw string: r'\frac...'")
+    if re.search(r"(sqrt|√) *\[\d+\]", text):
+        raise BadInput("only square roots have a sign; write the others as powers, such as x^(1/3)")
+    text = re.sub(r"^\s*\\[(\[](.*)\\[)\]]\s*$", r"\1", text)  # \( ... \)
+    text = re.sub("[⁰¹²³⁴-⁹⁺⁻ˣʸ]+", lambda run: f"^({run[0].translate(_LOWERED)})", text)
+    simple = " ".join(plain(text).lower().translate(_CHARACTERS).split())
+    for pattern, replacement in _REWRITES:
+        simple = re.sub(pattern, replacement, simple)
+    if odd := re.search(r"[^a-z0-9 _.,+\-*/^()|<>]", simple):
+        raise _foreign(odd[0])
+    for pattern, message in _TRAPS.items():
+        if re.search(pattern, simple):
+            raise BadInput(message)
+    return simple.strip()
+
+
+def _foreign(character: str) -> BadInput:
+    if character in QUOTES:
+        return BadInput(f"the quotation mark {character} cannot appear in a formula; leave it out")
+    if character == ";":
+        return BadInput("a semicolon cannot appear in a formula; give one formula, and its domain separately")
+    return BadInput(f"{character!r} cannot appear in a formula; use x, y, numbers, functions and + - * / ^")
+
+
+def _unknown_at(simple: str, place: int) -> BadInput:
+    """The error for text that starts no token."""
+    word = next((w for w in re.finditer(r"[a-z]\w*", simple) if w.start() <= place < w.end()), None)
+    if word is None:
+        return _foreign(simple[place])
+    if word[0] == "gamma":
+        return BadInput("the gamma function is known only by its logarithm; write lgamma(x)")
+    # The nearest spelling to a real function, as sinh is to asinh, would be another function.
+    name = re.sub("^arc?", "a", word[0])
+    is_real = isinstance(getattr(sympy, name, None), sympy.FunctionClass) or isinstance(
+        getattr(np, name, None), np.ufunc
+    )
+    if is_real:
+        return BadInput(f"unknown function {word[0]!r}; write it with {' '.join(FUNCTIONS)}")
+    if simple[word.end() :].lstrip().startswith("("):
+        return unknown("function", word[0], FUNCTIONS)
+    return BadInput(f"unknown name {word[0]!r} in the formula; use x, y, numbers and functions, as in x*e^y")
+
+
+def tokens(text: str) -> list[Token]:
+    """Numbers, names and signs, with the variables renamed x and y."""
+    simple, place, found = _plain(text), 0, []
+    while place < len(simple):
+        if not (match := _TOKEN.match(simple, place)):
+            raise _unknown_at(simple, len(simple) - len(simple[place:].lstrip()))
+        found.append(Token(match[2], not match[1]))
+        place = match.end()
+    used = {token.text for token in found} & _AS_X_AND_Y.keys()
+    if not any(used.issubset(naming) for naming in _NAMINGS):
+        raise BadInput(
+            f"the formula mixes the variables {', '.join(sorted(used))}; use x and y, with ^ for powers"
+        )
+    return [Token(_AS_X_AND_Y.get(word, word), touches) for word, touches in found]

@@ -1,0 +1,235 @@
+"""Carries out a plan: renders what is stale, and puts it in the output folder without losing anything."""
+
+import fcntl
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.build.checks import check_all, missing_extra
+from duallyflat.pipeline.build.plan import NOT_OURS, BuildOptions, Item, Plan, make_plan
+from duallyflat.pipeline.build.summary import summarised
+from duallyflat.pipeline.build.targets import back_up, backed_up, without_target
+from duallyflat.pipeline.config.manifest import Manifest
+from duallyflat.pipeline.dependencies import record
+from duallyflat.pipeline.dependencies.digests import digest
+from duallyflat.pipeline.dependencies.fingerprints import Snapshot
+from duallyflat.pipeline.dependencies.user_code import uses_before
+from duallyflat.pipeline.spec.files import DRAFTS, atomically
+from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.workers.local import Artifact
+from duallyflat.pipeline.workers.multipart import MultipartRunner
+from duallyflat.pipeline.workers.progress import Progress
+
+if TYPE_CHECKING:
+    from duallyflat.pipeline.workers.dask import DaskRunner
+
+
+def check_stale(plan: Plan) -> None:
+    """What is fresh was valid when it was built, so this completes the check of the manifest."""
+    check_all([item.output for item in plan.having("stale")])
+
+
+def build(manifest: Manifest, request: BuildOptions, progress: Progress) -> Plan:
+    with _locked(manifest.output, progress):
+        # Another build may have finished while this one waited.
+        plan = make_plan(manifest, request)
+        for draft in plan.folder.glob(DRAFTS):
+            draft.unlink()  # left by a build that was killed outright
+        for item in plan.having("stale"):
+            if error := (NOT_OURS if NOT_OURS in item.reasons else missing_extra(item.output)):
+                item.fail(error)
+        if plan.having("stale"):  # the summary is still some time away
+            for error in {item.error for item in plan.having("failed")} - {NOT_OURS}:
+                progress.say(f"some files will not be built: {error}")
+        unclaimed = plan.unclaimed()
+        for name in unclaimed:
+            plan.record[name] = plan.record[name]._replace(
+                manifests=(plan.manifest, *plan.other_manifests(name))
+            )
+        if request.shard or plan.parts or unclaimed:
+            _save(plan, plan.record, request)
+        for name in plan.superseded:
+            # When the shards' folders are copied together, it could land on the new one.
+            _back_up(plan, progress, name)
+            (plan.folder / name).unlink(missing_ok=True)
+            plan.pruned.append(name)
+        rounds: list[list[Item]] = []
+        while (stale := plan.having("stale")) and _names(stale) not in map(_names, rounds):
+            rounds.append(stale)
+            _render(plan, request, progress)
+            _mark_readers_stale(plan, [item for item in stale if item.status == "built"])
+        if request.prune:
+            _prune(plan, {output.name for output in manifest.outputs}, request)
+    return plan
+
+
+def _names(items: list[Item]) -> list[str]:
+    return [item.output.name for item in items]
+
+
+def _mark_readers_stale(plan: Plan, built: list[Item]) -> None:
+    """One asset's code may read another's output, or search the folder that it has just appeared in."""
+    folder, plan.present = plan.folder.resolve(), Snapshot()
+    new = {str(folder / name) for name in _names(built)}
+    for item in plan.items if new else ():
+        entry, home = plan.record.get(item.output.name), item.output.folder
+        if item.status == "failed":
+            seen = item.uses.lookups if item.uses else {}
+        else:
+            assert entry
+            seen = {lookup.within(home): answer for lookup, answer in entry.fingerprint.lookups.items()}
+        reasons = [
+            f"{lookup.relative_to(home)} was built"
+            for lookup, answer in seen.items()
+            if (folder.is_relative_to(lookup.path) if lookup.kind == "listings" else lookup.path in new)
+            and lookup.answer() != answer
+        ]
+        if reasons:
+            item.status, item.error, item.reasons = "stale", None, reasons
+
+
+def _back_up(plan: Plan, progress: Progress, name: str, *harmless: str) -> None:
+    recorded = [plan.record[name].digest] if name in plan.record else []
+    if backup := back_up(plan.folder / name, *recorded, *harmless):
+        plan.backups.append(backup)
+        progress.say(backed_up(backup))
+
+
+def _save(plan: Plan, entries: record.Record, request: BuildOptions) -> None:
+    """A shard writes a record of its own files alone. Any other build takes those records in."""
+    saved = {}
+    if request.shard:
+        entries = {
+            item.output.name: entries[item.output.name] for item in plan.items if item.output.name in entries
+        }
+        if entries:
+            saved = {record.save_part(plan.folder, entries): entries}
+    else:
+        record.save(plan.folder, entries)
+    for path, part in list(plan.parts.items()):
+        if path not in saved and (not request.shard or part.keys() <= entries.keys()):
+            path.unlink(missing_ok=True)
+            del plan.parts[path]
+    plan.parts |= saved
+
+
+def _cluster(folder: Path, request: BuildOptions, progress: Progress, outputs: list[Output]) -> "DaskRunner":
+    from duallyflat.pipeline.workers.dask import DaskRunner
+
+    assert request.scheduler
+    return DaskRunner(outputs, request.processes, progress, request.scheduler, folder, force=request.force)
+
+
+@contextmanager
+def _locked(folder: Path, progress: Progress) -> Iterator[None]:
+    """A lock on the folder itself leaves no file behind, and ends with the process however that ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress.say(f"waiting for another build in {folder}")
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _render(plan: Plan, request: BuildOptions, progress: Progress) -> None:
+    items = {item.output.name: item for item in plan.having("stale")}
+    outputs = [item.output for item in items.values()]
+    plan.present.remember(outputs)
+    finished: list[tuple[Item, Artifact]] = []
+    executor = partial(_cluster, plan.folder, request, progress) if request.scheduler else None
+    composer = MultipartRunner(
+        outputs, request.processes, progress, executor, force=request.force, present=plan.present
+    )
+    with progress, composer as runner:
+        try:
+            due = 0.0
+            for results in runner.results():
+                for output, result in results:
+                    item = items[output.name]
+                    if isinstance(result, Artifact):
+                        item.uses = result.uses
+                        finished.append((item, result))
+                    else:
+                        item.uses = uses_before(result)
+                        item.fail(str(result))
+                # Saving a large record for every file would take longer than making the files.
+                if finished and (start := time.monotonic()) >= due:
+                    _commit(plan, finished, progress, request)
+                    due = start + min(10 * (time.monotonic() - start), 10)
+        finally:
+            _commit(plan, finished, progress, request)
+    # Two runs of a user's scene may differ in timing, so all files that are cut from it take the new one.
+    for item in plan.having("fresh"):
+        parts = item.output.parts.values()
+        if again := [
+            part.source.name for part in parts if part.is_outlined and part.name in composer.rendered
+        ]:
+            item.status, item.reasons = "stale", [f"{again[0]} was rendered again"]
+
+
+def _commit(
+    plan: Plan, finished: list[tuple[Item, Artifact]], progress: Progress, request: BuildOptions
+) -> None:
+    """Record the files and then rename them into place: if stopped between, they are only stale."""
+    entries: record.Record = {}
+    try:
+        with ExitStack() as renames:
+            for item, made in finished:
+                name = item.output.name
+                try:
+                    uses = without_target(made.uses, plan.folder / name)
+                except BadInput as error:
+                    item.fail(str(error))
+                    continue
+                if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not request.force):
+                    item.fail(NOT_OURS)
+                    continue
+                shutil.copyfile(made.file, renames.enter_context(atomically(plan.folder / name)))
+                manifests = (plan.manifest, *plan.other_manifests(name))
+                entries[name] = record.RecordEntry(
+                    digest(made.file), plan.present.fingerprint(item.output, uses), manifests
+                )
+            for name, entry in entries.items():
+                _back_up(plan, progress, name, entry.digest)
+            if entries:
+                _save(plan, plan.record | entries, request)
+                plan.record |= entries
+    except OSError as error:
+        for item, _ in finished:
+            item.fail(f"cannot write in {plan.folder}: {error.strerror}")
+    for item, made in finished:
+        made.file.unlink(missing_ok=True)
+        if item.status == "stale":
+            item.status = "built"
+            progress.say(f"built {plan.folder / item.output.name}: {summarised(item.reasons)}")
+    finished.clear()
+
+
+def _prune(plan: Plan, named: set[str], request: BuildOptions) -> None:
+    """A file that was edited since we wrote it, or that another manifest built, takes `force`."""
+    for name in list(plan.orphans):
+        path, (recorded, _, manifests) = plan.folder / name, plan.record[name]
+        is_ours = (plan.manifest in manifests or not manifests) and digest(path) == recorded
+        if not path.is_dir() and (request.force or is_ours):
+            path.unlink()
+            plan.orphans.remove(name)
+            plan.pruned.append(name)
+    kept = {
+        name: entry for name, entry in plan.record.items() if name in named or (plan.folder / name).exists()
+    }
+    for name in kept.keys() - named:
+        if others := plan.other_manifests(name):  # it is left for the last of them to prune
+            kept[name] = kept[name]._replace(manifests=tuple(sorted(others)))
+    if kept != plan.record:
+        _save(plan, kept, request)

@@ -1,0 +1,185 @@
+"""Decides what a build has to do, and why. It imports nothing heavy and writes nothing."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from duallyflat.errors import BadInput, unknown
+from duallyflat.pipeline.build.shards import Shard
+from duallyflat.pipeline.build.targets import check_not_among
+from duallyflat.pipeline.config.manifest import FILE_NAME, Manifest, files_named_beside
+from duallyflat.pipeline.dependencies import record
+from duallyflat.pipeline.dependencies.digests import ABSENT, digest
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot, recipe
+from duallyflat.pipeline.dependencies.lookups import located, portable
+from duallyflat.pipeline.dependencies.record import Record
+from duallyflat.pipeline.spec.extras import lacking
+from duallyflat.pipeline.spec.files import check_folder
+from duallyflat.pipeline.spec.outputs import Output
+
+NOT_OURS = "a file that no build wrote is in the way; move it, or replace it with --force"
+_CHOICES = ("topic", "params", "venue", "width", "theme", "title")  # the gallery never varies these
+_MANY_BYTES = 50_000_000
+
+
+class BuildOptions(NamedTuple):
+    """What the command line asks of a build."""
+
+    only: tuple[str, ...] = ()
+    shard: Shard | None = None
+    force: bool = False
+    prune: bool = False
+    processes: int | None = None
+    scheduler: str | None = None
+
+
+@dataclass
+class Item:
+    output: Output
+    reasons: list[str]  # why it is or was stale
+    status: Literal["fresh", "stale", "built", "failed"]
+    error: str | None = None
+    uses: Dependencies | None = None  # if this build ran it, even to fail
+
+    def fail(self, error: str) -> None:
+        self.status, self.error = "failed", error
+
+
+@dataclass
+class Plan:
+    folder: Path
+    record: Record
+    parts: dict[Path, Record]  # the shards' records, which `record` takes in
+    present: Snapshot
+    manifest: str  # its path from the folder
+    orphans: list[str] = field(default_factory=list)  # recorded files that no manifest names any more
+    items: list[Item] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)  # files that other shards are to replace
+    pruned: list[str] = field(default_factory=list)
+    backups: list[Path] = field(default_factory=list)  # of files that held the user's work
+
+    def having(self, status: str) -> list[Item]:
+        return [item for item in self.items if item.status == status]
+
+    def other_manifests(self, name: str) -> list[str]:
+        """Those that have built this file too, and are still there."""
+        others = set(self.record[name].manifests if name in self.record else ()) - {self.manifest}
+        return [each for each in others if Path(located(each, self.folder.resolve())).exists()]
+
+    def unclaimed(self) -> list[str]:
+        """Fresh files that the record does not yet give as this manifest's."""
+        fresh = (item.output.name for item in self.having("fresh"))
+        return [name for name in fresh if self.manifest not in self.record[name].manifests]
+
+    def is_foreign(self, name: str) -> bool:
+        path = self.folder / name
+        return os.path.lexists(path) and (name not in self.record or path.is_symlink())
+
+
+def checked_scheduler(address: str) -> str:
+    if not address.strip():
+        raise BadInput("--scheduler: the address is empty; give one such as tcp://host:8786")
+    if remedy := lacking("cluster"):
+        raise BadInput(remedy)
+    return address.strip()
+
+
+def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
+    """A manifest may only be mislaid, and then the gallery must neither replace nor prune its outputs."""
+    recipes = {output.name: recipe(output) for output in gallery.outputs}
+    records = [
+        record.load(gallery.output, force=force),
+        *record.load_parts(gallery.output, force=force).values(),
+    ]
+    if must_exist and not any(records):
+        raise BadInput(f"there is no {FILE_NAME} here to check; give its path")
+    for name, entry in (pair for each in records for pair in each.items()):
+        then, now = entry.fingerprint.recipe, recipes.get(name)
+        is_other = now is None or any(then.get(key) != now.get(key) for key in _CHOICES)
+        if is_other and (gallery.output / name).exists():
+            raise BadInput(
+                f"there is no {FILE_NAME} here, but {gallery.output / name} was built from a manifest;"
+                " give its path, or for the gallery of every topic give another folder with -o"
+            )
+
+
+def make_plan(manifest: Manifest, request: BuildOptions) -> Plan:
+    folder, force, present = manifest.output, request.force, Snapshot()
+    check_folder(folder)
+    parts = record.load_parts(folder, force=force)
+    entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], present)
+    plan = Plan(folder, entries, parts, present, portable(manifest.path, folder.resolve()))
+    orphans = _orphans(plan, manifest)
+    chosen = _chosen(manifest.outputs, orphans, request.only)
+    plan.orphans = [name for name in orphans if _matches(name, request.only)]
+
+    share = request.shard.share(chosen) if request.shard else {output.name for output in chosen}
+    digests = _digests([folder / output.name for output in chosen])
+    for output, found in zip(chosen, digests, strict=True):
+        check_not_among(folder / output.name, output.inputs)
+        if plan.is_foreign(output.name):
+            reasons = [NOT_OURS] if not force else []
+        elif output.name not in entries:
+            reasons = ["never built"]
+        else:
+            entry = entries[output.name]
+            reasons = present.changes(output, entry.fingerprint)
+            if found != entry.digest:
+                reasons.append("the file is missing" if found == ABSENT else "the file was altered")
+        if output.name in share:
+            reasons = reasons or ["forced"] * force
+            plan.items.append(Item(output, reasons, "stale" if reasons else "fresh"))
+        elif found != ABSENT and NOT_OURS not in reasons:
+            # A fresh file in a shard's record is the work of a shard that ran here before this one.
+            is_forced = force and not any(output.name in part for part in parts.values())
+            plan.superseded += [output.name] if reasons or is_forced else []
+    return plan
+
+
+def _orphans(plan: Plan, manifest: Manifest) -> list[str]:
+    unnamed = sorted(plan.record.keys() - {output.name for output in manifest.outputs})
+    found = [name for name in unnamed if (plan.folder / name).exists() and not plan.other_manifests(name)]
+    if all(plan.record[name].manifests for name in found):
+        return found
+    # Format 1 of the record does not say whose a file is, so the neighbours are asked.
+    theirs = files_named_beside(manifest)
+    return [name for name in found if name not in theirs]
+
+
+def _reconciled(manifest: Manifest, records: list[record.Record], present: Snapshot) -> record.Record:
+    """For each file, the entry that fits it best. Every entry was once true, so none can vouch falsely."""
+    outputs = {output.name: output for output in manifest.outputs}
+    entries: record.Record = {}
+    for name in dict.fromkeys(name for each in records for name in each):
+        rivals = [each[name] for each in records if name in each]
+        if any(rival != rivals[0] for rival in rivals[1:]):
+            found, output = digest(manifest.output / name), outputs.get(name)
+            rivals.sort(key=lambda rival: len(present.changes(output, rival.fingerprint)) if output else 0)
+            rivals.sort(key=lambda rival: rival.digest != found)
+        entries[name] = rivals[0]
+    return entries
+
+
+def _chosen(outputs: list[Output], orphans: list[str], patterns: Sequence[str]) -> list[Output]:
+    for pattern in patterns:
+        if not any(_matches(name, [pattern]) for name in (*orphans, *(output.name for output in outputs))):
+            raise unknown("asset", pattern, list(dict.fromkeys(output.asset for output in outputs)))
+    return [output for output in outputs if _matches(output.name, patterns)]
+
+
+def _matches(file: str, patterns: Sequence[str]) -> bool:
+    """By its own name or its asset's. With no patterns, all do."""
+    names = (file, file.rpartition(".")[0])
+    return not patterns or any(name == each or fnmatchcase(name, each) for name in names for each in patterns)
+
+
+def _digests(paths: list[Path]) -> list[str]:
+    if sum(path.stat().st_size for path in paths if path.exists()) < _MANY_BYTES:
+        return list(map(digest, paths))
+    from concurrent.futures import ThreadPoolExecutor  # worth its import only for many videos
+
+    with ThreadPoolExecutor() as threads:
+        return list(threads.map(digest, paths))

@@ -1,0 +1,151 @@
+"""Builds again whenever something changes. Between builds it looks at files' times, and reads none."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NoReturn
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.build.plan import Plan
+from duallyflat.pipeline.config.manifest import Manifest
+from duallyflat.pipeline.dependencies import record
+from duallyflat.pipeline.dependencies.fingerprints import Snapshot
+from duallyflat.pipeline.dependencies.lookups import Lookup
+from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.spec.tasks import Failure
+
+_PAUSE = 0.2  # seconds between looks
+_IDLE_SHARE = 0.005  # of a core, for each kind of look; a large project is looked at less often
+
+Stamps = dict[Lookup, object]
+
+
+class Watcher:
+    """`read` gives the manifest at `path`. `build` builds it, and reports."""
+
+    def __init__(
+        self,
+        path: Path,
+        read: Callable[[], Manifest],
+        build: Callable[[Manifest], Plan],
+        say: Callable[[str], None],
+    ) -> None:
+        self._path, self._read, self._build, self._say = Lookup("files", str(path)), read, build, say
+        self._program = _program()
+        self._stamps: Stamps = {}
+        self._complaint = ""
+
+    def run(self) -> NoReturn:
+        while True:
+            self._stamps = _stamps([self._path, *self._stamps])
+            wanted = self._wanted()
+            try:
+                if isinstance(wanted, str):
+                    raise BadInput(wanted)
+                self._catch_up(wanted)
+                self._complaint = ""
+                self._say("watching for changes; Ctrl-C stops")
+            except Exception as error:  # even a slip in a topic that is being written
+                kind = "" if isinstance(error, BadInput | Failure | OSError) else f"{type(error).__name__}: "
+                if self._complaint != (complaint := f"Error: {kind}{error}"):
+                    self._complaint = complaint
+                    self._say(f"{complaint}\nwaiting for a change; Ctrl-C stops")
+            self._wait(wanted)
+            self._settle()
+            if _program() != self._program:
+                # Code that is loaded cannot be replaced, and it decides what is valid.
+                self._say("duallyflat or a library changed; starting again")
+                os.execv(sys.executable, [word for word in sys.orig_argv if word != "--force"])
+
+    def _wanted(self) -> Manifest | str:
+        try:
+            return self._read()
+        except Exception as error:
+            return str(error)
+
+    def _catch_up(self, manifest: Manifest) -> None:
+        # Taken first, so that an edit made during the build counts as a change.
+        declared = (_file(path) for output in manifest.outputs for path in output.inputs)
+        before = self._stamps = _stamps([*declared, *self._stamps])
+        plan = self._build(manifest)
+        seen, written = _traffic(plan)
+        self._stamps = {
+            lookup: before[lookup]
+            if lookup.kind == "files" and lookup in before
+            else _stamp_if_still(lookup, answer)
+            for lookup, answer in seen.items()
+        }
+        ours = [record.FILE_NAME, *(item.output.name for item in plan.items)]
+        self._stamps |= {self._path: before[self._path]}
+        self._stamps |= _stamps(_file(plan.folder.resolve() / name) for name in ours)
+        self._stamps |= _stamps(lookup for lookup in seen if lookup.path in written)
+
+    def _wait(self, wanted: Manifest | str) -> None:
+        """Until a file changes. Less often, it looks for new inputs and for new code of ours."""
+        due = 0.0
+        while True:
+            start = time.process_time()
+            if _stamps(self._stamps) != self._stamps:
+                return
+            time.sleep(max(_PAUSE, (time.process_time() - start) / _IDLE_SHARE))
+            if time.monotonic() >= due:
+                start = time.process_time()
+                # By its text, since a parameter that is nan equals nothing.
+                if repr(self._wanted()) != repr(wanted) or _program() != self._program:
+                    return
+                due = time.monotonic() + (time.process_time() - start) / _IDLE_SHARE
+
+    def _settle(self) -> None:
+        """An editor may save in steps, with the file gone or empty between them."""
+        for _ in range(10):
+            before = _stamps(self._stamps)
+            time.sleep(_PAUSE)
+            if _stamps(self._stamps) == before:
+                return
+
+
+def _traffic(plan: Plan) -> tuple[dict[Lookup, str], set[str]]:
+    """What the outputs looked up, with the answers that they saw, and the files that they wrote."""
+    seen: dict[Lookup, str] = {}
+    written: set[str] = set()
+    for item in plan.items:
+        entry, folder = plan.record.get(item.output.name), item.output.folder
+        for lookup in [*(entry.fingerprint.lookups if entry else ()), *plan.present.declared(item.output)]:
+            seen.setdefault(lookup.within(folder), plan.present.answer(folder, lookup))
+        if item.uses:
+            seen |= item.uses.lookups
+            written |= item.uses.written
+    return seen, written
+
+
+def _file(path: Path) -> Lookup:
+    return Lookup("files", os.path.normpath(path))
+
+
+def _stamp(lookup: Lookup) -> object:
+    """Something that is quick to find, and that changes when the answer does."""
+    if lookup.kind != "files":
+        return lookup.answer()
+    try:
+        status = os.stat(lookup.path)  # noqa: PTH116
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _stamps(lookups: Iterable[Lookup]) -> Stamps:
+    return {lookup: _stamp(lookup) for lookup in lookups}
+
+
+def _stamp_if_still(lookup: Lookup, seen: str) -> object:
+    """A lookup's stamp, or one that none has if its answer has changed since it was seen."""
+    stamp = _stamp(lookup)
+    return stamp if lookup.answer() == seen else ()
+
+
+def _program() -> tuple[Stamps, dict[str, str]]:
+    folders = ((folder, names) for folder, _, names in os.walk(PACKAGE) if "__pycache__" not in folder)
+    modules = (f"{folder}/{name}" for folder, names in folders for name in names if name.endswith(".py"))
+    return _stamps(Lookup("files", module) for module in modules), Snapshot().versions

@@ -1,0 +1,1 @@
+"""Reads what users write: manifests, options, scripts and folders of recordings."""

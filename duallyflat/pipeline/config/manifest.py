@@ -1,0 +1,236 @@
+"""Reads duallyflat.toml, and stands in for it with the gallery."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from duallyflat.diagrams.core.catalog import topic_names
+from duallyflat.errors import BadInput, blame, unknown
+from duallyflat.pipeline.config.entries import lecture_outputs, outputs_of, script_output
+from duallyflat.pipeline.config.exhibits import gallery_output
+from duallyflat.pipeline.config.matching import Use, match_in_manifest
+from duallyflat.pipeline.config.scripts import checked_words, key_of
+from duallyflat.pipeline.config.settings import path_in, read_settings
+from duallyflat.pipeline.config.toml_files import as_table, read_toml
+from duallyflat.pipeline.spec.outputs import Gallery, Output, Source
+
+FILE_NAME = "duallyflat.toml"
+MOST, LONGEST_NAME = {"asset": 5000, "lecture": 200}, 200
+_KEYS = ["output", "gallery", "defaults", "assets", "lectures"]
+
+STARTER = """\
+# `duallyflat build` makes <output>/<name>.<format> for each asset below,
+# and afterwards only what has changed. `duallyflat list` shows the topics.
+output = "assets"
+# gallery = true             # also index.html, a page that shows them all
+
+[defaults]
+venue = "icml"
+quality = "h"
+
+[assets.geodesics]
+topic = "three-geodesics"
+formats = ["pdf", "svg"]     # add "mp4" for the video
+width = "full"
+params = { p = [0, 1], q = [1.5, 1.5] }
+
+[assets.gap]
+topic = "tangent-gap"
+formats = ["pdf", "tex"]
+params = { potential = "x*log(x) + x^2/2" }
+
+# Your own Manim scene:
+# [assets.intro]
+# scene = "talk.py:Intro"
+# formats = ["mp4"]
+
+# Your own function that returns a matplotlib Figure:
+# [assets.losses]
+# figure = "plots.py:losses"
+# inputs = ["runs/*.csv"]
+
+# A lecture, of assets and topics:
+# [lectures.week1]
+# title = "Two kinds of straight line"
+# chapters = ["chart-bending", "geodesics"]
+# formats = ["mp4", "html", "pptx", "pdf"]
+"""
+
+
+class Manifest(NamedTuple):
+    output: Path
+    outputs: list[Output]
+    path: Path  # the gallery has that of the manifest that it stands in for
+
+
+class _Entry(NamedTuple):
+    name: str
+    settings: dict[str, Any]
+    chapters: list[tuple[str, Any]]  # an asset has none
+    is_chapter: bool = False
+
+
+def located(path: Path) -> Path:
+    """The manifest that a path means: it may name the folder."""
+    return path / FILE_NAME if path.is_dir() else path
+
+
+def read(path: Path, overrides: dict[str, object]) -> Manifest:
+    """The whole manifest, checked. `overrides` are settings that win over those of every asset."""
+    tables = _tables(path)
+    with blame(str(path)):
+        return _manifest(tables, path, overrides)
+
+
+def files_named_beside(manifest: Manifest) -> set[str]:
+    """Those of the other manifests in the same folder that have the same output folder."""
+    names: set[str] = set()
+    for path in set(manifest.path.parent.glob("*.toml")) - {manifest.path}:
+        with suppress(BadInput, OSError):
+            other = read(path, {})
+            if other.output.resolve() == manifest.output.resolve():
+                names |= {output.name for output in other.outputs}
+    return names
+
+
+def script_of(path: Path, name: str) -> Output | None:
+    """The script of a lecture or an asset, as an output, if the manifest has one of that name."""
+    tables = _tables(path)
+    with blame(str(path)):
+        for entry in _entries(tables, path.parent.resolve(), {}):
+            if entry.name.casefold() == unicodedata.normalize("NFC", name).casefold():
+                chapters = entry.chapters or [(entry.name, entry.settings)]
+                return script_output(entry.name, chapters, path.parent.resolve())
+    return None
+
+
+def gallery(overrides: dict[str, object]) -> Manifest:
+    defaults = {"formats": ["pdf", "svg", "png", "mp4"], "width": "full"}
+    assets = {name: {"topic": name} for name in topic_names()}
+    tables = {"gallery": "Information geometry in pictures", "defaults": defaults, "assets": assets}
+    return _manifest(tables, None, overrides)
+
+
+def check_name(name: str) -> None:
+    """A name is one file name, so it cannot lead out of the output folder."""
+    if not name.strip() or name.startswith(".") or re.search(r"[/\\:\x00-\x1f]", name):
+        raise BadInput("a name cannot be empty, start with a dot, or hold / \\ or :")
+    if len(name.encode()) > LONGEST_NAME:
+        raise BadInput(f"the name is longer than the limit of {LONGEST_NAME} bytes")
+
+
+def _tables(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise BadInput(f"there is no manifest {str(path)!r}; `duallyflat init` writes one")
+    with blame(str(path)):
+        tables = read_toml(path)
+        if not tables:
+            raise BadInput("it is empty; add an asset, or remove it and run `duallyflat init`")
+        for key in tables.keys() - _KEYS:
+            raise unknown("key", key, _KEYS)
+    return tables
+
+
+def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, object]) -> Manifest:
+    folder = path.parent if path else Path()
+    with blame("output"):
+        output = path_in(folder, tables.get("output", "assets"))
+    folder, outputs = folder.resolve(), []
+    for name, settings, chapters, is_chapter in _entries(tables, folder, overrides):
+        with blame(f"{'lecture' if chapters else 'asset'} {name[:60]!r}"):
+            outputs += (
+                lecture_outputs(name, settings, chapters, folder)
+                if chapters
+                else outputs_of(name, settings, folder, is_chapter=is_chapter)
+            )
+    with blame("gallery"):
+        if title := _gallery_title(tables.get("gallery", False)):
+            page = Gallery(title, _build_command(path, overrides), is_built_in=path is None)
+            outputs.append(gallery_output(page, outputs, folder))
+    return Manifest(output, outputs, folder / (path.name if path else FILE_NAME))
+
+
+def _gallery_title(value: object) -> str | None:
+    if str(value).strip().lower() in ("true", "false"):
+        return "Gallery" if str(value).strip().lower() == "true" else None
+    if not isinstance(value, str) or not value.strip():
+        raise BadInput(f"expected true, false or a title in quotes, not {value!r:.40}")
+    return checked_words("title", value)
+
+
+def _build_command(path: Path | None, overrides: dict[str, object]) -> tuple[str, ...]:
+    """As it is typed in the manifest's folder."""
+    named = [f"./{path.name}"] if path and path.name != FILE_NAME else []
+    options = (word for key, value in overrides.items() for word in (f"--{key}", str(value).strip().lower()))
+    return ("build", *named, *options)
+
+
+def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object]) -> list[_Entry]:
+    with blame("defaults"):
+        defaults = read_settings(tables.get("defaults", {}), folder, of="all")
+    forced = read_settings(overrides, folder, of="all")
+    taken: dict[str, str] = {}
+    assets = _named(tables, "asset", folder, taken)
+    lectures = []
+    for name, own in _named(tables, "lecture", folder, taken).items():
+        with blame(f"lecture {name[:60]!r}"):
+            if "chapters" not in own:
+                raise BadInput('give its chapters, as in chapters = ["tangent-gap", "pythagoras"]')
+            chapters = [_chapter(each, assets) for each in own["chapters"]]
+        layered = [(each, _layered(defaults, its, own, forced)) for each, its in chapters]
+        lectures.append(_Entry(name, _layered(defaults | {"formats": ["mp4"]}, own, forced), layered))
+    told = {chapter for lecture in lectures for chapter, _ in lecture.chapters}
+    entries = [
+        _Entry(name, _layered(defaults, own, forced), [], name in told) for name, own in assets.items()
+    ]
+    uses = [Use(entry.name, entry.settings) for entry in entries]
+    # A chapter is made in its lecture's formats.
+    for lecture in lectures:
+        uses += [Use(*chapter, lecture.settings["formats"]) for chapter in lecture.chapters]
+    match_in_manifest([*uses, Use("", defaults)])
+    return entries + lectures
+
+
+def _named(
+    tables: dict[str, Any], kind: Literal["asset", "lecture"], folder: Path, taken: dict[str, str]
+) -> dict[str, dict[str, Any]]:
+    """The own settings of each asset or lecture. All share the output folder, and so the names `taken`."""
+    with blame(f"{kind}s"):
+        listed = as_table(tables.get(f"{kind}s", {}))
+        if len(listed) > MOST[kind]:
+            raise BadInput(f"there are {len(listed)}, and the limit is {MOST[kind]}")
+    found = {}
+    for typed, table in listed.items():
+        name = unicodedata.normalize("NFC", typed)
+        with blame(f"{kind} {name[:60]!r}"):
+            check_name(name)
+            if name.casefold() in taken:
+                raise BadInput(
+                    f"on many disks this is the same name as {taken[name.casefold()]!r}; rename one"
+                )
+            taken[name.casefold()] = name
+            found[name] = read_settings(table, folder, of=kind)
+    return found
+
+
+def _chapter(typed: str, assets: dict[str, dict[str, Any]]) -> tuple[str, dict[str, Any]]:
+    """An asset, or else a topic at its defaults."""
+    alike = [name for name in assets if key_of(name) == key_of(typed)]
+    if alike:
+        name = typed if typed in assets else alike[0]
+        if "figure" in assets[name]:
+            raise BadInput(f"chapters: {name} is a figure, and has no scene")
+        return name, assets[name]
+    if key_of(typed) not in topic_names():
+        raise unknown("chapter", typed, [*assets, *topic_names()])
+    return key_of(typed), {"topic": Source("topic", key_of(typed))}
+
+
+def _layered(*layers: dict[str, Any]) -> dict[str, Any]:
+    """Later settings win, but inputs and colours add up."""
+    settings = {key: value for layer in layers for key, value in layer.items()}
+    colours = {role: colour for layer in layers for role, colour in layer.get("colours", ())}
+    inputs = [path for layer in layers for path in layer.get("inputs", [])]
+    return settings | {"inputs": inputs, "colours": tuple(sorted(colours.items()))}

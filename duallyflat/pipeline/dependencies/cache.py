@@ -1,0 +1,91 @@
+"""Keeps pieces of videos, chapters and speech in the user's cache folder, which is safe to delete."""
+
+import hashlib
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from duallyflat.pipeline.spec.files import atomically
+
+MOST_BYTES = 2 * 10**9
+
+_valid_since = 0.0
+
+
+def home() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "duallyflat")
+    return Path(os.environ.get("DUALLYFLAT_CACHE") or usual).expanduser().absolute()
+
+
+def folder() -> Path:
+    return home() / "pieces"
+
+
+def ignore_older_than(moment: float) -> None:
+    """For the rest of this process. A forced build still shares what it makes among its own outputs."""
+    global _valid_since
+    _valid_since = moment
+
+
+def fetch(name: str, target: Path) -> bool:
+    """Copies a piece to the target, if it is there and whole."""
+    if not _is_valid(folder() / name):
+        return False
+    try:
+        with (folder() / name).open("rb") as stored, target.open("wb") as copy:
+            checksum = stored.readline(100)
+            shutil.copyfileobj(stored, copy)
+    except OSError:
+        return False
+    with suppress(OSError):
+        os.utime(folder() / name)
+    return checksum == _checksum(target)
+
+
+def keep(name: str, source: Path) -> None:
+    with suppress(OSError):
+        folder().mkdir(0o700, parents=True, exist_ok=True)
+        with atomically(folder() / name) as draft, draft.open("wb") as copy, source.open("rb") as content:
+            copy.write(_checksum(source))
+            shutil.copyfileobj(content, copy)
+
+
+def trim() -> None:
+    """Removes the pieces that were used longest ago."""
+    with suppress(OSError):  # such as when another process is trimming too
+        total, found = 0, {path: path.stat() for path in folder().iterdir()}
+        for path in sorted(found, key=lambda path: -found[path].st_mtime):
+            total += found[path].st_size
+            if total > MOST_BYTES:
+                path.unlink()
+
+
+def recall(subject: str, path: Path) -> str:
+    """The line that was last noted about a file, or nothing."""
+    stored = _note(subject, path)
+    with suppress(OSError, ValueError):
+        return stored.read_text("ascii") if _is_valid(stored) else ""
+    return ""
+
+
+def note(subject: str, path: Path, line: str) -> None:
+    with suppress(OSError), atomically(_note(subject, path)) as draft:
+        draft.write_text(line, "ascii")
+
+
+def _note(subject: str, path: Path) -> Path:
+    return home() / subject / hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:32]
+
+
+def _is_valid(stored: Path) -> bool:
+    try:
+        return stored.stat().st_mtime >= _valid_since
+    except OSError:
+        return False
+
+
+def _checksum(path: Path) -> bytes:
+    """The first line of a stored piece."""
+    with path.open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}\n".encode()

@@ -1,0 +1,41 @@
+"""Short names for the contents of files, and for plain data."""
+
+import hashlib
+import json
+import stat
+import time
+from pathlib import Path
+
+from duallyflat.pipeline.dependencies import cache
+
+ABSENT = "absent"
+_LARGE = 8_000_000  # bytes
+_SETTLED = 2  # seconds, the coarsest that a disk keeps times
+
+
+def digest(path: Path) -> str:
+    """The first 128 bits of a SHA-256, or ABSENT for anything but a file that can be read."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            return ABSENT
+        if status.st_size < _LARGE or time.time() - status.st_ctime < _SETTLED:
+            return _hashed(path)
+        # As Git does, so that large data does not slow an idle build. No program can set the change time.
+        stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        known, _, found = cache.recall("digests", path).partition("=")
+        if known != stamp:
+            found = _hashed(path)
+            cache.note("digests", path, f"{stamp}={found}")
+    except OSError:
+        return ABSENT
+    return found
+
+
+def short_digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def _hashed(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

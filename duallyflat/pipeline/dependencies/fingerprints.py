@@ -1,0 +1,215 @@
+"""What an output depends on, as digests that are the same in any folder and at any time."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cached_property
+from operator import or_
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duallyflat.diagrams.core.themes import FONTS
+from duallyflat.pipeline.dependencies.digests import ABSENT, digest, short_digest
+from duallyflat.pipeline.dependencies.lookups import Lookup, portable
+from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.spec.extras import plain_name, required
+from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
+from duallyflat.pipeline.spec.outputs import Gallery, Output
+
+
+class Fingerprint(NamedTuple):
+    recipe: dict[str, Any]  # the source, the parameters and the settings
+    lookups: dict[Lookup, str]  # of the user's code and data, from the manifest's folder, with their answers
+    code: dict[str, str]  # our own modules
+    libraries: dict[str, str]
+
+
+class Dependencies(NamedTuple):
+    """What a worker saw an output use."""
+
+    lookups: dict[Lookup, str]  # by absolute path, with the answer that each had at the time
+    code: set[str]
+    packages: set[str]  # top-level modules of libraries
+    written: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Dependencies") -> "Dependencies":
+        return Dependencies(*map(or_, self, other))
+
+
+def recipe(output: Output) -> dict[str, Any]:
+    source = output.source
+    if isinstance(gallery := output.settings, Gallery):
+        shown = {
+            name: short_digest([[each.format, recipe(each)] for each in files])
+            for name, files in gallery.exhibits.items()
+        }
+        return {
+            "title": gallery.title,
+            "command": " ".join(gallery.build),
+            "order": [*shown],
+            "assets": shown,
+        }
+    found = {
+        source.kind: f"{relative(source.file, output.folder)}:{source.name}" if source.file else source.name,
+        "params": _plain_numbers(output.params) if source.kind == "topic" else output.params,
+        **(asdict(output.settings) if output.settings else {}),
+    }
+    found |= found.pop("look", {})
+    if found.get("wording"):
+        found["wording"] = short_digest(found["wording"])
+    if isinstance(output.settings, LectureSpec):
+        parts: dict[str, list[str]] = {}
+        for key, part in output.parts.items():
+            parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
+        found["order"] = [told.name for told in output.settings.chapters if told.name != CARD]
+        found["chapters"] = {
+            told.name: short_digest([told, parts[told.name]]) for told in output.settings.chapters
+        }
+    if found.get("font") not in (None, *FONTS):
+        found["font"] = portable(Path(found["font"]), output.folder)
+    # Through JSON, so that it compares equal to what a record gives back.
+    return json.loads(json.dumps({key: value for key, value in found.items() if value}, default=str))
+
+
+def _plain_numbers(params: object) -> object:
+    """To a topic 2.0 is 2, though to the user's code it need not be."""
+    text = json.dumps(params, default=str)
+    return json.loads(
+        text, parse_float=lambda typed: int(typed[:-2]) if typed.endswith(".0") else float(typed)
+    )
+
+
+def recipe_digest(output: Output) -> str:
+    return short_digest(recipe(output))
+
+
+def relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
+class Snapshot:
+    """The files and libraries as they are now. Each is looked at once, however many outputs use it."""
+
+    def __init__(self) -> None:
+        self._answers: dict[tuple[Path, Lookup], str] = {}
+        self._modules: dict[str, str] = {}
+
+    def answer(self, folder: Path, lookup: Lookup) -> str:
+        if (folder, lookup) not in self._answers:
+            self._answers[folder, lookup] = lookup.within(folder).answer()
+        return self._answers[folder, lookup]
+
+    def module(self, name: str) -> str:
+        if name not in self._modules:
+            self._modules[name] = digest(PACKAGE / name)
+        return self._modules[name]
+
+    def declared(self, output: Output) -> dict[Lookup, str]:
+        lookups = (Lookup("files", portable(path, output.folder)) for path in output.inputs)
+        return {lookup: self.answer(output.folder, lookup) for lookup in lookups}
+
+    def version(self, library: str) -> str:
+        return self.versions.get(library, ABSENT)
+
+    def code(self) -> dict[str, str]:
+        paths = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("pipeline/templates/*.*")]
+        names = (relative(path, PACKAGE) for path in paths)
+        return {name: self.module(name) for name in names}
+
+    def libraries(self, uses: Dependencies) -> dict[str, str]:
+        names = (plain_name(name) for module in uses.packages for name in self._owners.get(module, []))
+        return {name: self.version(name) for name in ("python", *names)}
+
+    def remember(self, outputs: Iterable[Output]) -> None:
+        """Look now at what rendering will read, so that an edit made meanwhile leaves its outputs stale."""
+        self.code()
+        for output in outputs:
+            self.declared(output)
+        self.version("python")
+
+    def fingerprint(self, output: Output, uses: Dependencies) -> Fingerprint:
+        seen = {lookup.relative_to(output.folder): answer for lookup, answer in uses.lookups.items()}
+        declared = self.declared(output)
+        for lookup in declared:
+            # A file that the code writes and never reads, such as a log, is as the code left it.
+            if lookup not in seen and lookup.within(output.folder).path in uses.written:
+                declared[lookup] = lookup.within(output.folder).answer()
+        libraries = self.libraries(uses)
+        if not any(each.source.file for each in (output, *output.parts.values())):
+            # Libraries import some others only if they are there, which changes nothing that we draw.
+            wanted = required(("video", "voice") if output.needs_manim else ())
+            libraries = {
+                name: found for name, found in libraries.items() if not wanted or name in {"python", *wanted}
+            }
+        return Fingerprint(
+            recipe(output),
+            seen | declared,
+            {name: self.module(name) for name in uses.code},
+            libraries,
+        )
+
+    def changes(self, output: Output, then: Fingerprint) -> list[str]:
+        """How the present differs from the fingerprint that an output was made with."""
+        now, declared = recipe(output), self.declared(output)
+        keys = sorted(now | then.recipe) if _differ(now, then.recipe) else []  # most are fresh
+        reasons = [
+            _setting_changed(key, then.recipe.get(key), now.get(key))
+            for key in keys
+            if _differ(now.get(key), then.recipe.get(key))
+        ]
+        for lookup in sorted(then.lookups | declared):
+            before, after = then.lookups.get(lookup, ABSENT), self.answer(output.folder, lookup)
+            if before != after and (reason := _answer_changed(lookup, before, after)) not in reasons:
+                reasons.append(reason)
+        reasons += [
+            f"duallyflat/{name} changed" for name, was in then.code.items() if self.module(name) != was
+        ]
+        reasons += [
+            f"{name} was {was} and is now {self.version(name)}"
+            for name, was in then.libraries.items()
+            if self.version(name) != was
+        ]
+        return reasons
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """From the names of the metadata folders, which is many times quicker than reading them."""
+        versions = {"python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+        for folder in filter(Path.is_dir, map(Path, sys.path)):
+            for name in os.listdir(folder):  # noqa: PTH208
+                if found := re.fullmatch(r"([^-]+)-([^-]+)(-.*)?\.(dist|egg)-info", name):
+                    versions.setdefault(plain_name(found[1]), found[2])
+        return versions
+
+    @cached_property
+    def _owners(self) -> dict[str, list[str]]:
+        from importlib.metadata import packages_distributions
+
+        return dict(packages_distributions())
+
+
+def _differ(one: object, other: object) -> bool:
+    """Python takes 1, 1.0 and true to be equal, but they print differently."""
+    return json.dumps(one, sort_keys=True) != json.dumps(other, sort_keys=True)
+
+
+def _answer_changed(lookup: Lookup, before: str, after: str) -> str:
+    if lookup.kind == "listings":
+        return f"other files match {lookup}"
+    return f"{lookup} {'is new' if before == ABSENT else 'is gone' if after == ABSENT else 'changed'}"
+
+
+def _setting_changed(key: str, before: object, after: object) -> str:
+    if key in ("params", "chapters", "assets") and all(isinstance(x or {}, dict) for x in (before, after)):
+        old, new = (each if isinstance(each, dict) else {} for each in (before, after))
+        return f"{key} changed: " + ", ".join(
+            name or "the title card" for name in sorted(old | new) if _differ(old.get(name), new.get(name))
+        )
+    if key == "order":
+        return "the order changed"
+    if key == "wording":
+        return "the script's words changed"
+    return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

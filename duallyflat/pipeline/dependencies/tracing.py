@@ -1,0 +1,50 @@
+"""Watches a task run, to learn which files, modules and libraries its output depends on."""
+
+import os
+import sys
+from pathlib import Path
+from typing import ClassVar
+
+from duallyflat.pipeline.dependencies import syscalls
+from duallyflat.pipeline.dependencies.access_log import AccessLog
+from duallyflat.pipeline.dependencies.audit import Audit
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies, relative
+from duallyflat.pipeline.dependencies.scope import PACKAGE, Scope
+from duallyflat.pipeline.spec.tasks import Task
+
+
+class Tracer:
+    """Starts watching when it is made, and never stops: it is for a process that runs one task."""
+
+    current: ClassVar["Tracer | None"] = None
+
+    def __init__(self, task: Task, preloaded: set[str]) -> None:
+        Tracer.current = self
+        self.own_code: set[str] = set()
+        self.templates: set[Path] = set()
+        self._preloaded = preloaded
+        file = task.output.source.file
+        scope = Scope([task.output.folder, *([file.parent] if file else [])], task.scratch.parent)
+        self._log = AccessLog(task.scratch / f"accesses-{task.share}", scope)
+        if file:
+            audit = Audit(self._log, syscalls.watch(self._log))
+            audit.pass_to_children()
+            self.own_code = audit.own_code
+
+    def uses(self) -> Dependencies:
+        code, packages = {relative(path.resolve(), PACKAGE) for path in self.templates}, set()
+        scope = self._log.scope
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if not isinstance(file, str) or not os.path.isabs(file):  # noqa: PTH117
+                continue
+            if name.partition(".")[0] == "duallyflat":
+                code.add(relative(Path(file).resolve(), PACKAGE))
+            elif name in self._preloaded:
+                continue
+            elif file.startswith(scope.libraries):
+                packages.add(name.partition(".")[0])
+            elif not scope.excludes(file):
+                self._log.note("files", os.path.normpath(file))  # such as a compiled module of the user's
+        accesses = self._log.summary()
+        return Dependencies(accesses.lookups, code, packages | accesses.packages, accesses.written)

@@ -1,0 +1,1 @@
+"""Turns text into speech of an even loudness."""

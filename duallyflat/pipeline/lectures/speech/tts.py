@@ -1,0 +1,126 @@
+"""Reads sentences aloud with Piper, in a voice that is fetched once by name or taken from a file."""
+
+import functools
+import json
+import multiprocessing
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+# Both libraries report on their use unless this is set before they load.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+import av
+import numpy as np
+import onnxruntime
+import piper
+
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.dependencies import cache
+from duallyflat.pipeline.dependencies.digests import digest, short_digest
+from duallyflat.pipeline.lectures.speech import loudness
+from duallyflat.pipeline.lectures.speech.pronunciation import respelled
+from duallyflat.pipeline.media import audio
+from duallyflat.pipeline.media.audio import Sound
+
+_REPOSITORY = "rhasspy/piper-voices"
+_REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"  # so that a name is one voice on every machine
+_SENTENCES_A_PROCESS = 25
+
+
+class Voice:
+    def __init__(self, voice: str, folder: Path, scratch: Path) -> None:
+        self._scratch, self._spoken = scratch, 0
+        self._process: ProcessPoolExecutor | None = None
+        if voice.endswith(".onnx"):
+            self._model = folder / voice
+        else:
+            # Apart, or the output would be seen to depend on the libraries that fetch it.
+            with _process() as fetcher:
+                self._model = fetcher.submit(_fetched, voice).result()
+        settings = Path(f"{self._model}.json")
+        try:
+            self._settings = piper.PiperConfig.from_dict(json.loads(settings.read_bytes()))
+        except (ValueError, LookupError, TypeError):
+            raise BadInput(f"voice: {settings.name} is not the settings of a Piper voice") from None
+        versions = [version(name) for name in ("piper-tts", "onnxruntime", "av", "pyloudnorm", "scipy")]
+        code = (__file__, loudness.__file__, audio.__file__)
+        self._identity = [digest(path) for path in (self._model, settings, *map(Path, code))] + versions
+
+    def say(self, sentence: str) -> Sound:
+        text = respelled(sentence) if self._settings.espeak_voice.startswith("en") else sentence
+        name = short_digest([*self._identity, text]) + ".pcm"
+        file = self._scratch / "sentence.pcm"
+        if not cache.fetch(name, file):
+            loudness.levelled(self._synthesised(text)).samples.tofile(file)
+            cache.keep(name, file)
+        return Sound(np.fromfile(file, np.int16)[:, None])
+
+    def _synthesised(self, text: str) -> Sound:
+        """The engine's memory creeps up as it speaks, so its process is replaced every so often."""
+        if self._spoken % _SENTENCES_A_PROCESS == 0:
+            self.close()
+            self._process = _process()
+        assert self._process
+        self._spoken += 1
+        return self._process.submit(_spoken, self._model, self._settings, text).result()
+
+    def close(self) -> None:
+        if self._process:
+            self._process.shutdown()
+
+
+def _process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+
+
+def _spoken(model: Path, settings: piper.PiperConfig, text: str) -> Sound:
+    # With no noise, the same words are the same samples. Half volume leaves room for resampling.
+    manner = piper.SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
+    frames = []
+    for chunk in piper.PiperVoice(_session(model), settings).synthesize(text, manner):
+        frames.append(av.AudioFrame.from_ndarray(chunk.audio_int16_array[None], format="s16", layout="mono"))
+        frames[-1].sample_rate = chunk.sample_rate
+    return audio.resampled(frames, "mono")
+
+
+@functools.cache
+def _session(model: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the samples depend on it
+    options.enable_mem_pattern = False  # it would keep a plan for each length of sentence
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception:  # its errors have no base of their own
+        raise BadInput(f"voice: {model.name} is not a Piper voice, or is damaged") from None
+
+
+def _fetched(name: str) -> Path:
+    """The model, with its settings beside it. A voice that is on this machine stays at its revision."""
+    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    locale, speaker, grade = name.split("-")
+    file = f"{locale.partition('_')[0]}/{locale}/{speaker}/{grade}/{name}.onnx"
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{_REPOSITORY.replace('/', '--')}", "snapshots")
+    for model in (snapshots / _REVISION / file, *sorted(snapshots.glob(f"*/{file}"))):
+        if model.is_file() and Path(f"{model}.json").is_file():
+            return model
+    print(f"fetching the voice {name}, this once", file=sys.stderr)
+    # Only a voice that the pinned revision lacks, such as a newer one, is taken from the latest.
+    for revision in (_REVISION, "main"):
+        try:
+            settings = Path(hf_hub_download(_REPOSITORY, f"{file}.json", revision=revision))
+            commit = settings.parents[file.count("/")].name
+            return Path(hf_hub_download(_REPOSITORY, file, revision=commit))
+        except (EntryNotFoundError, OSError) as error:
+            answers = (getattr(each, "response", None) for each in (error, error.__cause__))
+            if not any(answer and answer.status_code == 404 for answer in answers):
+                break
+    raise BadInput(
+        f"voice: cannot fetch {name} from {_REPOSITORY} on Hugging Face; check its name and the network,"
+        " or give the path of an .onnx file"
+    )

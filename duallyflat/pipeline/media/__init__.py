@@ -1,0 +1,1 @@
+"""Encodes frames and sound, and joins them into movies."""

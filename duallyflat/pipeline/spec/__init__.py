@@ -1,0 +1,1 @@
+"""Describes the outputs to make. Nothing here imports a heavy library."""

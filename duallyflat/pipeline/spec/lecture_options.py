@@ -1,0 +1,31 @@
+"""How a lecture or a narrated video is to be put together. Like a manifest, it needs no heavy import."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from duallyflat.pipeline.spec.video_options import Wording
+
+CARD = ""  # the title card's name among the chapters; no asset can have it
+
+
+class ChapterSpec(NamedTuple):
+    """A chapter, with what the user has it say, by beat."""
+
+    name: str
+    speeches: tuple[tuple[int, str], ...] = ()
+    recordings: tuple[tuple[int, str], ...] = ()  # paths from the manifest's folder
+    wording: Wording = Wording()
+
+
+@dataclass(frozen=True)
+class LectureSpec:
+    chapters: tuple[ChapterSpec, ...]
+    title: str | None = None  # a single video has none
+    voice: str | None = None  # a name, or a path from the manifest's folder
+    theme: str | None = None
+    colours: tuple[tuple[str, str], ...] = ()
+    font: str | None = None
+
+    @property
+    def is_narrated(self) -> bool:
+        return bool(self.voice) or any(chapter.recordings for chapter in self.chapters)

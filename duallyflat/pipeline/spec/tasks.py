@@ -1,0 +1,39 @@
+"""What the runner and its workers say to each other."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from duallyflat.pipeline.spec.outputs import Output
+
+DONE = "done"  # a worker's other lines are numbers: shares of the output that it has rendered
+
+
+class Task(NamedTuple):
+    """One process's share in an output. All shares have the same `scratch`, and `claim` the work in it."""
+
+    output: Output
+    scratch: Path
+    share: int
+    started: float  # the time when the build began
+    force: bool  # whether what was cached before then is to be made again
+
+    @property
+    def file(self) -> Path:
+        return self.scratch / f"output.{self.output.format}"
+
+    @property
+    def report(self) -> Path:
+        """Where the worker leaves what the task used, or its error."""
+        return self.scratch / f"report-{self.share}"
+
+    def claim(self, work: str) -> bool:
+        """True for just one of the shares."""
+        try:
+            (self.scratch / f"claim-{work}").mkdir()
+        except FileExistsError:
+            return False
+        return True
+
+
+class Failure(Exception):
+    """An output could not be made, for a reason that is not in its settings."""

@@ -1,0 +1,1 @@
+"""Runs outputs on worker processes, here or on a Dask cluster."""

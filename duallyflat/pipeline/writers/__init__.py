@@ -1,0 +1,1 @@
+"""Writes one output: a figure, a table, a still or a movie."""

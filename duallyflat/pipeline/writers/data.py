@@ -1,0 +1,96 @@
+"""Topics as plain data, for `list`, `data` and the formats json and csv."""
+
+import json
+import math
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from duallyflat.diagrams.core.catalog import entry, load_topic
+from duallyflat.diagrams.core.diagram import Panel
+from duallyflat.diagrams.core.marks import Curve, Grid, Mark, Point, Polyline, ProjectedLines, Region
+from duallyflat.layout.lines import exact_parts
+from duallyflat.layout.shapes import Box, Viewport
+from duallyflat.layout.style import VIDEO
+
+_FRAME = Box(0, 0, 1920, 1080)
+
+
+def description(name: str) -> dict[str, Any]:
+    topic, found = load_topic(name, {}), entry(name)
+    parameters = [
+        {"name": key, "default": _plain(topic.params[key]), "meaning": parameter.meaning}
+        for key, parameter in topic.parameters.items()
+    ]
+    return {
+        "name": found.name,
+        "message": found.message,
+        "parameters": parameters,
+        "values": list(topic.values),
+    }
+
+
+def as_json(name: str, params: Mapping[str, object]) -> str:
+    """The topic's numbers and the marks of its figure, in chart coordinates, as JSON."""
+    topic = load_topic(name, params)
+    panels = {key: _panel(panel) for key, panel in topic.figure().panels.items()}
+    report = {"topic": entry(name).name, "params": topic.params, "values": topic.values, "panels": panels}
+    return json.dumps(_plain(report), allow_nan=False) + "\n"
+
+
+def as_csv(name: str, params: Mapping[str, object]) -> str:
+    """The marks of `as_json` as CSV: two columns for each, with nan between its lines and after its end."""
+    columns: dict[str, list[float]] = {}
+    for key, panel in load_topic(name, params).figure().panels.items():
+        for mark, found in _panel(panel)["marks"].items():
+            lines = found["lines"] if "lines" in found else [found["points"]]
+            rows = [row for line in lines for row in ((math.nan, math.nan), *line.tolist())][1:]
+            columns |= {f"{key}.{mark}.{axis}": [row[i] + 0.0 for row in rows] for i, axis in enumerate("xy")}
+    table = [columns, *zip_longest(*columns.values(), fillvalue=math.nan)]
+    return "".join(",".join(map(str, row)) + "\n" for row in table)
+
+
+def _panel(panel: Panel) -> dict[str, Any]:
+    view = Viewport(panel.x.limits, panel.y.limits, _FRAME)
+    axes = {
+        name: {"name": axis.name, "limits": axis.limits} for name, axis in (("x", panel.x), ("y", panel.y))
+    }
+    hidden = {
+        f"{name}.hidden": ProjectedLines(mark.hidden, role=mark.role)
+        for name, mark in panel.marks.items()
+        if isinstance(mark, ProjectedLines)
+    }
+    marks = {name: found for name, mark in (panel.marks | hidden).items() if (found := _mark(mark, view))}
+    return {**axes, "marks": marks}
+
+
+def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
+    match mark:
+        case Point():
+            return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2)).astype(float)}
+        case ProjectedLines():
+            lines = [
+                part for line in mark.seen for part in exact_parts(Polyline(line), view, VIDEO.tolerance)
+            ]
+            return {"role": mark.role, "lines": lines} if lines else None
+        case Region():
+            return _mark(mark.outline, view)
+        case Curve() | Grid() | Polyline():
+            return {"role": mark.role, "lines": exact_parts(mark, view, VIDEO.tolerance)}
+    return None
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no arrays of NumPy's and no infinity."""
+    match value:
+        case dict():
+            return {key: _plain(item) for key, item in value.items()}
+        case np.ndarray() | np.generic():
+            return _plain(value.tolist())
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case float():
+            return value + 0.0 if math.isfinite(value) else None
+    return value

@@ -1,0 +1,44 @@
+"""Writes the files of one figure: a topic's, or one that a user's function draws."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from duallyflat.diagrams.core.catalog import entry, load_topic
+from duallyflat.figures.captions import environment, topic_caption
+from duallyflat.figures.painter import paint
+from duallyflat.figures.saving import file_bytes
+from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.writers import data
+
+_REPORTS = {"json": data.as_json, "csv": data.as_csv}
+
+
+def write_topic(
+    topic: str, params: Mapping[str, object], paper: FigureOptions, kind: str, draft: Path, stem: str
+) -> None:
+    """Write pdf, svg, png, tex, csv or json to `draft`. `stem` is the name that the files will have."""
+    if kind in _REPORTS:
+        draft.write_bytes(_REPORTS[kind](topic, params).encode())
+        return
+    loaded = load_topic(topic, params)
+    caption = topic_caption(entry(topic).message, loaded, paper)
+    if kind == "tex":
+        draft.write_bytes(environment(caption, stem, paper, paper.points).encode())
+    else:
+        draft.write_bytes(file_bytes(paint(loaded.figure(), paper), kind, caption))
+
+
+def write_function(
+    function: Callable[[], object],
+    paper: FigureOptions,
+    kind: str,
+    draft: Path,
+    stem: str,
+    rc_file: Path | None,
+) -> None:
+    """Write the function's figure as pdf, svg, png or tex. `rc_file` is the matplotlibrc beside its file."""
+    from duallyflat.figures.functions import printed
+
+    # The tex file includes the PDF, so it fails where the PDF does.
+    content, caption, points = printed(function, paper, "pdf" if kind == "tex" else kind, stem, rc_file)
+    draft.write_bytes(environment(caption, stem, paper, points).encode() if kind == "tex" else content)

@@ -1,0 +1,37 @@
+"""What `list` prints, as data and as lines."""
+
+from typing import Any
+
+from duallyflat.diagrams.core.catalog import entries, topic_class
+
+
+def all_topics() -> tuple[Any, list[str]]:
+    topics = [{"name": name, "message": found.message} for name, found in entries().items()]
+    return topics, _columns([(topic["name"], topic["message"]) for topic in topics])
+
+
+def one_topic(name: str) -> tuple[Any, list[str]]:
+    from duallyflat.pipeline.writers.data import description
+
+    about = description(name)
+    for each in about["parameters"]:
+        each |= topic_class(about["name"]).parameters[each["name"]].accepts()
+    rows = [(f"  {each['name']}={typed(each['default'])}", each["meaning"]) for each in about["parameters"]]
+    heading, values = f"{about['name']}: {about['message']}", f"values: {', '.join(about['values'])}"
+    return [about], [heading, "", *_columns(rows), "", values]
+
+
+def _columns(rows: list[tuple[str, str]]) -> list[str]:
+    width = max(len(first) for first, _ in rows) + 2
+    return [first.ljust(width) + second for first, second in rows]
+
+
+def typed(value: Any, digits: int | None = None) -> str:
+    """A value as one would type it after -s, with so many digits or else all of them."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple):
+        parts = [typed(item, digits) for item in value]
+        return (";" if any("," in part for part in parts) else ",").join(parts)
+    if isinstance(value, float):
+        return f"{value:z.{digits}g}" if digits else repr(value).removesuffix(".0")
+    return "" if value is None else str(value)

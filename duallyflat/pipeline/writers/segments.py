@@ -1,0 +1,116 @@
+"""Cuts a film into pieces that any process can render, and names each by everything that it depends on."""
+
+import hashlib
+import json
+import platform
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cairo
+
+from duallyflat.diagrams.core.catalog import topic_names
+from duallyflat.diagrams.core.themes import Look
+from duallyflat.pipeline.dependencies import cache
+from duallyflat.pipeline.dependencies.digests import digest, short_digest
+from duallyflat.pipeline.dependencies.fingerprints import Snapshot
+from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.media import mux
+from duallyflat.pipeline.media.encoders import KEY_INTERVAL, segment
+from duallyflat.pipeline.media.mux import Cut
+from duallyflat.pipeline.spec.tasks import Task
+from duallyflat.pipeline.spec.video_options import Quality, VideoOptions
+from duallyflat.scenes.engine.film import Film
+from duallyflat.scenes.engine.outlines import outlines
+from duallyflat.scenes.engine.timeline import Take, takes
+
+
+class Segment(NamedTuple):
+    takes: list[Take]
+    frames: int
+    moving: int  # how many of those are painted
+
+
+def cut(film: Film, fps: float, beats: range) -> Iterator[Segment]:
+    """Pieces last a few seconds, about as long as from one key frame to the next, and never cross a beat."""
+    longest = KEY_INTERVAL if fps > 30 else KEY_INTERVAL // 2
+    for beat in beats:
+        total = _frames(takes(film.shots, fps, beat))
+        count = -(-total // longest)
+        for first, stop in pairwise(total * number // max(count, 1) for number in range(count + 1)):
+            found = takes(film.shots, fps, beat, first, stop)
+            yield Segment(
+                found, stop - first, _frames([take for take in found if film.shots[take.shot].changes])
+            )
+
+
+def name_of(piece: Segment, film: Film, common: str) -> str:
+    """`common` stands for what all pieces depend on."""
+    recipes = [(film.recipe(take.shot), take.frames, take.total) for take in piece.takes]
+    return short_digest(repr([common, recipes]))
+
+
+def sample_of(piece: Segment, film: Film) -> str:
+    """A digest of what is drawn part way through each shot.
+
+    The user's code can alter ours as it runs, which no recipe shows. So their pieces are cached by this too.
+    """
+    digest = hashlib.sha256()
+    for layer in (layer for take in piece.takes for layer in film.layers(take.shot, 0.4)):
+        for points, *pen in outlines(layer.shape):
+            digest.update(json.dumps([*pen, layer.opacity]).encode() + points.tobytes())
+    return digest.hexdigest()[:40]
+
+
+def _frames(found: list[Take]) -> int:
+    return sum(len(take.frames) for take in found)
+
+
+def write(
+    task: Task, screen: VideoOptions, quality: Quality, stage: Stage, advance: Callable[[float], None]
+) -> None:
+    """Each process takes the dearest piece that none has claimed, and the last to finish joins them."""
+    film = stage.scene.film()
+    pieces = list(cut(film, float(quality.fps), screen.chosen(film.beats)))
+    common = _common(task, screen, quality, stage.scene, film.style.face.file)
+    names = [name_of(piece, film, common) for piece in pieces]
+    files = [task.file.with_stem(name) for name in names]
+    total = sum(piece.frames for piece in pieces)
+    for piece, file in sorted(zip(pieces, files, strict=True), key=lambda pair: -pair[0].moving):
+        if not task.claim(file.stem):
+            continue
+        draft = file.with_stem(f"{file.stem}-draft")
+        key = (sample_of(piece, film) if task.output.source.file else "") + file.name
+        if not cache.fetch(key, draft):
+            with segment(draft, quality, screen.transparent) as stage.sink:
+                stage.scene.play_takes(film, piece.takes)
+            if _code_is_older(task.started):
+                cache.keep(key, draft)
+        draft.rename(file)
+        advance(piece.frames * files.count(file) / total)
+    if all(file.exists() for file in files) and task.claim("join"):
+        mux.join([Cut(file) for file in files], task.file, quality.fps)
+        cache.trim()
+
+
+def _common(task: Task, screen: VideoOptions, quality: Quality, scene: Any, font: Path | None) -> str:
+    """What every piece depends on. A script is left out, as all that it says is in the shots."""
+    scripts = {f"scenes/scripts/{name.replace('-', '_')}.py" for name in topic_names()}
+    camera, present = scene.camera, Snapshot()
+    facts = [
+        {name: found for name, found in present.code().items() if name not in scripts},
+        [present.versions, cairo.cairo_version(), platform.machine()],
+        [scene.topic_name, scene.params, Look(scene.theme, tuple(scene.colours.items())).palette()],
+        [digest(font) if font else scene.font, repr(quality), screen.transparent],
+        [camera.frame_width, camera.frame_height],
+    ]
+    # What is not plain data, such as a potential given as a function, counts as new at every render.
+    return json.dumps(facts, sort_keys=True, default=lambda value: task.started)
+
+
+def _code_is_older(moment: float) -> bool:
+    """Code that was saved during the render may not be the code that ran."""
+    return not any(moment - 0.1 < path.stat().st_mtime < time.time() + 1 for path in PACKAGE.rglob("*.py"))

@@ -1,0 +1,207 @@
+"""Makes a movie or a picture, of a topic or of the user's own scene."""
+
+import gc
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from manim import Scene, tempconfig
+
+from duallyflat import scenes
+from duallyflat.diagrams.core.catalog import entry
+from duallyflat.errors import BadInput
+from duallyflat.pipeline.dependencies.user_code import load
+from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.manim_backend.settings import (
+    configured,
+    find_voiceovers,
+    keep_files_in,
+    wait_for_voiceovers,
+)
+from duallyflat.pipeline.manim_backend.tex import explain_tex_errors
+from duallyflat.pipeline.media import mux
+from duallyflat.pipeline.media.encoders import segment
+from duallyflat.pipeline.media.mux import Cut
+from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles
+from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.tasks import Task
+from duallyflat.pipeline.spec.video_options import Quality, VideoOptions
+
+_PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
+
+# With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
+_SCRIPT_AND_SETTINGS = {
+    "topic_name",
+    "title",
+    "message",
+    "captions",
+    "params",
+    "theme",
+    "colours",
+    "font",
+    "pose",
+    "script",
+}
+
+
+def write(task: Task, screen: VideoOptions, advance: Callable[[float], None]) -> None:
+    keep_files_in(task.scratch / f"media-{task.share}")
+    if file := task.output.source.file:
+        find_voiceovers(file.parent)
+        explain_tex_errors()
+    with configured(screen) as setup:
+        scene = scene_class(task.output)
+        gc.freeze()  # or each full collection would go through all of Manim
+        wait_for_voiceovers()
+        is_film, settle = _is_film(scene), partial(setup.settle, fills=hasattr(scene, "topic_name"))
+        stage = Stage(scene, screen.transparent, sealed=is_film, settle=settle)
+        kind, rests = task.output.format, []
+        if kind == "png":
+            from duallyflat.pipeline.writers import stills
+
+            picture = (
+                stills.of_film(stage, scene.film(), screen) if is_film else stills.of_scene(stage, screen)
+            )
+            picture.convert("RGBA" if screen.transparent else "RGB").save(task.file)
+        elif kind == "beats":
+            if not is_film:
+                stage.wants = lambda first, count: 0
+                _run(stage, screen, lambda pixels, is_new: None)
+        elif is_film and kind != "gif":
+            from duallyflat.pipeline.writers import segments
+
+            with tempconfig({"from_animation_number": 0, "upto_animation_number": -1}):
+                segments.write(task, screen, stage.quality, stage, advance)
+        elif task.claim("whole"):
+            rests = _play(task, screen, stage)
+        if kind == "beats" or screen.outlined:
+            from duallyflat.pipeline.lectures import chapters, outline
+
+            found = (
+                outline.of_film(scene.film(), screen, stage.quality)
+                if is_film
+                else outline.of_scene(stage, screen, stage.quality, rests)
+            )
+            if screen.outlined:
+                chapters.attach(found, task.file)
+            else:
+                task.file.write_text(found)
+
+
+def scene_class(output: Output) -> Any:
+    """The scene, as a subclass with the output's parameters and look if it is made from a topic."""
+    source, screen = output.source, output.settings
+    if source.kind == "card":
+        found = import_module("duallyflat.scenes.engine.title_card").TitleCard
+    else:
+        found = load(source) if source.file else getattr(scenes, entry(source.name).class_name)
+    if not (isinstance(found, type) and issubclass(found, Scene)):
+        raise BadInput(f"{source.name} is not a Manim scene")
+    if not hasattr(found, "topic_name"):
+        if output.params:
+            raise BadInput(f"params: {source.name} is not made from a topic, so it takes none")
+        return found
+    assert isinstance(screen, VideoOptions)
+    own: Any = found
+    changes = {
+        "params": own.params | output.params,
+        "theme": screen.theme or own.theme,
+        "colours": own.colours | dict(screen.colours),
+        "font": screen.font or own.font,
+    }
+    if screen.wording:
+        title, message, captions = screen.wording
+        changes |= {"captions": own.captions | dict(captions), "title": title or own.title}
+        changes |= {} if message is None else {"message": message}
+    return type(found.__name__, (found,), changes)
+
+
+def _is_film(scene: Any) -> bool:
+    if not hasattr(scene, "topic_name"):
+        return False
+    added = [base for base in scene.__mro__ if base not in scenes.DiagramScene.__mro__]
+    # Classes differ in notes such as __module__, but special methods such as __init__ are code.
+    names = {
+        name for base in added for name, value in vars(base).items() if name[:2] != "__" or callable(value)
+    }
+    return not any(hasattr(scenes.DiagramScene, name) for name in names - _SCRIPT_AND_SETTINGS)
+
+
+def _run(
+    stage: Stage, screen: VideoOptions, rest: Callable[[Pixels, bool], None], last_beat: int | None = None
+) -> None:
+    if screen.rests:
+        stage.rest, stage.pause = rest, math.ceil(_PAUSE * stage.quality.fps)
+    stage.run(last_beat)
+
+
+def _play(task: Task, screen: VideoOptions, stage: Stage) -> list[int]:
+    """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted.
+
+    Manim's last frame of an animation comes before its end. Where that shows, and the movie will rest, the
+    true end of the beat follows all the beats, as a key frame. The numbers of those beats are returned.
+    """
+    quality, (first_beat, last_beat) = stage.quality, screen.beats or (1, None)
+    files: list[Path] = []
+    rests: dict[int, Path] = {}
+
+    def is_chosen() -> bool:
+        return first_beat <= stage.beat <= (last_beat or stage.beat)
+
+    def rest(pixels: Pixels, is_new: bool) -> None:
+        if is_new and is_chosen():
+            rests[stage.beat] = task.file.with_stem(f"rest-{stage.beat}")
+            with segment(rests[stage.beat], quality, alone=True) as append:
+                append(pixels, 1, None)
+
+    stage.wants = lambda first, count: count * is_chosen()
+    with _opened(task, screen, quality, stage, files) as stage.sink:
+        # An outline counts all the beats, so that a script can be checked against them.
+        _run(stage, screen, rest, None if screen.outlined else last_beat)
+    name = type(stage.scene).__name__
+    if not stage.frames:
+        raise BadInput(f"{name} neither plays nor waits, so it has no movie; ask for png")
+    beats, sound = screen.chosen(len(stage.beats)), stage.sound()
+    start, stop = stage.beats[beats[0]].start, stage.beats[beats[-1]].stop
+    if start == stop:
+        raise BadInput(
+            f"beats: {name} neither plays nor waits in them, so they have no movie; ask for a still"
+        )
+    if sound and screen.beats:
+        sound = sound.between(start / quality.fps, stop / quality.fps)
+    if files:
+        cuts = [Cut(file) for file in (*files, *rests.values())]
+        mux.join(cuts, task.file, quality.fps, [sound] if sound else [])
+    return list(rests)
+
+
+@contextmanager
+def _opened(
+    task: Task, screen: VideoOptions, quality: Quality, stage: Stage, files: list[Path]
+) -> Iterator[Sink]:
+    """Each beat is a segment, added to `files`, so that a lecture can cut the movie there."""
+    if task.output.format == "gif":
+        from duallyflat.pipeline.media.gifs import gif
+
+        with gif(task.file, quality) as sink:
+            yield sink
+        return
+    sinks: dict[int, Sink] = {}
+
+    def append(pixels: Pixels, count: int, changed: Tiles | None) -> None:
+        if stage.beat not in sinks:
+            current.close()
+            sinks.clear()
+            files.append(task.file.with_stem(f"beat-{stage.beat}"))
+            sinks[stage.beat] = current.enter_context(
+                segment(files[-1], quality, screen.transparent, alone=True)
+            )
+            changed = None
+        sinks[stage.beat](pixels, count, changed)
+
+    with ExitStack() as current:
+        yield append

@@ -1,0 +1,1 @@
+"""Lays a script out in time, and paints its frames with Manim."""

@@ -1,0 +1,111 @@
+"""The Manim scene that plays a topic's script."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from manim import Animation, ManimColor, Scene, tempconfig
+
+from duallyflat.diagrams.core.catalog import entry, load_topic
+from duallyflat.diagrams.core.themes import Look
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.errors import BadInput
+from duallyflat.layout.style import VIDEO, Style
+from duallyflat.layout.typeset import typeface
+from duallyflat.scenes.engine.canvas import Canvas
+from duallyflat.scenes.engine.film import Film
+from duallyflat.scenes.engine.timeline import Take, schedule, takes
+from duallyflat.scenes.moves import Beat
+
+T = TypeVar("T", bound=Topic)
+
+
+class DiagramScene(Scene, Generic[T]):
+    """Subclass a topic's scene and set `params`, `theme`, `colours` or `font` to make it your own."""
+
+    topic_name: ClassVar[str]
+    title: ClassVar[str]
+    message: ClassVar[str | None] = None  # under the opening title; by default, the topic's
+    captions: ClassVar[dict[int, str]] = {}  # in place of the script's, by beat, counting from 1
+    params: ClassVar[dict[str, object]] = {}
+    theme: ClassVar[str] = "dark"
+    colours: ClassVar[dict[str, str]] = {}
+    font: ClassVar[str | None] = None
+
+    @classmethod
+    def pose(cls, topic: T) -> dict[str, float]:
+        """The diagram's arguments as the scene opens."""
+        raise NotImplementedError
+
+    @classmethod
+    def script(cls, topic: T) -> Iterator[Beat]:
+        raise NotImplementedError
+
+    @classmethod
+    def film(cls, params: dict[str, object] | None = None) -> Film:
+        topic = cast(T, load_topic(cls.topic_name, cls.params if params is None else params))
+        beats = list(cls.script(topic))
+        for number, caption in cls.captions.items():
+            if not 1 <= number <= len(beats):
+                raise BadInput(f"there is a caption for beat {number}, but the scene has {len(beats)} beats")
+            if caption != beats[number - 1].caption:
+                beats[number - 1] = beats[number - 1]._replace(caption=caption, speech=None)
+        message = entry(cls.topic_name).message if cls.message is None else cls.message
+        return Film(topic, cls.title, message, schedule(beats, cls.pose(topic)), cls.style(), beats)
+
+    @classmethod
+    def style(cls) -> Style:
+        return replace(VIDEO, face=typeface(cls.font, VIDEO.face))
+
+    def construct(self) -> None:
+        film = self.film()
+        for beat in range(film.beats):
+            self.next_section(f"beat {beat + 1}")
+            self.play_takes(film, takes(film.shots, self.camera.frame_rate, beat))
+
+    def play_takes(self, film: Film, wanted: Iterable[Take]) -> None:
+        """A frame is the same whatever was played before it."""
+        canvas, fps = self.canvas, self.camera.frame_rate
+        # Manim's cache cannot see what a shot draws, so it would replay stale clips.
+        with tempconfig({"disable_caching": True}):
+            for take in wanted:
+                if film.shots[take.shot].changes:
+                    self.play(_Playing(canvas, film, take, fps))
+                else:
+                    canvas.show_layers(film.layers(take.shot, 1))
+                    # Manim rounds a wait down to whole frames, and an animation up.
+                    self.wait((len(take.frames) + 0.5) / fps, frozen_frame=True)
+
+    def show_moment(self, film: Film, seconds: float) -> None:
+        self.canvas.show_layers(film.layers(*film.moment(seconds)))
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        palette = Look(self.theme, tuple(self.colours.items())).palette()
+        camera: Any = self.camera
+        camera.background_color = ManimColor(palette["background"])
+        canvas = Canvas(
+            palette, camera.frame_width, camera.frame_height, opaque=camera.background_opacity == 1
+        )
+        self.add(canvas)
+        return canvas
+
+
+class _Playing(Animation):
+    """Shows each frame of a take. Unlike Manim's own animations, a shot's last frame is its end."""
+
+    def __init__(self, canvas: Canvas, film: Film, take: Take, fps: float) -> None:
+        super().__init__(canvas, run_time=max(1, len(take.frames) - 0.5) / fps)
+        self._canvas, self._film, self._take, self._fps = canvas, film, take, fps
+
+    def begin(self) -> None:
+        """Nothing is blended, so no copy of the start is needed."""
+
+    def update_mobjects(self, dt: float) -> None:
+        """Nothing depends on elapsed time."""
+
+    def interpolate(self, alpha: float) -> None:
+        take = self._take
+        frame = take.frames[min(round(alpha * self.run_time * self._fps), len(take.frames) - 1)]
+        self._canvas.show_layers(self._film.layers(take.shot, take.progress(frame)))

@@ -1,0 +1,191 @@
+"""Composes each frame of a scene as layers on its page."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache, partial
+
+import numpy as np
+
+from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.marks import Mark
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.errors import blame
+from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
+from duallyflat.layout.panels import PendingLabel, PlacedPanel, place_panel
+from duallyflat.layout.rows import plots_in_row
+from duallyflat.layout.shapes import Box, Layer
+from duallyflat.layout.style import Style
+from duallyflat.layout.typeset import typeset
+from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine.timeline import Shot, setting
+from duallyflat.scenes.moves import Beat, Kind, State
+
+_WIDEST_CELL = 1360
+_WORDS = ("title", "caption", "formula")
+
+
+class Film:
+    def __init__(
+        self,
+        topic: Topic,
+        title: str,
+        message: str,
+        shots: list[Shot],
+        style: Style,
+        script: Sequence[Beat],
+    ) -> None:
+        self.style, self.script = style, script
+        self.topic, self.title, self.message, self.shots = topic, title, message, shots
+        self.beats = shots[-1].beat + 1
+        self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
+        self._formula_forms: dict[str, dict[str, None]] = {}  # what each comes to say, in order
+        self._formula_width = cache(self._widest_form)
+        self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
+        self._diagram = lru_cache(maxsize=1)(topic.diagram)
+
+    def moment(self, seconds: float) -> tuple[int, float]:
+        """The shot that is playing at a time, and its progress."""
+        index = max(0, int(np.searchsorted([shot.start for shot in self.shots], seconds)) - 1)
+        shot = self.shots[index]
+        return index, min(1.0, (seconds - shot.start) / shot.seconds)
+
+    def beat_times(self) -> list[tuple[float, float]]:
+        """When each beat starts and ends."""
+        times: dict[int, tuple[float, float]] = {}
+        for shot in self.shots:
+            times[shot.beat] = (times.get(shot.beat, (shot.start,))[0], shot.start + shot.seconds)
+        return list(times.values())
+
+    def captioned(self, beat: int) -> float:
+        """When a beat's caption has come in, or else when the beat starts."""
+        shots = self._shots_of(beat)
+        entering = (s for s in shots if any(kind == "caption" and to for (kind, _), to in s.changes.items()))
+        return next((shot.start + shot.seconds for shot in entering), shots[0].start)
+
+    def layers(self, index: int, progress: float) -> list[Layer]:
+        """Everything on screen at a moment of a shot, in painting order."""
+        shot = self.shots[index]
+        steps = min(int(progress * shot.keyframes), shot.keyframes - 1)
+        first = self._first_keyframes[index] + steps
+        before, after, between = self._slots[first], self._slots[first + 1], progress * shot.keyframes - steps
+
+        state = shot.state(progress)
+        diagram = self.diagram(state)
+        layers = list(self._words(state, diagram))
+        for key, placed in self.panels(state, diagram).items():
+            own = [
+                Layer("axes", shape, placed.panel.presence) for shape in placed.furniture.shapes
+            ] + placed.layers
+            for name, request in placed.requests.items():
+                own += _label(
+                    name, request, before.get((key, name)), after.get((key, name)), between, self.style
+                )
+            layers += [
+                Layer(f"{key}.{name}", shape, opacity * state["panel", key]) for name, shape, opacity in own
+            ]
+        return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
+
+    def check_words(self) -> None:
+        """Sets the title, the message and the captions, so that any that cannot be set is named at once."""
+        page.title(self.title, self.style, opening=True)
+        page.message(self.message or " ", self.style)
+        for index in range(len(self.script)):
+            with blame(f"beat {index + 1}"):
+                page.caption(self.caption(index), self.style)
+
+    def caption(self, beat: int) -> str:
+        """With any live numbers as they are at the beat's end."""
+        return self._quoted(self.script[beat].caption, self._shots_of(beat)[-1])
+
+    def formulas(self, beat: int) -> list[str]:
+        """Those that a beat shows, each with its numbers as they last were."""
+        last = {text: shot for shot in self._shots_of(beat) for text, _ in _visible(shot.state(1), "formula")}
+        return [self._quoted(text, shot) for text, shot in last.items()]
+
+    def _quoted(self, text: str, shot: Shot) -> str:
+        return self.diagram(shot.state(1)).quote(text) if r"\val" in text else text
+
+    def _shots_of(self, beat: int) -> list[Shot]:
+        return [shot for shot in self.shots if shot.beat == beat]
+
+    def recipe(self, index: int) -> object:
+        """All that a shot's frames depend on but the topic, the look and the code."""
+        shot, slots = (
+            self.shots[index],
+            self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]],
+        )
+        # Words that have left the screen stay in the state, at 0.
+        before = {key: value for key, value in shot.before.items() if value or key[0] not in _WORDS}
+        forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
+        titled = any(kind == "title" for kind, _ in before | shot.changes)
+        message = self.message if ("title", "opening") in before else ""
+        return self.title * titled, message, before, shot.changes, shot.linear, slots, forms
+
+    def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
+        wordless = [item for item in state.items() if item[0][0] not in _WORDS]
+        if wordless != self._last_placed[0]:
+            shown = dict(_visible(state, "panel"))
+            row, cells = [diagram.panels[key] for key in shown], [_cell(state, key) for key in shown]
+            plots = zip(shown, plots_in_row(row, cells, self.style, list(shown.values())), strict=True)
+            reveal = partial(_reveal, state)
+            placed = {key: place_panel(diagram, key, plot, self.style, reveal) for key, plot in plots}
+            self._last_placed = wordless, placed
+        return self._last_placed[1]
+
+    def diagram(self, state: State) -> Diagram:
+        return self._diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
+
+    @cached_property
+    def _slots(self) -> list[Slots]:
+        """Labels are placed for the whole scene at once, so each can keep clear of what is coming."""
+        return choose_slots(self._keyframes(), self.style)
+
+    def _keyframes(self) -> Iterator[dict[str, PlacedPanel]]:
+        for shot in self.shots:
+            for step in range(shot.keyframes + 1):
+                state = shot.state(step / shot.keyframes)
+                diagram = self.diagram(state)
+                panels = self.panels(state, diagram)
+                for text, _ in _visible(state, "formula"):
+                    self._formula_forms.setdefault(text, {})[diagram.quote(text)] = None
+                yield panels
+
+    def _widest_form(self, text: str) -> float:
+        return max(typeset(form, self.style.face).width for form in self._formula_forms[text])
+
+    def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
+        for when, opacity in _visible(state, "title"):
+            yield Layer("title", page.title(self.title, self.style, opening=when == "opening"), opacity)
+            if self.message and when == "opening":
+                yield Layer("message", page.message(self.message, self.style), opacity)
+        for text, opacity in _visible(state, "caption"):
+            yield Layer("caption", page.caption(diagram.quote(text), self.style), opacity)
+        for text, opacity in _visible(state, "formula"):
+            yield Layer(
+                "formula", page.formula(diagram.quote(text), self._formula_width(text), self.style), opacity
+            )
+
+
+def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
+    return [(name, value) for (kind, name), value in state.items() if kind == wanted and value > 0]
+
+
+def _cell(state: State, key: str) -> Box:
+    room = page.panels(state.get(("room", "title"), 0))
+    left, right = (room.left + state[side, key] * room.width for side in ("left", "right"))
+    spare = max(0, right - left - _WIDEST_CELL) / 2
+    return room._replace(left=left + spare, right=right - spare)
+
+
+def _reveal(state: State, name: str, mark: Mark) -> tuple[float, float]:
+    return setting(state, "drawn", name), setting(state, "opacity", name, backdrop=mark.backdrop)
+
+
+def _label(
+    name: str, request: PendingLabel, before: int | None, after: int | None, between: float, style: Style
+) -> list[Layer]:
+    """A label that must change slots fades out of one and into the other, and so never crosses a curve."""
+    if before is None or after is None or before == after:
+        return label_layers(
+            name, request, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), style
+        )
+    return label_layers(name, request, before if between < 0.5 else after, style, abs(1 - 2 * between))

@@ -1,0 +1,137 @@
+"""Lays a script out in time, so that the state of any frame can be had without playing up to it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from duallyflat.diagrams.core.diagram import groups
+from duallyflat.layout.plain import unicode
+from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
+
+OPENING: State = {("title", "opening"): 1}
+_WORDS_PER_SECOND, _LETTERS_PER_SECOND = 3, 19
+_REST, _LAST_REST = 1.2, 3.0
+_KEYFRAME_SECONDS = 0.15
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A move with its place in time. Labels are placed at `keyframes` even steps through it."""
+
+    beat: int
+    start: float
+    offset: float  # from the start of its beat
+    seconds: float
+    before: State
+    changes: State
+    linear: bool
+
+    def frames(self, fps: float) -> int:
+        """Counted on its beat's clock, so that rounding does not add up and no other beat has a say."""
+        return round((self.offset + self.seconds) * fps) - round(self.offset * fps)
+
+    def state(self, progress: float) -> State:
+        if progress >= 1:
+            return self.before | self.changes
+        share = progress if self.linear else (1 - math.cos(math.pi * progress)) / 2
+        return self.before | {
+            key: (1 - share) * self.before[key] + share * end for key, end in self.changes.items()
+        }
+
+    @property
+    def keyframes(self) -> int:
+        moving = any(kind in ("pose", "left", "right", "room") for kind, _ in self.changes)
+        return max(1, math.ceil(self.seconds / _KEYFRAME_SECONDS)) if moving else 1
+
+
+class Take(NamedTuple):
+    """Some of the `total` frames of a shot."""
+
+    shot: int
+    frames: range
+    total: int
+
+    def progress(self, frame: int) -> float:
+        """The shot's last frame shows its end."""
+        return (frame + 1) / self.total
+
+
+def takes(shots: list[Shot], fps: float, beat: int, first: int = 0, stop: float = math.inf) -> list[Take]:
+    """What plays a beat, or its frames from `first` until `stop`."""
+    found, start = [], 0
+    for index, shot in enumerate(shots):
+        total = shot.frames(fps) * (shot.beat == beat)
+        if frames := range(max(first - start, 0), int(min(stop - start, total))):
+            found.append(Take(index, frames, total))
+        start += total
+    return found
+
+
+def setting(state: State, kind: Kind, name: str, *, backdrop: bool = False) -> float:
+    """A mark's own value, or else its group's. Marks start whole, and unseen unless they are backdrop."""
+    for group in groups(name):
+        if (kind, group) in state:
+            return state[kind, group]
+    return float(kind == "drawn" or backdrop)
+
+
+def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
+    state: State = OPENING | {("pose", name): value for name, value in pose.items()}
+    shots: list[Shot] = []
+    now = 0.0
+
+    def play(index: int, moves: Iterable[Move]) -> None:
+        nonlocal state, now
+        for move in moves:
+            before, changes = _resolved(move, state)
+            state = before | changes
+            # A move that finds nothing to change takes no time, unless waiting is all that it asks.
+            if move.seconds and (changes or not move.targets):
+                offset = shots[-1].offset + shots[-1].seconds if shots and shots[-1].beat == index else 0
+                shots.append(Shot(index, now, offset, move.seconds, before, changes, move.linear))
+                now += move.seconds
+
+    play(0, [hold(2.8), Move(0.4, {("title", "opening"): 0})])
+    for index, (caption, moves, _) in enumerate(beats):
+        leave, enter = replacing("caption", caption)
+        play(index, [replace(leave, replaces=("caption", "formula"))])
+        if last := index == len(beats) - 1:  # the title comes back, so that the last frame is a poster
+            play(index, [Move(0.5 * bool(index), {("room", "title"): 1})])
+            enter = replace(enter, targets=enter.targets | {("title", "closing"): 1})
+        play(index, [enter])
+        shown = len(shots)
+        play(index, moves)
+        reading = max(len(caption.split()) / _WORDS_PER_SECOND, len(unicode(caption)) / _LETTERS_PER_SECOND)
+        unread = reading - sum(shot.seconds for shot in shots[shown:])
+        play(index, [hold(max(_LAST_REST if last else _REST, unread))])
+    return shots
+
+
+def _resolved(move: Move, state: State) -> tuple[State, State]:
+    """The state as the move starts, and the values that it then changes."""
+    before = state | _with_members(move.starts, state)
+    targets = _with_members(move.targets, before)
+    if move.replaces:
+        targets = {key: 0 for key in state if key[0] in move.replaces and key not in targets}
+    for (kind, name), target in targets.items():
+        if kind in ("left", "right") and not before.get(("panel", name)):
+            before[kind, name] = target  # a panel that is off screen has nowhere to slide from
+        elif kind == "pose" and (kind, name) not in before:
+            raise KeyError(f"give {name!r} a starting value in the scene's pose")
+        elif kind in ("drawn", "opacity"):
+            before[kind, name] = setting(before, kind, name)
+        else:
+            before.setdefault((kind, name), 0)
+    return before, {key: target for key, target in targets.items() if target != before[key]}
+
+
+def _with_members(values: State, state: State) -> State:
+    """A value for a group also overrides those that its marks were given earlier."""
+    members = {
+        (kind, name): values[kind, group]
+        for kind, name in state
+        for group in reversed(groups(name))
+        if kind in ("drawn", "opacity") and (kind, group) in values
+    }
+    return members | values

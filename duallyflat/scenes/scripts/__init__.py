@@ -1,0 +1,1 @@
+"""One scene for each topic: its beats, captions and speech."""

@@ -1,0 +1,125 @@
+"""α sweeps: the mean crosses the triangle, the geodesics bend, and a model keeps the mean at one α alone."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.components.tosses import MODEL
+from duallyflat.diagrams.topics import alpha_mean
+from duallyflat.diagrams.topics.alpha_mean import POWER, POWER_MEAN
+from duallyflat.diagrams.topics.alpha_mean.ensembles import ARITHMETIC, GEOMETRIC, HARMONIC
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+_DEFINITION = (
+    rf"$\gap{{M}} \propto {POWER_MEAN}$ with ${POWER}$ (a limit if $s = 0$);" r" here $\alpha = \val{alpha}$"
+)
+_LIMITS = {ARITHMETIC: r"\mathrm{KL}[P:Q]", GEOMETRIC: r"\mathrm{KL}[Q:P]"}
+_LANDMARKS = ("arithmetic", "geometric", "harmonic")
+
+
+class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
+    topic_name = "alpha-mean"
+    title = r"The $\alpha$-mean"
+
+    @classmethod
+    def pose(cls, topic: alpha_mean.AlphaMean) -> dict[str, float]:
+        return {
+            "alpha": ARITHMETIC,
+            "pooled": 0,
+            "heading": 20,
+            "step": -0.9,
+            "model_alpha": GEOMETRIC,
+            "model_weight": 0.1,
+        }
+
+    @classmethod
+    def script(cls, topic: alpha_mean.AlphaMean) -> Iterator[Beat]:
+        divergence = _LIMITS.get(topic.alpha, r"(1 - \Sigma\,P^{\,s} Q^{1 - s})/(s - s^2)")
+
+        yield beat(
+            r"Average some predictions $P_k$, with weights $w_k$, and you get \gap{$M$}.",
+            arrange("triangle", "bars", widths=(3, 2)),
+            show("members", "mean", "bars"),
+            sweep(2, pooled=1),
+            show("arithmetic"),
+            formula(r"$\gap{M} = \Sigma_k\,w_k P_k$"),
+            say="How should we combine several predictions? "
+            "The obvious way is to average their probabilities. That is the arithmetic mean.",
+        )
+        yield beat(
+            r"Average their powers instead. Here every $\alpha$ gives the same mean."
+            if topic.means_agree
+            else r"Average their powers instead, and each $\alpha$ gives its own mean.",
+            formula(_DEFINITION),
+            show("trail", seconds=0),
+            sweep(2, alpha=GEOMETRIC),
+            show("geometric"),
+            sweep(2, alpha=HARMONIC),
+            show("harmonic"),
+            say="Or average their powers, then undo the power. "
+            "Alpha equal to one gives the geometric mean, and three the harmonic.",
+        )
+        yield beat(
+            r"All the means of two points form an $\alpha$-geodesic, straight in the $\alpha$-chart.",
+            hide(*_LANDMARKS, "trail"),
+            arrange("triangle", "chart"),
+            draw("sides", "grid"),
+            formula(
+                r"the $\alpha$-chart plots $P^{\,s}$ rescaled, or $\log\,P$ if $s = 0$;"
+                r" here $\alpha = \val{alpha}$"
+            ),
+            sweep(4, alpha=ARITHMETIC),
+            sweep(1.5, alpha=topic.alpha),
+            say="Shift the weight from one prediction to another, and their mean traces a path, "
+            "the alpha geodesic. "
+            + (
+                "Here every alpha gives the same track, and each has a chart that makes it straight."
+                if topic.geodesics_agree
+                else "As alpha changes, so does the path, but there is always a chart that makes it straight."
+            ),
+        )
+        yield beat(
+            r"No rival $Q$ has a smaller weighted $\alpha$-divergence than \gap{$M$}.",
+            hide("sides", "grid"),
+            arrange("triangle", "costs", widths=(6, 5)),
+            draw("Q", seconds=0.6),
+            formula(rf"$D_\alpha[P:Q] = {divergence}$,   $\Sigma_k\,w_k D_\alpha[P_k:Q] = \val{{cost}}$"),
+            sweep(2, step=0.8),
+            sweep(2.5, heading=-45),
+            sweep(1.5, step=0),
+            say="Each mean is also the best at something. "
+            "Let a rival, Q, wander, and average the alpha divergence from each prediction to it. "
+            "Whichever way it goes, the cost is least at M.",
+        )
+        yield beat(
+            r"This model is an \e{e-geodesic}, so \e{geometric} means stay on it.",
+            arrange("model"),
+            draw("model", "pair", seconds=0.8),
+            formula(rf"the binomials ${MODEL}$ are $\alpha$-autoparallel at $\alpha = 1$"),
+            draw("means", seconds=0.6),
+            sweep(1.5, model_weight=0.9),
+            sweep(1.2, model_weight=0.5),
+            say="Now take two members of a model: a coin, tossed twice. "
+            "Whatever the weights, their geometric mean is just another coin.",
+        )
+        yield beat(
+            r"At any other $\alpha$ the geodesic leaves the model, and takes \gap{$M$} along.",
+            formula(
+                r"at $\alpha = \val{model_alpha}$, \gap{$M$} has $p_1 = \val{differ}$; the model has $0.5$"
+            ),
+            sweep(1.5, model_alpha=ARITHMETIC),
+            hold(0.4),
+            sweep(2.5, model_alpha=HARMONIC),
+            say="The arithmetic mean sags below the model, and the harmonic mean rises above it. "
+            "Only alpha equal to one stays on.",
+        )
+        yield beat(
+            r"In general, each $\alpha$ has its own geodesics and its own best average."
+            if topic.means_agree or topic.geodesics_agree
+            else r"Each $\alpha$ has its own geodesics, and its own best average.",
+            hide("Q", seconds=0),
+            show(*_LANDMARKS, "fan", "sides", seconds=0),
+            arrange("triangle", "chart"),
+            formula(_DEFINITION),
+            say="So if a model contains the alpha geodesics between its points, "
+            "it contains their alpha means as well.",
+        )

@@ -1,0 +1,135 @@
+"""R runs along a curve and stops at each right angle, where its divergence is at a top or a bottom."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.components.tosses import MODEL, OUTCOMES
+from duallyflat.diagrams.topics import critical_points
+from duallyflat.diagrams.topics.critical_points import Survey
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, hold, show, sweep
+
+_WIDTHS = (6, 5)
+
+
+def _measured(name: str, survey: Survey) -> list[Move]:
+    return formula(
+        rf"$\gap{{{survey.measure}}} = \val{{{name}_height}}$,   angle at $R$"
+        rf"{'' if name == 'circle' else ' in the metric'}: $\val{{{name}_angle}}$"
+    )
+
+
+def _visit(name: str, survey: Survey, index: int, seconds: float) -> list[Move]:
+    place = survey.critical[index].parameter
+    return [sweep(seconds, linear=False, **{name: place}), show(f"{name}.feet.{index}")]
+
+
+def _findings(arch: Survey) -> tuple[str, str]:
+    """A caption and a speech."""
+    if arch.holds_p:
+        return "This $P$ is on $S$, so the single minimum is $P$ itself.", (
+            "This P is already on the arch, so we find just one valley, where the divergence is zero."
+        )
+    if arch.of("maximum"):
+        return "Three right angles: two minima, with a maximum between them.", (
+            "Stop wherever the corner is square. "
+            "First comes a valley, then a peak, and then a second valley. All three pass the same test."
+        )
+    return "From this $P$ the divergence has a single minimum.", (
+        "Stop where the corner is square. From this P, we find just one valley. But that is luck."
+    )
+
+
+class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
+    topic_name = "critical-points"
+    title = "A right angle is not enough"
+
+    @classmethod
+    def pose(cls, topic: critical_points.CriticalPoints) -> dict[str, float]:
+        return {
+            "circle": topic.circle.slide[0],
+            "arch": topic.arch.slide[1],
+            "reverse": max(
+                topic.reverse.slide, key=lambda end: abs(end - topic.reverse.critical[0].parameter)
+            ),
+            "moved": 0,
+            "room": 0,
+        }
+
+    @classmethod
+    def script(cls, topic: critical_points.CriticalPoints) -> Iterator[Beat]:
+        circle, arch = topic.circle, topic.arch
+
+        yield beat(
+            "Here $P$ is on the circle, so it is its own nearest point."
+            if circle.holds_p
+            else "On a circle, the nearest point to $P$ is the foot of a perpendicular.",
+            arrange("plane", "circle", widths=_WIDTHS),
+            draw("model", "circle.P", "circle.graph"),
+            show("circle.R"),
+            _measured("circle", circle),
+            _visit("circle", circle, 0, 2.5),
+            say="Slide R around a circle, and plot half its squared distance from P. "
+            "At the bottom of the graph, "
+            + ("R is P itself." if circle.holds_p else "the segment meets the circle squarely."),
+        )
+        yield beat(
+            "The farthest point has a right angle, which only says the graph is level."
+            if circle.holds_p
+            else "But so is the farthest: a right angle only says the graph is level.",
+            _measured("circle", circle),
+            _visit("circle", circle, 1, 3.5),
+            say=f"Keep going, and we find {'a' if circle.holds_p else 'a second'} right angle, "
+            "at the very worst point. "
+            "The angle cannot tell a valley from a peak.",
+        )
+        yield beat(
+            r"Now $S$ is the binomials, and \e{e-geodesics} run from $P$ to $R$.",
+            arrange("triangle", "arch", widths=_WIDTHS),
+            formula(f"{OUTCOMES}; $S$ is ${MODEL}$"),
+            show("arch.P", "arch.R"),
+            sweep(3.5, arch=arch.slide[0]),
+            draw("arch.graph"),
+            say="Distributions do this too. "
+            "This arch holds every coin, tossed twice, with chance u of heads. "
+            "Slide R along it, and plot KL from R to P.",
+        )
+        caption, speech = _findings(arch)
+        yield beat(
+            caption,
+            _measured("arch", arch),
+            *(_visit("arch", arch, index, 2) for index in range(len(arch.critical))),
+            say=speech,
+        )
+        yield beat(
+            "As $P$ moves, a minimum and a maximum appear or vanish together.",
+            hide("arch.R"),
+            show("arch.feet"),
+            sweep(0.8, room=1),
+            sweep(3, moved=1),
+            hold(0.5),
+            sweep(3, moved=0),
+            sweep(0.8, room=0),
+            say="Now move P, and watch the graph change shape. A valley and a peak can merge and disappear, "
+            "or be born as a pair, and their right angles go with them.",
+        )
+        yield beat(
+            r"Reverse the order: on an \e{e-flat} $S$, the \m{m-projection} is always unique.",
+            hide("arch.feet"),
+            arrange("triangle", "reverse", widths=_WIDTHS),
+            draw("reverse.graph", "reverse.R"),
+            _measured("reverse", topic.reverse),
+            _visit("reverse", topic.reverse, 0, 3),
+            say="Now use KL from P to R. The arch is straight in theta, "
+            "which is just the flatness that this order needs, so there is only one valley.",
+        )
+        yield beat(
+            "Without the matching flatness, a right angle only marks a critical point.",
+            hide("reverse", "circle.R"),
+            arrange(
+                *(("plane", "circle") if topic.chosen is circle else ("triangle", "arch")), widths=_WIDTHS
+            ),
+            draw("arch.feet"),
+            formula(r"a right angle in the metric $\Leftrightarrow$ the divergence is level along $S$"),
+            say="So a perpendicular finds the level points. "
+            "To be sure of the closest, we need the right kind of flatness too.",
+        )

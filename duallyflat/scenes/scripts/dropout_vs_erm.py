@@ -1,0 +1,145 @@
+"""Every sample is fitted both ways; then the signal grows, and the two risks are traced."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.core.formatting import written
+from duallyflat.diagrams.topics import dropout_vs_erm
+from duallyflat.diagrams.topics.dropout_vs_erm import Contest
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
+
+
+def _outcome(contest: Contest) -> tuple[str, str]:
+    """A caption and a speech."""
+    if contest.trades:
+        return r"\e{Dropout} wins while the signal is weak, and then loses.", (
+            "With little signal, shrinking removes mostly noise, and dropout does better. "
+            "As the truth moves away from zero, the same pull holds the fits back, "
+            "and the curves cross."
+        )
+    if len(contest.crossings):
+        return "Which of the two wins changes with the signal.", (
+            "Turn up the signal, and trace the risk of dropout too. "
+            "The curves cross, so neither method is better everywhere."
+        )
+    if all(contest.dropout_leads):
+        return r"Here \e{dropout} wins at every signal shown.", (
+            "Turn up the signal, and trace the risk of dropout too. "
+            "Over this range it stays lower: the noise it removes outweighs the bias it adds."
+        )
+    return r"Here \e{dropout} gains nothing at any signal shown.", (
+        "Turn up the signal, and trace the risk of dropout too. "
+        "Over this range, it never does better than plain fitting."
+    )
+
+
+def _conclusion(topic: dropout_vs_erm.DropoutVsErm) -> tuple[str, str]:
+    """A caption and a speech."""
+    if topic.keep == 1:
+        return r"Keeping every weight, \e{dropout} is just \m{ERM} in all three.", (
+            "Nothing is dropped here, so in each model the two curves are one, and neither wins."
+        )
+    if all(contest.trades for contest in topic.contests.values()):
+        return r"In all three, \e{dropout} wins at weak signal and loses at strong.", (
+            "The story is the same in all three. "
+            "Here the winner turns on the signal, not on the sign of the curvature."
+        )
+    return r"\e{Dropout} wins wherever its curve is below \m{ERM}'s.", (
+        "In each model, the lower curve wins. These risks are exact, but they belong to one small example."
+    )
+
+
+class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
+    topic_name = "dropout-vs-erm"
+    title = "When does dropout help?"
+
+    @classmethod
+    def pose(cls, topic: dropout_vs_erm.DropoutVsErm) -> dict[str, float]:
+        return {"signal": 0, "listed": 0, "shrunk": 0, "erm": 0, "dropout": 0}
+
+    @classmethod
+    def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Iterator[Beat]:
+        top, contests = topic.strongest, topic.contests
+        outcome, verdict = _outcome(contests[topic.own])
+        curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in contests)
+
+        yield beat(
+            "Two weights set the odds of two signs. The signal is $t$.",
+            show("truth", "bars", seconds=0),
+            arrange("fits", "truth"),
+            formula(
+                r"$p(s_1, s_2) \propto \exp(w_1 s_1 + w_2 s_2 + \kappa\,w_1 w_2 s_1 s_2),\qquad"
+                r" w_1 = w_2 = t = \val{t}$"
+            ),
+            sweep(2.2, signal=top),
+            sweep(1.8, signal=topic.signal),
+            say="Here is a tiny model, with two weights, four outcomes, and a bend set by kappa. "
+            "Both true weights equal t, the signal.",
+        )
+        yield beat(
+            rf"Fit every possible sample of size {topic.samples}: empirical risk minimisation, \m{{ERM}}.",
+            hide("truth.label"),
+            show("discs.erm", seconds=0),
+            formula(r"a likelier fit has a larger \m{disc}; each count has $\frac{1}{2}$ added"),
+            sweep(4, listed=1),
+            formula(r"the \m{ellipse} is two standard deviations from the mean fit"),
+            draw("spread.erm"),
+            say="Draw a sample, and choose the weights that fit it best. "
+            "We can list every sample there is, so each disc is one possible fit.",
+        )
+        yield beat(
+            "The risk is the average divergence from truth to fit.",
+            sweep(1, signal=0),
+            but(show("erm", seconds=0), "erm.label"),
+            arrange("fits", "risk"),
+            formula(
+                r"$\mathrm{risk} = \mathrm{E}\ \mathrm{KL}[\mathrm{truth} : \mathrm{fit}] = \m{\val{erm}}$"
+            ),
+            sweep(4, signal=top, erm=top),
+            show("erm.label"),
+            say="Score each fit by KL from the truth to that fit, and average over the samples. "
+            "That is the risk, and we trace it as the signal grows.",
+        )
+        yield beat(
+            r"Now fit the same samples with \e{dropout}.",
+            sweep(1.5, signal=0),
+            formula(
+                rf"keep each weight with probability $\rho = {written(topic.keep)}$, and divide it by $\rho$"
+            ),
+            but(show("discs.dropout", "spread.dropout", seconds=0.3), "spread.dropout.label"),
+            show("discs.erm", opacity=0.3),
+            sweep(2.2, shrunk=1),
+            but(show("dropout", "spread.dropout.label"), "dropout.label"),
+            hold(0.6),
+            say="Now train with dropout, which switches weights off at random. "
+            "Watch the fits: it tends to pull them toward zero."
+            if topic.keep < 1
+            else "Now train with dropout. Here it keeps every weight, so the fits stay just where they were.",
+        )
+        yield beat(
+            outcome,
+            formula(r"risk at $t = \val{t}$:$\qquad$\m{ERM $\val{erm}$}$\qquad$\e{dropout $\val{dropout}$}"),
+            show("discs.dropout", opacity=0.6),
+            sweep(6, signal=top, dropout=top),
+            show("dropout.label", "lead", "truth.label"),
+            say=verdict,
+        )
+        yield beat(
+            "Try three models, whose curvature starts positive, zero and negative.",
+            hide("lead", "erm.label", "dropout.label"),
+            sweep(1, signal=0, erm=0, dropout=0),
+            arrange(*contests, widths=(1.13, 1, 1)),
+            formula(rf"Gauss curvature at the truth:$\quad K_t = {curvatures}$"),
+            sweep(6, signal=top, erm=top, dropout=top),
+            show("erm.label", "dropout.label"),
+            say="Does curvature decide the winner? Run the same contest on three models. "
+            "At zero signal, one is curved like a sphere, one is flat, and one is curved like a saddle.",
+        )
+        caption, speech = _conclusion(topic)
+        yield beat(
+            caption,
+            hide("erm.now", "dropout.now"),
+            show("crossing", "lead"),
+            formula(rf"exact risks for sample size $N = {topic.samples}$ and $\rho = {written(topic.keep)}$"),
+            say=speech,
+        )

@@ -1,0 +1,105 @@
+"""One step tours the chart, swings round its ellipse, and shrinks until it costs ½ds²."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import fisher_ellipses
+from duallyflat.diagrams.topics.fisher_ellipses import QUADRATIC
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+
+class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
+    topic_name = "fisher-ellipses"
+    title = "The Fisher metric"
+
+    @classmethod
+    def pose(cls, topic: fisher_ellipses.FisherEllipses) -> dict[str, float]:
+        return {"close": 1, "tour": 0, "turn": 0, "own": 0, "shrink": 0}
+
+    @classmethod
+    def script(cls, topic: fisher_ellipses.FisherEllipses) -> Iterator[Beat]:
+        atlas = topic.atlas
+        divergence = atlas.divergence("P", "Q")
+        cost = rf"\gap{{{divergence} = \val{{kl}}}}"
+        length = rf"$ds^2 = {atlas.line_element} \qquad \fisher{{ds = \val{{length}}}}$"
+        costs = rf"${cost} \qquad \fisher{{{QUADRATIC} = \val{{quadratic}}}}$"
+
+        yield beat(
+            f"Each point is {atlas.noun}. What does the same step cost elsewhere?",
+            show("P", "Q", "step", seconds=0),
+            arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
+            formula(atlas.definition),
+            hold(1.5),
+            formula(f"the cost is the divergence ${cost}$"),
+            show("stops.home", "cost.home"),
+            sweep(1.8, tour=-1),
+            show("stops.cheap", "cost.cheap"),
+            sweep(3, tour=1),
+            show("stops.dear", "cost.dear"),
+            say=f"Start at {atlas.spoken_noun}, P, and step to a neighbour, Q. "
+            f"Call {atlas.divergence_name} from P to Q the cost of that step. "
+            "Now carry the same arrow around, and watch the cost.",
+        )
+        yield beat(
+            rf"The \fisher{{Fisher metric}} measures a step by {atlas.yardstick}.",
+            hide("cost"),
+            formula(length),
+            show("length"),
+            hold(1.2),
+            sweep(2.5, tour=0),
+            say="We want a ruler that follows the cost. "
+            "This formula is that ruler: it gives each small step a length, d s.",
+        )
+        yield beat(
+            r"Turn the step and keep its length: it traces an \fisher{ellipse}.",
+            formula(length),
+            hide("stops", "length"),
+            sweep(1.2, close=2),
+            show("trace", seconds=0),
+            sweep(4.5, turn=1),
+            show("ellipse"),
+            hide("trace", seconds=0),
+            say="Swing the arrow around, "
+            "letting it stretch or shrink so that its length by this ruler never changes. "
+            "Its tip draws the metric's own idea of a circle.",
+        )
+        yield beat(
+            atlas.ellipse_caption,
+            show("field"),
+            sweep(3, close=0),
+            formula(r"\fisher{each ellipse: the steps of length $\val{radius}$}"),
+            hold(1.5),
+            say=atlas.ellipse_speech,
+        )
+        yield beat(
+            r"Compare the \gap{cost} of a step with \fisher{half its squared length}.",
+            arrange("chart", "costs", widths=(3, 2)),
+            draw("costs", seconds=1.5),
+            formula(costs),
+            sweep(1.5, own=1),
+            hold(1),
+            say="How well does the ruler predict the cost? "
+            "Walk out along the step, and plot the true divergence beside half the squared length.",
+        )
+        yield beat(
+            "Along this step the two curves are already one, however we zoom in."
+            if topic.is_quadratic
+            else "Shrink the step and zoom in: the two curves become one.",
+            formula(rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"),
+            hide("Q"),
+            sweep(5, shrink=topic.decades),
+            hold(0.6),
+            say="Here they agree along the whole step. "
+            "Make it shorter and shorter, and their ratio stays at one."
+            if topic.is_quadratic
+            else "For a long step they can differ. "
+            "But make it shorter and shorter, and the ratio of the two closes in on one.",
+        )
+        yield beat(
+            r"To second order, the \gap{divergence} is \fisher{half the squared length}.",
+            sweep(2.5, shrink=0),
+            show("Q"),
+            formula(costs),
+            say="So the Fisher metric is what the divergence looks like from very close up, "
+            "with one ellipse at every point.",
+        )

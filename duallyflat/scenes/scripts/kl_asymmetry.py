@@ -1,0 +1,86 @@
+"""One bell shifts, narrows and widens, while the areas under both orders of KL part company."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import kl_asymmetry
+from duallyflat.diagrams.topics.kl_asymmetry import BOTH_ORDERS, NARROW, WIDE
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hold, jump, show, sweep
+
+
+class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
+    topic_name = "kl-asymmetry"
+    title = "KL is not symmetric"
+
+    @classmethod
+    def pose(cls, topic: kl_asymmetry.KlAsymmetry) -> dict[str, float]:
+        return {"shift": 0, "width": 1, "own": 0}
+
+    @classmethod
+    def script(cls, topic: kl_asymmetry.KlAsymmetry) -> Iterator[Beat]:
+        side, both = topic.side, r"$\qquad$".join(BOTH_ORDERS)
+
+        yield beat(
+            "Move $q$ away from $p$, and weight their log ratio by $p$.",
+            show("p", "q", "integrand", seconds=0),
+            arrange("pq"),
+            sweep(3, shift=1.5 * side),
+            formula(r"the divergence $\mathrm{KL}[p:q]$ is the signed area, $\gap{\val{pq}}$"),
+            hold(1.2),
+            say="Slide the bell Q away from P. "
+            "The lower curve is P times the log of P over Q, and its signed area is KL from P to Q.",
+        )
+        yield beat(
+            r"The curve is \cross{negative} where $p < q$, but the total never is.",
+            formula(r"$\mathrm{KL}[p:q] = \gap{\val{above}} - \cross{\val{below}} = \gap{\val{pq}}$"),
+            sweep(2.5, shift=0),
+            hold(0.6),
+            sweep(1.8, shift=-side),
+            say="Where Q is the taller, the curve dips below zero. "
+            "But the gain always outweighs the loss, unless the two bells match and both vanish.",
+        )
+        yield beat(
+            r"Now swap the roles. With equal widths, the two orders agree.",
+            arrange("pq", "qp"),
+            formula(both),
+            hold(0.6),
+            sweep(3.5, shift=side),
+            say="Weight by Q instead, and we get KL from Q to P. "
+            "So far the two pictures are mirror images, so their areas are equal.",
+        )
+        yield beat(
+            r"A narrow $q$ misses much of $p$, and $\mathrm{KL}[p:q]$ soars.",
+            formula(both),
+            sweep(3.5, width=NARROW),
+            hold(1),
+            say="Now squeeze Q. It calls some outcomes almost impossible that P often produces, "
+            "and the first order charges heavily for that.",
+        )
+        yield beat(
+            "Once $q$ is wider than $p$, the other order is the larger.",
+            formula(both),
+            sweep(4, width=WIDE),
+            hold(1),
+            say="Spread Q out, and the tables turn. "
+            "Now it is Q that reaches places where P is tiny, so the second order pays more.",
+        )
+        yield beat(
+            "The larger order always has the narrower bell in second place.",
+            arrange("pq", "widths"),
+            draw("profile"),
+            formula(both),
+            sweep(3.5, width=NARROW),
+            sweep(1.5, width=1),
+            say="Here are both orders, plotted against the width of Q. "
+            "They cross just once, at equal widths. "
+            "For Gaussians, going from wide to narrow always costs more.",
+        )
+        yield beat(
+            "KL is a divergence, not a distance: always say the order.",
+            arrange(),
+            jump(own=1),
+            arrange("pq", "qp"),
+            formula(both),
+            say="A distance would be the same both ways, and KL need not be. "
+            "So always say which distribution comes first.",
+        )

@@ -1,0 +1,159 @@
+"""The second leg swings both ways, the leftover changes sign, and the bars match at the right angle."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import pythagoras
+from duallyflat.diagrams.topics.pythagoras import SCHOOL_SWING, SWING
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+
+_ON_ARRIVAL = ("corner", "second.label", "direct")
+
+
+def _conclusion(topic: pythagoras.Pythagoras) -> tuple[str, str]:
+    """A caption and a speech."""
+    if not topic.has_corner:
+        return "When a leg has no length, the divergences add with no corner at all.", (
+            "Here a leg has no length. There is no angle to measure, and nothing is left over."
+        )
+    if topic.has_leftover:
+        return "Away from the right angle, it is a law of cosines.", (
+            "With a tilted corner we keep the leftover, just as the law of cosines does in the plane."
+        )
+    return r"An \m{m-leg}, an \e{e-leg} and a right angle: divergences add.", (
+        "So Pythagoras survives, provided that each leg is straight in its own chart."
+    )
+
+
+class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
+    topic_name = "pythagoras"
+    title = "Pythagoras for divergences"
+
+    @classmethod
+    def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:
+        return {
+            "leg": 0.02 * topic.sweeps.leg,
+            "tilt": 0,
+            "walked": 0,
+            "dual": 0,
+            "school_tilt": 0,
+            "settled": 0,
+        }
+
+    @classmethod
+    def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
+        leg, between = topic.sweeps.leg, topic.atlas.divergence
+        name, apart = topic.atlas.divergence_name, topic.has_first_leg
+        theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
+        pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
+        school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
+        triangle = ("P", "Q", "R", "first", "second", "direct", "corner", "bar")
+
+        yield beat(
+            "In the plane, the squares add up only at a right angle.",
+            arrange("plane", "areas", widths=(4, 3)),
+            draw("school.P", "school.Q", "school.R", "school.sides"),
+            show("school.squares", "bar", seconds=0.8),
+            formula(school),
+            hold(1),
+            formula(),
+            sweep(1.5, school_tilt=SCHOOL_SWING),
+            sweep(1.5, school_tilt=0),
+            formula(school),
+            say="Start with the theorem from school. The two small squares together match the large one. "
+            "Tilt one side, and the match fails. Restore the right angle, and it returns.",
+        )
+        yield beat(
+            f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}."
+            if apart
+            else f"Now each point is {topic.atlas.noun}. Here $P$ is $Q$.",
+            arrange(),
+            hide("bar", seconds=0),
+            but(show("P", "Q", "first", seconds=0), "first.label"),
+            arrange("chart", "bars", widths=(4, 3)),
+            formula(topic.atlas.expectation.definition),
+            show("bar.first", seconds=0.3),
+            sweep(2.5, walked=1),
+            show("first.label"),
+            formula(
+                rf"the divergence $\m{{{between('P', 'Q')}}}$ says how unlike they are,"
+                r" as $\m{\frac{1}{2}PQ^2}$ did"
+            ),
+            hold(1.5),
+            say=f"Now let P be {topic.atlas.spoken_noun}, and walk to Q along an m-geodesic, "
+            f"which is straight in eta. In place of half a square, we use {name} from P to Q."
+            if apart
+            else f"Now let P be {topic.atlas.spoken_noun}. In place of half a square, "
+            f"we use {name} from P to Q, which is zero because they are one point.",
+        )
+        yield beat(
+            ("Turn by a right angle, and go" if apart else "From there, go")
+            + f" straight in the {topic.atlas.natural.title}.",
+            formula(topic.atlas.natural.definition),
+            but(show(*triangle), *_ON_ARRIVAL),
+            sweep(3, leg=leg),
+            show(*_ON_ARRIVAL),
+            formula(f"{'a right angle in the metric' if apart else 'with no first leg'}: ${pairing} = 0$"),
+            hold(0.8),
+            say=("At Q, turn through a right angle, as the metric sees it. Then " if apart else "From Q, ")
+            + "head for R along an e-geodesic, which is straight in theta.",
+        )
+        yield beat(
+            "The divergences add exactly, however far you go.",
+            formula(rf"${theorem}$"),
+            sweep(2, leg=0.4 * leg),
+            sweep(2, leg=leg),
+            say=f"Stack the two legs, and they equal {name} from P to R. "
+            "This is no approximation: it holds at any size.",
+        )
+        yield beat(
+            r"Tilt the leg, and a \cross{leftover} can appear, of either sign."
+            if apart
+            else r"Tilt the leg: with no first leg, the \cross{leftover} stays zero.",
+            formula(rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
+            sweep(2, tilt=SWING),
+            hold(1),
+            sweep(3, tilt=-SWING),
+            say="The angle is what matters. Lean the second leg one way, and then the other. "
+            "The direct divergence can now be too large, or too small."
+            if apart
+            else "Lean the second leg one way, and then the other. With no first leg, the bars always match.",
+        )
+        yield beat(
+            r"The \cross{leftover} is the cosine term, and a right angle removes it."
+            if apart
+            else r"The \cross{leftover} is the cosine term, and a leg of no length removes it.",
+            formula(
+                rf"$\cross{{\mathrm{{leftover}}}} = {pairing} = \cross{{\val{{leftover}}}}$"
+                + (r" at $\val{angle}$" if apart else "")
+            ),
+            hold(1),
+            sweep(2.5, tilt=0),
+            say="The difference is the first leg in eta, dotted with the second in theta. "
+            + ("Square the corner, and it vanishes." if apart else "Here the first is zero, so it vanishes."),
+        )
+        yield beat(
+            "Swap the kinds of leg and reverse each divergence: it holds again.",
+            hide("R", "first", "second", "direct", "corner", "bar"),
+            jump(dual=1, leg=0.02 * topic.sweeps.dual_leg),
+            formula(
+                rf"$\gap{{{between('R', 'P')}}} = \e{{{between('Q', 'P')}}} + \m{{{between('R', 'Q')}}}$"
+            ),
+            draw("first"),
+            but(show(*triangle), *_ON_ARRIVAL),
+            sweep(2, leg=topic.sweeps.dual_leg),
+            show(*_ON_ARRIVAL),
+            say="There is a mirror image, too. "
+            "Take the e-geodesic first, and the divergences add up from R back to P.",
+        )
+        caption, speech = _conclusion(topic)
+        yield beat(
+            caption,
+            hide("R", "first", "second", "direct", "corner", "bar"),
+            jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
+            formula(
+                rf"${theorem} + \cross{{\mathrm{{leftover}}}}$" if topic.has_leftover else f"${theorem}$"
+            ),
+            show(*triangle, seconds=0.8),
+            say=speech,
+        )

@@ -1,0 +1,118 @@
+"""An acceleration is split, steered and turned; then a growing penalty flattens a fitted surface."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.components.saddles import DISTRIBUTION
+from duallyflat.diagrams.core.formatting import written_point
+from duallyflat.diagrams.topics import second_fundamental_form
+from duallyflat.diagrams.topics.second_fundamental_form import LOSS
+from duallyflat.diagrams.topics.second_fundamental_form.flattening import SWING, TARGET, flattening
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+_WIDTHS = (3, 2)
+_FIT = (
+    r"$\mu = \val{penalty}\qquad\e{\kappa = \val{fitted_kappa}}\qquad"
+    r"\|L\| = \val{fitted_norm}\qquad\mathrm{KL}[\m{q} : p] = \val{kl}$"
+)
+
+
+class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundamentalForm]):
+    topic_name = "second-fundamental-form"
+    title = "The second fundamental form"
+
+    @classmethod
+    def pose(cls, topic: second_fundamental_form.SecondFundamentalForm) -> dict[str, float]:
+        curve = {"kappa": topic.bent, "angle": topic.angle, "steer": 1, "travel": -1, "traced": 0}
+        return curve | {"penalty": 0, "wide": 0, "turn": SWING, "fit_turn": SWING}
+
+    @classmethod
+    def script(cls, topic: second_fundamental_form.SecondFundamentalForm) -> Iterator[Beat]:
+        yield beat(
+            r"A point moves in the \e{model}, with velocity $v$ and acceleration $a$.",
+            show("surface", "axes", "curve", "dot", seconds=0),
+            arrange("split"),
+            formula(rf"distributions of two signs, ${DISTRIBUTION}$"),
+            sweep(3, travel=0, turn=0),
+            draw("velocity", seconds=0.7),
+            draw("acceleration", seconds=0.7),
+            say="This surface is a model, and each point on it is a distribution. "
+            "Travel along it, and stop to draw the velocity, v, and the acceleration.",
+        )
+        yield beat(
+            r"Split $a$ into a \fisher{tangent part} and a \gap{normal part}.",
+            show("plane"),
+            draw("parts"),
+            formula(
+                r"$a = \fisher{a_{\mathrm{tan}}} + \gap{L(v, v)}$, at right angles"
+                " in the Fisher metric"
+            ),
+            sweep(3, turn=-SWING / 2),
+            say="Split the acceleration into a part in the tangent plane, and a part at right angles to it "
+            "in the Fisher metric.",
+        )
+        yield beat(
+            r"Steering changes only the \fisher{tangent part}. The \gap{rest} is the surface's doing.",
+            formula(r"\gap{$L$} is the second fundamental form"),
+            sweep(3, steer=-1, turn=0),
+            sweep(2, steer=1),
+            say="Steer left or right, and only the tangent part changes. "
+            "The normal part is forced on us by the surface. It is the second fundamental form, L.",
+        )
+        yield beat(
+            r"Turn $v$: the greatest \gap{bend} is the norm $\|L\|$.",
+            hide("acceleration", "parts.tangent", "parts.box", "parts.corner", "plane.label"),
+            sweep(1, angle=0, steer=0, wide=1),
+            show("bends", seconds=0),
+            arrange("split", "bends", widths=_WIDTHS),
+            formula(r"$\gap{\mathrm{bend} = \val{bend}}\qquad\|L\| = \val{norm}$"),
+            sweep(4, angle=180, traced=180),
+            show("norm"),
+            sweep(1.4, angle=topic.angle),
+            say="Now turn the velocity, and plot the length of the normal part, at unit speed. "
+            "Its greatest value is called the norm of L.",
+        )
+        yield beat(
+            r"$\|L\|$ vanishes on a plane. It is not the Gauss curvature $K$.",
+            formula(
+                rf"at ${written_point(topic.point)}$:"
+                r"$\qquad\e{\kappa = \val{kappa}}\qquad\|L\| = \val{norm}\qquad K = \val{gauss}$"
+            ),
+            sweep(1.8, kappa=0),
+            hold(0.6),
+            sweep(1.2, kappa=topic.kappas[1]),
+            hold(0.6),
+            sweep(1.5, kappa=topic.kappa),
+            say="Change kappa, and watch both numbers. "
+            "The norm says how the model bends in the space around it. "
+            "The Gauss curvature depends only on lengths within it.",
+        )
+        yield beat(
+            r"Now fit a \m{target $q$}, choosing both the point $p$ and $\kappa$.",
+            show("fit", seconds=0),
+            arrange("fit"),
+            formula(rf"minimise ${LOSS},\qquad \m{{q = {written_point(TARGET)}}},\qquad\mu = 0$"),
+            sweep(3, fit_turn=-SWING),
+            say="Now fit a target, and let the fit choose the bend as well. With no penalty, the surface "
+            "passes right through the target.",
+        )
+        yield beat(
+            r"As the penalty $\mu$ grows, the surface flattens and the fit worsens.",
+            hide("fit.label", seconds=0.2),
+            show("path", "exact", seconds=0),
+            arrange("fit", "path", widths=_WIDTHS),
+            formula(_FIT),
+            sweep(5.5, penalty=1.3 * flattening().flat_from, fit_turn=0),
+            show("fit.label"),
+            say="Now charge a price, mu, for the norm of L. "
+            "As the price rises, the best surface gives up some of its fit in order to bend less.",
+        )
+        yield beat(
+            "A penalty flattens the model, and a large enough one makes it a plane.",
+            show("flat"),
+            formula(_FIT),
+            hold(1),
+            sweep(2, penalty=topic.penalty),
+            say="Beyond a certain penalty no bend is worth its price, and the best surface is exactly a "
+            "plane.",
+        )

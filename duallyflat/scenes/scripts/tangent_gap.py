@@ -1,0 +1,132 @@
+"""The probe slides and the gap grows; base and probe swap; near the base the gap is a parabola."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.core.formatting import agree
+from duallyflat.diagrams.core.marks import even_knots
+from duallyflat.diagrams.topics import tangent_gap
+from duallyflat.diagrams.topics.tangent_gap import GAP, PARABOLA, REVERSE_GAP
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+
+
+def _close_up(topic: tangent_gap.TangentGap) -> tuple[str, str]:
+    """A caption and a speech."""
+    magnify = "Bring the probe in close, and magnify. "
+    if not topic.has_parabola:
+        return r"Zoom in: with $\psi'' = 0$ at the base, \fisher{no parabola} appears.", (
+            f"{magnify}At this base the second derivative is zero, so the gap is flatter than any parabola."
+        )
+    if agree(topic.psi.curvature(even_knots(*topic.sweep))):
+        return r"Here the gap is a \fisher{parabola} at every scale.", (
+            f"{magnify}Near or far, this gap is half the second derivative, times the square of the step."
+        )
+    afar = "From far away, the gap is no parabola. " if topic.needs_distance else ""
+    return r"Zoom in on the base, and the gap becomes a \fisher{parabola}.", (
+        f"{afar}{magnify}The gap approaches half the second derivative, times the square of the step."
+    )
+
+
+class TangentGap(DiagramScene[tangent_gap.TangentGap]):
+    topic_name = "tangent-gap"
+    title = "The gap above the tangent"
+
+    @classmethod
+    def pose(cls, topic: tangent_gap.TangentGap) -> dict[str, float]:
+        return {"base": topic.base, "probe": topic.base, "swap": 0, "compare": 0, "zoom": 0, "back": 0}
+
+    @classmethod
+    def script(cls, topic: tangent_gap.TangentGap) -> Iterator[Beat]:
+        base, far = topic.base, topic.far
+        near_end, far_end = topic.sweep if far > base else topic.sweep[::-1]
+        psi = topic.psi
+        symmetric = agree([psi.bregman(base, far), psi.bregman(far, base)])
+
+        yield beat(
+            r"A \e{convex curve} never dips below any of its tangents.",
+            arrange("graph"),
+            draw("graph", seconds=1.2),
+            show("base"),
+            draw("tangent"),
+            sweep(2, base=far),
+            sweep(2, base=base),
+            say="Here is a convex function, psi. Pick a base point and draw the tangent there. "
+            "Wherever we roll it, the line stays underneath the curve.",
+        )
+        yield beat(
+            r"Its \gap{height above the tangent} is the Bregman divergence.",
+            hide("tangent.label"),
+            show("probe", "gap"),
+            sweep(2.5, probe=far),
+            formula(
+                rf"$\gap{{{GAP}}} = \e{{\psi(\theta)}}"
+                r" - [\,\psi(\theta_0) + \psi'(\theta_0)(\theta - \theta_0)\,]"
+                r" = \gap{\val{gap}}$"
+            ),
+            hold(1.5),
+            say="Now slide a probe away from the base. "
+            "The tangent predicts a value for psi, and its shortfall is called the Bregman divergence.",
+        )
+        yield beat(
+            "It is zero at the base and positive everywhere else.",
+            arrange("graph", "heights"),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}}$"),
+            draw("profile"),
+            sweep(3, probe=near_end),
+            sweep(2.5, probe=far),
+            say="Plot that gap on its own, and move the probe back and forth. "
+            "It closes only at the base, and opens on either side, much as a squared distance would.",
+        )
+        yield beat(
+            "Swap the two points. Here the gaps agree, but that is rare."
+            if symmetric
+            else "Swap the two points and the gap changes: it is not a distance.",
+            but(show("swapped"), "swapped.label"),
+            sweep(2.5, swap=1),
+            show("swapped.label", seconds=0.3),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$"),
+            show("copy", seconds=0.2),
+            sweep(1.5, compare=1),
+            hold(0.6),
+            say="Now put the tangent at the probe, and measure at the base. "
+            "Here the two gaps happen to match, but in general the order matters."
+            if symmetric
+            else "Now put the tangent at the probe, and measure at the base. "
+            "Side by side, the two gaps are different, so the order matters.",
+        )
+        caption, speech = _close_up(topic)
+        yield beat(
+            caption,
+            hide("swapped", "copy"),
+            jump(compare=0),
+            draw("parabola"),
+            formula(
+                rf"$\gap{{{GAP}}}\ /\ \fisher{{[\,{PARABOLA}\,]}} = \val{{ratio}}$"
+                if topic.has_parabola
+                else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
+            ),
+            [sweep(2, back=1), hold(0.8)] if topic.needs_distance else [],
+            sweep(4, zoom=1, back=0),
+            say=speech,
+        )
+        yield beat(
+            r"The \fisher{curvature} prices a small step at each place: it is the metric $g$.",
+            hide("gap", "probe"),
+            formula(r"$\fisher{g(\theta_0) = \psi''(\theta_0) = \val{metric}}$"),
+            sweep(1.5, zoom=0),
+            sweep(2.5, base=far_end),
+            sweep(2.5, base=base),
+            say="Now move the base, and the parabola follows. "
+            "The more sharply psi curves, the more a small step costs. "
+            "That second derivative is our metric, g.",
+        )
+        yield beat(
+            r"One convex function gives both a \gap{divergence} and a \fisher{metric}.",
+            jump(probe=base),
+            show("probe", "gap"),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \fisher{{\psi''(\theta_0) = \val{{metric}}}}$"),
+            sweep(1.5, probe=topic.probe),
+            show("tangent.label"),
+            say="So a single function does two jobs. "
+            "Its tangents compare points that are far apart, and its curvature measures small steps.",
+        )

@@ -1,0 +1,130 @@
+"""Three dots travel from P to Q; then the θ chart straightens one path, and the η chart another."""
+
+from collections.abc import Iterator
+
+from duallyflat.diagrams.topics import three_geodesics
+from duallyflat.diagrams.topics.three_geodesics import LENGTHS
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+
+_BLENDS = {
+    "e": r"\e{\theta(t)} = (1 - t)\,\e{\theta_P} + t\,\e{\theta_Q}",
+    "m": r"\m{\eta(t)} = (1 - t)\,\m{\eta_P} + t\,\m{\eta_Q}",
+}
+_STRAIGHTENING = {
+    "e": "Why call the other two straight? Look at the same paths in the theta chart. "
+    "The e-geodesic is a line, and its traveller keeps a steady pace.",
+    "m": "Now change to the eta chart. The paths are still the same, "
+    "but this time it is the m-geodesic that runs along a ruler.",
+}
+
+
+def _walk(path: str, to: float, seconds: float) -> Move:
+    """A dot that leaves its path behind it."""
+    return sweep(seconds, linear=True, **{path: to, f"drawn_{path}": to})
+
+
+def _verdict(topic: three_geodesics.ThreeGeodesics) -> tuple[str, str]:
+    """A caption and a speech."""
+    if not topic.apart:
+        return "Here $P$ is $Q$, so all three lengths are zero.", "Nobody has moved, so no path is shorter."
+    if topic.coincide:
+        return "Here all three follow one track, so their lengths agree.", (
+            "For these two ends, all three cover the same ground, so none is shorter."
+        )
+    return r"By that measure, the \fisher{Fisher–Rao geodesic} is the shortest path.", (
+        "No path beats the Fisher–Rao geodesic. Its length is the distance from P to Q."
+    )
+
+
+class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
+    topic_name = "three-geodesics"
+    title = "Three kinds of straight line"
+
+    @classmethod
+    def pose(cls, topic: three_geodesics.ThreeGeodesics) -> dict[str, float]:
+        return {"chart": 0, "scout": 0} | {
+            prefix + path: 0 for path in topic.paths for prefix in ("", "drawn_")
+        }
+
+    @classmethod
+    def script(cls, topic: three_geodesics.ThreeGeodesics) -> Iterator[Beat]:
+        atlas = topic.atlas
+        lengths = r"$\qquad$".join(LENGTHS)
+
+        yield beat(
+            f"Each point is {atlas.noun}. Which way is straight?",
+            show("P", "Q", seconds=0),
+            arrange("chart", "distribution", widths=(6, 5)) if topic.portrait else arrange("chart"),
+            formula(atlas.definition),
+            hold(0.6),
+            show("scout", seconds=0.3),
+            sweep(3.5, scout=1),
+            say=f"Take {atlas.spoken_noun}, P, and another, Q. "
+            "There are countless ways to turn one into the other. "
+            "Which of them deserves to be called straight?"
+            if topic.apart
+            else f"Take {atlas.spoken_noun}, P. Here Q is the very same one, "
+            "so each kind of straight path from P to Q will stand still.",
+        )
+        yield beat(
+            atlas.e_caption,
+            hide("scout"),
+            but(show("dot.e", "e"), "e.label"),
+            formula(rf"{atlas.natural.definition}$\qquad {_BLENDS['e']}, \quad t = \val{{t_e}}$"),
+            _walk("e", 1, 3.5),
+            show("e.label"),
+            sweep(1.5, e=0.5),  # a slide rests on the end of its beat, which should show a blend
+            say=atlas.e_speech,
+        )
+        yield beat(
+            atlas.m_caption,
+            hide("dot.e"),
+            but(show("dot.m", "m", "mixture"), "m.label"),
+            formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$"),
+            _walk("m", 1, 3.5),
+            show("m.label"),
+            sweep(1.5, m=0.5),
+            say=atlas.m_speech,
+        )
+        yield beat(
+            f"Now measure each step by {atlas.yardstick}.",
+            hide("dot", "mixture"),
+            jump(e=0, m=0),
+            but(show("dot", "fisher"), "fisher.label"),
+            formula(r"so far:$\quad$" + lengths),
+            sweep(5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
+            say="A third answer is to take the shortest route. "
+            "Send three travellers off together, and add up the Fisher length of every little step.",
+        )
+        caption, speech = _verdict(topic)
+        yield beat(
+            caption,
+            formula(r"lengths:$\quad$" + lengths),
+            show("fisher.label"),
+            say=speech,
+        )
+        for position, path, symbol in ((1, "e", "theta"), (2, "m", "eta")):
+            yield beat(
+                rf"In the \{path}{{$\{symbol}$ chart}} the \{path}{{{path}-geodesic}}"
+                + (" is straight, with even steps." if topic.apart else " is still a single point."),
+                hide("dot", "steps"),
+                arrange("chart"),
+                jump(**{path: 0}),
+                show(f"steps.{path}", f"dot.{path}"),
+                sweep(2.5 if topic.bends(position) else 0, chart=position),
+                formula(f"${_BLENDS[path]}$"),
+                sweep(2.2, linear=True, **{path: 1}),
+                say=_STRAIGHTENING[path]
+                if topic.apart
+                else f"In the {symbol} chart too, a path from P to itself goes nowhere.",
+            )
+        yield beat(
+            r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",
+            hide("dot", "steps"),
+            jump(e=1, m=1),
+            formula(r"lengths:$\quad$" + lengths),
+            arrange(*(f"poster.{key}" for key in topic.charts)),
+            say="So straight can mean three things. "
+            "In Euclid's plane they agree, but in general we must say which one we mean.",
+        )

@@ -1,0 +1,60 @@
+"""examples/course."""
+
+import shutil
+from pathlib import Path
+
+import av
+import pytest
+from pptx import Presentation
+from pypdf import PdfReader
+
+from duallyflat.diagrams.core.catalog import entries
+from duallyflat.pipeline.config import manifest
+from tests.support import ROOT, browser
+from tests.support.browser import opened
+from tests.support.lectures import VOICE
+from tests.support.painted import run
+from tests.support.projects import build, edit, stale
+
+chromium = browser.chromium
+LECTURES = ["1-charts", "2-convexity", "3-geodesics", "4-projection", "5-dropout"]
+
+
+@pytest.fixture(autouse=True)
+def course(in_empty_folder):
+    shutil.copy(ROOT / "examples/course/duallyflat.toml", ".")
+
+
+def movies():
+    return [each for each in manifest.read(Path("duallyflat.toml"), {}).outputs if each.format == "mp4"]
+
+
+def test_it_teaches_every_topic_in_order_and_is_silent_until_asked():
+    parts = [part for movie in movies() for part in movie.parts.values() if part.format == "mp4"]
+    assert [part.source.name for part in parts if part.source.kind == "topic"] == list(entries())
+    files = {f"{name}.{kind}" for name in LECTURES for kind in ("mp4", "html", "pptx", "pdf")}
+    assert stale().keys() >= files | {"index.html"}
+    assert {movie.settings.voice for movie in movies()} == {None}
+    edit("duallyflat.toml", "# voice =", "voice =")
+    assert {movie.settings.voice for movie in movies()} == {VOICE}
+
+
+@pytest.mark.slow
+def test_it_builds_and_a_change_renders_one_chapter(chromium):
+    edit("duallyflat.toml", 'quality = "h"', 'size = "128x72"\nfps = 1')
+    build()
+    for name, count in zip(LECTURES, (4, 4, 3, 4, 6), strict=True):
+        with av.open(f"assets/{name}.mp4") as movie:
+            marks = [chapter["metadata"]["title"] for chapter in movie.chapters()]
+        assert len(marks) == count
+        assert [mark.title for mark in PdfReader(f"assets/{name}.pdf").outline] == marks
+        assert len(Presentation(f"assets/{name}.pptx").slides) > 5 * count
+    with opened(chromium, "assets/index.html") as page:
+        assert page.eval_on_selector_all("article", "all => all.map(a => a.id)") == [*LECTURES, "geodesics"]
+        page.click("text=Deck")
+        page.wait_for_url("**/1-charts.html*")
+        assert page.title() == "Charts and the Fisher metric"
+    edit("duallyflat.toml", "q = [1.5, 1.5]", "q = [2, 1.5]")
+    result = run("build")
+    assert result.exit_code == 0, result.output
+    assert [line for line in result.stderr.splitlines() if "rendered" in line] == ["rendered geodesics"]

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+import duallyflat
+from duallyflat.figures.venues import NARROWEST, VENUES, WIDEST
+from tests.support.cases import AWKWARD, MORE, PLAIN, TOPICS, TYPED, USUAL, each, randoms
+from tests.support.layout_check import faults, figure_faults, frame_faults
+from tests.support.painted import film_of
+
+
+def test_the_check_finds_each_kind_of_fault():
+    texts = [("a", Bbox([[1, 1], [3, 2]])), ("b", Bbox([[2, 1], [4, 2]])), ("c", Bbox([[8, 8], [11, 9]]))]
+    found = faults(texts, [("a line", Path([[9, 0], [9, 10]]))], Bbox([[0, 0], [10, 10]]))
+    assert found == ["'c' leaves the page", "'a' overlaps 'b'", "'c' is struck through by a line"]
+
+
+def test_the_check_sees_a_label_put_on_a_curve():
+    figure = duallyflat.figure("tangent-gap")
+    figure.axes[0].text(1, np.log1p(np.e), "here", ha="center", va="center")
+    assert "'here' is struck through by graph.graph" in figure_faults(figure)
+
+
+@pytest.mark.parametrize("width", ["column", "full"])
+@each(USUAL + TYPED + AWKWARD + randoms(range(2)), slow=MORE + randoms(range(2, 24)))
+def test_figures(topic, params, width):
+    assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
+
+
+@pytest.mark.parametrize("venue", [venue for venue in VENUES if venue != "icml"])
+@each(PLAIN[::3], slow=USUAL)
+def test_figures_for_other_venues(topic, params, venue):
+    assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
+
+
+@pytest.mark.parametrize(
+    ("venue", "width"),
+    [("icml", NARROWEST), ("jmlr", NARROWEST), ("beamer", "7cm"), ("ieee", "11.3cm"), ("lncs", WIDEST)],
+)
+@each(PLAIN[1::3], slow=USUAL + TYPED)
+def test_figures_at_free_widths(topic, params, venue, width):
+    assert figure_faults(duallyflat.figure(topic, venue=venue, width=width, **params)) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("venue", VENUES)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_figures_at_every_width(topic, venue):
+    widths = [f"{cm:.2f}cm" for cm in np.geomspace(5, 50, 20)]
+    found = {width: figure_faults(duallyflat.figure(topic, venue=venue, width=width)) for width in widths}
+    assert {width: what for width, what in found.items() if what} == {}
+
+
+@each(USUAL + AWKWARD[::2], slow=TYPED + AWKWARD[1::2] + MORE + randoms(range(12)))
+def test_scenes(topic, params):
+    film = film_of(topic, params)
+    beats = film.beat_times()
+    assert 5 <= len(beats) <= 8
+    assert 40 <= beats[-1][1] <= 70
+    found = {
+        f"{seconds:.2f} s": frame_faults(film.layers(*film.moment(seconds)))
+        for start, end in beats
+        for seconds in (start + 1 / 60, (start + end) / 2, end)
+    }
+    assert {when: what for when, what in found.items() if what} == {}
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_a_beat_ends_with_level_titles_and_axes_and_the_last_with_the_scenes_title(topic):
+    film = film_of(topic, {})
+    for beat, (_, end) in enumerate(film.beat_times(), start=1):
+        index, progress = film.moment(end - 1e-9)
+        state = film.shots[index].state(1)
+        panels = film.panels(state, film.diagram(state)).values()
+        assert len({round(p.furniture.title.y, 6) for p in panels if p.furniture.title}) <= 1
+        assert len({round(p.view.box.bottom, 6) for p in panels if p.panel.x.shown}) <= 1
+        assert any(layer.name == "title" for layer in film.layers(index, progress)) == (beat == film.beats)
