@@ -1,6 +1,5 @@
 """Carries out a plan: renders what is stale, and puts it in the output folder without losing anything."""
 
-import fcntl
 import os
 import shutil
 import time
@@ -9,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from filelock import lock_descriptor
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.build.checks import check_all, missing_extra
@@ -132,11 +133,9 @@ def _locked(folder: Path, progress: Progress) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     handle = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not lock_descriptor(handle, blocking=False):
             progress.say(f"waiting for another build in {folder}")
-            fcntl.flock(handle, fcntl.LOCK_EX)
+            lock_descriptor(handle)
         yield
     finally:
         os.close(handle)

@@ -14,7 +14,9 @@ _valid_since = 0.0
 
 
 def home() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "duallyflat")
+    from platformdirs import user_cache_dir  # an idle build does not wait for it
+
+    usual = user_cache_dir("duallyflat", appauthor=False)
     return Path(os.environ.get("DUALLYFLAT_CACHE") or usual).expanduser().absolute()
 
 
