@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from duallyflat.geometry.core.arc import Arc, CriticalPoint
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.families.categorical import Categorical
-from duallyflat.geometry.numerics.arrays import Array, column, floats, repeated, vector
+from duallyflat.geometry.numerics.arrays import Array, column, floats, repeated, stacked
 from duallyflat.geometry.numerics.stable import softmax
 
 TOSSES = Categorical(3)
@@ -60,7 +60,7 @@ class Binomials:
 
     def __call__(self, u: ArrayLike) -> Array:
         u = floats(u)
-        return vector((1 - u) ** 2, 2 * u * (1 - u), u**2)
+        return stacked((1 - u) ** 2, 2 * u * (1 - u), u**2)
 
     def at_odds(self, odds: ArrayLike) -> Array:
         """By log(u/(1 − u)), which is affine in θ and resolves both ends."""
@@ -92,10 +92,10 @@ class Observed:
     def __call__(self, share: ArrayLike) -> Array:
         """The member in which this share of the equal pairs are heads."""
         share = floats(share)
-        return vector((1 - self.differ) * (1 - share), self.differ, (1 - self.differ) * share)
+        return stacked((1 - self.differ) * (1 - share), self.differ, (1 - self.differ) * share)
 
     def tangent(self, points: Array) -> Array:
-        return vector(1 / points[..., 0], 1 / points[..., 0] + 1 / points[..., 2])
+        return stacked(1 / points[..., 0], 1 / points[..., 0] + 1 / points[..., 2])
 
     def project(self, p: Array, kind: str) -> Array:
         """Both projections keep the odds of the two outcomes that the observation cannot tell apart."""

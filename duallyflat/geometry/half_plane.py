@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.geodesic import SteadyGeodesic
 from duallyflat.geometry.families.gaussian import Gaussian
-from duallyflat.geometry.numerics.arrays import Array, floats, repeated, vector
+from duallyflat.geometry.numerics.arrays import Array, floats, repeated, stacked
 from duallyflat.geometry.numerics.stable import gauss_legendre
 
 _FAMILY = Gaussian()
@@ -39,7 +39,7 @@ def circle(centre: ArrayLike, radius: ArrayLike, angle: ArrayLike) -> Array:
     """Points at a Fisher distance from the centre. In the plane they form a circle, about a higher point."""
     (mean, width), rho = np.moveaxis(floats(centre), -1, 0), floats(radius) / sqrt(2)
     size = width * np.sinh(rho)
-    return vector(mean + sqrt(2) * size * np.cos(angle), width * np.exp(-rho) + size * (1 + np.sin(angle)))
+    return stacked(mean + sqrt(2) * size * np.cos(angle), width * np.exp(-rho) + size * (1 + np.sin(angle)))
 
 
 def arc(p: Array, q: Array, bend: float) -> SteadyGeodesic:
@@ -55,7 +55,7 @@ def arc(p: Array, q: Array, bend: float) -> SteadyGeodesic:
         a, b = np.sinh((1 - t) * rate) / sinh(rate) / sqrt(p[1]), np.sinh(t * rate) / sinh(rate) / sqrt(q[1])
         weight = a * complex(cos(angle), -sin(angle)) + b
         mean = p[0] + sqrt(2) * (complex(across, up) * b / weight).real
-        return vector(mean, (p[1] * a * a + q[1] * b * b + 2 * (middle + lift) * a * b) / abs(weight) ** 2)
+        return stacked(mean, (p[1] * a * a + q[1] * b * b + 2 * (middle + lift) * a * b) / abs(weight) ** 2)
 
     return SteadyGeodesic(points, sqrt(2) * hypot(across, up) / width * rate / sinh(rate))
 
@@ -80,7 +80,7 @@ class Wiggle:
         )
         height = self._height(t)
         width = width / (np.cosh(height) - np.sin(outward) * np.sinh(height))
-        return vector(mean + sqrt(2) * width * np.cos(outward) * np.sinh(height), width)
+        return stacked(mean + sqrt(2) * width * np.cos(outward) * np.sinh(height), width)
 
     def _height(self, t: Array) -> Array:
         return np.sin(t[..., None] * self._rates) @ self._heights

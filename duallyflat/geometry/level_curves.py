@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from contourpy import contour_generator
 
-from duallyflat.geometry.numerics.arrays import Array, between, column, vector
+from duallyflat.geometry.numerics.arrays import Array, column, lerp, stacked
 
 _HALVINGS = 30
 
@@ -16,7 +16,7 @@ def level_curves(function: Callable[[Array], Array], xs: Array, ys: Array, level
 
     The function takes points (..., 2), and is NaN outside its domain, whose pieces must be convex.
     """
-    nodes = vector(xs, column(ys))
+    nodes = stacked(xs, column(ys))
     values = function(nodes)
     contours = contour_generator(z=values, line_type="Separate", corner_mask=False)
     found = [(level, line) for level in levels for line in cast(list[Array], contours.lines(level))]
@@ -31,10 +31,8 @@ def level_curves(function: Callable[[Array], Array], xs: Array, ys: Array, level
     starts_above, share, width = values[first] > level, np.zeros(len(level)), 1.0
     for _ in range(_HALVINGS):
         width /= 2
-        share += width * (
-            (function(between(nodes[first], nodes[last], share + width)) > level) == starts_above
-        )
-    points = between(nodes[first], nodes[last], share + width / 2)
+        share += width * ((function(lerp(nodes[first], nodes[last], share + width)) > level) == starts_above)
+    points = lerp(nodes[first], nodes[last], share + width / 2)
     # Between two pieces of the domain, such as the halves of a double cone, bisection finds only a pole.
     nearer = np.minimum(np.abs(values[first] - level), np.abs(values[last] - level))
     met = np.abs(function(points) - level) <= nearer + np.nanmedian(np.abs(values))

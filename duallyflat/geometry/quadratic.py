@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.numerics.arrays import Array, floats, square, vector
+from duallyflat.geometry.numerics.arrays import Array, floats, square, stacked
 
 _SHAPES = {
     (1, 1): "bowl",
@@ -60,7 +60,7 @@ class QuadraticForm:
 
     def curvature(self, angle: ArrayLike) -> Array:
         """uᵀHu for the unit vector u at an angle."""
-        return self(vector(np.cos(angle), np.sin(angle)))
+        return self(stacked(np.cos(angle), np.sin(angle)))
 
     @property
     def falling(self) -> tuple[float, float] | None:
@@ -85,4 +85,4 @@ class QuadraticForm:
         end = 1 / math.sqrt(low) if low >= 1 else math.sqrt((high - 1) / (high - low))
         along = end * np.sin(np.pi / 2 * floats(t))
         across = np.sqrt(np.maximum(1 - low * along**2, 0) / high)
-        return (vector(along, across)[..., order] * within) @ self.directions
+        return (stacked(along, across)[..., order] * within) @ self.directions

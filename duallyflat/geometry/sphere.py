@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.numerics.arrays import Array, column, floats, vector
+from duallyflat.geometry.numerics.arrays import Array, column, floats, stacked
 
 
 def _sine(degrees: ArrayLike) -> Array:
@@ -12,13 +12,13 @@ def _sine(degrees: ArrayLike) -> Array:
 
 def heading(longitude: ArrayLike) -> Array:
     """The unit vector (..., 2) in the equator's plane that points to a longitude."""
-    return vector(np.cos(np.radians(longitude)), _sine(longitude))
+    return stacked(np.cos(np.radians(longitude)), _sine(longitude))
 
 
 def position(latitude: ArrayLike, longitude: ArrayLike) -> Array:
     """Points (..., 3), with the north pole on the z axis and longitude 0 on the x axis."""
     level = column(_sine(90 - np.abs(latitude))) * heading(longitude)
-    return vector(level[..., 0], level[..., 1], _sine(latitude))
+    return stacked(level[..., 0], level[..., 1], _sine(latitude))
 
 
 def wrapped(longitude: float) -> float:

@@ -8,7 +8,7 @@ from duallyflat.diagrams.core.marks import Shade
 from duallyflat.diagrams.space.cameras import Camera, window
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.space.surfaces import TURN, Floor, Graph, Sphere
-from duallyflat.geometry.numerics.arrays import vector
+from duallyflat.geometry.numerics.arrays import stacked
 from duallyflat.layout.drawing import shapes_of
 from duallyflat.layout.shapes import Box, Viewport
 from duallyflat.layout.style import VIDEO
@@ -56,7 +56,7 @@ def test_a_shifted_camera_moves_the_picture_sideways():
 def test_a_sheet_under_a_surface_is_tinted_only_where_it_shows():
     space = Space(Camera(20, 30), GRAPHS["bowl"])
     (tint,) = space.plane("sheet", (0, 0, -0.5), np.eye(3)[:2], under=True)["sheet.shade"].layers
-    spots = vector(*np.random.default_rng(0).uniform(-0.97, 0.97, (2, 300)), -0.5)
+    spots = stacked(*np.random.default_rng(0).uniform(-0.97, 0.97, (2, 300)), -0.5)
     hidden = marched(space.surface, space.camera, spots) > 0
     assert 30 < hidden.sum() < 270
     assert ((windings(tint, space.camera(spots)) == 0) != hidden).sum() <= 3
@@ -95,7 +95,7 @@ def test_shading_covers_the_outline_once(graph, seed):
 def test_lines_on_a_sphere_are_cut_at_its_outline(seed):
     rng = np.random.default_rng(seed)
     space = Space(Camera(rng.uniform(0, 360), rng.uniform(10, 60)), Sphere())
-    equator = space.line(vector(np.cos(TURN), np.sin(TURN), 0))
+    equator = space.line(stacked(np.cos(TURN), np.sin(TURN), 0))
     seen, hidden = np.vstack(equator.seen), np.vstack(equator.hidden)
     assert seen[:, 1].max() < 1e-3
     assert hidden[:, 1].min() > -1e-3
@@ -120,7 +120,7 @@ def test_points_and_arrowheads_say_when_they_are_behind():
 
 def test_shading_stays_in_its_panel_and_keeps_its_holes():
     view = Viewport((-0.8, 0.8), (-0.8, 0.8), Box(0, 0, 100, 100))
-    circle = vector(np.cos(TURN), np.sin(TURN))
+    circle = stacked(np.cos(TURN), np.sin(TURN))
     (ring,) = shapes_of(Shade([[circle, 0.3 * circle[::-1]]]), view, VIDEO)
     assert view.box.holds(np.vstack(ring.polygons)).all()
     assert Path(ring.polygons[0]).contains_point((45, 55))

@@ -25,7 +25,7 @@ from duallyflat.geometry.curved import (
     mask_probabilities,
 )
 from duallyflat.geometry.curved.risks import Estimator, count_vectors
-from duallyflat.geometry.numerics.arrays import vector
+from duallyflat.geometry.numerics.arrays import stacked
 
 S1, S2 = np.array([1, 1, -1, -1]), np.array([1, -1, 1, -1])
 TARGET, LOPSIDED = (0.81, 0.09, 0.09, 0.01), (0.7, 0.1, 0.1, 0.1)
@@ -120,7 +120,7 @@ def test_flattening_agrees_with_thirty_digits():
 @pytest.mark.parametrize("q", [(0.4, 0.3, 0.25, 0.05), (0.1, 0.6, 0.1, 0.2), TARGET])
 def test_flattening_beats_every_point_of_a_grid(q):
     side = np.linspace(-1.2, 1.2, 25)
-    model, w = TwoUnits(np.linspace(-3, 3, 31)[:, None, None]), vector(side[:, None], side)
+    model, w = TwoUnits(np.linspace(-3, 3, 31)[:, None, None]), stacked(side[:, None], side)
     kl, norm = model.kl(q, w), model.at(w).norm()
     for penalty in (0.005, 0.03, 0.2):
         found = flatten(q, penalty)
@@ -172,7 +172,7 @@ def test_a_risk_agrees_with_fitting_each_sample_on_its_own():
 def test_every_sample_gets_its_best_fit_and_ties_are_shared(kappa, keep):
     model, side = TwoUnits(kappa), keep * np.linspace(-2, 2, 81)
     estimator = Estimator(model, 8, keep)
-    q, grid = estimator.counts + 0.5, vector(side[:, None], side).reshape(-1, 2)
+    q, grid = estimator.counts + 0.5, stacked(side[:, None], side).reshape(-1, 2)
     least = dropout_loss(model, q[::7, None], grid, keep).min(axis=-1)
     assert (dropout_loss(model, q, estimator.weights, keep)[::7] <= least + 1e-12).all()
     assert estimator.chances((0.3, 0.8)).sum() == pytest.approx(1)

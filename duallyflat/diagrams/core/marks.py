@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.geometry.numerics.arrays import Array, vector
+from duallyflat.geometry.numerics.arrays import Array, stacked
 
 Weight = Literal["bold", "main", "thin", "hair"]
 Dash = Literal["solid", "dashed", "dotted"]
@@ -25,7 +25,7 @@ RIGHT, ABOVE, LEFT, BELOW = 0.0, 90.0, 180.0, 270.0
 
 def xy(x: ArrayLike, y: ArrayLike) -> Array:
     """Pair up two broadcastable coordinates as points of shape (..., 2)."""
-    return vector(x, y)
+    return stacked(x, y)
 
 
 def even_knots(start: float, stop: float) -> Array:

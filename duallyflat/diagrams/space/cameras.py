@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.core.marks import Marks
-from duallyflat.geometry.numerics.arrays import Array, between, column, floats
+from duallyflat.geometry.numerics.arrays import Array, column, floats, lerp
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Window(NamedTuple):
 
     def toward(self, other: "Window", share: float) -> "Window":
         """Part of a zoom from this window to another."""
-        (left, right), (bottom, top) = between(floats(self), floats(other), share).tolist()
+        (left, right), (bottom, top) = lerp(floats(self), floats(other), share).tolist()
         return Window((left, right), (bottom, top))
 
     def panel(self, title: str, marks: Marks) -> Panel:

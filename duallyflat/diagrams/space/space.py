@@ -29,7 +29,7 @@ from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import memoize
 from duallyflat.diagrams.space.cameras import Camera
 from duallyflat.diagrams.space.surfaces import CORNERS, Layers, Surface, subdivided
-from duallyflat.geometry.numerics.arrays import Array, between, floats
+from duallyflat.geometry.numerics.arrays import Array, floats, lerp
 
 _FEWEST_STEPS = 32  # along a line, so that a straight one can go behind and come out again
 _SHARES = np.linspace(0, 1, 33)  # of a step, to find where it goes behind
@@ -131,10 +131,10 @@ class Space:
         changes = changes[changes % length > 0]
         edges = {}
         if len(changes):
-            tries = between(points[changes - 1, None], points[changes, None], _SHARES[1:-1])
+            tries = lerp(points[changes - 1, None], points[changes, None], _SHARES[1:-1])
             found = self.surface.hides(tries.reshape(-1, 3), self.camera).reshape(len(changes), -1)
             shares = ((found != hidden[changes, None]).sum(axis=1) + 0.5) * _SHARES[1]
-            crossings = between(seen_at[changes - 1], seen_at[changes], shares)
+            crossings = lerp(seen_at[changes - 1], seen_at[changes], shares)
             edges = dict(zip(changes.tolist(), crossings[:, None], strict=True))
         parts: tuple[list[Array], list[Array]] = ([], [])
         none = seen_at[:0]

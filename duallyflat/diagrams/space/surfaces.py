@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.marks import xy
 from duallyflat.diagrams.space.cameras import Camera
-from duallyflat.geometry.numerics.arrays import Array, Mask, between, column, floats, total, vector
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, lerp, stacked, total
 
 Layers = list[list[Array]]  # for each layer of shading, its closed polygons
 _Packed = tuple[list[Array | None], list[Array]]  # contourpy's points, and where each line starts
@@ -40,7 +40,7 @@ _NODES = (_EVEN + np.sin(np.pi / 2 * _EVEN)) / 2
 
 def subdivided(lines: Array, cuts: int) -> Array:
     """Lines (..., n, d) with each step cut into so many."""
-    inner = between(lines[..., :-1, None, :], lines[..., 1:, None, :], np.arange(cuts) / cuts)
+    inner = lerp(lines[..., :-1, None, :], lines[..., 1:, None, :], np.arange(cuts) / cuts)
     return np.concatenate(
         [inner.reshape(*lines.shape[:-2], -1, lines.shape[-1]), lines[..., -1:, :]], axis=-2
     )
@@ -97,9 +97,9 @@ class Sphere(Surface):
         """Meridians and parallels, 30° apart."""
         cos, sin = np.cos(TURN), np.sin(TURN)
         longitudes, latitudes = column(np.radians(range(0, 180, 30))), column(np.radians(range(-60, 90, 30)))
-        meridians = vector(np.cos(longitudes) * sin, np.sin(longitudes) * sin, cos)
+        meridians = stacked(np.cos(longitudes) * sin, np.sin(longitudes) * sin, cos)
         return np.vstack(
-            [meridians, vector(np.cos(latitudes) * cos, np.cos(latitudes) * sin, np.sin(latitudes))]
+            [meridians, stacked(np.cos(latitudes) * cos, np.cos(latitudes) * sin, np.sin(latitudes))]
         )
 
 
@@ -107,7 +107,7 @@ def _band(axis: Array, low: float, high: float) -> list[Array]:
     """The near side of the unit sphere between two levels along an axis (right, up, toward the viewer)."""
     aside = column(np.linspace(0, np.pi / 2, 25))
     x, y = np.sin(aside) * np.cos(TURN), np.sin(aside) * np.sin(TURN)
-    contours = contour_generator(x, y, vector(x, y, np.cos(aside)) @ axis, fill_type=_PACKING)
+    contours = contour_generator(x, y, stacked(x, y, np.cos(aside)) @ axis, fill_type=_PACKING)
     return _pieces(contours.filled(low, high))
 
 
@@ -177,7 +177,7 @@ class Graph(Surface):
     def above(self, points: ArrayLike) -> Array:
         """The points (..., 3) of the surface over these points (..., 2)."""
         points = floats(points)
-        return vector(points[..., 0], points[..., 1], self.height(points))
+        return stacked(points[..., 0], points[..., 1], self.height(points))
 
     @cached_property
     def nodes(self) -> Array:
@@ -210,12 +210,12 @@ class Graph(Surface):
     def _sections(self, starts: Array, stops: Array, count: int) -> Array:
         """The curves above segments of the floor, with their points closest where they bend most."""
         starts, stops = starts[:, None], stops[:, None]
-        heights = self.height(between(starts, stops, _PROBES))
+        heights = self.height(lerp(starts, stops, _PROBES))
         bends = np.abs(np.diff(heights, 2)) / (np.ptp(heights) or 1)
         needs = np.cumsum(np.sqrt(np.pad(bends, ((0, 0), (1, 0)), "edge")) + _PROBES[1], axis=1)
         even = np.linspace(0, 1, count)
         shares = [np.interp(even * need[-1], np.append(0, need), _PROBES) for need in needs]
-        return self.above(between(starts, stops, shares))
+        return self.above(lerp(starts, stops, shares))
 
     def hides(self, points: Array, camera: Camera) -> Mask:
         enters, leaves = self.floor.crossing(points[:, :2], camera.toward[:2])
@@ -285,4 +285,4 @@ class Graph(Surface):
         steps = 10 * _STEP * self.floor.arms
         ahead, behind = (self.height(self.floor.nodes[..., None, :] + way * steps) for way in (1, -1))
         slopes = (ahead - behind) @ np.linalg.inv(2 * steps).T
-        return vector(-slopes[..., 0], -slopes[..., 1], 1)
+        return stacked(-slopes[..., 0], -slopes[..., 1], 1)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.projection import divergence, slope
-from duallyflat.geometry.numerics.arrays import Array, floats, show
+from duallyflat.geometry.numerics.arrays import Array, as_text, floats
 from duallyflat.geometry.numerics.critical import Nature, critical_parameters
 from duallyflat.geometry.numerics.failures import NoSolution
 
@@ -37,7 +37,7 @@ class Arc:
     def __post_init__(self) -> None:
         if not -np.inf < self.interval[0] < self.interval[1] < np.inf:
             raise BadInput(
-                f"{show(self.interval)} is not an interval; give two finite numbers, the smaller first"
+                f"{as_text(self.interval)} is not an interval; give two finite numbers, the smaller first"
             )
 
     def __call__(self, u: ArrayLike) -> Array:
@@ -53,7 +53,7 @@ class Arc:
             points = self(u)
             if (outside := ~self.family.contains(points)).any():
                 raise BadInput(
-                    f"the curve leaves the family at parameter {show(u[outside][0])}; shorten its interval"
+                    f"the curve leaves the family at parameter {as_text(u[outside][0])}; shorten its interval"
                 )
             if self.tangent is None:
                 return divergence(self.family, point, points, kind)

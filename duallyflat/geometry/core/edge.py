@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from duallyflat.geometry.numerics.arrays import Array, between, column
+from duallyflat.geometry.numerics.arrays import Array, column, lerp
 from duallyflat.geometry.numerics.failures import NoSolution
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -40,9 +40,9 @@ def at_edge(what: str, points: int = 1) -> Callable[[Method], Method]:
     return decorate
 
 
-def between_logs(a: Array, b: Array, t: Array) -> Array:
+def lerp_logs(a: Array, b: Array, t: Array) -> Array:
     """The straight line from a to b, which may be infinite. An end without weight counts for nothing."""
-    line = between(a, b, t)
+    line = lerp(a, b, t)
     if not np.isnan(line).any():
         return line
     return np.where((column(t) == 0) | (a == b), a, np.where(column(t) == 1, b, line))

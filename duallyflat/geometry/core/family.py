@@ -8,19 +8,19 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core.chart import Chart, Map
-from duallyflat.geometry.core.edge import at_edge, between_logs
+from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.geodesic import FlatGeodesic, Geodesic, SteadyGeodesic
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     apply,
+    as_text,
     column,
     floats,
     repeated,
-    show,
     solve,
+    stacked,
     total,
-    vector,
 )
 
 KINDS = ("e", "m", "fisher-rao")
@@ -99,7 +99,7 @@ class Family(ABC):
                 f"expected one point, not an array of shape {point.shape}; give {self.requirement}"
             )
         if not self.contains(point):
-            raise BadInput(f"{show(point)} is outside the {self.name} family; give {self.requirement}")
+            raise BadInput(f"{as_text(point)} is outside the {self.name} family; give {self.requirement}")
         return self._points(point)
 
     def require_convex(self, points: ArrayLike) -> None:  # noqa: B027
@@ -207,7 +207,7 @@ class Family(ABC):
         metric = self.metric(p)
         lowered = apply(metric, v)
         area = np.sqrt(np.linalg.det(metric)) * np.sign(np.linalg.det(self._natural_jacobian(p)))
-        return vector(-lowered[..., 1], lowered[..., 0]) / column(area)
+        return stacked(-lowered[..., 1], lowered[..., 0]) / column(area)
 
     # e- and m-geodesics
 
@@ -239,7 +239,7 @@ class Family(ABC):
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         chart = self.flat_chart(kind)
-        return chart.inverse(between_logs(chart(p), chart(q), t))
+        return chart.inverse(lerp_logs(chart(p), chart(q), t))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         points = self._straight(p, q, t, kind)

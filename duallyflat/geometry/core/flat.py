@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.family import Family, is_e
 from duallyflat.geometry.core.projection import divergence, slope
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, show
+from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, floats
 from duallyflat.geometry.numerics.exits import last_inside
 from duallyflat.geometry.numerics.failures import NoSolution
 
@@ -107,7 +107,7 @@ class Flat:
         lows = [float(divergence(family, p, foot, kind)) for foot in feet]
         if not min(lows, default=np.inf) <= np.nanmin(heights) * (1 + 1e-6) + 1e-24:
             raise NoSolution(
-                f"the {kind}-projection of {show(p)} is on the edge of the family; "
+                f"the {kind}-projection of {as_text(p)} is on the edge of the family; "
                 "move the point nearer the subfamily"
             )
         return feet[np.argmin(lows)]
@@ -131,7 +131,7 @@ class Flat:
                 break
             foot, last_size = moved, size
         raise NoSolution(
-            f"the {kind}-projection of {show(p)} leaves the family or did not converge; "
+            f"the {kind}-projection of {as_text(p)} leaves the family or did not converge; "
             "move the point nearer the subfamily"
         )
 

@@ -15,10 +15,10 @@ from duallyflat.geometry.numerics.arrays import (
     Mask,
     all_positive,
     apply,
-    between,
+    as_text,
     column,
     floats,
-    show,
+    lerp,
     total,
 )
 from duallyflat.geometry.numerics.boundary_value import connect
@@ -105,7 +105,7 @@ class PotentialFamily(SolvedPairwise):
         points = self._solved(eta)
         if (missing := np.isnan(points[..., 0])).any():
             raise NoSolution(
-                f"no point of the {self.name} family was found with gradient {show(eta[missing][0])}: "
+                f"no point of the {self.name} family was found with gradient {as_text(eta[missing][0])}: "
                 "the solve left the domain or did not converge; give a value that the gradient takes"
             )
         return points
@@ -115,16 +115,16 @@ class PotentialFamily(SolvedPairwise):
         name = "Fisher–Rao geodesic" if kind == "fisher-rao" else f"{kind}-geodesic"
         cause = "leaves the domain" if kind == "e" else "leaves the domain or could not be solved"
         return NoSolution(
-            f"the {name} from {show(p)} to {show(q)} {cause}; "
+            f"the {name} from {as_text(p)} to {as_text(q)} {cause}; "
             "move the points closer together or widen the domain"
         )
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str, start: Array | None = None) -> Array:
         if is_e(kind):
-            points = between(p, q, t)
+            points = lerp(p, q, t)
         else:
-            start = between(p, q, np.clip(t, 0, 1)) if start is None else start
-            points = self._solved(between(self.expectation(p), self.expectation(q), t), start)
+            start = lerp(p, q, np.clip(t, 0, 1)) if start is None else start
+            points = self._solved(lerp(self.expectation(p), self.expectation(q), t), start)
         if (missing := ~self.contains(points)).any():
             raise self._leaves(p, q, kind, missing)
         return points

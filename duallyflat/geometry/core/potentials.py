@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.numerics.arrays import Array, floats, show
+from duallyflat.geometry.numerics.arrays import Array, as_text, floats
 from duallyflat.geometry.numerics.stable import entropy_gap, exp_gap, ratio_gap, sigmoid, softplus, times
 
 
@@ -57,9 +57,8 @@ class Potential(ABC):
         eta = floats(eta)
         outside = ~((low < eta) & (eta < high))
         if outside.any():
-            raise BadInput(
-                f"{self.name} never has slope {show(eta[outside][0])}; give a slope between {low} and {high}"
-            )
+            slope = as_text(eta[outside][0])
+            raise BadInput(f"{self.name} never has slope {slope}; give a slope between {low} and {high}")
         return eta
 
 

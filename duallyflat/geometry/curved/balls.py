@@ -12,7 +12,7 @@ from duallyflat.geometry.curved.model import CurvedModel
 from duallyflat.geometry.families.categorical import Categorical
 from duallyflat.geometry.families.euclidean import Euclidean
 from duallyflat.geometry.families.gaussian import Gaussian
-from duallyflat.geometry.numerics.arrays import Array, apply, column, floats, outer, total, vector
+from duallyflat.geometry.numerics.arrays import Array, apply, column, floats, outer, stacked, total
 from duallyflat.geometry.numerics.failures import NoSolution
 
 _DIRECTIONS = {1: 2, 2: 64, 3: 24, 4: 12}  # around one great circle, by dimension
@@ -57,13 +57,13 @@ def geodesic_circle(family: Family, centre: ArrayLike, radius: ArrayLike, angle:
     if isinstance(family, Gaussian):
         d = r / sqrt(2)
         width = 2 * p[1] / (np.exp(d) * (1 - sine) + np.exp(-d) * (1 + sine))
-        return vector(p[0] + sqrt(2) * width * np.sinh(d) * cosine, width)
+        return stacked(p[0] + sqrt(2) * width * np.sinh(d) * cosine, width)
     if isinstance(family, Categorical):
         root = np.sqrt(p)
         across = np.array([-root[1], root[0], 0]) / np.hypot(root[0], root[1])
         heading = column(cosine) * across + column(sine) * np.cross(root, across)
         return (column(np.cos(r / 2)) * root + column(np.sin(r / 2)) * heading) ** 2
-    return p + vector(r * cosine, r * sine)
+    return p + stacked(r * cosine, r * sine)
 
 
 def _sphere(dim: int, around: int) -> tuple[Array, Array]:
@@ -72,7 +72,7 @@ def _sphere(dim: int, around: int) -> tuple[Array, Array]:
 
     if dim <= 2:
         angles = 2 * np.pi * np.arange(around) / around
-        return vector(np.cos(angles), np.sin(angles))[:, :dim], np.full(around, 1 / around)
+        return stacked(np.cos(angles), np.sin(angles))[:, :dim], np.full(around, 1 / around)
     ring, ring_weights = _sphere(dim - 1, around)
     heights, weights = roots_gegenbauer(around // 2, (dim - 2) / 2)
     points = np.column_stack([np.kron(column(np.sqrt(1 - heights**2)), ring), np.repeat(heights, len(ring))])

@@ -10,7 +10,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.numerics.arrays import Array, floats, total, vector
+from duallyflat.geometry.numerics.arrays import Array, floats, stacked, total
 
 
 def circle_ratio(curvature: float, radius: ArrayLike) -> Array:
@@ -38,7 +38,7 @@ class Embedding(ABC):
 
 
 def _polar(radius: Array, angle: Array) -> Array:
-    return vector(radius * np.cos(angle), radius * np.sin(angle))
+    return stacked(radius * np.cos(angle), radius * np.sin(angle))
 
 
 class Plane(Embedding):
@@ -95,4 +95,4 @@ class Saddle(Embedding):
         u = sqrt(2) * np.arcsinh(np.sinh(radius / sqrt(2)) * np.cos(angle))
         v = sqrt(2) * np.arctanh(np.tanh(radius / sqrt(2)) * np.sin(angle))
         x = np.sign(u) * np.interp(np.abs(u), self._u, self._x)
-        return vector(x, self._girth(u) * np.sin(v / self._NECK))
+        return stacked(x, self._girth(u) * np.sin(v / self._NECK))

@@ -53,7 +53,7 @@ def of_bend(forward: Pass, damping: float) -> Array:
     def flat(stack: Array) -> Array:
         return stack.reshape(*stack.shape[:-2], -1)
 
-    def stacked(rows: Array) -> Array:
+    def unflat(rows: Array) -> Array:
         return rows.reshape(*rows.shape[:-1], *p.shape[-2:])
 
     first, second = (flat(stack - (p * stack).sum(axis=-2, keepdims=True)) for stack in forward.derivatives())
@@ -81,9 +81,7 @@ def of_bend(forward: Pass, damping: float) -> Array:
     stretched, turned = by_metric @ first, through_symbols.mT @ form
     by_first = stretched - turned - symbols.mT @ by_second
     by_p = ((stretched / 2 - turned) * first).sum(axis=-2) + (by_form * form).sum(axis=-2) / 2
-    by_p = stacked(by_p * measure[..., 0, :])
+    by_p = unflat(by_p * measure[..., 0, :])
     logits = by_p - p[..., 0, :, :] * by_p.sum(axis=-2, keepdims=True)
-    gradient = forward.back_from_derivatives(
-        logits, stacked(measure * by_first), stacked(measure * by_second)
-    )
+    gradient = forward.back_from_derivatives(logits, unflat(measure * by_first), unflat(measure * by_second))
     return gradient / np.maximum(norm, 1e-300)[..., None]

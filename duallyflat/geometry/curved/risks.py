@@ -11,7 +11,7 @@ from duallyflat.geometry.curved.dropout import checked_keep, dropout_loss
 from duallyflat.geometry.curved.fitting import fit
 from duallyflat.geometry.curved.model import log_softmax
 from duallyflat.geometry.curved.two_units import TwoUnits
-from duallyflat.geometry.numerics.arrays import Array, floats, total, vector
+from duallyflat.geometry.numerics.arrays import Array, floats, stacked, total
 
 MOST_SAMPLES = 40
 
@@ -36,7 +36,7 @@ def count_vectors(samples: int) -> Array:
 def _global_fits(model: TwoUnits, q: Array, keep: float) -> Array:
     """Polish the best grid point of each quadrant, since the loss is not convex."""
     side = keep * np.linspace(0.2, 1.7, 16) ** 2
-    grid = vector(side[:, None], side).reshape(-1, 2) @ _TURNS[:4]
+    grid = stacked(side[:, None], side).reshape(-1, 2) @ _TURNS[:4]
     # Up to a constant, the loss is linear in the target.
     losses = q @ dropout_loss(model, np.eye(4)[:, None], grid[:, None], keep)
     return fit(model, q, keep, np.take_along_axis(grid, losses.argmin(axis=-1)[..., None], axis=1))
@@ -73,7 +73,7 @@ class Estimator:
 
     def risk_curve(self, strongest: float) -> Chebyshev:
         """The risk when the true weights are (t, t), as a polynomial in t that is exact up to `strongest`."""
-        return Chebyshev.interpolate(lambda t: self.risk(vector(t, t)), 120, (0, strongest)).trim(1e-13)
+        return Chebyshev.interpolate(lambda t: self.risk(stacked(t, t)), 120, (0, strongest)).trim(1e-13)
 
 
 def crossings(one: Chebyshev, other: Chebyshev) -> Array:

@@ -8,7 +8,7 @@ from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.curved import gradients
 from duallyflat.geometry.curved.dropout import checked_keep
 from duallyflat.geometry.curved.network import Pass, checked_hidden
-from duallyflat.geometry.numerics.arrays import Array, vector
+from duallyflat.geometry.numerics.arrays import Array, stacked
 
 TRAININGS = ("plain", "dropout", "fisher", "bend")
 SEEDS, STEPS, RATE, DAMPING = 5, 200, 0.05, 0.01
@@ -19,7 +19,7 @@ def pinwheel(rng: np.random.Generator, count: int, noise: float) -> tuple[Array,
     """Points (count, 2) on three noisy arms, and their classes as columns of zeros and ones (3, count)."""
     classes, radius = np.arange(count) % 3, rng.uniform(0.4, 2, count)
     angle = 2 * np.pi / 3 * classes + 1.2 * radius + 2.2
-    points = vector(radius * np.cos(angle), radius * np.sin(angle)) + rng.normal(0, noise, (count, 2))
+    points = stacked(radius * np.cos(angle), radius * np.sin(angle)) + rng.normal(0, noise, (count, 2))
     return points, np.eye(3)[:, classes]
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 from duallyflat.geometry.curved.calculus import Jet, differentiated, minimise
 from duallyflat.geometry.curved.model import CurvedModel
-from duallyflat.geometry.numerics.arrays import Array, column, floats, vector
+from duallyflat.geometry.numerics.arrays import Array, column, floats, stacked
 from duallyflat.geometry.numerics.stable import softmax
 
 SIGNS = np.array([[1.0, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]])
@@ -34,7 +34,7 @@ class TwoUnits(CurvedModel):
     def surface(self, w: ArrayLike) -> Array:
         """(θ₁, θ₂, θ₁₂) of the model's point."""
         w = floats(w)
-        return vector(w[..., 0], w[..., 1], self.kappa * w[..., 0] * w[..., 1])
+        return stacked(w[..., 0], w[..., 1], self.kappa * w[..., 0] * w[..., 1])
 
     def jet(self, w: Array) -> Jet:
         first = SIGNS[:2] + column(column(self.kappa) * w[..., ::-1]) * SIGNS[2]

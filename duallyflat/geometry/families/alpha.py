@@ -10,7 +10,7 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.edge import no_value
 from duallyflat.geometry.families.categorical import Categorical, compared, normalised
-from duallyflat.geometry.numerics.arrays import Array, column, floats, total, vector
+from duallyflat.geometry.numerics.arrays import Array, column, floats, stacked, total
 from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.stable import entropy_gap, exp_gap, log_ratio, softmax
 
@@ -105,7 +105,7 @@ def alpha_geodesic(p: ArrayLike, q: ArrayLike, t: ArrayLike, alpha: ArrayLike) -
     t is the affine parameter only at α = ±1; for other α the curve is the same and its pace differs.
     """
     ends = np.stack(np.broadcast_arrays(*_checked(p, q)), axis=-2)
-    return alpha_mean(ends, vector(1 - floats(t), t), alpha)
+    return alpha_mean(ends, stacked(1 - floats(t), t), alpha)
 
 
 def alpha_chart(family: Categorical, alpha: float) -> Chart:

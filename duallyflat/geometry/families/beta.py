@@ -14,8 +14,8 @@ from duallyflat.geometry.numerics.arrays import (
     floats,
     outer,
     square,
+    stacked,
     total,
-    vector,
 )
 from duallyflat.geometry.numerics.log_gamma import log_gamma, remainder, remainder_gap, rise
 from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio
@@ -55,7 +55,7 @@ class Beta(PositivePair):
 
     def dual_potential(self, p: ArrayLike) -> Array:
         a, b = self._split(p)
-        parts = vector(a, b, a + b)
+        parts = stacked(a, b, a + b)
         own = (parts - 1) * remainder(parts, 1) - remainder(parts) - np.log(parts)
         return own @ [1, 1, -1] + log_gamma(a + b, 1)
 
@@ -65,7 +65,7 @@ class Beta(PositivePair):
         of_counts = remainder_gap(q @ with_sum, p @ with_sum, (q - p) @ with_sum) @ [1, 1, -1]
         mean_p, mean_q = p / column(total(p)), q / column(total(q))
         change = mean_p[..., 0] * mean_q[..., 1] * np.expm1(log_ratio(q, p) @ [1, -1])
-        return of_counts + total(q) * total(entropy_gap(mean_q, mean_p, vector(change, -change)))
+        return of_counts + total(q) * total(entropy_gap(mean_q, mean_p, stacked(change, -change)))
 
     def _offset(self, p: Array, q: Array) -> Array:
         return log_ratio(q, p)

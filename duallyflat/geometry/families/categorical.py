@@ -7,21 +7,21 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
-from duallyflat.geometry.core.edge import at_edge, between_logs
+from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.family import Family, checked_count, is_e
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     all_positive,
-    between,
     column,
     diagonal,
     floats,
+    lerp,
     outer,
     prepend,
     repeated,
+    stacked,
     total,
-    vector,
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
@@ -177,7 +177,7 @@ class Categorical(Family):
 
     def _quarter_turn(self, p: Array, v: Array) -> Array:
         flow = self._flow(p, v)
-        return vector(-flow[..., 2], flow[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
+        return stacked(-flow[..., 2], flow[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
 
     @at_edge("the velocity", points=2)
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
@@ -201,8 +201,8 @@ class Categorical(Family):
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         if is_e(kind):
-            return softmax(between_logs(np.log(p), np.log(q), t))
-        return between(normalised(p), normalised(q), t)
+            return softmax(lerp_logs(np.log(p), np.log(q), t))
+        return lerp(normalised(p), normalised(q), t)
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         points = self._straight(p, q, t, kind)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import Family, checked_count, is_e
-from duallyflat.geometry.numerics.arrays import Array, between, repeated, total
+from duallyflat.geometry.numerics.arrays import Array, lerp, repeated, total
 
 
 class Euclidean(Family):
@@ -44,4 +44,4 @@ class Euclidean(Family):
         return np.sqrt(2 * self.kl(p, q))
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
-        return between(p, q, t)
+        return lerp(p, q, t)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import is_e
 from duallyflat.geometry.core.potential_family import PositivePair
-from duallyflat.geometry.numerics.arrays import Array, Mask, between, cube, floats, repeated, square, vector
+from duallyflat.geometry.numerics.arrays import Array, Mask, cube, floats, lerp, repeated, square, stacked
 from duallyflat.geometry.numerics.log_gamma import log_gamma, remainder, remainder_gap
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
 
@@ -50,7 +50,7 @@ class Gamma(PositivePair):
         if order == 0:
             return first - shape * np.log(rate)
         if order == 1:
-            return vector(first - np.log(rate), -shape / rate)
+            return stacked(first - np.log(rate), -shape / rate)
         if order == 2:
             return square(first, -1 / rate, -1 / rate, shape / rate**2)
         return cube(first, 0, rate**-2, -2 * shape / rate**3)
@@ -67,7 +67,7 @@ class Gamma(PositivePair):
 
     def _with_spread(self, spread: Array, mean: Array) -> Array:
         shape = _shape_with(np.where(spread > 0, spread, np.nan))
-        return vector(shape, shape / mean)
+        return stacked(shape, shape / mean)
 
     def dual_potential(self, p: ArrayLike) -> Array:
         shape, rate = self._split(p)
@@ -100,12 +100,12 @@ class Gamma(PositivePair):
         shape = p[0] * np.exp(offset[:, 0])
         of_shape = shape**2 * remainder(shape, 2)
         change = of_shape + shape**3 * remainder(shape, 3) / 2
-        christoffel = vector(change, 0, 0, -shape / 2, 0, shape / 2, shape / 2, 0)
+        christoffel = stacked(change, 0, 0, -shape / 2, 0, shape / 2, shape / 2, 0)
         return square(of_shape, 0, 0, shape), christoffel.reshape(-1, 2, 2, 2)
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str, start: Array | None = None) -> Array:
         if is_e(kind):
-            return between(p, q, t)
+            return lerp(p, q, t)
         # Each end adds its own spread, and the gap between its mean and the mixture's.
         growth = self._offset(p, q)[..., 1]
         with np.errstate(all="ignore"):
@@ -122,8 +122,8 @@ class Gamma(PositivePair):
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         if is_e(kind):
             return super()._step(p, q, kind)
-        growth = self._offset(p, q)[..., 1]
-        return vector(growth - _spread_change(p[..., 0], q[..., 0]), p[..., 0] / p[..., 1] * np.expm1(growth))
+        growth, mean = self._offset(p, q)[..., 1], p[..., 0] / p[..., 1]
+        return stacked(growth - _spread_change(p[..., 0], q[..., 0]), mean * np.expm1(growth))
 
     def _m_rates(self, p: Array, q: Array, t: Array, points: Array) -> tuple[Array, Array]:
         """How fast the shape and the log of the mean change at `points`, time t along the m-geodesic."""
@@ -139,7 +139,7 @@ class Gamma(PositivePair):
         if is_e(kind):
             return q - p
         of_shape, of_mean = self._m_rates(p, q, floats(0), p)
-        return vector(of_shape, p[..., 1] * (of_shape / p[..., 0] - of_mean))
+        return stacked(of_shape, p[..., 1] * (of_shape / p[..., 0] - of_mean))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         if is_e(kind):

@@ -7,7 +7,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import Family, is_e
-from duallyflat.geometry.numerics.arrays import Array, Mask, floats, repeated, square, vector
+from duallyflat.geometry.numerics.arrays import Array, Mask, floats, repeated, square, stacked
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
 
 _LOG_ROOT_TWO_PI = log(2 * pi) / 2
@@ -30,20 +30,20 @@ class Gaussian(Family):
 
     def natural(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
-        return vector(mu / sigma**2, -0.5 / sigma**2)
+        return stacked(mu / sigma**2, -0.5 / sigma**2)
 
     def from_natural(self, theta: ArrayLike) -> Array:
         first, second = self._split(theta)
         variance = -0.5 / second
-        return vector(first * variance, np.sqrt(variance))
+        return stacked(first * variance, np.sqrt(variance))
 
     def expectation(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
-        return vector(mu, mu**2 + sigma**2)
+        return stacked(mu, mu**2 + sigma**2)
 
     def from_expectation(self, eta: ArrayLike) -> Array:
         mu, second_moment = self._split(eta)
-        return vector(mu, np.sqrt(second_moment - mu**2))
+        return stacked(mu, np.sqrt(second_moment - mu**2))
 
     def _natural_jacobian(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
@@ -83,22 +83,22 @@ class Gaussian(Family):
 
     def _quarter_turn(self, p: Array, v: Array) -> Array:
         v = np.broadcast_arrays(p, v)[1]
-        return vector(-sqrt(2) * v[..., 1], v[..., 0] / sqrt(2))
+        return stacked(-sqrt(2) * v[..., 1], v[..., 0] / sqrt(2))
 
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
         shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
         if is_e(kind):
-            return vector(shift * (sigma_p / sigma_q) ** 2, widening / sigma_q**2 * sigma_p / 2)
-        return vector(shift, (widening + shift**2) / (2 * sigma_p))
+            return stacked(shift * (sigma_p / sigma_q) ** 2, widening / sigma_q**2 * sigma_p / 2)
+        return stacked(shift, (widening + shift**2) / (2 * sigma_p))
 
     def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
         mu, sigma = self._split(p)
         shift, growth = (floats(t) * component for component in self._in_widths(p, v))
         if is_e(kind):
             precision = 1 - 2 * growth
-            return vector(mu + sigma * shift / precision, sigma / np.sqrt(precision))
-        return vector(mu + sigma * shift, sigma * np.sqrt(1 + 2 * growth - shift**2))
+            return stacked(mu + sigma * shift / precision, sigma / np.sqrt(precision))
+        return stacked(mu + sigma * shift, sigma * np.sqrt(1 + 2 * growth - shift**2))
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         shift, growth = map(float, self._in_widths(p, v))
@@ -112,17 +112,17 @@ class Gaussian(Family):
         (mu_p, sigma_p), (mu_q, sigma_q), (v_mu, v_sigma) = self._split(p), self._split(q), self._split(v)
         shift, ratio = mu_q - mu_p, sigma_q / sigma_p
         if is_e(kind):
-            return vector(ratio**2 * (v_mu + 2 * shift * v_sigma / sigma_p), ratio**3 * v_sigma)
-        return vector(v_mu, (sigma_p * v_sigma - shift * v_mu) / sigma_q)
+            return stacked(ratio**2 * (v_mu + 2 * shift * v_sigma / sigma_p), ratio**3 * v_sigma)
+        return stacked(v_mu, (sigma_p * v_sigma - shift * v_mu) / sigma_q)
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
         rest = 1 - t
         if is_e(kind):
             a, b = rest / sigma_p**2, t / sigma_q**2
-            return vector(_weighted(a, mu_p, b, mu_q), 1 / np.sqrt(a + b))
+            return stacked(_weighted(a, mu_p, b, mu_q), 1 / np.sqrt(a + b))
         variance = rest * sigma_p**2 + t * (sigma_q**2 + rest * (mu_q - mu_p) ** 2)
-        return vector(_weighted(rest, mu_p, t, mu_q), np.sqrt(variance))
+        return stacked(_weighted(rest, mu_p, t, mu_q), np.sqrt(variance))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
@@ -145,7 +145,7 @@ class Gaussian(Family):
         arc = np.maximum(self.distance(p, q) / sqrt(2), 1e-20)
         whole = np.sinh(arc)
         a, b = np.sinh((1 - t) * arc) / whole / sigma_p, np.sinh(t * arc) / whole / sigma_q
-        return vector(_weighted(a, mu_p, b, mu_q), 1 / (a + b))
+        return stacked(_weighted(a, mu_p, b, mu_q), 1 / (a + b))
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         mu, sigma = self._split(p)

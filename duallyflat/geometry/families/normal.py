@@ -12,10 +12,10 @@ from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     apply,
-    between,
     column,
     floats,
     inverse,
+    lerp,
     outer,
     repeated,
     solve,
@@ -159,10 +159,10 @@ class MultivariateNormal(SolvedPairwise):
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
         shift = mean_q - mean_p
         if is_e(kind):
-            covariance = inverse(between(inverse(cov_p), inverse(cov_q), column(t)))
+            covariance = inverse(lerp(inverse(cov_p), inverse(cov_q), column(t)))
             return self.point(mean_p + column(t) * apply(covariance, solve(cov_q, shift)), covariance)
         spread = column(column(t * (1 - t))) * outer(shift, shift)
-        return self.point(between(mean_p, mean_q, t), between(cov_p, cov_q, column(t)) + spread)
+        return self.point(lerp(mean_p, mean_q, t), lerp(cov_p, cov_q, column(t)) + spread)
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)

@@ -11,10 +11,10 @@ from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     all_positive,
-    between,
     column,
     diagonal,
     floats,
+    lerp,
     repeated,
     total,
 )
@@ -102,7 +102,7 @@ class PositiveMeasures(_Rates):
         return 2 * np.sqrt(total(root_change(np.sqrt(p), np.sqrt(q), p - q) ** 2))
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
-        return between(np.sqrt(p), np.sqrt(q), t) ** 2
+        return lerp(np.sqrt(p), np.sqrt(q), t) ** 2
 
 
 class Poisson(PositiveMeasures):

@@ -12,7 +12,7 @@ from duallyflat.geometry.core.potential_family import PotentialFamily
 from duallyflat.geometry.core.potentials import Potential
 from duallyflat.geometry.formulas import to_latex
 from duallyflat.geometry.formulas.sampled import Sampled
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, diagonal, floats, show
+from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, diagonal, floats
 from duallyflat.geometry.numerics.exits import first_exit
 from duallyflat.geometry.numerics.interior_point import candidates, centred, lively
 from duallyflat.geometry.numerics.newton import definiteness
@@ -63,7 +63,7 @@ class TypedFamily(PotentialFamily):
         conditions = " and ".join(dict.fromkeys(self._natural.inequalities() + self._given.inequalities()))
         point = "x" if self.dim == 1 else "(x, y)"
         self.requirement = (
-            f"{point} with {conditions}" if conditions else f"{point} such as {show(self.anchor)}"
+            f"{point} with {conditions}" if conditions else f"{point} such as {as_text(self.anchor)}"
         )
 
     def _seed(self) -> Array:
@@ -76,7 +76,7 @@ class TypedFamily(PotentialFamily):
             tried += list(inside[:1])
         if tried:
             raise BadInput(
-                f"{self.name} is not strictly convex at {show(tried[0])} or anywhere else tried; "
+                f"{self.name} is not strictly convex at {as_text(tried[0])} or anywhere else tried; "
                 "give a convex potential, or a domain on which this one is convex"
             )
         raise BadInput(
@@ -126,8 +126,8 @@ class TypedFamily(PotentialFamily):
         self.require_convex(point)
         if not definiteness(self.metric(point)) > 1e-14:
             raise BadInput(
-                f"{self.name} is too flat at {show(point)} to have a metric; "
-                f"choose a point nearer {show(self.anchor)}"
+                f"{self.name} is too flat at {as_text(point)} to have a metric; "
+                f"choose a point nearer {as_text(self.anchor)}"
             )
         return point
 
@@ -141,7 +141,7 @@ class TypedFamily(PotentialFamily):
         value, gradient, hessian = self._derivatives(points, 0, 1, 2)
         if (overflow := ~np.isfinite(value)).any():
             raise BadInput(
-                f"{self.name} overflows at {show(points[overflow][0])}; stay nearer {show(self.anchor)}"
+                f"{self.name} overflows at {as_text(points[overflow][0])}; stay nearer {as_text(self.anchor)}"
             )
         widths = 1 + np.abs(points)
         rounding = 10 * self.precision * (np.abs(column(value)) / widths + np.abs(gradient))
@@ -157,8 +157,8 @@ class TypedFamily(PotentialFamily):
             concave[1:] = np.diff(gradient[:, 0]) < -(rounding[1:] + rounding[:-1])[:, 0]
         if concave.any():
             raise BadInput(
-                f"{self.name} is not convex at {show(points[concave][0])}; "
-                f"give a convex potential, or a domain around {show(self.anchor)} that leaves this point out"
+                f"{self.name} is not convex at {as_text(points[concave][0])}; give a convex potential, "
+                f"or a domain around {as_text(self.anchor)} that leaves this point out"
             )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.numerics.arrays import Array, column, cube, floats, square, vector
+from duallyflat.geometry.numerics.arrays import Array, column, cube, floats, square, stacked
 
 _NODES = chebyshev.chebpts1(15)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, 14)).T
@@ -96,10 +96,10 @@ class Sampled:
         pure = [along / widths[:, [axis]] ** [1, 2, 3] for axis, (along, _) in enumerate(axes)]
         if self._dim == 1:
             return list(pure[0].T)
-        widths = widths * vector(*(extent for _, extent in axes))
+        widths = widths * stacked(*(extent for _, extent in axes))
         up, down = (self._along(points, widths * [1, sign])[0].T for sign in (1, -1))
         (h, k), (x, xx, xxx), (y, yy, yyy) = widths.T, pure[0].T, pure[1].T
         xy = (up[1] - down[1]) / (4 * h * k)
         xxy = ((up[2] - down[2]) / 2 - yyy * k**3) / (3 * h * h * k)
         xyy = ((up[2] + down[2]) / 2 - xxx * h**3) / (3 * h * k * k)
-        return [vector(x, y), square(xx, xy, xy, yy), cube(xxx, xxy, xyy, yyy)]
+        return [stacked(x, y), square(xx, xy, xy, yy), cube(xxx, xxy, xyy, yyy)]

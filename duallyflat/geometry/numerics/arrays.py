@@ -16,7 +16,7 @@ def column(values: ArrayLike) -> Array:
     return floats(values)[..., None]
 
 
-def vector(*entries: ArrayLike) -> Array:
+def stacked(*entries: ArrayLike) -> Array:
     result = np.empty((*np.broadcast(*entries).shape, len(entries)))
     for index, entry in enumerate(entries):
         result[..., index] = entry
@@ -25,13 +25,13 @@ def vector(*entries: ArrayLike) -> Array:
 
 def square(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Array:
     """The matrices [[a, b], [c, d]]."""
-    entries = vector(a, b, c, d)
+    entries = stacked(a, b, c, d)
     return entries.reshape(*entries.shape[:-1], 2, 2)
 
 
 def cube(xxx: ArrayLike, xxy: ArrayLike, xyy: ArrayLike, yyy: ArrayLike) -> Array:
     """The symmetric 2 × 2 × 2 tensors with these entries."""
-    entries = vector(xxx, xxy, xxy, xyy, xxy, xyy, xyy, yyy)
+    entries = stacked(xxx, xxy, xxy, xyy, xxy, xyy, xyy, yyy)
     return entries.reshape(*entries.shape[:-1], 2, 2, 2)
 
 
@@ -74,13 +74,13 @@ def repeated(value: ArrayLike, points: Array) -> Array:
     return np.broadcast_to(floats(value), points.shape[:-1] + np.shape(value)).copy()[()]
 
 
-def between(p: Array, q: Array, t: ArrayLike) -> Array:
+def lerp(p: Array, q: Array, t: ArrayLike) -> Array:
     """The straight line from p to q, exact at both ends."""
     t = column(t)
     return (1 - t) * p + t * q
 
 
-def show(point: ArrayLike) -> str:
+def as_text(point: ArrayLike) -> str:
     """A point as it appears in a message."""
     entries = [f"{entry:.6g}" for entry in floats(point).ravel()]
     if len(entries) > 12:

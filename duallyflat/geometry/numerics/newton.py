@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, total, vector
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, stacked, total
 
 # Newton's method squares the error, so the step that is this small lands within rounding.
 _LAST_STEP = 1e-7
@@ -27,7 +27,7 @@ def inverse_times(hessian: Array, v: Array) -> Array:
         return v / column(first)
     ratio = hessian[..., 0, 1] / first
     last = (v[..., 1] - ratio * v[..., 0]) / (hessian[..., 1, 1] - ratio * hessian[..., 0, 1] + 1e-150)
-    return vector(v[..., 0] / first - ratio * last, last)
+    return stacked(v[..., 0] / first - ratio * last, last)
 
 
 @np.errstate(all="ignore")

@@ -28,8 +28,7 @@ from duallyflat.geometry import Array, Categorical, Family, Gaussian
 from duallyflat.geometry.curved import geodesic_circle
 from duallyflat.geometry.curved.embeddings import Dome, Embedding, Plane, Saddle
 from duallyflat.geometry.families.euclidean import Euclidean
-from duallyflat.geometry.numerics.arrays import between as blend
-from duallyflat.geometry.numerics.arrays import column, floats
+from duallyflat.geometry.numerics.arrays import column, floats, lerp
 
 LARGEST = 1.23  # a ball about the middle of the triangle touches its sides at 1.231
 SWING = 16  # degrees that the camera may turn either way
@@ -148,7 +147,7 @@ def _body(key: str, reach: float, camera: Camera) -> tuple[Space, Marks]:
     marks = space.body("surface")
     del marks["surface.mesh"]
     if isinstance(shape, Dome):
-        sides = shape.under(blend(np.eye(3)[:, None], np.eye(3)[[1, 2, 0], None], _ALONG_A_SIDE))
+        sides = shape.under(lerp(np.eye(3)[:, None], np.eye(3)[[1, 2, 0], None], _ALONG_A_SIDE))
         on_the_patch = np.hypot(*sides[0].T) < graph.floor.arms[0, 0]
         if on_the_patch.sum() > 1:
             marks["surface.sides"] = space.line(graph.above(sides[:, on_the_patch]), "ink", "thin")
@@ -177,7 +176,7 @@ def _standing(key: str, radius: float, reach: float, camera: Camera) -> Marks:
 def _lying(key: str, radius: float, reach: float, camera: Camera, laid: float) -> Marks:
     before = map(camera, _in_space(key, radius, reach))
     after = _laid_flat(key, radius)
-    marks = _net(*(blend(start, end, laid) for start, end in zip(before, after, strict=True)))
+    marks = _net(*(lerp(start, end, laid) for start, end in zip(before, after, strict=True)))
     return marks | _wedge(key, after[1], floats, ABOVE)
 
 

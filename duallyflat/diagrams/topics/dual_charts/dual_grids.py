@@ -10,8 +10,7 @@ from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.marks import Grid, Marks, ProjectedLines, even_knots, xy
 from duallyflat.geometry import Family
 from duallyflat.geometry.level_curves import level_curves
-from duallyflat.geometry.numerics.arrays import Array, Mask, column
-from duallyflat.geometry.numerics.arrays import between as blend
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, lerp
 
 _CELLS = 3  # each way
 _OVERHANG = 0.3  # of a cell, by which a line goes on past the last that it crosses
@@ -80,7 +79,7 @@ class DualGrids:
 
         def trace(t: Array, line: Array) -> Array:
             starts, stops = self._ends[:, line.astype(int)]
-            return view.at(self._family.from_natural(blend(starts, stops, t)))
+            return view.at(self._family.from_natural(lerp(starts, stops, t)))
 
         in_eta, count = view.display.key == "expectation", np.arange(float(self._ends.shape[1]))
         lines = [view.at(line[[0, -1]] if in_eta else line) for line in self._slope_lines]

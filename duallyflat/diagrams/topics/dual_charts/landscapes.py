@@ -13,7 +13,7 @@ from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.space.surfaces import CORNERS, Floor, Graph
 from duallyflat.diagrams.topics.dual_charts.dual_grids import allowed
 from duallyflat.errors import BadInput, blame
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, show, total, vector
+from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, stacked, total
 
 SWING = 20  # degrees that the camera may turn either way
 _SQUARE = Floor.rectangle((-1, 1), (-1, 1))
@@ -47,7 +47,7 @@ class Landscape:
         low, high = framing(self._graph.nodes[..., 2], sheet[:, 2], margin=0)
         camera = Camera(0, 18, ((-1, 1), (-1, 1), (low, high)), tallness=1.15)
         self._camera = self._best(camera, p, q)
-        self._base = vector(*CORNERS.T, low - 0.1 * (high - low))
+        self._base = stacked(*CORNERS.T, low - 0.1 * (high - low))
         self._held = np.vstack([self._graph.rim[:, ::4].reshape(-1, 3), sheet])
 
         # The two sides nearest the camera, if they run along the axes of θ.
@@ -92,7 +92,7 @@ class Landscape:
         sides = np.stack([self._base, np.roll(self._base, 1, axis=0)], axis=1)
         marks: Marks = {"floor": space.line(sides, "grid", "hair")}
         for index, side in enumerate(self._near_sides, start=1):
-            at = vector(*side.T, self._base[0, 2])
+            at = stacked(*side.T, self._base[0, 2])
             marks[f"floor.{index}"] = space.label(rf"$\theta_{index}$", at, "muted", BELOW, "tick")
         return marks
 
@@ -113,7 +113,7 @@ class Landscape:
         thinnest = np.linalg.svd(arms, compute_uv=False)[-1]
         if thinnest < _THINNEST or not allowed(self._family, self.patch.at(*_SQUARE.nodes.T)).all():
             raise BadInput(
-                f"p and q: θ has too few digits to draw ψ between {show(p)} and {show(q)}; "
+                f"p and q: θ has too few digits to draw ψ between {as_text(p)} and {as_text(q)}; "
                 "move them closer together, or away from the edge of the family"
             )
 
@@ -131,7 +131,7 @@ class Landscape:
 
     def _tangent(self, base: Array, places: Array) -> Array:
         rise = total((places - self.place(base)) * self._slopes(base))
-        return vector(places[..., 0], places[..., 1], self._height(base) + rise)
+        return stacked(places[..., 0], places[..., 1], self._height(base) + rise)
 
     def _best(self, camera: Camera, p: Array, q: Array) -> Camera:
         """A good camera sees both points from above, with Q to the right of P, and looks across a corner."""

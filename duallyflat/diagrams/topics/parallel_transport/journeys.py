@@ -9,7 +9,7 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.triangles import Kind
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
-from duallyflat.geometry.numerics.arrays import between, column
+from duallyflat.geometry.numerics.arrays import column, lerp
 
 Rules = tuple[Kind, Kind]  # for u and for v
 PAIRS: tuple[Rules, ...] = (("e", "m"), ("e", "e"), ("m", "m"))
@@ -54,7 +54,7 @@ class Journey:
 
     def route(self, t: Array, detour: float = 0) -> Array:
         """Straight in the home chart, or bowed aside by a `detour` of up to 1."""
-        straight = np.where(self.p == self.q, self.p, between(self.p, self.q, t))
+        straight = np.where(self.p == self.q, self.p, lerp(self.p, self.q, t))
         return straight + detour * _bow(t) * self._aside if detour else straight
 
     @cached_property

@@ -25,14 +25,14 @@ from duallyflat.diagrams.space.cameras import Camera, Window
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.topics.sphere_charts.globes import AROUND, GLOBE, MERIDIANS, PARALLELS, WEDGE
 from duallyflat.geometry import sphere
-from duallyflat.geometry.numerics.arrays import Array, column, vector
+from duallyflat.geometry.numerics.arrays import Array, column, stacked
 
 OVERLAP = 60  # each chart stops at this latitude, short of its own pole
 WIDEST = float(sphere.radius(OVERLAP, 1))
 
 
 def _on_plane(points: Array) -> Array:
-    return vector(points[..., 0], points[..., 1], 0)
+    return stacked(points[..., 0], points[..., 1], 0)
 
 
 def _joining(starts: Array, ends: Array) -> Array:
