@@ -120,11 +120,11 @@ def _save(plan: Plan, entries: record.Record, request: BuildOptions) -> None:
     plan.parts |= saved
 
 
-def _cluster(folder: Path, request: BuildOptions, progress: Progress, outputs: list[Output]) -> "DaskRunner":
+def _cluster(request: BuildOptions, progress: Progress, outputs: list[Output]) -> "DaskRunner":
     from duallyflat.pipeline.workers.dask import DaskRunner
 
     assert request.scheduler
-    return DaskRunner(outputs, request.processes, progress, request.scheduler, folder, force=request.force)
+    return DaskRunner(outputs, request.processes, progress, request.scheduler, force=request.force)
 
 
 @contextmanager
@@ -146,7 +146,7 @@ def _render(plan: Plan, request: BuildOptions, progress: Progress) -> None:
     outputs = [item.output for item in items.values()]
     plan.present.remember(outputs)
     finished: list[tuple[Item, Artifact]] = []
-    executor = partial(_cluster, plan.folder, request, progress) if request.scheduler else None
+    executor = partial(_cluster, request, progress) if request.scheduler else None
     composer = MultipartRunner(
         outputs, request.processes, progress, executor, force=request.force, present=plan.present
     )

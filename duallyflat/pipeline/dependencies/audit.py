@@ -68,10 +68,15 @@ class Audit:
         while frame.f_back and "importlib" in frame.f_code.co_filename:
             frame = frame.f_back
         if frame.f_code.co_filename in self.own_code:
-            for folder in path or [*sys.path[:1], *(set(sys.path) - self._path_at_start)]:
-                stem = Path(folder, name.rpartition(".")[2])
-                for file in (f"{stem}.py", stem / "__init__.py"):
-                    self._guarded(self._note, "files", file)
+            self.note_missing_module(name)
+
+    def note_missing_module(self, name: str) -> None:
+        package, _, last = name.rpartition(".")
+        folders = getattr(sys.modules.get(package), "__path__", None)
+        for folder in folders or [*sys.path[:1], *(set(sys.path) - self._path_at_start)]:
+            stem = Path(folder, last)
+            for kind, file in (("files", f"{stem}.py"), ("files", stem / "__init__.py"), ("exists", stem)):
+                self._guarded(self._note, kind, file)
 
     def _hook(self, event: str, arguments: tuple[Any, ...]) -> None:
         if handler := self._handlers.get(event):

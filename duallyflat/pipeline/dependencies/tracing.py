@@ -26,10 +26,10 @@ class Tracer:
         file = task.output.source.file
         scope = Scope([task.output.folder, *([file.parent] if file else [])], task.scratch.parent)
         self._log = AccessLog(task.scratch / f"accesses-{task.share}", scope)
-        if file:
-            audit = Audit(self._log, syscalls.watch(self._log))
-            audit.pass_to_children()
-            self.own_code = audit.own_code
+        self.audit = Audit(self._log, syscalls.watch(self._log)) if file else None
+        if self.audit:
+            self.audit.pass_to_children()
+            self.own_code = self.audit.own_code
 
     def uses(self) -> Dependencies:
         code, packages = {relative(path.resolve(), PACKAGE) for path in self.templates}, set()

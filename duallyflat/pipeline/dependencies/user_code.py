@@ -64,6 +64,8 @@ def explain(error: BaseException, own_code: Collection[str], folder: Path) -> st
     message = " ".join(str(error).split())
     if isinstance(error, SyntaxError) and error.filename:
         places, message = [*places, (error.filename, error.lineno)], error.msg
+    if isinstance(error, ModuleNotFoundError) and error.name and Tracer.current and Tracer.current.audit:
+        Tracer.current.audit.note_missing_module(error.name)  # a library, such as pickle, may have asked
     if not isinstance(error, BadInput):
         message = f"{type(error).__name__}: {message}".removesuffix(": ")
     theirs = [f"{relative(Path(file), folder)}:{line}: " for file, line in places if file in own_code]

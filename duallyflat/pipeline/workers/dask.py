@@ -1,4 +1,4 @@
-"""Renders outputs on a Dask cluster, longest first. It is used just as the local Runner is."""
+"""Renders outputs on a Dask cluster, longest first. It is used just as LocalRunner is."""
 
 import logging
 import shutil
@@ -34,13 +34,12 @@ class DaskRunner:
         processes: int | None,
         progress: Progress,
         address: str,
-        folder: Path,
         *,
         force: bool,
     ) -> None:
         self._queue = deque(sorted(outputs, key=lambda output: -output.weight))
         self._processes, self._progress, self._address = processes, progress, address
-        self._sender = Sender(folder, force=force)
+        self._sender = Sender(force=force)
         self._running: dict[Any, Output] = {}
 
     def __enter__(self) -> Self:
@@ -69,7 +68,7 @@ class DaskRunner:
             if threads == 0 != before:
                 self._progress.say(f"waiting for a worker to join {self._address}")
             finished: list[tuple[Output, Artifact | Exception]] = []
-            # Only a few parcels are in memory at a time.
+            # Only a few jobs are in memory at a time.
             while self._queue and len(self._running) <= 2 * threads:
                 output = self._queue.popleft()
                 try:
@@ -95,10 +94,10 @@ class DaskRunner:
         return Failure(f"lost the scheduler at {self._address}; finished files are kept, so build again")
 
     def _submit(self, output: Output) -> None:
-        parcel, key = self._sender.pack(output), f"duallyflat-{uuid4().hex}"
-        # Bound here, so that Dask does not search the parcel for tasks of its own.
-        job = partial(_job, parcel, self._processes)
-        self._running[self._client.submit(job, key=key, priority=output.weight)] = output
+        job, key = self._sender.pack(output), f"duallyflat-{uuid4().hex}"
+        # Bound here, so that Dask does not search the job for tasks of its own.
+        work = partial(_run, job, self._processes)
+        self._running[self._client.submit(work, key=key, priority=output.weight)] = output
         self._progress.advance(output.name, 0)
 
     def _collect(self, output: Output, future: Any) -> Artifact | Exception | None:
@@ -123,8 +122,8 @@ class DaskRunner:
         return Artifact(file, reply.uses)
 
 
-def _job(parcel: RemoteJob, processes: int | None) -> Reply:
+def _run(job: RemoteJob, processes: int | None) -> Reply:
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     processes = processes or max(1, CPU_COUNT // worker.state.nthreads)
-    return make(parcel, worker.local_directory, processes, lambda: task.state != "cancelled")
+    return make(job, worker.local_directory, processes, lambda: task.state != "cancelled")

@@ -141,9 +141,9 @@ def test_the_output_equals_a_local_build_though_a_worker_is_killed(farm, project
 
 def test_only_what_is_needed_travels(project):
     write({"paper/assets/old.pdf": "hush"})
-    sender, top = remote_job.Sender(Path("paper/assets")), Path("paper").resolve()
+    sender, top = remote_job.Sender(), Path("paper").resolve()
     packed = [sender.pack(output) for output in manifest.read(top / "duallyflat.toml", {}).outputs]
-    assert [{os.path.relpath(path, top) for path in parcel.files} for parcel in packed] == [
+    assert [{os.path.relpath(path, top) for path in job.files} for job in packed] == [
         {"../f.ttf"},
         {"plots.py", "drawing.py", "matplotlibrc", "runs/a.csv", "runs/b.csv"},
         {"talk/__init__.py", "talk/scenes.py", "talk/sizes.py", "talk/manim.cfg"},
@@ -172,6 +172,31 @@ def test_an_undeclared_file_is_an_error_and_never_another_picture(farm):
     assert contents() == {}
 
 
+NAMES_ONLY = """
+    import glob, os, pickle, drawing
+
+    def line():
+        names = [name for _, _, names in os.walk("runs") for name in names]
+        with open("logs/last.txt", "w") as log:
+            log.write("drawn")
+        if not os.path.exists("stored.txt"):
+            with open("stored.txt", "w") as stored:
+                stored.write("4")
+        stored, pickled = int(open("stored.txt").read()), pickle.loads(b"cpickled\\nx\\n.")
+        return drawing.plot(len(names), len(glob.glob("*.csv")), os.path.exists("flag"), stored, pickled)
+"""
+
+
+def test_code_that_needs_only_names_or_makes_its_own_files_draws_what_it_does_here(farm):
+    asset = 'assets.a = { figure = "plots.py:line", formats = "svg" }'
+    write({"duallyflat.toml": asset, "drawing.py": PLOT, "plots.py": NAMES_ONLY, "pickled.py": "x = 2"})
+    write(dict.fromkeys(["runs/a", "runs/deep/b", "x.csv", "flag", "logs/old.txt"], "hush"))
+    build("--scheduler", farm.address)
+    build("--check")
+    build("-o", "local")
+    assert Path("assets/a.svg").read_bytes() == Path("local/a.svg").read_bytes()
+
+
 def test_a_module_outside_the_project_and_an_absolute_path_are_recorded_as_here(farm):
     source = f"""
         import sys, drawing
@@ -193,10 +218,10 @@ def test_a_module_outside_the_project_and_an_absolute_path_are_recorded_as_here(
 def test_a_worker_with_other_code_or_libraries_makes_nothing(tmp_path):
     write({"duallyflat.toml": 'assets.a = { topic = "tangent-gap", formats = "csv" }'})
     (output,) = manifest.read(Path("duallyflat.toml"), {}).outputs
-    parcel = remote_job.Sender(Path("assets")).pack(output)
+    job = remote_job.Sender().pack(output)
     for other, words in [
-        (parcel._replace(code=parcel.code | {"errors.py": "0"}), "another duallyflat/errors.py"),
-        (parcel._replace(versions=parcel.versions | {"numpy": "1.0"}), "numpy is 1.0 here"),
+        (job._replace(code=job.code | {"errors.py": "0"}), "another duallyflat/errors.py"),
+        (job._replace(versions=job.versions | {"numpy": "1.0"}), "numpy is 1.0 here"),
     ]:
         assert words in str(remote_job.make(other, str(tmp_path), 1, lambda: True).result)
 
@@ -237,7 +262,7 @@ def test_a_stopped_build_ends_at_once_and_frees_its_worker(own_farm, project, bl
 
 
 def test_an_unreachable_scheduler_is_a_short_error(monkeypatch):
-    monkeypatch.setattr("duallyflat.pipeline.cluster._PATIENCE", 0.3)
+    monkeypatch.setattr("duallyflat.pipeline.workers.dask._PATIENCE", 0.3)
     write({"duallyflat.toml": 'assets.a.topic = "tangent-gap"'})
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
