@@ -39,7 +39,7 @@ def _element(shape: PageShape, style: Style) -> str:
         case Words():
             runs = "".join(
                 f'<path transform="translate({_EM * run.x:.0f} {_EM * run.y:.0f})" '
-                f'fill="var(--{run.piece.role or shape.role})" d="{_outline(run.glyphs)}"/>'
+                f'fill="var(--{run.span.role or shape.role})" d="{_outline(run.glyphs)}"/>'
                 for run in shape.block.runs
             )
             place = f"translate({shape.x:.2f} {shape.y:.2f}) rotate({90 * shape.turned})"

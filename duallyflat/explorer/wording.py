@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from duallyflat.diagrams.core.markup import runs
+from duallyflat.diagrams.core.markup import atoms
 from duallyflat.layout.plain import unicode
 
 Run = tuple[str, str]  # "span", "var", "sub" or "sup", and its text
@@ -15,8 +15,8 @@ _PIECE = re.compile(r"[_^](?:\((?:[^()]|\([^()]*\))*\)|[\d.]+|.)|[A-Za-z]{2,}|."
 def caption_runs(markup: str) -> list[Run]:
     """Only formulas are set. All else stays as it was typed."""
     found: list[Run] = []
-    for token in runs(markup):
-        found += formula_runs(unicode(token)) if token[0] == "$" else [("span", token.removeprefix("\\"))]
+    for atom in atoms(markup):
+        found += formula_runs(unicode(atom.source)) if atom.kind == "formula" else [("span", atom.text)]
     return _joined(found)
 
 

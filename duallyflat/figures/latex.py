@@ -3,9 +3,8 @@
 import re
 import unicodedata
 
-from duallyflat.diagrams.core.markup import COLOURING
+from duallyflat.diagrams.core.markup import tokens
 
-_OURS = re.compile(rf"{COLOURING}|\\num\{{")
 _GREEK = dict(zip("αβηθμσψ", ("alpha", "beta", "eta", "theta", "mu", "sigma", "psi"), strict=True))
 _SYMBOLS = _GREEK | {
     "π": "pi",
@@ -35,8 +34,12 @@ _ACCENTS = dict(
 
 
 def latex(text: str) -> str:
-    """Text in the syntax of `layout.typeset`, without its colours."""
-    return _OURS.sub("{", text).replace("–", "--")
+    """Our markup as LaTeX, in which a colour or a number is just a group."""
+    parts = (
+        f"{{{token.text}}}" if token.kind == "number" else "{" if token.kind == "colour" else token.source
+        for token in tokens(text)
+    )
+    return "".join(parts).replace("–", "--")
 
 
 def escaped(text: str) -> str:

@@ -193,7 +193,7 @@ def _text_lines(
     for source, (y, runs) in zip(
         text.text.split("\n"), groupby(text.block.runs, key=lambda run: run.y), strict=False
     ):
-        roles = {run.piece.role or text.role for run in runs}
+        roles = {run.span.role or text.role for run in runs}
         look = {
             "text": _source(source, style),
             "color": colours[roles.pop() if len(roles) == 1 else "ink"],

@@ -4,7 +4,7 @@ import re
 
 from matplotlib.mathtext import get_unicode_index
 
-from duallyflat.diagrams.core.markup import one_line, runs
+from duallyflat.diagrams.core.markup import atoms, one_line, tokens
 
 _RAISED = dict(zip("0123456789+−=()niT*′∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ*′*ᵀ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
@@ -14,35 +14,38 @@ _SIGNS = {",": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": "", "|":
 _SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*"} | dict.fromkeys(
     ("left", "right", "big", "Big"), ""
 )
-_STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol|num|e|m|fisher|gap|cross|ink|muted|grid")
+_STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol")
 
 
 def unicode(text: str) -> str:
-    spelled = "".join(_formula(run[1:-1]) if run[0] == "$" else run.removeprefix("\\") for run in runs(text))
-    return one_line(spelled)
+    parts = (_formula(atom.source) if atom.kind == "formula" else atom.text for atom in atoms(text))
+    return one_line("".join(parts))
 
 
 def _formula(source: str) -> str:
-    tokens = re.findall(r"\\[a-zA-Z]+|\\.|.", source)[::-1]
+    pending = [token for token in tokens(source) if token.kind != "dollar"][::-1]
+
+    def group() -> str:
+        inside = ""
+        while pending and pending[-1].source != "}":
+            inside += term()
+        del pending[-1:]
+        return inside
 
     def argument() -> str:
-        while tokens and tokens[-1] == " ":
-            tokens.pop()
-        return term() if tokens else ""
+        while pending and pending[-1].source == " ":
+            pending.pop()
+        return term() if pending else ""
 
     def term() -> str:
-        token = tokens.pop()
-        if token == "{":
-            inside = ""
-            while tokens and tokens[-1] != "}":
-                inside += term()
-            del tokens[-1:]
-            return inside
-        if token in "^_":
-            return _script(argument(), token)
-        if token[0] != "\\":
-            return token.replace("-", "−").replace("'", "′")
-        name = token[1:]
+        token = pending.pop()
+        if token.kind == "colour" or token.source == "{":
+            return group()
+        if token.source in "^_":
+            return _script(argument(), token.source)
+        if token.kind == "number" or token.source[0] != "\\":
+            return token.text.replace("-", "−").replace("'", "′")
+        name = token.source[1:]
         if name in ("frac", "tfrac", "dfrac"):
             top, bottom = argument(), argument()
             return _FRACTIONS.get((top, bottom), f"{_grouped(top)}/{_grouped(bottom)}")
@@ -52,7 +55,7 @@ def _formula(source: str) -> str:
             return argument() + _ACCENTS[name]
         return argument() if _STYLES.fullmatch(name) else _symbol(name)
 
-    return "".join(iter(lambda: term() if tokens else None, None))
+    return "".join(iter(lambda: term() if pending else None, None))
 
 
 def _symbol(name: str) -> str:

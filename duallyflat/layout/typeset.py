@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple, cast
 
 import matplotlib
@@ -21,7 +22,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from duallyflat.diagrams.core.markup import COLOURING
+from duallyflat.diagrams.core.markup import tokens
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.layout import fonts, modern
@@ -64,9 +65,8 @@ def typeface(font: str | None, usual: Typeface) -> Typeface:
 _UNSEEN = ("Cc", "Cf", "Zs", "Zl", "Zp")  # controls, joiners and spaces need no glyph
 ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
 
-_ALIASES = {"le": "leq", "ge": "geq", "ne": "neq", "tfrac": "frac", "big": "", "Big": ""}
+_ALIASES = {r"\le": r"\leq", r"\ge": r"\geq", r"\ne": r"\neq", r"\tfrac": r"\frac", r"\big": "", r"\Big": ""}
 _SIGNS = {"-": "{-}", "+": "{+}"}  # digits are set as text, where a full stop gets no space after it
-_TOKENS = re.compile(rf"\\num\{{[^}}]*\}}|{COLOURING}|\\[a-zA-Z]+|\\.|.")
 # cmr10 has no accents or dashes, and other glyphs in the places of < > { } | _ and the like.
 _MODERN_RUNS = re.compile(r"([ A-Za-z0-9!#$%&'()*+,\-./:;=?@\[\]]+)|(.)")
 
@@ -90,7 +90,7 @@ class Glyphs:
 
 
 class Run(NamedTuple):
-    piece: Span
+    span: Span
     glyphs: Glyphs
     x: float
     y: float
@@ -115,13 +115,13 @@ def stock_settings(changes: dict[str, Any] | None = None) -> AbstractContextMana
 
 @lru_cache(maxsize=1024)
 def typeset(text: str, face: Typeface) -> Block:
-    lines = [[(piece, _glyphs(piece, face)) for piece in _pieces(line, face)] for line in text.split("\n")]
+    lines = [[(span, _glyphs(span, face)) for span in _spans(line, face)] for line in text.split("\n")]
     widths = [sum(glyphs.advance for _, glyphs in line) for line in lines]
     runs = []
     for row, (line, width) in enumerate(zip(lines, widths, strict=True)):
         x = (max(widths) - width) / 2
-        for piece, glyphs in line:
-            runs.append(Run(piece, glyphs, x, -row * LEADING))
+        for span, glyphs in line:
+            runs.append(Run(span, glyphs, x, -row * LEADING))
             x += glyphs.advance
     bottom = min([-DESCENT - (len(lines) - 1) * LEADING, *(run.y + run.glyphs.bottom for run in runs)])
     top = max([ASCENT, *(run.y + run.glyphs.top for run in runs)])
@@ -130,54 +130,38 @@ def typeset(text: str, face: Typeface) -> Block:
 
 def plain_text(text: str, face: Typeface) -> str:
     """The text without its colours, as one string for matplotlib."""
-    pieces = list(_pieces(text, face))
+    spans = list(_spans(text, face))
     # Beside mathematics matplotlib tries no fallback fonts, so the mathematics font must stand in.
-    beside_math = any(piece.is_math for piece in pieces)
+    beside_math = any(span.is_math for span in spans)
 
     def spelled(char: str) -> str:
         if beside_math and not has_glyph(face, char):
             return r"$\mathrm{" + ("\\" if char in "#$%_{}" else "") + char + "}$"
         return char.replace("$", r"\$")
 
-    sources = (f"${p.source}$" if p.is_math else "".join(map(spelled, p.source)) for p in pieces)
+    sources = (f"${p.source}$" if p.is_math else "".join(map(spelled, p.source)) for p in spans)
     return re.sub(r"(?<!\\)\$\$", "", "".join(sources))
 
 
-def _pieces(line: str, face: Typeface) -> Iterator[Span]:
+def _spans(line: str, face: Typeface) -> Iterator[Span]:
     """Cut a line wherever the colour, the mode or the font changes, and around each digit of a number."""
-    roles: list[Role | None] = [None]
-    coloured: list[bool] = []  # for each open brace, whether it belongs to a role
-    source, is_math = "", False
-
-    def flush() -> Iterator[Span]:
-        if is_math and source.removeprefix("{}").strip():
-            yield Span(_mended(source, face), roles[-1], True)
-        elif not is_math and source:
+    previous = None
+    for (kind, is_math, roles), alike in groupby(tokens(line), lambda t: (t.kind, t.is_math, t.roles)):
+        role = roles[-1] if roles else None
+        if kind == "number":
+            digits = "".join(token.text for token in alike)
+            yield from (Span(_SIGNS.get(char, char), role, char in _SIGNS) for char in digits)
+        elif kind == "symbol" and is_math:
+            # After an operand, an empty group makes a following minus a binary one.
+            source = "{}" if previous in ("number", "colour end") else ""
+            source += "".join(_ALIASES.get(token.source, token.source) for token in alike)
+            if source.removeprefix("{}").strip():
+                yield Span(_mended(source, face), role, True)
+        elif kind == "symbol":
+            source = "".join(token.text for token in alike)
             parts = [a or b for a, b in _MODERN_RUNS.findall(source)] if face == MODERN else [source]
-            yield from (Span(part, roles[-1], False) for part in parts)
-
-    for token in _TOKENS.findall(line):
-        if token == "$":
-            yield from flush()
-            source, is_math = "", not is_math
-        elif token.startswith(r"\num{"):
-            yield from flush()
-            yield from (Span(_SIGNS.get(char, char), roles[-1], char in _SIGNS) for char in token[5:-1])
-            source = "{}" if is_math else ""  # so that a following minus is a binary one
-        elif token[-1] == "{" and len(token) > 2:
-            yield from flush()
-            source = ""
-            roles.append(token[1:-1])
-            coloured.append(True)
-        elif token == "}" and coloured and coloured.pop():
-            yield from flush()
-            source = "{}" if is_math else ""
-            roles.pop()
-        else:
-            if token == "{":
-                coloured.append(False)
-            source += _spelled(token, is_math)
-    yield from flush()
+            yield from (Span(part, role, False) for part in parts)
+        previous = kind
 
 
 def _mended(math: str, face: Typeface) -> str:
@@ -188,13 +172,6 @@ def _mended(math: str, face: Typeface) -> str:
     return math.replace("''", r"'\!'").replace("'", r"\prime ") if face.math == "stix" else math
 
 
-def _spelled(token: str, is_math: bool) -> str:
-    if not is_math:
-        return token[1] if token in (r"\$", r"\%", r"\&", r"\{", r"\}", r"\\") else token
-    alias = _ALIASES.get(token[1:]) if token[0] == "\\" else None
-    return token if alias is None else alias and f"\\{alias}"
-
-
 def has_glyph(face: Typeface, char: str) -> bool:
     """Whether the face itself can set a character, without a fallback."""
     if face == MODERN:
@@ -202,11 +179,11 @@ def has_glyph(face: Typeface, char: str) -> bool:
     return char.isspace() or char in characters(face.family)
 
 
-def _glyphs(piece: Span, face: Typeface) -> Glyphs:
-    lacking = face == MODERN and not piece.is_math and not has_glyph(face, piece.source[0])
-    if lacking and (parts := modern.parts_of(piece.source)):
+def _glyphs(span: Span, face: Typeface) -> Glyphs:
+    lacking = face == MODERN and not span.is_math and not has_glyph(face, span.source[0])
+    if lacking and (parts := modern.parts_of(span.source)):
         return _accented(*parts)
-    return _outline(piece.source, piece.is_math, TIMES if lacking else face)
+    return _outline(span.source, span.is_math, TIMES if lacking else face)
 
 
 @lru_cache(maxsize=256)

@@ -2,26 +2,24 @@
 
 import unicodedata
 from functools import lru_cache
-from itertools import groupby
 
-from duallyflat.diagrams.core.markup import tokens
+from duallyflat.diagrams.core.markup import Token, atoms, from_atoms
 from duallyflat.layout.typeset import Typeface, typeset
 
-_Word = list[tuple[str, tuple[str, ...]]]
-_NEVER_FIRST = ":;!?»%、。，．：；！？）」』"
+_NEVER_FIRST = " :;!?»%、。，．：；！？）」』"
 
 
 def wrapped(text: str, face: Typeface, room: float) -> list[str]:
     """Full lines, each at most `room` ems wide unless one word is wider."""
-    lines: list[_Word] = []
+    lines: list[list[Token]] = []
     used = room
     for word in _words(text):
-        if not lines or used + _width(word, face, trailing=False) > room:
+        if not lines or used + _width(_trimmed(word), face) > room:
             lines.append([])
             used = 0
         lines[-1] += word
-        used += _width(word, face, trailing=True)
-    return [_spelled(line[:-1] if line[-1][0] == " " else line) for line in lines]
+        used += _width(word, face)
+    return [from_atoms(_trimmed(line)) for line in lines]
 
 
 @lru_cache(maxsize=64)
@@ -34,23 +32,20 @@ def balanced(text: str, face: Typeface, count: int) -> str:
     return "\n".join(wrapped(text, face, high))
 
 
-def _words(text: str) -> list[_Word]:
+def _words(text: str) -> list[list[Token]]:
     """A line may break after a space, or after a character of a script that has no spaces."""
-    words: list[_Word] = [[]]
-    for token, colours in tokens(text):
-        last = words[-1][-1][0][-1] if words[-1] else "-"
-        if (last == " " or unicodedata.east_asian_width(last) in "WF") and token not in " " + _NEVER_FIRST:
+    words: list[list[Token]] = [[]]
+    for atom in atoms(text):
+        last = words[-1][-1].source[-1] if words[-1] else "-"
+        if (last == " " or unicodedata.east_asian_width(last) in "WF") and atom.source not in _NEVER_FIRST:
             words.append([])
-        words[-1].append((token, colours))
+        words[-1].append(atom)
     return list(filter(None, words))
 
 
-def _width(word: _Word, face: Typeface, *, trailing: bool) -> float:
-    return typeset(_spelled(word if trailing or word[-1][0] != " " else word[:-1]), face).width
+def _trimmed(word: list[Token]) -> list[Token]:
+    return word[:-1] if word[-1].source == " " else word
 
 
-def _spelled(word: _Word) -> str:
-    return "".join(
-        "".join(colours) + "".join(token for token, _ in alike) + "}" * len(colours)
-        for colours, alike in groupby(word, lambda item: item[1])
-    )
+def _width(word: list[Token], face: Typeface) -> float:
+    return typeset(from_atoms(word), face).width

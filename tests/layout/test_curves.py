@@ -124,7 +124,7 @@ def test_colouring_a_formula_does_not_move_it(face):
     plain = typeset(r"$a = \psi(\theta) - b$ holds", face)
     coloured = typeset(r"$\gap{a} = \e{\psi(\theta)} - \m{b}$ holds", face)
     assert coloured.width == pytest.approx(plain.width, rel=0.02)
-    assert [run.piece.role for run in coloured.runs] == ["gap", None, "e", None, "m", None]
+    assert [run.span.role for run in coloured.runs] == ["gap", None, "e", None, "m", None]
 
 
 @pytest.mark.parametrize("face", [MODERN, TIMES])

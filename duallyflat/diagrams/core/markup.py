@@ -1,48 +1,90 @@
-r"""The markup that all our text is in, and how a user's own words become it.
+r"""The markup that all our text is in: its tokeniser, and how a user's own words become it.
 
-Mathematics goes between dollars, `\e{...}` and the other roles colour their argument, and `\$` is a dollar.
+Mathematics goes between dollars, `\e{...}` and the other roles colour their argument, `\num{...}` is a
+number, and `\$` is a dollar. Typesetting, wrapping, plain text and LaTeX all start from `tokens`.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from typing import get_args
+from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
+from typing import Literal, NamedTuple, cast, get_args
 
 from duallyflat.diagrams.core.themes import Role
 
-COLOURING = rf"\\(?:{'|'.join(get_args(Role))})\{{"
-_TOKENS = re.compile(rf"\$(?:\\.|[^$\\])*\$|{COLOURING}|\\[$%&{{}}\\]|.", re.DOTALL)
+_COLOUR = rf"\\(?:{'|'.join(get_args(Role))})\{{"
+_TOKEN = re.compile(rf"(\\num\{{[^}}]*\}})|({_COLOUR})|(\\[a-zA-Z]+|\\.|.)", re.DOTALL)
+_ESCAPES = {f"\\{char}": char for char in "$%&{}\\"}
 # Prices stay prices: a formula has no space just inside its dollars, no digit after them, and does not
 # open with a number and a word.
 _FORMULA = r"\$(?!\s|[\d.,]+\s[^\W\d]{2})(?:\\.|[^$\\])+(?<!\s)\$(?!\d)"
-_TYPED = re.compile(rf"({_FORMULA}|{COLOURING}|\\[$%&{{}}])|([$\\])")
+_TYPED = re.compile(rf"({_FORMULA}|{_COLOUR}|\\[$%&{{}}])|([$\\])")
+
+
+class Token(NamedTuple):
+    """A "symbol" is one character or LaTeX command. Only `atoms` gives a whole "formula"."""
+
+    kind: Literal["symbol", "number", "dollar", "colour", "colour end", "formula"]
+    source: str
+    is_math: bool
+    roles: tuple[Role, ...]  # of the colours that it is inside, outermost first
+
+    @property
+    def text(self) -> str:
+        """The digits of a number, or the character that an escape stands for."""
+        return self.source[5:-1] if self.kind == "number" else _ESCAPES.get(self.source, self.source)
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """Their sources, joined, are the text."""
+    roles: tuple[Role, ...] = ()
+    braces: list[bool] = []  # for each open brace, whether it starts a colour
+    is_math = False
+    for number, colour, symbol in _TOKEN.findall(text):
+        if colour or symbol == "{":
+            braces.append(bool(colour))
+        if number:
+            yield Token("number", number, is_math, roles)
+        elif colour:
+            yield Token("colour", colour, is_math, roles)
+            roles += (cast(Role, colour[1:-1]),)
+        elif symbol == "}" and braces and braces.pop():
+            roles = roles[:-1]
+            yield Token("colour end", symbol, is_math, roles)
+        elif symbol == "$":
+            is_math = not is_math
+            yield Token("dollar", symbol, is_math, roles)
+        else:
+            yield Token("symbol", symbol, is_math, roles)
+
+
+def atoms(text: str) -> Iterator[Token]:
+    """The parts that a line break never splits: each whole formula, and each character outside them."""
+    stream = tokens(text)
+    for token in stream:
+        if token.kind == "dollar":
+            inside = "".join(each.source for each in takewhile(lambda each: each.is_math, stream))
+            yield Token("formula", f"${inside}$", True, token.roles)
+        elif token.kind in ("symbol", "number"):
+            yield token
+
+
+def from_atoms(parts: Iterable[Token]) -> str:
+    """Markup in which these atoms have the colours that they had."""
+    return "".join(
+        "".join(f"\\{role}{{" for role in roles) + "".join(atom.source for atom in alike) + "}" * len(roles)
+        for roles, alike in groupby(parts, lambda atom: atom.roles)
+    )
 
 
 def one_line(text: str) -> str:
-    """With one space for each run of white space. No-break spaces stay."""
+    """The text with one space for each run of white space. No-break spaces stay."""
     return unicodedata.normalize("NFC", re.sub(r"[^\S\xa0\u2007\u202f]+", " ", text.strip()))
 
 
 def from_user(text: str) -> str:
-    """One line, in which all that is not plainly mathematics or a colour is text."""
-    # A formula is never broken, and has no use for other kinds of space.
+    """One line of markup, in which all that is not plainly mathematics or a colour is text."""
+    # A formula is never broken, so its no-break spaces can be ordinary ones.
     return _TYPED.sub(
         lambda found: " ".join(found[1].split()) if found[1] else f"\\{found[2]}", one_line(text)
     )
-
-
-def tokens(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each formula or character, with the colouring commands that it is inside."""
-    braces: list[str] = []
-    for token in _TOKENS.findall(text):
-        if re.fullmatch(COLOURING, token):
-            braces.append(token)
-        elif token == "}" and braces and braces.pop():
-            continue
-        else:
-            braces += [""] * (token == "{")
-            yield token, tuple(filter(None, braces))
-
-
-def runs(text: str) -> Iterator[str]:
-    return (token for token, _ in tokens(text))

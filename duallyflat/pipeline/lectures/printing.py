@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from pypdf import PageObject, PdfReader, PdfWriter, Transformation
 
-from duallyflat.diagrams.core.markup import runs
+from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.core.themes import THEMES, Role
 from duallyflat.errors import BadInput
 from duallyflat.figures.saving import steady_pdf_fonts
@@ -132,7 +132,7 @@ def _cut(line: str, face: Typeface, ems: float) -> Iterator[str]:
         yield line
         return
     part, used = "", 0.0
-    for run in runs(line):
+    for run in (atom.source for atom in atoms(line)):
         width = typeset(run, face).width
         if part and width and used + width > ems:
             yield part

@@ -90,7 +90,7 @@ def _symbol(shape: str) -> Spots:
 def _lettering(block: Block) -> list[tuple[Role | None, Spots]]:
     """A long text is cut around its numbers, so that when one changes the rest is not painted again."""
     is_long = block.width > 8
-    parts = groupby(block.runs, lambda run: (run.piece.role, is_long and run.piece.source in "0123456789."))
+    parts = groupby(block.runs, lambda run: (run.span.role, is_long and run.span.source in "0123456789."))
     return [
         (role, np.concatenate([_glyph_curves(run.glyphs) + complex(run.x, run.y) for run in runs]))
         for (role, _), runs in parts

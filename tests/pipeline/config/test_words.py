@@ -43,8 +43,8 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 def test_what_is_typed_is_what_is_shown(typed, shown):
     assert unicode(from_user(typed)) == shown
     runs = typeset(from_user(typed), MODERN).runs
-    if not any(run.piece.is_math for run in runs):
-        assert "".join(run.piece.source for run in runs) == shown
+    if not any(run.span.is_math for run in runs):
+        assert "".join(run.span.source for run in runs) == shown
 
 
 @pytest.mark.parametrize(
