@@ -16,7 +16,7 @@ from duallyflat.figures.page import Page, arrange
 from duallyflat.figures.settings import style_of
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.geometry import Array
-from duallyflat.layout.labels import choose_slots, label_layers
+from duallyflat.layout.labels import still_layers
 from duallyflat.layout.panels import place_panel
 from duallyflat.layout.shapes import PageShape, Viewport
 from duallyflat.layout.style import Style
@@ -51,12 +51,9 @@ class FigureLayout:
             return FigureLayout(setting, self.width, style).picture(setting)
         diagram = replace(diagram, panels={key: self._held(setting, key, dragged) for key in diagram.panels})
         panels = {key: place_panel(diagram, key, plot, style) for key, plot in self.page.plots.items()}
-        (slots,) = choose_slots([panels], style)
         shapes: list[PageShape] = []
-        for key, placed in panels.items():
-            shapes += [*placed.furniture.shapes, *(layer.shape for layer in placed.layers)]
-            for name, request in placed.requests.items():
-                shapes += [layer.shape for layer in label_layers(name, request, slots[key, name], style)]
+        for key, layers in still_layers(panels, style).items():
+            shapes += [*panels[key].decorations.shapes, *(layer.shape for layer in layers)]
         footer = self._arranged(diagram).footer
         return {
             "size": (self.width, self.page.height),

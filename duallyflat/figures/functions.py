@@ -22,8 +22,8 @@ from duallyflat.figures.painter import PaperFigure
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
 from duallyflat.figures.venues import IN_FORCE, FigureOptions
-from duallyflat.layout.fonts import FALLBACKS, characters, family_of
-from duallyflat.layout.typeset import MODERN, Typeface, has_glyph, stock_settings
+from duallyflat.layout.fonts import FALLBACKS, MODERN, Typeface, characters, family_of, has_glyph
+from duallyflat.layout.typeset import stock_settings
 
 _CAPTION = 1  # inches: the room that a venue's tallest figure leaves, which is better used than an error
 

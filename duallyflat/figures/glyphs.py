@@ -14,8 +14,7 @@ from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
 from duallyflat.errors import BadInput
-from duallyflat.layout.fonts import FALLBACKS, file_of, lacking
-from duallyflat.layout.typeset import Typeface
+from duallyflat.layout.fonts import FALLBACKS, Typeface, file_of, lacking
 
 _DUMMY = ord("¤")  # what mathtext prints for a character that it lacks
 

@@ -27,11 +27,11 @@ from duallyflat.figures.page import arrange
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
-from duallyflat.layout.labels import choose_slots, label_layers
+from duallyflat.layout.labels import still_layers
 from duallyflat.layout.panels import PlacedPanel, place_panel
 from duallyflat.layout.shapes import Fill, Layer, Markers, Stroke, Viewport, Words
 from duallyflat.layout.style import Style
-from duallyflat.layout.typeset import plain_text, stock_settings
+from duallyflat.layout.typeset import for_matplotlib, stock_settings
 
 MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
 RING_WIDTH = 1.4  # in thin lines
@@ -89,7 +89,7 @@ def paint(diagram: Diagram, paper: FigureOptions) -> Figure:
     diagram = excerpt(diagram, paper)
     page = arrange(diagram, page_width, 72 * paper.house.tallest, style)
     panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
-    (slots,) = choose_slots([panels], style)
+    layers = still_layers(panels, style)
 
     with stock_settings(settings):
         if paper.usetex:
@@ -100,13 +100,8 @@ def paint(diagram: Diagram, paper: FigureOptions) -> Figure:
         for key, placed in panels.items():
             box = placed.view.box
             axes = figure.add_axes((*(box[:2] / size), *((box.width, box.height) / size)), label=key)
-            _furnish(axes, placed, style, colours)
-            labels = [
-                layer
-                for name, request in placed.requests.items()
-                for layer in label_layers(name, request, slots[key, name], style)
-            ]
-            for layer in (*placed.layers, *labels):
+            _decorate(axes, placed, style, colours)
+            for layer in layers[key]:
                 _paint_layer(axes, layer, placed.view, style, colours)
         for statement in page.footer:
             for (x, y), properties in _text_lines(statement, style, colours):
@@ -114,9 +109,9 @@ def paint(diagram: Diagram, paper: FigureOptions) -> Figure:
     return figure
 
 
-def _furnish(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> None:
+def _decorate(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> None:
     """matplotlib's own spines, ticks, axis labels and title, so that the usual calls edit them."""
-    panel, parts, box = placed.panel, placed.furniture, placed.view.box
+    panel, parts, box = placed.panel, placed.decorations, placed.view.box
     axes.set(xlim=panel.x.limits, ylim=panel.y.limits, facecolor="none")
     for side, shown in (("bottom", panel.x.shown), ("left", panel.y.shown), ("top", False), ("right", False)):
         axes.spines[side].set(visible=shown, color=colours["muted"], linewidth=style.lines["thin"])
@@ -213,4 +208,4 @@ def _text_lines(
 
 def _source(text: str, style: Style) -> str:
     """One line for matplotlib, or for TeX if that is to set it."""
-    return latex(text) if matplotlib.rcParams["text.usetex"] else plain_text(text, style.face)
+    return latex(text) if matplotlib.rcParams["text.usetex"] else for_matplotlib(text, style.face)

@@ -10,9 +10,8 @@ from matplotlib.texmanager import TexManager
 
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.layout.fonts import has_postscript_outlines
+from duallyflat.layout.fonts import MODERN, has_postscript_outlines, typeface
 from duallyflat.layout.style import Style, print_style
-from duallyflat.layout.typeset import MODERN, typeface
 
 # fontTools remarks on the dates inside Computer Modern each time that it embeds the font.
 logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)

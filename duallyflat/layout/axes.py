@@ -1,4 +1,4 @@
-"""A panel's furniture: ticks, axis names and title, and the room that they need."""
+"""A panel's decorations: ticks, axis names and title, and the room that they need."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Scale(NamedTuple):
 
 
 def scale_of(axis: Axis, most: int) -> Scale:
-    """Between two and `most` ticks at round numbers, and the axis name that makes their text true."""
+    """Between two and `most` ticks at round numbers, and the axis name with any offset or power of ten."""
     if not axis.shown:
         return Scale("", ())
     if axis.ticks is not None:
@@ -57,8 +57,8 @@ def scale_of(axis: Axis, most: int) -> Scale:
     return Scale(name and f"${name}$", ticks)
 
 
-def _widest_scale(axis: Axis, length: float, style: Style) -> Scale:
-    """The most ticks whose numbers stand clear of each other along a level axis."""
+def _x_scale(axis: Axis, length: float, style: Style) -> Scale:
+    """The most ticks whose numbers stand clear of each other along the x axis."""
     for most in (5, 4, 3):
         scale = scale_of(axis, most)
         places = np.array([value for value, _ in scale.ticks]) * length / (axis.limits[1] - axis.limits[0])
@@ -83,46 +83,39 @@ class Decorations:
 
 
 @lru_cache(maxsize=32)
-def furniture(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, style: Style) -> Decorations:
+def decorations(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, style: Style) -> Decorations:
     view = Viewport(x.limits, y.limits, box)
-    across = _widest_scale(x, box.width, style)
-    upward = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
+    x_scale = _x_scale(x, box.width, style)
+    y_scale = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
     length, clear = TICK_LENGTH * style.tick, (TICK_LENGTH + TICK_PAD) * style.tick
     lines = [
         [box[:2], end] for axis, end in ((x, (box.right, box.bottom)), (y, (box.left, box.top))) if axis.shown
     ]
-    if across.ticks and upward.ticks:
-        first = view.to_page((across.ticks[0][0], upward.ticks[0][0])) - box[:2]
+    if x_scale.ticks and y_scale.ticks:
+        first = view.to_page((x_scale.ticks[0][0], y_scale.ticks[0][0])) - box[:2]
         if first[0] < 1.2 * style.tick and first[1] < 0.4 * style.tick:  # the two would meet at the corner
-            upward = upward._replace(ticks=upward.ticks[1:])
+            y_scale = y_scale._replace(ticks=y_scale.ticks[1:])
     below, beside = [], []
-    for value, text in across.ticks:
+    for value, text in x_scale.ticks:
         at = view.to_page((value, y.limits[0]))[0]
         lines.append([(at, box.bottom), (at, box.bottom - length)])
         below.append(words(text, (at, box.bottom - clear), style, style.tick, "muted", align=(0.5, 1)))
-    for value, text in upward.ticks:
+    for value, text in y_scale.ticks:
         at = view.to_page((x.limits[0], value))[1]
         lines.append([(box.left, at), (box.left - length, at)])
         beside.append(words(text, (box.left - clear, at), style, style.tick, "muted", align=(1, 0.5)))
 
     x_name = y_name = heading = None
     centre, middle = box.centre
-    if across.name:
+    if x_scale.name:
         top = box.bottom - clear - (_LINE + 0.15) * style.tick
-        x_name = words(across.name, (centre, top), style, style.label, align=(0.5, 1), room=1.2 * box.width)
-    if upward.name:
+        x_name = words(x_scale.name, (centre, top), style, style.label, align=(0.5, 1), room=1.2 * box.width)
+    if y_scale.name:
         right = min([box.left - clear, *(text.box.left for text in beside)]) - 0.3 * style.label
-        turned = typeset(upward.name, style.face).width > 1.4
+        turned = typeset(y_scale.name, style.face).width > 1.4
         align = (0.5, 0) if turned else (1, 0.5)
-        y_name = words(
-            upward.name,
-            (right, middle),
-            style,
-            style.label,
-            align=align,
-            room=1.2 * box.height,
-            turned=turned,
-        )
+        at_left, room = (right, middle), 1.2 * box.height
+        y_name = words(y_scale.name, at_left, style, style.label, align=align, room=room, turned=turned)
     if title:
         at_top = (centre, title_baseline)
         heading = words(title, at_top, style, style.label, align=(0.5, None), room=box.width + style.label)
@@ -131,7 +124,7 @@ def furniture(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, sty
         Stroke([np.array(line) for line in lines], "muted", style.lines["thin"], Depth.THIN)
     ]
     shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text]
-    return Decorations(across, upward, x_name, y_name, heading, shapes)
+    return Decorations(x_scale, y_scale, x_name, y_name, heading, shapes)
 
 
 def title_heights(title: str, style: Style) -> tuple[float, float]:

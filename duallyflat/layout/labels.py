@@ -29,14 +29,14 @@ _ANGLES, _RINGS = (
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
 _PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its anchor
 
-_CLASH, _THIN_LINE, _MOVE = 1e4, 30, 400
+_CLASH, _THIN_LINE, _MOVE = 1e4, 30, 400  # costs
 
 
 @dataclass(eq=False)
 class _Options:
-    """A label's slots in one picture, and the last option of leaving it out."""
+    """The cost of each of a label's slots in one picture. The last cost is that of leaving it out."""
 
-    request: PendingLabel
+    label: PendingLabel
     costs: Array
 
 
@@ -48,62 +48,74 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
     for index, picture in enumerate(pictures):
         chosen.append({})
         for key, placed in picture.items():
-            if last.get(key, (None,))[0] != (look := _look(placed)):
-                last[key] = look, _options(placed, style)
+            if last.get(key, (None,))[0] != (inputs := _cost_inputs(placed)):
+                last[key] = inputs, _options(placed, style)
             for name, option in last[key][1].items():
                 options.setdefault((key, name), {})[index] = option
 
     taken: dict[tuple[int, str], list[Array]] = {}
-    # Inlays are optional, so they take what is left.
-    for (key, name), sightings in sorted(options.items(), key=lambda item: _first(item[1]).request.inlay):
+    # Inline labels are optional, so they take what is left.
+    for key, name in sorted(options, key=lambda each: next(iter(options[each].values())).label.inline):
+        by_picture = options[key, name]
         crowded: dict[tuple[_Options, bytes], _Options] = {}
-        for index, option in sightings.items():
+        for index, option in by_picture.items():
             if boxes := taken.get((index, key)):
                 case = option, np.array(boxes).tobytes()
                 if case not in crowded:
                     crowded[case] = _among(option, np.array(boxes), style)
-                sightings[index] = crowded[case]
-        for index, slot in _cheapest_path(sightings).items():
+                by_picture[index] = crowded[case]
+        for index, slot in _cheapest_path(by_picture).items():
             chosen[index][key, name] = slot
             if slot != LEFT_OUT:
-                taken.setdefault((index, key), []).extend(_footprint(sightings[index].request, slot, style))
+                taken.setdefault((index, key), []).extend(_footprint(by_picture[index].label, slot, style))
     return chosen
 
 
+def still_layers(panels: dict[str, PlacedPanel], style: Style) -> dict[str, list[Layer]]:
+    """For each panel of a single picture, the layers of its marks and then those of its labels."""
+    (slots,) = choose_slots([panels], style)
+    layers = {key: list(placed.layers) for key, placed in panels.items()}
+    for key, placed in panels.items():
+        for name, label in placed.labels.items():
+            layers[key] += label_layers(name, label, slots[key, name], style)
+    return layers
+
+
 def label_layers(
-    name: str, request: PendingLabel, slot: int, style: Style, opacity: float = 1.0
+    name: str, label: PendingLabel, slot: int, style: Style, opacity: float = 1.0
 ) -> list[Layer]:
     """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
     if slot == LEFT_OUT:
         return []
-    text, backing = _placed(request.text, *_centre(request, slot, style).tolist(), style)
-    opacity *= request.opacity
+    text, backing = _placed(label.text, *_centre(label, slot, style).tolist(), style)
+    opacity *= label.opacity
     layers = [Layer(name, backing, opacity), Layer(name, text, opacity)]
-    if (leader := _leader(request, slot, style)) is not None:
+    if (leader := _leader(label, slot, style)) is not None:
         layers.append(Layer(name, Stroke([leader], text.role, style.lines["hair"], Depth.THIN), opacity))
     return layers
 
 
-def _look(placed: PlacedPanel) -> object:
+def _cost_inputs(placed: PlacedPanel) -> object:
     """All that the costs in a panel depend on. Many pictures in a row are alike in this."""
-    labels = [(n, r.text, r.anchors.tobytes(), r.side, r.pointed) for n, r in placed.requests.items()]
+    labels = [
+        (n, each.text, each.anchors.tobytes(), each.side, each.pointed) for n, each in placed.labels.items()
+    ]
     return placed.view.box, [layer.shape for layer in placed.layers], labels
 
 
 def _options(placed: PlacedPanel, style: Style) -> dict[str, _Options]:
-    if not placed.requests:
+    if not placed.labels:
         return {}
     box = placed.view.box
     obstacles = Obstacles(placed.layers, box, style.point / 5)
-    return {
-        name: _Options(each, _costs(each, box, obstacles, style)) for name, each in placed.requests.items()
-    }
+    return {name: _Options(each, _costs(each, box, obstacles, style)) for name, each in placed.labels.items()}
 
 
 def _among(option: _Options, boxes: Array, style: Style) -> _Options:
+    """The same options, with the cost of crowding the labels that are already placed."""
     costs = option.costs.copy()
-    costs[:-1] += _crowding(option.request, boxes, style)
-    return _Options(option.request, costs)
+    costs[:-1] += _crowding(option.label, boxes, style)
+    return _Options(option.label, costs)
 
 
 @lru_cache(maxsize=128)
@@ -112,25 +124,21 @@ def _placed(text: Words, x: float, y: float, style: Style) -> tuple[Words, Fill]
     return text, Fill([text.box.grown(0.1 * style.point).corners()], "background", Depth.BACKING, alpha=0.85)
 
 
-def _first(sightings: dict[int, _Options]) -> _Options:
-    return next(iter(sightings.values()))
+def _half_size(label: PendingLabel) -> Array:
+    return np.array(label.text.box[2:])
 
 
-def _half_size(request: PendingLabel) -> Array:
-    return np.array(request.text.box[2:])
+def _centres(label: PendingLabel, style: Style) -> Array:
+    if label.inline:
+        return label.anchors
+    return (label.anchors[:, None] + _offsets(label.text, style)).reshape(-1, 2)
 
 
-def _centres(request: PendingLabel, style: Style) -> Array:
-    if request.inlay:
-        return request.anchors
-    return (request.anchors[:, None] + _offsets(request.text, style)).reshape(-1, 2)
-
-
-def _centre(request: PendingLabel, slot: int, style: Style) -> Array:
-    if request.inlay:
-        return request.anchors[slot]
+def _centre(label: PendingLabel, slot: int, style: Style) -> Array:
+    if label.inline:
+        return label.anchors[slot]
     anchor, place = divmod(slot, len(_RINGS))
-    return request.anchors[anchor] + _offsets(request.text, style)[place]
+    return label.anchors[anchor] + _offsets(label.text, style)[place]
 
 
 @lru_cache(maxsize=128)
@@ -138,77 +146,77 @@ def _offsets(text: Words, style: Style) -> Array:
     return _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * text.box[2:]
 
 
-def _leader(request: PendingLabel, slot: int, style: Style) -> Array | None:
+def _leader(label: PendingLabel, slot: int, style: Style) -> Array | None:
     anchor, place = divmod(slot, len(_RINGS))
-    if request.inlay or _RINGS[place] < _FIRST_WITH_LEADER:
+    if label.inline or _RINGS[place] < _FIRST_WITH_LEADER:
         return None
     ends = np.array([[0.3], [_GAPS[_RINGS[place]] - 0.15]])
-    return request.anchors[anchor] + style.point * ends * _DIRECTIONS[place]
+    return label.anchors[anchor] + style.point * ends * _DIRECTIONS[place]
 
 
-def _costs(request: PendingLabel, box: Box, obstacles: Obstacles, style: Style) -> Array:
-    centres, half = _centres(request, style), _half_size(request)
+def _costs(label: PendingLabel, box: Box, obstacles: Obstacles, style: Style) -> Array:
+    centres, half = _centres(label, style), _half_size(label)
     # Hinting can make drawn text a little wider than its outline.
     reach = half * (1.05, 1) + 0.5 * style.lines["bold"]
     main, thin = obstacles.under(centres - reach, centres + reach)
     outside = ~(box.holds(centres - half) & box.holds(centres + half))
     costs = _CLASH * ((main > 0) + 2.0 * outside)
-    if request.inlay:
+    if label.inline:
         # The middle of the shading is farthest from its edges.
         shaded = centres[box.holds(centres)]
         off_centre = np.hypot(*(centres - shaded.mean(axis=0)).T) / box.width if len(shaded) else 0
         return np.append(costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2), _THIN_LINE)
 
-    count = len(request.anchors)
+    count = len(label.anchors)
     place = _GAP_COSTS[_RINGS] + (
-        0 if request.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(request.side)))
+        0 if label.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(label.side)))
     )
-    place = place + 30 * (request.pointed & (_RINGS < _FIRST_WITH_LEADER))
+    place = place + 30 * (label.pointed & (_RINGS < _FIRST_WITH_LEADER))
     # A name beside two curves could belong to either, so prefer an anchor where its curve is alone.
-    crowd = obstacles.under(request.anchors - style.point, request.anchors + style.point)[0]
-    unseen = ~box.grown(style.tolerance).holds(request.anchors)
+    crowd = obstacles.under(label.anchors - style.point, label.anchors + style.point)[0]
+    unseen = ~box.grown(style.tolerance).holds(label.anchors)
     anchor = 1.0 * np.arange(count) + 0.15 * np.minimum(crowd, 40) * (count > 1) + 9 * _CLASH * unseen
     tight = obstacles.under(centres - reach - 0.6 * style.point, centres + reach + 0.6 * style.point)[0]
     costs += (anchor[:, None] + place).ravel() + _THIN_LINE * (thin > 0) + 0.04 * np.minimum(tight, 60)
     # A leader that starts across a marker would seem to point at it.
-    starts = (request.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
+    starts = (label.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
     in_the_way = obstacles.under(starts - 0.5 * style.point, starts + 0.5 * style.point)[0]
     costs += 0.2 * in_the_way * np.tile(_RINGS >= _FIRST_WITH_LEADER, count) * (count > 1)
     return np.append(costs, 8 * _CLASH).astype(np.float32)
 
 
-def _crowding(request: PendingLabel, boxes: Array, style: Style) -> Array:
+def _crowding(label: PendingLabel, boxes: Array, style: Style) -> Array:
     """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
-    centres, half = _centres(request, style)[:, None], _half_size(request)
+    centres, half = _centres(label, style)[:, None], _half_size(label)
     apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
     costs = _CLASH * (apart < 0.2 * style.point) + 4 * np.maximum(0, 1.5 - apart / style.point)
-    if request.inlay:
+    if label.inline:
         return costs
     # A leader passes through the inner rings of its own direction.
-    probes = (request.anchors[:, None] + _DIRECTIONS * (style.point * _GAPS[_RINGS, None]))[:, :, None]
+    probes = (label.anchors[:, None] + _DIRECTIONS * (style.point * _GAPS[_RINGS, None]))[:, :, None]
     inside = ((probes > boxes[:, :2]) & (probes < boxes[:, 2:])).all(axis=-1).any(axis=-1)
-    crossed = np.logical_or.accumulate(inside.reshape(len(request.anchors), len(_GAPS), -1), axis=1)
+    crossed = np.logical_or.accumulate(inside.reshape(len(label.anchors), len(_GAPS), -1), axis=1)
     return costs + 100 * crossed.ravel()
 
 
-def _footprint(request: PendingLabel, slot: int, style: Style) -> list[Array]:
-    centre, half = _centre(request, slot, style), _half_size(request)
+def _footprint(label: PendingLabel, slot: int, style: Style) -> list[Array]:
+    centre, half = _centre(label, slot, style), _half_size(label)
     boxes = [np.concatenate([centre - half, centre + half])]
-    if (leader := _leader(request, slot, style)) is not None:
+    if (leader := _leader(label, slot, style)) is not None:
         boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]
     return boxes
 
 
-def _cheapest_path(sightings: dict[int, _Options]) -> dict[int, int]:
+def _cheapest_path(by_picture: dict[int, _Options]) -> dict[int, int]:
     """Viterbi's algorithm. A label may start anywhere each time that it comes back into view."""
     totals: dict[int, Array] = {}
-    for index, option in sightings.items():
+    for index, option in by_picture.items():
         before = totals.get(index - 1)
         totals[index] = option.costs + (0 if before is None else np.minimum(before - before.min(), _MOVE))
     path: dict[int, int] = {}
     for index, total in reversed(totals.items()):
-        after = path.get(index + 1)
-        stays = after is not None and total[after] <= total.min() + _MOVE
-        slot = after if stays and after is not None else int(total.argmin())
+        slot = path.get(index + 1)
+        if slot is None or total[slot] > total.min() + _MOVE:
+            slot = int(total.argmin())
         path[index] = LEFT_OUT if slot == len(total) - 1 else slot
     return path

@@ -9,12 +9,14 @@ from matplotlib.path import Path
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.marks import Forbidden, Label, Mark, xy
 from duallyflat.geometry import Array
-from duallyflat.layout.axes import Decorations, furniture
+from duallyflat.layout.axes import Decorations, decorations
 from duallyflat.layout.drawing import shapes_of
 from duallyflat.layout.lines import opening
 from duallyflat.layout.rows import PlotArea
 from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
+
+_LATTICE = xy(np.array([0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2]), np.linspace(0.04, 0.96, 47)[:, None])
 
 # For a mark and its name: how much of it is drawn, and its opacity.
 Reveal = Callable[[str, Mark], tuple[float, float]]
@@ -22,13 +24,13 @@ Reveal = Callable[[str, Mark], tuple[float, float]]
 
 @dataclass(frozen=True)
 class PendingLabel:
-    """A label that wants a place. An `inlay` is centred on an anchor, or left out for lack of room."""
+    """A label that is yet to be placed. An `inline` one is centred on an anchor, or left out if none fits."""
 
     text: Words
     anchors: Array
     side: float | None
     opacity: float
-    inlay: bool = False
+    inline: bool = False
     pointed: bool = False
 
 
@@ -36,9 +38,9 @@ class PendingLabel:
 class PlacedPanel:
     panel: Panel
     view: Viewport
-    furniture: Decorations
+    decorations: Decorations
     layers: list[Layer]
-    requests: dict[str, PendingLabel]
+    labels: dict[str, PendingLabel]
 
 
 def place_panel(
@@ -47,7 +49,7 @@ def place_panel(
     panel, box = diagram.panels[key], plot.box
     view = Viewport(panel.x.limits, panel.y.limits, box)
     layers: list[Layer] = []
-    requests = {}
+    labels = {}
     for name, mark in panel.marks.items():
         drawn, opacity = reveal(name, mark)
         if mark.backdrop:
@@ -59,14 +61,13 @@ def place_panel(
         if isinstance(mark, Label):
             text = words(diagram.quote(mark.text), (0, 0), style, getattr(style, mark.size), mark.role)
             anchors = view.to_page(mark.anchors).reshape(-1, 2)
-            requests[name] = PendingLabel(text, anchors, mark.side, drawn * opacity, pointed=mark.pointed)
+            labels[name] = PendingLabel(text, anchors, mark.side, drawn * opacity, pointed=mark.pointed)
         elif isinstance(mark, Forbidden) and isinstance(shapes[0], Fill):
             text = words(mark.text, (0, 0), style, style.tick, "muted")
-            requests[f"{name}.text"] = PendingLabel(
-                text, _shaded_spots(shapes[0], box), None, drawn * opacity, inlay=True
-            )
-    parts = furniture(panel.title, panel.x, panel.y, box, plot.title_baseline, style)
-    return PlacedPanel(panel, view, parts, layers, requests)
+            anchors = _shaded_spots(shapes[0], box)
+            labels[f"{name}.text"] = PendingLabel(text, anchors, None, drawn * opacity, inline=True)
+    parts = decorations(panel.title, panel.x, panel.y, box, plot.title_baseline, style)
+    return PlacedPanel(panel, view, parts, layers, labels)
 
 
 def _partly(name: str, shape: PageShape, drawn: float, opacity: float) -> Layer:
@@ -76,14 +77,9 @@ def _partly(name: str, shape: PageShape, drawn: float, opacity: float) -> Layer:
     return Layer(name, shape, drawn * opacity)
 
 
-_SPOTS = xy(np.array([0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2]), np.linspace(0.04, 0.96, 47)[:, None]).reshape(
-    -1, 2
-)
-
-
 def _shaded_spots(shade: Fill, box: Box) -> Array:
     """A lattice over the box, with the points that are not shaded moved out of reach."""
-    spots = _SPOTS * (box.width, box.height) + box[:2]
+    spots = _LATTICE.reshape(-1, 2) * (box.width, box.height) + box[:2]
     for hole in shade.polygons[1:]:
         spots[Path(hole).contains_points(spots)] = -1e9
     return spots

@@ -1,6 +1,6 @@
-"""Where the panels of one row plot inside their cells."""
+"""Places the plot area of each panel of a row inside its cell."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.diagram import Panel
@@ -15,33 +15,29 @@ class PlotArea(NamedTuple):
 
 
 def plots_in_row(
-    panels: Sequence[Panel], cells: Sequence[Box], style: Style, presences: Sequence[float] | None = None
+    panels: Sequence[Panel], cells: Sequence[Box], style: Style, opacities: Sequence[float] | None = None
 ) -> list[PlotArea]:
-    """Titles share a line, and so do level axes. A panel that is fading has that much less say in both."""
-    says = presences or [1.0] * len(panels)
-    axes = [say * panel.x.shown for panel, say in zip(panels, says, strict=True)]
-    titles = [say * bool(panel.title) for panel, say in zip(panels, says, strict=True)]
+    """Titles share a line, and so do x axes. A fading panel's pull on them is weighted by its opacity."""
+    weighted = list(zip(panels, opacities or [1.0] * len(panels), strict=True))
+    axes = [weight * panel.x.shown for panel, weight in weighted]
+    titles = [weight * bool(panel.title) for panel, weight in weighted]
     rooms = [_inside(cell, gutters(panel, style)) for panel, cell in zip(panels, cells, strict=True)]
-    floors = _levelled(max, [room.bottom for room in rooms], axes)
-    ceilings = _levelled(min, [room.top for room in rooms], titles)
+    floors = _aligned(max, [room.bottom for room in rooms], axes)
+    ceilings = _aligned(min, [room.top for room in rooms], titles)
     boxes = [
         _fitted(room._replace(bottom=floor, top=ceiling), panel.aspect)
         for room, floor, ceiling, panel in zip(rooms, floors, ceilings, panels, strict=True)
     ]
-    bottoms = _levelled(min, [box.bottom for box in boxes], axes)
+    bottoms = _aligned(min, [box.bottom for box in boxes], axes)
     boxes = [box._replace(bottom=low, top=low + box.height) for box, low in zip(boxes, bottoms, strict=True)]
     own = [box.top + title_heights(panel.title, style)[0] for box, panel in zip(boxes, panels, strict=True)]
-    return list(map(PlotArea, boxes, _levelled(max, own, titles)))
+    return list(map(PlotArea, boxes, _aligned(max, own, titles)))
 
 
-def _levelled(
-    pick: Callable[[Iterable[float]], float], heights: list[float], says: list[float]
-) -> list[float]:
-    """Each height that has a say is drawn to the highest or the lowest of them."""
-    return [
-        mine + bool(counts) * pick(say * (other - mine) for other, say in zip(heights, says, strict=True))
-        for mine, counts in zip(heights, says, strict=True)
-    ]
+def _aligned(pick: Callable[[list[float]], float], heights: list[float], weights: list[float]) -> list[float]:
+    """Moves each height to the highest or the lowest of them. One of weight 0 stays, and moves no other."""
+    pairs = list(zip(heights, weights, strict=True))
+    return [own + bool(counts) * pick([w * (other - own) for other, w in pairs]) for own, counts in pairs]
 
 
 def _inside(cell: Box, sides: Box) -> Box:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from duallyflat.diagrams.core.marks import Weight
-from duallyflat.layout.typeset import MODERN, Typeface
+from duallyflat.layout.fonts import MODERN, Typeface
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,9 @@
-r"""Sets text, a subset of LaTeX, as glyph outlines. Needs no TeX, and no font of the system.
+r"""Sets our markup as glyph outlines. Needs no TeX, and no font of the system.
 
-Mathematics goes between dollars. `\e{...}`, `\m{...}`, `\gap{...}` and the other roles colour their
-argument. `\num{...}` is set from single glyphs, so a live readout costs no parsing. These commands
-work outside other braces only. A newline starts a new, centred line.
+`\num{...}` is set from single glyphs, so a live readout costs no parsing. Numbers and colours work
+only outside other braces. A newline starts a new, centred line.
 """
 
-import pathlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -17,7 +15,6 @@ from typing import Any, NamedTuple, cast
 
 import matplotlib
 import numpy as np
-from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
@@ -26,49 +23,13 @@ from duallyflat.diagrams.core.markup import tokens
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.layout import fonts, modern
-from duallyflat.layout.fonts import FALLBACKS, characters, checked_file, family_of
-
-
-class Typeface(NamedTuple):
-    family: str
-    math: str
-    file: pathlib.Path | None = None
-
-    def font(self, size: float) -> FontProperties:
-        fallbacks = FALLBACKS[::-1] if self.math == "dejavusans" else FALLBACKS  # the like one first
-        return FontProperties(
-            family=[self.family, *fallbacks],
-            style="normal",
-            variant="normal",
-            weight="normal",
-            stretch="normal",
-            size=size,
-            math_fontfamily=self.math,
-        )
-
-
-TIMES = Typeface("STIXGeneral", "stix")
-MODERN = Typeface("cmr10", "cm")
-_NAMED = {"times": TIMES, "modern": MODERN, "sans": Typeface("DejaVu Sans", "dejavusans")}
-
-
-def typeface(font: str | None, usual: Typeface) -> Typeface:
-    """The face for a look's font. A font file sets the words; mathematics keeps the usual face."""
-    if font is None:
-        return usual
-    if named := _NAMED.get(str(font).lower()):
-        return named
-    file = checked_file(font)
-    return Typeface(family_of(file), usual.math, file)
-
+from duallyflat.layout.fonts import FALLBACKS, MODERN, TIMES, Typeface, characters, has_glyph
 
 _UNSEEN = ("Cc", "Cf", "Zs", "Zl", "Zp")  # controls, joiners and spaces need no glyph
 ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
 
 _ALIASES = {r"\le": r"\leq", r"\ge": r"\geq", r"\ne": r"\neq", r"\tfrac": r"\frac", r"\big": "", r"\Big": ""}
 _SIGNS = {"-": "{-}", "+": "{+}"}  # digits are set as text, where a full stop gets no space after it
-# cmr10 has no accents or dashes, and other glyphs in the places of < > { } | _ and the like.
-_MODERN_RUNS = re.compile(r"([ A-Za-z0-9!#$%&'()*+,\-./:;=?@\[\]]+)|(.)")
 
 
 class Span(NamedTuple):
@@ -90,6 +51,8 @@ class Glyphs:
 
 
 class Run(NamedTuple):
+    """A span, and where its outline starts."""
+
     span: Span
     glyphs: Glyphs
     x: float
@@ -98,7 +61,7 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Set text, in ems from the left end of its first baseline."""
+    """Typeset text, in ems from the left end of its first baseline."""
 
     runs: tuple[Run, ...]
     width: float
@@ -128,7 +91,7 @@ def typeset(text: str, face: Typeface) -> Block:
     return Block(tuple(runs), max(widths), bottom, top)
 
 
-def plain_text(text: str, face: Typeface) -> str:
+def for_matplotlib(text: str, face: Typeface) -> str:
     """The text without its colours, as one string for matplotlib."""
     spans = list(_spans(text, face))
     # Beside mathematics matplotlib tries no fallback fonts, so the mathematics font must stand in.
@@ -159,7 +122,7 @@ def _spans(line: str, face: Typeface) -> Iterator[Span]:
                 yield Span(_mended(source, face), role, True)
         elif kind == "symbol":
             source = "".join(token.text for token in alike)
-            parts = [a or b for a, b in _MODERN_RUNS.findall(source)] if face == MODERN else [source]
+            parts = modern.split(source) if face == MODERN else [source]
             yield from (Span(part, role, False) for part in parts)
         previous = kind
 
@@ -170,13 +133,6 @@ def _mended(math: str, face: Typeface) -> str:
     if face.math == "cm":
         math = math.replace("P]", r"P\,]")  # it also lets Computer Modern's P lean into a bracket
     return math.replace("''", r"'\!'").replace("'", r"\prime ") if face.math == "stix" else math
-
-
-def has_glyph(face: Typeface, char: str) -> bool:
-    """Whether the face itself can set a character, without a fallback."""
-    if face == MODERN:
-        return char == "\n" or bool(_MODERN_RUNS.findall(char)[0][0])
-    return char.isspace() or char in characters(face.family)
 
 
 def _glyphs(span: Span, face: Typeface) -> Glyphs:
@@ -198,10 +154,12 @@ def _accented(base: str, accent: str, is_above: bool) -> Glyphs:
     return Glyphs(path, letter.advance, min(letter.bottom, mark.bottom), max(letter.top, mark.top + lift))
 
 
-def _lacking(char: str, is_math: bool) -> str:
-    if is_math:
-        return f"a formula cannot hold {fonts.named(char)}; put it outside the dollars"
-    return fonts.lacking(char)
+def _check_characters(source: str, is_math: bool, face: Typeface) -> None:
+    families = FALLBACKS[:1] if is_math else (face.family, *FALLBACKS)
+    for char in (char for char in source if not char.isascii() and unicodedata.category(char) not in _UNSEEN):
+        if not any(char in characters(family) for family in families):
+            in_formula = f"a formula cannot hold {fonts.named(char)}; put it outside the dollars"
+            raise BadInput(in_formula if is_math else fonts.lacking(char))
 
 
 @lru_cache(maxsize=2048)
@@ -209,10 +167,7 @@ def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
     size = text_to_path.FONT_SCALE
     font = face.font(size)
     with stock_settings():
-        for char in (char for char in source if unicodedata.category(char) not in _UNSEEN):
-            families = FALLBACKS[:1] if is_math else font.get_family()
-            if not char.isascii() and not any(char in characters(family) for family in families):
-                raise BadInput(_lacking(char, is_math))
+        _check_characters(source, is_math, face)
         if is_math:
             try:
                 vertices, codes = text_to_path.get_text_path(font, f"${source}$", ismath=True)

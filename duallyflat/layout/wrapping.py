@@ -4,7 +4,8 @@ import unicodedata
 from functools import lru_cache
 
 from duallyflat.diagrams.core.markup import Token, atoms, from_atoms
-from duallyflat.layout.typeset import Typeface, typeset
+from duallyflat.layout.fonts import Typeface
+from duallyflat.layout.typeset import typeset
 
 _NEVER_FIRST = " :;!?»%、。，．：；！？）」』"
 

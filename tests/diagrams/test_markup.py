@@ -4,8 +4,9 @@ import pytest
 
 from duallyflat.diagrams.core.markup import atoms, from_atoms, from_user, tokens
 from duallyflat.figures.latex import latex
+from duallyflat.layout.fonts import TIMES
 from duallyflat.layout.plain import unicode
-from duallyflat.layout.typeset import TIMES, typeset
+from duallyflat.layout.typeset import typeset
 
 TEXT = r"5\$ \e{a {b} $\m{\eta_{1}} - \num{-2.5}$} c"
 

@@ -15,7 +15,8 @@ import duallyflat
 from duallyflat import BadInput
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.layout.typeset import MODERN, TIMES, typeface, typeset
+from duallyflat.layout.fonts import MODERN, TIMES, typeface
+from duallyflat.layout.typeset import typeset
 from tests.support.layout_check import figure_faults
 from tests.support.papers import BUNDLED, fonts_of, needs_tex, page_of, small_font
 

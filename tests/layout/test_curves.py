@@ -8,10 +8,11 @@ from duallyflat.diagrams.core.formatting import readout, written_point
 from duallyflat.diagrams.core.marks import Curve, Grid, ProjectedLines, Region, xy
 from duallyflat.errors import BadInput
 from duallyflat.layout.axes import scale_of
+from duallyflat.layout.fonts import MODERN, TIMES
 from duallyflat.layout.lines import clipped, sampled
 from duallyflat.layout.shapes import Box, Stroke
 from duallyflat.layout.style import VIDEO
-from duallyflat.layout.typeset import MODERN, TIMES, plain_text, typeset
+from duallyflat.layout.typeset import for_matplotlib, typeset
 from duallyflat.scenes.engine.outlines import outlines
 from tests.support.cases import AWKWARD, TYPED, USUAL, each, randoms
 from tests.support.painted import distance_to, film_of
@@ -130,7 +131,7 @@ def test_colouring_a_formula_does_not_move_it(face):
 @pytest.mark.parametrize("face", [MODERN, TIMES])
 def test_accents_dashes_and_aliases_are_set(face):
     assert all(len(run.glyphs.path) for run in typeset("Rényi–Rao<θ>", face).runs)
-    assert plain_text(r"$a \le \tfrac{1}{2}$, 5\$", face) == r"$a \leq \frac{1}{2}$, 5\$"
+    assert for_matplotlib(r"$a \le \tfrac{1}{2}$, 5\$", face) == r"$a \leq \frac{1}{2}$, 5\$"
 
 
 def test_an_unknown_command_is_named():

@@ -73,6 +73,6 @@ def test_a_beat_ends_with_level_titles_and_axes_and_the_last_with_the_scenes_tit
         index, progress = film.moment(end - 1e-9)
         state = film.shots[index].state(1)
         panels = film.panels(state, film.diagram(state)).values()
-        assert len({round(p.furniture.title.y, 6) for p in panels if p.furniture.title}) <= 1
+        assert len({round(p.decorations.title.y, 6) for p in panels if p.decorations.title}) <= 1
         assert len({round(p.view.box.bottom, 6) for p in panels if p.panel.x.shown}) <= 1
         assert any(layer.name == "title" for layer in film.layers(index, progress)) == (beat == film.beats)

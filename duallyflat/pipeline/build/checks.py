@@ -17,7 +17,7 @@ def check(output: Output) -> None:
 
         check_stem(output.asset)
     if font := _font_of(output):
-        from duallyflat.layout.typeset import TIMES, typeface
+        from duallyflat.layout.fonts import TIMES, typeface
 
         with blame("font"):
             typeface(font, TIMES)

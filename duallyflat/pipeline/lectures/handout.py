@@ -12,8 +12,8 @@ from pypdf.annotations import Link
 from pypdf.generic import Fit
 
 from duallyflat.errors import blame
+from duallyflat.layout.fonts import TIMES, Typeface, typeface
 from duallyflat.layout.plain import unicode
-from duallyflat.layout.typeset import TIMES, Typeface, typeface
 from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.lectures.printing import LEFT, MEASURE, Line, Row, Type, paragraph, place, printed
 from duallyflat.pipeline.spec.lecture_options import LectureSpec

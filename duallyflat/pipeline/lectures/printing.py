@@ -18,8 +18,8 @@ from duallyflat.errors import BadInput
 from duallyflat.figures.saving import steady_pdf_fonts
 from duallyflat.figures.settings import required_settings
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.layout.fonts import has_postscript_outlines
-from duallyflat.layout.typeset import MODERN, TIMES, Typeface, has_glyph, stock_settings, typeface, typeset
+from duallyflat.layout.fonts import MODERN, TIMES, Typeface, has_glyph, has_postscript_outlines, typeface
+from duallyflat.layout.typeset import stock_settings, typeset
 from duallyflat.layout.wrapping import wrapped
 from duallyflat.pipeline.lectures import truetype
 

@@ -59,7 +59,8 @@ def _for_our_scenes() -> None:
     from duallyflat.pipeline.manim_backend.loading import import_manim
 
     import_manim(None)
-    from duallyflat.layout.typeset import MODERN, typeset
+    from duallyflat.layout.fonts import MODERN
+    from duallyflat.layout.typeset import typeset
     from duallyflat.pipeline.writers import video_files  # noqa: F401
     from duallyflat.scenes import DiagramScene  # noqa: F401
 

@@ -11,8 +11,8 @@ from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput
+from duallyflat.layout.fonts import typeface
 from duallyflat.layout.style import VIDEO, Style
-from duallyflat.layout.typeset import typeface
 from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.timeline import Take, schedule, takes

@@ -73,11 +73,11 @@ class Film:
         layers = list(self._words(state, diagram))
         for key, placed in self.panels(state, diagram).items():
             own = [
-                Layer("axes", shape, placed.panel.presence) for shape in placed.furniture.shapes
+                Layer("axes", shape, placed.panel.presence) for shape in placed.decorations.shapes
             ] + placed.layers
-            for name, request in placed.requests.items():
+            for name, label in placed.labels.items():
                 own += _label(
-                    name, request, before.get((key, name)), after.get((key, name)), between, self.style
+                    name, label, before.get((key, name)), after.get((key, name)), between, self.style
                 )
             layers += [
                 Layer(f"{key}.{name}", shape, opacity * state["panel", key]) for name, shape, opacity in own
@@ -181,11 +181,11 @@ def _reveal(state: State, name: str, mark: Mark) -> tuple[float, float]:
 
 
 def _label(
-    name: str, request: PendingLabel, before: int | None, after: int | None, between: float, style: Style
+    name: str, label: PendingLabel, before: int | None, after: int | None, between: float, style: Style
 ) -> list[Layer]:
     """A label that must change slots fades out of one and into the other, and so never crosses a curve."""
     if before is None or after is None or before == after:
         return label_layers(
-            name, request, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), style
+            name, label, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), style
         )
-    return label_layers(name, request, before if between < 0.5 else after, style, abs(1 - 2 * between))
+    return label_layers(name, label, before if between < 0.5 else after, style, abs(1 - 2 * between))

@@ -11,7 +11,8 @@ from matplotlib._mathtext_data import tex2uni
 
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput
-from duallyflat.layout.typeset import MODERN, TIMES, typeset
+from duallyflat.layout.fonts import MODERN, TIMES
+from duallyflat.layout.typeset import typeset
 from duallyflat.layout.wrapping import wrapped
 from duallyflat.pipeline.config.scripts import read_script
 from duallyflat.pipeline.config.toml_files import read_toml

@@ -11,9 +11,10 @@ from PIL import Image
 
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput
+from duallyflat.layout.fonts import MODERN
 from duallyflat.layout.plain import unicode
 from duallyflat.layout.style import VIDEO
-from duallyflat.layout.typeset import MODERN, typeset
+from duallyflat.layout.typeset import typeset
 from duallyflat.layout.wrapping import wrapped
 from duallyflat.scenes import TangentGap
 from duallyflat.scenes.engine import page
