@@ -1,8 +1,11 @@
 """The points that a topic chooses for a typed potential."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 
+from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.topics.chart_bending import ChartBending
 from duallyflat.diagrams.topics.dual_charts import DualCharts
 from duallyflat.diagrams.topics.legendre_intercept import LegendreIntercept
@@ -59,4 +62,5 @@ def test_cones_norms_and_shifted_families_are_drawn(topic, family):
     made = topic(family)
     assert made.figure().panels
     assert all(np.isfinite(value).all() for value in made.values.values())
-    assert len(set(made.atlas.defaults.values())) == 9  # the point to project is p again
+    single, *pairs = sample_points(made.atlas)
+    assert len({single, *chain(*pairs)}) == 9

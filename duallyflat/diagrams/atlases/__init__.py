@@ -1,4 +1,4 @@
-"""What the topics need to know about each family: its charts, its words and its default points."""
+"""What the topics need to know about each family: its charts, its words and a few typical points."""
 
 from typing import Any
 

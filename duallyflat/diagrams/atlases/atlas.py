@@ -1,8 +1,8 @@
-"""What a two-dimensional family supplies, so that no topic needs a branch for it."""
+"""What is true of a two-dimensional family in any picture: its charts, limits, words and notation."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +16,15 @@ from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import blame
 from duallyflat.geometry import Array, Family
 
+Rows = Sequence[Sequence[float]]
+
 _COMPASS = np.arange(12) * np.pi / 6
 SPREAD = xy(np.arange(-2, 3)[:, None], np.arange(-2, 3)).reshape(-1, 2)  # a square of 25 about the origin
 _ROUNDING = 1e-28  # a divergence that rounding alone can give
 
 
 class Lattice(NamedTuple):
-    """A grid in the first chart of the tour: the levels of each coordinate, and the roles of their lines."""
+    """A grid in an atlas's first chart: the levels of each coordinate, and the roles of their lines."""
 
     xs: Array
     ys: Array
@@ -30,42 +32,28 @@ class Lattice(NamedTuple):
 
 
 class Atlas(ABC):
+    """Topics and scripts keep what only they need in tables of their own, under an atlas's `key`."""
+
+    key: str  # the name of a built-in family, or "general"
     family: Family
-    noun: str  # one point, as a caption would say it
-    subject = "distribution"  # what a portrait shows
-    yardstick = "how much the distribution changes"  # what the metric measures a step by
-    divergence_name = "KL"  # as a narrator says it, before "from P to Q"
-    definition: str  # a formula that says what the points are
-    footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
-    symbols: str  # the ordinary parameters
-    # "point"; "p" and "q" for geodesics; "corner_p" and "corner_q" for Pythagoras; "trip_p" and "trip_q" to
-    # carry vectors between; and "off_line" to project onto the line through "line_a" and "line_b"
-    defaults: dict[str, tuple[float, ...]]
-    default_leg: float
+    has_distributions = True  # whether its points are probability distributions
+    typical: dict[str, tuple[float, ...]]  # one "point", and a pair "p" and "q" that are well apart
 
     home: ChartDisplay  # where points are introduced
     natural: ChartDisplay
     expectation: ChartDisplay
-    tour: tuple[ChartDisplay, ...]  # every chart, starting with the one whose grid is bent
-    area_formula: str  # a cell's area in `stretched` over its area in the first chart
-    area_caption: str
-    area_speech: str  # a speech is what a narrator says over its caption
-    e_caption: str = r"Average the exponents, and you walk the \e{e-geodesic}."
-    e_speech = (
-        "One answer is to blend the natural parameters, theta, at a steady rate. "
-        "This is the e-geodesic, where e stands for exponential."
-    )
-    m_caption: str
-    m_speech = (
-        "Or mix the two distributions, and follow the member of the family that has the same moments, eta. "
-        "This is the m-geodesic, where m stands for mixture."
-    )
+    displays: tuple[ChartDisplay, ...]  # every chart, starting with the one in which the `lattice` is square
+
+    noun: str  # one point, as a caption would say it
+    subject = "distribution"  # what a portrait shows
+    yardstick = "how much the distribution changes"  # what the metric measures a step by
+    divergence_name = "KL"  # as a narrator says it, before "from P to Q"
+
+    definition: str  # text with a formula that says what the points are
+    footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
+    coordinates: tuple[str, ...]  # a symbol for each of a point's own numbers
+    divergence_symbol = r"\mathrm{KL}"
     line_element = r"d\theta\cdot\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
-    ellipse_caption = r"Every point has its \fisher{ellipse}. Where it is thin, steps are costly."
-    ellipse_speech = (
-        "Do the same at every point. "
-        "Where an ellipse is narrow, a small change of coordinates already counts as a full step."
-    )
 
     @property
     def spoken_noun(self) -> str:
@@ -76,9 +64,9 @@ class Atlas(ABC):
         return self.yardstick
 
     @property
-    def stretched(self) -> ChartDisplay:
-        """The flat chart in which the cells of the grid are compared."""
-        return self.natural if self.tour[0] is self.expectation else self.expectation
+    def symbols(self) -> str:
+        """The notation for a point's own numbers, such as (μ, σ)."""
+        return "(" + r",\,".join(self.coordinates) + ")"
 
     @abstractmethod
     def lattice(self, point: Array) -> Lattice:
@@ -102,12 +90,20 @@ class Atlas(ABC):
         """A way to draw any of these points as a distribution, if they are distributions."""
         return None
 
-    def point(self, key: str, given: Sequence[float] | None, default: str | None = None) -> Array:
-        """The user's point, checked, or else the default."""
+    def point(self, key: str, given: Sequence[float] | None) -> Array:
+        """The user's point, checked, or else the typical one of that name. Errors name the `key`."""
         with blame(key):
-            return self.checked(
-                self.family.validate(self.defaults[default or key] if given is None else given)
-            )
+            return self.checked(self.family.validate(self.typical[key] if given is None else given))
+
+    def pair(
+        self, p: Sequence[float] | None, q: Sequence[float] | None, usual: Callable[["Atlas"], Rows]
+    ) -> tuple[Array, Array]:
+        """The user's p and q, checked. `usual` is asked only if one is missing, since it may search."""
+        if p is None or q is None:
+            with blame("p" if p is None else "q"):
+                first, second = usual(self)
+            p, q = first if p is None else p, second if q is None else q
+        return self.point("p", p), self.point("q", q)
 
     def checked(self, point: Array) -> Array:
         """Refuse a valid point that is past what floating point can draw."""
@@ -147,7 +143,7 @@ class Atlas(ABC):
         return display
 
     def divergence(self, first: str, second: str) -> str:
-        return rf"\mathrm{{KL}}[{first}:{second}]"
+        return f"{self.divergence_symbol}[{first}:{second}]"
 
     def describe(self, point: Array) -> str:
         return f"{self.symbols} = {written_point(point)}"

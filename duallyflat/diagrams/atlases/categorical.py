@@ -44,95 +44,52 @@ def _inside_simplex(x: Interval, y: Interval) -> Marks:
 
 
 class CategoricalAtlas(Atlas):
+    key = "categorical"
     family = _FAMILY
     noun = "a three-sided die"
     definition = r"$p_0 + p_1 + p_2 = 1$"
-    symbols = r"(p_0,\,p_1,\,p_2)"
-    defaults = {
-        "point": (0.7, 0.2, 0.1),
-        "p": (0.7, 0.2, 0.1),
-        "q": (0.1, 0.3, 0.6),
-        "corner_p": (0.75, 0.15, 0.1),
-        "corner_q": (0.25, 0.55, 0.2),
-        "trip_p": (0.6, 0.2, 0.2),
-        "trip_q": (0.2, 0.6, 0.2),
-        "off_line": (0.25, 0.7, 0.05),
-        "line_a": (0.75, 0.15, 0.1),
-        "line_b": (0.1, 0.2, 0.7),
-    }
-    default_leg = -1.0
+    coordinates = ("p_0", "p_1", "p_2")
+    typical = {"point": (0.7, 0.2, 0.1), "p": (0.7, 0.2, 0.1), "q": (0.1, 0.3, 0.6)}
 
     natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{logits $\theta$}",
-        (r"\theta_1 = \log(p_1/p_0)", r"\theta_2 = \log(p_2/p_0)"),
-        r"$\e{\theta} = (\log(p_1/p_0),\ \log(p_2/p_0)) = \val{coordinates}$",
-        r"A chart gives it two numbers: here, its \e{logits}.",
-        speech="To find our way, we draw a grid. "
-        "Its axes are the logits: the log odds of two faces against the third.",
+        (r"\theta_1", r"\theta_2"),
+        r"\e{\theta} = (\log(p_1/p_0),\ \log(p_2/p_0))",
+        axis_formulas=(r"\log(p_1/p_0)", r"\log(p_2/p_0)"),
     )
     centred = ChartDisplay(
         "centred",
         family.charts["centred"],
         "centred logits",
         (r"(\bar z_1 - \bar z_0)/\sqrt{2}", r"\bar z_2\sqrt{3/2}"),
-        r"$\bar z_i = \log p_i - \frac{1}{3}\,(\log p_0 + \log p_1 + \log p_2)$",
-        "Centre the logits: the grid shears, the bars do not move.",
+        r"\bar z_i = \log p_i - \frac{1}{3}\,(\log p_0 + \log p_1 + \log p_2)",
         isotropy=1,
-        speech="To treat all three faces alike, subtract the average of the log probabilities. "
-        "The grid leans, but the die is the same.",
     )
     home = expectation = ChartDisplay(
         "expectation",
         family.charts["triangle"],
         r"\m{probabilities $\eta$}",
         None,
-        r"$\m{\eta} = (p_1,\ p_2) = \val{expectation}$",
-        r"Take \m{probabilities}, and the whole plane fits in a triangle.",
+        r"\m{\eta} = (p_1,\ p_2)",
         _triangle,
         base_ticks=((0, "$p_0 = 1$"), (1, "$p_1 = 1$")),
         whole=((-0.04, 1.04), (0, 1.08 / WHOLE_ASPECT)),
         isotropy=1,
-        speech="Now use the probabilities themselves, called eta. "
-        "However large the logits grow, we stay inside this triangle.",
     )
     roots = ChartDisplay(
         "roots",
         family.charts["roots"],
         "square roots",
         (r"2\sqrt{p_1}", r"2\sqrt{p_2}"),
-        r"$(2\sqrt{p_1},\ 2\sqrt{p_2}) = \val{coordinates}$",
-        "Square roots put it on a sphere, seen here from above.",
+        r"(2\sqrt{p_1},\ 2\sqrt{p_2})",
         _quarter_disc,
         whole=((-0.1, 2.2 * WHOLE_ASPECT - 0.1), (-0.1, 2.1)),
         isotropy=1,
-        speech="Finally, take twice the square root of each probability. "
-        "The squares add up to four, so every die lies on a sphere.",
     )
-    tour = (natural, centred, expectation, roots)
-    area_formula = r"p_0\,p_1\,p_2"
-    area_caption = r"Equal \gap{cells} of logits shrink near the edge: saturation."
-    area_speech = (
-        "Follow one cell. "
-        "Its area is multiplied by all three probabilities, so it is crushed wherever a face is rare."
-    )
-    e_caption = r"Average the logits, and you walk the \e{e-geodesic}."
-    e_speech = (
-        "One answer is to blend the logits, theta, at a steady rate. "
-        "This is the e-geodesic, where e stands for exponential."
-    )
-    m_caption = r"Average the probabilities instead: that is the \m{m-geodesic}."
-    m_speech = (
-        "Or blend the probabilities, eta, as if we chose at random which die to roll. "
-        "This is the m-geodesic, where m stands for mixture."
-    )
+    displays = (natural, centred, expectation, roots)
     line_element = r"dp_0^2/p_0 + dp_1^2/p_1 + dp_2^2/p_2"
-    ellipse_caption = r"Rare outcomes are costly to change, so \fisher{ellipses} flatten near an edge."
-    ellipse_speech = (
-        "Do the same at every point. A small change is easy to notice in a rare outcome, "
-        "so the ellipses are squashed against the edges."
-    )
 
     def checked(self, point: Array) -> Array:
         if point.min() < _RAREST:
@@ -151,7 +108,6 @@ class CategoricalAtlas(Atlas):
             rf"{display.title}, close up",
             (f"p_{first}", f"p_{second}"),
             display.formula,
-            display.caption,
             _inside_simplex,
             columns=[first, second],
         )
@@ -178,4 +134,4 @@ class CategoricalAtlas(Atlas):
         return apply(self.family.charts["probabilities"].jacobian(point), vectors)
 
     def portrait(self, points: Array) -> Portrait:
-        return Bars(("p_0", "p_1", "p_2"), 1)
+        return Bars(self.coordinates, 1)

@@ -23,74 +23,45 @@ def _above_parabola(x: Interval, y: Interval) -> Marks:
 
 
 class GaussianAtlas(Atlas):
+    key = "gaussian"
     family = Gaussian()
     noun = "a Gaussian"
     definition = r"$p(x) \propto \exp(-(x - \mu)^2/(2\sigma^2))$"
-    symbols = r"(\mu,\,\sigma)"
-    defaults = {
-        "point": (1, 2),
-        "p": (0, 1),
-        "q": (1.5, 1.5),
-        "corner_p": (-1.5, 1.2),
-        "corner_q": (0, 2),
-        "trip_p": (0, 1),
-        "trip_q": (0.8, 1),
-        "off_line": (1.5, 1),
-        "line_a": (-0.5, 1),
-        "line_b": (0, 1.5),
-    }
-    default_leg = 1.8
+    coordinates = (r"\mu", r"\sigma")
+    typical = {"point": (1, 2), "p": (0, 1), "q": (1.5, 1.5)}
 
     home = ChartDisplay(
         "ordinary",
         family.charts["ordinary"],
         "mean and width",
         (r"\mu", r"\sigma"),
-        r"$(\mu,\,\sigma) = \val{coordinates}$",
-        "A chart gives it two numbers: here, its mean and its width.",
+        r"(\mu,\,\sigma)",
         lambda x, y: only_within(x, y, _ANY, _POSITIVE, _NONE),
         edge_near=lambda points: xy(points[..., 0], -0.05 * points[..., 1]),
         isotropy=np.sqrt(2),
-        speech="To find our way, we draw a grid. The mean, mu, runs across, and the width, sigma, runs up.",
     )
     expectation = ChartDisplay(
         "expectation",
         family.charts["expectation"],
         r"\m{moments $\eta$}",
-        (r"\eta_1 = \mu", r"\eta_2 = \mu^2 + \sigma^2"),
-        r"$\m{\eta} = (\mu,\ \mu^2 + \sigma^2) = \val{coordinates}$",
-        r"Name it by its \m{moments}: the grid bends, the bell does not.",
+        (r"\eta_1", r"\eta_2"),
+        r"\m{\eta} = (\mu,\ \mu^2 + \sigma^2)",
         _above_parabola,
+        axis_formulas=(r"\mu", r"\mu^2 + \sigma^2"),
         edge_near=lambda points: xy(points[..., 0], points[..., 0] ** 2 - 0.1 * points[..., 1] ** 2),
-        speech="We could just as well give the averages of x and of x squared, called eta. "
-        "The grid bends, but the bell never moves.",
     )
     natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",
-        (r"\theta_1 = \mu/\sigma^2", r"\theta_2 = -1/(2\sigma^2)"),
-        r"$\e{\theta} = (\mu/\sigma^2,\ {-1}/(2\sigma^2)) = \val{coordinates}$",
-        r"Or name it by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
+        (r"\theta_1", r"\theta_2"),
+        r"\e{\theta} = (\mu/\sigma^2,\ {-1}/(2\sigma^2))",
         lambda x, y: only_within(x, y, _ANY, _NEGATIVE, _NONE),
+        axis_formulas=(r"\mu/\sigma^2", r"-1/(2\sigma^2)"),
         edge_near=lambda points: xy(points[..., 0], 0.03) / points[..., 1:] ** 2,
-        speech="A third choice is theta, the two coefficients in the exponent. "
-        "The grid warps again, and it is still the same bell.",
     )
-    tour = (home, expectation, natural)
-    area_formula = r"2\sigma"
-    area_caption = r"\gap{Cells} that were equal now grow with the width."
-    area_speech = (
-        "Follow one cell upward. "
-        "In the old chart its area was fixed, but here it is multiplied by twice the width."
-    )
-    m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
+    displays = (home, expectation, natural)
     line_element = r"(d\mu^2 + 2\,d\sigma^2)/\sigma^2"
-    ellipse_caption = r"Narrow bells are easy to tell apart, so the \fisher{ellipses} shrink with $\sigma$."
-    ellipse_speech = (
-        "Do the same at every point. A shift that a wide bell barely notices is obvious for a narrow one, "
-        "so the ellipses shrink toward the axis."
-    )
 
     def checked(self, point: Array) -> Array:
         least = max(_NARROWEST, _NARROWEST_SHARE * abs(point[0]))

@@ -1,12 +1,13 @@
 """Any two-dimensional family, from its potential alone: the user's own, and the flat plane."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas, Lattice
-from duallyflat.diagrams.components.graphs import potential_formula
+from duallyflat.diagrams.atlases.sample_points import anchor_of, sample_points
+from duallyflat.diagrams.components.graphs import POTENTIAL_NAME, potential_formula
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.formatting import round_step
@@ -16,15 +17,6 @@ from duallyflat.geometry import Array, Family
 from duallyflat.geometry.numerics.arrays import Mask
 
 _FARTHEST = 1e4  # rays in θ stop here, in units of the anchor's size
-# The geodesics that the topics draw between default points.
-_JOINED = (
-    ("p", "q", "m"),
-    ("corner_p", "corner_q", "m"),
-    ("off_line", "line_a", "m"),
-    ("line_a", "line_b", "m"),
-    ("p", "q", "fisher-rao"),
-    ("trip_p", "trip_q", "fisher-rao"),
-)
 _TURN = np.linspace(0, 2 * np.pi, 49)
 
 
@@ -36,116 +28,52 @@ def _round_values(centre: float, half: float) -> Array:
 class GeneralAtlas(Atlas):
     """Its points are θ, it has no densities, and its divergence is written D_ψ."""
 
+    key = "general"
+    has_distributions = False
     noun = r"an input to $\psi$"
     spoken_noun = "an input to the potential psi"
     yardstick = r"the curvature of $\psi$"
     spoken_yardstick = "the curvature of psi"
-    symbols = r"\theta"
     divergence_name = "the divergence"
-    default_leg = 1.0
-    area_formula = r"\det\,\nabla^2\psi"
-    area_caption = r"The curvature of $\psi$ says how much each \gap{cell} is stretched."
-    area_speech = (
-        "Follow one cell across the grid. Its area is multiplied by the determinant of the Hessian of psi."
-    )
-    e_caption = r"Average the inputs $\theta$, and you walk the \e{e-geodesic}."
-    e_speech = (
-        "One answer is to blend the inputs, theta, at a steady rate. "
-        "The path that we get is called the e-geodesic."
-    )
-    m_caption = r"Average the slopes $\eta = \nabla\psi$ instead: that is the \m{m-geodesic}."
-    m_speech = (
-        "Or blend the slopes, eta, and at each moment find the point that has those slopes. "
-        "This path is called the m-geodesic."
-    )
+    coordinates = (r"\theta_1", r"\theta_2")
+    divergence_symbol = r"D_\psi"
 
     def __init__(self, family: Family) -> None:
         self.family = family
-        self._anchor: Array = getattr(family, "anchor", np.zeros(2))
+        self._anchor = anchor_of(family)
         if not (family.contains(self._anchor) and np.array_equal(family.natural(self._anchor), self._anchor)):
             raise BadInput(
                 f"the {family.name} family has no charts to draw; name another, or type its potential"
             )
-        self.definition = potential_formula(family, r"\theta_1", r"\theta_2")
-        self.footnotes = (self.definition,) if "=" in self.definition else ()
+        formula = potential_formula(family, *self.coordinates)
+        self.definition, self.footnotes = formula or POTENTIAL_NAME, (formula,) if formula else ()
         self.home = self.natural = ChartDisplay(
             "natural",
             family.charts["natural"],
             r"\e{inputs $\theta$}",
             (r"\theta_1", r"\theta_2"),
-            r"$\e{\theta} = (\theta_1,\,\theta_2) = \val{coordinates}$",
-            r"A chart gives it two numbers: here, \e{$\theta$} itself.",
+            r"\e{\theta} = (\theta_1,\,\theta_2)",
             partial(self._edge, self._domain_edge, "outside the domain"),
-            speech="The simplest way is to give the two inputs themselves, called theta, "
-            "and draw their grid.",
         )
         self.expectation = ChartDisplay(
             "expectation",
             family.charts["expectation"],
             r"\m{slopes $\eta$}",
-            (r"\eta_1 = \partial_1\psi", r"\eta_2 = \partial_2\psi"),
-            r"$\m{\eta} = \nabla\psi(\e{\theta}) = \val{coordinates}$",
-            r"No two points share a \m{slope}, so the slopes name them too.",
+            (r"\eta_1", r"\eta_2"),
+            r"\m{\eta} = \nabla\psi(\e{\theta})",
             partial(self._edge, self._slope_edge, "not a slope"),
-            speech="We could just as well give the two slopes of psi, called eta. "
-            "Because psi is strictly convex, they tell us exactly where we are.",
+            axis_formulas=(r"\partial_1\psi", r"\partial_2\psi"),
         )
-        self.tour = (self.natural, self.expectation)
+        self.displays = (self.natural, self.expectation)
+
+    @property
+    def symbols(self) -> str:
+        return r"\theta"
 
     @cached_property
-    def defaults(self) -> dict[str, tuple[float, ...]]:  # type: ignore[override]
-        """Round points about the anchor, as far apart as the potential comfortably allows."""
-        family, anchor = self.family, self._anchor
-        point, corner_p, corner_q = self._steps(anchor, [35, 200, 330]) * [[0.4], [0.8], [0.35]]
-        p, q = self._most_bowed()
-        # The line is square to the way from p to q, so that its two feet part as the two geodesics do.
-        foot = p + 0.7 * (q - p)
-        across = family.turn(anchor + foot, q - p, np.pi / 2)
-        across *= min(0.3, 0.5 * family.reach(anchor + foot, across, "e"))
-        offsets = {"point": point, "p": p, "q": q, "corner_p": corner_p, "corner_q": corner_q}
-        offsets |= {"trip_p": p + 0.25 * (q - p), "trip_q": p + 0.75 * (q - p)}
-        offsets |= {"off_line": p, "line_a": foot, "line_b": foot + across}
-        moves = np.array(list(offsets.values()))
-        for _ in range(30):
-            places = 1 - np.floor(np.log10(np.abs(moves).max(axis=0) / 2)).astype(int)
-            for digits in places + np.arange(8)[:, None]:  # more only if two points would coincide
-                rounded = (tuple(map(round, each.tolist(), digits.tolist())) for each in anchor + moves)
-                points = dict(zip(offsets, rounded, strict=True))
-                if all(points[start] != points[end] for start, end, _ in _JOINED):
-                    break
-            if all(self._joined(points[start], points[end], kind) for start, end, kind in _JOINED):
-                break
-            moves *= 0.7
-        return points
-
-    def _steps(self, point: Array, degrees: Sequence[float]) -> Array:
-        """Steps of about one Fisher unit, or shorter if they would come near the edge."""
-        steps = self.directions(point, np.radians(degrees))
-        return steps * [[min(1.1, 0.7 * self.family.reach(point, step, "e"))] for step in steps]
-
-    def _most_bowed(self) -> Array:
-        """Two steps from the anchor, between whose ends the e- and m-geodesics part the most."""
-        family, steps = self.family, self._steps(self._anchor, range(195, 555, 30))
-        starts, ends = steps, np.roll(steps, 4, axis=0)  # a third of a turn apart
-        p, q = self._anchor + starts, self._anchor + ends
-        slopes = family.expectation(np.array([p, q, (p + q) / 2]))
-        chord, bow = slopes[1] - slopes[0], (slopes[0] + slopes[1]) / 2 - slopes[2]
-        with np.errstate(all="ignore"):
-            # The area between them, in the metric, over the square of their length.
-            area = np.linalg.det(np.stack([chord, bow], axis=1)) / np.sqrt(
-                np.linalg.det(family.metric((p + q) / 2))
-            )
-            share = np.nan_to_num(np.abs(area) / (chord * (q - p)).sum(axis=1), posinf=0)
-        best = share.round(3).argmax()
-        return np.array(sorted([starts[best], ends[best]], key=tuple))
-
-    def _joined(self, p: tuple[float, ...], q: tuple[float, ...], kind: str) -> bool:
-        """Whether two points are moderately far apart, with a geodesic that stays in the domain."""
-        try:
-            self.family.path(p, q, kind)
-        except BadInput:
-            return False
-        return bool(self.family.kl(p, q) + self.family.kl(q, p) < 6)
+    def typical(self) -> dict[str, tuple[float, ...]]:  # type: ignore[override]
+        points = sample_points(self)
+        return {"point": points.single, "p": points.bowed[0], "q": points.bowed[1]}
 
     def checked(self, point: Array) -> Array:
         point = self.family.validate(point)
@@ -158,7 +86,7 @@ class GeneralAtlas(Atlas):
 
     def divergence(self, first: str, second: str) -> str:
         # KL[P:Q] is the height at Q above the tangent at P, so the order is reversed.
-        return rf"D_\psi[{second}:{first}]"
+        return super().divergence(second, first)
 
     def lattice(self, point: Array) -> Lattice:
         reach = np.minimum(

@@ -1,7 +1,5 @@
 """Families with two positive parameters: gamma, beta, and pairs of weights."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, only_within, ruled
@@ -11,22 +9,20 @@ from duallyflat.diagrams.core.diagram import Interval, framing
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Marks, xy
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
-from duallyflat.geometry import Array, Beta, Chart, Gamma, PositiveMeasures
+from duallyflat.geometry import Array, Beta, Family, Gamma, PositiveMeasures
 
 _LEAST, _MOST = 1e-2, 1e6
 
 
-def _quadrant(chart: Chart, title: str, first: str, second: str, caption: str, speech: str) -> ChartDisplay:
+def _quadrant(family: Family, key: str, title: str, axes: tuple[str, str]) -> ChartDisplay:
     return ChartDisplay(
-        "ordinary",
-        chart,
+        key,
+        family.charts[key],
         title,
-        (first, second),
-        rf"$({first},\,{second}) = \val{{coordinates}}$",
-        caption,
+        axes,
+        rf"({axes[0]},\,{axes[1]})",
         lambda x, y: only_within(x, y, (0, np.inf), (0, np.inf), "not positive"),
         edge_near=lambda points: -0.05 * points,
-        speech=speech,
     )
 
 
@@ -58,13 +54,6 @@ def _under_log_simplex(x: Interval, y: Interval) -> Marks:
 class _PositiveAtlas(Atlas):
     grid_role: Role = "e"
     line_element = r"\mathrm{E}[(d\,\log\,p)^2]"
-    area_formula = r"\det\,\nabla^2\psi"
-    area_caption = r"\gap{Cells} that were equal now differ in size."
-    area_speech = (
-        "Follow one cell across the grid. "
-        "The factor that scales its area changes from place to place, so area depends on the chart."
-    )
-    m_caption = r"Match the moments of their mixture: that is the \m{m-geodesic}."
 
     def checked(self, point: Array) -> Array:
         if not point.min() >= _LEAST or point.max() > _MOST:
@@ -82,174 +71,96 @@ class _PositiveAtlas(Atlas):
 
 
 class GammaAtlas(_PositiveAtlas):
+    key = "gamma"
     family = Gamma()
     noun = "a gamma distribution"
     definition = r"$p(x) \propto x^{k - 1}\,e^{-\beta x}$"
-    symbols = r"(k,\,\beta)"
-    defaults = {
-        "point": (2, 1.5),
-        "p": (4, 4),
-        "q": (6, 2),
-        "corner_p": (1.5, 1),
-        "corner_q": (5, 4),
-        "trip_p": (4, 3),
-        "trip_q": (6, 3),
-        "off_line": (4, 4.5),
-        "line_a": (1.5, 1),
-        "line_b": (6, 3.5),
-    }
-    default_leg = 1.0
+    coordinates = ("k", r"\beta")
+    typical = {"point": (2, 1.5), "p": (4, 4), "q": (6, 2)}
 
-    home = _quadrant(
-        family.charts["ordinary"],
-        "shape and rate",
-        "k",
-        r"\beta",
-        "A chart gives it two numbers: here, its shape and its rate.",
-        speech="To find our way, we draw a grid. The shape runs across, and the rate runs up.",
-    )
+    home = _quadrant(family, "ordinary", "shape and rate", coordinates)
     expectation = ChartDisplay(
         "expectation",
         family.charts["expectation"],
         r"\m{moments $\eta$}",
-        (r"\eta_1 = \mathrm{E}\,\log\,x", r"\eta_2 = \mathrm{E}\,x"),
-        r"$\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,x) = \val{coordinates}$",
-        r"Name it by its \m{moments}: the grid bends, the density does not.",
+        (r"\eta_1", r"\eta_2"),
+        r"\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,x)",
         _left_of_logarithm,
-        speech="We could just as well give the averages of log x and of x, called eta. "
-        "The grid bends, but the density never moves.",
+        axis_formulas=(r"\mathrm{E}\,\log\,x", r"\mathrm{E}\,x"),
     )
     natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",
-        (r"\theta_1 = k - 1", r"\theta_2 = -\beta"),
-        r"$\e{\theta} = (k - 1,\ {-\beta}) = \val{coordinates}$",
-        r"Or name it by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
+        (r"\theta_1", r"\theta_2"),
+        r"\e{\theta} = (k - 1,\ {-\beta})",
         lambda x, y: only_within(x, y, (-1, np.inf), (-np.inf, 0), "no density"),
+        axis_formulas=("k - 1", r"-\beta"),
         edge_near=lambda points: points * (-0.05, 0.05) - (1, 0),
-        speech="A third choice is theta, the two coefficients in the exponent. "
-        "That only shifts the shape and flips the rate, so the grid is straight again.",
     )
-    tour = (home, expectation, natural)
+    displays = (home, expectation, natural)
 
     def portrait(self, points: Array) -> Portrait:
         return Densities(self.family, points)
 
 
 class BetaAtlas(_PositiveAtlas):
+    key = "beta"
     family = Beta()
     noun = "a beta distribution"
     definition = r"$p(x) \propto x^{a - 1}\,(1 - x)^{b - 1}$"
-    symbols = r"(a,\,b)"
-    defaults = {
-        "point": (3, 2),
-        "p": (3, 7),
-        "q": (8, 4),
-        "corner_p": (1.5, 2),
-        "corner_q": (5, 5),
-        "trip_p": (3, 5),
-        "trip_q": (5, 5),
-        "off_line": (6, 4),
-        "line_a": (3, 4),
-        "line_b": (6, 6),
-    }
-    default_leg = 1.0
+    coordinates = ("a", "b")
+    typical = {"point": (3, 2), "p": (3, 7), "q": (8, 4)}
 
-    home = _quadrant(
-        family.charts["ordinary"],
-        "shape parameters",
-        "a",
-        "b",
-        "A chart gives it two numbers: here, its shape parameters.",
-        speech="To find our way, we draw a grid, with one shape parameter across and the other up.",
-    )
+    home = _quadrant(family, "ordinary", "shape parameters", coordinates)
     expectation = ChartDisplay(
         "expectation",
         family.charts["expectation"],
         r"\m{moments $\eta$}",
-        (r"\eta_1 = \mathrm{E}\,\log\,x", r"\eta_2 = \mathrm{E}\,\log(1 - x)"),
-        r"$\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,\log(1 - x)) = \val{coordinates}$",
-        r"Name it by its \m{moments}: the grid bends, the density does not.",
+        (r"\eta_1", r"\eta_2"),
+        r"\m{\eta} = (\mathrm{E}\,\log\,x,\ \mathrm{E}\,\log(1 - x))",
         _under_log_simplex,
-        speech="We could also give the average logs of x and of one minus x, called eta. "
-        "The grid bends, but the density never moves.",
+        axis_formulas=(r"\mathrm{E}\,\log\,x", r"\mathrm{E}\,\log(1 - x)"),
     )
     natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{natural parameters $\theta$}",
-        (r"\theta_1 = a - 1", r"\theta_2 = b - 1"),
-        r"$\e{\theta} = (a - 1,\ b - 1) = \val{coordinates}$",
-        r"Its \e{exponents} only shift the first chart, so the grid is square again.",
+        (r"\theta_1", r"\theta_2"),
+        r"\e{\theta} = (a - 1,\ b - 1)",
         lambda x, y: only_within(x, y, (-1, np.inf), (-1, np.inf), "no density"),
+        axis_formulas=("a - 1", "b - 1"),
         edge_near=lambda points: -0.05 * points - 1,
-        speech="A third choice is theta, the two powers in the density. "
-        "Each is a shape parameter minus one, so the grid straightens out.",
     )
-    tour = (home, expectation, natural)
+    displays = (home, expectation, natural)
 
     def portrait(self, points: Array) -> Portrait:
         return Densities(self.family, points)
 
 
 class MeasuresAtlas(_PositiveAtlas):
+    key = "positive-measures"
     family = PositiveMeasures(2)
     noun = "a pair of weights"
+    has_distributions = False
     subject = "measure"
     yardstick = "how much the measure changes"
     definition = r"$\psi(\theta) = e^{\theta_1} + e^{\theta_2} = w_1 + w_2$"
-    symbols = r"(w_1,\,w_2)"
-    defaults = {
-        "point": (3, 2),
-        "p": (0.5, 3),
-        "q": (4, 1),
-        "corner_p": (1, 1),
-        "corner_q": (3, 2),
-        "trip_p": (0.5, 3),
-        "trip_q": (4, 1),
-        "off_line": (3, 0.7),
-        "line_a": (1, 1.5),
-        "line_b": (3, 3),
-    }
-    default_leg = -1.0
+    coordinates = ("w_1", "w_2")
+    typical = {"point": (3, 2), "p": (0.5, 3), "q": (4, 1)}
     grid_role = "m"
-    area_formula = r"1/(w_1 w_2)"
     line_element = r"dw_1^2/w_1 + dw_2^2/w_2"
-    e_caption = r"Average the logarithms, and you walk the \e{e-geodesic}."
-    e_speech = (
-        "One answer is to blend the logarithms, theta, so that each weight changes by equal factors. "
-        "This is the e-geodesic."
-    )
-    m_caption = r"Average the weights instead: that is the \m{m-geodesic}."
-    m_speech = (
-        "Or blend the weights themselves, eta, so that each changes by equal amounts. "
-        "This is the m-geodesic, where m stands for mixture."
-    )
 
-    home = expectation = replace(
-        _quadrant(
-            family.charts["expectation"],
-            r"\m{weights $\eta$}",
-            "w_1",
-            "w_2",
-            r"A chart gives it two numbers: here, the \m{weights} themselves.",
-            speech="To find our way, we draw a grid, with one weight across and the other up. "
-            "These coordinates are called eta.",
-        ),
-        key="expectation",
-    )
+    home = expectation = _quadrant(family, "expectation", r"\m{weights $\eta$}", coordinates)
     natural = ChartDisplay(
         "natural",
         family.charts["natural"],
         r"\e{logarithms $\theta$}",
-        (r"\theta_1 = \log\,w_1", r"\theta_2 = \log\,w_2"),
-        r"$\e{\theta} = (\log\,w_1,\ \log\,w_2) = \val{coordinates}$",
-        r"Take \e{logarithms}: the grid stretches, the bars do not move.",
-        speech="We could just as well give their logarithms, called theta. "
-        "Small weights spread apart, but the pair itself is unchanged.",
+        (r"\theta_1", r"\theta_2"),
+        r"\e{\theta} = (\log\,w_1,\ \log\,w_2)",
+        axis_formulas=(r"\log\,w_1", r"\log\,w_2"),
     )
-    tour = (home, natural)
+    displays = (home, natural)
 
     def portrait(self, points: Array) -> Portrait:
-        return Bars(("w_1", "w_2"), float(points.max()))
+        return Bars(self.coordinates, float(points.max()))

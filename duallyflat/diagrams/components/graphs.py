@@ -13,6 +13,7 @@ from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array, Family, Potential
 from duallyflat.geometry.numerics.arrays import Mask
 
+POTENTIAL_NAME = r"\e{the potential $\psi$}"
 _TALLEST = 1e100
 _LONGEST_FORMULA = 40  # symbols
 
@@ -36,12 +37,16 @@ def checked_point(psi: Potential, key: str, x: float) -> float:
     return x
 
 
-def potential_formula(psi: Potential | Family, *symbols: str) -> str:
-    """ψ's definition, or just its name if it has no formula short enough to print."""
+def potential_formula(psi: Potential | Family, *symbols: str) -> str | None:
+    """ψ's definition, if it has one that is short enough to print."""
     formula = psi.latex(*symbols) if hasattr(psi, "latex") else ""
     if not 0 < len(re.sub(r"\\(left|right|frac|theta)|[{}^_ \\]", "", formula)) <= _LONGEST_FORMULA:
-        return r"\e{the potential $\psi$}"
+        return None
     return rf"$\e{{\psi(\theta) = {formula}}}$"
+
+
+def potential_title(psi: Potential) -> str:
+    return potential_formula(psi, r"\theta") or POTENTIAL_NAME
 
 
 def stepped(psi: Potential, start: float, step: float) -> float:

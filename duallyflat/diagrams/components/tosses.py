@@ -14,7 +14,12 @@ MODEL = r"((1 - u)^2,\ 2u(1 - u),\ u^2)"
 
 _TRIANGLE: Marks = {"edge": Forbidden(Polyline([(0, 0), (1, 0), (0.5, 1), (0, 0)]), "impossible")}
 DISPLAY = ChartDisplay(
-    "tosses", SHARES, "two coin tosses", ("u = p_1/2 + p_2", "p_1"), "", "", lambda x, y: _TRIANGLE
+    "tosses",
+    SHARES,
+    "two coin tosses",
+    ("u", "p_1"),
+    backdrop=lambda x, y: _TRIANGLE,
+    axis_formulas=("p_1/2 + p_2", ""),
 )
 
 
@@ -30,10 +35,7 @@ _TRUE_ANGLES = ChartDisplay(
     "conformal",
     CONFORMAL,
     "two coin tosses, with true angles",
-    None,
-    "",
-    "",
-    lambda x, y: _BULGED,
+    backdrop=lambda x, y: _BULGED,
     base_ticks=((-_RADIUS, "$p_0 = 1$"), (_RADIUS, "$p_2 = 1$")),
 )
 

@@ -1,6 +1,5 @@
 """A family's charts as panels, and the bending of one into another."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -17,26 +16,30 @@ WHOLE_ASPECT = 1.14
 
 @dataclass(frozen=True, eq=False)
 class ChartDisplay:
-    """How one chart is shown: its words, its edge, and the part of it that must stay in view."""
+    """How one chart is shown: its notation, its edge, and the part of it that must stay in view."""
 
     key: str
     chart: Chart
     title: str
-    axes: tuple[str, str] | None
-    formula: str
-    caption: str  # for the moment when a scene arrives in this chart
-    backdrop: Callable[[Interval, Interval], Marks] = lambda x, y: {}
+    axes: tuple[str, str] | None = None  # a symbol for each coordinate
+    formula: str = ""  # what the coordinates are, as mathematics without dollars
+    backdrop: Callable[[Interval, Interval], Marks] = lambda x, y: {}  # marks that fill the given limits
+    axis_formulas: tuple[str, str] = ("", "")  # what each symbol stands for, if its axis should say
     edge_near: Callable[[Array], Array] | None = None  # given points, coordinates on the edge beside them
     whole: tuple[Interval, Interval] | None = None  # the limits of a bounded chart, at WHOLE_ASPECT
     base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
     isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
-    columns: list[int] = field(default_factory=lambda: [0, 1])
-    speech: str = ""  # what a narrator says over the caption
+    columns: list[int] = field(default_factory=lambda: [0, 1])  # which of the chart's coordinates are shown
 
     @property
     def definition(self) -> str:
-        """The formula without the coordinates of a point."""
-        return re.sub(r" = \\val\{\w+\}", "", self.formula)
+        """The formula as text."""
+        return f"${self.formula}$"
+
+    @cached_property
+    def axis_names(self) -> list[str]:
+        pairs = zip(self.axes or ("", ""), self.axis_formulas, strict=True)
+        return [f"{symbol} = {formula}" if formula else symbol for symbol, formula in pairs]
 
     def at(self, points: Array) -> Array:
         return self.chart(points)[..., self.columns]
@@ -62,7 +65,7 @@ class View:
         return self.display.push(point, vectors)
 
     def panel(self, marks: Marks) -> Panel:
-        names, shown = self.display.axes or ("", ""), self.display.axes is not None
+        names, shown = self.display.axis_names, self.display.axes is not None
         x = Axis(self.x, names[0], self.display.base_ticks, shown or bool(self.display.base_ticks))
         y = Axis(self.y, names[1], shown=shown)
         return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect)

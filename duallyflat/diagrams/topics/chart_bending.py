@@ -31,13 +31,13 @@ class ChartBending(Topic):
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
         self.point = atlas.point("point", point)
-        self._first = atlas.tour[0].chart
+        self._first = atlas.displays[0].chart
         self._lattice = xs, ys, _ = atlas.lattice(self.point)
         self._cell = np.array([xs[1] - xs[0], ys[1] - ys[0]]) * [1 + (len(xs) > 10), 1 + (len(ys) > 10)]
         self._extent = np.array([np.ptp(xs), np.ptp(ys)])
         nodes = self._first.inverse(xy(xs[:, None], ys))
-        self._held = {display: self._in_view(display, nodes) for display in atlas.tour}
-        aspect = shared_aspect(atlas.tour)
+        self._held = {display: self._in_view(display, nodes) for display in atlas.displays}
+        aspect = shared_aspect(atlas.displays)
         self.views = tuple(holding(*each, aspect=aspect, margin=_MARGIN) for each in self._held.items())
         self._step = self._small_step()
         self._step_length = float(atlas.family.norm(self.point, self._step))
@@ -52,6 +52,12 @@ class ChartBending(Topic):
         }
 
     @property
+    def stretched(self) -> ChartDisplay:
+        """The flat chart in which the cells of the grid are compared."""
+        atlas = self.atlas
+        return atlas.natural if atlas.displays[0] is atlas.expectation else atlas.expectation
+
+    @property
     def lengths_agree(self) -> bool:
         """Whether the step is as long in the coordinates of one chart as in those of any other."""
         return agree([np.hypot(*view.push(self.point, self._step)) for view in self.views])
@@ -61,7 +67,7 @@ class ChartBending(Topic):
         spots, at = display.at(nodes).reshape(-1, 2), display.at(self.point)
         held = np.array([spots.min(axis=0), spots.max(axis=0)])
         unit = np.abs(display.push(self.point, self.atlas.directions(self.point))).max(axis=0)
-        if display is not self.atlas.tour[0]:
+        if display is not self.atlas.displays[0]:
             held = np.where(np.abs(held - at) > 2.6 * unit, at + 1.5 * unit * [[-1], [1]], held)
         if display.edge_near:
             edge = display.edge_near(self.point)
@@ -77,7 +83,7 @@ class ChartBending(Topic):
         circle = self.atlas.directions(point)
         (xs, ys, _), at = self._lattice, self._first(point)
         room = np.min([0.27 * self._extent, at - (xs[0], ys[0]), (xs[-1], ys[-1]) - at], axis=0)
-        in_grid = 1 / np.abs(self.atlas.tour[0].push(point, circle) / room).max()
+        in_grid = 1 / np.abs(self.atlas.displays[0].push(point, circle) / room).max()
         return unit * first_digit(self.atlas.clearance(point, in_grid, tolerance=0.36))
 
     def _wandered(self, turn: float) -> Array:
@@ -159,7 +165,7 @@ class ChartBending(Topic):
     def _track(self) -> Array:
         """The first and last corners of a cell that slides up a column beside the point, staying in view."""
         xs, ys, _ = self._lattice
-        view = next(view for view in self.views if view.display is self.atlas.stretched)
+        view = next(view for view in self.views if view.display is self.stretched)
         middle = len(xs) // 2
         beside = abs(xs[middle] - self._first(self.point)[0]) > self._cell[0]
         column = xs[middle - 1] if beside else xs[len(xs) // 6]
@@ -180,7 +186,7 @@ class ChartBending(Topic):
 
     def _area(self, point: Array) -> Array:
         """How much the other flat chart magnifies areas of the first chart, at a point."""
-        charts = (self.atlas.family.charts[self.atlas.stretched.key], self._first)
+        charts = (self.atlas.family.charts[self.stretched.key], self._first)
         there, here = (abs(np.linalg.det(chart.jacobian(point))) for chart in charts)
         return there / here
 

@@ -119,7 +119,7 @@ class Circle(Survey):
         self.slide = (start, start + 360)
         ticks = tuple((at, rf"$\num{{{at}}}^\circ$") for at in range(-360, 541, 90) if 0 <= at - start <= 360)
         self.axis = Axis(framing(self.slide, margin=0.04), r"\mathrm{direction\ of}\ R", ticks)
-        display = ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane", None, "", "")
+        display = ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane")
         x, y = (framing([-1, 1, each], margin=0.14) for each in p)
         circle = Arc(_PLANE, self.at, self.slide, closed=True, tangent=self.tangent)
         super().__init__(p, View(display, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind))

@@ -44,7 +44,8 @@ _DISPLAY = replace(
     _ATLAS.home,
     chart=CHART,
     title="the half-plane",
-    axes=(r"u = \mu/\sqrt{2}", r"\sigma"),
+    axes=("u", r"\sigma"),
+    axis_formulas=(r"\mu/\sqrt{2}", ""),
     edge_near=lambda points: CHART(points) * (1, -0.05),
     isotropy=1,
 )

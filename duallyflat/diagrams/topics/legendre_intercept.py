@@ -13,7 +13,7 @@ from duallyflat.diagrams.components.graphs import (
     graph,
     height_mark,
     line_through,
-    potential_formula,
+    potential_title,
     stretch_where,
 )
 from duallyflat.diagrams.components.stages import Frames, frames, outward, stage, telling_point
@@ -69,7 +69,7 @@ class LegendreIntercept(Topic):
         # The scene also shows the line ηx above θ.
         y = framing(heights, -duals, 0, theta * psi.slope(theta))
         self._frames = whole._replace(y=y)
-        self._span, self._title = drawable(psi, whole.x, theta), potential_formula(psi, r"\theta")
+        self._span, self._title = drawable(psi, whole.x, theta), potential_title(psi)
         self._roomy_dual_y = framing(duals, -heights, 0)
         self._scales = {
             "theta": rolled,

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases.atlas import Atlas, Rows
+from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.graphs import along
 from duallyflat.diagrams.components.paths import label_along
 from duallyflat.diagrams.components.points import named_points
@@ -27,10 +29,20 @@ ORDER = 50
 SWING = 25.0  # degrees that a scene tilts the second leg each way
 SCHOOL_SWING = 15.0
 
+# The default P and Q, and the default leg where it is not 1.
+_ENDS = {
+    "gaussian": ((-1.5, 1.2), (0, 2)),
+    "categorical": ((0.75, 0.15, 0.1), (0.25, 0.55, 0.2)),
+    "gamma": ((1.5, 1), (5, 4)),
+    "beta": ((1.5, 2), (5, 5)),
+    "positive-measures": ((1, 1), (3, 2)),
+}
+_LEGS = {"gaussian": 1.8, "categorical": -1.0, "positive-measures": -1.0}
+
 _PLANE = Euclidean(2)
 _SCHOOL = Hinge(_PLANE, np.array([4.0, 0.0]), np.zeros(2))
 _SCHOOL_VIEW = View(
-    ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane", None, "", ""),
+    ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane"),
     (-4.5, 7.5),
     (-4.1, 8.1),
     12 / 12.2,
@@ -67,14 +79,13 @@ class Pythagoras(Topic):
         domain: str | None = None,
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
-        self.p, self.q = atlas.point("p", p, "corner_p"), atlas.point("q", q, "corner_q")
+        self.p, self.q = atlas.pair(p, q, _usual_ends)
         self.tilt = tilt
         self._hinge = Hinge(atlas.family, self.p, self.q)
         self._tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
         # Near P, a shorter leg keeps the two in proportion.
-        self._usual = usual = np.copysign(
-            min(abs(atlas.default_leg), 2.5 * self._hinge.speed or np.inf), atlas.default_leg
-        )
+        longest = _LEGS.get(atlas.key, 1.0)
+        self._usual = usual = np.copysign(min(abs(longest), 2.5 * self._hinge.speed or np.inf), longest)
         self.leg = self._hinge.fitting(usual, self._tilts) if leg is None else leg
         with blame("leg"):
             self._still = triangle = self._hinge.checked(self.leg, tilt, atlas.checked)
@@ -172,6 +183,10 @@ class Pythagoras(Topic):
             f"In the first panel, {legs}. "
             f"The second stacks ${first}$ and ${second}$ beside ${direct}$; {outcome}."
         )
+
+
+def _usual_ends(atlas: Atlas) -> Rows:
+    return _ENDS.get(atlas.key) or sample_points(atlas).oblique
 
 
 def _dual_leg(hinge: Hinge, leg: float, view: View) -> float:

@@ -13,7 +13,7 @@ from duallyflat.diagrams.components.graphs import (
     graph,
     height_mark,
     line_through,
-    potential_formula,
+    potential_title,
     stepped,
     stretch_where,
 )
@@ -62,7 +62,7 @@ class TangentGap(Topic):
             "metric": psi.curvature(self.base),
         }
         self.has_parabola = bool(psi.curvature(self.base) > 0)
-        self._title = potential_formula(psi, r"\theta")
+        self._title = potential_title(psi)
         self._frame_the_points()
 
     def _frame_the_points(self) -> None:

@@ -86,7 +86,7 @@ class ThreeGeodesics(Topic):
             return view.panel(self._paths(view, drawn) | self._scout(view, scout) | travellers)
 
         panels = {key: chart_panel(view) for key, view in self.charts.items()}
-        panels |= {f"poster.{key}": _unticked(panel) for key, panel in panels.items()}
+        panels |= {f"poster.{key}": _unticked(panels[key], view) for key, view in self.charts.items()}
         panels["chart"] = chart_panel(bend(self._itinerary, chart))
 
         if self.portrait:
@@ -168,7 +168,7 @@ class ThreeGeodesics(Topic):
         )
 
 
-def _unticked(panel: Panel) -> Panel:
+def _unticked(panel: Panel, view: View) -> Panel:
     """Side by side on screen, numbered axes would squeeze the paths."""
-    x, y = (replace(axis, name=axis.name.partition(" = ")[0], ticks=()) for axis in (panel.x, panel.y))
-    return replace(panel, x=x, y=y)
+    across, up = view.display.axes or ("", "")
+    return replace(panel, x=replace(panel.x, name=across, ticks=()), y=replace(panel.y, name=up, ticks=()))

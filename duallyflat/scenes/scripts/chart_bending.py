@@ -1,10 +1,144 @@
 """One grid bends from chart to chart with a marked point riding along; its distribution never changes."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.topics import chart_bending
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+
+
+class _Arrival(NamedTuple):
+    """What is written and said as the grid arrives in a chart, and the readout that follows its formula."""
+
+    caption: str
+    speech: str
+    readout: str | None = "coordinates"
+
+
+# By family and chart.
+_ARRIVALS = {
+    ("gaussian", "ordinary"): _Arrival(
+        "A chart gives it two numbers: here, its mean and its width.",
+        "To find our way, we draw a grid. The mean, mu, runs across, and the width, sigma, runs up.",
+    ),
+    ("gaussian", "expectation"): _Arrival(
+        r"Name it by its \m{moments}: the grid bends, the bell does not.",
+        "We could just as well give the averages of x and of x squared, called eta. "
+        "The grid bends, but the bell never moves.",
+    ),
+    ("gaussian", "natural"): _Arrival(
+        r"Or name it by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
+        "A third choice is theta, the two coefficients in the exponent. "
+        "The grid warps again, and it is still the same bell.",
+    ),
+    ("categorical", "natural"): _Arrival(
+        r"A chart gives it two numbers: here, its \e{logits}.",
+        "To find our way, we draw a grid. "
+        "Its axes are the logits: the log odds of two faces against the third.",
+    ),
+    ("categorical", "centred"): _Arrival(
+        "Centre the logits: the grid shears, the bars do not move.",
+        "To treat all three faces alike, subtract the average of the log probabilities. "
+        "The grid leans, but the die is the same.",
+        readout=None,
+    ),
+    ("categorical", "expectation"): _Arrival(
+        r"Take \m{probabilities}, and the whole plane fits in a triangle.",
+        "Now use the probabilities themselves, called eta. "
+        "However large the logits grow, we stay inside this triangle.",
+        readout="expectation",
+    ),
+    ("categorical", "roots"): _Arrival(
+        "Square roots put it on a sphere, seen here from above.",
+        "Finally, take twice the square root of each probability. "
+        "The squares add up to four, so every die lies on a sphere.",
+    ),
+    ("gamma", "ordinary"): _Arrival(
+        "A chart gives it two numbers: here, its shape and its rate.",
+        "To find our way, we draw a grid. The shape runs across, and the rate runs up.",
+    ),
+    ("gamma", "expectation"): _Arrival(
+        r"Name it by its \m{moments}: the grid bends, the density does not.",
+        "We could just as well give the averages of log x and of x, called eta. "
+        "The grid bends, but the density never moves.",
+    ),
+    ("gamma", "natural"): _Arrival(
+        r"Or name it by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
+        "A third choice is theta, the two coefficients in the exponent. "
+        "That only shifts the shape and flips the rate, so the grid is straight again.",
+    ),
+    ("beta", "ordinary"): _Arrival(
+        "A chart gives it two numbers: here, its shape parameters.",
+        "To find our way, we draw a grid, with one shape parameter across and the other up.",
+    ),
+    ("beta", "expectation"): _Arrival(
+        r"Name it by its \m{moments}: the grid bends, the density does not.",
+        "We could also give the average logs of x and of one minus x, called eta. "
+        "The grid bends, but the density never moves.",
+    ),
+    ("beta", "natural"): _Arrival(
+        r"Its \e{exponents} only shift the first chart, so the grid is square again.",
+        "A third choice is theta, the two powers in the density. "
+        "Each is a shape parameter minus one, so the grid straightens out.",
+    ),
+    ("positive-measures", "expectation"): _Arrival(
+        r"A chart gives it two numbers: here, the \m{weights} themselves.",
+        "To find our way, we draw a grid, with one weight across and the other up. "
+        "These coordinates are called eta.",
+    ),
+    ("positive-measures", "natural"): _Arrival(
+        r"Take \e{logarithms}: the grid stretches, the bars do not move.",
+        "We could just as well give their logarithms, called theta. "
+        "Small weights spread apart, but the pair itself is unchanged.",
+    ),
+    ("general", "natural"): _Arrival(
+        r"A chart gives it two numbers: here, \e{$\theta$} itself.",
+        "The simplest way is to give the two inputs themselves, called theta, and draw their grid.",
+    ),
+    ("general", "expectation"): _Arrival(
+        r"No two points share a \m{slope}, so the slopes name them too.",
+        "We could just as well give the two slopes of psi, called eta. "
+        "Because psi is strictly convex, they tell us exactly where we are.",
+    ),
+}
+
+_UNEQUAL_CELLS = (
+    r"\gap{Cells} that were equal now differ in size.",
+    "Follow one cell across the grid. "
+    "The factor that scales its area changes from place to place, so area depends on the chart.",
+)
+# The factor by which a cell's area grows from the first chart to the stretched one, a caption and a speech.
+_AREAS = {
+    "gaussian": (
+        r"2\sigma",
+        r"\gap{Cells} that were equal now grow with the width.",
+        "Follow one cell upward. "
+        "In the old chart its area was fixed, but here it is multiplied by twice the width.",
+    ),
+    "categorical": (
+        r"p_0\,p_1\,p_2",
+        r"Equal \gap{cells} of logits shrink near the edge: saturation.",
+        "Follow one cell. "
+        "Its area is multiplied by all three probabilities, so it is crushed wherever a face is rare.",
+    ),
+    "gamma": (r"\det\,\nabla^2\psi", *_UNEQUAL_CELLS),
+    "beta": (r"\det\,\nabla^2\psi", *_UNEQUAL_CELLS),
+    "positive-measures": ("1/(w_1 w_2)", *_UNEQUAL_CELLS),
+    "general": (
+        r"\det\,\nabla^2\psi",
+        r"The curvature of $\psi$ says how much each \gap{cell} is stretched.",
+        "Follow one cell across the grid. Its area is multiplied by the determinant of the Hessian of psi.",
+    ),
+}
+
+
+def _arrival(atlas: Atlas, display: ChartDisplay) -> tuple[str, str, str]:
+    """A caption, a speech and a formula."""
+    caption, speech, readout = _ARRIVALS[atlas.key, display.key]
+    return caption, speech, f"${display.formula}" + (rf" = \val{{{readout}}}$" if readout else "$")
 
 
 class ChartBending(DiagramScene[chart_bending.ChartBending]):
@@ -18,7 +152,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
     @classmethod
     def script(cls, topic: chart_bending.ChartBending) -> Iterator[Beat]:
         atlas = topic.atlas
-        first, *others = atlas.tour
+        first, *others = atlas.displays
         way_back = reversed(range(len(others))) if len(others) > 1 else (0, 1, 0)
 
         yield beat(
@@ -34,30 +168,21 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             else f"Think of {atlas.spoken_noun} as a single point. "
             "As it moves, it explores a surface, and we need a way to say where it is.",
         )
-        yield beat(
-            first.caption,
-            draw("grid.upright"),
-            draw("grid.level"),
-            formula(first.formula),
-            hold(1),
-            say=first.speech,
-        )
+        caption, speech, named = _arrival(atlas, first)
+        yield beat(caption, draw("grid.upright"), draw("grid.level"), formula(named), hold(1), say=speech)
         for position, display in enumerate(others, start=1):
+            caption, speech, named = _arrival(atlas, display)
             yield beat(
-                display.caption,
-                hide("cell"),
-                sweep(3.5, chart=position),
-                formula(display.formula),
-                hold(0.8),
-                say=display.speech,
+                caption, hide("cell"), sweep(3.5, chart=position), formula(named), hold(0.8), say=speech
             )
-            if display is atlas.stretched:
+            if display is topic.stretched:
+                factor, caption, speech = _AREAS[atlas.key]
                 yield beat(
-                    atlas.area_caption,
+                    caption,
                     draw("cell", seconds=0.6),
-                    formula(rf"\gap{{area scale}}$ = {atlas.area_formula} = \gap{{\val{{area}}}}$"),
+                    formula(rf"\gap{{area scale}}$ = {factor} = \gap{{\val{{area}}}}$"),
                     sweep(3.5, slide=1),
-                    say=atlas.area_speech,
+                    say=speech,
                 )
         yield beat(
             rf"Measure a \fisher{{step}} by {atlas.yardstick}, and all charts agree.",

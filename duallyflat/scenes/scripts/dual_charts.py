@@ -30,7 +30,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
     def script(cls, topic: dual_charts.DualCharts) -> Iterator[Beat]:
         atlas = topic.atlas
         name, potential = (
-            ("log-normaliser", _NORMALISER) if topic.normalises else ("potential", atlas.definition)
+            ("log-normaliser", _NORMALISER) if atlas.has_distributions else ("potential", atlas.definition)
         )
 
         yield beat(
@@ -50,7 +50,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             say="Above each point, plot psi, "
             "the amount we subtract in the exponent to make the probabilities total one. "
             "The surface is always convex."
-            if topic.normalises
+            if atlas.has_distributions
             else "Above each point, plot the value of psi. "
             "We get a convex surface, and all of the geometry will come from it.",
         )

@@ -7,6 +7,25 @@ from duallyflat.diagrams.topics.fisher_ellipses import QUADRATIC
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
 
+# A caption and a speech for the whole field of ellipses: for any family, and for particular ones.
+_USUAL_FIELD = (
+    r"Every point has its \fisher{ellipse}. Where it is thin, steps are costly.",
+    "Do the same at every point. "
+    "Where an ellipse is narrow, a small change of coordinates already counts as a full step.",
+)
+_FIELDS = {
+    "gaussian": (
+        r"Narrow bells are easy to tell apart, so the \fisher{ellipses} shrink with $\sigma$.",
+        "Do the same at every point. A shift that a wide bell barely notices is obvious for a narrow one, "
+        "so the ellipses shrink toward the axis.",
+    ),
+    "categorical": (
+        r"Rare outcomes are costly to change, so \fisher{ellipses} flatten near an edge.",
+        "Do the same at every point. A small change is easy to notice in a rare outcome, "
+        "so the ellipses are squashed against the edges.",
+    ),
+}
+
 
 class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
     topic_name = "fisher-ellipses"
@@ -63,13 +82,14 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             "letting it stretch or shrink so that its length by this ruler never changes. "
             "Its tip draws the metric's own idea of a circle.",
         )
+        caption, speech = _FIELDS.get(atlas.key, _USUAL_FIELD)
         yield beat(
-            atlas.ellipse_caption,
+            caption,
             show("field"),
             sweep(3, close=0),
             formula(r"\fisher{each ellipse: the steps of length $\val{radius}$}"),
             hold(1.5),
-            say=atlas.ellipse_speech,
+            say=speech,
         )
         yield beat(
             r"Compare the \gap{cost} of a step with \fisher{half its squared length}.",

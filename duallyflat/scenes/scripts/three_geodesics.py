@@ -11,6 +11,51 @@ _BLENDS = {
     "e": r"\e{\theta(t)} = (1 - t)\,\e{\theta_P} + t\,\e{\theta_Q}",
     "m": r"\m{\eta(t)} = (1 - t)\,\m{\eta_P} + t\,\m{\eta_Q}",
 }
+# A caption and a speech that introduce each geodesic: for any exponential family, and for particular ones.
+_USUAL_E = (
+    r"Average the exponents, and you walk the \e{e-geodesic}.",
+    "One answer is to blend the natural parameters, theta, at a steady rate. "
+    "This is the e-geodesic, where e stands for exponential.",
+)
+_USUAL_M = (
+    r"Match the moments of their mixture: that is the \m{m-geodesic}.",
+    "Or mix the two distributions, and follow the member of the family that has the same moments, "
+    "eta. This is the m-geodesic, where m stands for mixture.",
+)
+_E_WORDS = {
+    "categorical": (
+        r"Average the logits, and you walk the \e{e-geodesic}.",
+        "One answer is to blend the logits, theta, at a steady rate. "
+        "This is the e-geodesic, where e stands for exponential.",
+    ),
+    "positive-measures": (
+        r"Average the logarithms, and you walk the \e{e-geodesic}.",
+        "One answer is to blend the logarithms, theta, so that each weight changes by equal factors. "
+        "This is the e-geodesic.",
+    ),
+    "general": (
+        r"Average the inputs $\theta$, and you walk the \e{e-geodesic}.",
+        "One answer is to blend the inputs, theta, at a steady rate. "
+        "The path that we get is called the e-geodesic.",
+    ),
+}
+_M_WORDS = {
+    "categorical": (
+        r"Average the probabilities instead: that is the \m{m-geodesic}.",
+        "Or blend the probabilities, eta, as if we chose at random which die to roll. "
+        "This is the m-geodesic, where m stands for mixture.",
+    ),
+    "positive-measures": (
+        r"Average the weights instead: that is the \m{m-geodesic}.",
+        "Or blend the weights themselves, eta, so that each changes by equal amounts. "
+        "This is the m-geodesic, where m stands for mixture.",
+    ),
+    "general": (
+        r"Average the slopes $\eta = \nabla\psi$ instead: that is the \m{m-geodesic}.",
+        "Or blend the slopes, eta, and at each moment find the point that has those slopes. "
+        "This path is called the m-geodesic.",
+    ),
+}
 _STRAIGHTENING = {
     "e": "Why call the other two straight? Look at the same paths in the theta chart. "
     "The e-geodesic is a line, and its traveller keeps a steady pace.",
@@ -51,6 +96,8 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
     def script(cls, topic: three_geodesics.ThreeGeodesics) -> Iterator[Beat]:
         atlas = topic.atlas
         lengths = r"$\qquad$".join(LENGTHS)
+        e_caption, e_speech = _E_WORDS.get(atlas.key, _USUAL_E)
+        m_caption, m_speech = _M_WORDS.get(atlas.key, _USUAL_M)
 
         yield beat(
             f"Each point is {atlas.noun}. Which way is straight?",
@@ -68,24 +115,24 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             "so each kind of straight path from P to Q will stand still.",
         )
         yield beat(
-            atlas.e_caption,
+            e_caption,
             hide("scout"),
             but(show("dot.e", "e"), "e.label"),
             formula(rf"{atlas.natural.definition}$\qquad {_BLENDS['e']}, \quad t = \val{{t_e}}$"),
             _walk("e", 1, 3.5),
             show("e.label"),
             sweep(1.5, e=0.5),  # a slide rests on the end of its beat, which should show a blend
-            say=atlas.e_speech,
+            say=e_speech,
         )
         yield beat(
-            atlas.m_caption,
+            m_caption,
             hide("dot.e"),
             but(show("dot.m", "m", "mixture"), "m.label"),
             formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$"),
             _walk("m", 1, 3.5),
             show("m.label"),
             sweep(1.5, m=0.5),
-            say=atlas.m_speech,
+            say=m_speech,
         )
         yield beat(
             f"Now measure each step by {atlas.yardstick}.",

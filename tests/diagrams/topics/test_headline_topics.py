@@ -50,7 +50,7 @@ def test_the_dual_is_minus_the_intercept_and_the_largest_rise(topic, params):
 def test_a_step_has_one_length_in_every_chart(topic, params):
     bending = load_topic(topic, params)
     panels = bending.diagram().panels
-    for display in bending.atlas.tour:
+    for display in bending.atlas.displays:
         start, end = panels[display.key].marks["step.arrow"].points
         length = np.sqrt((end - start) @ display.chart.metric(bending.point) @ (end - start))
         assert length == pytest.approx(bending.values["step_length"])

@@ -90,7 +90,6 @@ class DualCharts(Topic):
         self._scales = {
             name: max(abs(terms[name]), abs(together[name]), terms["divergence"]) for name in terms
         }
-        self.normalises = atlas.subject == "distribution" and atlas.portrait(self.p[None]) is not None
         self._divergence = atlas.divergence("P", "Q")
         self.statement = (
             rf"$\gap{{{self._divergence}}} = \e{{\psi(\theta_Q)}} + \m{{\psi^*(\eta_P)}}"
@@ -215,7 +214,7 @@ class DualCharts(Topic):
         return velocity, *stretch_where(in_view, (-back, forth), 0)
 
     def figure(self) -> Diagram:
-        surface = self._surface(0, self.p, self.q, f"${self._divergence.partition('[')[0]}$", 0.2, 1.08)
+        surface = self._surface(0, self.p, self.q, f"${self.atlas.divergence_symbol}$", 0.2, 1.08)
         diagram = self._beside(surface, self._grids.marks, {"P": self.p, "Q": self.q})
         footer = [
             *self.atlas.footnotes,

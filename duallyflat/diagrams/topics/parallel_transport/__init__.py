@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases.atlas import Atlas, Rows
+from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.plots import named_graph
 from duallyflat.diagrams.components.points import named_points
 from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
@@ -28,6 +30,14 @@ ORDER = 46
 
 PRODUCT = r"\langle u, v\rangle"
 
+# The default P and Q.
+_ENDS = {
+    "gaussian": ((0, 1), (0.8, 1)),
+    "categorical": ((0.6, 0.2, 0.2), (0.2, 0.6, 0.2)),
+    "gamma": ((4, 3), (6, 3)),
+    "beta": ((3, 5), (5, 5)),
+    "positive-measures": ((0.5, 3), (4, 1)),
+}
 _GRAPHS: tuple[tuple[str, str, Role, Dash], ...] = (
     ("mixed", "one by each", "ink", "solid"),
     ("e", "both by e", "e", "solid"),
@@ -68,7 +78,7 @@ class ParallelTransport(Topic):
         domain: str | None = None,
     ) -> None:
         self.atlas = atlas = atlas_of(family, domain)
-        self.p, self.q = atlas.point("p", p, "trip_p"), atlas.point("q", q, "trip_q")
+        self.p, self.q = atlas.pair(p, q, _usual_ends)
         self.angle, self.apart = angle, not np.array_equal(self.p, self.q)
         with blame("q"):
             self._trip = Journey(atlas, self.p, self.q, heading, angle)
@@ -249,6 +259,10 @@ class ParallelTransport(Topic):
             (not self.apart, "Here $Q$ is $P$, so nothing moves."),
             (not any(map(self.drifts, PAIRS)), "Here neither rule alone changes it enough to see."),
         )
+
+
+def _usual_ends(atlas: Atlas) -> Rows:
+    return _ENDS.get(atlas.key) or sample_points(atlas).middle
 
 
 def _said(amount: ArrayLike) -> str:

@@ -146,9 +146,7 @@ class Projection(Topic):
     def portrait(self) -> Portrait | None:
         """Only for distributions, since only they have a likelihood."""
         riders = [self._rider(place, "m") for place in np.linspace(*self.slide("m"), 5)]
-        return (
-            self.atlas.portrait(np.array([self.p, *riders])) if self.atlas.subject == "distribution" else None
-        )
+        return self.atlas.portrait(np.array([self.p, *riders])) if self.atlas.has_distributions else None
 
     @cached_property
     def _chart(self) -> Marks:

@@ -42,8 +42,7 @@ class Stretch:
     def _rule(self, atlas: Atlas, held: Array) -> None:
         """Take the coordinate that changes most evenly along the line as it looks in the view."""
         self._displays = [display for display in (atlas.natural, atlas.expectation) if display.axes]
-        names = [*(atlas.home.axes or ("p_0", "p_1", "p_2"))]
-        names += [name for display in self._displays for name in display.axes or ()]
+        names = [*atlas.coordinates, *(name for display in self._displays for name in display.axes or ())]
         steps = np.hypot(*np.diff(self.view.at(self.points) / self.view.size, axis=0).T)
         seen = steps > 1e-4 * steps.max()
         extents = np.maximum(np.ptp(self._coordinates(held), axis=0), 1e-300)
@@ -52,7 +51,7 @@ class Stretch:
         # The points' own parameters are the more familiar, and come first.
         evenness[held.shape[1] :] /= 5
         self._column = int(evenness.argmax())
-        self.name = names[self._column].partition(" = ")[0]
+        self.name = names[self._column]
         if rates[0, self._column] < 0:
             self.times, self.points = self.times[::-1], self.points[::-1]
         self.places = np.maximum.accumulate(self.place(self.points))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.feet import coincide
 from duallyflat.diagrams.components.triangles import Kind, other_kind
 from duallyflat.diagrams.core.formatting import written_point
@@ -20,11 +21,24 @@ FLATNESS: dict[str, tuple[Kind, ...]] = {
     "m-line": ("m",),
 }
 _EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
-# A point to project, and two points of the line.
+# The default point to project, and two points of the line: by the subfamily's name, or else by family.
 _USUAL: dict[str, Rows] = {
     "zero-mean": ((1.5, 1), (0, 1), (0, 2)),
     "unit-width": ((1.5, 2), (0, 1), (1, 1)),
+    "gaussian": ((1.5, 1), (-0.5, 1), (0, 1.5)),
+    "categorical": ((0.25, 0.7, 0.05), (0.75, 0.15, 0.1), (0.1, 0.2, 0.7)),
+    "gamma": ((4, 4.5), (1.5, 1), (6, 3.5)),
+    "beta": ((6, 4), (3, 4), (6, 6)),
+    "positive-measures": ((3, 0.7), (1, 1.5), (3, 3)),
 }
+
+
+def _usual_points(atlas: Atlas, name: str) -> Rows:
+    if listed := _USUAL.get(name) or _USUAL.get(atlas.key):
+        return listed
+    # From this point, the two feet part as the e- and m-geodesics between the bowed pair do.
+    points = sample_points(atlas)
+    return points.bowed[0], *points.crossing
 
 
 def _is_straight_both_ways(atlas: Atlas, point: Array, tangent: Array) -> bool:
@@ -42,12 +56,12 @@ class NamedSubfamily:
 
     def __init__(self, atlas: Atlas, name: str | None, through: Rows) -> None:
         self._family = family = atlas.family
-        self.name = name or ("zero-mean" if family.name == "gaussian" and not through else "e-line")
+        self.name = name or ("zero-mean" if atlas.key == "gaussian" and not through else "e-line")
         named, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
         # The projection that Pythagoras vouches for comes first.
         self.kinds = (other_kind(named[0]), named[0])
 
-        if self.equation and family.name != "gaussian":
+        if self.equation and atlas.key != "gaussian":
             raise BadInput(f"subfamily: only Gaussians have {self.name}; choose e-line or m-line")
         if self.equation and through:
             raise BadInput(f"through: {self.name} takes no points; choose e-line or m-line")
@@ -55,9 +69,7 @@ class NamedSubfamily:
             through = [through[0][: family.size], through[0][family.size :]]
         if len(through) not in (0, 2):
             raise BadInput(f"through: a line needs two points, not {len(through)}; put ';' between them")
-        self.usual_point, *usual = _USUAL.get(self.name) or [
-            atlas.defaults[key] for key in ("off_line", "line_a", "line_b")
-        ]
+        self.usual_point, *usual = _usual_points(atlas, self.name)
         self.through = np.array([atlas.point("through", point) for point in through or usual])
         with blame("through"):
             self.line = Flat(family, self.through, named[0])
