@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from string import Template
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
@@ -83,7 +82,7 @@ def _add_slide(deck: Any, step: Step, index: int, background: RGBColor) -> tuple
     Image.frombytes("L", (4, 1), index.to_bytes(4)).save(poster, "PNG")
     movie = slide.shapes.add_movie(clip, 0, 0, deck.slide_width, deck.slide_height, poster, "video/mp4")
     movie.element.nvPicPr.cNvPr.set("descr", step.caption or title)
-    timing = Template(templates.read("slide-timing.xml")).substitute(
+    timing = templates.load("slide-timing.xml").render(
         shape=movie.shape_id, milliseconds=round(1000 * step.seconds)
     )
     slide.element.replace(slide.element.find(qn("p:timing")), parse_xml(timing))

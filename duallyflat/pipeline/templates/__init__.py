@@ -1,11 +1,26 @@
-"""The pages and markup in this folder. An output that reads one depends on it, as on a module."""
+"""Jinja templates, and the files that they embed. An output depends on those that it reads, as on modules."""
 
 from pathlib import Path
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
 from duallyflat.pipeline.dependencies.tracing import Tracer
 
 
-def read(name: str) -> str:
+def load(name: str) -> Template:
+    """Every value is escaped. A template embeds a file of this folder with `read(NAME)|safe`."""
+    environment = Environment(
+        loader=FunctionLoader(_read),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(name, globals={"read": _read})
+
+
+def _read(name: str) -> str:
     path = Path(__file__).with_name(name)
     if Tracer.current:
         Tracer.current.templates.add(path)

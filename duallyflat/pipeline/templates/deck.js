@@ -1,5 +1,5 @@
 // The controls: keys, clicks and touch, the words on show, and the place in the address.
-const steps = JSON.parse(embedded("steps"));
+const steps = [...document.querySelectorAll("script.step")].map((each) => JSON.parse(each.textContent));
 const [canvas, message, notes, chapters, help] = ["screen", "message", "notes", "chapters", "help"].map((id) =>
   document.getElementById(id),
 );

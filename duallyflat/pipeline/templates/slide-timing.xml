@@ -15,8 +15,8 @@
                 <p:stCondLst><p:cond delay="0"/></p:stCondLst>
                 <p:childTnLst>
                   <p:cmd type="call" cmd="playFrom(0.0)"><p:cBhvr>
-                    <p:cTn id="6" dur="$milliseconds" fill="hold"/>
-                    <p:tgtEl><p:spTgt spid="$shape"/></p:tgtEl>
+                    <p:cTn id="6" dur="{{ milliseconds }}" fill="hold"/>
+                    <p:tgtEl><p:spTgt spid="{{ shape }}"/></p:tgtEl>
                   </p:cBhvr></p:cmd>
                 </p:childTnLst>
               </p:cTn>
@@ -29,7 +29,7 @@
     </p:seq>
     <p:video><p:cMediaNode vol="100000">
       <p:cTn id="7" fill="hold" display="0"><p:stCondLst><p:cond delay="indefinite"/></p:stCondLst></p:cTn>
-      <p:tgtEl><p:spTgt spid="$shape"/></p:tgtEl>
+      <p:tgtEl><p:spTgt spid="{{ shape }}"/></p:tgtEl>
     </p:cMediaNode></p:video>
   </p:childTnLst></p:cTn></p:par></p:tnLst>
 </p:timing>

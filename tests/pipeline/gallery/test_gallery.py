@@ -84,7 +84,7 @@ def shown(tmp_path_factory):
 
 
 def commands_in(page):
-    found = re.findall(r"^<code>(.*)</code>", Path(page).read_text(), re.MULTILINE)
+    found = re.findall(r"^ *<code>(.*)</code>", Path(page).read_text(), re.MULTILINE)
     return [shlex.split(html.unescape(line)) for line in found]
 
 
@@ -210,7 +210,7 @@ def test_with_nothing_to_do_nothing_heavy_is_loaded(shown):
     idle = [sys.executable, "-X", "importtime", "-m", "duallyflat", "build", shown.parent.parent]
     done = subprocess.run(idle, capture_output=True, text=True, check=True)
     assert done.stdout == "9 up to date\n"
-    assert not re.search(r"\b(numpy|matplotlib|manim|PIL|rich)\b", done.stderr)
+    assert not re.search(r"\b(numpy|matplotlib|manim|PIL|rich|jinja2|filelock)\b", done.stderr)
 
 
 @pytest.mark.parametrize(
