@@ -137,7 +137,7 @@ def _part(chapter: str, kind: str, settings: Settings, folder: Path, run: _Run) 
         if key not in ("script", "transparent", "still", "sheet")
     }
     if kind == "pdf":
-        kind, own = "plate", own | _HANDOUT
+        kind, own = "handout-figure", own | _HANDOUT
     elif source_of(own).kind == "scene":
         kind, own = run.movie or "beats", own | {"outlined": bool(run.movie), "rests": run.rests}
         if run.movie and not run.rests:

@@ -88,8 +88,8 @@ def _section(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
     return rows
 
 
-def _figure(plate: Path, faces: _Faces) -> list[Row]:
-    reader = PdfReader(plate)
+def _figure(file: Path, faces: _Faces) -> list[Row]:
+    reader = PdfReader(file)
     assert reader.metadata
     page, caption, parameters = reader.pages[0], reader.metadata.title, reader.metadata.subject
     stated = _literal(textwrap.shorten(parameters or "", _LONGEST_PARAMETERS, placeholder=" …"))

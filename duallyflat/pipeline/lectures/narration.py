@@ -30,6 +30,11 @@ class Placed(NamedTuple):
     cues: list[Cue]
     speech: Path | None  # its samples, from the beat's lead on
 
+    @property
+    def hold(self) -> int:
+        """How many frames the beat's end is held for."""
+        return len(self.frames) - len(self.beat.frames)
+
 
 def place(chapters: Sequence[Chapter], telling: LectureSpec, folder: Path, scratch: Path) -> list[Placed]:
     """Speech waits on disk, so that memory does not grow with the lecture."""

@@ -101,10 +101,10 @@ def _make(task: Task, advance: Callable[[float], None]) -> None:
     from duallyflat.pipeline.writers import figure_files
 
     paper = output.settings or FigureOptions()
-    if output.format == "plate":
-        from duallyflat.pipeline.lectures import plates
+    if output.format == "handout-figure":
+        from duallyflat.pipeline.lectures import handout_figure
 
-        plates.write(source.name, output.params, paper, task.file)
+        handout_figure.write(source.name, output.params, paper, task.file)
         return
     if source.file is None:
         figure_files.write_topic(source.name, output.params, paper, output.format, task.file, output.asset)

@@ -4,7 +4,6 @@ import io
 import shutil
 import tracemalloc
 from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -17,6 +16,7 @@ from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE
 
 from duallyflat.pipeline.dependencies import fingerprints
+from duallyflat.pipeline.lectures import html, pptx
 from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.media import encoders
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
@@ -26,7 +26,7 @@ from tests.support.lectures import colours_of, sound_of
 from tests.support.projects import stale
 
 pytestmark = pytest.mark.xdist_group("decks")
-WRITERS = {"html": "deck", "pptx": "slides"}
+WRITERS = {"html": html.write, "pptx": pptx.write}
 
 
 @pytest.fixture(scope="module")
@@ -122,9 +122,7 @@ def noise(path, quality, count):
 
 def written(kind, chapters, folder):
     target = Path(folder, f"deck.{kind}")
-    import_module(f"duallyflat.pipeline.lectures.{WRITERS[kind]}").write(
-        LectureSpec((), "A" * 300), chapters, target
-    )
+    WRITERS[kind](LectureSpec((), "A" * 300), chapters, target)
     return target
 
 
