@@ -1,8 +1,5 @@
 """Manim's settings during a render."""
 
-import fcntl
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,19 +38,6 @@ def keep_files_in(scratch: Path) -> None:
     """Manim's own, for the rest of the process. `media_dir` stays, as plugins keep things of value there."""
     for key in ("tex_dir", "text_dir", "images_dir", "video_dir", "log_dir"):
         config[key] = config[key].replace("{media_dir}", str(scratch))
-
-
-def find_voiceovers(beside: Path) -> None:
-    """Manim's media folder is where Manim was run: here, or else beside the scene's file."""
-    takes = Path(config.media_dir, "voiceovers")
-    if not takes.is_dir() and (beside / takes).is_dir():
-        config.media_dir = os.path.relpath(beside / config.media_dir)
-
-
-def wait_for_voiceovers() -> None:
-    """One voiced scene at a time, or two would each pay for a take, and write over each other's list."""
-    if "manim_voiceover" in sys.modules:
-        fcntl.flock(os.open(".", os.O_RDONLY), fcntl.LOCK_EX)  # until the process ends
 
 
 class Setup:

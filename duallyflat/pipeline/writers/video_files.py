@@ -16,13 +16,9 @@ from duallyflat.diagrams.core.catalog import entry
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.manim_backend.adapter import Stage
-from duallyflat.pipeline.manim_backend.settings import (
-    configured,
-    find_voiceovers,
-    keep_files_in,
-    wait_for_voiceovers,
-)
+from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
 from duallyflat.pipeline.manim_backend.tex import explain_tex_errors
+from duallyflat.pipeline.manim_backend.voiceovers import find_voiceovers, wait_for_voiceovers
 from duallyflat.pipeline.media import mux
 from duallyflat.pipeline.media.encoders import segment
 from duallyflat.pipeline.media.mux import Cut

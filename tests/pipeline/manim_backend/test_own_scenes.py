@@ -19,7 +19,7 @@ from duallyflat.pipeline.config.manifest import read
 from duallyflat.pipeline.gallery.commands import command_for
 from duallyflat.pipeline.manim_backend import tex
 from duallyflat.pipeline.manim_backend.adapter import Stage
-from duallyflat.pipeline.manim_backend.settings import configured, find_voiceovers, keep_files_in
+from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, at_resolution
 from duallyflat.pipeline.writers import stills
 from tests.support.lectures import colours_of, cues_of, sound_of, tone, write_sound
@@ -403,12 +403,6 @@ def test_only_manims_own_files_go_to_scratch(tmp_path):
     keep_files_in(tmp_path)
     m.Text("a")
     assert (len(list(tmp_path.glob("texts/*.svg"))), Path("media").exists()) == (1, False)
-    # manim-voiceover keeps its takes in this folder.
-    for folder in ("scenes/media", "media"):
-        Path(folder, "voiceovers").mkdir(parents=True)
-        m.config.media_dir = "./media"
-        find_voiceovers(Path("scenes").absolute())
-        assert Path(m.config.media_dir) == Path(folder)
 
 
 UNDEFINED = "! Undefined control sequence.\nl.8 x + \\nope\n               ^2\nHere is how much"
