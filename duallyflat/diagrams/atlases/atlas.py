@@ -19,8 +19,10 @@ from duallyflat.geometry import Array, Family
 Rows = Sequence[Sequence[float]]
 
 _COMPASS = np.arange(12) * np.pi / 6
-SPREAD = xy(np.arange(-2, 3)[:, None], np.arange(-2, 3)).reshape(-1, 2)  # a square of 25 about the origin
-_ROUNDING = 1e-28  # a divergence that rounding alone can give
+SPREAD = xy(np.arange(-2, 3)[:, None], np.arange(-2, 3)).reshape(
+    -1, 2
+)  # 5 by 5 integer points about the origin
+_ROUNDING = 1e-28  # a divergence this small may be only rounding error
 
 
 class Lattice(NamedTuple):
@@ -51,7 +53,7 @@ class Atlas(ABC):
 
     definition: str  # text with a formula that says what the points are
     footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
-    coordinates: tuple[str, ...]  # a symbol for each of a point's own numbers
+    coordinates: tuple[str, ...]  # a symbol for each of the numbers that a point is given by
     divergence_symbol = r"\mathrm{KL}"
     line_element = r"d\theta\cdot\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
 
@@ -65,7 +67,7 @@ class Atlas(ABC):
 
     @property
     def symbols(self) -> str:
-        """The notation for a point's own numbers, such as (μ, σ)."""
+        """The `coordinates` as one expression, such as (μ, σ)."""
         return "(" + r",\,".join(self.coordinates) + ")"
 
     @abstractmethod
@@ -73,13 +75,13 @@ class Atlas(ABC):
         """A grid around the point."""
 
     def sites(self, point: Array) -> Array:
-        """Points spread over the home chart around one, each with room for an ellipse."""
+        """Points spread over the home chart around this one, far enough apart to draw a mark at each."""
         xs, ys, _ = self.lattice(point)
         reach = np.maximum(point - (xs[0], ys[0]), (xs[-1], ys[-1]) - point)
         return point + 0.38 * reach * SPREAD
 
     def tangent(self, point: Array, change: Array) -> Array:
-        """The tangent vector along which a point's own numbers change at these rates."""
+        """The tangent vector along which a point's `coordinates` change at these rates."""
         return change
 
     def change(self, point: Array, vectors: Array) -> Array:
@@ -87,7 +89,7 @@ class Atlas(ABC):
         return vectors
 
     def portrait(self, points: Array) -> Portrait | None:
-        """A way to draw any of these points as a distribution, if they are distributions."""
+        """A way to draw any of these points as a density or as bars, if the family has one."""
         return None
 
     def point(self, key: str, given: Sequence[float] | None) -> Array:
@@ -106,7 +108,7 @@ class Atlas(ABC):
         return self.point("p", p), self.point("q", q)
 
     def checked(self, point: Array) -> Array:
-        """Refuse a valid point that is past what floating point can draw."""
+        """Refuse a valid point that is too extreme to draw in floating point."""
         return point
 
     def with_room(self, points: Array, *ends: Array) -> Array:
@@ -139,7 +141,7 @@ class Atlas(ABC):
         return 0.0
 
     def closer(self, display: ChartDisplay, points: Array) -> ChartDisplay:
-        """The display, or a close-up of it if the points would be lost in it."""
+        """The display, or a close-up of it if the points are too close together to tell apart there."""
         return display
 
     def divergence(self, first: str, second: str) -> str:
@@ -161,7 +163,7 @@ def ruled(low: float, high: float, cells: int) -> Array:
 
 
 def only_within(x: Interval, y: Interval, allowed_x: Interval, allowed_y: Interval, text: str) -> Marks:
-    """Shade all of the view but a rectangle, whose sides may be infinite."""
+    """Shade the whole view except a rectangle, whose sides may be infinite."""
     left, right = np.clip(allowed_x, *framing(x, margin=1))
     bottom, top = np.clip(allowed_y, *framing(y, margin=1))
     return {

@@ -13,15 +13,15 @@ from duallyflat.geometry import Array, Categorical
 from duallyflat.geometry.numerics.arrays import apply
 
 _FAMILY = Categorical(3)
-_CORNERS = _FAMILY.charts["triangle"](np.eye(3))
+TRIANGLE_CORNERS = _FAMILY.charts["triangle"](np.eye(3))
 _RAREST = 1e-100
-_ROOMY = 0.015  # with a rarer outcome, ellipses that fit about a point are lost in the whole triangle
+_NEAR_EDGE = 0.015  # with a rarer outcome, marks that fit about a point are too small for the whole triangle
 
 
 def _triangle(x: Interval, y: Interval) -> Marks:
     return {
-        "edge": Polyline(_CORNERS[[0, 2, 1, 0]], role="muted", weight="thin"),
-        "apex": Label("$p_2 = 1$", _CORNERS[2], "muted", RIGHT, "tick"),
+        "edge": Polyline(TRIANGLE_CORNERS[[0, 2, 1, 0]], role="muted", weight="thin"),
+        "apex": Label("$p_2 = 1$", TRIANGLE_CORNERS[2], "muted", RIGHT, "tick"),
     }
 
 
@@ -99,7 +99,7 @@ class CategoricalAtlas(Atlas):
     def closer(self, display: ChartDisplay, points: Array) -> ChartDisplay:
         if display is not self.home or np.ptp(display.at(points).reshape(-1, 2), axis=0).max() > 0.15:
             return display
-        # The two rarer outcomes, which keep their digits when the third is all but certain.
+        # The two rarer outcomes, which keep their precision when the third is almost certain.
         likeliest = int(points.reshape(-1, 3).mean(axis=0).argmax())
         first, second = (likeliest + 1) % 3, (likeliest + 2) % 3
         return ChartDisplay(
@@ -118,10 +118,10 @@ class CategoricalAtlas(Atlas):
         return Lattice(logits, logits, ("e", "e"))
 
     def sites(self, point: Array) -> Array:
-        if point.min() >= _ROOMY:
+        if point.min() >= _NEAR_EDGE:
             counts = np.array([(4 - i - j, i, j) for i in range(5) for j in range(5 - i)])
             return (counts + 0.4) / 5.2
-        # Steps of one Fisher size in the two rarer outcomes, which the likeliest makes up.
+        # Steps of equal Fisher length in the two rarer outcomes. The likeliest keeps the sum at 1.
         likeliest = int(point.argmax())
         moves = np.delete(np.eye(3) - np.eye(3)[likeliest], likeliest, axis=0)
         return point + (SPREAD * np.sqrt(np.delete(point, likeliest) * point.min()) / 3) @ moves

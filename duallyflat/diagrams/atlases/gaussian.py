@@ -12,7 +12,7 @@ from duallyflat.geometry import Array, Gaussian
 
 _ANY, _POSITIVE, _NEGATIVE = (-np.inf, np.inf), (0, np.inf), (-np.inf, 0)
 _NONE = "no Gaussians"
-_NARROWEST, _NARROWEST_SHARE = 1e-12, 1e-10
+_NARROWEST, _NARROWEST_SHARE = 1e-12, 1e-10  # the least σ, and the least σ over |μ|
 
 
 def _above_parabola(x: Interval, y: Interval) -> Marks:

@@ -1,7 +1,7 @@
 """Any two-dimensional family, from its potential alone: the user's own, and the flat plane."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _TURN = np.linspace(0, 2 * np.pi, 49)
 
 
 def _round_values(centre: float, half: float) -> Array:
+    """Evenly spaced round numbers within `half` of the centre."""
     step = round_step(half / 4)
     return step * np.arange(np.ceil((centre - half) / step), np.floor((centre + half) / step) + 1)
 
@@ -53,7 +54,7 @@ class GeneralAtlas(Atlas):
             r"\e{inputs $\theta$}",
             (r"\theta_1", r"\theta_2"),
             r"\e{\theta} = (\theta_1,\,\theta_2)",
-            partial(self._edge, self._domain_edge, "outside the domain"),
+            self._outside_domain,
         )
         self.expectation = ChartDisplay(
             "expectation",
@@ -61,7 +62,7 @@ class GeneralAtlas(Atlas):
             r"\m{slopes $\eta$}",
             (r"\eta_1", r"\eta_2"),
             r"\m{\eta} = \nabla\psi(\e{\theta})",
-            partial(self._edge, self._slope_edge, "not a slope"),
+            self._outside_slopes,
             axis_formulas=(r"\partial_1\psi", r"\partial_2\psi"),
         )
         self.displays = (self.natural, self.expectation)
@@ -108,17 +109,16 @@ class GeneralAtlas(Atlas):
         )
         return Lattice(xs, ys, ("e", "e"))
 
-    def _edge(self, outline: Callable[[Array], Array], text: str, x: Interval, y: Interval) -> Marks:
-        if outline == self._slope_edge and not self._slopes_keep_rising:
-            return {}
-        return {"edge": Forbidden(Curve(outline, _TURN), text)}
+    def _outside_domain(self, x: Interval, y: Interval) -> Marks:
+        edge = Curve(lambda angles: self._ray_ends(angles, self.family.contains, 1e13), _TURN)
+        return {"edge": Forbidden(edge, "outside the domain")}
 
-    def _domain_edge(self, angles: Array) -> Array:
-        return self._ray_ends(angles, self.family.contains, 1e13)
+    def _outside_slopes(self, x: Interval, y: Interval) -> Marks:
+        def edge(angles: Array) -> Array:
+            """The slopes at the edge of the domain, or far out where it has none."""
+            return self.family.expectation(self._ray_ends(angles, self._has_slope, _FARTHEST))
 
-    def _slope_edge(self, angles: Array) -> Array:
-        """The slopes at the edge of the domain, or far out where it has none."""
-        return self.family.expectation(self._ray_ends(angles, self._has_slope, _FARTHEST))
+        return {"edge": Forbidden(Curve(edge, _TURN), "not a slope")} if self._slopes_keep_rising else {}
 
     @np.errstate(all="ignore")
     def _has_slope(self, points: Array) -> Mask:
@@ -126,7 +126,7 @@ class GeneralAtlas(Atlas):
 
     @cached_property
     def _slopes_keep_rising(self) -> bool:
-        """False if ψ stops being convex somewhere out of view: its far slopes then bound nothing."""
+        """False if ψ stops being convex somewhere out of view: its far slopes are then not the edge of η."""
         rays = self._ray_ends(_TURN, self._has_slope, _FARTHEST) - self._anchor
         shares = np.geomspace(1e-5, 1, 120)[:, None, None]
         rises = (self.family.expectation(self._anchor + shares * rays) * rays).sum(axis=-1)

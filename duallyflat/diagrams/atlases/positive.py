@@ -11,7 +11,7 @@ from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Beta, Family, Gamma, PositiveMeasures
 
-_LEAST, _MOST = 1e-2, 1e6
+_LEAST, _MOST = 1e-2, 1e6  # of either parameter
 
 
 def _quadrant(family: Family, key: str, title: str, axes: tuple[str, str]) -> ChartDisplay:
@@ -40,6 +40,7 @@ def _left_of_logarithm(x: Interval, y: Interval) -> Marks:
 
 
 def _under_log_simplex(x: Interval, y: Interval) -> Marks:
+    """Jensen's inequality: the geometric means of x and 1 - x sum to less than 1."""
     far = 2 * min(x[0], y[0], -1)
 
     def outline(odds: Array) -> Array:

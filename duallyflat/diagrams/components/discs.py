@@ -1,4 +1,4 @@
-"""A finite distribution over a panel: discs whose areas are its probabilities, and its spread."""
+"""A distribution on some points of a panel: discs whose areas are its probabilities, and its spread."""
 
 import numpy as np
 

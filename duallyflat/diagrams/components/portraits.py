@@ -14,9 +14,9 @@ from duallyflat.geometry import Array
 
 
 class Member(NamedTuple):
-    """A distribution to show. Muted ones are context. Bar charts stand in order of `place`.
+    """A distribution to show. Bar charts stand in order of `place`.
 
-    Densities carry their label if they are muted or `named`.
+    A density is labelled only if it is `named` or has the role "muted", which is for fixed references.
     """
 
     point: Array
@@ -33,25 +33,23 @@ class Portrait(Protocol):
         """The mixture (1 - t) p + t q, if it is not itself in the family."""
 
 
-_LEVELS = np.array([1e-5, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999, 1 - 1e-5])
+_QUANTILES = np.array([1e-5, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999, 1 - 1e-5])
 
 
-class OnTheLine(Protocol):
+class Univariate(Protocol):
     def density(self, p: ArrayLike, x: ArrayLike) -> Array: ...
 
     def quantile(self, p: ArrayLike, u: ArrayLike) -> Array: ...
 
 
 class Densities:
-    def __init__(self, family: OnTheLine, points: Array) -> None:
+    def __init__(self, family: Univariate, points: Array) -> None:
         """Framed to hold the density of any of the `points`, of shape (n, dim)."""
         self._family = family
-        quantiles = family.quantile(points[:, None], _LEVELS)
-        bulk, support = (
-            framing(quantiles[:, [1, -2]], margin=0),
-            family.quantile(points[0], np.array([0.0, 1.0])),
-        )
-        # An end of the support that is nearly in view comes into it.
+        quantiles = family.quantile(points[:, None], _QUANTILES)
+        bulk = framing(quantiles[:, [1, -2]], margin=0)
+        support = family.quantile(points[0], np.array([0.0, 1.0]))
+        # The view extends to an end of the support that is nearly in it.
         low, high = np.where(np.abs(support - bulk) < 0.25 * np.ptp(bulk), support, bulk)
         self._x = (float(low), float(high))
         self._y = (0.0, 1.25 * float(self._density(points, quantiles[:, 4:-4]).max()))
@@ -61,7 +59,7 @@ class Densities:
         for name, (point, role, label, _, named) in members.items():
             curve = self._curve(point[None], np.ones(1), role)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
-            # Travelling curves cross each other, and their colour and pattern already name them.
+            # Moving curves cross each other, and their colour and pattern already identify them.
             if named or role == "muted":
                 spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
                 marks[f"{name}.label"] = Label(label, curve.trace(spots), role if named else "ink", ABOVE)
@@ -82,7 +80,7 @@ class Densities:
     def _curve(self, points: Array, weights: Array, role: Role) -> Curve:
         # Knots at its own quantiles, so that a narrow peak cannot slip between two samples.
         knots = np.union1d(
-            even_knots(*self._x), np.clip(self._family.quantile(points[:, None], _LEVELS), *self._x)
+            even_knots(*self._x), np.clip(self._family.quantile(points[:, None], _QUANTILES), *self._x)
         )
         return Curve(
             lambda x: xy(x, weights @ self._density(points, x)),
@@ -107,19 +105,7 @@ class Bars:
             outline = Polyline(xy(sides, point[:, None] * (0, 1, 1, 0, 0)), role=role, weight="thin")
             marks[name] = Region(outline, "tint" if alone or role == "muted" else "solid")
             if alone:
-                for outcome, (centre, share) in enumerate(zip(centres, point, strict=True)):
-                    marks[f"{name}.outcome{outcome}"] = Label(
-                        f"${self._names[outcome]}$", (centre, 0), side=BELOW
-                    )
-                    amount = (
-                        readout(share, self._tallest) if share > 5e-4 * self._tallest else brief(share, 2)
-                    )
-                    marks[f"{name}.share{outcome}"] = Label(
-                        f"${amount}$",
-                        (centre, share),
-                        side=ABOVE,
-                        size="tick",
-                    )
+                marks |= self._bar_labels(name, centres, point)
             elif label:
                 marks[f"{name}.label"] = Label(
                     label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
@@ -127,6 +113,15 @@ class Bars:
         y = Axis((-0.2 * self._tallest, 1.15 * self._tallest), shown=False)
         marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin", backdrop=True)
         return Panel(title, Axis((0, places), shown=False), y, marks)
+
+    def _bar_labels(self, name: str, centres: Array, heights: Array) -> Marks:
+        """Each bar's outcome below it, and its height above."""
+        marks: Marks = {}
+        for index, (x, height) in enumerate(zip(centres, heights, strict=True)):
+            amount = readout(height, self._tallest) if height > 5e-4 * self._tallest else brief(height, 2)
+            marks[f"{name}.outcome{index}"] = Label(f"${self._names[index]}$", (x, 0), side=BELOW)
+            marks[f"{name}.share{index}"] = Label(f"${amount}$", (x, height), side=ABOVE, size="tick")
+        return marks
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
         return {}

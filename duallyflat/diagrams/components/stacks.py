@@ -29,13 +29,7 @@ def stacked_bars(title: str, split: PythagoreanSplit, names: Sequence[str], tall
         marks[f"bar.{name}.label"] = Label(text, along(xy(edge, y[0]), xy(edge, y[1])), role, side)
 
     bar("first", left, (0, first), split.kinds[0], f"${names[0]}$\n${readout(first, tallest)}$")
-    bar(
-        "second",
-        left,
-        (first, both),
-        split.kinds[1],
-        f"${names[1]}$\n${readout(split.second, tallest)}$",
-    )
+    bar("second", left, (first, both), split.kinds[1], f"${names[1]}$\n${readout(split.second, tallest)}$")
     bar("direct", right, (0, direct), "gap", f"${names[2]}$\n${readout(direct, tallest)}$")
     if not split.is_right and split.leftover != 0:
         # The leftover tops up whichever column falls short.

@@ -47,7 +47,7 @@ def with_true_angles(p: Array) -> View:
 
 
 def up_to(height: float) -> View:
-    """The whole width of the triangle, and enough of its height to hold this p₁."""
+    """The whole width of the triangle, and enough of it to show p₁ up to this height."""
     return View(DISPLAY, (-0.05, 1.05), (-0.03, max(height, 0.5) + 0.12))
 
 

@@ -57,7 +57,7 @@ class Triangle(PythagoreanSplit):
     first_leg: Route
     second_leg: Callable[[Array], Array]
     arms: Array  # the legs' velocities as they leave Q
-    walked: float
+    walked: float  # how much of the first leg is drawn
 
 
 class Hinge:
@@ -84,7 +84,7 @@ class Hinge:
             return family.follow(q, velocity, t, self._kinds[1])
 
         r = second_leg(np.array(1.0)) if leg else q
-        # While the first leg is being walked, Q rides its tip.
+        # While the first leg is being drawn, Q is at its moving end.
         tip = q if walked == 1 else self._route.path(walked)
         sizes = split(family, p, q, r, self._kinds[0], tilt == 0 and leg != 0 and bool(self._toward_p.any()))
         if walked != 1:

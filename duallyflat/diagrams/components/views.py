@@ -28,7 +28,7 @@ class ChartDisplay:
     edge_near: Callable[[Array], Array] | None = None  # given points, coordinates on the edge beside them
     whole: tuple[Interval, Interval] | None = None  # the limits of a bounded chart, at WHOLE_ASPECT
     base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
-    isotropy: float | None = None  # length of a unit of y over one of x that makes right angles look right
+    isotropy: float | None = None  # the scale of y over that of x at which right angles look right
     columns: list[int] = field(default_factory=lambda: [0, 1])  # which of the chart's coordinates are shown
 
     @property
@@ -51,7 +51,7 @@ class ChartDisplay:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A display with limits."""
+    """A chart's display, with limits for both axes."""
 
     display: ChartDisplay
     x: Interval
@@ -71,7 +71,7 @@ class View:
         return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect)
 
     def shows(self, coordinates: Array) -> Mask:
-        """Whether each pair is within the limits, as far as the eye can tell."""
+        """Whether each pair of coordinates is within the limits, to a thousandth of the view."""
         return np.abs((coordinates - self.origin) / self.size - 0.5).max(axis=-1) < 0.501
 
     def bearing(self, start: Array, end: Array) -> float:
@@ -118,7 +118,7 @@ class BendingView(View):
         return here + self.fraction * (self.other.push(point, vectors) / self.other.size * self.size - here)
 
     def panel(self, marks: Marks) -> Panel:
-        # Axes would lie about a blend of two charts, so they are gone soon after it starts.
+        # No axes are true of a blend of two charts, so they fade out as soon as it starts.
         return replace(super().panel(marks), shifts=True, presence=max(0.0, 1 - 12 * self.fraction))
 
 
@@ -140,7 +140,7 @@ class Zoom(View):
     magnified: float = 1.0
 
     def panel(self, marks: Marks) -> Panel:
-        # A bounded chart's only axis is its own edge, which a close-up leaves behind.
+        # A bounded chart's only axis is its own edge, which is out of view in a close-up.
         presence = 1.0 if self.display.whole is None else float(np.clip(1 - 12 * (self.magnified - 1), 0, 1))
         return replace(super().panel(marks), shifts=True, presence=presence)
 
@@ -158,7 +158,7 @@ def zoom(route: tuple[View, ...], position: float) -> Zoom:
 
 
 def close_up(view: View, held: Array, margin: float = 0.14) -> View:
-    """A window of the view's own shape about some coordinates."""
+    """A view of the same shape that just holds some coordinates."""
     held = held.reshape(-1, 2)
     size = view.size * (np.ptp(held, axis=0) / view.size).max()
     x, y = (framing(held[:, axis], margin=margin, least=size[axis]) for axis in (0, 1))

@@ -34,7 +34,7 @@ class Camera:
         return replace(self, azimuth=self.azimuth + by, elevation=self.elevation + raised)
 
     def shifted(self, by: float) -> "Camera":
-        """It shows everything so much farther to the right."""
+        """A camera that shows everything this much farther to the right."""
         x, y, z = map(tuple, (self.box - column(by * self.frame[0] / self.scale)).tolist())
         return replace(self, box=(x, y, z))
 
@@ -75,7 +75,7 @@ class Window(NamedTuple):
     y: Interval
 
     def toward(self, other: "Window", share: float) -> "Window":
-        """Part of a zoom from this window to another."""
+        """The window at this share of a zoom to another."""
         (left, right), (bottom, top) = lerp(floats(self), floats(other), share).tolist()
         return Window((left, right), (bottom, top))
 

@@ -3,7 +3,7 @@
 saddle = Graph(lambda p: p[..., 0] * p[..., 1], Floor.rectangle((-1, 1), (-1, 1)))
 camera = Camera(azimuth=30, elevation=20)
 view = window(saddle.nodes, camera.orbit())  # once, so that it holds still
-space = Space(camera.turned(turn), saddle)  # for each frame; equal spaces can share `reused` marks
+space = Space(camera.turned(turn), saddle)  # for each frame; equal spaces can share memoized marks
 view.panel("a saddle", space.body("saddle") | {"up": space.arrow((0, 0, 0), (0, 0, 1))})
 """
 
@@ -88,7 +88,7 @@ class Space:
     def plane(
         self, name: str, centre: ArrayLike, arms: ArrayLike, role: Role = "ink", under: bool = False
     ) -> Marks:
-        """A clear sheet that reaches `arms` (2, 3) each way, ruled where it is in front of the surface.
+        """A transparent parallelogram, `arms` (2, 3) each way from its centre, with a mesh where it is seen.
 
         One that is wholly `under` the surface does not tint it.
         """
@@ -101,7 +101,7 @@ class Space:
         ]
         return {
             f"{name}.shade": Shade(
-                [_without(self.camera(corners), _shading(self)[0] if under else [])], role, base=0.07
+                [_with_holes(self.camera(corners), _shading(self)[0] if under else [])], role, base=0.07
             ),
             f"{name}.mesh": self.line(rules, role, "hair", behind=False),
             f"{name}.rim": self.line(list(pairwise(corners)), role, "thin"),
@@ -149,8 +149,8 @@ def _shading(space: Space) -> Layers:
     return space.surface.shading(space.camera)
 
 
-def _without(corners: Array, covers: list[Array]) -> list[Array]:
-    """A closed parallelogram, and as holes the parts of some polygons that lie on it."""
+def _with_holes(corners: Array, covers: list[Array]) -> list[Array]:
+    """A closed parallelogram, with a hole wherever one of the polygons `covers` it."""
     sides = corners[[1, 3]] - corners[0]
     to_square, polygons = np.linalg.pinv(sides), [corners]
     for cover in covers:

@@ -2,7 +2,7 @@
 
 Shading is a pile of faint regions, one inside another, so it has no seams. The regions cover only what
 can be seen, so nothing depends on the order in which they are painted. More layers are darker on white
-and lighter on black, so they stand for nearness, which reads the same way in both, and not for shadow.
+but lighter on black, so they cannot stand for shadow. They stand for nearness, which suits both themes.
 """
 
 from abc import ABC, abstractmethod
@@ -26,9 +26,9 @@ _PACKING = "ChunkCombinedOffset"
 
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])  # of a square, anticlockwise
 TURN = np.linspace(0, 2 * np.pi, 109)
-_SKIN = 2e-3  # of the box; a point this near a surface is on it, as the chords of a curve on it are
+_THICKNESS = 2e-3  # of the box; a point this near a surface counts as on it, so chords of its curves do
 _STEP = 1e-6
-_ASIDE = np.array([0.6, -0.3, 0.74])  # where a sphere is shaded most; in print it is lit from the far side
+_DARKEST = np.array([0.6, -0.3, 0.74])  # where a sphere is shaded most; on white it looks lit from opposite
 _TONES = np.linspace(0.06, 0.94, 10)
 _ALONG_A_RAY = np.linspace(0, 1, 9)
 _PROBES = np.linspace(0, 1, 129)
@@ -39,7 +39,7 @@ _NODES = (_EVEN + np.sin(np.pi / 2 * _EVEN)) / 2
 
 
 def subdivided(lines: Array, cuts: int) -> Array:
-    """Lines (..., n, d) with each step cut into so many."""
+    """Lines (..., n, d) with each segment cut into `cuts` equal ones."""
     inner = lerp(lines[..., :-1, None, :], lines[..., 1:, None, :], np.arange(cuts) / cuts)
     return np.concatenate(
         [inner.reshape(*lines.shape[:-2], -1, lines.shape[-1]), lines[..., -1:, :]], axis=-2
@@ -75,11 +75,11 @@ class Sphere(Surface):
 
     def hides(self, points: Array, camera: Camera) -> Mask:
         nearness, squared = points @ camera.toward, total(points * points)
-        inside, on = squared < 1 - 2 * _SKIN, squared < 1 + 2 * _SKIN
+        inside, on = squared < 1 - 2 * _THICKNESS, squared < 1 + 2 * _THICKNESS
         return inside | ((nearness < 0) & (on | (squared - nearness**2 < 1)))
 
     def shading(self, camera: Camera) -> Layers:
-        return [self.folds(camera), *(_band(_ASIDE, tone, 2) for tone in _TONES)]
+        return [self.folds(camera), *(_band(_DARKEST, tone, 2) for tone in _TONES)]
 
     def folds(self, camera: Camera) -> list[Array]:
         return [xy(np.cos(TURN), np.sin(TURN))]
@@ -108,10 +108,10 @@ def _band(axis: Array, low: float, high: float) -> list[Array]:
     aside = column(np.linspace(0, np.pi / 2, 25))
     x, y = np.sin(aside) * np.cos(TURN), np.sin(aside) * np.sin(TURN)
     contours = contour_generator(x, y, stacked(x, y, np.cos(aside)) @ axis, fill_type=_PACKING)
-    return _pieces(contours.filled(low, high))
+    return _unpacked(contours.filled(low, high))
 
 
-def _pieces(packed: object) -> list[Array]:
+def _unpacked(packed: object) -> list[Array]:
     (points,), (cuts,) = cast(_Packed, packed)
     return [] if points is None else np.split(points, cuts[1:-1].tolist())
 
@@ -165,7 +165,7 @@ class Floor:
 
 @dataclass(frozen=True, eq=False)
 class Graph(Surface):
-    """z = height(points (..., 2)) over a floor, with a mesh of so many `cells` each way.
+    """z = height(points (..., 2)) over a floor, with a mesh of `cells` by `cells`.
 
     No line of sight may meet it more than twice, which holds for any convex or quadratic function.
     """
@@ -222,7 +222,7 @@ class Graph(Surface):
         hidden = np.maximum(enters, 0) + 2 * _STEP < leaves
         starts, enters, leaves = points[hidden], np.maximum(enters[hidden], 0), leaves[hidden]
         first, last = self._clearance(starts, xy(enters, leaves), camera).T
-        on = (enters < _STEP) & (np.abs(first) < _SKIN)
+        on = (enters < _STEP) & (np.abs(first) < _THICKNESS)
         # A ray that starts on the surface is hidden if it sets out on one side and ends on the other.
         out = self._clearance(starts, column(enters + _STEP), camera)[:, 0]
         blocked = np.where(on, (out - first) * (last - first), first * last) < 0
@@ -261,11 +261,11 @@ class Graph(Surface):
         nearness = (nearness - nearness.min()) / (np.ptp(nearness) or 1)
         aside = np.sign(tangent) * (normals @ camera.frame[0]) / lengths
         contours = self._contours(seen * (0.25 + 0.7 * nearness + 0.22 * aside))
-        layers = [_pieces(contours.filled(least, 2)) for least in (0, *_TONES)]
+        layers = [_unpacked(contours.filled(least, 2)) for least in (0, *_TONES)]
         polygons = [polygon for layer in layers for polygon in layer]
         if not polygons:
             return [[]]
-        # They are lifted from the floor all at once, since a height can be dear.
+        # They are lifted from the floor all at once, since each call of `height` can be expensive.
         ends = np.cumsum([len(polygon) for polygon in polygons])
         lifted = iter(np.split(camera(self.above(np.vstack(polygons))), ends))
         return [[next(lifted) for _ in layer] for layer in layers if layer]
@@ -273,7 +273,7 @@ class Graph(Surface):
     def folds(self, camera: Camera) -> list[Array]:
         contours = self._contours(self._normals @ camera.toward)
         # A fold is nearly straight on the floor, but bends with the surface, so it takes more points.
-        return [camera(self.above(subdivided(line, 2))) for line in _pieces(contours.lines(0))]
+        return [camera(self.above(subdivided(line, 2))) for line in _unpacked(contours.lines(0))]
 
     def _contours(self, values: Array) -> ContourGenerator:
         x, y = self.floor.nodes.T
@@ -281,7 +281,7 @@ class Graph(Surface):
 
     @cached_property
     def _normals(self) -> Array:
-        """Upward, and not of unit length."""
+        """At the nodes. They point upward, and are not of unit length."""
         steps = 10 * _STEP * self.floor.arms
         ahead, behind = (self.height(self.floor.nodes[..., None, :] + way * steps) for way in (1, -1))
         slopes = (ahead - behind) @ np.linalg.inv(2 * steps).T

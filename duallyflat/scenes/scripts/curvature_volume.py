@@ -17,8 +17,7 @@ _RATIOS = (
 _EXTREMES = rf"{_RADIUS}$\qquad$Gaussians $\val{{gaussian}}\qquad$three outcomes $\val{{simplex}}$"
 
 
-def _swap(old: tuple[str, ...], new: tuple[str, ...]) -> Move:
-    """Fade some marks into others."""
+def _cross_fade(old: tuple[str, ...], new: tuple[str, ...]) -> Move:
     return Move(0.6, hide(*old).targets | show(*new).targets)
 
 
@@ -58,7 +57,7 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             "Cut each ball, and lay every circle flat at its true length.",
             hide("ball", seconds=0),
             jump(cut=1),
-            _swap(("surface", "net"), ("ball",)),
+            _cross_fade(("surface", "net"), ("ball",)),
             sweep(3.5, laid=1),
             show("wedge"),
             say="Which ball has the most room? "
@@ -76,7 +75,7 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             "For a small ball, the difference is nearly proportional to $Rr^2$.",
             hide("wedge"),
             sweep(1.2, laid=0, radius=_SMALL),
-            _swap(("ball",), ("surface", "net")),
+            _cross_fade(("ball",), ("surface", "net")),
             jump(cut=0),
             show("exact", "now", seconds=0),
             arrange("gaussian", "ratios"),
@@ -96,8 +95,8 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             ),
             sweep(3.5, radius=FAR, span=FAR),
             show("outgrown"),
-            say="That is only the start of a series. Large balls of Gaussians grow exponentially, and leave"
-            " it behind.",
+            say="That is only the start of a series. "
+            "Large balls of Gaussians grow exponentially, and leave it behind.",
         )
         yield beat(
             "A small ball holds more where $R < 0$, and less where $R > 0$.",

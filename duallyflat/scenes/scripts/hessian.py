@@ -12,7 +12,7 @@ from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, ho
 _ENTRIES = r"$(a,\,b,\,c) = (\val{a},\ \val{b},\ \val{c})$"
 _SLICE = rf"$\gap{{{CURVATURE} = \val{{curvature}}}}$"
 _SPECTRUM = rf"{_ENTRIES}$\qquad${EIGENVALUES}"
-_ROW = (6, 5)
+_WIDTHS = (6, 5)
 
 
 class Hessian(DiagramScene[hessian.Hessian]):
@@ -45,7 +45,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
             if topic.is_round
             else r"Each \gap{slice} through the centre has its own curvature.",
             sweep(0.5, plane=0),
-            arrange("surface", "curvature", widths=_ROW),
+            arrange("surface", "curvature", widths=_WIDTHS),
             show("slice", "profile"),
             formula(r"along a unit vector $\gap{u}$, it is " + _SLICE),
             sweep(5.5, angle=180, traced=180, turn=0),
@@ -72,7 +72,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
             r"When both are positive, the \fisher{steps of length 1} form an ellipse.",
             hide("slice"),
             formula(rf"squared length ${FORM}\qquad${EIGENVALUES}"),
-            arrange("surface", "steps", widths=_ROW),
+            arrange("surface", "steps", widths=_WIDTHS),
             sweep(2, first=bowl[0], second=bowl[1], turn=0),
             draw("unit", seconds=1.6),
             hold(1),
@@ -109,7 +109,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
         yield beat(
             "Only a bowl gives every step a positive length, as a metric must.",
             jump(room=1),
-            arrange("surface", "curvature", widths=_ROW),
+            arrange("surface", "curvature", widths=_WIDTHS),
             formula(_SPECTRUM),
             sweep(4, first=first, second=second, turn=topic.turn),
             sweep(0.8, room=0),

@@ -107,10 +107,11 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             sweep(2, theta=farther),
             sweep(2.2, theta=nearer),
             say="The two slopes undo each other, so the second derivatives multiply to one. "
-            "For a parabola, both are constant."
-            if is_parabola
-            else "The two slopes undo each other, so the second derivatives multiply to one. "
-            "As one curve sharpens, the other flattens.",
+            + (
+                "For a parabola, both are constant."
+                if is_parabola
+                else "As one curve sharpens, the other flattens."
+            ),
         )
         yield beat(
             r"Transform the dual in the same way, and \e{$\psi$} comes back.",

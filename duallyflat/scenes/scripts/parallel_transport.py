@@ -9,7 +9,7 @@ from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Rules
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, jump, show, sweep
 
-_RULES = {
+_RULE_SPEECHES = {
     "e": "One way is to use the theta chart. "
     "Slide u across it without turning or stretching it there, "
     "whatever it does in other charts.",
@@ -19,6 +19,7 @@ _RULES = {
 
 
 def _one_rule(rule: Kind, drifts: bool) -> str:
+    """The speech for carrying both vectors by one rule."""
     opening = (
         "What if both arrows follow the theta chart?" if rule == "e" else "Or both follow the eta chart?"
     )
@@ -30,10 +31,7 @@ def _one_rule(rule: Kind, drifts: bool) -> str:
 
 
 def _back_at_p(rules: Rules = PAIRS[0]) -> list[Move]:
-    return [
-        hide("u", "v", "dot", seconds=0.3),
-        jump(time=0, pair=PAIRS.index(rules)),
-    ]
+    return [hide("u", "v", "dot", seconds=0.3), jump(time=0, pair=PAIRS.index(rules))]
 
 
 class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
@@ -81,7 +79,7 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
                 show(name, seconds=0.3),
                 formula(display.definition),
                 sweep(3, time=1),
-                say=_RULES[rule],
+                say=_RULE_SPEECHES[rule],
             )
         yield beat(
             "Carry them together: their lengths may change, their inner product cannot.",

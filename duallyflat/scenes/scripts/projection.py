@@ -21,8 +21,8 @@ from duallyflat.scenes.moves import (
 )
 
 _WIDTHS = (6, 5)
-# On a foot the ring alone stands for R, whose marker and name would crowd the foot's.
-_NAMED = ("R.marker", "R.label")
+# These are hidden while R is on a foot, whose own marker and name they would crowd. R's ring stays.
+_R_AND_NAME = ("R.marker", "R.label")
 
 
 def _second_split(topic: projection.Projection) -> tuple[str, str, str]:
@@ -101,7 +101,7 @@ class Projection(DiagramScene[projection.Projection]):
                 show("bar", "onward", "direct"),
                 *formula(rf"$\gap{{{direct}}} = \{kind}{{{leg}}} + \{other_kind(kind)}{{{onward}}}{more}$"),
                 *(sweep(2.3, place=end) for end in (ends[::-1] if kind == first else ends)),
-                show(*_NAMED, seconds=0.2),
+                show(*_R_AND_NAME, seconds=0.2),
             ]
 
         yield beat(
@@ -125,7 +125,7 @@ class Projection(DiagramScene[projection.Projection]):
             draw("tether", seconds=0.7),
             measured(first),
             sweep(3, place=topic.places[first]),
-            hide(*_NAMED, seconds=0.2),
+            hide(*_R_AND_NAME, seconds=0.2),
             landed(first),
             hide("tether", seconds=0),
             hold(0.5),
@@ -147,7 +147,7 @@ class Projection(DiagramScene[projection.Projection]):
             hide("onward", "direct", "R", "reading", "bar"),
             arrange("chart", "profile", widths=_WIDTHS),
             jump(reverse=second == "e", place=topic.slide(second)[0]),
-            but(draw(f"{second}.graph", "tether", "R", "reading"), *_NAMED),
+            but(draw(f"{second}.graph", "tether", "R", "reading"), *_R_AND_NAME),
             measured(second),
             sweep(3, place=topic.places[second]),
             landed(second),
@@ -166,7 +166,7 @@ class Projection(DiagramScene[projection.Projection]):
                 hide("onward", "direct", "R", "bar"),
                 jump(reverse=0, place=topic.slide("m")[1]),
                 arrange("chart", "portrait", widths=_WIDTHS),
-                but(show("R", "shown", "m.leg"), *_NAMED),
+                but(show("R", "shown", "m.leg"), *_R_AND_NAME),
                 formula(
                     r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
                 ),

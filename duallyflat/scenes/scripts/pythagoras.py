@@ -42,9 +42,9 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
 
     @classmethod
     def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
-        leg, between = topic.sweeps.leg, topic.atlas.divergence
-        name, apart = topic.atlas.divergence_name, topic.has_first_leg
-        theorem = rf"\gap{{{between('P', 'R')}}} = \m{{{between('P', 'Q')}}} + \e{{{between('Q', 'R')}}}"
+        atlas, leg, apart = topic.atlas, topic.sweeps.leg, topic.has_first_leg
+        kl, name = atlas.divergence, atlas.divergence_name
+        theorem = rf"\gap{{{kl('P', 'R')}}} = \m{{{kl('P', 'Q')}}} + \e{{{kl('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
         school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
         triangle = ("P", "Q", "R", "first", "second", "direct", "corner", "bar")
@@ -64,32 +64,32 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             "Tilt one side, and the match fails. Restore the right angle, and it returns.",
         )
         yield beat(
-            f"Now each point is {topic.atlas.noun}. Go straight in the {topic.atlas.expectation.title}."
+            f"Now each point is {atlas.noun}. Go straight in the {atlas.expectation.title}."
             if apart
-            else f"Now each point is {topic.atlas.noun}. Here $P$ is $Q$.",
+            else f"Now each point is {atlas.noun}. Here $P$ is $Q$.",
             arrange(),
             hide("bar", seconds=0),
             but(show("P", "Q", "first", seconds=0), "first.label"),
             arrange("chart", "bars", widths=(4, 3)),
-            formula(topic.atlas.expectation.definition),
+            formula(atlas.expectation.definition),
             show("bar.first", seconds=0.3),
             sweep(2.5, walked=1),
             show("first.label"),
             formula(
-                rf"the divergence $\m{{{between('P', 'Q')}}}$ says how unlike they are,"
+                rf"the divergence $\m{{{kl('P', 'Q')}}}$ says how unlike they are,"
                 r" as $\m{\frac{1}{2}PQ^2}$ did"
             ),
             hold(1.5),
-            say=f"Now let P be {topic.atlas.spoken_noun}, and walk to Q along an m-geodesic, "
+            say=f"Now let P be {atlas.spoken_noun}, and walk to Q along an m-geodesic, "
             f"which is straight in eta. In place of half a square, we use {name} from P to Q."
             if apart
-            else f"Now let P be {topic.atlas.spoken_noun}. In place of half a square, "
+            else f"Now let P be {atlas.spoken_noun}. In place of half a square, "
             f"we use {name} from P to Q, which is zero because they are one point.",
         )
         yield beat(
             ("Turn by a right angle, and go" if apart else "From there, go")
-            + f" straight in the {topic.atlas.natural.title}.",
-            formula(topic.atlas.natural.definition),
+            + f" straight in the {atlas.natural.title}.",
+            formula(atlas.natural.definition),
             but(show(*triangle), *_ON_ARRIVAL),
             sweep(3, leg=leg),
             show(*_ON_ARRIVAL),
@@ -136,9 +136,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             "Swap the kinds of leg and reverse each divergence: it holds again.",
             hide("R", "first", "second", "direct", "corner", "bar"),
             jump(dual=1, leg=0.02 * topic.sweeps.dual_leg),
-            formula(
-                rf"$\gap{{{between('R', 'P')}}} = \e{{{between('Q', 'P')}}} + \m{{{between('R', 'Q')}}}$"
-            ),
+            formula(rf"$\gap{{{kl('R', 'P')}}} = \e{{{kl('Q', 'P')}}} + \m{{{kl('R', 'Q')}}}$"),
             draw("first"),
             but(show(*triangle), *_ON_ARRIVAL),
             sweep(2, leg=topic.sweeps.dual_leg),

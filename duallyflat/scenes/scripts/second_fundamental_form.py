@@ -43,10 +43,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             r"Split $a$ into a \fisher{tangent part} and a \gap{normal part}.",
             show("plane"),
             draw("parts"),
-            formula(
-                r"$a = \fisher{a_{\mathrm{tan}}} + \gap{L(v, v)}$, at right angles"
-                " in the Fisher metric"
-            ),
+            formula(r"$a = \fisher{a_{\mathrm{tan}}} + \gap{L(v, v)}$, at right angles in the Fisher metric"),
             sweep(3, turn=-SWING / 2),
             say="Split the acceleration into a part in the tangent plane, and a part at right angles to it "
             "in the Fisher metric.",
@@ -113,6 +110,6 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             formula(_FIT),
             hold(1),
             sweep(2, penalty=topic.penalty),
-            say="Beyond a certain penalty no bend is worth its price, and the best surface is exactly a "
-            "plane.",
+            say="Beyond a certain penalty no bend is worth its price, "
+            "and the best surface is exactly a plane.",
         )

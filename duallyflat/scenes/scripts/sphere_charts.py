@@ -25,19 +25,16 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
 
     @classmethod
     def script(cls, topic: sphere_charts.SphereCharts) -> Iterator[Beat]:
-        seam = 180 if topic.longitude > 0 else -180
-        last = {
-            "latitude": topic.latitude,
-            "longitude": topic.longitude,
-            "facing": topic.longitude - SIDEWAYS,
-        }
+        east = topic.longitude
+        seam = 180 if east > 0 else -180
+        home = {"latitude": topic.latitude, "longitude": east, "facing": east - SIDEWAYS}
 
         yield beat(
             "Latitude and longitude give a point two numbers: a chart.",
             show("globe", "poles", "P", seconds=0),
             arrange("globe", "map", widths=(4, 5)),
             formula(_PLACE),
-            sweep(2.5, facing=topic.longitude - 15),
+            sweep(2.5, facing=east - 15),
             say="How do we say where a point is on a sphere? "
             "Two numbers will do, and they place it on a flat map.",
         )
@@ -115,7 +112,7 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
         )
         yield beat(
             r"Two charts, joined smoothly by $r \mapsto 1/r$: that is a manifold.",
-            sweep(2, linear=False, aside=topic.aside, shown=topic.shown, **last),
+            sweep(2, aside=topic.aside, shown=topic.shown, linear=False, **home),
             show("rim", seconds=0),
             arrange("north", "globe", "south", widths=(2.3, 1.4 + topic.aside, 2.3)),
             formula(topic.product),

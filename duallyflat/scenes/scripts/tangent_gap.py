@@ -37,9 +37,8 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
 
     @classmethod
     def script(cls, topic: tangent_gap.TangentGap) -> Iterator[Beat]:
-        base, far = topic.base, topic.far
+        psi, base, far = topic.psi, topic.base, topic.far
         near_end, far_end = topic.sweep if far > base else topic.sweep[::-1]
-        psi = topic.psi
         symmetric = agree([psi.bregman(base, far), psi.bregman(far, base)])
 
         yield beat(

@@ -65,7 +65,7 @@ _STRAIGHTENING = {
 
 
 def _walk(path: str, to: float, seconds: float) -> Move:
-    """A dot that leaves its path behind it."""
+    """Move a dot, and draw its path behind it."""
     return sweep(seconds, linear=True, **{path: to, f"drawn_{path}": to})
 
 
