@@ -29,24 +29,24 @@ SHARES = Chart.carrying(
     lambda p: _FROM_ETA @ TOSSES.metric(p),
 )
 
-# Turns the square roots of the probabilities so that the binomials circle the last axis.
-_TURN = np.array([[-1, 0, 1], [0, np.sqrt(2), 0], [1, 0, 1]]) / np.sqrt(2)
+# Rotates the square roots of the probabilities so that the binomials circle the last axis.
+_ROTATION = np.array([[-1, 0, 1], [0, np.sqrt(2), 0], [1, 0, 1]]) / np.sqrt(2)
 
 
 def _stereographic(p: ArrayLike) -> Array:
-    turned = np.sqrt(floats(p)) @ _TURN.T
-    return turned[..., :2] / (1 + turned[..., 2:])
+    rotated = np.sqrt(floats(p)) @ _ROTATION.T
+    return rotated[..., :2] / (1 + rotated[..., 2:])
 
 
 def _from_stereographic(coordinates: ArrayLike) -> Array:
     square = (floats(coordinates) ** 2).sum(axis=-1, keepdims=True)
-    return (np.concatenate([2 * floats(coordinates), 1 - square], axis=-1) @ _TURN / (1 + square)) ** 2
+    return (np.concatenate([2 * floats(coordinates), 1 - square], axis=-1) @ _ROTATION / (1 + square)) ** 2
 
 
 def _stereographic_jacobian(p: ArrayLike) -> Array:
     roots = column(np.sqrt(floats(p)))
-    rates = _TURN @ (roots * (np.eye(3)[:, 1:] - floats(p)[..., None, 1:]) / 2)
-    return (rates[..., :2, :] - column(_stereographic(p)) * rates[..., 2:, :]) / (1 + _TURN[2:] @ roots)
+    rates = _ROTATION @ (roots * (np.eye(3)[:, 1:] - floats(p)[..., None, 1:]) / 2)
+    return (rates[..., :2, :] - column(_stereographic(p)) * rates[..., 2:, :]) / (1 + _ROTATION[2:] @ roots)
 
 
 # The sphere of square roots, projected so that angles are the Fisher metric's and the binomials a semicircle.
@@ -63,7 +63,7 @@ class Binomials:
         return stacked((1 - u) ** 2, 2 * u * (1 - u), u**2)
 
     def at_odds(self, odds: ArrayLike) -> Array:
-        """By log(u/(1 − u)), which is affine in θ and resolves both ends."""
+        """The member with log-odds log(u/(1 − u)), which is affine in θ and keeps its digits at both ends."""
         return softmax(_LOG_WAYS + column(odds) * _HEADS)
 
     def tangent(self, points: Array) -> Array:

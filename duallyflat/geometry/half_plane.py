@@ -1,6 +1,6 @@
 """Gaussians as the hyperbolic half-plane: with x = μ/√2, ds² = 2(dx² + dσ²)/σ².
 
-Points are (μ, σ), as everywhere; `CHART` gives their places (x, σ) in the plane.
+Points are (μ, σ), as everywhere; `CHART` gives their coordinates (x, σ) in the plane.
 """
 
 from math import asinh, atan2, cos, hypot, sin, sinh, sqrt
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.chart import Chart
-from duallyflat.geometry.core.geodesic import SteadyGeodesic
+from duallyflat.geometry.core.geodesic import ConstantSpeed
 from duallyflat.geometry.families.gaussian import Gaussian
 from duallyflat.geometry.numerics.arrays import Array, floats, repeated, stacked
 from duallyflat.geometry.numerics.stable import gauss_legendre
@@ -21,7 +21,7 @@ _NODES, _WEIGHTS = gauss_legendre(160)
 CHART = Chart.carrying(
     _FAMILY.metric,
     lambda p: floats(p) / _STRETCH,
-    lambda places: floats(places) * _STRETCH,
+    lambda xy: floats(xy) * _STRETCH,
     lambda p: repeated(np.diag(1 / _STRETCH), floats(p)),
 )
 
@@ -42,13 +42,13 @@ def circle(centre: ArrayLike, radius: ArrayLike, angle: ArrayLike) -> Array:
     return stacked(mean + sqrt(2) * size * np.cos(angle), width * np.exp(-rho) + size * (1 + np.sin(angle)))
 
 
-def arc(p: Array, q: Array, bend: float) -> SteadyGeodesic:
+def arc(p: Array, q: Array, bend: float) -> ConstantSpeed:
     """A circular arc from p to q at constant Fisher speed: the chord at `bend` 0, and the geodesic at 1."""
     (across, up), middle, width = CHART(q - p), (p[1] + q[1]) / 2, sqrt(p[1] * q[1])
     angle = bend * atan2(across, 2 * middle)  # between the arc and its chord
     lift = across / 2 * sin(angle) - 2 * middle * sin(angle / 2) ** 2
     excess = (up / (sqrt(p[1]) + sqrt(q[1]))) ** 2 / 2 + lift
-    # Below the floor sinh is linear, which also covers a level chord.
+    # At this tiny floor sinh is linear, which also covers a horizontal chord.
     rate = max(2 * asinh(sqrt(excess / width / 2)), 1e-20)
 
     def points(t: Array) -> Array:
@@ -57,7 +57,7 @@ def arc(p: Array, q: Array, bend: float) -> SteadyGeodesic:
         mean = p[0] + sqrt(2) * (complex(across, up) * b / weight).real
         return stacked(mean, (p[1] * a * a + q[1] * b * b + 2 * (middle + lift) * a * b) / abs(weight) ** 2)
 
-    return SteadyGeodesic(points, sqrt(2) * hypot(across, up) / width * rate / sinh(rate))
+    return ConstantSpeed(points, sqrt(2) * hypot(across, up) / width * rate / sinh(rate))
 
 
 class Wiggle:

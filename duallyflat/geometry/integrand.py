@@ -1,4 +1,4 @@
-"""What is under the integral in the divergence of two Gaussians."""
+"""The integrand of the KL divergence of two Gaussians."""
 
 from itertools import pairwise
 from math import copysign, inf, sqrt
@@ -39,7 +39,7 @@ class Integrand:
     def parts(self) -> tuple[float, float]:
         """The area above zero and the area below it, whose difference is the `total`."""
         edges = np.clip([-inf, *self._roots(), inf], -_NO_MASS, _NO_MASS)
-        below = sum(max(0.0, -self._between(low, high)) for low, high in pairwise(edges))
+        below = sum(max(0.0, -self._integral(low, high)) for low, high in pairwise(edges))
         return self.total + below, below
 
     def _roots(self) -> list[float]:
@@ -49,7 +49,7 @@ class Integrand:
         half_sum = -(b + copysign(sqrt(b * b - 4 * a * c), b)) / 2
         return sorted([half_sum / a, c / half_sum])
 
-    def _between(self, low: float, high: float) -> float:
+    def _integral(self, low: float, high: float) -> float:
         """The integral between two values of z."""
         z = np.array([low, high])
         # Mass is counted from the nearer tail, where it keeps its digits.

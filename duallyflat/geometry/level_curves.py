@@ -24,14 +24,15 @@ def level_curves(function: Callable[[Array], Array], xs: Array, ys: Array, level
         return []
     lengths = [len(line) for _, line in found]
     level = np.repeat([level for level, _ in found], lengths)
-    # Each point is on a side of a cell, whose ends are either side of its level.
+    # Each point is on a side of a cell, with one end above its level and one below.
     places = np.vstack([line for _, line in found])
     places = np.where(np.abs(places - places.round()) < 1e-12, places.round(), places)
     first, last = (tuple(end.astype(int).T[::-1]) for end in (np.floor(places), np.ceil(places)))
     starts_above, share, width = values[first] > level, np.zeros(len(level)), 1.0
     for _ in range(_HALVINGS):
         width /= 2
-        share += width * ((function(lerp(nodes[first], nodes[last], share + width)) > level) == starts_above)
+        above = function(lerp(nodes[first], nodes[last], share + width)) > level
+        share += width * (above == starts_above)
     points = lerp(nodes[first], nodes[last], share + width / 2)
     # Between two pieces of the domain, such as the halves of a double cone, bisection finds only a pole.
     nearer = np.minimum(np.abs(values[first] - level), np.abs(values[last] - level))

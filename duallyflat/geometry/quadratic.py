@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.numerics.arrays import Array, floats, square, stacked
+from duallyflat.geometry.numerics.arrays import Array, floats, matrix_2x2, stacked
 
 _SHAPES = {
     (1, 1): "bowl",
@@ -43,7 +43,7 @@ class QuadraticForm:
     def directions(self) -> Array:
         """The unit eigenvectors, as rows."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
-        return square(cos, sin, -sin, cos)
+        return matrix_2x2(cos, sin, -sin, cos)
 
     @property
     def matrix(self) -> Array:
@@ -75,7 +75,7 @@ class QuadraticForm:
     def unit_steps(self, t: ArrayLike, within: Array) -> Array:
         """Half of the curve dᵀHd = 1, for t from -1 to 1; the other half is its negative.
 
-        Only the part inside the ellipse with half-axes `within` along the eigenvectors, which may be empty.
+        It is cut to the ellipse with half-axes `within` along the eigenvectors, and may be empty.
         """
         sizes = self.eigenvalues * within**2
         order = np.argsort(sizes)

@@ -22,7 +22,7 @@ def position(latitude: ArrayLike, longitude: ArrayLike) -> Array:
 
 
 def wrapped(longitude: float) -> float:
-    """The same meridian, named from -180 to 180."""
+    """The same meridian, as a longitude from -180 to 180."""
     return longitude - 360 * round(longitude / 360)
 
 

@@ -32,7 +32,7 @@ class Arc:
     closed: bool = False
     """Whether the two ends of the interval are the same point, as on a circle."""
     tangent: Callable[[Array], Array] | None = None
-    """Maps points of the curve to vectors that point forward along it. Critical points gain digits by it."""
+    """Maps points of the curve to its forward tangents. With it, critical points are more accurate."""
 
     def __post_init__(self) -> None:
         if not -np.inf < self.interval[0] < self.interval[1] < np.inf:
@@ -70,9 +70,7 @@ class Arc:
 
     def project(self, p: ArrayLike, kind: str) -> Array:
         """The point of least divergence, which may be an end of the curve."""
-        minima = [
-            critical.point for critical in self.critical_points(p, kind) if critical.nature == "minimum"
-        ]
+        minima = [each.point for each in self.critical_points(p, kind) if each.nature == "minimum"]
         with np.errstate(all="ignore"):
             ends = self(self.interval)
         options = floats([*minima, *ends[self.family.contains(ends)]])

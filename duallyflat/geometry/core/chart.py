@@ -29,7 +29,7 @@ class Chart:
 
     @classmethod
     def carrying(cls, metric: Map, coordinates: Map, inverse: Map, jacobian: Map) -> "Chart":
-        """The chart whose metric is the family's `metric`, carried over by the Jacobian."""
+        """The chart whose metric is the family's `metric`, transformed by the Jacobian."""
 
         def carried(p: ArrayLike) -> Array:
             back = np.linalg.inv(jacobian(p))

@@ -1,4 +1,4 @@
-"""The edge of a family, where a probability or a weight is 0: a result there has a value, or is refused."""
+"""The edge of a family, where a probability or a weight is 0. A result there has a value or is refused."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -17,7 +17,7 @@ def no_value(what: str) -> NoSolution:
 
 
 def at_edge(what: str, points: int = 1) -> Callable[[Method], Method]:
-    """For a family's method that starts with so many of p, q and r. At the edge it may be inf, never NaN."""
+    """Make a family's method raise where it would give NaN at the edge. It takes `points` of p, q and r."""
 
     def decorate(method: Method) -> Method:
         @wraps(method)
@@ -41,7 +41,7 @@ def at_edge(what: str, points: int = 1) -> Callable[[Method], Method]:
 
 
 def lerp_logs(a: Array, b: Array, t: Array) -> Array:
-    """The straight line from a to b, which may be infinite. An end without weight counts for nothing."""
+    """As `lerp`, for ends that may be infinite. An end whose weight is 0 is ignored."""
     line = lerp(a, b, t)
     if not np.isnan(line).any():
         return line

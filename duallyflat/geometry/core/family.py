@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core.chart import Chart, Map
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
-from duallyflat.geometry.core.geodesic import FlatGeodesic, Geodesic, SteadyGeodesic
+from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geodesic
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
@@ -33,6 +33,13 @@ def is_e(kind: str) -> bool:
     return kind == "e"
 
 
+def is_fisher_rao(kind: str) -> bool:
+    """True for "fisher-rao", and False for "e" and "m"."""
+    if kind not in KINDS:
+        raise unknown("kind of geodesic", kind, KINDS)
+    return kind == "fisher-rao"
+
+
 def checked_count(count: int, what: str, least: int, most: int) -> int:
     if not isinstance(count, int | np.integer) or not least <= count <= most:
         raise BadInput(f"cannot have {count!r} {what}; give a whole number from {least} to {most}")
@@ -43,7 +50,7 @@ class Family(ABC):
     """A manifold made dually flat by a convex potential ψ(θ).
 
     Points are arrays (..., size) and broadcast. Tangent vectors have `dim` components in the basis of
-    `metric`. Unless a family says otherwise its points are θ. Only `validate` and `path` check that a
+    `metric`. Unless a family says otherwise, its points are θ. Only `validate` and `path` check that a
     point lies in the family.
     """
 
@@ -54,6 +61,8 @@ class Family(ABC):
     """What a point consists of, in the words of an error message."""
     precision: float = 1e-14
     """The relative accuracy that numerical solves aim for."""
+    _curvature: float
+    """The scalar curvature, if it is constant. Other families override `scalar_curvature`."""
 
     def __repr__(self) -> str:
         return f"<{self.name} family>"
@@ -63,11 +72,12 @@ class Family(ABC):
     def _points(self, p: ArrayLike) -> Array:
         points = np.array(p, dtype=np.float64, copy=None, ndmin=1)
         if points.shape[-1] != self.size:
-            # Decimal commas cut numbers into whole ones.
-            is_cut = self.size < points.size <= 2 * self.size and (points == points.round()).all()
+            # A point typed with decimal commas arrives as too many whole numbers.
+            has_commas = self.size < points.size <= 2 * self.size and (points == points.round()).all()
+            hint = ", with decimal points and not decimal commas" if has_commas else ""
             raise BadInput(
                 f"a point of the {self.name} family has length {self.size}, not {points.shape[-1]}; "
-                f"give {self.requirement}{', with decimal points and not decimal commas' if is_cut else ''}"
+                f"give {self.requirement}{hint}"
             )
         return points
 
@@ -121,8 +131,10 @@ class Family(ABC):
     @abstractmethod
     def from_expectation(self, eta: ArrayLike) -> Array: ...
 
-    def _natural_jacobian(self, p: ArrayLike) -> Array:
+    def _identity(self, p: ArrayLike) -> Array:
         return repeated(np.eye(self.dim), self._points(p))
+
+    _natural_jacobian = _identity
 
     def _expectation_jacobian(self, p: ArrayLike) -> Array:
         return floats(np.linalg.solve(self._natural_jacobian(p).mT, self.metric(p)))
@@ -145,7 +157,7 @@ class Family(ABC):
     def _charts(self) -> dict[str, Chart]:
         chart = partial(Chart.carrying, self.metric)
         return {
-            "ordinary": chart(self._points, self._points, partial(Family._natural_jacobian, self)),
+            "ordinary": chart(self._points, self._points, self._identity),
             "natural": chart(self.natural, self.from_natural, self._natural_jacobian),
             "expectation": chart(self.expectation, self.from_expectation, self._expectation_jacobian),
         }
@@ -173,8 +185,8 @@ class Family(ABC):
         """KL[p:r] − KL[p:q] − KL[q:r] = (η_p − η_q)·(θ_q − θ_r)."""
         return 0.0 - self.inner(q, self.velocity(q, p, "m"), self.velocity(q, r, "e"))
 
-    def pull(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
-        """How fast a projection's divergence falls along a tangent at r: its product with the way to p."""
+    def descent_rate(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+        """How fast the divergence that the projection of p minimises falls along a tangent at r."""
         return self.inner(r, tangent, self.velocity(r, p, kind))
 
     # The metric
@@ -183,8 +195,8 @@ class Family(ABC):
     def metric(self, p: ArrayLike) -> Array:
         """The Fisher metric, (..., dim, dim)."""
 
-    @abstractmethod
-    def scalar_curvature(self, p: ArrayLike) -> Array: ...
+    def scalar_curvature(self, p: ArrayLike) -> Array:
+        return repeated(self._curvature, self._points(p))
 
     @at_edge("the inner product")
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
@@ -255,32 +267,42 @@ class Family(ABC):
     def _shortest(self, p: Array, q: Array, t: Array) -> Array: ...
 
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
-        return SteadyGeodesic(partial(self._shortest, p, q), float(self.distance(p, q)))
+        return ConstantSpeed(partial(self._shortest, p, q), float(self.distance(p, q)))
 
     # All three kinds
 
     @at_edge("the geodesic", points=2)
     def geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike, kind: str = "e") -> Array:
         """The point at time t on the "e", "m" or "fisher-rao" geodesic from p (t = 0) to q (t = 1)."""
-        if kind not in KINDS:
-            raise unknown("kind of geodesic", kind, KINDS)
-        p, q, t = self._points(p), self._points(q), floats(t)
-        return self._shortest(p, q, t) if kind == "fisher-rao" else self._straight(p, q, t, kind)
+        shortest, p, q, t = is_fisher_rao(kind), self._points(p), self._points(q), floats(t)
+        return self._shortest(p, q, t) if shortest else self._straight(p, q, t, kind)
 
     def path(self, p: ArrayLike, q: ArrayLike, kind: str = "e") -> Geodesic:
         """The whole geodesic from one point to another, with its length."""
-        if kind not in KINDS:
-            raise unknown("kind of geodesic", kind, KINDS)
-        # Rescaling in `validate` would cost nearby points their last digits, so only its check is used.
+        shortest = is_fisher_rao(kind)
+        # `validate` rescales, which would cost nearby points their last digits, so its result is not used.
         self.validate(p)
         self.validate(q)
         p, q = self._points(p).copy(), self._points(q).copy()
-        return self._shortest_path(p, q) if kind == "fisher-rao" else self._straight_path(p, q, kind)
+        return self._shortest_path(p, q) if shortest else self._straight_path(p, q, kind)
 
     def _straight_path(self, p: Array, q: Array, kind: str) -> Geodesic:
         speed = partial(self._speed, kind=kind)
         points = partial(self._straight, p, q, kind=kind)
         return FlatGeodesic(points, partial(speed, p, q), partial(speed, q, p), self.precision)
+
+
+class ExpectationPoints(Family):
+    """A family whose points are η."""
+
+    def expectation(self, p: ArrayLike) -> Array:
+        return self._points(p).copy()
+
+    def from_expectation(self, eta: ArrayLike) -> Array:
+        return self._points(eta).copy()
+
+    def _natural_jacobian(self, p: ArrayLike) -> Array:
+        return self.metric(p)
 
 
 class SolvedPairwise(Family):

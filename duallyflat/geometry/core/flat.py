@@ -13,12 +13,12 @@ from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, fl
 from duallyflat.geometry.numerics.exits import last_inside
 from duallyflat.geometry.numerics.failures import NoSolution
 
-# A walk tries a row at a time. The shortest strides cannot fail, so they share one.
+# The times that a walk tries, in batches. The shortest cannot fail, so they are all in the first batch.
 _STRIDES = [2 ** np.arange(-40.0, -4), *2 ** np.arange(-4, 36, 0.125).reshape(-1, 16)]
 
 
 class Walk(NamedTuple):
-    """A curve, with rising times along it and its points at those times."""
+    """A curve, with increasing times along it and its points at those times."""
 
     curve: Callable[[Array], Array]
     times: Array
@@ -67,7 +67,7 @@ class Flat:
 
     @np.errstate(all="ignore")
     def walk(self, start: Array) -> Walk:
-        """A line, leaving one of its points at unit speed both ways, for as far as it can be computed."""
+        """Follow a line both ways from one of its points, at first at unit speed, as far as floats allow."""
         family, unit = self.family, self._unit(start)
 
         def curve(t: Array) -> Array:
@@ -84,17 +84,17 @@ class Flat:
                     speed = family.norm(reached, self.tangent(reached))
                 except (NoSolution, np.linalg.LinAlgError):
                     break
-                sound = np.logical_and.accumulate(family.contains(reached) & np.isfinite(np.log(speed)))
-                times.append(ahead[sound])
-                points.append(reached[sound])
-                if not sound.all():
+                valid = np.logical_and.accumulate(family.contains(reached) & np.isfinite(np.log(speed)))
+                times.append(ahead[valid])
+                points.append(reached[valid])
+                if not valid.all():
                     break
         ordered, order = np.unique(np.concatenate(times), return_index=True)
         return Walk(curve, ordered, np.vstack(points)[order])
 
     @np.errstate(all="ignore")
     def _lowest(self, p: Array, kind: str, dual: str) -> Array:
-        """Walk out from the unique foot, and refine the lowest steps on which the divergence turns upward."""
+        """The projection of the line's own kind. Walk out from the dual one, and refine the lowest minima."""
         family, (curve, times, points) = self.family, self.walk(self._foot(p, dual))
 
         def rising(r: Array) -> Mask:
@@ -113,19 +113,16 @@ class Flat:
         return feet[np.argmin(lows)]
 
     def _foot(self, p: Array, kind: str) -> Array:
-        """Newton's method: follow the part of the velocity towards p that lies along the subfamily."""
+        """The dual projection, by Newton's method: follow the tangential part of the velocity towards p."""
         family, foot, last_size = self.family, self._origin, np.inf
         for _ in range(1000):
             basis = family.transport(self._origin, foot, self._directions, self.kind)
             basis = basis / column(family.norm(foot, basis))
-            pulls = family.pull(p, foot, basis, kind)
-            step = np.linalg.lstsq(family.inner(foot, basis[:, None], basis), pulls)[0] @ basis
+            rates = family.descent_rate(p, foot, basis, kind)
+            step = np.linalg.lstsq(family.inner(foot, basis[:, None], basis), rates)[0] @ basis
             size, moved = float(family.norm(foot, step)), self._descend(p, foot, step, kind)
-            if (
-                size < 1e-6
-                and (size >= last_size / 2 or not size)
-                and np.allclose(moved, foot, 1e-6, 1e-6 * size)
-            ):
+            stalled = size < 1e-6 and (size >= last_size / 2 or not size)
+            if stalled and np.allclose(moved, foot, 1e-6, 1e-6 * size):
                 return moved
             if moved is foot:
                 break
@@ -137,9 +134,9 @@ class Flat:
 
     @np.errstate(all="ignore")
     def _descend(self, p: Array, foot: Array, step: Array, kind: str) -> Array:
-        """The longest of 1, ½, ¼, ... of the step that stays in the family and falls far enough.
+        """The longest of 1, ½, ¼, ... of the step that stays in the family and lowers the divergence.
 
-        Merely not climbing would let the steps bounce from side to side where probabilities saturate.
+        This is Armijo's rule. Without it the steps would oscillate where probabilities saturate.
         """
         ceiling = divergence(self.family, p, foot, kind) * (1 + 1e-12) + 1e-28
         size = self.family.norm(foot, step)

@@ -11,14 +11,14 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry.numerics.arrays import Array, floats
 from duallyflat.geometry.numerics.chebyshev import Piecewise, running_integral
 
-Curve = Callable[[Array], Array]
+FunctionOfTime = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
 class Geodesic(ABC):
     """The curve from p at t = 0 to q at t = 1."""
 
-    points: Curve
+    points: FunctionOfTime
 
     def __call__(self, t: ArrayLike) -> Array:
         return self.points(floats(t))
@@ -39,7 +39,7 @@ class Geodesic(ABC):
 
 
 @dataclass(frozen=True)
-class SteadyGeodesic(Geodesic):
+class ConstantSpeed(Geodesic):
     """A Fisher–Rao geodesic, whose speed is constant."""
 
     speed: float
@@ -56,8 +56,8 @@ class FlatGeodesic(Geodesic):
     where 1 - t has no digits left.
     """
 
-    speed_from_p: Curve
-    speed_from_q: Curve
+    speed_from_p: FunctionOfTime
+    speed_from_q: FunctionOfTime
     precision: float
 
     @cached_property

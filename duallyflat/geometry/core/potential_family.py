@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import SolvedPairwise, is_e
-from duallyflat.geometry.core.geodesic import Geodesic, SteadyGeodesic
+from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
@@ -56,7 +56,7 @@ class PotentialFamily(SolvedPairwise):
         return [self._derivative(p, order) for order in orders]
 
     def _defined(self, p: Array) -> Mask:
-        """Where solvers may step, which can be more than the family."""
+        """Where solvers may step. It can be a larger region than the family."""
         return self._inside(p)
 
     def potential(self, p: ArrayLike) -> Array:
@@ -86,8 +86,8 @@ class PotentialFamily(SolvedPairwise):
 
     def scalar_curvature(self, p: ArrayLike) -> Array:
         metric, cubic = self._derivatives(self._points(p), 2, 3)
-        frame = np.linalg.inv(np.linalg.cholesky(metric))
-        cubic = np.einsum("...ai,...bj,...ck,...ijk->...abc", frame, frame, frame, cubic)
+        basis = np.linalg.inv(np.linalg.cholesky(metric))
+        cubic = np.einsum("...ai,...bj,...ck,...ijk->...abc", basis, basis, basis, cubic)
         return ((cubic**2).sum(axis=(-3, -2, -1)) - total(np.einsum("...abb->...a", cubic) ** 2)) / 4
 
     # The inverse of the gradient, and m-geodesics
@@ -110,7 +110,13 @@ class PotentialFamily(SolvedPairwise):
             )
         return points
 
-    def _leaves(self, p: Array, q: Array, kind: str, missing: Mask) -> NoSolution:
+    def _require_inside(self, points: Array, p: Array, q: Array, kind: str) -> Array:
+        """Points of the geodesics from p to q, checked."""
+        if (missing := ~self.contains(points)).any():
+            raise self._exit_error(p, q, kind, missing)
+        return points
+
+    def _exit_error(self, p: Array, q: Array, kind: str, missing: Mask) -> NoSolution:
         p, q = (np.broadcast_to(end, (*missing.shape, self.dim))[missing][0] for end in (p, q))
         name = "Fisher–Rao geodesic" if kind == "fisher-rao" else f"{kind}-geodesic"
         cause = "leaves the domain" if kind == "e" else "leaves the domain or could not be solved"
@@ -121,13 +127,10 @@ class PotentialFamily(SolvedPairwise):
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str, start: Array | None = None) -> Array:
         if is_e(kind):
-            points = lerp(p, q, t)
-        else:
-            start = lerp(p, q, np.clip(t, 0, 1)) if start is None else start
-            points = self._solved(lerp(self.expectation(p), self.expectation(q), t), start)
-        if (missing := ~self.contains(points)).any():
-            raise self._leaves(p, q, kind, missing)
-        return points
+            return self._require_inside(lerp(p, q, t), p, q, kind)
+        start = lerp(p, q, np.clip(t, 0, 1)) if start is None else start
+        points = self._solved(lerp(self.expectation(p), self.expectation(q), t), start)
+        return self._require_inside(points, p, q, kind)
 
     def _straight_path(self, p: Array, q: Array, kind: str) -> Geodesic:
         known = self._straight(p, q, _CHECKPOINTS, kind)
@@ -159,21 +162,18 @@ class PotentialFamily(SolvedPairwise):
         return np.sqrt(np.abs(total(step * inverse_times(self.metric(points), step))))
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        """As for any family, but found by a search: an exit over a million unit steps away counts as none."""
+        """Found by a search. An exit more than a million unit steps away counts as none."""
         p, v, speed = self._points(p), floats(v), float(self.norm(p, v))
         if not speed:
             return inf
         if is_e(kind):
             return first_exit(lambda t: self.contains(p + column(t) * v), 1e6 / speed)
         eta, rate = self.expectation(p), apply(self._expectation_jacobian(p), v)
-        return first_exit(
-            lambda t: self._has_gradient(eta + column(t) * rate, p),
-            1e6 / speed,
-            self._reach_rounds,
-            octaves=40,
-        )
+        horizon, rounds = 1e6 / speed, self._reach_rounds
+        return first_exit(lambda t: self._has_gradient(eta + column(t) * rate, p), horizon, rounds, 40)
 
     def _has_gradient(self, eta: Array, near: Array) -> Mask:
+        """Whether some point has this η. A solve for it may start from `near`."""
         return ~np.isnan(self._solved(eta, near, steps=50)[..., 0])
 
     # Fisher–Rao geodesics, solved for the offset from p
@@ -201,8 +201,8 @@ class PotentialFamily(SolvedPairwise):
                 return self._moved(p, solution(t))
 
             if self.contains(points(_CHECKPOINTS)).all():
-                return SteadyGeodesic(points, solution.length)
-        raise self._leaves(p, q, "fisher-rao", np.array(True))
+                return ConstantSpeed(points, solution.length)
+        raise self._exit_error(p, q, "fisher-rao", np.array(True))
 
 
 class PositivePair(PotentialFamily):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.numerics.arrays import Array, as_text, floats
-from duallyflat.geometry.numerics.stable import entropy_gap, exp_gap, ratio_gap, sigmoid, softplus, times
+from duallyflat.geometry.numerics.stable import entropy_gap, exp_gap, ratio_gap, sigmoid, softplus, times_log
 
 
 class Potential(ABC):
@@ -44,7 +44,7 @@ class Potential(ABC):
 
     @abstractmethod
     def legendre(self, eta: ArrayLike) -> Array:
-        """ψ*(η), the most that ηx rises above ψ(x)."""
+        """ψ*(η), the largest value of ηx − ψ(x)."""
 
     def dual_at(self, x: ArrayLike) -> Array:
         """ψ* at the slope that ψ has at x: minus the intercept of that tangent."""
@@ -53,7 +53,7 @@ class Potential(ABC):
     def require_convex(self, points: ArrayLike) -> None:  # noqa: B027
         """Refuse points where ψ is not convex. A named potential has none."""
 
-    def _slopes(self, eta: ArrayLike, low: float, high: float) -> Array:
+    def _checked_slopes(self, eta: ArrayLike, low: float, high: float) -> Array:
         eta = floats(eta)
         outside = ~((low < eta) & (eta < high))
         if outside.any():
@@ -96,7 +96,7 @@ class Softplus(Potential):
         return sigmoid(floats(x)) * sigmoid(-floats(x))
 
     def bregman(self, x: ArrayLike, x0: ArrayLike) -> Array:
-        # The gap is even, and on the left the slope is small enough to keep its digits.
+        # Negating both points keeps the gap, and left of 0 the slope is small enough to keep its digits.
         sign = np.where(floats(x0) > 0, -1.0, 1.0)
         x, x0 = sign * floats(x), sign * floats(x0)
         slope, step = sigmoid(x0), np.clip(x - x0, -1, 1)
@@ -105,7 +105,7 @@ class Softplus(Potential):
         return np.where(np.abs(step) < 1, near, softplus(x) - softplus(x0) - slope * (x - x0))[()]
 
     def legendre(self, eta: ArrayLike) -> Array:
-        eta = self._slopes(eta, 0, 1)
+        eta = self._checked_slopes(eta, 0, 1)
         return eta * np.log(eta) + (1 - eta) * np.log1p(-eta)
 
     def dual_at(self, x: ArrayLike) -> Array:
@@ -131,7 +131,7 @@ class NegativeLog(Potential):
         return ratio_gap(floats(x), floats(x0))
 
     def legendre(self, eta: ArrayLike) -> Array:
-        return -1 - np.log(-self._slopes(eta, -inf, 0))
+        return -1 - np.log(-self._checked_slopes(eta, -inf, 0))
 
 
 class XLogX(Potential):
@@ -142,7 +142,7 @@ class XLogX(Potential):
 
     def value(self, x: ArrayLike) -> Array:
         with np.errstate(divide="ignore"):
-            return times(floats(x), np.log(floats(x)))
+            return times_log(floats(x), np.log(floats(x)))
 
     def slope(self, x: ArrayLike) -> Array:
         return 1 + np.log(floats(x))
@@ -177,7 +177,7 @@ class Exp(Potential):
         return np.where(step < 1, self.value(x0) * exp_gap(near), above)[()]
 
     def legendre(self, eta: ArrayLike) -> Array:
-        eta = self._slopes(eta, 0, inf)
+        eta = self._checked_slopes(eta, 0, inf)
         return eta * (np.log(eta) - 1)
 
     def dual_at(self, x: ArrayLike) -> Array:

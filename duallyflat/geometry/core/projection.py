@@ -17,8 +17,8 @@ def divergence(family: Family, p: ArrayLike, r: ArrayLike, kind: str) -> Array:
 
 
 def slope(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> Array:
-    """The rise of the divergence for a step of Fisher length 1 from r along the tangent."""
-    return -family.pull(p, r, tangent, kind) / family.norm(r, tangent)
+    """The derivative of that divergence along a tangent at r, per unit of Fisher length."""
+    return -family.descent_rate(p, r, tangent, kind) / family.norm(r, tangent)
 
 
 def angle(family: Family, p: Array, r: Array, tangent: Array, kind: str) -> float:

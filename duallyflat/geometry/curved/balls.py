@@ -17,6 +17,7 @@ from duallyflat.geometry.numerics.failures import NoSolution
 
 _DIRECTIONS = {1: 2, 2: 64, 3: 24, 4: 12}  # around one great circle, by dimension
 _NUDGE = 1e-5
+_AT_EDGE = "a geodesic reaches the edge of the model; give a smaller radius"
 
 
 def _radii(radius: ArrayLike, most: float = inf) -> Array:
@@ -33,10 +34,14 @@ def ball_series(curvature: ArrayLike, radius: ArrayLike, dim: int = 2) -> Array:
     return 1 - floats(curvature) * _radii(radius) ** 2 / (6 * (dim + 2))
 
 
+def circle_ratio(curvature: ArrayLike, radius: ArrayLike) -> Array:
+    """A geodesic circle's length over 2πr, on a surface of constant scalar curvature."""
+    return np.sinc(np.sqrt(floats(curvature) / 2 + 0j) * floats(radius) / np.pi).real
+
+
 def ball_ratio(curvature: ArrayLike, radius: ArrayLike) -> Array:
     """The exact ratio on a surface of constant scalar curvature: −1 for Gaussians, ½ for the triangle."""
-    half_angle = np.sqrt(floats(curvature) / 2 + 0j) * _radii(radius) / 2
-    return np.sinc(half_angle / np.pi).real ** 2
+    return circle_ratio(curvature, _radii(radius) / 2) ** 2
 
 
 def room(family: Family, centre: ArrayLike) -> float:
@@ -82,7 +87,7 @@ def _sphere(dim: int, around: int) -> tuple[Array, Array]:
 class Ball:
     """The geodesics that leave `centre` in every direction, solved once out to `radius`.
 
-    Each has near neighbours, whose spread gives the volume element. The geodesics must not cross.
+    Differences from nearby geodesics give the Jacobi fields, and so the volume element. None may cross.
     """
 
     def __init__(self, model: CurvedModel, centre: ArrayLike, radius: float) -> None:
@@ -97,7 +102,7 @@ class Ball:
         velocities = np.concatenate([[units], units + _NUDGE * sideways, units - _NUDGE * sideways])
         velocities = velocities @ model.at(centre).basis
         self._state = (2, *velocities.shape)
-        self._sides = np.sign(np.linalg.det(self._spread(velocities[0], velocities)))
+        self._orientations = np.sign(np.linalg.det(self._jacobi_fields(velocities[0], velocities)))
         self._calls = count()
         start = np.concatenate([(centre + 0 * velocities).ravel(), velocities.ravel(), [0]])
         with np.errstate(all="ignore"):
@@ -105,22 +110,26 @@ class Ball:
                 self._rates, (0, radius), start, "DOP853", dense_output=True, rtol=1e-10, atol=1e-12
             )
         if not solved.success:
-            raise NoSolution("a geodesic reaches the edge of the model; give a smaller radius")
+            raise NoSolution(_AT_EDGE)
         self._solution = solved.sol
 
-    def _spread(self, velocity: Array, fan: Array) -> Array:
-        sideways = (fan[1 : self._dim] - fan[self._dim :]) / (2 * _NUDGE)
+    def _jacobi_fields(self, velocity: Array, nearby: Array) -> Array:
+        sideways = (nearby[1 : self._dim] - nearby[self._dim :]) / (2 * _NUDGE)
         return np.concatenate([[velocity], sideways]).swapaxes(0, 1)
 
     def _rates(self, r: float, state: Array) -> Array:
         """The geodesic equation, and the growth of rⁿ times the ratio."""
         if next(self._calls) > 2000:
-            raise NoSolution("a geodesic reaches the edge of the model; give a smaller radius")
+            raise NoSolution(_AT_EDGE)
         w, v = state[:-1].reshape(self._state)
         frame = self._model.at(w)
         symbols = frame.connection(0).reshape(*w.shape[:-1], -1, self._dim)
         turning = apply(symbols.mT, outer(v, v).reshape(*w.shape[:-1], -1))
-        element = self._sides * np.linalg.det(self._spread(v[0], w)) * np.sqrt(np.linalg.det(frame.metric[0]))
+        element = (
+            self._orientations
+            * np.linalg.det(self._jacobi_fields(v[0], w))
+            * np.sqrt(np.linalg.det(frame.metric[0]))
+        )
         if element.min() < -1e-3 * r ** (self._dim - 1) - 1e-9:
             raise NoSolution(f"the geodesics cross near radius {r:.3g}; give a smaller one")
         return np.concatenate([v.ravel(), -turning.ravel(), [self._dim * total(element * self._shares)]])

@@ -12,8 +12,8 @@ Jet = tuple[Array, Array, Array]
 
 # Central differences of sixth order.
 _OFFSETS = np.array([-3.0, -2, -1, 1, 2, 3])
-_SLOPE = np.array([-1, 9, -45, 45, -9, 1]) / 60
-_BEND = np.array([2, -27, 270, 270, -27, 2]) / 180
+_FIRST = np.array([-1, 9, -45, 45, -9, 1]) / 60
+_SECOND = np.array([2, -27, 270, 270, -27, 2]) / 180
 
 
 @cache
@@ -21,21 +21,21 @@ def _stencil(dim: int) -> tuple[Array, Array, Array]:
     """Offsets along each axis and each sum of two, and the weights that turn values there into a jet."""
     first, second = np.triu_indices(dim, 1)
     axes, lines = np.eye(dim), np.eye(dim + len(first))
-    bends = np.zeros((dim, dim, len(lines)))
-    bends[range(dim), range(dim)] = lines[:dim]
-    bends[first, second] = bends[second, first] = (lines[dim:] - lines[first] - lines[second]) / 2
+    to_second = np.zeros((dim, dim, len(lines)))
+    to_second[range(dim), range(dim)] = lines[:dim]
+    to_second[first, second] = to_second[second, first] = (lines[dim:] - lines[first] - lines[second]) / 2
     offsets = np.kron(np.vstack([axes, axes[first] + axes[second]]), column(_OFFSETS))
-    return np.vstack([np.zeros(dim), offsets]), np.kron(lines[:dim], _SLOPE), np.kron(bends, _BEND)
+    return np.vstack([np.zeros(dim), offsets]), np.kron(lines[:dim], _FIRST), np.kron(to_second, _SECOND)
 
 
 def differentiated(function: Callable[[Array], Array], x: Array, step: float) -> Jet:
     """The jet at x (..., n) from one call. The axes of differentiation follow x's leading axes."""
     dim, lead = x.shape[-1], x.ndim - 1
-    offsets, slopes, bends = _stencil(dim)
+    offsets, to_first, to_second = _stencil(dim)
     values = function(x + step * offsets.reshape(-1, *[1] * lead, dim))
     changes = values[1:] - values[0]
-    first = np.moveaxis(np.tensordot(slopes / step, changes, 1), 0, lead)
-    second = np.moveaxis(np.tensordot(bends / step**2, changes, 1), (0, 1), (lead, lead + 1))
+    first = np.moveaxis(np.tensordot(to_first / step, changes, 1), 0, lead)
+    second = np.moveaxis(np.tensordot(to_second / step**2, changes, 1), (0, 1), (lead, lead + 1))
     return values[0], first, second
 
 
@@ -53,11 +53,11 @@ def _downhill(gradient: Array, hessian: Array) -> Array:
 def minimise(jet: Callable[[Array], Jet], starts: Array) -> tuple[Array, Array]:
     """The lowest of the local minima reached from `starts` (tries, ..., n), and the value there."""
     x, (value, gradient, hessian) = starts, jet(starts)
-    reach = np.ones(value.shape)
+    radius = np.ones(value.shape)  # of the trust region
     for _ in range(200):
         step = _downhill(gradient, hessian)
         length = np.sqrt(total(step**2))
-        stride = np.minimum(length, reach)
+        stride = np.minimum(length, radius)
         step *= column(stride / (length + 1e-300))
         # Newton's method squares the error, so a step this small lands within rounding.
         if (stride < 1e-7).all():
@@ -69,6 +69,6 @@ def minimise(jet: Callable[[Array], Jet], starts: Array) -> tuple[Array, Array]:
         x, value = np.where(better[..., None], x + step, x), np.where(better, new_value, value)
         gradient = np.where(better[..., None], new_gradient, gradient)
         hessian = np.where(better[..., None, None], new_hessian, hessian)
-        reach = np.where(gained, np.maximum(reach, 2 * stride), stride / np.where(better, 1.5, 4))
+        radius = np.where(gained, np.maximum(radius, 2 * stride), stride / np.where(better, 1.5, 4))
     best = value.argmin(axis=0)[None]
     return np.take_along_axis(x, best[..., None], axis=0)[0], value.min(axis=0)

@@ -1,6 +1,6 @@
-"""Surfaces of constant curvature placed in space with all their lengths true, and their balls laid flat.
+"""Surfaces of constant curvature embedded isometrically in space, and their balls laid flat.
 
-Each is a graph over the plane, level at the origin. A point's polar coordinates are its distance from
+Each is a graph over the plane, horizontal at the origin. A point's polar coordinates are its distance from
 the origin along the surface, and the angle at which its geodesic leaves.
 """
 
@@ -8,14 +8,9 @@ from abc import ABC, abstractmethod
 from math import sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from duallyflat.geometry.numerics.arrays import Array, floats, stacked, total
-
-
-def circle_ratio(curvature: float, radius: ArrayLike) -> Array:
-    """A geodesic circle's length over 2πr, on a surface of constant scalar curvature."""
-    return np.sinc(np.sqrt(curvature / 2 + 0j) * floats(radius) / np.pi).real
+from duallyflat.geometry.curved.balls import circle_ratio
+from duallyflat.geometry.numerics.arrays import Array, stacked, total
 
 
 class Embedding(ABC):
@@ -23,7 +18,7 @@ class Embedding(ABC):
 
     @abstractmethod
     def height(self, places: Array) -> Array:
-        """Above points (..., 2) of the plane."""
+        """The height above points (..., 2) of the plane."""
 
     @abstractmethod
     def place(self, radius: Array, angle: Array) -> Array:
@@ -64,7 +59,7 @@ class Dome(Embedding):
         return _polar(2 * np.sin(radius / 2), angle)
 
     def under(self, p: Array) -> Array:
-        """The place of a distribution."""
+        """The point of the plane under a distribution."""
         return 2 * np.sqrt(p) @ self._LEVEL
 
 
@@ -72,7 +67,7 @@ class Saddle(Embedding):
     """A piece of the Gaussians, out to a distance of 1.48. No smooth surface in space holds them all.
 
     With u the distance from one geodesic and v the length along it, ds² = du² + cosh²(u/√2) dv². That is
-    also the metric of a spool about the x axis whose radius is a multiple of cosh(u/√2).
+    also the metric of a surface of revolution about the x axis, with radius proportional to cosh(u/√2).
     """
 
     curvature = -1.0
@@ -84,15 +79,15 @@ class Saddle(Embedding):
         widening = self._NECK / sqrt(2) * np.sinh(middles / sqrt(2))
         self._x = np.append(0, np.cumsum(np.sqrt(1 - widening**2) * np.diff(self._u)))
 
-    def _girth(self, u: Array) -> Array:
+    def _radius(self, u: Array) -> Array:
         return self._NECK * np.cosh(u / sqrt(2))
 
     def height(self, places: Array) -> Array:
-        girth = self._girth(np.interp(np.abs(places[..., 0]), self._x, self._u))
-        return np.sqrt(girth**2 - places[..., 1] ** 2) - self._NECK
+        radius = self._radius(np.interp(np.abs(places[..., 0]), self._x, self._u))
+        return np.sqrt(radius**2 - places[..., 1] ** 2) - self._NECK
 
     def place(self, radius: Array, angle: Array) -> Array:
         u = sqrt(2) * np.arcsinh(np.sinh(radius / sqrt(2)) * np.cos(angle))
         v = sqrt(2) * np.arctanh(np.tanh(radius / sqrt(2)) * np.sin(angle))
         x = np.sign(u) * np.interp(np.abs(u), self._u, self._x)
-        return stacked(x, self._girth(u) * np.sin(v / self._NECK))
+        return stacked(x, self._radius(u) * np.sin(v / self._NECK))

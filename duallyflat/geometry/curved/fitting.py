@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from duallyflat.geometry.curved.calculus import Jet, differentiated, minimise
 from duallyflat.geometry.curved.dropout import mask_factors
-from duallyflat.geometry.curved.model import CurvedModel, log_softmax
+from duallyflat.geometry.curved.model import CurvedModel
 from duallyflat.geometry.numerics.arrays import Array, column, outer, total
+from duallyflat.geometry.numerics.stable import log_softmax
 
 _TRIES = 7
 

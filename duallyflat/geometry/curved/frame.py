@@ -26,7 +26,7 @@ class Split(NamedTuple):
 
 
 class Frame:
-    """One point or a batch. α is a number or an array that broadcasts against the batch."""
+    """The geometry at one point or a batch. α is a number or an array that broadcasts against the batch."""
 
     def __init__(self, jet: Jet, shape: tuple[int, ...], damping: float = 0.0) -> None:
         logits, first, second = jet
@@ -167,7 +167,7 @@ def _gauss_terms(matrices: Array) -> Array:
 
 
 def _largest_bend(form: Array) -> Array:
-    """Climb from several unit vectors, turning to the normal L(u, u) and to that normal's best u in turn."""
+    """Maximise ‖L(u, u)‖ from several starts, by updating the normal L(u, u) and its best u in turn."""
     dim = form.shape[-1]
     flat = form.reshape(*form.shape[:-2], -1)
     axes = np.linalg.eigh((form @ form).sum(axis=-3))[1].mT

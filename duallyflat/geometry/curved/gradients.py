@@ -6,17 +6,17 @@ Each is the gradient of a function that any curved model has. `targets` are (...
 import numpy as np
 
 from duallyflat.geometry.curved.dropout import all_masks, mask_probabilities
-from duallyflat.geometry.curved.network import Pass
+from duallyflat.geometry.curved.network import ForwardPass
 from duallyflat.geometry.numerics.arrays import Array, inverse
 
 
-def of_log_loss(forward: Pass, targets: Array) -> Array:
-    """Of `CurvedModel.kl`."""
+def of_log_loss(forward: ForwardPass, targets: Array) -> Array:
+    """The gradient of `CurvedModel.kl`."""
     return forward.back((np.exp(forward.log_p) - targets) / targets.shape[-1])
 
 
-def of_dropout_loss(forward: Pass, targets: Array, keep: float) -> Array:
-    """Of `dropout_loss`, summed over every mask."""
+def of_dropout_loss(forward: ForwardPass, targets: Array, keep: float) -> Array:
+    """The gradient of `dropout_loss`, summed over every mask."""
     masks, count = all_masks(forward.hidden.shape[-2]), targets.shape[-1]
     out, h = forward.outgoing.mT[..., None, :], forward.hidden.mT[..., None, :, :]
     # The masks' axis is the long one, so it goes last, and the work is done in place.
@@ -31,23 +31,19 @@ def of_dropout_loss(forward: Pass, targets: Array, keep: float) -> Array:
     return forward.back((mean - targets) / count, hidden, outgoing)
 
 
-def of_fisher_penalty(forward: Pass, keep: float) -> Array:
-    """Of `fisher_penalty`, here a sum of each unit's square times the variance of its weights out."""
+def of_fisher_penalty(forward: ForwardPass, keep: float) -> Array:
+    """The gradient of `fisher_penalty`, a sum of each unit's square times the variance of its weights out."""
     h, p = forward.hidden, np.exp(forward.log_p)
     spread = forward.outgoing[..., None] - (forward.outgoing @ p)[..., None, :]
     squares, weighted = h[..., None, :] ** 2, p[..., None, :, :] * spread
     variance = (weighted * spread).sum(axis=-2)
     logits = (squares * (weighted * spread - p[..., None, :, :] * variance[..., None, :])).sum(axis=-3) / 2
-    return (
-        (1 - keep)
-        / keep
-        / h.shape[-1]
-        * forward.back(logits, h * variance, (squares * weighted).sum(axis=-1))
-    )
+    scale = (1 - keep) / keep / h.shape[-1]
+    return scale * forward.back(logits, h * variance, (squares * weighted).sum(axis=-1))
 
 
-def of_bend(forward: Pass, damping: float) -> Array:
-    """Of `Frame.frobenius` at α = 1, using only the pairs of weights that have a second derivative."""
+def of_bend(forward: ForwardPass, damping: float) -> Array:
+    """The gradient of `Frame.frobenius` at α = 1, from the pairs of weights with a second derivative."""
     p, (i, j) = np.exp(forward.log_p)[..., None, :, :], forward.pairs
 
     def flat(stack: Array) -> Array:
@@ -71,7 +67,7 @@ def of_bend(forward: Pass, damping: float) -> Array:
     kernel = (ii * jj + ij * ij.mT) / 2
     norm = np.sqrt((kernel * products).sum(axis=(-2, -1)))
 
-    # Back through the same steps, for half of the squared norm. The `by_` vectors still lack the measure.
+    # Backpropagation of half the squared norm. `by_x` is its derivative by x, without the measure.
     by_form = kernel @ form
     through_symbols = by_form @ lowered.mT @ raising
     by_second = by_form - through_symbols @ first

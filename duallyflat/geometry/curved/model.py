@@ -10,15 +10,10 @@ from duallyflat.geometry.core.family import checked_count
 from duallyflat.geometry.curved.calculus import Jet, differentiated
 from duallyflat.geometry.curved.frame import Frame
 from duallyflat.geometry.numerics.arrays import Array, column, floats, total
-from duallyflat.geometry.numerics.stable import softmax
+from duallyflat.geometry.numerics.stable import log_softmax, softmax
 
 MOST_WEIGHTS = 200
 MOST_SAMPLED_WEIGHTS = 60
-
-
-def log_softmax(logits: Array) -> Array:
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    return shifted - column(np.log(total(np.exp(shifted))))
 
 
 class CurvedModel:

@@ -32,7 +32,7 @@ def _joined(*parts: Array, axis: int) -> Array:
     return whole.reshape(*whole.shape[: axis - 1], -1, *whole.shape[whole.ndim + axis + 1 :])
 
 
-class Pass:
+class ForwardPass:
     """A forward pass of weights (..., dim) over points (..., count, 2). The points' axis comes last."""
 
     def __init__(self, w: Array, points: Array) -> None:
@@ -66,15 +66,14 @@ class Pass:
         return self.hidden[..., None, None, :], self.outgoing[..., None, :, None], x, products
 
     def derivatives(self) -> tuple[Array, Array]:
-        """Of the logits: (..., dim, 3, count) by each weight, and (..., pairs, 3, count) by each pair."""
+        """The logits' derivatives, by weight (..., dim, 3, count) and by pair (..., pairs, 3, count)."""
         h, out, x, products = self._factors
         slope, own = 1 - h**2, np.eye(3)[..., None]
         first = _joined(slope * x * out, h * own, axis=-3)
         biases = np.broadcast_to(own, (*first.shape[:-3], 3, *first.shape[-2:]))
         mixed = _joined((slope * x)[..., None, :] * own, axis=-3)
-        return np.concatenate([first, biases], axis=-3), _joined(
-            -2 * h * slope * products * out, mixed, axis=-3
-        )
+        second = _joined(-2 * h * slope * products * out, mixed, axis=-3)
+        return np.concatenate([first, biases], axis=-3), second
 
     def back_from_derivatives(self, logits: Array, first: Array, second: Array) -> Array:
         """As `back`, for a function of the logits and their `derivatives`."""
@@ -99,13 +98,13 @@ class Network(CurvedModel):
         if self.points.shape[1:] != (2,) or not np.isfinite(self.points).all():
             raise BadInput("give each input as two finite numbers")
         units = np.pad(np.kron(np.eye(checked_hidden(hidden)), [0, 0, 0, 1, 1, 1]), ((0, 0), (0, 3)))
-        super().__init__(lambda w: Pass(w, self.points).logits.mT, 6 * hidden + 3, units)
+        super().__init__(lambda w: ForwardPass(w, self.points).logits.mT, 6 * hidden + 3, units)
 
     def _shape(self) -> tuple[int, ...]:
         return len(self.points), 3
 
     def jet(self, w: Array) -> Jet:
-        forward = Pass(w, self.points)
+        forward = ForwardPass(w, self.points)
         (first, listed), (i, j) = forward.derivatives(), forward.pairs
         second = np.zeros((*w.shape, self.dim, *self.shape))
         second[..., i, j, :, :] = second[..., j, i, :, :] = listed.mT

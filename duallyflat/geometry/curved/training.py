@@ -7,7 +7,7 @@ import numpy as np
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.curved import gradients
 from duallyflat.geometry.curved.dropout import checked_keep
-from duallyflat.geometry.curved.network import Pass, checked_hidden
+from duallyflat.geometry.curved.network import ForwardPass, checked_hidden
 from duallyflat.geometry.numerics.arrays import Array, stacked
 
 TRAININGS = ("plain", "dropout", "fisher", "bend")
@@ -59,8 +59,8 @@ class Experiment:
         return np.array(points), np.array(targets)
 
     def gradient(self, training: str, w: Array) -> Array:
-        """Of a training's objective, for weights (seeds, dim)."""
-        forward = Pass(w, self.points)
+        """The gradient of a training's objective, for weights (seeds, dim)."""
+        forward = ForwardPass(w, self.points)
         if training == "dropout":
             return gradients.of_dropout_loss(forward, self.targets, self.keep)
         gradient = gradients.of_log_loss(forward, self.targets)
@@ -80,4 +80,5 @@ class Experiment:
 
     def test_loss(self, w: Array) -> Array:
         """The mean of −log p(class) over each run's test points, for weights (seeds, dim)."""
-        return -(self._test_targets * Pass(w, self._test_points).log_p).sum(axis=(-2, -1)) / TEST_POINTS
+        log_p = ForwardPass(w, self._test_points).log_p
+        return -(self._test_targets * log_p).sum(axis=(-2, -1)) / TEST_POINTS

@@ -1,12 +1,10 @@
-"""The smallest curved model with something to drop: two units and one bend."""
-
-from typing import NamedTuple
+"""The smallest curved model for dropout: two units, and a parameter κ that bends it."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.curved.calculus import Jet, differentiated, minimise
+from duallyflat.geometry.curved.calculus import Jet
 from duallyflat.geometry.curved.model import CurvedModel
 from duallyflat.geometry.numerics.arrays import Array, column, floats, stacked
 from duallyflat.geometry.numerics.stable import softmax
@@ -61,39 +59,3 @@ class TwoUnits(CurvedModel):
         """θ₁₂ − κθ₁θ₂: the height of a distribution above the surface."""
         theta = self.coordinates(p)
         return theta[..., 2] - self.surface(theta)[..., 2]
-
-
-class Flattened(NamedTuple):
-    """A fit of both the weights and the bend, its KL[target : fit], and ‖L‖ there at α = 1."""
-
-    weights: Array
-    kappa: Array
-    kl: Array
-    norm: Array
-
-
-def flatten(target: ArrayLike, penalty: ArrayLike) -> Flattened:
-    """The least KL[target : p_w] + penalty·‖L‖ over w and κ, for one target and each of the penalties."""
-    theta, penalty, flat = TwoUnits.coordinates(target), floats(penalty), TwoUnits(0)
-    if not ((penalty >= 0) & np.isfinite(penalty)).all():
-        raise BadInput("the penalty is negative or not finite; give one of 0 or more")
-    product = theta[..., 0] * theta[..., 1]
-    if theta.ndim > 1 or abs(theta[2]) > 100 * abs(product) + 1e-12:
-        raise BadInput("no surface with kappa within 100 holds the target; give one with larger θ₁ and θ₂")
-    q, exact = flat.target(target), theta[2] / product if abs(theta[2]) > 1e-12 else 0.0
-    independent = np.arctanh(SIGNS[:2] @ q)
-
-    # ‖L‖ has a corner at κ = 0, but is smooth in the root of |κ|.
-    def loss(x: Array) -> Array:
-        model, w = TwoUnits(sides * x[..., 2] ** 2), x[..., :2]
-        return model.kl(q, w) + penalty * model.at(w).norm()
-
-    sides = np.sign(exact)
-    ends = np.array([[*independent, 0], [*theta[:2], np.sqrt(abs(exact))]])
-    shares = np.linspace(0.05, 1, 20).reshape(-1, *[1] * penalty.ndim, 1) + np.zeros((*penalty.shape, 1))
-    line = ends[0] + shares * (ends[1] - ends[0])
-    start = np.take_along_axis(line, loss(line).argmin(axis=0)[None, ..., None], axis=0)
-    x, least = minimise(lambda x: differentiated(loss, x, 2.0**-10), start)
-    x = np.where(column(least < flat.kl(q, independent) - 1e-15) > 0, x, ends[0])
-    model, w = TwoUnits(sides * x[..., 2] ** 2 + 0.0), x[..., :2]
-    return Flattened(w, model.kappa[()], model.kl(q, w), model.at(w).norm())

@@ -1,6 +1,6 @@
 """α-geometry of distributions on finitely many outcomes, continuous through α = ±1.
 
-α has Amari's sign: −1 is the m-side and +1 the e-side. Throughout, s = (1 − α)/2.
+α has Amari's sign: −1 gives the m-geometry and +1 the e-geometry. Throughout, s = (1 − α)/2.
 """
 
 import numpy as np
@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.edge import no_value
-from duallyflat.geometry.families.categorical import Categorical, compared, normalised
+from duallyflat.geometry.families.categorical import Categorical, normalised, normalised_pair
 from duallyflat.geometry.numerics.arrays import Array, column, floats, stacked, total
 from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.stable import entropy_gap, exp_gap, log_ratio, softmax
 
-_HAIR = 1e-100
+_NEARLY_ZERO = 1e-100
 
 
 def _exponent(alpha: ArrayLike) -> Array:
@@ -22,7 +22,7 @@ def _exponent(alpha: ArrayLike) -> Array:
     if not (np.abs(floats(alpha)) <= 1e6).all():
         raise BadInput("alpha is too large or not a number; give one between -1e6 and 1e6")
     s = (1 - floats(alpha)) / 2
-    return np.where(s == 0, _HAIR, s)
+    return np.where(s == 0, _NEARLY_ZERO, s)
 
 
 def _checked(*distributions: ArrayLike) -> list[Array]:
@@ -39,18 +39,18 @@ def _checked(*distributions: ArrayLike) -> list[Array]:
 
 def alpha_divergence(p: ArrayLike, q: ArrayLike, alpha: ArrayLike) -> Array:
     """(1 − Σ pˢq¹⁻ˢ)/(s(1 − s)): KL[p:q] at α = −1 and KL[q:p] at α = +1."""
-    p, q, change = compared(*_checked(p, q))
+    p, q, change = normalised_pair(*_checked(p, q))
     swap = column(alpha) > 0
     p, q, change = np.where(swap, q, p), np.where(swap, p, q), np.where(swap, -change, change)
     u = column(_exponent(np.abs(floats(alpha))))
     # Where either is 0, so is the product of their powers, unless the 0 has a power of 0 or less.
     edge = (p == 0) | (q == 0)
-    at_edge = np.where(p == 0, q / (1 - u), np.where(u > _HAIR, p / u, np.inf))
+    limit = np.where(p == 0, q / (1 - u), np.where(u > _NEARLY_ZERO, p / u, np.inf))
     p, q, change = np.where(edge, 1, p), np.where(edge, 1, q), np.where(edge, 0, change)
     power = -u * log_ratio(p, q, change)
     with np.errstate(over="ignore"):
-        bend = np.where(power < 50, p * (exp_gap(power) / u), np.exp(np.log(p) + power) / u)
-    return total(np.where(edge, at_edge, (entropy_gap(p, q, change) - bend) / (1 - u)))
+        correction = np.where(power < 50, p * (exp_gap(power) / u), np.exp(np.log(p) + power) / u)
+    return total(np.where(edge, limit, (entropy_gap(p, q, change) - correction) / (1 - u)))
 
 
 def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array:
@@ -64,23 +64,23 @@ def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array
     if not ((weights >= 0).all() and np.isfinite(weights).all() and (total(weights) > 0).all()):
         raise BadInput("a weight is negative or not finite, or all are 0; give weights of 0 or more")
     s, weights = column(_exponent(alpha)), column(normalised(weights))
-    # From α = 1 on, one member's zero is enough to make the mean's.
+    # From α = 1 on, the mean has a zero wherever any member has one.
     zeros, counted = points == 0, weights > 0
-    lost = np.where(s > _HAIR, (zeros | ~counted).all(axis=-2), (zeros & counted).any(axis=-2))
-    if lost.all(axis=-1).any():
+    vanishes = np.where(s > _NEARLY_ZERO, (zeros | ~counted).all(axis=-2), (zeros & counted).any(axis=-2))
+    if vanishes.all(axis=-1).any():
         raise NoSolution(
             "for alpha of 1 or more these distributions have no mean, since each outcome has probability 0 "
             "in one of them; give an alpha below 1"
         )
     with np.errstate(divide="ignore"):
-        logs = np.log(np.where(lost[..., None, :], 1, normalised(points)))
+        logs = np.log(np.where(vanishes[..., None, :], 1, normalised(points)))
     powers = np.where(counted, s[..., None] * logs, -np.inf)
     largest = powers.max(axis=-2)
     powers = powers - largest[..., None, :]
     deficit = (weights * np.expm1(powers)).sum(axis=-2)
     far = np.log((weights * np.exp(powers)).sum(axis=-2))
     logits = (largest + np.where(deficit > -0.5, np.log1p(np.maximum(deficit, -0.5)), far)) / s
-    return softmax(np.where(lost, -np.inf, logits))
+    return softmax(np.where(vanishes, -np.inf, logits))
 
 
 class AlphaPool:
@@ -94,7 +94,7 @@ class AlphaPool:
         self.least = float(shares[counted] @ alpha_divergence(floats(points)[counted], self.mean, alpha))
 
     def divergence(self, q: ArrayLike) -> Array:
-        """Σ w D_α[p:q]. It splits exactly at the mean, so the number of members costs nothing."""
+        """Σ w D_α[p:q]. It decomposes exactly at the mean, so its cost is that of one member."""
         overlap = 1 - (1 - self.alpha**2) / 4 * self.least
         return self.least + overlap * alpha_divergence(self.mean, q, self.alpha)
 
@@ -117,7 +117,7 @@ def alpha_chart(family: Categorical, alpha: float) -> Chart:
 
     def powers(p: ArrayLike) -> Array:
         p = family.charts["probabilities"](p)
-        if s <= _HAIR and not p.all():
+        if s <= _NEARLY_ZERO and not p.all():
             raise no_value("a chart for alpha of 1 or more")
         with np.errstate(divide="ignore"):
             scaled = s * np.log(p)

@@ -6,25 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.edge import at_edge
-from duallyflat.geometry.core.family import Family, is_e
+from duallyflat.geometry.core.family import ExpectationPoints, Family, is_e
 from duallyflat.geometry.families.categorical import Categorical
-from duallyflat.geometry.numerics.arrays import (
-    Array,
-    Mask,
-    all_positive,
-    column,
-    floats,
-    prepend,
-    repeated,
-    total,
-)
+from duallyflat.geometry.numerics.arrays import Array, Mask, all_positive, column, floats, prepend, total
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.stable import log_ratio, sigmoid
 
 
 class _TwoOutcomes(Categorical):
-    @staticmethod
-    def _compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
+    def _normalised_pair(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array, Array]:
+        p, q = floats(p), floats(q)
         # Outcome 0 was rounded when it was formed as 1 − p, so its change comes from outcome 1.
         return p, q, (p - q)[..., 1:] * [-1, 1]
 
@@ -32,12 +23,14 @@ class _TwoOutcomes(Categorical):
 _PAIRS = _TwoOutcomes(2)
 
 
-class Bernoulli(Family):
+class Bernoulli(ExpectationPoints):
     """Points are [p]."""
 
     name = "bernoulli"
     size = dim = 1
     requirement = "one probability between 0 and 1"
+    _curvature = 0
+    _expectation_jacobian = Family._identity
 
     def _both(self, p: ArrayLike) -> Array:
         return prepend(1 - self._points(p), self._points(p))
@@ -56,12 +49,6 @@ class Bernoulli(Family):
     def from_natural(self, theta: ArrayLike) -> Array:
         return sigmoid(self._points(theta))
 
-    def expectation(self, p: ArrayLike) -> Array:
-        return self._points(p).copy()
-
-    def from_expectation(self, eta: ArrayLike) -> Array:
-        return self.expectation(eta)
-
     @at_edge("ψ")
     def potential(self, p: ArrayLike) -> Array:
         return -total(np.log1p(-self._points(p)))
@@ -76,17 +63,8 @@ class Bernoulli(Family):
     def metric(self, p: ArrayLike) -> Array:
         return column(1 / (self._points(p) * (1 - self._points(p))))
 
-    def _natural_jacobian(self, p: ArrayLike) -> Array:
-        return self.metric(p)
-
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
         return _PAIRS.leftover(self._both(p), self._both(q), self._both(r))
-
-    def _expectation_jacobian(self, p: ArrayLike) -> Array:
-        return repeated(np.eye(self.dim), self._points(p))
-
-    def scalar_curvature(self, p: ArrayLike) -> Array:
-        return repeated(0, self._points(p))
 
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         return _PAIRS.velocity(self._both(p), self._both(q), kind) if is_e(kind) else q - p

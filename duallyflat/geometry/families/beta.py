@@ -9,12 +9,12 @@ from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     column,
-    cube,
     diagonal,
     floats,
+    matrix_2x2,
     outer,
-    square,
     stacked,
+    tensor_2x2x2,
     total,
 )
 from duallyflat.geometry.numerics.log_gamma import log_gamma, remainder, remainder_gap, rise
@@ -42,7 +42,7 @@ class Beta(PositivePair):
         if order == 1:
             return pure
         (of_a, of_b), mixed = self._split(pure), -log_gamma(total(p), order)
-        return square(of_a, mixed, mixed, of_b) if order == 2 else cube(of_a, mixed, mixed, of_b)
+        return matrix_2x2(of_a, mixed, mixed, of_b) if order == 2 else tensor_2x2x2(of_a, mixed, mixed, of_b)
 
     def _has_gradient(self, eta: Array, near: Array) -> Mask:
         return total(np.exp(eta)) < 1

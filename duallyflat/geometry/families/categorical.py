@@ -25,7 +25,7 @@ from duallyflat.geometry.numerics.arrays import (
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
-from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, root_change, softmax, times
+from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, root_change, softmax, times_log
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, sqrt(3) / 2]])
 # Orthonormal axes of the plane of centred logits, pointing as the triangle's axes do.
@@ -45,7 +45,7 @@ def normalised(p: Array) -> Array:
     return p if sums.min(initial=1) > 1 - 1e-15 and sums.max(initial=1) < 1 + 1e-15 else p / column(sums)
 
 
-def compared(p: Array, q: Array) -> tuple[Array, Array, Array]:
+def normalised_pair(p: Array, q: Array) -> tuple[Array, Array, Array]:
     """p and q divided by their sums, and p − q free of the rounding of that division."""
     change, total_p = p - q, column(_sums(p))
     q = normalised(q)
@@ -56,25 +56,31 @@ def _logits(theta: ArrayLike) -> Array:
     return prepend(0.0, floats(theta))
 
 
-def _pinned(logits: Array) -> Array:
+def _theta(logits: Array) -> Array:
+    """θ, which is the logits minus that of outcome 0."""
     return logits[..., 1:] - logits[..., :1]
 
 
-def _centred(p: Array, scores: Array) -> Array:
-    """Scores minus their mean under p, measured from the likeliest outcome so that nothing cancels."""
+def _from_likeliest(p: Array, scores: Array) -> Array:
+    """Scores minus that of the likeliest outcome, so that nothing cancels in their mean."""
     p, scores = np.broadcast_arrays(p, scores)
-    scores = scores - np.take_along_axis(scores, p.argmax(axis=-1, keepdims=True), axis=-1)
+    return scores - np.take_along_axis(scores, p.argmax(axis=-1, keepdims=True), axis=-1)
+
+
+def _centred(p: Array, scores: Array) -> Array:
+    """Scores minus their mean under p."""
+    scores = _from_likeliest(p, scores)
     return scores - column(total(p * scores))
 
 
-def _others(p: Array) -> Array:
+def _complements(p: Array) -> Array:
     """1 − p, with the largest entry's complement summed from the rest."""
     largest = p > 0.75
     return np.where(largest, column(total(p * ~largest)), 1 - p)
 
 
 def _logarithm(p: Array) -> Array:
-    return np.where(p > 0.75, np.log1p(-np.minimum(_others(p), 0.5)), np.log(p))
+    return np.where(p > 0.75, np.log1p(-np.minimum(_complements(p), 0.5)), np.log(p))
 
 
 class Categorical(Family):
@@ -85,9 +91,11 @@ class Categorical(Family):
     def __init__(self, n: int = 3) -> None:
         self.size = checked_count(n, "outcomes", 2, 10**7)
         self.dim = self.size - 1
+        self._curvature = self.dim * (self.dim - 1) / 4
         self.requirement = f"{n} probabilities above 0 that sum to 1"
 
-    _compared = staticmethod(compared)
+    def _normalised_pair(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array, Array]:
+        return normalised_pair(self._points(p), self._points(q))
 
     def _probabilities(self, p: ArrayLike) -> Array:
         return normalised(self._points(p))
@@ -137,52 +145,45 @@ class Categorical(Family):
     @at_edge("ψ*")
     def dual_potential(self, p: ArrayLike) -> Array:
         p = self._probabilities(p)
-        return total(times(p, _logarithm(p)))
+        return total(times_log(p, _logarithm(p)))
 
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
-        return total(entropy_gap(*self._compared(self._points(p), self._points(q))))
+        return total(entropy_gap(*self._normalised_pair(p, q)))
 
-    def _log_ratio(self, p: ArrayLike, q: ArrayLike) -> Array:
-        return log_ratio(*self._compared(self._points(p), self._points(q)))
-
-    def pull(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
+    def descent_rate(self, p: Array, r: Array, tangent: Array, kind: str) -> Array:
         if is_e(kind):
-            return super().pull(p, r, tangent, kind)
-        # Where the first probability is tiny, the velocity has lost digits and this pairing has not.
-        change, logits, r = np.broadcast_arrays(compared(p, r)[2], prepend(0.0, tangent), r)
-        return total(change * (logits - np.take_along_axis(logits, r.argmax(axis=-1, keepdims=True), -1)))
+            return super().descent_rate(p, r, tangent, kind)
+        # Where the first probability is tiny the velocity loses digits, so pair the changes in η and θ.
+        return total(normalised_pair(p, r)[2] * _from_likeliest(r, _logits(tangent)))
 
     @at_edge("the leftover", points=3)
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
-        return total(times(self._compared(self._points(p), self._points(q))[2], self._log_ratio(q, r)))
+        return total(times_log(self._normalised_pair(p, q)[2], log_ratio(*self._normalised_pair(q, r))))
 
     def _covariance(self, p: ArrayLike) -> Array:
         """diag(p) − ppᵀ over all n outcomes."""
         p = self._probabilities(p)
-        return np.where(np.eye(self.size, dtype=bool), diagonal(p * _others(p)), -outer(p, p))
+        return np.where(np.eye(self.size, dtype=bool), diagonal(p * _complements(p)), -outer(p, p))
 
     def metric(self, p: ArrayLike) -> Array:
         return self._covariance(p)[..., 1:, 1:]
 
-    def scalar_curvature(self, p: ArrayLike) -> Array:
-        return repeated(self.dim * (self.dim - 1) / 4, self._points(p))
-
-    def _flow(self, p: ArrayLike, v: ArrayLike) -> Array:
+    def _probability_rates(self, p: ArrayLike, v: ArrayLike) -> Array:
         """How fast each probability changes along v."""
         p = self._probabilities(p)
         return p * _centred(p, _logits(v))
 
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
-        return total(self._flow(p, u) * _centred(self._probabilities(p), _logits(v)))
+        return total(self._probability_rates(p, u) * _centred(self._probabilities(p), _logits(v)))
 
     def _quarter_turn(self, p: Array, v: Array) -> Array:
-        flow = self._flow(p, v)
-        return stacked(-flow[..., 2], flow[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
+        rates = self._probability_rates(p, v)
+        return stacked(-rates[..., 2], rates[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
 
     @at_edge("the velocity", points=2)
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
-        q, p, change = self._compared(self._points(q), self._points(p))
-        return _pinned(log_ratio(q, p, change) if is_e(kind) else change / p)
+        end, start, change = self._normalised_pair(q, p)
+        return _theta(log_ratio(end, start, change) if is_e(kind) else change / start)
 
     @at_edge("the geodesic")
     def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
@@ -197,7 +198,7 @@ class Categorical(Family):
     def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
         if is_e(kind):
             return floats(v) + np.zeros_like(self._points(p) + self._points(q))[..., 1:]
-        return _pinned(self._flow(p, v) / self._probabilities(q))
+        return _theta(self._probability_rates(p, v) / self._probabilities(q))
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         if is_e(kind):
@@ -207,22 +208,22 @@ class Categorical(Family):
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         points = self._straight(p, q, t, kind)
         if is_e(kind):
-            return np.sqrt(total(points * _centred(points, self._log_ratio(q, p)) ** 2))
-        change = self._compared(q, p)[2]
+            return np.sqrt(total(points * _centred(points, log_ratio(*self._normalised_pair(q, p))) ** 2))
+        change = self._normalised_pair(q, p)[2]
         return np.sqrt(total(change / points * change))
 
-    def _arc(self, p: Array, q: Array) -> tuple[Array, Array, Array]:
+    def _on_sphere(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array, Array]:
         """√p and √q, which lie on the unit sphere, and the angle between them."""
-        p, q, change = self._compared(p, q)
+        p, q, change = self._normalised_pair(p, q)
         p, q = np.sqrt(p), np.sqrt(q)
         return p, q, 2 * np.arcsin(np.sqrt(total(root_change(p, q, change) ** 2)) / 2)
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
-        return 2 * self._arc(self._points(p), self._points(q))[2]
+        return 2 * self._on_sphere(p, q)[2]
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
-        root_p, root_q, angle = self._arc(p, q)
-        # Below the floor the sine is linear, which also covers p = q.
+        root_p, root_q, angle = self._on_sphere(p, q)
+        # At this tiny floor the sine is linear, which also covers p = q.
         angle = np.maximum(angle, 1e-20)
         whole = np.sin(angle)
         a, b = np.sin((1 - t) * angle) / whole, np.sin(t * angle) / whole

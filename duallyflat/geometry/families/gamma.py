@@ -6,13 +6,22 @@ from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import is_e
 from duallyflat.geometry.core.potential_family import PositivePair
-from duallyflat.geometry.numerics.arrays import Array, Mask, cube, floats, lerp, repeated, square, stacked
+from duallyflat.geometry.numerics.arrays import (
+    Array,
+    Mask,
+    floats,
+    lerp,
+    matrix_2x2,
+    repeated,
+    stacked,
+    tensor_2x2x2,
+)
 from duallyflat.geometry.numerics.log_gamma import log_gamma, remainder, remainder_gap
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
 
 
 def _shape_with(spread: Array) -> Array:
-    """The shape k at which log E[x] − E[log x] = log k − ϝ(k) equals `spread`."""
+    """The shape k that has this spread. The spread is log E[x] − E[log x] = log k − ϝ(k)."""
     # The spread is nearly linear in 1/k, so five Newton steps from this start reach rounding everywhere.
     shape = (1 + spread) / (2 + spread) / spread
     for _ in range(5):
@@ -52,8 +61,8 @@ class Gamma(PositivePair):
         if order == 1:
             return stacked(first - np.log(rate), -shape / rate)
         if order == 2:
-            return square(first, -1 / rate, -1 / rate, shape / rate**2)
-        return cube(first, 0, rate**-2, -2 * shape / rate**3)
+            return matrix_2x2(first, -1 / rate, -1 / rate, shape / rate**2)
+        return tensor_2x2x2(first, 0, rate**-2, -2 * shape / rate**3)
 
     def expectation(self, p: ArrayLike) -> Array:
         return super().expectation(p) * [1, -1]
@@ -101,7 +110,7 @@ class Gamma(PositivePair):
         of_shape = shape**2 * remainder(shape, 2)
         change = of_shape + shape**3 * remainder(shape, 3) / 2
         christoffel = stacked(change, 0, 0, -shape / 2, 0, shape / 2, shape / 2, 0)
-        return square(of_shape, 0, 0, shape), christoffel.reshape(-1, 2, 2, 2)
+        return matrix_2x2(of_shape, 0, 0, shape), christoffel.reshape(-1, 2, 2, 2)
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str, start: Array | None = None) -> Array:
         if is_e(kind):
@@ -115,9 +124,7 @@ class Gamma(PositivePair):
             at_p = exp_gap(-mixed) - remainder(p[..., 0], 1)
             at_q = exp_gap(growth - mixed) - remainder(q[..., 0], 1)
             points = self._with_spread((1 - t) * at_p + t * at_q, p[..., 0] / p[..., 1] * np.exp(mixed))
-        if (missing := ~self.contains(points)).any():
-            raise self._leaves(p, q, kind, missing)
-        return points
+        return self._require_inside(points, p, q, kind)
 
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         if is_e(kind):

@@ -7,23 +7,24 @@ import scipy
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import Family, is_e
-from duallyflat.geometry.numerics.arrays import Array, Mask, floats, repeated, square, stacked
+from duallyflat.geometry.numerics.arrays import Array, Mask, floats, matrix_2x2, stacked
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
 
 _LOG_ROOT_TWO_PI = log(2 * pi) / 2
 
 
-def _weighted(a: Array, x: Array, b: Array, y: Array) -> Array:
+def _weighted_mean(a: Array, x: Array, b: Array, y: Array) -> Array:
     """(ax + by)/(a + b), exact when x = y and accurate when one weight is tiny."""
     return np.where(a >= b, x, y) + np.minimum(a, b) / (a + b) * np.where(a >= b, y - x, x - y)
 
 
 class Gaussian(Family):
-    """Points are (μ, σ). Nothing is routed through θ or η: at μ = 1e8, η has already lost σ."""
+    """Points are (μ, σ). Formulas avoid θ and η, because at μ = 1e8 rounding in η has lost σ."""
 
     name = "gaussian"
     size = dim = 2
     requirement = "(mu, sigma) with sigma > 0"
+    _curvature = -1
 
     def _inside(self, p: Array) -> Mask:
         return p[..., 1] > 0
@@ -47,11 +48,11 @@ class Gaussian(Family):
 
     def _natural_jacobian(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
-        return square(sigma**-2, -2 * mu / sigma**3, 0, sigma**-3)
+        return matrix_2x2(sigma**-2, -2 * mu / sigma**3, 0, sigma**-3)
 
     def _expectation_jacobian(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
-        return square(1, 0, 2 * mu, 2 * sigma)
+        return matrix_2x2(1, 0, 2 * mu, 2 * sigma)
 
     def potential(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
@@ -68,10 +69,7 @@ class Gaussian(Family):
 
     def metric(self, p: ArrayLike) -> Array:
         precision = self._split(p)[1] ** -2
-        return square(precision, 0, 0, 2 * precision)
-
-    def scalar_curvature(self, p: ArrayLike) -> Array:
-        return repeated(-1, self._points(p))
+        return matrix_2x2(precision, 0, 0, 2 * precision)
 
     def _in_widths(self, p: ArrayLike, v: ArrayLike) -> tuple[Array, Array]:
         """The components of v in units of σ."""
@@ -120,9 +118,9 @@ class Gaussian(Family):
         rest = 1 - t
         if is_e(kind):
             a, b = rest / sigma_p**2, t / sigma_q**2
-            return stacked(_weighted(a, mu_p, b, mu_q), 1 / np.sqrt(a + b))
+            return stacked(_weighted_mean(a, mu_p, b, mu_q), 1 / np.sqrt(a + b))
         variance = rest * sigma_p**2 + t * (sigma_q**2 + rest * (mu_q - mu_p) ** 2)
-        return stacked(_weighted(rest, mu_p, t, mu_q), np.sqrt(variance))
+        return stacked(_weighted_mean(rest, mu_p, t, mu_q), np.sqrt(variance))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
@@ -141,11 +139,11 @@ class Gaussian(Family):
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
-        # Below the floor sinh is linear, which also covers p = q.
+        # At this tiny floor sinh is linear, which also covers p = q.
         arc = np.maximum(self.distance(p, q) / sqrt(2), 1e-20)
         whole = np.sinh(arc)
         a, b = np.sinh((1 - t) * arc) / whole / sigma_p, np.sinh(t * arc) / whole / sigma_q
-        return stacked(_weighted(a, mu_p, b, mu_q), 1 / (a + b))
+        return stacked(_weighted_mean(a, mu_p, b, mu_q), 1 / (a + b))
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         mu, sigma = self._split(p)

@@ -5,13 +5,13 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import SolvedPairwise
-from duallyflat.geometry.core.geodesic import Geodesic, SteadyGeodesic
+from duallyflat.geometry.core.family import ExpectationPoints, SolvedPairwise
+from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.families.normal import MultivariateNormal
-from duallyflat.geometry.numerics.arrays import Array, Mask, repeated
+from duallyflat.geometry.numerics.arrays import Array, Mask
 
 
-class PositiveDefinite(SolvedPairwise):
+class PositiveDefinite(ExpectationPoints, SolvedPairwise):
     """A point is a d × d matrix P, row by row; θ = −P⁻¹ and η = P.
 
     `kl` is the log-det divergence tr(Q⁻¹P) − log det(Q⁻¹P) − d, and `distance` is ‖log(Q^−½ P Q^−½)‖.
@@ -22,6 +22,7 @@ class PositiveDefinite(SolvedPairwise):
     def __init__(self, d: int = 2) -> None:
         self._normals = MultivariateNormal(d)
         self.d, self.size, self.dim = d, d * d, d * d
+        self._curvature = -d * (d - 1) * (d + 2) / 8
         self.requirement = f"a symmetric positive-definite {d} × {d} matrix, row by row"
 
     def _normal(self, p: ArrayLike) -> Array:
@@ -37,12 +38,6 @@ class PositiveDefinite(SolvedPairwise):
     def from_natural(self, theta: ArrayLike) -> Array:
         return self.natural(theta)
 
-    def expectation(self, p: ArrayLike) -> Array:
-        return self._points(p).copy()
-
-    def from_expectation(self, eta: ArrayLike) -> Array:
-        return self.expectation(eta)
-
     def potential(self, p: ArrayLike) -> Array:
         return np.linalg.slogdet(self._normals.moments(self._normal(p))[1])[1]
 
@@ -54,12 +49,6 @@ class PositiveDefinite(SolvedPairwise):
 
     def metric(self, p: ArrayLike) -> Array:
         return 2 * self._normals.metric(self._normal(p))[..., self.d :, self.d :]
-
-    def _natural_jacobian(self, p: ArrayLike) -> Array:
-        return self.metric(p)
-
-    def scalar_curvature(self, p: ArrayLike) -> Array:
-        return repeated(-self.d * (self.d - 1) * (self.d + 2) / 8, self._points(p))
 
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
         return 2 * self._normals.inner(self._normal(p), self._normal(u), self._normal(v))
@@ -75,4 +64,4 @@ class PositiveDefinite(SolvedPairwise):
 
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
         path = self._normals._shortest_path(self._normal(p), self._normal(q))
-        return SteadyGeodesic(lambda t: path(t)[..., self.d :], sqrt(2) * path.length)
+        return ConstantSpeed(lambda t: path(t)[..., self.d :], sqrt(2) * path.length)

@@ -1,12 +1,13 @@
 """Multivariate normal distributions."""
 
+from functools import partial
 from math import hypot, log, pi, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.family import SolvedPairwise, checked_count, is_e
-from duallyflat.geometry.core.geodesic import Geodesic, SteadyGeodesic
+from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.families.normal_geodesic import shifted, shifted_and_stretched, stretched
 from duallyflat.geometry.numerics.arrays import (
     Array,
@@ -17,7 +18,6 @@ from duallyflat.geometry.numerics.arrays import (
     inverse,
     lerp,
     outer,
-    repeated,
     solve,
     total,
 )
@@ -56,6 +56,7 @@ class MultivariateNormal(SolvedPairwise):
     def __init__(self, d: int = 2) -> None:
         self.d = checked_count(d, "dimensions", 1, 3000)
         self.size = self.dim = d + d * d
+        self._curvature = -d * (d + 1) ** 2 / 4
         self.requirement = f"a mean of length {d}, then a positive-definite {d} × {d} covariance row by row"
 
     def point(self, mean: ArrayLike, covariance: ArrayLike) -> Array:
@@ -101,7 +102,7 @@ class MultivariateNormal(SolvedPairwise):
         return jacobian
 
     def _expectation_jacobian(self, p: ArrayLike) -> Array:
-        mean, jacobian, d = self.moments(p)[0], repeated(np.eye(self.dim), self._points(p)), self.d
+        mean, jacobian, d = self.moments(p)[0], self._identity(p), self.d
         coupling = np.einsum("...i,jk->...ijk", mean, np.eye(d))
         jacobian[..., d:, :d] = (coupling + coupling.swapaxes(-3, -2)).reshape(*mean.shape[:-1], d * d, d)
         return jacobian
@@ -124,35 +125,32 @@ class MultivariateNormal(SolvedPairwise):
         metric[..., :d, :d], metric[..., d:, d:] = precision, _kronecker(precision) / 2
         return metric
 
-    def scalar_curvature(self, p: ArrayLike) -> Array:
-        return repeated(-self.d * (self.d + 1) ** 2 / 4, self._points(p))
-
     def _whitened(self, p: ArrayLike, v: ArrayLike) -> tuple[Array, Array]:
-        whitener, (shift, spread) = _whitener(self.moments(p)[1]), self.moments(v)
-        return apply(whitener, shift), whitener @ spread @ whitener.mT
+        whitener, (shift, widening) = _whitener(self.moments(p)[1]), self.moments(v)
+        return apply(whitener, shift), whitener @ widening @ whitener.mT
 
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
-        (u_shift, u_spread), (v_shift, v_spread) = self._whitened(p, u), self._whitened(p, v)
-        return total(u_shift * v_shift + total(u_spread * v_spread) / 2)
+        (u_mean, u_cov), (v_mean, v_cov) = self._whitened(p, u), self._whitened(p, v)
+        return total(u_mean * v_mean + total(u_cov * v_cov) / 2)
 
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
-        shift, spread = mean_q - mean_p, cov_q - cov_p
+        shift, widening = mean_q - mean_p, cov_q - cov_p
         if is_e(kind):
             ratio = cov_p @ inverse(cov_q)
-            return self.point(apply(ratio, shift), ratio @ spread)
-        return self.point(shift, spread + outer(shift, shift))
+            return self.point(apply(ratio, shift), ratio @ widening)
+        return self.point(shift, widening + outer(shift, shift))
 
     def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
-        (mean, covariance), (shift, spread) = self.moments(p), self.moments(column(t) * floats(v))
+        (mean, covariance), (shift, widening) = self.moments(p), self.moments(column(t) * floats(v))
         if is_e(kind):
-            gain = covariance @ inverse(covariance - spread)
+            gain = covariance @ inverse(covariance - widening)
             return self.point(mean + apply(gain, shift), gain @ covariance)
-        return self.point(mean + shift, covariance + spread - outer(shift, shift))
+        return self.point(mean + shift, covariance + widening - outer(shift, shift))
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        shift, spread = self._whitened(p, v)
-        rate = -spread if is_e(kind) else np.block([[spread, shift[:, None]], [shift, np.zeros(1)]])
+        shift, widening = self._whitened(p, v)
+        rate = -widening if is_e(kind) else np.block([[widening, shift[:, None]], [shift, np.zeros(1)]])
         return time_to_zero(1, np.linalg.eigvalsh(rate))
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
@@ -161,17 +159,19 @@ class MultivariateNormal(SolvedPairwise):
         if is_e(kind):
             covariance = inverse(lerp(inverse(cov_p), inverse(cov_q), column(t)))
             return self.point(mean_p + column(t) * apply(covariance, solve(cov_q, shift)), covariance)
-        spread = column(column(t * (1 - t))) * outer(shift, shift)
-        return self.point(lerp(mean_p, mean_q, t), lerp(cov_p, cov_q, column(t)) + spread)
+        widening = column(column(t * (1 - t))) * outer(shift, shift)
+        return self.point(lerp(mean_p, mean_q, t), lerp(cov_p, cov_q, column(t)) + widening)
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
-        shift, spread, points = mean_q - mean_p, cov_q - cov_p, self._straight(p, q, t, kind)
+        shift, widening, points = mean_q - mean_p, cov_q - cov_p, self._straight(p, q, t, kind)
         if is_e(kind):
             covariance = self.moments(points)[1]
             to_p, to_q = covariance @ inverse(cov_p), covariance @ inverse(cov_q)
-            return self.norm(points, self.point(apply(to_p @ to_q, shift), to_p @ spread @ to_q.mT))
-        return self.norm(points, self.point(shift, spread + column(column(1 - 2 * t)) * outer(shift, shift)))
+            return self.norm(points, self.point(apply(to_p @ to_q, shift), to_p @ widening @ to_q.mT))
+        return self.norm(
+            points, self.point(shift, widening + column(column(1 - 2 * t)) * outer(shift, shift))
+        )
 
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
@@ -183,9 +183,8 @@ class MultivariateNormal(SolvedPairwise):
             standard, length = shifted(shift)
         elif (chord := float(self.norm((p + q) / 2, q - p))) < 1e-5:
             # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
-            return SteadyGeodesic(
-                lambda t: sum(self._straight(p, q, t, kind) for kind in "em") / floats(2), chord
-            )
+            e, m = (partial(self._straight, p, q, kind=kind) for kind in "em")
+            return ConstantSpeed(lambda t: (e(t) + m(t)) / 2, chord)
         else:
             standard, length = shifted_and_stretched(shift, stretch)
 
@@ -193,4 +192,4 @@ class MultivariateNormal(SolvedPairwise):
             mean, covariance = standard(t)
             return self.point(mean_p + apply(factor, mean), factor @ covariance @ factor.T)
 
-        return SteadyGeodesic(points, length)
+        return ConstantSpeed(points, length)

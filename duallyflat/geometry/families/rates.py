@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.edge import at_edge
-from duallyflat.geometry.core.family import Family, checked_count, is_e
+from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count, is_e
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
@@ -19,27 +19,22 @@ from duallyflat.geometry.numerics.arrays import (
     total,
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
-from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, ratio_gap, root_change, times
+from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, ratio_gap, root_change, times_log
 
 
-class _Rates(Family):
-    """Positive parameters, each with its own metric, so that the space has no curvature."""
-
-    def _inside(self, p: Array) -> Mask:
-        return all_positive(p)
-
-    def scalar_curvature(self, p: ArrayLike) -> Array:
-        return repeated(0, self._points(p))
-
-
-class PositiveMeasures(_Rates):
+class PositiveMeasures(ExpectationPoints):
     """n positive weights that need not sum to 1. `kl` is the generalised Σ p log(p/q) − p + q."""
 
     name = "positive-measures"
+    _curvature = 0
+    _expectation_jacobian = Family._identity
 
     def __init__(self, n: int = 2) -> None:
         self.size = self.dim = checked_count(n, "weights", 1, 10**7)
         self.requirement = f"{n} weights above 0"
+
+    def _inside(self, p: Array) -> Mask:
+        return all_positive(p)
 
     def _touches_edge(self, p: ArrayLike) -> bool:
         return not floats(p).all()
@@ -51,18 +46,12 @@ class PositiveMeasures(_Rates):
     def from_natural(self, theta: ArrayLike) -> Array:
         return np.exp(self._points(theta))
 
-    def expectation(self, p: ArrayLike) -> Array:
-        return self._points(p).copy()
-
-    def from_expectation(self, eta: ArrayLike) -> Array:
-        return self.expectation(eta)
-
     def potential(self, p: ArrayLike) -> Array:
         return total(self._points(p))
 
     @at_edge("ψ*")
     def dual_potential(self, p: ArrayLike) -> Array:
-        return total(times(self._points(p), self.natural(p) - 1))
+        return total(times_log(self._points(p), self.natural(p) - 1))
 
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         return total(entropy_gap(self._points(p), self._points(q)))
@@ -71,16 +60,10 @@ class PositiveMeasures(_Rates):
     def metric(self, p: ArrayLike) -> Array:
         return diagonal(1 / self._points(p))
 
-    def _natural_jacobian(self, p: ArrayLike) -> Array:
-        return self.metric(p)
-
-    def _expectation_jacobian(self, p: ArrayLike) -> Array:
-        return repeated(np.eye(self.dim), self._points(p))
-
     @at_edge("the leftover", points=3)
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
         p, q, r = self._points(p), self._points(q), self._points(r)
-        return total(times(p - q, log_ratio(q, r)))
+        return total(times_log(p - q, log_ratio(q, r)))
 
     @at_edge("the inner product")
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
@@ -115,12 +98,16 @@ class Poisson(PositiveMeasures):
         self.requirement = "one rate above 0"
 
 
-class Exponential(_Rates):
+class Exponential(Family):
     """Points are [rate]."""
 
     name = "exponential"
     size = dim = 1
     requirement = "one rate above 0"
+    _curvature = 0
+
+    def _inside(self, p: Array) -> Mask:
+        return all_positive(p)
 
     def natural(self, p: ArrayLike) -> Array:
         return -self._points(p)

@@ -14,7 +14,7 @@ from duallyflat.geometry.formulas import to_latex
 from duallyflat.geometry.formulas.sampled import Sampled
 from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, diagonal, floats
 from duallyflat.geometry.numerics.exits import first_exit
-from duallyflat.geometry.numerics.interior_point import candidates, centred, lively
+from duallyflat.geometry.numerics.interior_point import candidates, centred, well_curved
 from duallyflat.geometry.numerics.newton import definiteness
 
 Source = str | Callable[..., Any]
@@ -30,7 +30,7 @@ class TypedFamily(PotentialFamily):
         # These bring in SymPy, which takes longer to import than all the rest of the geometry.
         from duallyflat.geometry.formulas.domain import Domain, read_domain
         from duallyflat.geometry.formulas.formula import Formula
-        from duallyflat.geometry.formulas.holes import Filled
+        from duallyflat.geometry.formulas.holes import FilledHoles
         from duallyflat.geometry.formulas.lexer import one_formula
         from duallyflat.geometry.formulas.parser import syntax_tree
         from duallyflat.geometry.formulas.symbolic import Symbolic
@@ -44,7 +44,7 @@ class TypedFamily(PotentialFamily):
             if formula.dim > self.dim:
                 raise BadInput(f"{self.name} has two variables; give a formula in x alone")
             self._function = Symbolic(formula.expression, self.dim)
-            filled = Filled(formula, self._function, self.dim)
+            filled = FilledHoles(formula, self._function, self.dim)
             if filled.holes:
                 self._function = Symbolic(formula.expression, self.dim, filled.holes)
             self._natural = Domain(self.dim, filled.positive, filled.nonzero, filled.holes)
@@ -55,10 +55,10 @@ class TypedFamily(PotentialFamily):
         self.size = self.dim
         self._given = Domain(self.dim, [] if domain is None else read_domain(domain, self.dim), [])
 
-        seed = self._seed()
-        self._natural = self._natural.piece_with(seed)
-        plain = centred(seed, self._comfortable)
-        self.anchor = lively(plain, lambda p: self._derivatives(p, 1, 2), self._comfortable)
+        first = self._convex_point()
+        self._natural = self._natural.piece_with(first)
+        central = centred(first, self._strictly_convex)
+        self.anchor = well_curved(central, lambda p: self._derivatives(p, 1, 2), self._strictly_convex)
         self.anchor.flags.writeable = False
         conditions = " and ".join(dict.fromkeys(self._natural.inequalities() + self._given.inequalities()))
         point = "x" if self.dim == 1 else "(x, y)"
@@ -66,12 +66,12 @@ class TypedFamily(PotentialFamily):
             f"{point} with {conditions}" if conditions else f"{point} such as {as_text(self.anchor)}"
         )
 
-    def _seed(self) -> Array:
+    def _convex_point(self) -> Array:
         """Some point of the domain where the potential is strictly convex."""
         tried = []
         for points in candidates(self.dim, self._stated_margin):
             inside = points[self.contains(points)]
-            if (good := self._comfortable(inside)).any():
+            if (good := self._strictly_convex(inside)).any():
                 return inside[good.argmax()]
             tried += list(inside[:1])
         if tried:
@@ -83,7 +83,7 @@ class TypedFamily(PotentialFamily):
             f"found no point of the domain where {self.name} is defined; check or widen the domain"
         )
 
-    def _comfortable(self, points: Array) -> Mask:
+    def _strictly_convex(self, points: Array) -> Mask:
         value, _, hessian = self._derivatives(points, 0, 1, 2)
         finite = np.isfinite(value) & np.isfinite(hessian).all(axis=(-2, -1))
         return self.contains(points) & finite & (definiteness(hessian) > 1e-6)
@@ -118,7 +118,7 @@ class TypedFamily(PotentialFamily):
         return self.margin(p) > 0
 
     def _defined(self, p: Array) -> Mask:
-        # The user's own walls are left out: a solver may have to cut across one to reach a point inside.
+        # The user's own bounds are left out: a solver may have to cross one to reach a point inside.
         return self._natural.margin(p) > 0
 
     def validate(self, p: ArrayLike) -> Array:
@@ -153,7 +153,7 @@ class TypedFamily(PotentialFamily):
                     break
                 concave[index] = False
         if self.dim == 1 and not concave.any():
-            # A kink has no curvature to show, but the slope falls across it.
+            # A concave kink has no negative curvature, but the slope falls across it.
             concave[1:] = np.diff(gradient[:, 0]) < -(rounding[1:] + rounding[:-1])[:, 0]
         if concave.any():
             raise BadInput(
@@ -174,7 +174,7 @@ class TypedPotential(Potential):
         gap = first_exit(lambda t: self._family.contains(column(self.anchor + sign * t)), 1e15, octaves=100)
         if gap == inf:
             return sign * inf
-        # The search stops a few roundings short of an end that is usually a short decimal.
+        # The search stops a few rounding errors short of an end that is usually a short decimal.
         end, scale = self.anchor + sign * gap, abs(self.anchor) + gap
         short = round(end, 11 - int(np.log10(scale))) + 0.0
         return short if abs(short - end) <= 1e-14 * scale else end

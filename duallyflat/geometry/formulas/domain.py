@@ -1,4 +1,4 @@
-"""Where a typed potential lives: the conditions of its formula, and those that the user adds."""
+"""The domain of a typed potential: the conditions of its formula, and those that the user adds."""
 
 import ast
 import re
@@ -56,7 +56,7 @@ def read_domain(text: str, dim: int) -> list[Expression]:
 
 
 def informative(conditions: list[Expression]) -> list[Expression]:
-    """Without repeats, and without those that hold everywhere, such as 1 + exp(x)."""
+    """The conditions without repeats, and without those that always hold, such as 1 + exp(x) > 0."""
     real = {variable: sympy.Dummy(real=True) for variable in VARIABLES}
     return [c for c in dict.fromkeys(conditions) if not c.xreplace(real).is_positive]
 
@@ -74,7 +74,7 @@ class Domain:
         self._dim, self._positive = dim, informative(positive)
         self._nonzero = [c for c in informative(nonzero) if c not in self._positive]
         self.conditions = self._positive + self._nonzero
-        # Only signs matter here, and they survive much nearer a hole than derivatives do.
+        # Only signs matter here, and they stay right much nearer a hole than derivatives do.
         narrow = [Hole(factor, width / 100) for factor, width in holes]
         self._values = compiled(self.conditions, dim, narrow if self.conditions else ())
 

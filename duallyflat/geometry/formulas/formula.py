@@ -42,7 +42,7 @@ _OPERATORS = {
 }
 
 
-def _tamed(expression: Expression) -> Expression:
+def _bounded(expression: Expression) -> Expression:
     """Large exact numbers become floats, so that no tower of powers can grow without bound."""
     large = [n for n in expression.atoms(sympy.Rational) if max(abs(n.p), n.q) > _LARGEST_EXACT]
     expression = expression.xreplace({n: n.evalf(DIGITS) for n in large})
@@ -71,12 +71,12 @@ class Formula:
             raise BadInput(f"the formula nests functions and powers over {MOST_NESTING} deep; simplify it")
         match node:
             case ast.Constant(value=int() as whole):
-                return _tamed(sympy.Integer(whole))
+                return _bounded(sympy.Integer(whole))
             case ast.Constant(value=float() as decimal) if isinf(decimal):
-                return _tamed(sympy.oo)
+                return _bounded(sympy.oo)
             case ast.Constant(value=float() as decimal):
                 # With fewer digits, exp(x - 0.3) - 1 and x - 0.3 would not vanish at the same point.
-                return _tamed(sympy.Float(repr(decimal), DIGITS))
+                return _bounded(sympy.Float(repr(decimal), DIGITS))
             case ast.Name(id=name) if name in _NAMES:
                 return _NAMES[name]
             case ast.UnaryOp(op=sign, operand=operand):
@@ -89,7 +89,7 @@ class Formula:
                 value = self._read(argument, depth + 1)
                 if name in _LOWER_ENDS:
                     self._require_positive(value - _LOWER_ENDS[name], strictly=name != "sqrt")
-                return _tamed(FUNCTIONS[name](value))
+                return _bounded(FUNCTIONS[name](value))
         raise BadInput(
             f"{ast.unparse(node)!r} cannot appear in a formula; use x, y, numbers, + - * / ^ and "
             "functions of one argument"
@@ -107,7 +107,7 @@ class Formula:
                 self._require_positive(left, strictly=not right.is_positive)
             elif right < 0:
                 self._require_nonzero(left)
-        return _tamed(_OPERATORS[type(op)](left, right))
+        return _bounded(_OPERATORS[type(op)](left, right))
 
     def _require_nonzero(self, value: Expression) -> None:
         for factor in sympy.Mul.make_args(value):

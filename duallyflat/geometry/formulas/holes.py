@@ -13,17 +13,17 @@ from duallyflat.geometry.formulas.symbolic import Hole, Symbolic, compiled
 from duallyflat.geometry.numerics.arrays import Array, column, floats
 from duallyflat.geometry.numerics.exits import last_inside
 
-_START = np.array([0.371, 0.613])  # on no line that a formula is likely to single out
+_START = np.array([0.371, 0.613])  # a generic point, which is unlikely to be special to a formula
 _OUTWARD = np.geomspace(1e-3, 1e4, 330)
 _SCAN = np.concatenate([-_OUTWARD[::-1], _OUTWARD])
 _MOST_ZEROS = 6
-_WAYS = np.array([[0.8, 0.6], [-0.8, -0.6], [-0.28, 0.96], [0.28, -0.96]])
-_LADDER = 2 ** np.arange(-24, 14, 0.5)
+_DIRECTIONS = np.array([[0.8, 0.6], [-0.8, -0.6], [-0.28, 0.96], [0.28, -0.96]])
+_DISTANCES = 2 ** np.arange(-24, 14, 0.5)
 
-Gauge = Callable[[Array], Array]
+Compiled = Callable[[Array], Array]
 
 
-class Filled:
+class FilledHoles:
     """A formula's `holes`, and what must still be `positive` and `nonzero` once they are filled."""
 
     @np.errstate(all="ignore")
@@ -33,9 +33,9 @@ class Filled:
         self.nonzero: list[Expression] = []
         self.holes: list[Hole] = []
         for factor in informative(formula.nonzero):
-            gauge = compiled([factor], dim)
-            zeros = [zero for axis in np.eye(dim) for zero in _crossings(gauge, axis)]
-            zeros = zeros or _touches(factor, gauge, dim)
+            factor_at = compiled([factor], dim)
+            zeros = [zero for axis in np.eye(dim) for zero in _crossings(factor_at, axis)]
+            zeros = zeros or _touching_zeros(factor, factor_at, dim)
             smooth = [zero for zero in zeros if self._is_smooth(zero)]
             poles = [zero for zero in zeros if not any(zero is each for each in smooth)]
             if not smooth or (poles and len(factor.free_symbols) > 1):
@@ -44,14 +44,14 @@ class Filled:
             # The other zeros still bound the domain, as ±π do for x/sin(x).
             variable = min(factor.free_symbols, key=str)
             self.nonzero += [variable - pole[VARIABLES.index(variable)] for pole in poles]
-            self.holes.append(Hole(factor, self._width(gauge, smooth[0])))
+            self.holes.append(Hole(factor, self._width(factor_at, smooth[0])))
             allowed = [absolute(factor), absolute(-factor)]
-            if (gauge(self._around(smooth[0], 1e-4)) > 0).all():
+            if (factor_at(self._around(smooth[0], 1e-4)) > 0).all():
                 allowed.append(factor)
             self.positive = [condition for condition in self.positive if condition not in allowed]
 
     def _around(self, zero: Array, distance: float) -> Array:
-        return zero + distance * _WAYS[: 2 * self._dim, : self._dim]
+        return zero + distance * _DIRECTIONS[: 2 * self._dim, : self._dim]
 
     def _is_smooth(self, zero: Array) -> bool:
         """Whether ψ and two derivatives have limits there, the same from every side where it is defined."""
@@ -62,26 +62,26 @@ class Filled:
         jets = jets[~np.isnan(jets).any(axis=1)]
         return len(jets) > 1 and bool(np.ptp(jets, axis=0).max() < 1e-5 * np.abs(jets[:, 1:]).max())
 
-    def _width(self, gauge: Gauge, zero: Array) -> float:
+    def _width(self, factor_at: Compiled, zero: Array) -> float:
         """The size of the factor below which floating point loses the last digits of the Hessian."""
         width = 0.0
-        for way in self._around(0 * zero, 1):
+        for direction in self._around(0 * zero, 1):
             good = 0
-            for point in zero + column(_LADDER) * way:
+            for point in zero + column(_DISTANCES) * direction:
                 (rough,), (exact,) = self._function(point, (2,)), self._function.precisely(point, (2,))
                 if good == 4 or not np.isfinite(exact).all():
                     break
                 good = good + 1 if np.abs(rough - exact).max() <= 1e-12 * np.abs(exact).max() else 0
-                width = width if good else max(width, abs(gauge(point).item()))
+                width = width if good else max(width, abs(factor_at(point).item()))
         return width
 
 
-def _crossings(gauge: Gauge, axis: Array) -> list[Array]:
+def _crossings(factor_at: Compiled, axis: Array) -> list[Array]:
     """Where a factor changes sign along a line parallel to an axis, the nearest first."""
     start = _START[: len(axis)]
 
     def sign(t: Array) -> Array:
-        return np.sign(gauge(start + column(t) * axis)[..., 0])
+        return np.sign(factor_at(start + column(t) * axis)[..., 0])
 
     def zero_after(k: int) -> Array:
         return start + axis * last_inside(lambda t: sign(t) == signs[k], _SCAN[k], _SCAN[k + 1], 11)
@@ -91,8 +91,8 @@ def _crossings(gauge: Gauge, axis: Array) -> list[Array]:
     return [zero_after(k) for k in changes[np.abs(_SCAN[changes]).argsort()][:_MOST_ZEROS]]
 
 
-def _touches(factor: Expression, gauge: Gauge, dim: int) -> list[Array]:
-    """Where it is 0 without changing sign, as (x - 1)² + y² is: at 0, or where a linear part of it is 0."""
+def _touching_zeros(factor: Expression, factor_at: Compiled, dim: int) -> list[Array]:
+    """Zeros with no change of sign, as in (x - 1)² + y². Only 0 and the roots of linear parts are tried."""
     places = {0.0}
     for part in factor.atoms(sympy.Add):
         constant, rest = part.as_independent(*VARIABLES)
@@ -100,4 +100,4 @@ def _touches(factor: Expression, gauge: Gauge, dim: int) -> list[Array]:
         if variable.is_Symbol:
             places.add(float(-constant / slope))
     points = floats(list(product(sorted(places), repeat=dim)))
-    return list(points[np.abs(gauge(points)[:, 0]) < 1e-20])
+    return list(points[np.abs(factor_at(points)[:, 0]) < 1e-20])

@@ -1,4 +1,4 @@
-"""The many ways to spell a formula (LaTeX, Unicode, NumPy), reduced to one row of plain tokens."""
+"""The many ways to spell a formula (LaTeX, Unicode, NumPy), reduced to one list of plain tokens."""
 
 import re
 from typing import NamedTuple
@@ -15,7 +15,7 @@ MOST_CHARACTERS = 400
 _NAMINGS = [("x", "y"), ("x1", "x2"), ("theta1", "theta2"), ("theta",), ("t",)]
 _AS_X_AND_Y = {name: "xy"[axis] for naming in _NAMINGS for axis, name in enumerate(naming)}
 
-_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ˣʸ", "0123456789+-xy")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ˣʸ", "0123456789+-xy")
 _CHARACTERS = str.maketrans(
     dict(zip("×·⋅∗≤≥‖{}[]₁₂$", "****<>|()()12 ", strict=True))
     | {"θ": "theta", "ϑ": "theta", "γ": "gamma", "π": "pi", "∞": "inf", "√": "sqrt", "½": "(1/2)"}
@@ -42,14 +42,14 @@ _REWRITES = [
     (r"\*\*", "^"),
     (r"^ *[^\W\d]\w*( ?\((x|t|theta|x, ?y|x1, ?x2|theta1, ?theta2)\))? ?:?=", ""),  # ψ(x) =
 ]
-# Each of these could be read, but as another function than was meant.
-_TRAPS = {
+# Each of these would parse, but as a different function from the one that was meant.
+_MISREADINGS = {
     r"(x|theta) ?\(-?\d\)|theta ?\^ ?(1(?![\d.])|\(+1\))": "an index is not understood; write x1 and x2",
     r"\^ ?1 ?/": "a fraction in a power needs brackets; write x^(1/2)",
 }
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
-# Names may touch, as in xlogx, but ex and log2x have lost something: e^x or e*x, log(2x) or log2(x).
+# Names may touch, as in xlogx, but ex and log2x are ambiguous: e^x or e*x, and log(2x) or log2(x).
 _NAME = "|".join(
     [
         *(name + "(?![a-z])" * name[-1].isdigit() for name in sorted(FUNCTIONS, key=len, reverse=True)),
@@ -67,7 +67,7 @@ class Token(NamedTuple):
 
 
 def one_formula(text: str) -> str:
-    """In plain characters. A formula is no list, so a comma between digits is a decimal comma."""
+    """The text in plain characters. It is not a list, so a comma between digits is a decimal comma."""
     text = plain(text).rstrip("; ")
     if base := re.search(r"(?:log|ln) ?\((?:[^()]|\([^()]*\))*?\b([1-9]\d*),(\d+)\)", text, re.IGNORECASE):
         raise BadInput(
@@ -77,7 +77,7 @@ def one_formula(text: str) -> str:
     return decimal_points(text)
 
 
-def _plain(text: str) -> str:
+def _simplified(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         raise BadInput(f"the formula has {len(text)} characters; shorten it to {MOST_CHARACTERS}")
     if re.search(r"\f(?=rac)|\t(?=heta|imes|anh|frac)|\r(?=ight)", text):
@@ -85,19 +85,19 @@ def _plain(text: str) -> str:
     if re.search(r"(sqrt|√) *\[\d+\]", text):
         raise BadInput("only square roots have a sign; write the others as powers, such as x^(1/3)")
     text = re.sub(r"^\s*\\[(\[](.*)\\[)\]]\s*$", r"\1", text)  # \( ... \)
-    text = re.sub("[⁰¹²³⁴-⁹⁺⁻ˣʸ]+", lambda run: f"^({run[0].translate(_LOWERED)})", text)
+    text = re.sub("[⁰¹²³⁴-⁹⁺⁻ˣʸ]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
     simple = " ".join(plain(text).lower().translate(_CHARACTERS).split())
     for pattern, replacement in _REWRITES:
         simple = re.sub(pattern, replacement, simple)
     if odd := re.search(r"[^a-z0-9 _.,+\-*/^()|<>]", simple):
-        raise _foreign(odd[0])
-    for pattern, message in _TRAPS.items():
+        raise _bad_character(odd[0])
+    for pattern, message in _MISREADINGS.items():
         if re.search(pattern, simple):
             raise BadInput(message)
     return simple.strip()
 
 
-def _foreign(character: str) -> BadInput:
+def _bad_character(character: str) -> BadInput:
     if character in QUOTES:
         return BadInput(f"the quotation mark {character} cannot appear in a formula; leave it out")
     if character == ";":
@@ -109,15 +109,12 @@ def _unknown_at(simple: str, place: int) -> BadInput:
     """The error for text that starts no token."""
     word = next((w for w in re.finditer(r"[a-z]\w*", simple) if w.start() <= place < w.end()), None)
     if word is None:
-        return _foreign(simple[place])
+        return _bad_character(simple[place])
     if word[0] == "gamma":
         return BadInput("the gamma function is known only by its logarithm; write lgamma(x)")
-    # The nearest spelling to a real function, as sinh is to asinh, would be another function.
+    # A function that SymPy or NumPy knows is not a misspelling, so asinh must not suggest sinh.
     name = re.sub("^arc?", "a", word[0])
-    is_real = isinstance(getattr(sympy, name, None), sympy.FunctionClass) or isinstance(
-        getattr(np, name, None), np.ufunc
-    )
-    if is_real:
+    if any(isinstance(getattr(each, name, None), sympy.FunctionClass | np.ufunc) for each in (sympy, np)):
         return BadInput(f"unknown function {word[0]!r}; write it with {' '.join(FUNCTIONS)}")
     if simple[word.end() :].lstrip().startswith("("):
         return unknown("function", word[0], FUNCTIONS)
@@ -126,7 +123,7 @@ def _unknown_at(simple: str, place: int) -> BadInput:
 
 def tokens(text: str) -> list[Token]:
     """Numbers, names and signs, with the variables renamed x and y."""
-    simple, place, found = _plain(text), 0, []
+    simple, place, found = _simplified(text), 0, []
     while place < len(simple):
         if not (match := _TOKEN.match(simple, place)):
             raise _unknown_at(simple, len(simple) - len(simple[place:].lstrip()))

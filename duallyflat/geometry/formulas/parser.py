@@ -86,7 +86,7 @@ class _Parser:
         if not self._take("^"):
             return base
         bare, exponent = self._next.text != "(", self._signed()
-        # Nobody doubts x^2y, but e^2x and e^xy are usually meant to be all exponent.
+        # x^2y is clear, but e^2x and e^xy usually mean e^(2x) and e^(xy).
         if bare and self._at_factor() and self._next.touches and (_varies(exponent) or not _varies(base)):
             raise self._ambiguous("e^(2x) or (e^2)x")
         return ast.BinOp(base, ast.Pow(), exponent)

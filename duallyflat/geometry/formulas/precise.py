@@ -1,4 +1,4 @@
-"""Arithmetic with enough digits to outlast any cancellation in a formula's derivatives."""
+"""Arithmetic with enough digits to survive any cancellation in a formula's derivatives."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,10 +27,9 @@ def one_by_one(function: Callable[..., list[Any]], count: int, points: Array) ->
     """The function's `count` values at points (n, dim), as floats. They are NaN where it is not real."""
 
     def nudged(point: list[float], times: int) -> Array:
+        moved = (x + times * h for x, h in zip(point, _NUDGE, strict=False))
         try:
-            return floats(
-                [float(v) for v in function(*(x + times * h for x, h in zip(point, _NUDGE, strict=False)))]
-            )
+            return floats([float(value) for value in function(*moved)])
         except (TypeError, ValueError, ArithmeticError):
             return np.full(count, np.nan)
 
@@ -38,6 +37,6 @@ def one_by_one(function: Callable[..., list[Any]], count: int, points: Array) ->
     for row, point in zip(values, points.tolist(), strict=True):
         row[:] = nudged(point, 1)
         if (tiny := (row != 0) & (np.abs(row) < 1e-20)).any():
-            # What grows with the nudge is only the nudge.
+            # A value that doubles with the nudge comes from the nudge alone, and is really 0.
             row[tiny & (np.abs(nudged(point, 2)) > 1.9 * np.abs(row))] = 0
     return values

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.numerics.arrays import Array, column, cube, floats, square, stacked
+from duallyflat.geometry.numerics.arrays import Array, column, floats, matrix_2x2, stacked, tensor_2x2x2
 
 _NODES = chebyshev.chebpts1(15)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, 14)).T
@@ -59,17 +59,16 @@ class Sampled:
     def _values(self, points: Array) -> Array:
         return floats(self._function(*np.moveaxis(points, -1, 0)))
 
-    def _along(self, points: Array, reach: Array) -> tuple[Array, Array]:
-        """The first three derivatives of t ↦ f(point + t·reach), and how far along t the fit held."""
+    def _along(self, points: Array, step: Array) -> tuple[Array, Array]:
+        """The first three derivatives of t ↦ f(point + t·step), and the range of t in which the fit held."""
         derivatives, extent = np.full((len(points), 3), nan), np.ones(len(points))
         rows = np.flatnonzero(np.isfinite(self._values(points)))
         least_noise = np.full(len(points), inf)
         for _ in range(30):
             if not rows.size:
                 break
-            values = self._values(
-                points[rows, None] + column(column(extent[rows]) * _NODES) * reach[rows, None]
-            )
+            t = column(column(extent[rows]) * _NODES)
+            values = self._values(points[rows, None] + t * step[rows, None])
             series, size = (values - values[:, 7:8]) @ _TO_SERIES, np.abs(values).max(axis=-1)
             noise = np.abs(series[:, -3:]).max(axis=-1)
             # A tail that is small and no longer shrinks is the function's own rounding.
@@ -102,4 +101,4 @@ class Sampled:
         xy = (up[1] - down[1]) / (4 * h * k)
         xxy = ((up[2] - down[2]) / 2 - yyy * k**3) / (3 * h * h * k)
         xyy = ((up[2] + down[2]) / 2 - xxx * h**3) / (3 * h * k * k)
-        return [stacked(x, y), square(xx, xy, xy, yy), cube(xxx, xxy, xyy, yyy)]
+        return [stacked(x, y), matrix_2x2(xx, xy, xy, yy), tensor_2x2x2(xxx, xxy, xyy, yyy)]

@@ -51,12 +51,11 @@ NUMERIC = {
 }
 
 
-def _steady_log(argument: Any) -> Any:
+def _stable_log(argument: Any) -> Any:
     """The logarithm, through `logaddexp` if the argument is a sum of exponentials."""
     logarithms = []
-    for term in sympy.Add.make_args(
-        argument.replace(sympy.cosh, lambda x: (sympy.exp(x) + sympy.exp(-x)) / 2)
-    ):
+    expanded = argument.replace(sympy.cosh, lambda x: (sympy.exp(x) + sympy.exp(-x)) / 2)
+    for term in sympy.Add.make_args(expanded):
         factors = sympy.Mul.make_args(term)
         if not all(isinstance(f, sympy.exp) or (f.is_number and f.is_positive) for f in factors):
             return sympy.log(argument)
@@ -64,6 +63,6 @@ def _steady_log(argument: Any) -> Any:
     return reduce(logaddexp, logarithms)
 
 
-def steadied(expression: Any) -> Any:
+def stabilised(expression: Any) -> Any:
     """The same function, in the form that is best to differentiate and evaluate."""
-    return expression.replace(sympy.log, _steady_log)
+    return expression.replace(sympy.log, _stable_log)

@@ -10,7 +10,7 @@ import sympy
 
 from duallyflat.geometry.formulas.formula import VARIABLES, Expression
 from duallyflat.geometry.formulas.precise import DIGITS, PRECISE, one_by_one
-from duallyflat.geometry.formulas.special import NUMERIC, steadied
+from duallyflat.geometry.formulas.special import NUMERIC, stabilised
 from duallyflat.geometry.numerics.arrays import Array
 
 _LONGEST_STEP = 16
@@ -79,8 +79,8 @@ class Program:
 
     def compiled(self, outputs: Sequence[Expression], holes: Sequence[Hole] = ()) -> Callable[[Array], Array]:
         """Points (..., dim) to the values of the outputs (..., len(outputs))."""
-        gauges = [self.add(hole.factor) for hole in holes]
-        function = self._lambdified([*outputs, *gauges], 17, NUMERIC, "numpy")
+        factors = [self.add(hole.factor) for hole in holes]
+        function = self._lambdified([*outputs, *factors], 17, NUMERIC, "numpy")
         count, widths = len(outputs), [hole.width for hole in holes]
         precise = self.precise(outputs) if holes else None
 
@@ -105,7 +105,7 @@ def compiled(
     expressions: Sequence[Expression], dim: int, holes: Sequence[Hole] = ()
 ) -> Callable[[Array], Array]:
     program = Program(dim)
-    return program.compiled([program.add(steadied(each)) for each in expressions], holes)
+    return program.compiled([program.add(stabilised(each)) for each in expressions], holes)
 
 
 class Symbolic:
@@ -114,7 +114,7 @@ class Symbolic:
     def __init__(self, expression: Expression, dim: int, holes: Sequence[Hole] = ()) -> None:
         self._dim, self._program = dim, Program(dim)
         self._has_holes = bool(holes)
-        self._value = self._program.add(steadied(expression))
+        self._value = self._program.add(stabilised(expression))
         self._quick = cache(lambda orders: self._program.compiled(self._partials(orders), holes))
         self._precise = cache(lambda orders: self._program.precise(self._partials(orders)))
 

@@ -19,7 +19,7 @@ _CALLS = {
 
 
 def latex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
-    """Without dollars. `symbols` stand for x and y."""
+    """The LaTeX, without dollars. `symbols` stand for x and y."""
 
     def bound(node: ast.expr, tightness: int) -> str:
         text, own = written(node)
@@ -27,35 +27,32 @@ def latex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
 
     def written(node: ast.expr) -> tuple[str, int]:
         match node:
-            case ast.Constant(value=value):
+            case ast.Constant(value):
                 digits, _, power = repr(value).partition("e")
                 if not power:
                     return digits, _ATOM
                 return rf"{digits} \cdot " * (digits != "1") + f"10^{{{int(power)}}}", _PRODUCT
-            case ast.Name(id=name):
+            case ast.Name(name):
                 return {**_NAMES, **symbols}.get(name, name), _ATOM
-            case ast.UnaryOp(op=sign, operand=operand):
+            case ast.UnaryOp(sign, operand):
                 return "{-}" * isinstance(sign, ast.USub) + bound(operand, _QUOTIENT), _SUM
-            case ast.Call(func=ast.Name(id=name), args=[argument]):
+            case ast.Call(ast.Name(name), [argument]):
                 inner = bound(argument, _QUOTIENT if name == "log1p" else _SUM)
-                return _CALLS.get(name, rf"\{name}(#)").replace(
-                    "#", inner
-                ), _ATOM if name == "abs" else _POWER
-            case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as sign, right=right):
-                between = " + " if isinstance(sign, ast.Add) else " - "
-                return bound(left, _SUM) + between + bound(right, _QUOTIENT), _SUM
-            case ast.BinOp(
-                left=ast.UnaryOp(op=sign, operand=left), op=ast.Mult() | ast.Div() as op, right=right
-            ):
+                template = _CALLS.get(name, rf"\{name}(#)")
+                return template.replace("#", inner), _ATOM if name == "abs" else _POWER
+            case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
+                operator = " + " if isinstance(sign, ast.Add) else " - "
+                return bound(left, _SUM) + operator + bound(right, _QUOTIENT), _SUM
+            case ast.BinOp(ast.UnaryOp(sign, left), ast.Mult() | ast.Div() as op, right):
                 return written(ast.UnaryOp(sign, ast.BinOp(left, op, right)))  # -x y, not (-x) y
-            case ast.BinOp(left=left, op=ast.Mult(), right=right):
+            case ast.BinOp(left, ast.Mult(), right):
                 first, second = coefficient(left), bound(right, _PRODUCT)
                 return first + (r" \cdot " if second[0].isdigit() else r"\,") + second, _PRODUCT
-            case ast.BinOp(left=left, op=ast.Div(), right=right):
+            case ast.BinOp(left, ast.Div(), right):
                 return f"{bound(left, _QUOTIENT)}/{bound(right, _POWER)}", _QUOTIENT
-            case ast.BinOp(left=left, right=right):
+            case ast.BinOp(left, _, right):
                 return f"{bound(left, _ATOM)}^{{{bound(right, _SUM)}}}", _POWER
-            case ast.Compare(left=left, ops=signs, comparators=rest):
+            case ast.Compare(left, signs, rest):
                 pairs = zip(signs, rest, strict=True)
                 others = (
                     f" {'<' if isinstance(sign, ast.Lt) else '>'} {bound(x, _SUM)}" for sign, x in pairs
@@ -66,11 +63,7 @@ def latex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
 
     def coefficient(node: ast.expr) -> str:
         match node:
-            case ast.BinOp(
-                left=ast.Constant(value=int() as above),
-                op=ast.Div(),
-                right=ast.Constant(value=int() as below),
-            ):
+            case ast.BinOp(ast.Constant(int() as above), ast.Div(), ast.Constant(int() as below)):
                 return rf"\frac{{{above}}}{{{below}}}"
         return bound(node, _PRODUCT)
 

@@ -17,19 +17,20 @@ def column(values: ArrayLike) -> Array:
 
 
 def stacked(*entries: ArrayLike) -> Array:
+    """The entries, broadcast against each other and stacked along a new last axis."""
     result = np.empty((*np.broadcast(*entries).shape, len(entries)))
     for index, entry in enumerate(entries):
         result[..., index] = entry
     return result
 
 
-def square(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Array:
+def matrix_2x2(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> Array:
     """The matrices [[a, b], [c, d]]."""
     entries = stacked(a, b, c, d)
     return entries.reshape(*entries.shape[:-1], 2, 2)
 
 
-def cube(xxx: ArrayLike, xxy: ArrayLike, xyy: ArrayLike, yyy: ArrayLike) -> Array:
+def tensor_2x2x2(xxx: ArrayLike, xxy: ArrayLike, xyy: ArrayLike, yyy: ArrayLike) -> Array:
     """The symmetric 2 × 2 × 2 tensors with these entries."""
     entries = stacked(xxx, xxy, xxy, xyy, xxy, xyy, xyy, yyy)
     return entries.reshape(*entries.shape[:-1], 2, 2, 2)

@@ -1,7 +1,7 @@
 """The geodesic equation between two fixed ends, by Newton's method on a piecewise Chebyshev grid.
 
 The unknown is the acceleration at the nodes; velocity and position are its integrals, so both ends are
-met exactly. The far end moves out in stages when a single leap does not converge.
+met exactly. The far end moves out in stages when a direct solve does not converge.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,7 @@ Connection = Callable[[Array], tuple[Array, Array]]
 
 _MOST_STAGES = 300
 _MOST_PIECES = 20
-# Entries of all the linear systems of one solve together; about a second's work.
+# The most entries in all the linear systems of one solve, which is about a second's work.
 _MOST_EFFORT = 25e6
 _STAGE_PRECISION = 1e-4
 # An error below this that has stopped shrinking is the rounding noise of the metric.
@@ -33,23 +33,23 @@ class Solution:
     end: Array
     acceleration: Piecewise
     length: float
-    roughness: Array
+    errors: Array
     """For each piece, the error in the velocity as a fraction of the speed."""
 
     @cached_property
-    def _bend(self) -> tuple[Piecewise, Array]:
-        bend = self.acceleration.integral().integral()
-        return bend, bend([0, 1])
+    def _deflection(self) -> tuple[Piecewise, Array]:
+        deflection = self.acceleration.integral().integral()
+        return deflection, deflection([0, 1])
 
     def __call__(self, t: Array) -> Array:
-        bend, (first, last) = self._bend
-        return column(t) * self.end + (bend(t) - column(1 - t) * first - column(t) * last)
+        deflection, (first, last) = self._deflection
+        return column(t) * self.end + (deflection(t) - column(1 - t) * first - column(t) * last)
 
 
-def _integration_matrices(edges: Array) -> tuple[Array, Array, Array]:
-    """What turns acceleration into position and velocity, for fixed ends; and the quadrature weights."""
-    t = nodes(edges).ravel()
-    once = Piecewise.through(edges, np.eye(len(t))).integral()
+def _integration_matrices(breaks: Array) -> tuple[Array, Array, Array]:
+    """The matrices that turn acceleration into position and into velocity, and the quadrature weights."""
+    t = nodes(breaks).ravel()
+    once = Piecewise.through(breaks, np.eye(len(t))).integral()
     twice = once.integral()
     return twice.at_nodes() - np.outer(t, twice(1.0)), once.at_nodes() - twice(1.0), once(1.0)
 
@@ -71,16 +71,16 @@ class _Solver:
 
         # Differences are taken along orthonormal directions, since the metric can be very stiff in one,
         # and over a small part of the distance in which the metric changes.
-        frame = inverse(floats(np.linalg.cholesky(metric)))
-        bending = np.abs(np.einsum("nak,nkij,nli,nlj->nla", frame, christoffel, frame, frame))
-        steps = 1e-6 * frame / column(1 + total(bending + np.abs(frame) / (1 + np.abs(x[:, None]))))
+        basis = inverse(floats(np.linalg.cholesky(metric)))
+        rates = np.abs(np.einsum("nak,nkij,nli,nlj->nla", basis, christoffel, basis, basis))
+        steps = 1e-6 * basis / column(1 + total(rates + np.abs(basis) / (1 + np.abs(x[:, None]))))
         nudged = _force(*self._connection((x[:, None] + steps).reshape(-1, dim)), v.repeat(dim, axis=0))
         by_position = inverse(steps) @ (nudged.reshape(count, dim, dim) - force[:, None])
         return metric, force, by_position.mT, by_velocity
 
-    def _newton(self, end: Array, guess: Piecewise, edges: Array, precision: float) -> Solution | None:
-        t = nodes(edges).ravel()
-        to_position, to_velocity, weights = _integration_matrices(edges)
+    def _newton(self, end: Array, guess: Piecewise, breaks: Array, precision: float) -> Solution | None:
+        t = nodes(breaks).ravel()
+        to_position, to_velocity, weights = _integration_matrices(breaks)
         acceleration, last_change = guess(t), np.inf
         for _ in range(12):
             v = end + to_velocity @ acceleration
@@ -94,34 +94,31 @@ class _Solver:
                 return None
             system = np.eye(force.size) - coupling.reshape(force.size, -1)
             correction = solve(system, (force - acceleration).ravel()).reshape(force.shape)
-            acceleration, kick = acceleration + correction, to_velocity @ correction
+            acceleration, dv = acceleration + correction, to_velocity @ correction
 
-            length = float(weights @ np.sqrt(total((v + kick) * apply(metric, v + kick))))
-            change = np.sqrt(total(kick * apply(metric, kick)).max()) / length
+            length = float(weights @ np.sqrt(total((v + dv) * apply(metric, v + dv))))
+            change = np.sqrt(total(dv * apply(metric, dv)).max()) / length
             if change < 100 * precision or last_change / 2 < change < 10 * _NOISE:
-                curve = Piecewise.through(edges, acceleration)
+                curve = Piecewise.through(breaks, acceleration)
                 units = np.sqrt(np.einsum("nkk->nk", metric)).reshape(-1, ORDER, len(end)).max(axis=1)
-                return Solution(
-                    end, curve, length, total(curve.errors() * units) * np.diff(edges) / ORDER / length
-                )
+                errors = total(curve.errors() * units) * np.diff(breaks) / ORDER / length
+                return Solution(end, curve, length, errors)
             if not 0 <= change < 1.5 * last_change:
                 return None
             last_change = change
         return None
 
     def resolve(self, end: Array, guess: Piecewise, precision: float) -> Solution | None:
-        """Newton's method, on a finer grid each time until the curve is smooth on every piece."""
-        edges, worst = guess.edges, np.inf
+        """Newton's method, on a finer grid each time until the curve is resolved on every piece."""
+        breaks, worst = guess.breaks, np.inf
         with suppress(np.linalg.LinAlgError):
-            while solution := self._newton(end, guess, edges, precision):
-                previous, worst = worst, solution.roughness.max()
-                guess, edges = (
-                    solution.acceleration,
-                    halved(edges, solution.roughness > max(precision, worst / 1e3)),
-                )
+            while solution := self._newton(end, guess, breaks, precision):
+                previous, worst = worst, solution.errors.max()
+                guess = solution.acceleration
+                breaks = halved(breaks, solution.errors > max(precision, worst / 1e3))
                 if worst <= precision or previous / 4 < worst < _NOISE:
                     return solution
-                if len(edges) > _MOST_PIECES + 1:
+                if len(breaks) > _MOST_PIECES + 1:
                     return solution if worst < _NOISE else None
         return None
 

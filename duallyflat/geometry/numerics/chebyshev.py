@@ -16,47 +16,47 @@ _TO_VALUES = chebyshev.chebvander(_NODES, ORDER - 1)
 _TO_SERIES = np.linalg.inv(_TO_VALUES)
 _DIFFERENTIATE = np.vstack([chebyshev.chebder(np.eye(ORDER)), np.zeros(ORDER)])
 _INTEGRATE = chebyshev.chebint(np.eye(ORDER), lbnd=-1)[:ORDER]
-# With this many pieces still rough, what is being chased is rounding noise.
-MOST_ROUGH = 256
+# When more pieces than this are unresolved, the cause is rounding noise, and halving them will not help.
+MOST_UNRESOLVED = 256
 
 
-def nodes(edges: Array) -> Array:
+def nodes(breaks: Array) -> Array:
     """Where to sample each piece, of shape (pieces, ORDER)."""
-    return edges[:-1, None] + np.diff(edges)[:, None] * (1 + _NODES) / 2
+    return breaks[:-1, None] + np.diff(breaks)[:, None] * (1 + _NODES) / 2
 
 
-def halved(edges: Array, chosen: Mask) -> Array:
-    """The edges after cutting the chosen pieces in two."""
-    return np.union1d(edges, (edges[:-1] + edges[1:])[chosen] / 2)
+def halved(breaks: Array, chosen: Mask) -> Array:
+    """The breakpoints after cutting the chosen pieces in two."""
+    return np.union1d(breaks, (breaks[:-1] + breaks[1:])[chosen] / 2)
 
 
 @dataclass(frozen=True)
 class Piecewise:
     """A function from an interval to vectors; `series` has shape (pieces, ORDER, components)."""
 
-    edges: Array
+    breaks: Array
     series: Array
 
     @classmethod
-    def through(cls, edges: Array, values: Array) -> "Piecewise":
-        """The function that takes `values` at `nodes(edges)`."""
-        return cls(edges, _TO_SERIES @ values.reshape(len(edges) - 1, ORDER, -1))
+    def through(cls, breaks: Array, values: Array) -> "Piecewise":
+        """The function that takes `values` at `nodes(breaks)`."""
+        return cls(breaks, _TO_SERIES @ values.reshape(len(breaks) - 1, ORDER, -1))
 
     def __call__(self, t: ArrayLike) -> Array:
         t = floats(t)
-        piece = np.searchsorted(self.edges[1:-1], t)
-        start, end = self.edges[piece], self.edges[piece + 1]
+        piece = np.searchsorted(self.breaks[1:-1], t)
+        start, end = self.breaks[piece], self.breaks[piece + 1]
         angle = np.arccos(np.clip(2 * (t - start) / (end - start) - 1, -1, 1))
         return (np.cos(angle[..., None, None] * np.arange(ORDER)) @ self.series[piece])[..., 0, :]
 
     def integral(self) -> "Piecewise":
-        """The integral from the first edge."""
-        series = _INTEGRATE @ self.series * np.diff(self.edges)[:, None, None] / 2
+        """The integral from the start of the interval."""
+        series = _INTEGRATE @ self.series * np.diff(self.breaks)[:, None, None] / 2
         series[1:, 0] += np.cumsum(series.sum(axis=1), axis=0)[:-1]
-        return Piecewise(self.edges, series)
+        return Piecewise(self.breaks, series)
 
     def derivative(self) -> "Piecewise":
-        return Piecewise(self.edges, _DIFFERENTIATE @ self.series * 2 / np.diff(self.edges)[:, None, None])
+        return Piecewise(self.breaks, _DIFFERENTIATE @ self.series * 2 / np.diff(self.breaks)[:, None, None])
 
     def errors(self) -> Array:
         """An estimate of the error on each piece, of shape (pieces, components)."""
@@ -68,21 +68,21 @@ class Piecewise:
 
 def running_integral(function: Callable[[Array], Array], end: float, precision: float) -> Piecewise:
     """The integral from 0 of a positive function that may be nearly singular at 0."""
-    edges = end * np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1])
+    breaks = end * np.array([0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1])
     while True:
-        fit = Piecewise.through(edges, function(nodes(edges).ravel()))
-        integral, errors = fit.integral(), fit.errors()[:, 0] * np.diff(edges)
+        fit = Piecewise.through(breaks, function(nodes(breaks).ravel()))
+        integral, errors = fit.integral(), fit.errors()[:, 0] * np.diff(breaks)
         size = integral.series[-1].sum()
-        rough = errors > precision * size
-        if not rough.any() or rough.sum() > MOST_ROUGH:
+        unresolved = errors > precision * size
+        if not unresolved.any() or unresolved.sum() > MOST_UNRESOLVED:
             break
-        finer = halved(edges, rough)
-        if rough[0]:
-            finer = np.union1d(finer, edges[1] * 0.5 ** np.arange(1, max(16, len(edges))))
+        finer = halved(breaks, unresolved)
+        if unresolved[0]:
+            finer = np.union1d(finer, breaks[1] * 0.5 ** np.arange(1, max(16, len(breaks))))
         finer = finer[(finer == 0) | (finer > 1e-305)]
-        if len(finer) == len(edges):
+        if len(finer) == len(breaks):
             break
-        edges = finer
+        breaks = finer
     # Rounding noise in the function can keep the estimate above `precision` while the sum is still good.
     if not errors.sum() <= 1e-6 * size:
         raise NoSolution("the length of this curve did not converge; move its ends closer together")

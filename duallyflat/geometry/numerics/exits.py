@@ -19,7 +19,7 @@ def time_to_zero(values: ArrayLike, rates: ArrayLike) -> float:
 def last_inside(inside: Callable[[Array], Mask], low: float, high: float, rounds: int) -> float:
     """The last time before `inside` first fails, given that it holds at `low` and fails at `high`.
 
-    Each round gains 1.5 digits from one call, since a call costs far more than the points in it.
+    Each round tries 31 times in one call and gains 1.5 digits, since a call costs far more than its points.
     """
     for _ in range(rounds):
         times = np.linspace(low, high, 33)

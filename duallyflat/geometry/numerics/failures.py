@@ -1,4 +1,4 @@
-"""The error for a curve that cannot be had."""
+"""The error for a result that does not exist or was not found."""
 
 from duallyflat.errors import BadInput
 

@@ -1,4 +1,4 @@
-"""Finding a plain point well inside a region that is known only by a test."""
+"""Finding a point with round coordinates, well inside a region that is known only by a test."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -10,10 +10,11 @@ from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats
 from duallyflat.geometry.numerics.exits import first_exit
 from duallyflat.geometry.numerics.newton import inverse_times
 
-# A graph of one variable soon looks straight. The charts of two do not show a tilt, and stand far more.
-_DULL = {1: 12, 2: 1000}
-_PLAIN = [0, 1, -1, 0.5, -0.5, 2, -2, 0.25, -0.25]
-_SPREAD = [
+# By dimension, the slope or step length at which ψ counts as flat. A graph in one variable soon looks
+# straight, but charts in two variables do not show the slope.
+_TOO_FLAT = {1: 12, 2: 1000}
+_ROUND = [0, 1, -1, 0.5, -0.5, 2, -2, 0.25, -0.25]
+_SCALES = [
     sign * digit * 10.0**power
     for power in (0, -1, 1, -2, 2, -3, 3, -6, 6)
     for digit in (1, 3)
@@ -22,23 +23,19 @@ _SPREAD = [
 
 
 def candidates(dim: int, margin: Callable[[Array], Array]) -> Iterator[Array]:
-    """Batches of points to try, the plainest first."""
-    for values in (_PLAIN, [0, *_SPREAD]):
+    """Batches of points to try, the roundest first."""
+    for values in (_ROUND, [0, *_SCALES]):
         ranks = sorted(product(range(len(values)), repeat=dim), key=sum)
         points = floats(values)[np.array(ranks)]
         yield points
-    # A small or distant region slips between those, but its margin leads to it.
+    # A small or distant region can lie between those points, so climb the margin to find it.
     start = points[margin(points).argmax()]
-    climb = scipy.optimize.minimize(
-        lambda x: -min(float(margin(x)), 1),
-        start,
-        method="Nelder-Mead",
-        options={"xatol": 1e-12, "maxfev": 1000},
-    )
+    search = {"method": "Nelder-Mead", "options": {"xatol": 1e-12, "maxfev": 1000}}
+    climb = scipy.optimize.minimize(lambda x: -min(float(margin(x)), 1), start, **search)
     yield climb.x + np.vstack([np.zeros(dim), points[1:] * 1e-3])
 
 
-def lively(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Array], Mask]) -> Array:
+def well_curved(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Array], Mask]) -> Array:
     """The point, or a much better one if ψ is nearly a plane there, as a shifted potential is at 0.
 
     `jet(x)` gives the gradient and Hessian.
@@ -49,7 +46,7 @@ def lively(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Ar
         gradient, hessian = jet(x)
         return np.sqrt(gradient @ inverse_times(hessian, gradient)), np.linalg.eigvalsh(hessian) ** -0.5
 
-    def dullness(x: Array) -> float:
+    def flatness(x: Array) -> float:
         if not good(x):
             return 1e6
         slope, steps = shape(x)
@@ -57,14 +54,13 @@ def lively(point: Array, jet: Callable[[Array], list[Array]], good: Callable[[Ar
 
     with np.errstate(all="ignore"):
         slope, steps = shape(point)
-        if max(slope.item(), steps.max()) < _DULL[len(point)]:
+        if max(slope.item(), steps.max()) < _TOO_FLAT[len(point)]:
             return point
         simplex = point + np.vstack([0 * point, np.eye(len(point))]) / 2
         options = {"initial_simplex": simplex, "xatol": 1e-3, "maxfev": 400}
-        best = centred(
-            scipy.optimize.minimize(dullness, point, method="Nelder-Mead", options=options).x, good
-        )
-        return best if dullness(best) < dullness(point) - 1 else point
+        found = scipy.optimize.minimize(flatness, point, method="Nelder-Mead", options=options)
+        best = centred(found.x, good)
+        return best if flatness(best) < flatness(point) - 1 else point
 
 
 def centred(point: Array, good: Callable[[Array], Mask]) -> Array:

@@ -55,7 +55,6 @@ def rise(x: Array, step: Array, order: int) -> Array:
     result = np.array(log_gamma(x + step, order) - log_gamma(x, order))
     short = step < x / 64
     if short.any():
-        result[short] = step[short] * (
-            _WEIGHTS @ log_gamma(x[short] + column(_NODES) * step[short], order + 1)
-        )
+        x, step = x[short], step[short]
+        result[short] = step * (_WEIGHTS @ log_gamma(x + column(_NODES) * step, order + 1))
     return result[()]

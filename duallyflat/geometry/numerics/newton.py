@@ -6,12 +6,12 @@ import numpy as np
 
 from duallyflat.geometry.numerics.arrays import Array, Mask, column, stacked, total
 
-# Newton's method squares the error, so the step that is this small lands within rounding.
+# Newton's method squares the error, so a step this small lands within rounding.
 _LAST_STEP = 1e-7
 
 
 def definiteness(hessian: Array) -> Array:
-    """From 1 for a bowl, through 0 for a trough, to below 0 where the function is not convex."""
+    """In (0, 1] for a positive-definite Hessian, 0 for a singular one, and below 0 if it is not convex."""
     first, last = hessian[..., 0, 0], hessian[..., -1, -1]
     with np.errstate(all="ignore"):
         mixed = np.abs(hessian[..., 0, 1]) if hessian.shape[-1] == 2 else np.zeros_like(first)

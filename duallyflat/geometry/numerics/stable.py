@@ -17,7 +17,7 @@ def log_ratio(a: Array, b: Array, difference: Array | None = None) -> Array:
     """log(a/b). Pass `difference` when a - b is known better than a and b are."""
     difference = a - b if difference is None else difference
     with np.errstate(over="ignore", divide="ignore"):
-        size = np.log1p(np.abs(difference) / (np.minimum(a, b) + 0.0))  # -0.0 is 0 too
+        size = np.log1p(np.abs(difference) / (np.minimum(a, b) + 0.0))  # adding 0 turns -0.0 into 0
         if np.isinf(size).any():
             size = np.where(np.isinf(size), np.abs(np.log(a) - np.log(b)), size)
     return np.copysign(size, difference)
@@ -45,13 +45,12 @@ def ratio_gap(a: Array, b: Array) -> Array:
 
 
 def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
-    """a log(a/b) - a + b, the Bregman gap of x log x. It is b where a is 0, and else inf where b is."""
+    """a log(a/b) - a + b, the Bregman gap of x log x. It is b where a = 0, and inf where only b = 0."""
     if not (np.all(a) and np.all(b)):
         edge = (a == 0) | (b == 0)
         inside = entropy_gap(np.where(edge, 1, a), np.where(edge, 1, b), difference)
-        return np.where(np.minimum(a, b) == 0, np.where(a == 0, b, np.inf), np.where(edge, np.nan, inside))[
-            ()
-        ]
+        limit = np.where(a == 0, b, np.inf)
+        return np.where(np.minimum(a, b) == 0, limit, np.where(edge, np.nan, inside))[()]
     difference = a - b if difference is None else difference
     logarithm = log_ratio(a, b, difference)
     gap = np.asarray(a * logarithm - difference)
@@ -66,7 +65,7 @@ def root_change(root_a: Array, root_b: Array, difference: Array) -> Array:
     return difference / np.maximum(root_a + root_b, 1e-300)
 
 
-def times(weight: Array, logarithm: Array) -> Array:
+def times_log(weight: Array, logarithm: Array) -> Array:
     """Their product, with 0 log 0 = 0."""
     return weight * np.where(weight == 0, 0, logarithm)
 
@@ -81,8 +80,9 @@ _COARSE, _FINE = gauss_legendre(8), gauss_legendre(16)
 
 
 def integrated(direct: Array, terms: Array, integrand: Callable[[Array, Mask], Array]) -> Array:
-    """`direct`, a difference of `terms`, recomputed as an integral over [0, 1] wherever it has cancelled.
+    """`direct`, recomputed as an integral over [0, 1] wherever it has lost digits by cancellation.
 
+    `terms` is the size of what was subtracted.
     `integrand(u, chosen)` gives values of shape (len(u), number chosen).
     """
     result, scale = np.array(direct), 1 + terms
@@ -92,7 +92,7 @@ def integrated(direct: Array, terms: Array, integrand: Callable[[Array, Mask], A
             values = integrand(np.concatenate([_COARSE[0], _FINE[0]]), chosen)
             coarse, fine = _COARSE[1] @ values[:8], _FINE[1] @ values[8:]
             converged = np.abs(fine - coarse) <= 1e-7 * np.abs(fine)
-            # Both rules can step over a spike or a kink, which the direct value has seen.
+            # Both rules can miss a spike or a kink, so they must also agree with the direct value.
             consistent = np.abs(fine - result[chosen]) <= 1e-10 * scale[chosen]
         result[chosen] = np.where(converged & consistent, fine, result[chosen])
     return result[()]
@@ -110,3 +110,8 @@ def softplus(x: Array) -> Array:
 def softmax(logits: Array) -> Array:
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return weights / column(total(weights))
+
+
+def log_softmax(logits: Array) -> Array:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - column(np.log(total(np.exp(shifted))))

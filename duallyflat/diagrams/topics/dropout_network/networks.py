@@ -9,7 +9,7 @@ from duallyflat.diagrams.core.diagram import Axis, Panel
 from duallyflat.diagrams.core.marks import LEFT, RIGHT, Label, Marks, Point, Polyline, Shade, Shape, xy
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array
-from duallyflat.geometry.curved.network import Pass
+from duallyflat.geometry.curved.network import ForwardPass
 
 _SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle")  # of the classes
 SURE = 0.8
@@ -59,7 +59,7 @@ class InputPlane:
     def predictions(self, w: Array, role: Role) -> Marks:
         """The borders between the likeliest classes, and a tint where none has probability `SURE`."""
         side = self._side
-        log_p = Pass(w, self._grid).log_p.reshape(3, len(side), len(side))
+        log_p = ForwardPass(w, self._grid).log_p.reshape(3, len(side), len(side))
         doubt = contour_generator(side, side, log_p.max(axis=0), fill_type="ChunkCombinedOffset")
         (points,), (starts,) = cast(Any, doubt.filled(-2, np.log(SURE)))
         marks: Marks = {}
@@ -68,7 +68,7 @@ class InputPlane:
         for third in range(3):
             one, other = log_p[third - 1], log_p[third - 2]
             for line in cast("list[Array]", contour_generator(side, side, one - other).lines(0)):
-                ends = Pass(w, line).logits
+                ends = ForwardPass(w, line).logits
                 for part in _where_positive(line, ends[third - 1] - ends[third]):
                     marks[f"border.{len(marks)}"] = Polyline(part, role=role, weight="thin")
         return marks
