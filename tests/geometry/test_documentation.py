@@ -3,15 +3,15 @@
 import doctest
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from duallyflat.geometry.curved.training import TRAININGS
+from tests.support import ROOT
 from tests.support.painted import run
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 
 
 @pytest.mark.parametrize("name", ["geometry.md", "dropout.md"])

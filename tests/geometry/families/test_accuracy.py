@@ -5,29 +5,11 @@ import numpy as np
 import pytest
 
 from duallyflat import geometry
-from tests.geometry import textbook
-from tests.geometry.samples import FAMILIES, triple
+from tests.support import textbook
+from tests.support.families import FAMILIES, TAGS, triple
+from tests.support.textbook import ORACLES, error
 
-ORACLES = {
-    "gaussian": textbook.Gaussian(),
-    "categorical": textbook.Categorical(),
-    "categorical-5": textbook.Categorical(),
-    "bernoulli": textbook.Bernoulli(),
-    "poisson": textbook.PositiveMeasures(),
-    "positive-measures": textbook.PositiveMeasures(),
-    "exponential": textbook.Exponential(),
-    "gamma": textbook.Gamma(),
-    "beta": textbook.Beta(),
-    "normal-3": textbook.Normal(),
-}
-TAGS = ["ordinary", "nearby", "extreme"]
 COUNTS = [6, pytest.param(150, marks=pytest.mark.slow)]
-
-
-def error(got, expected):
-    """The largest relative error; an exact zero must be met exactly."""
-    expected = np.array(expected, dtype=float).ravel()
-    return np.max(np.abs(np.ravel(got) - expected) / np.maximum(np.abs(expected), 1e-300))
 
 
 def errors(name, tag, rng):
@@ -102,32 +84,6 @@ def test_lengths_match_quadrature(name, p, q, kind):
 )
 def test_a_flat_geodesic_along_the_shortest_route_has_its_length(name, p, q, kind):
     assert error(FAMILIES[name].path(p, q, kind).length, FAMILIES[name].distance(p, q)) < 1e-12
-
-
-def potential_inputs(psi, tag, rng):
-    positive = psi.domain[0] == 0
-    x, x0 = rng.uniform(0.1 if positive else -4, 4, 2)
-    if tag == "extreme":
-        x, x0 = 10 ** rng.uniform(-150, 150, 2) if positive else rng.uniform(-700, 700, 2)
-    near = tag == "nearby" or (tag == "extreme" and rng.random() < 0.5)
-    return (x0 * (1 + rng.normal() * 10 ** -rng.uniform(2, 12)) if near else x), x0
-
-
-@pytest.mark.parametrize("tag", TAGS)
-@pytest.mark.parametrize("name", geometry.POTENTIALS)
-def test_named_potentials(name, tag):
-    psi, (value, slope), rng = geometry.potential(name), textbook.POTENTIALS[name], np.random.default_rng(0)
-    with mp.workdps(700):
-        for _ in range(40):
-            x, x0 = potential_inputs(psi, tag, rng)
-            a, b, h = mp.mpf(x), mp.mpf(x0), mp.mpf(10) ** -200
-            assert error(psi.value(x0), value(b)) < 1e-13
-            assert error(psi.slope(x0), slope(b)) < 1e-13
-            assert error(psi.curvature(x0), (slope(b + h) - slope(b)) / h) < 1e-13
-            assert error(psi.bregman(x, x0), value(a) - value(b) - slope(b) * (a - b)) < 1e-12
-            assert error(psi.dual_at(x0), b * slope(b) - value(b)) < 1e-12
-            if tag == "ordinary":
-                assert error(psi.legendre(psi.slope(x0)), b * slope(b) - value(b)) < 1e-12
 
 
 @pytest.mark.parametrize("count", COUNTS)

@@ -1,6 +1,13 @@
 """Textbook formulas in mpmath, where enough digits make cancellation harmless. Points are lists of mpf."""
 
 import mpmath as mp
+import numpy as np
+
+
+def error(got, expected):
+    """The largest relative error; an exact zero must be met exactly."""
+    expected = np.array(expected, dtype=float).ravel()
+    return np.max(np.abs(np.ravel(got) - expected) / np.maximum(np.abs(expected), 1e-300))
 
 
 def dot(u, v):
@@ -272,4 +279,16 @@ POTENTIALS = {
     "xlogx": (lambda x: x * mp.log(x), lambda x: 1 + mp.log(x)),
     "exp": (mp.exp, mp.exp),
     "quartic": (lambda x: x**4, lambda x: 4 * x**3),
+}
+ORACLES = {
+    "gaussian": Gaussian(),
+    "categorical": Categorical(),
+    "categorical-5": Categorical(),
+    "bernoulli": Bernoulli(),
+    "poisson": PositiveMeasures(),
+    "positive-measures": PositiveMeasures(),
+    "exponential": Exponential(),
+    "gamma": Gamma(),
+    "beta": Beta(),
+    "normal-3": Normal(),
 }

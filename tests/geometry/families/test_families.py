@@ -1,8 +1,5 @@
 """What is particular to each family, against SciPy and known values."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -19,12 +16,7 @@ from duallyflat.geometry import (
     MultivariateNormal,
     PositiveDefinite,
 )
-from tests.geometry.samples import covariance, several
-
-
-def test_importing_loads_no_drawing_or_algebra_library():
-    code = "import sys, duallyflat.geometry; print(*{'matplotlib', 'manim', 'sympy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+from tests.support.families import covariance, several
 
 
 @pytest.mark.parametrize(

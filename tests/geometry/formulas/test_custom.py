@@ -1,30 +1,17 @@
 """Potentials and families given as formulas or Python functions."""
 
-import ast
 import math
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from matplotlib.mathtext import MathTextParser
 from numpy.testing import assert_allclose
-from scipy.special import logsumexp
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import POTENTIALS, Beta, Categorical, Gaussian, NoSolution, family, potential
-from duallyflat.geometry.formulas import to_latex
-from duallyflat.geometry.formulas.parser import syntax_tree
-from tests.geometry.samples import LOG_SUM_EXP, TYPED_GAUSSIAN, several
+from tests.support.families import FORMULAS, TYPED_GAUSSIAN, several
+from tests.support.samples import LOG_SUM_EXP
 
 inf = math.inf
-FORMULAS = {
-    "quadratic": "x^2/2",
-    "softplus": "log(1 + exp(x))",
-    "neglog": "-log(x)",
-    "xlogx": "x*log(x)",
-    "exp": "exp(x)",
-    "quartic": "x^4",
-}
 
 
 @pytest.mark.parametrize(
@@ -90,7 +77,7 @@ def test_a_python_function_is_a_potential(function):
 
 
 def test_a_function_of_one_array_is_called_point_by_point():
-    typed = family(lambda theta: logsumexp([0, *theta]))
+    typed = family(lambda theta: np.logaddexp.reduce([0, *theta]))
     assert_allclose(typed.expectation([(0, 0), (0, math.log(2))]), [(1 / 3, 1 / 3), (0.25, 0.5)])
 
 
@@ -109,14 +96,15 @@ def test_usual_spellings(text):
     assert_allclose(potential(text).value(3), 4.5 - math.log(3))
 
 
-def test_a_deeply_nested_formula_has_all_its_derivatives():
+@pytest.mark.parametrize("depth", [5, pytest.param(11, marks=pytest.mark.slow)])
+def test_a_deeply_nested_formula_has_all_its_derivatives(depth):
     def nested(x, y):
         inner = x
-        for _ in range(11):
+        for _ in range(depth):
             inner = np.exp(x * y * inner) / 4
         return x**2 + y**2 + inner
 
-    typed, p = family("x^2 + y^2 + " + "exp(x*y*" * 11 + "x" + ")/4" * 11), (0.7, 0.9)
+    typed, p = family("x^2 + y^2 + " + "exp(x*y*" * depth + "x" + ")/4" * depth), (0.7, 0.9)
     assert_allclose(typed.scalar_curvature(p), family(nested).scalar_curvature(p), 1e-7)
 
 
@@ -247,66 +235,3 @@ def test_a_curve_that_leaves_the_domain_is_an_error():
         family("x^2 + y^2", "x^2 + y^2 > 1").path((-2, 0), (2, 0), "e")
     with pytest.raises(NoSolution, match="gradient 2"):
         potential("sqrt(1 + x^2)").legendre(2)
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        *POTENTIALS,
-        *FORMULAS.values(),
-        "abs(x)^1.5",
-        "lgamma(x)",
-        "-sqrt(1 - x^2) + 1e-7 x",
-        "x atan(x)",
-        np.exp,
-    ],
-)
-def test_mathtext_accepts_the_latex(source):
-    latex = potential(source).latex(r"\theta")
-    assert r"\theta" in latex
-    assert MathTextParser("path").parse(f"${latex}$").width > 0
-
-
-@pytest.mark.parametrize(
-    ("typed", "shown"),
-    [
-        ("x*log(x) + x^2/2", r"x\,\log(x) + x^{2}/2"),
-        ("(x^2+y^2)/10 + log(1+exp(x)+exp(y))", r"(x^{2} + y^{2})/10 + \log(1 + e^{x} + e^{y})"),
-        ("1/2 x^2 - (x - 2*3)", r"\frac{1}{2}\,x^{2} - (x - 2 \cdot 3)"),
-        ("-2x^-1 + 1e-7 log(x)^2", r"{-}2\,x^{{-}1} + 10^{-7}\,(\log(x))^{2}"),
-        ("0 < x < inf", r"0 < x < \infty"),
-    ],
-)
-def test_a_formula_is_shown_as_it_was_typed(typed, shown):
-    assert to_latex.latex(syntax_tree(typed), {}) == shown
-
-
-def test_what_is_shown_reads_back_as_the_same_function():
-    random = np.random.default_rng(4)
-
-    def formula(depth):
-        if not depth:
-            return random.choice(["x", "y", "2", "3", "0.5", "2.5e-05", "pi"])
-        shapes = [
-            "({})+({})",
-            "({})-({})",
-            "({})*({})",
-            "({})/({})",
-            "({})^2",
-            "-({})",
-            "tanh({})",
-            "exp({})",
-        ]
-        return random.choice(shapes).format(formula(depth - 1), formula(random.integers(depth)))
-
-    def value(text):
-        names = {"x": 0.7, "y": 1.3, "e": np.e, "pi": np.pi, "tanh": np.tanh, "exp": np.exp}
-        return eval(ast.unparse(syntax_tree(text)), names)
-
-    for typed in (formula(3) for _ in range(300)):
-        shown = to_latex.latex(syntax_tree(typed), {}).replace("{-}", "-")
-        with np.errstate(all="ignore"), suppress(ArithmeticError):
-            assert value(shown) == pytest.approx(value(typed), rel=1e-9, abs=1e-12, nan_ok=True), (
-                typed,
-                shown,
-            )

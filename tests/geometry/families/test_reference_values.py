@@ -1,14 +1,14 @@
 """The high-precision cases of tests/data/values.json, each at its own tolerance."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from duallyflat import geometry
+from tests.support import ROOT
 
-CASES = json.loads((Path(__file__).parents[1] / "data" / "values.json").read_text())["cases"]
+CASES = json.loads((ROOT / "tests" / "data" / "values.json").read_text())["cases"]
 METHODS = {"fisher_rao": "distance", "pythagoras": "leftover"}
 
 

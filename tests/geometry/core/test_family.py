@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.geometry.samples import FAMILIES, several
+from tests.support.families import FAMILIES, several
 
 KINDS = ["e", "m", "fisher-rao"]
 FLAT = ["e", "m"]

@@ -8,7 +8,7 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry import Arc, Categorical, Euclidean, Flat, Gaussian, NoSolution, em
 from duallyflat.geometry.coins import SHARES, Binomials, Observed
 from duallyflat.geometry.core.projection import angle, divergence
-from tests.geometry.samples import FAMILIES, several
+from tests.support.families import FAMILIES, several
 
 TRIANGLE = Categorical(3)
 BINOMIALS = Arc(TRIANGLE, lambda u: np.stack([(1 - u) ** 2, 2 * u * (1 - u), u**2], axis=-1))

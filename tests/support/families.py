@@ -1,11 +1,20 @@
-"""Seeded points of every family."""
+"""Every kind of family, and seeded points of each."""
 
 import numpy as np
 
 from duallyflat import geometry
 
-LOG_SUM_EXP = "log(1 + exp(x) + exp(y))"
+TAGS = ["ordinary", "nearby", "extreme"]
 TYPED_GAUSSIAN = "-x^2/(4y) - log(-y)/2"
+# The named potentials, typed out.
+FORMULAS = {
+    "quadratic": "x^2/2",
+    "softplus": "log(1 + exp(x))",
+    "neglog": "-log(x)",
+    "xlogx": "x*log(x)",
+    "exp": "exp(x)",
+    "quartic": "x^4",
+}
 FAMILIES = {
     **geometry.FAMILIES,
     "categorical-5": geometry.Categorical(5),
