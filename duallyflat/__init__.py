@@ -41,30 +41,14 @@ def figure(
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
+    arguments = locals() | {"topic": None}  # the keywords have the names of settings
     from duallyflat.diagrams.core.catalog import load_topic
-    from duallyflat.diagrams.core.themes import Look
     from duallyflat.figures.painter import paint
-    from duallyflat.figures.venues import IN_FORCE, VENUES, FigureOptions, checked_names, checked_venue
+    from duallyflat.figures.venues import IN_FORCE
+    from duallyflat.pipeline.config.settings import read_arguments
 
-    usual = IN_FORCE[-1]
-    if width is None:
-        width = usual.width if venue is None or checked_venue(venue) in VENUES else "column"
-    look = Look(
-        usual.look.theme if theme is None else theme,
-        tuple({**dict(usual.look.colours), **(colours or {})}.items()),
-        usual.look.font if font is None else font,
-    )
-    paper = FigureOptions(
-        usual.venue if venue is None else venue,
-        width,
-        look,
-        usual.outlines if outlines is None else outlines,
-        usual.usetex if usetex is None else usetex,
-        checked_names(panels),
-        checked_names(without),
-        letters,
-    )
-    return paint(load_topic(topic, params).figure(), paper)
+    options = read_arguments(arguments).figure_options(IN_FORCE[-1])
+    return paint(load_topic(topic, params).figure(), options)
 
 
 def video(
@@ -82,12 +66,12 @@ def video(
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
+    arguments = locals() | {"topic": None}
     from pathlib import Path
 
     from duallyflat.pipeline.build import single
     from duallyflat.pipeline.build.rendered import Rendered
-    from duallyflat.pipeline.spec.outputs import FORMATS
+    from duallyflat.pipeline.config.settings import read_arguments
 
-    options: dict[str, object] = {"quality": quality, "theme": theme, "params": params}
-    (file,) = single.make(topic, "scene", None if path is None else Path(path), FORMATS["scene"], options)
+    (file,) = single.make("video", topic, None if path is None else Path(path), read_arguments(arguments))
     return Rendered(file.absolute())

@@ -9,19 +9,42 @@ from typing import Any
 
 import click
 
-from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput
-from duallyflat.figures.venues import VENUES
-from duallyflat.pipeline.spec.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS
 from duallyflat.pipeline.spec.tasks import Failure
-from duallyflat.pipeline.spec.video_options import QUALITIES
 
 
 class _Refusal(click.ClickException):
     exit_code = 2
 
 
+_SETTINGS = "declared_settings"
+
+
+class _Command(click.Command):
+    """Its option `_SETTINGS` stands for those that `config.settings` declares, which is loaded on demand."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        if _SETTINGS in (names := [param.name for param in self.params]):
+            from duallyflat.pipeline.config.settings import KEYS
+
+            place = names.index(_SETTINGS)
+            self.params[place : place + 1] = [
+                click.Option(
+                    [*key.short, f"--{name}"],
+                    help=key.help[self.name],
+                    metavar=key.metavar,
+                    is_flag=key.is_flag,
+                    multiple=key.repeats,
+                )
+                for name, key in KEYS.items()
+                if self.name in key.help
+            ]
+        return super().get_params(ctx)
+
+
 class _Commands(click.Group):
+    command_class = _Command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -33,17 +56,17 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-def _settings(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, object]:
-    settings: dict[str, object] = {}
-    for setting in given:
+def _params(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, object]:
+    params: dict[str, object] = {}
+    for typed in given:
         # The shell takes straight quotes away, but not those that a word processor has curled.
-        bare = setting[1:-1] if setting[:1] in "“‘„«" and setting[-1:] in "”’“»" else setting
+        bare = typed[1:-1] if typed[:1] in "“‘„«" and typed[-1:] in "”’“»" else typed
         key, equals, value = (part.strip() for part in bare.partition("="))
         if not equals:
-            raise BadInput(f"-s {setting[:60]!r} has no value; write KEY=VALUE, as in -s p=0,1")
-        if settings.setdefault(key, value) != value:
+            raise BadInput(f"-s {typed[:60]!r} has no value; write KEY=VALUE, as in -s p=0,1")
+        if params.setdefault(key, value) != value:
             raise BadInput(f"{key} is set twice, to different values")
-    return settings
+    return params
 
 
 def _wrote(*paths: Path) -> None:
@@ -58,19 +81,13 @@ def _flag(name: str, meaning: str) -> Callable[[Any], Any]:
     return click.option(name, is_flag=True, help=meaning)
 
 
-def _theme(default: str) -> Callable[[Any], Any]:
-    return click.option("--theme", help=f"{' or '.join(THEMES)}.  [default: {default}]")
-
-
-_SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
-_quality = click.option("-q", "--quality", metavar="|".join(QUALITIES), help=f"{_SIZES}.  [default: h]")
+_settings = click.option("--settings", _SETTINGS)
 _set = click.option(
-    "-s", "--set", "params", multiple=True, metavar="KEY=VALUE", callback=_settings, help="Set a parameter."
+    "-s", "--set", "params", multiple=True, metavar="KEY=VALUE", callback=_params, help="Set a parameter."
 )
 _jobs = click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]"
 )
-_font = click.option("--font", help=f"{', '.join(FONTS)}, or a .ttf or .otf file.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -96,15 +113,7 @@ def list_topics(topic: str | None, as_json: bool) -> None:
 @main.command()
 @click.argument("topic")
 @_set
-@click.option("--venue", help=f"{', '.join(VENUES)}.  [default: icml]")
-@click.option("--width", help="column, full, or a length such as 8.5cm.  [default: column]")
-@_theme("light")
-@_font
-@click.option("--panels", metavar="N,M", multiple=True, help="Only these panels, counting from 1.")
-@click.option("--without", metavar="WHAT", multiple=True, help="Leave out footer, titles, or a mark by name.")
-@_flag("--letters", "Letter the panels (a), (b) and so on.")
-@_flag("--outlines", "Draw text as outlines, with no fonts.")
-@_flag("--usetex", "Set text with the LaTeX on this machine.")
+@_settings
 @_output("A .pdf, .svg, .png, .tex, .csv or .json file.  [default: TOPIC.pdf]")
 def figure(topic: str, output: Path | None, **options: object) -> None:
     """Draw a figure at a venue's printed size.
@@ -112,8 +121,9 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
     TOPIC is a topic, or file.py:function for a function that returns a matplotlib Figure.
     """
     from duallyflat.pipeline.build import single
+    from duallyflat.pipeline.config.settings import read_arguments
 
-    (written,) = single.make(topic, "figure", output, PAPER_FORMATS + DATA_FORMATS, options)
+    (written,) = single.make("figure", topic, output, read_arguments(options))
     _wrote(written)
     if written.suffix.lower() == ".tex" and not (picture := written.with_suffix(".pdf")).exists():
         click.echo(f"it includes {picture}; make that with the same command and -o {picture}", err=True)
@@ -122,19 +132,7 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 @main.command()
 @click.argument("topic")
 @_set
-@_quality
-@click.option("--size", metavar="WxH", help="Pixels, in place of the quality's.")
-@click.option("--fps", metavar="RATE", help="Frames a second, in place of the quality's.")
-@_theme("dark")
-@_font
-@_flag("--transparent", "No background; for .mov, .webm and .png.")
-@click.option("--still", metavar="BEAT", help="For .png, the beat whose end it shows.  [default: last]")
-@click.option("--beats", metavar="N[-M]", help="Only this beat or these, counting from 1.")
-@_flag("--sheet", "A .png contact sheet: the start, middle and end of each beat.")
-@_flag("--subtitles", "Also write .srt and .vtt files beside the video.")
-@click.option("--voice", help="Narrate with this Piper voice, such as en_US-ljspeech-medium.")
-@click.option("--recordings", metavar="FOLDER", help="Narrate with your own files, such as TOPIC-1.wav.")
-@click.option("--script", metavar="FILE", help="Your own captions and speech; see `duallyflat script`.")
+@_settings
 @_flag("--force", "Take nothing from the cache.")
 @_jobs
 @_output("An .mp4, .mov, .webm, .gif, .png, .srt or .vtt file.  [default: TOPIC.mp4]")
@@ -144,8 +142,9 @@ def video(topic: str, output: Path | None, jobs: int | None, force: bool, **opti
     TOPIC is a topic, or file.py:SceneClass for any Manim scene.
     """
     from duallyflat.pipeline.build import single
+    from duallyflat.pipeline.config.settings import read_arguments
 
-    _wrote(*single.make(topic, "scene", output, FORMATS["scene"], options, jobs, force=force))
+    _wrote(*single.make("video", topic, output, read_arguments(options), jobs, force=force))
 
 
 @main.command()
@@ -173,10 +172,11 @@ def script(name: str, params: dict[str, object], manifest: Path | None, output: 
 def data(topic: str, params: dict[str, object], output: Path | None) -> None:
     """Print a topic's numbers and curves."""
     from duallyflat.pipeline.build import single
+    from duallyflat.pipeline.config.settings import Settings
     from duallyflat.pipeline.writers.data import as_json
 
     if output:
-        single.make(topic, "figure", output, DATA_FORMATS, {"params": params})
+        single.make("data", topic, output, Settings(params=params))
     else:
         click.echo(as_json(topic, params), nl=False)
 
@@ -219,7 +219,7 @@ def init() -> None:
 @click.argument("path", metavar="[MANIFEST]", required=False, type=click.Path(path_type=Path))
 @_output("The folder to fill, in place of the manifest's.")
 @_jobs
-@_quality
+@_settings
 @click.option(
     "--only", multiple=True, metavar="GLOB", help="Only the assets or files that match, as in '*.pdf'."
 )
@@ -259,7 +259,7 @@ def build_assets(
     if watch and not renders:
         raise BadInput("--watch builds, so it cannot go with --check or --dry-run")
     part = None if shard is None else checked_shard(shard)
-    request = BuildOptions(
+    options = BuildOptions(
         only, part, force, prune, jobs, None if scheduler is None else checked_scheduler(scheduler)
     )
     overrides: dict[str, object] = {"quality": quality} if quality else {}
@@ -275,17 +275,17 @@ def build_assets(
         click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
 
     def build_once(wanted: manifest.Manifest) -> Plan:
-        nonlocal request
-        plan = make_plan(wanted, request)
+        nonlocal options
+        plan = make_plan(wanted, options)
         if plan.having("stale") or (prune and plan.record) or plan.parts or part or plan.unclaimed():
             from duallyflat.pipeline.build import build
             from duallyflat.pipeline.workers import progress
 
             build.check_stale(plan)
             if renders:
-                plan = build.build(wanted, request, progress.for_stderr())
-        request = request._replace(force=False)  # a watch forces only its first build
-        report = summary.lines(plan, request, rendered=renders)
+                plan = build.build(wanted, options, progress.for_stderr())
+        options = options._replace(force=False)  # a watch forces only its first build
+        report = summary.lines(plan, options, rendered=renders)
         click.echo(json.dumps(summary.as_data(plan), indent=2) if as_json else "\n".join(report))
         return plan
 

@@ -2,25 +2,23 @@
 
 import json
 import re
-import shlex
 
 from duallyflat.explorer.setting import Setting
 from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.config.command_line import shell_command
 
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
-def snippets(setting: Setting, paper: FigureOptions, kind: str) -> dict[str, str]:
-    name, look = setting.name, {"venue": paper.venue, "width": paper.width, "theme": paper.look.theme}
-    params = [word for key, text in setting.given for word in ("-s", f"{key}={text}")]
-    options = [word for key, text in look.items() for word in (f"--{key}", text)]
-    entry = [f"[assets.{name}]", f'topic = "{name}"', f'formats = ["{kind}"]']
+def snippets(setting: Setting, options: FigureOptions, format: str) -> dict[str, str]:
+    name, look = setting.name, {"venue": options.venue, "width": options.width, "theme": options.look.theme}
+    entry = [f"[assets.{name}]", f'topic = "{name}"', f'formats = ["{format}"]']
     entry += [f'{key} = "{text}"' for key, text in look.items()]
     if setting.given:
         entry.append(f"params = {{ {', '.join(f'{key} = {_toml(text)}' for key, text in setting.given)} }}")
     return {
-        "figure": shlex.join(["duallyflat", "figure", name, *params, *options, "-o", f"{name}.{kind}"]),
-        "video": shlex.join(["duallyflat", "video", name, *params, "--theme", paper.look.theme]),
+        "figure": shell_command("figure", name, setting.given, look, f"{name}.{format}"),
+        "video": shell_command("video", name, setting.given, {"theme": options.look.theme}),
         "manifest": "\n".join(entry) + "\n",
     }
 

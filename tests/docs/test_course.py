@@ -34,9 +34,9 @@ def test_it_teaches_every_topic_in_order_and_is_silent_until_asked():
     assert [part.source.name for part in parts if part.source.kind == "topic"] == list(entries())
     files = {f"{name}.{kind}" for name in LECTURES for kind in ("mp4", "html", "pptx", "pdf")}
     assert stale().keys() >= files | {"index.html"}
-    assert {movie.settings.voice for movie in movies()} == {None}
+    assert {movie.options.voice for movie in movies()} == {None}
     edit("duallyflat.toml", "# voice =", "voice =")
-    assert {movie.settings.voice for movie in movies()} == {VOICE}
+    assert {movie.options.voice for movie in movies()} == {VOICE}
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ import pytest
 from pypdf import PdfReader
 
 from duallyflat.pipeline.config import manifest
-from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.dependencies.program import PACKAGE
 from tests.support import ROOT
 from tests.support.painted import run
 from tests.support.projects import build, edit, having, write

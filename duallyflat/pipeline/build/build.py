@@ -22,7 +22,7 @@ from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.dependencies.user_code import uses_before
 from duallyflat.pipeline.spec.files import DRAFTS, atomically
-from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.outputs import Output, VideoOutput
 from duallyflat.pipeline.workers.local import Artifact
 from duallyflat.pipeline.workers.multipart import MultipartRunner
 from duallyflat.pipeline.workers.progress import Progress
@@ -36,10 +36,10 @@ def check_stale(plan: Plan) -> None:
     check_all([item.output for item in plan.having("stale")])
 
 
-def build(manifest: Manifest, request: BuildOptions, progress: Progress) -> Plan:
+def build(manifest: Manifest, options: BuildOptions, progress: Progress) -> Plan:
     with _locked(manifest.output, progress):
         # Another build may have finished while this one waited.
-        plan = make_plan(manifest, request)
+        plan = make_plan(manifest, options)
         for draft in plan.folder.glob(DRAFTS):
             draft.unlink()  # left by a build that was killed outright
         for item in plan.having("stale"):
@@ -53,8 +53,8 @@ def build(manifest: Manifest, request: BuildOptions, progress: Progress) -> Plan
             plan.record[name] = plan.record[name]._replace(
                 manifests=(plan.manifest, *plan.other_manifests(name))
             )
-        if request.shard or plan.parts or unclaimed:
-            _save(plan, plan.record, request)
+        if options.shard or plan.parts or unclaimed:
+            _save(plan, plan.record, options)
         for name in plan.superseded:
             # When the shards' folders are copied together, it could land on the new one.
             _back_up(plan, progress, name)
@@ -63,10 +63,10 @@ def build(manifest: Manifest, request: BuildOptions, progress: Progress) -> Plan
         rounds: list[list[Item]] = []
         while (stale := plan.having("stale")) and _names(stale) not in map(_names, rounds):
             rounds.append(stale)
-            _render(plan, request, progress)
+            _render(plan, options, progress)
             _mark_readers_stale(plan, [item for item in stale if item.status == "built"])
-        if request.prune:
-            _prune(plan, {output.name for output in manifest.outputs}, request)
+        if options.prune:
+            _prune(plan, {output.name for output in manifest.outputs}, options)
     return plan
 
 
@@ -76,7 +76,7 @@ def _names(items: list[Item]) -> list[str]:
 
 def _mark_readers_stale(plan: Plan, built: list[Item]) -> None:
     """One asset's code may read another's output, or search the folder that it has just appeared in."""
-    folder, plan.present = plan.folder.resolve(), Snapshot()
+    folder, plan.snapshot = plan.folder.resolve(), Snapshot()
     new = {str(folder / name) for name in _names(built)}
     for item in plan.items if new else ():
         entry, home = plan.record.get(item.output.name), item.output.folder
@@ -102,10 +102,10 @@ def _back_up(plan: Plan, progress: Progress, name: str, *harmless: str) -> None:
         progress.say(backed_up(backup))
 
 
-def _save(plan: Plan, entries: record.Record, request: BuildOptions) -> None:
-    """A shard writes a record of its own files alone. Any other build takes those records in."""
+def _save(plan: Plan, entries: record.Record, options: BuildOptions) -> None:
+    """A shard writes a record of its own files alone. Any other build merges those records into its own."""
     saved = {}
-    if request.shard:
+    if options.shard:
         entries = {
             item.output.name: entries[item.output.name] for item in plan.items if item.output.name in entries
         }
@@ -114,17 +114,17 @@ def _save(plan: Plan, entries: record.Record, request: BuildOptions) -> None:
     else:
         record.save(plan.folder, entries)
     for path, part in list(plan.parts.items()):
-        if path not in saved and (not request.shard or part.keys() <= entries.keys()):
+        if path not in saved and (not options.shard or part.keys() <= entries.keys()):
             path.unlink(missing_ok=True)
             del plan.parts[path]
     plan.parts |= saved
 
 
-def _cluster(request: BuildOptions, progress: Progress, outputs: list[Output]) -> "DaskRunner":
+def _cluster(options: BuildOptions, progress: Progress, outputs: list[Output]) -> "DaskRunner":
     from duallyflat.pipeline.workers.dask import DaskRunner
 
-    assert request.scheduler
-    return DaskRunner(outputs, request.processes, progress, request.scheduler, force=request.force)
+    assert options.scheduler
+    return DaskRunner(outputs, options.processes, progress, options.scheduler, force=options.force)
 
 
 @contextmanager
@@ -141,16 +141,16 @@ def _locked(folder: Path, progress: Progress) -> Iterator[None]:
         os.close(handle)
 
 
-def _render(plan: Plan, request: BuildOptions, progress: Progress) -> None:
+def _render(plan: Plan, options: BuildOptions, progress: Progress) -> None:
     items = {item.output.name: item for item in plan.having("stale")}
     outputs = [item.output for item in items.values()]
-    plan.present.remember(outputs)
+    plan.snapshot.remember(outputs)
     finished: list[tuple[Item, Artifact]] = []
-    executor = partial(_cluster, request, progress) if request.scheduler else None
-    composer = MultipartRunner(
-        outputs, request.processes, progress, executor, force=request.force, present=plan.present
+    executor = partial(_cluster, options, progress) if options.scheduler else None
+    runner = MultipartRunner(
+        outputs, options.processes, progress, executor, force=options.force, snapshot=plan.snapshot
     )
-    with progress, composer as runner:
+    with progress, runner:
         try:
             due = 0.0
             for results in runner.results():
@@ -164,21 +164,19 @@ def _render(plan: Plan, request: BuildOptions, progress: Progress) -> None:
                         item.fail(str(result))
                 # Saving a large record for every file would take longer than making the files.
                 if finished and (start := time.monotonic()) >= due:
-                    _commit(plan, finished, progress, request)
+                    _commit(plan, finished, progress, options)
                     due = start + min(10 * (time.monotonic() - start), 10)
         finally:
-            _commit(plan, finished, progress, request)
+            _commit(plan, finished, progress, options)
     # Two runs of a user's scene may differ in timing, so all files that are cut from it take the new one.
     for item in plan.having("fresh"):
-        parts = item.output.parts.values()
-        if again := [
-            part.source.name for part in parts if part.is_outlined and part.name in composer.rendered
-        ]:
+        runs = (part for part in VideoOutput.among(item.output.parts.values()) if part.options.outlined)
+        if again := [part.source.name for part in runs if part.name in runner.rendered]:
             item.status, item.reasons = "stale", [f"{again[0]} was rendered again"]
 
 
 def _commit(
-    plan: Plan, finished: list[tuple[Item, Artifact]], progress: Progress, request: BuildOptions
+    plan: Plan, finished: list[tuple[Item, Artifact]], progress: Progress, options: BuildOptions
 ) -> None:
     """Record the files and then rename them into place: if stopped between, they are only stale."""
     entries: record.Record = {}
@@ -191,18 +189,18 @@ def _commit(
                 except BadInput as error:
                     item.fail(str(error))
                     continue
-                if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not request.force):
+                if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not options.force):
                     item.fail(NOT_OURS)
                     continue
                 shutil.copyfile(made.file, renames.enter_context(atomically(plan.folder / name)))
                 manifests = (plan.manifest, *plan.other_manifests(name))
                 entries[name] = record.RecordEntry(
-                    digest(made.file), plan.present.fingerprint(item.output, uses), manifests
+                    digest(made.file), plan.snapshot.fingerprint(item.output, uses), manifests
                 )
             for name, entry in entries.items():
                 _back_up(plan, progress, name, entry.digest)
             if entries:
-                _save(plan, plan.record | entries, request)
+                _save(plan, plan.record | entries, options)
                 plan.record |= entries
     except OSError as error:
         for item, _ in finished:
@@ -215,12 +213,12 @@ def _commit(
     finished.clear()
 
 
-def _prune(plan: Plan, named: set[str], request: BuildOptions) -> None:
+def _prune(plan: Plan, named: set[str], options: BuildOptions) -> None:
     """A file that was edited since we wrote it, or that another manifest built, takes `force`."""
     for name in list(plan.orphans):
         path, (recorded, _, manifests) = plan.folder / name, plan.record[name]
         is_ours = (plan.manifest in manifests or not manifests) and digest(path) == recorded
-        if not path.is_dir() and (request.force or is_ours):
+        if not path.is_dir() and (options.force or is_ours):
             path.unlink()
             plan.orphans.remove(name)
             plan.pruned.append(name)
@@ -231,4 +229,4 @@ def _prune(plan: Plan, named: set[str], request: BuildOptions) -> None:
         if others := plan.other_manifests(name):  # it is left for the last of them to prune
             kept[name] = kept[name]._replace(manifests=tuple(sorted(others)))
     if kept != plan.record:
-        _save(plan, kept, request)
+        _save(plan, kept, options)

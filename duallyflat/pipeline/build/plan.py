@@ -13,15 +13,15 @@ from duallyflat.pipeline.build.targets import check_not_among
 from duallyflat.pipeline.config.manifest import FILE_NAME, Manifest, files_named_beside
 from duallyflat.pipeline.dependencies import record
 from duallyflat.pipeline.dependencies.digests import ABSENT, digest
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot, recipe
-from duallyflat.pipeline.dependencies.lookups import located, portable
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot
 from duallyflat.pipeline.dependencies.record import Record
 from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.files import check_folder
 from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.portable import located, portable
 
 NOT_OURS = "a file that no build wrote is in the way; move it, or replace it with --force"
-_CHOICES = ("topic", "params", "venue", "width", "theme", "title")  # the gallery never varies these
+_FIXED_IN_GALLERY = ("topic", "params", "venue", "width", "theme", "title")
 _MANY_BYTES = 50_000_000
 
 
@@ -42,7 +42,7 @@ class Item:
     reasons: list[str]  # why it is or was stale
     status: Literal["fresh", "stale", "built", "failed"]
     error: str | None = None
-    uses: Dependencies | None = None  # if this build ran it, even to fail
+    uses: Dependencies | None = None  # if this build ran it, even if it failed
 
     def fail(self, error: str) -> None:
         self.status, self.error = "failed", error
@@ -52,8 +52,8 @@ class Item:
 class Plan:
     folder: Path
     record: Record
-    parts: dict[Path, Record]  # the shards' records, which `record` takes in
-    present: Snapshot
+    parts: dict[Path, Record]  # the shards' records, which are merged into `record`
+    snapshot: Snapshot
     manifest: str  # its path from the folder
     orphans: list[str] = field(default_factory=list)  # recorded files that no manifest names any more
     items: list[Item] = field(default_factory=list)
@@ -65,7 +65,7 @@ class Plan:
         return [item for item in self.items if item.status == status]
 
     def other_manifests(self, name: str) -> list[str]:
-        """Those that have built this file too, and are still there."""
+        """The other manifests that have built this file, and still exist."""
         others = set(self.record[name].manifests if name in self.record else ()) - {self.manifest}
         return [each for each in others if Path(located(each, self.folder.resolve())).exists()]
 
@@ -89,7 +89,7 @@ def checked_scheduler(address: str) -> str:
 
 def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
     """A manifest may only be mislaid, and then the gallery must neither replace nor prune its outputs."""
-    recipes = {output.name: recipe(output) for output in gallery.outputs}
+    recipes = {output.name: output.recipe() for output in gallery.outputs}
     records = [
         record.load(gallery.output, force=force),
         *record.load_parts(gallery.output, force=force).values(),
@@ -98,7 +98,7 @@ def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
         raise BadInput(f"there is no {FILE_NAME} here to check; give its path")
     for name, entry in (pair for each in records for pair in each.items()):
         then, now = entry.fingerprint.recipe, recipes.get(name)
-        is_other = now is None or any(then.get(key) != now.get(key) for key in _CHOICES)
+        is_other = now is None or any(then.get(key) != now.get(key) for key in _FIXED_IN_GALLERY)
         if is_other and (gallery.output / name).exists():
             raise BadInput(
                 f"there is no {FILE_NAME} here, but {gallery.output / name} was built from a manifest;"
@@ -106,17 +106,17 @@ def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
             )
 
 
-def make_plan(manifest: Manifest, request: BuildOptions) -> Plan:
-    folder, force, present = manifest.output, request.force, Snapshot()
+def make_plan(manifest: Manifest, options: BuildOptions) -> Plan:
+    folder, force, snapshot = manifest.output, options.force, Snapshot()
     check_folder(folder)
     parts = record.load_parts(folder, force=force)
-    entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], present)
-    plan = Plan(folder, entries, parts, present, portable(manifest.path, folder.resolve()))
+    entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], snapshot)
+    plan = Plan(folder, entries, parts, snapshot, portable(manifest.path, folder.resolve()))
     orphans = _orphans(plan, manifest)
-    chosen = _chosen(manifest.outputs, orphans, request.only)
-    plan.orphans = [name for name in orphans if _matches(name, request.only)]
+    chosen = _chosen(manifest.outputs, orphans, options.only)
+    plan.orphans = [name for name in orphans if _matches(name, options.only)]
 
-    share = request.shard.share(chosen) if request.shard else {output.name for output in chosen}
+    share = options.shard.share(chosen) if options.shard else {output.name for output in chosen}
     digests = _digests([folder / output.name for output in chosen])
     for output, found in zip(chosen, digests, strict=True):
         check_not_among(folder / output.name, output.inputs)
@@ -126,7 +126,7 @@ def make_plan(manifest: Manifest, request: BuildOptions) -> Plan:
             reasons = ["never built"]
         else:
             entry = entries[output.name]
-            reasons = present.changes(output, entry.fingerprint)
+            reasons = snapshot.changes(output, entry.fingerprint)
             if found != entry.digest:
                 reasons.append("the file is missing" if found == ABSENT else "the file was altered")
         if output.name in share:
@@ -149,15 +149,15 @@ def _orphans(plan: Plan, manifest: Manifest) -> list[str]:
     return [name for name in found if name not in theirs]
 
 
-def _reconciled(manifest: Manifest, records: list[record.Record], present: Snapshot) -> record.Record:
-    """For each file, the entry that fits it best. Every entry was once true, so none can vouch falsely."""
+def _reconciled(manifest: Manifest, records: list[record.Record], snapshot: Snapshot) -> record.Record:
+    """For each file, the entry that fits it best. Each was once true, so none can hide a change."""
     outputs = {output.name: output for output in manifest.outputs}
     entries: record.Record = {}
     for name in dict.fromkeys(name for each in records for name in each):
         rivals = [each[name] for each in records if name in each]
         if any(rival != rivals[0] for rival in rivals[1:]):
             found, output = digest(manifest.output / name), outputs.get(name)
-            rivals.sort(key=lambda rival: len(present.changes(output, rival.fingerprint)) if output else 0)
+            rivals.sort(key=lambda rival: len(snapshot.changes(output, rival.fingerprint)) if output else 0)
             rivals.sort(key=lambda rival: rival.digest != found)
         entries[name] = rivals[0]
     return entries

@@ -1,4 +1,4 @@
-"""Shares a build out among machines that never speak to each other."""
+"""Shares a build out among machines that do not communicate."""
 
 import heapq
 import re

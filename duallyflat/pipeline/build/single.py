@@ -2,60 +2,62 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
 from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.errors import BadInput
-from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.build.checks import check, missing_extra
+from duallyflat.pipeline.build.checks import missing_extra
 from duallyflat.pipeline.build.targets import back_up, backed_up, check_not_among, without_target
 from duallyflat.pipeline.config.entries import outputs_of, script_output
 from duallyflat.pipeline.config.matching import Use, match_in_command
-from duallyflat.pipeline.config.settings import read_settings
+from duallyflat.pipeline.config.settings import Settings, layered, read_arguments
 from duallyflat.pipeline.config.toml_files import typed_value
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.spec.files import atomically, format_of
-from duallyflat.pipeline.spec.outputs import SUBTITLE_FORMATS, Output
+from duallyflat.pipeline.spec.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS, SUBTITLE_FORMATS, Output
 from duallyflat.pipeline.workers import progress
+from duallyflat.pipeline.workers.makers import maker_of
+
+# What each command writes. The first is its default.
+_FORMATS = {"figure": PAPER_FORMATS + DATA_FORMATS, "video": FORMATS["scene"], "data": DATA_FORMATS}
 
 
 def make(
+    command: str,
     source: str,
-    own_kind: str,
     target: Path | None,
-    formats: Collection[str],
-    options: dict[str, object],
+    settings: Settings,
     processes: int | None = None,
     *,
     force: bool = False,
 ) -> list[Path]:
-    """`source` is a topic, or a file and a name of `own_kind`. The first format is the default."""
-    key, name = _named(source, own_kind)
-    usual = "png" if options.get("sheet") else next(iter(formats))
-    target = target or Path(f"{name}.{usual}")
-    targets = {format_of(target, formats): target}
-    given = {key: value for key, value in options.items() if value is not None}
-    if given.pop("subtitles", False):
-        targets = {kind: target.with_suffix(f".{kind}") for kind in SUBTITLE_FORMATS} | targets
-    if own_kind == "scene" and "png" in targets and not given.get("sheet"):
-        given.setdefault("still", "last")
-    settings = read_settings({key: source, "formats": list(targets)} | given, Path.cwd())
-    if key == "figure":
-        settings["params"] = {key: typed_value(value) for key, value in settings["params"].items()}
+    """`source` is a topic, or a file and a name in it. Returns the files that were written."""
+    key, name = _named(source, "scene" if command == "video" else "figure")
+    target = target or Path(f"{name}.{'png' if settings.sheet else _FORMATS[command][0]}")
+    targets = {format_of(target, _FORMATS[command]): target}
+    if settings.subtitles:
+        targets = {format: target.with_suffix(f".{format}") for format in SUBTITLE_FORMATS} | targets
+    is_still = command == "video" and "png" in targets and not settings.sheet
+    usual = Settings(formats=list(targets), still="last" if is_still else None)
+    settings = layered(usual, read_arguments({key: source}), settings)
+    if settings.figure and settings.params:
+        settings.params = {key: typed_value(value) for key, value in settings.params.items()}
     match_in_command(Use(name, settings))
     outputs = outputs_of(target.stem, settings, Path.cwd(), name)
 
     # A link is written through, and kept.
-    places = {kind: path.resolve() for kind, path in targets.items()}
+    places = {format: path.resolve() for format, path in targets.items()}
     for output in outputs:
         check_not_among(targets[output.format], output.inputs)
-    if key == "topic" and own_kind == "figure":
-        check(outputs[0])
-        _in_this_process(outputs[0], target.resolve())
+    if settings.topic and command != "video":  # quicker than starting a worker
+        maker = maker_of(outputs[0])
+        maker.check()
+        with _replacing(target.resolve()) as draft:
+            maker.write(draft)
     else:
         _by_workers(outputs, places, processes, force)
     return list(targets.values())
@@ -71,9 +73,7 @@ def write_script(
     output = manifest.script_of(path, source) if not params and (manifest_path or path.exists()) else None
     if output is None:
         key, name = _named(source, "scene")
-        output = script_output(
-            name, [(name, read_settings({key: source, "params": params}, Path.cwd()))], Path.cwd()
-        )
+        output = script_output(name, [(name, read_arguments({key: source, "params": params}))], Path.cwd())
     target = target or Path(f"{output.asset}.toml")
     format_of(target, ["toml"])
     if os.path.lexists(target):
@@ -87,14 +87,6 @@ def _named(source: str, own_kind: str) -> tuple[str, str]:
     if ":" in source or source.endswith(".py"):
         return own_kind, source.rpartition(":")[2]
     return "topic", topic_named(source)
-
-
-def _in_this_process(output: Output, target: Path) -> None:
-    from duallyflat.pipeline.writers.figure_files import write_topic
-
-    paper = output.settings if isinstance(output.settings, FigureOptions) else FigureOptions()
-    with _replacing(target) as draft:
-        write_topic(output.source.name, output.params, paper, output.format, draft, output.asset)
 
 
 def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None, force: bool) -> None:

@@ -10,10 +10,9 @@ from typing import NoReturn
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.build.plan import Plan
 from duallyflat.pipeline.config.manifest import Manifest
-from duallyflat.pipeline.dependencies import record
+from duallyflat.pipeline.dependencies import program, record
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.dependencies.lookups import Lookup
-from duallyflat.pipeline.dependencies.scope import PACKAGE
 from duallyflat.pipeline.spec.tasks import Failure
 
 _PAUSE = 0.2  # seconds between looks
@@ -40,14 +39,14 @@ class Watcher:
     def run(self) -> NoReturn:
         while True:
             self._stamps = _stamps([self._path, *self._stamps])
-            wanted = self._wanted()
+            wanted = self._manifest_or_error()
             try:
                 if isinstance(wanted, str):
                     raise BadInput(wanted)
                 self._catch_up(wanted)
                 self._complaint = ""
                 self._say("watching for changes; Ctrl-C stops")
-            except Exception as error:  # even a slip in a topic that is being written
+            except Exception as error:  # even a mistake in a topic that is being written
                 kind = "" if isinstance(error, BadInput | Failure | OSError) else f"{type(error).__name__}: "
                 if self._complaint != (complaint := f"Error: {kind}{error}"):
                     self._complaint = complaint
@@ -59,7 +58,7 @@ class Watcher:
                 self._say("duallyflat or a library changed; starting again")
                 os.execv(sys.executable, [word for word in sys.orig_argv if word != "--force"])
 
-    def _wanted(self) -> Manifest | str:
+    def _manifest_or_error(self) -> Manifest | str:
         try:
             return self._read()
         except Exception as error:
@@ -70,11 +69,11 @@ class Watcher:
         declared = (_file(path) for output in manifest.outputs for path in output.inputs)
         before = self._stamps = _stamps([*declared, *self._stamps])
         plan = self._build(manifest)
-        seen, written = _traffic(plan)
+        seen, written = _accesses(plan)
         self._stamps = {
             lookup: before[lookup]
             if lookup.kind == "files" and lookup in before
-            else _stamp_if_still(lookup, answer)
+            else _stamp_if_unchanged(lookup, answer)
             for lookup, answer in seen.items()
         }
         ours = [record.FILE_NAME, *(item.output.name for item in plan.items)]
@@ -83,7 +82,7 @@ class Watcher:
         self._stamps |= _stamps(lookup for lookup in seen if lookup.path in written)
 
     def _wait(self, wanted: Manifest | str) -> None:
-        """Until a file changes. Less often, it looks for new inputs and for new code of ours."""
+        """Waits until a file changes. Less often, it looks for new inputs and for new code of ours."""
         due = 0.0
         while True:
             start = time.process_time()
@@ -93,7 +92,7 @@ class Watcher:
             if time.monotonic() >= due:
                 start = time.process_time()
                 # By its text, since a parameter that is nan equals nothing.
-                if repr(self._wanted()) != repr(wanted) or _program() != self._program:
+                if repr(self._manifest_or_error()) != repr(wanted) or _program() != self._program:
                     return
                 due = time.monotonic() + (time.process_time() - start) / _IDLE_SHARE
 
@@ -106,14 +105,14 @@ class Watcher:
                 return
 
 
-def _traffic(plan: Plan) -> tuple[dict[Lookup, str], set[str]]:
+def _accesses(plan: Plan) -> tuple[dict[Lookup, str], set[str]]:
     """What the outputs looked up, with the answers that they saw, and the files that they wrote."""
     seen: dict[Lookup, str] = {}
     written: set[str] = set()
     for item in plan.items:
         entry, folder = plan.record.get(item.output.name), item.output.folder
-        for lookup in [*(entry.fingerprint.lookups if entry else ()), *plan.present.declared(item.output)]:
-            seen.setdefault(lookup.within(folder), plan.present.answer(folder, lookup))
+        for lookup in [*(entry.fingerprint.lookups if entry else ()), *plan.snapshot.declared(item.output)]:
+            seen.setdefault(lookup.within(folder), plan.snapshot.answer(folder, lookup))
         if item.uses:
             seen |= item.uses.lookups
             written |= item.uses.written
@@ -139,13 +138,11 @@ def _stamps(lookups: Iterable[Lookup]) -> Stamps:
     return {lookup: _stamp(lookup) for lookup in lookups}
 
 
-def _stamp_if_still(lookup: Lookup, seen: str) -> object:
-    """A lookup's stamp, or one that none has if its answer has changed since it was seen."""
+def _stamp_if_unchanged(lookup: Lookup, seen: str) -> object:
+    """A lookup's stamp, or one that matches nothing if its answer has changed since it was seen."""
     stamp = _stamp(lookup)
     return stamp if lookup.answer() == seen else ()
 
 
 def _program() -> tuple[Stamps, dict[str, str]]:
-    folders = ((folder, names) for folder, _, names in os.walk(PACKAGE) if "__pycache__" not in folder)
-    modules = (f"{folder}/{name}" for folder, names in folders for name in names if name.endswith(".py"))
-    return _stamps(Lookup("files", module) for module in modules), Snapshot().versions
+    return _stamps(Lookup("files", file) for file in program.files()), Snapshot().versions

@@ -1,55 +1,59 @@
-"""An output that is made in one go, from the settings that `read_settings` gives."""
+"""An output that is made in one go, with no parts."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from duallyflat.diagrams.core.themes import FONTS, Look
+from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.spec.outputs import DATA_FORMATS, MOVIE_FORMATS, Output, Source
+from duallyflat.pipeline.config.settings import Settings
+from duallyflat.pipeline.spec.outputs import (
+    DATA_FORMATS,
+    MOVIE_FORMATS,
+    DataOutput,
+    FigureOutput,
+    Output,
+    VideoOutput,
+)
 from duallyflat.pipeline.spec.video_options import VideoOptions
 
-_SETTINGS_FILES = {"scene": "manim.cfg", "figure": "matplotlibrc"}
-_LOOK = ("theme", "colours", "font", "wording")
+_CONFIG_FILES = {"scene": "manim.cfg", "figure": "matplotlibrc"}
 
 
-def source_of(settings: Mapping[str, Any]) -> Source:
-    sources: list[Source] = [settings[kind] for kind in ("topic", "scene", "figure") if kind in settings]
-    if len(sources) != 1:
-        raise BadInput("give exactly one of the keys topic, scene and figure")
-    return sources[0]
-
-
-def plain_output(asset: str, kind: str, settings: Mapping[str, Any], folder: Path) -> Output:
-    source = source_of(settings)
-    medium = _medium(kind, source, settings)
-    inputs = list(settings.get("inputs", []))
+def plain_output(asset: str, format: str, settings: Settings, folder: Path) -> Output:
+    source, params = settings.source, settings.params or {}
+    inputs = tuple(settings.inputs or ())
     if source.file:
-        inputs += [source.file, source.file.with_name(_SETTINGS_FILES[source.kind])]
-    if medium and settings.get("font") not in (None, *FONTS):
-        inputs.append(Path(settings["font"]))
-    if isinstance(medium, VideoOptions) and settings.get("script"):
-        inputs.append(settings["script"].path)
-    return Output(asset, kind, source, settings.get("params", {}), medium, folder, tuple(inputs))
+        inputs += (source.file, source.file.with_name(_CONFIG_FILES[source.kind]))
+    if format in DATA_FORMATS:
+        return DataOutput(asset, format, source, params, None, folder, inputs)
+    if settings.font and settings.font not in FONTS:
+        inputs += (Path(settings.font),)
+    if format in (*MOVIE_FORMATS, "beats") or (format == "png" and png_is_of_scene(settings)):
+        inputs += (settings.script.path,) if settings.script else ()
+        return VideoOutput(asset, format, source, params, _video_options(format, settings), folder, inputs)
+    if source.kind != "topic":
+        settings = replace(settings, panels=None, without=None, letters=None)
+    return FigureOutput(
+        asset, format, source, params, settings.figure_options(FigureOptions()), folder, inputs
+    )
 
 
-def _medium(kind: str, source: Source, settings: Mapping[str, Any]) -> FigureOptions | VideoOptions | None:
-    def given(*keys: str) -> dict[str, Any]:
-        return {key: settings[key] for key in keys if key in settings}
+def png_is_of_scene(settings: Settings) -> bool:
+    """Whether a png is a still or a contact sheet, and not the figure."""
+    return bool(settings.scene or (settings.topic and (settings.still or settings.sheet)))
 
-    if kind in DATA_FORMATS:
-        return None
+
+def _video_options(format: str, settings: Settings) -> VideoOptions:
+    """Without the settings that the format has no use for, so that they leave its fingerprint alone."""
+    is_own_scene = settings.source.kind == "scene"
+    options = settings.applied_to(VideoOptions(), keeps_shape=bool(is_own_scene and settings.keeps_shape))
+    if format != "png":
+        if settings.transparent and format not in ("mov", "webm"):
+            raise BadInput(f"transparent: {format} has no alpha channel; use mov or webm")
+        return replace(options, still=None, sheet=False)
+    if settings.sheet:
+        return replace(options, still=None, transparent=False)
+    still = None if settings.still == "last" else settings.still
     # The state of a user's scene may depend on the frame rate, even in a still.
-    own = ("fps", "keeps_shape", "outlined", "rests") if source.kind == "scene" else ()
-    if kind == "png" and settings.get("sheet") and source.kind != "figure":
-        return VideoOptions(**given("size", "fps", "sheet", "beats", *own, *_LOOK))
-    if kind == "png" and (source.kind == "scene" or ("still" in settings and source.kind == "topic")):
-        return VideoOptions(**given("size", "transparent", "still", *own, *_LOOK))
-    if kind in (*MOVIE_FORMATS, "beats"):
-        if settings.get("transparent") and kind not in ("mov", "webm"):
-            raise BadInput(f"transparent: {kind} has no alpha channel; use mov or webm")
-        return VideoOptions(**given("size", "fps", "transparent", "beats", *own, *_LOOK))
-    look = Look(settings.get("theme", "light"), **given("colours", "font"))
-    parts = given("panels", "without", "letters") if source.kind == "topic" else {}
-    return FigureOptions(look=look, **given("venue", "width", "outlines", "usetex"), **parts)
+    return replace(options, still=still, beats=None, fps=options.fps if is_own_scene else None)

@@ -1,4 +1,4 @@
-"""Reads duallyflat.toml, and stands in for it with the gallery."""
+"""Reads duallyflat.toml. Where there is none, the gallery of every topic takes its place."""
 
 import re
 import unicodedata
@@ -8,11 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from duallyflat.diagrams.core.catalog import topic_names
 from duallyflat.errors import BadInput, blame, unknown
-from duallyflat.pipeline.config.entries import lecture_outputs, outputs_of, script_output
+from duallyflat.pipeline.config.entries import Chapters, lecture_outputs, outputs_of, script_output
 from duallyflat.pipeline.config.exhibits import gallery_output
 from duallyflat.pipeline.config.matching import Use, match_in_manifest
+from duallyflat.pipeline.config.readers import path_in
 from duallyflat.pipeline.config.scripts import checked_words, key_of
-from duallyflat.pipeline.config.settings import path_in, read_settings
+from duallyflat.pipeline.config.settings import Settings, layered, read_settings
 from duallyflat.pipeline.config.toml_files import as_table, read_toml
 from duallyflat.pipeline.spec.outputs import Gallery, Output, Source
 
@@ -62,13 +63,13 @@ params = { potential = "x*log(x) + x^2/2" }
 class Manifest(NamedTuple):
     output: Path
     outputs: list[Output]
-    path: Path  # the gallery has that of the manifest that it stands in for
+    path: Path  # for the gallery, where the manifest would be
 
 
 class _Entry(NamedTuple):
     name: str
-    settings: dict[str, Any]
-    chapters: list[tuple[str, Any]]  # an asset has none
+    settings: Settings
+    chapters: Chapters  # an asset has none
     is_chapter: bool = False
 
 
@@ -85,7 +86,7 @@ def read(path: Path, overrides: dict[str, object]) -> Manifest:
 
 
 def files_named_beside(manifest: Manifest) -> set[str]:
-    """Those of the other manifests in the same folder that have the same output folder."""
+    """The files of the other manifests in the same folder that have the same output folder."""
     names: set[str] = set()
     for path in set(manifest.path.parent.glob("*.toml")) - {manifest.path}:
         with suppress(BadInput, OSError):
@@ -147,7 +148,7 @@ def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, ob
             )
     with blame("gallery"):
         if title := _gallery_title(tables.get("gallery", False)):
-            page = Gallery(title, _build_command(path, overrides), is_built_in=path is None)
+            page = Gallery(title, _build_command(path, overrides), is_built_in=path is None, exhibits={})
             outputs.append(gallery_output(page, outputs, folder))
     return Manifest(output, outputs, folder / (path.name if path else FILE_NAME))
 
@@ -161,7 +162,7 @@ def _gallery_title(value: object) -> str | None:
 
 
 def _build_command(path: Path | None, overrides: dict[str, object]) -> tuple[str, ...]:
-    """As it is typed in the manifest's folder."""
+    """The arguments that build the manifest, as they are typed in its folder."""
     named = [f"./{path.name}"] if path and path.name != FILE_NAME else []
     options = (word for key, value in overrides.items() for word in (f"--{key}", str(value).strip().lower()))
     return ("build", *named, *options)
@@ -169,33 +170,33 @@ def _build_command(path: Path | None, overrides: dict[str, object]) -> tuple[str
 
 def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object]) -> list[_Entry]:
     with blame("defaults"):
-        defaults = read_settings(tables.get("defaults", {}), folder, of="all")
-    forced = read_settings(overrides, folder, of="all")
+        defaults = read_settings(tables.get("defaults", {}), folder, "defaults")
+    forced = read_settings(overrides, folder, "defaults")
     taken: dict[str, str] = {}
     assets = _named(tables, "asset", folder, taken)
     lectures = []
     for name, own in _named(tables, "lecture", folder, taken).items():
         with blame(f"lecture {name[:60]!r}"):
-            if "chapters" not in own:
+            if not own.chapters:
                 raise BadInput('give its chapters, as in chapters = ["tangent-gap", "pythagoras"]')
-            chapters = [_chapter(each, assets) for each in own["chapters"]]
-        layered = [(each, _layered(defaults, its, own, forced)) for each, its in chapters]
-        lectures.append(_Entry(name, _layered(defaults | {"formats": ["mp4"]}, own, forced), layered))
-    told = {chapter for lecture in lectures for chapter, _ in lecture.chapters}
+            chapters = [_chapter(each, assets) for each in own.chapters]
+        chapters = [(each, layered(defaults, its, own, forced)) for each, its in chapters]
+        lectures.append(_Entry(name, layered(defaults, Settings(formats=["mp4"]), own, forced), chapters))
+    in_lectures = {chapter for lecture in lectures for chapter, _ in lecture.chapters}
     entries = [
-        _Entry(name, _layered(defaults, own, forced), [], name in told) for name, own in assets.items()
+        _Entry(name, layered(defaults, own, forced), [], name in in_lectures) for name, own in assets.items()
     ]
     uses = [Use(entry.name, entry.settings) for entry in entries]
     # A chapter is made in its lecture's formats.
     for lecture in lectures:
-        uses += [Use(*chapter, lecture.settings["formats"]) for chapter in lecture.chapters]
+        uses += [Use(*chapter, lecture.settings.formats or ()) for chapter in lecture.chapters]
     match_in_manifest([*uses, Use("", defaults)])
     return entries + lectures
 
 
 def _named(
     tables: dict[str, Any], kind: Literal["asset", "lecture"], folder: Path, taken: dict[str, str]
-) -> dict[str, dict[str, Any]]:
+) -> dict[str, Settings]:
     """The own settings of each asset or lecture. All share the output folder, and so the names `taken`."""
     with blame(f"{kind}s"):
         listed = as_table(tables.get(f"{kind}s", {}))
@@ -215,22 +216,14 @@ def _named(
     return found
 
 
-def _chapter(typed: str, assets: dict[str, dict[str, Any]]) -> tuple[str, dict[str, Any]]:
+def _chapter(typed: str, assets: dict[str, Settings]) -> tuple[str, Settings]:
     """An asset, or else a topic at its defaults."""
     alike = [name for name in assets if key_of(name) == key_of(typed)]
     if alike:
         name = typed if typed in assets else alike[0]
-        if "figure" in assets[name]:
+        if assets[name].figure:
             raise BadInput(f"chapters: {name} is a figure, and has no scene")
         return name, assets[name]
     if key_of(typed) not in topic_names():
         raise unknown("chapter", typed, [*assets, *topic_names()])
-    return key_of(typed), {"topic": Source("topic", key_of(typed))}
-
-
-def _layered(*layers: dict[str, Any]) -> dict[str, Any]:
-    """Later settings win, but inputs and colours add up."""
-    settings = {key: value for layer in layers for key, value in layer.items()}
-    colours = {role: colour for layer in layers for role, colour in layer.get("colours", ())}
-    inputs = [path for layer in layers for path in layer.get("inputs", [])]
-    return settings | {"inputs": inputs, "colours": tuple(sorted(colours.items()))}
+    return key_of(typed), Settings(topic=Source("topic", key_of(typed)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from duallyflat.diagrams.core.markup import from_user, one_line
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config.toml_files import as_table, read_toml
-from duallyflat.pipeline.dependencies.digests import short_digest
+from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.video_options import Wording
 
 LONGEST = {"title": 200, "message": 600, "caption": 300, "speech": 10_000}  # characters

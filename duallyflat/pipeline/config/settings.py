@@ -1,214 +1,255 @@
-"""Reads the settings of an asset or a lecture, from a manifest or the command line."""
+"""Every setting, declared once for the manifest, the command line and Python.
 
-import re
-import unicodedata
+To add one, declare it in `Settings`. It then reaches the field of the same name in `FigureOptions`,
+`VideoOptions` or `LectureSpec`, and so the fingerprint and the gallery's commands.
+"""
+
+# ruff: noqa: RUF009 (`_key` returns a dataclass field)
+
 from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from operator import add
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from duallyflat.diagrams.core.catalog import topic_named
-from duallyflat.diagrams.core.themes import FONTS, Look
+from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
-from duallyflat.figures.venues import checked_names, checked_venue, checked_width
-from duallyflat.pipeline.config.recordings import read_recordings
-from duallyflat.pipeline.config.scripts import checked_words, read_script
+from duallyflat.figures.venues import VENUES, FigureOptions, checked_names, checked_width
+from duallyflat.pipeline.config import readers
+from duallyflat.pipeline.config.recordings import Recordings
+from duallyflat.pipeline.config.scripts import Script
 from duallyflat.pipeline.config.toml_files import as_table
-from duallyflat.pipeline.dependencies import record
-from duallyflat.pipeline.dependencies.fingerprints import relative
-from duallyflat.pipeline.dependencies.lookups import matches, split_pattern
-from duallyflat.pipeline.spec.outputs import FORMATS, Kind, Source
-from duallyflat.pipeline.spec.video_options import checked_beats, checked_fps, checked_quality, checked_size
+from duallyflat.pipeline.spec.outputs import Source
+from duallyflat.pipeline.spec.video_options import (
+    QUALITIES,
+    Quality,
+    Size,
+    Wording,
+    checked_beats,
+    checked_fps,
+    checked_quality,
+    checked_size,
+)
 
+T = TypeVar("T")
+Table = Literal["defaults", "asset", "lecture", "command"]  # a command takes an asset's keys, and its own
+
+_ANYWHERE: tuple[Table, ...] = ("defaults", "asset", "lecture", "command")
+_ASSETS: tuple[Table, ...] = ("defaults", "asset", "command")
+_ONE_ASSET: tuple[Table, ...] = ("asset", "command")
 _SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs", "panel": "panels"}
-MOST_CHAPTERS = 500
 
 
-def read_settings(
-    table: object, folder: Path, of: Literal["asset", "lecture", "all"] = "asset"
-) -> dict[str, Any]:
+class Key(NamedTuple):
+    read: Callable[..., object]  # checks a value as it was typed, and gives its normal form
+    tables: tuple[Table, ...]  # where it may be given
+    has_paths: bool = False  # if so, `read` also takes the folder that they start from
+    merge: Callable[[Any, Any], object] | None = None  # with a default; or else it replaces the default
+    help: dict[str, str] = {}  # by the commands that have it as an option
+    metavar: str | None = None
+    short: tuple[str, ...] = ()  # other names for the option
+    repeats: bool = False  # whether the option may be given several times
+    spell: Callable[[Any], str] | None = str  # a value as it is typed, if a generated command may show it
+
+    @property
+    def is_flag(self) -> bool:
+        return self.read is readers.flag
+
+
+def _key(read: Callable[..., T], tables: tuple[Table, ...], **rest: Any) -> T | None:
+    return field(default=None, metadata={"key": Key(read, tables, **rest)})
+
+
+def _merged_colours(old: readers.Colours, new: readers.Colours) -> readers.Colours:
+    return tuple(sorted((dict(old) | dict(new)).items()))
+
+
+_SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
+_THEMES = " or ".join(THEMES)
+
+
+@dataclass(eq=False)
+class Settings:
+    """Those of an asset, a lecture or a command. None is "not given", and False opts out of a default."""
+
+    formats: list[str] | None = _key(readers.formats, _ANYWHERE)
+    inputs: list[Path] | None = _key(readers.inputs, _ANYWHERE, has_paths=True, merge=add)
+    venue: str | None = _key(
+        readers.venue, _ASSETS, help={"figure": f"{', '.join(VENUES)}.  [default: icml]"}
+    )
+    width: str | None = _key(
+        checked_width, _ASSETS, help={"figure": "column, full, or a length such as 8.5cm.  [default: column]"}
+    )
+    quality: Quality | None = _key(
+        checked_quality,
+        _ANYWHERE,
+        help=dict.fromkeys(("video", "build"), f"{_SIZES}.  [default: h]"),
+        metavar="|".join(QUALITIES),
+        short=("-q",),
+    )
+    size: Size | None = _key(
+        checked_size,
+        _ANYWHERE,
+        help={"video": "Pixels, in place of the quality's."},
+        metavar="WxH",
+        spell=lambda size: "{}x{}".format(*size),
+    )
+    fps: Fraction | None = _key(
+        checked_fps, _ANYWHERE, help={"video": "Frames a second, in place of the quality's."}, metavar="RATE"
+    )
+    theme: str | None = _key(
+        readers.theme,
+        _ANYWHERE,
+        help={"figure": f"{_THEMES}.  [default: light]", "video": f"{_THEMES}.  [default: dark]"},
+    )
+    colours: readers.Colours | None = _key(readers.colours, _ANYWHERE, merge=_merged_colours)
+    font: str | None = _key(
+        readers.font,
+        _ANYWHERE,
+        has_paths=True,
+        help=dict.fromkeys(("figure", "video"), f"{', '.join(FONTS)}, or a .ttf or .otf file."),
+        spell=None,  # a path would show where the author keeps their files
+    )
+    panels: tuple[str, ...] | None = _key(
+        checked_names,
+        _ONE_ASSET,
+        help={"figure": "Only these panels, counting from 1."},
+        metavar="N,M",
+        repeats=True,
+        spell=",".join,
+    )
+    without: tuple[str, ...] | None = _key(
+        checked_names,
+        _ASSETS,
+        help={"figure": "Leave out footer, titles, or a mark by name."},
+        metavar="WHAT",
+        repeats=True,
+        spell=",".join,
+    )
+    letters: bool | None = _key(
+        readers.flag, _ASSETS, help={"figure": "Letter the panels (a), (b) and so on."}
+    )
+    outlines: bool | None = _key(
+        readers.flag, _ASSETS, help={"figure": "Draw text as outlines, with no fonts."}
+    )
+    usetex: bool | None = _key(
+        readers.flag, _ASSETS, help={"figure": "Set text with the LaTeX on this machine."}
+    )
+    transparent: bool | None = _key(
+        readers.flag, _ASSETS, help={"video": "No background; for .mov, .webm and .png."}
+    )
+    still: int | Literal["last"] | None = _key(
+        readers.beat,
+        _ONE_ASSET,
+        help={"video": "For .png, the beat whose end it shows.  [default: last]"},
+        metavar="BEAT",
+    )
+    beats: tuple[int, int | None] | None = _key(
+        checked_beats,
+        _ONE_ASSET,
+        help={"video": "Only this beat or these, counting from 1."},
+        metavar="N[-M]",
+        spell=lambda beats: f"{beats[0]}-{beats[1] or ''}",
+    )
+    sheet: bool | None = _key(
+        readers.flag,
+        _ONE_ASSET,
+        help={"video": "A .png contact sheet: the start, middle and end of each beat."},
+    )
+    subtitles: bool | None = _key(
+        readers.flag, ("command",), help={"video": "Also write .srt and .vtt files beside the video."}
+    )
+    voice: str | Literal[False] | None = _key(
+        readers.voice,
+        _ANYWHERE,
+        has_paths=True,
+        help={"video": "Narrate with this Piper voice, such as en_US-ljspeech-medium."},
+    )
+    recordings: Recordings | Literal[False] | None = _key(
+        readers.recordings,
+        _ANYWHERE,
+        has_paths=True,
+        help={"video": "Narrate with your own files, such as TOPIC-1.wav."},
+        metavar="FOLDER",
+    )
+    script: Script | Literal[False] | None = _key(
+        readers.script,
+        _ANYWHERE,
+        has_paths=True,
+        help={"video": "Your own captions and speech; see `duallyflat script`."},
+        metavar="FILE",
+    )
+    topic: Source | None = _key(readers.topic, _ONE_ASSET)
+    scene: Source | None = _key(readers.scene, _ONE_ASSET, has_paths=True)
+    figure: Source | None = _key(readers.figure, _ONE_ASSET, has_paths=True)
+    params: dict[str, Any] | None = _key(as_table, _ONE_ASSET)
+    title: str | None = _key(readers.title, ("lecture",))
+    subtitle: str | None = _key(readers.subtitle, ("lecture",))
+    chapters: list[str] | None = _key(readers.chapters, ("lecture",))
+
+    # The rest are not keys, but follow from them.
+    keeps_shape: bool | None = None  # whether the size is a quality's
+    wording: Wording | None = None  # from the script
+    speeches: tuple[tuple[int, str], ...] | None = None  # likewise
+    outlined: bool | None = None  # from the formats, for the run of a user's scene that they share
+    rests: bool | None = None  # likewise
+
+    @property
+    def source(self) -> Source:
+        sources = [source for source in (self.topic, self.scene, self.figure) if source]
+        if len(sources) != 1:
+            raise BadInput("give exactly one of the keys topic, scene and figure")
+        return sources[0]
+
+    @property
+    def asset_formats(self) -> list[str]:
+        return ["mp4" if self.scene else "pdf"] if self.formats is None else self.formats
+
+    def applied_to(self, options: T, **others: object) -> T:
+        """A copy of a dataclass, with the settings that were given in its fields of the same names."""
+        given = {key: value for key in vars(options) if (value := vars(self).get(key)) is not None}
+        return type(options)(**vars(options) | given | others)
+
+    def figure_options(self, usual: FigureOptions) -> FigureOptions:
+        if self.venue and self.venue not in VENUES:  # it is a length, and so also the width
+            usual = replace(usual, width="column")
+        colours = _merged_colours(usual.look.colours, self.colours or ())
+        return self.applied_to(usual, look=self.applied_to(usual.look, colours=colours))
+
+
+KEYS: dict[str, Key] = {each.name: each.metadata["key"] for each in fields(Settings) if each.metadata}
+
+
+def read_settings(table: object, folder: Path, of: Table = "asset") -> Settings:
     """Each value checked and in its normal form."""
-    readers: dict[str, Callable[[Any], object]] = {
-        "formats": _formats,
-        "inputs": lambda patterns: _inputs(patterns, folder),
-        "venue": lambda name: checked_venue(_text(name)),
-        "width": lambda width: checked_width(str(width)),
-        "outlines": _flag,
-        "usetex": _flag,
-        "without": checked_names,
-        "letters": _flag,
-        "theme": _theme,
-        "colours": _colours,
-        "font": lambda font: _font(font, folder),
-        "quality": checked_quality,
-        "size": checked_size,
-        "fps": checked_fps,
-        "transparent": _flag,
-        "script": _unless_false(lambda path: read_script(path_in(folder, path))),
-        "recordings": _unless_false(lambda path: read_recordings(path_in(folder, path))),
-        "voice": _unless_false(lambda voice: _voice(voice, folder)),
-    }
-    if of == "lecture":
-        for key in ("venue", "width", "outlines", "usetex", "without", "letters", "transparent"):
-            del readers[key]
-        readers |= {
-            "title": _title,
-            "subtitle": lambda text: checked_words("message", text),
-            "chapters": _chapters,
-        }
-    if of == "asset":
-        readers |= {
-            "topic": lambda name: Source("topic", topic_named(_text(name))),
-            "scene": lambda spec: _own_source("scene", _text(spec), folder),
-            "figure": lambda spec: _own_source("figure", _text(spec), folder),
-            "params": as_table,
-            "panels": checked_names,
-            "still": _beat,
-            "beats": checked_beats,
-            "sheet": _flag,
-        }
-    settings: dict[str, Any] = {}
+    values: dict[str, Any] = {}
     for typed, value in as_table(table).items():
-        key = _SPELLINGS.get(typed.lower(), typed.lower())
-        if key not in readers:
-            raise unknown("key", typed, readers)
-        if key in settings:
-            raise BadInput(f"{key} is given twice")
-        with blame(key):
-            settings[key] = readers[key](value)
+        name = _SPELLINGS.get(typed.lower(), typed.lower())
+        if name not in KEYS or of not in (key := KEYS[name]).tables:
+            raise unknown("key", typed, (name for name, key in KEYS.items() if of in key.tables))
+        if name in values:
+            raise BadInput(f"{name} is given twice")
+        with blame(name):
+            values[name] = key.read(value, folder) if key.has_paths else key.read(value)
     # A quality is a size and a rate, so that whichever is set nearer the asset wins.
-    if "size" in settings:
-        settings["keeps_shape"] = False
-    if quality := settings.pop("quality", None):
-        settings = {"size": quality[:2], "fps": quality.fps, "keeps_shape": True} | settings
-    return settings
+    if "size" in values:
+        values["keeps_shape"] = False
+    if quality := values.pop("quality", None):
+        values = {"size": quality[:2], "fps": quality.fps, "keeps_shape": True} | values
+    return Settings(**values)
 
 
-def path_in(folder: Path, typed: object) -> Path:
-    """A path as typed in a manifest, perhaps on Windows."""
-    if isinstance(typed, str) and re.search(r"[\t\n\r]", typed):
-        raise BadInput(
-            f"{typed!r:.60} holds a tab or a line break; write a path with /, or in 'single quotes'"
-        )
-    return folder / Path(_text(typed).replace("\\", "/")).expanduser()
+def read_arguments(arguments: dict[str, Any]) -> Settings:
+    """The settings among the arguments of a command or a function. Paths start from the current folder."""
+    given = {name: value for name, value in arguments.items() if name in KEYS and value is not None}
+    return read_settings(given, Path.cwd(), "command")
 
 
-def _text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise BadInput(f"expected text in quotes, not {value!r:.40}")
-    return value.strip()
-
-
-def _texts(value: object) -> list[str]:
-    return [_text(item) for item in (value if isinstance(value, list) else [value])]
-
-
-def _flag(value: object) -> bool:
-    if str(value).strip().lower() not in ("true", "false"):
-        raise BadInput(f"expected true or false, not {value!r:.40}")
-    return str(value).strip().lower() == "true"
-
-
-def _unless_false(read: Callable[[Any], object]) -> Callable[[Any], object]:
-    """So that one entry can opt out of a default."""
-    return lambda value: None if value is False or value in ("", "false") else read(value)
-
-
-def _title(value: object) -> str:
-    return checked_words("title", _text(value))
-
-
-def _chapters(value: object) -> list[str]:
-    names = [unicodedata.normalize("NFC", name) for name in _texts(value)]
-    if not 1 <= len(names) <= MOST_CHAPTERS:
-        raise BadInput(f"a lecture has from 1 to {MOST_CHAPTERS}, not {len(names)}")
-    return names
-
-
-def _voice(value: object, folder: Path) -> str:
-    """A name as it is, and a file as a path from the folder."""
-    path = path_in(folder, value)
-    if path.is_dir():
-        models = sorted(each for each in path.glob("*.onnx") if not each.name.startswith("."))
-        if len(models) != 1:
-            raise BadInput(f"{path.name!r} holds {len(models)} .onnx files; give the path of one")
-        path = models[0]
-    if path.suffix == ".onnx":
-        for file in (path, path.with_suffix(".onnx.json")):
-            if not file.is_file():
-                raise BadInput(f"there is no file {file.name!r} in {str(file.parent)!r}")
-        return relative(path, folder)
-    if not re.fullmatch(r"[a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high)", _text(value)):
-        raise BadInput(
-            f"expected a Piper voice such as en_US-ljspeech-medium, or its path, not {value!r:.60}"
-        )
-    return _text(value)
-
-
-def _beat(value: object) -> int | None:
-    text = str(value).strip().lower()
-    if not re.fullmatch(r"last|[1-9]\d{0,5}", text):
-        raise BadInput(f'expected the number of a beat, counting from 1, or "last", not {value!r:.40}')
-    return None if text == "last" else int(text)
-
-
-def _formats(value: object) -> list[str]:
-    kinds = [
-        kind.removeprefix(".") for text in _texts(value) for kind in re.findall(r"[^,\s]+", text.lower())
-    ]
-    known = list(dict.fromkeys([*FORMATS["topic"], *FORMATS["lecture"]]))
-    for kind in kinds or [""] * (value != []):
-        if kind not in known:
-            raise unknown("format", kind, known)
-    return list(dict.fromkeys(kinds))
-
-
-def _theme(value: object) -> str:
-    Look(_text(value)).palette()
-    return _text(value).lower()
-
-
-def _colours(value: object) -> tuple[tuple[str, str], ...]:
-    colours = tuple(sorted((role.lower(), _text(colour).upper()) for role, colour in as_table(value).items()))
-    Look("dark", colours).palette()
-    return colours
-
-
-def _font(value: object, folder: Path) -> str:
-    if _text(value).lower() in FONTS:
-        return _text(value).lower()
-    if not path_in(folder, value).is_file():
-        raise unknown("font", value, FONTS, ", or give the path of a .ttf or .otf file")
-    return str(path_in(folder, value))
-
-
-def _inputs(value: object, folder: Path) -> list[Path]:
-    files = []
-    for pattern in _texts(value):
-        path = path_in(folder, pattern)
-        start, rest = (path, "") if path.exists() else split_pattern(path_in(Path(), pattern))
-        start = folder / start
-        found = [start / name for name in matches(start, rest)] if rest else [start]
-        found += [each / name for each in found if each.is_dir() for name in matches(each, "**")]
-        found = [each for each in found if each.is_file()]
-        if not found:
-            raise BadInput(f"no file matches {pattern!r}; patterns start from the manifest's folder")
-        # A search leaves out what builds wrote, unless it starts in their folder and so means them.
-        searched = {each.parent for each in found if each != start} - ({start} - {folder})
-        built = {each / name for each in searched for name in record.names_in(each)}
-        files += [each for each in found if each not in built]
-    return files
-
-
-def _own_source(kind: Kind, spec: str, folder: Path) -> Source:
-    file, _, name = (part.strip() for part in spec.rpartition(":"))
-    if not file or not name.isidentifier():
-        example = "talk.py:Intro" if kind == "scene" else "plots.py:losses"
-        raise BadInput(f"expected a file and a name, as in {example}, not {spec!r}")
-    path = path_in(folder, file)
-    if not path.is_file():
-        raise BadInput(f"there is no file {file!r}")
-    # Their code is not run to check this, so only a name that it plainly lacks is refused.
-    code = path.read_bytes().decode(errors="replace")
-    if not re.search(rf"\b{name}\b|import \*|__getattr__|globals\(", code):
-        raise unknown(f"name in {file}", name, re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE))
-    return Source(kind, name, path)
+def layered(*layers: Settings) -> Settings:
+    """Later settings replace earlier ones, unless their key says how to merge them."""
+    values: dict[str, Any] = {}
+    for name, value in (item for layer in layers for item in vars(layer).items() if item[1] is not None):
+        merge = KEYS[name].merge if name in values and name in KEYS else None
+        values[name] = merge(values[name], value) if merge else value
+    return Settings(**values)

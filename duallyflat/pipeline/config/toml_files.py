@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,9 @@ def _parsed(text: str, as_typed: str, fault: str) -> dict[str, Any]:
 
 
 def as_table(value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
+    if not isinstance(value, Mapping):
         raise BadInput(f"expected a table of keys and values, not {value!r:.40}")
-    return value
+    return dict(value)
 
 
 def _with_slips_marked(text: str) -> str:

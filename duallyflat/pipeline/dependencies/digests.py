@@ -1,7 +1,6 @@
-"""Short names for the contents of files, and for plain data."""
+"""Digests of the contents of files."""
 
 import hashlib
-import json
 import stat
 import time
 from pathlib import Path
@@ -30,10 +29,6 @@ def digest(path: Path) -> str:
     except OSError:
         return ABSENT
     return found
-
-
-def short_digest(facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def _hashed(path: Path) -> str:

@@ -5,23 +5,21 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict
 from functools import cached_property
 from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from duallyflat.diagrams.core.themes import FONTS
-from duallyflat.pipeline.dependencies.digests import ABSENT, digest, short_digest
-from duallyflat.pipeline.dependencies.lookups import Lookup, portable
-from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.dependencies import program
+from duallyflat.pipeline.dependencies.digests import ABSENT, digest
+from duallyflat.pipeline.dependencies.lookups import Lookup
 from duallyflat.pipeline.spec.extras import plain_name, required
-from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
-from duallyflat.pipeline.spec.outputs import Gallery, Output
+from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.portable import portable
 
 
 class Fingerprint(NamedTuple):
-    recipe: dict[str, Any]  # the source, the parameters and the settings
+    recipe: dict[str, Any]  # the source, the parameters and the options
     lookups: dict[Lookup, str]  # of the user's code and data, from the manifest's folder, with their answers
     code: dict[str, str]  # our own modules
     libraries: dict[str, str]
@@ -39,57 +37,6 @@ class Dependencies(NamedTuple):
         return Dependencies(*map(or_, self, other))
 
 
-def recipe(output: Output) -> dict[str, Any]:
-    source = output.source
-    if isinstance(gallery := output.settings, Gallery):
-        shown = {
-            name: short_digest([[each.format, recipe(each)] for each in files])
-            for name, files in gallery.exhibits.items()
-        }
-        return {
-            "title": gallery.title,
-            "command": " ".join(gallery.build),
-            "order": [*shown],
-            "assets": shown,
-        }
-    found = {
-        source.kind: f"{relative(source.file, output.folder)}:{source.name}" if source.file else source.name,
-        "params": _plain_numbers(output.params) if source.kind == "topic" else output.params,
-        **(asdict(output.settings) if output.settings else {}),
-    }
-    found |= found.pop("look", {})
-    if found.get("wording"):
-        found["wording"] = short_digest(found["wording"])
-    if isinstance(output.settings, LectureSpec):
-        parts: dict[str, list[str]] = {}
-        for key, part in output.parts.items():
-            parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
-        found["order"] = [told.name for told in output.settings.chapters if told.name != CARD]
-        found["chapters"] = {
-            told.name: short_digest([told, parts[told.name]]) for told in output.settings.chapters
-        }
-    if found.get("font") not in (None, *FONTS):
-        found["font"] = portable(Path(found["font"]), output.folder)
-    # Through JSON, so that it compares equal to what a record gives back.
-    return json.loads(json.dumps({key: value for key, value in found.items() if value}, default=str))
-
-
-def _plain_numbers(params: object) -> object:
-    """To a topic 2.0 is 2, though to the user's code it need not be."""
-    text = json.dumps(params, default=str)
-    return json.loads(
-        text, parse_float=lambda typed: int(typed[:-2]) if typed.endswith(".0") else float(typed)
-    )
-
-
-def recipe_digest(output: Output) -> str:
-    return short_digest(recipe(output))
-
-
-def relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()
-
-
 class Snapshot:
     """The files and libraries as they are now. Each is looked at once, however many outputs use it."""
 
@@ -104,7 +51,7 @@ class Snapshot:
 
     def module(self, name: str) -> str:
         if name not in self._modules:
-            self._modules[name] = digest(PACKAGE / name)
+            self._modules[name] = digest(program.PACKAGE / name)
         return self._modules[name]
 
     def declared(self, output: Output) -> dict[Lookup, str]:
@@ -115,9 +62,8 @@ class Snapshot:
         return self.versions.get(library, ABSENT)
 
     def code(self) -> dict[str, str]:
-        paths = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("pipeline/templates/*.*")]
-        names = (relative(path, PACKAGE) for path in paths)
-        return {name: self.module(name) for name in names}
+        """The digest of each of duallyflat's own files."""
+        return {name: self.module(name) for name in map(program.name_of, program.files())}
 
     def libraries(self, uses: Dependencies) -> dict[str, str]:
         names = (plain_name(name) for module in uses.packages for name in self._owners.get(module, []))
@@ -140,20 +86,16 @@ class Snapshot:
         libraries = self.libraries(uses)
         if not any(each.source.file for each in (output, *output.parts.values())):
             # Libraries import some others only if they are there, which changes nothing that we draw.
-            wanted = required(("video", "voice") if output.needs_manim else ())
+            wanted = required(("video", "voice") if "video" in output.extras else ())
             libraries = {
                 name: found for name, found in libraries.items() if not wanted or name in {"python", *wanted}
             }
-        return Fingerprint(
-            recipe(output),
-            seen | declared,
-            {name: self.module(name) for name in uses.code},
-            libraries,
-        )
+        code = {name: self.module(name) for name in uses.code}
+        return Fingerprint(output.recipe(), seen | declared, code, libraries)
 
     def changes(self, output: Output, then: Fingerprint) -> list[str]:
         """How the present differs from the fingerprint that an output was made with."""
-        now, declared = recipe(output), self.declared(output)
+        now, declared = output.recipe(), self.declared(output)
         keys = sorted(now | then.recipe) if _differ(now, then.recipe) else []  # most are fresh
         reasons = [
             _setting_changed(key, then.recipe.get(key), now.get(key))

@@ -1,14 +1,14 @@
 """The questions that code can ask of the disk. An output is stale when one of them has a new answer."""
 
 import glob
-import os
 import stat
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from duallyflat.pipeline.dependencies.digests import ABSENT, digest, short_digest
+from duallyflat.pipeline.dependencies.digests import ABSENT, digest
 from duallyflat.pipeline.spec.files import BACKUPS, RECORDS
+from duallyflat.pipeline.spec.portable import located, portable, short_digest
 
 Kind = Literal["files", "exists", "links", "listings"]
 
@@ -41,20 +41,6 @@ class Lookup(NamedTuple):
 
     def within(self, folder: Path) -> Self:
         return self._replace(path=located(self.path, folder))
-
-
-def portable(path: Path, folder: Path) -> str:
-    """A path as a record holds it: from the folder, or from the home folder if only the file is in that."""
-    home = Path.home()
-    if path.is_relative_to(home) and not folder.is_relative_to(home):
-        return f"~/{path.relative_to(home).as_posix()}"
-    name = Path(os.path.relpath(path, folder)).as_posix()
-    return f"./{name}" if name.startswith("~/") else name
-
-
-def located(name: str, folder: Path) -> str:
-    """The absolute path that `portable` gave this name."""
-    return os.path.normpath(Path.home() / name[2:] if name.startswith("~/") else folder / name)
 
 
 def split_pattern(pattern: Path) -> tuple[Path, str]:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.dependencies.digests import short_digest
 from duallyflat.pipeline.dependencies.fingerprints import Fingerprint
 from duallyflat.pipeline.dependencies.lookups import Kind, Lookup
 from duallyflat.pipeline.spec.files import RECORDS, atomically
+from duallyflat.pipeline.spec.portable import short_digest
 
 FILE_NAME = "duallyflat.record"
 VERSION = 2

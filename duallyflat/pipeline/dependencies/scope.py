@@ -9,8 +9,8 @@ from pathlib import Path
 
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.lookups import is_by_product
+from duallyflat.pipeline.dependencies.program import PACKAGE
 
-PACKAGE = Path(__file__).resolve().parents[2]
 _NOT_FILES = ("/dev", "/proc", "/sys")
 _SYSTEM = (
     *(f"{root}/{name}" for root in ("", "/usr", "/usr/local") for name in ("bin", "sbin", "etc", "share")),

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 from typing import ClassVar
 
-from duallyflat.pipeline.dependencies import syscalls
+from duallyflat.pipeline.dependencies import program, syscalls
 from duallyflat.pipeline.dependencies.access_log import AccessLog
 from duallyflat.pipeline.dependencies.audit import Audit
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, relative
-from duallyflat.pipeline.dependencies.scope import PACKAGE, Scope
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies
+from duallyflat.pipeline.dependencies.scope import Scope
 from duallyflat.pipeline.spec.tasks import Task
 
 
@@ -32,14 +32,14 @@ class Tracer:
             self.own_code = self.audit.own_code
 
     def uses(self) -> Dependencies:
-        code, packages = {relative(path.resolve(), PACKAGE) for path in self.templates}, set()
+        code, packages = {program.name_of(path.resolve()) for path in self.templates}, set()
         scope = self._log.scope
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             if not isinstance(file, str) or not os.path.isabs(file):  # noqa: PTH117
                 continue
             if name.partition(".")[0] == "duallyflat":
-                code.add(relative(Path(file).resolve(), PACKAGE))
+                code.add(program.name_of(Path(file).resolve()))
             elif name in self._preloaded:
                 continue
             elif file.startswith(scope.libraries):

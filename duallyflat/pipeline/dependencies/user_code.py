@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from duallyflat.errors import BadInput, unknown
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, relative
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies
 from duallyflat.pipeline.dependencies.tracing import Tracer
 from duallyflat.pipeline.spec.outputs import Source
+from duallyflat.pipeline.spec.portable import relative
 
 
 class Explanation(str):

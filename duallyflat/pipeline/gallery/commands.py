@@ -5,15 +5,14 @@ import re
 import shlex
 import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from duallyflat.diagrams.core.catalog import topic_class
-from duallyflat.diagrams.core.themes import Look
 from duallyflat.errors import BadInput
-from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.dependencies.fingerprints import relative
-from duallyflat.pipeline.spec.outputs import Output
-from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
+from duallyflat.pipeline.config.command_line import has_option, shell_command
+from duallyflat.pipeline.spec.outputs import Output, VideoOutput
+from duallyflat.pipeline.spec.portable import relative
 from duallyflat.pipeline.writers.listing import typed
 
 _ROOTED = re.compile(r"""(^|["'\s,=:])(~\w*)?[/\\]\S|\.\.[/\\]""")  # a path out of the project
@@ -26,24 +25,17 @@ class _NeedsManifest(Exception):
 def command_for(output: Output, build: Sequence[str]) -> str:
     """A command of its own where there is one, and else `build` for this file alone."""
     made = _movie_behind(output) or output
-    try:
-        verb, options = _verb_and_options(made)
-        words = [verb, _source(made), *_parameters(made), *options, "-o", output.name]
-    except _NeedsManifest:
-        words = [*build, "--only", output.name]
-    return shlex.join(["duallyflat", *words])
+    settings = made.settings()
+    if made.command and all(has_option(made.command, name) for name in settings):
+        with suppress(_NeedsManifest):
+            return shell_command(made.command, _source(made), _parameters(made), settings, output.name)
+    return shlex.join(["duallyflat", *build, "--only", output.name])
 
 
 def _movie_behind(output: Output) -> Output | None:
     """A scene's movie that shares its run with subtitles is a copy of that part."""
-    for part in output.parts.values():
-        screen = part.settings
-        if (
-            isinstance(screen, VideoOptions)
-            and screen.outlined
-            and not screen.rests
-            and part.format == output.format
-        ):
+    for part in VideoOutput.among(output.parts.values()):
+        if part.options.outlined and not part.options.rests and part.format == output.format:
             return part
     return None
 
@@ -58,54 +50,11 @@ def _source(output: Output) -> str:
     return f"{'./' * path.startswith(('-', '~'))}{path}:{source.name}"
 
 
-def _verb_and_options(output: Output) -> tuple[str, list[str]]:
-    match output.settings:
-        case None:
-            return "data", []
-        case FigureOptions(look=Look(colours=(), font=None)) as paper:
-            usual = FigureOptions()
-            return "figure", _options(
-                venue=paper.venue != usual.venue and paper.venue,
-                width=paper.width != usual.width and paper.width,
-                theme=paper.look != usual.look and paper.look.theme,
-                panels=",".join(paper.panels),
-                without=",".join(paper.without),
-                letters=paper.letters,
-                outlines=paper.outlines,
-                usetex=paper.usetex,
-            )
-        case VideoOptions(colours=(), font=None, wording=None) as screen:
-            quality = next((letter for letter, each in QUALITIES.items() if each[:2] == screen.size), None)
-            is_usual = quality and screen.fps == QUALITIES[quality].fps
-            # To a user's scene, a quality and its size are not the same.
-            if not (screen.keeps_shape if output.source.file else is_usual):
-                quality = None
-            return "video", _options(
-                quality=quality,
-                size=not quality and screen.size and "{}x{}".format(*screen.size),
-                fps=not (quality and is_usual) and screen.fps,
-                theme=screen.theme,
-                transparent=screen.transparent,
-                still=screen.still,
-                beats=screen.beats and f"{screen.beats[0]}-{screen.beats[1] or ''}",
-                sheet=screen.sheet,
-            )
-    raise _NeedsManifest
-
-
-def _options(**values: object) -> list[str]:
-    given = ([f"--{name}"] + [str(value)] * (value is not True) for name, value in values.items() if value)
-    return [word for option in given for word in option]
-
-
-def _parameters(output: Output) -> list[str]:
-    words = []
-    for key, value in output.params.items():
-        text = _text(output, key, value)
-        if not key.isidentifier() or not text.isprintable() or _ROOTED.search(text):
-            raise _NeedsManifest
-        words += ["-s", f"{key}={text}"]
-    return words
+def _parameters(output: Output) -> list[tuple[str, str]]:
+    texts = [(key, _text(output, key, value)) for key, value in output.params.items()]
+    if any(not key.isidentifier() or not text.isprintable() or _ROOTED.search(text) for key, text in texts):
+        raise _NeedsManifest
+    return texts
 
 
 def _text(output: Output, key: str, value: Any) -> str:

@@ -14,7 +14,7 @@ from duallyflat.pipeline import templates
 from duallyflat.pipeline.config.exhibits import is_lecture, part_key
 from duallyflat.pipeline.gallery.commands import command_for
 from duallyflat.pipeline.lectures.chapters import Chapter, load
-from duallyflat.pipeline.spec.lecture_options import ChapterSpec, LectureSpec
+from duallyflat.pipeline.spec.lecture_options import ChapterSpec
 from duallyflat.pipeline.spec.outputs import Gallery, Output
 
 _WIDEST = {"figure": 1400, "poster": 960}  # pixels
@@ -71,8 +71,7 @@ def _exhibit(page: Output, gallery: Gallery, name: str, outputs: list[Output]) -
 def _headings(page: Output, name: str, first: Output) -> tuple[str, str, list[str]]:
     """The title, the message and any chapters' titles, of the exhibit whose first output this is."""
     if is_lecture(first):
-        assert isinstance(first.settings, LectureSpec)
-        card, *rest = (_chapter(page, part_key(name, "beats", each.name)) for each in first.settings.chapters)
+        card, *rest = (_chapter(page, part_key(name, "beats", each.name)) for each in first.options.chapters)
         return unicode(card.title), unicode(card.message), [unicode(each.title) for each in rest]
     if part_key(name, "beats") in page.parts:
         scene = _chapter(page, part_key(name, "beats"))

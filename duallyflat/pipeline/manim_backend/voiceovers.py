@@ -8,7 +8,7 @@ from pathlib import Path
 from manim import config
 
 from duallyflat.pipeline.dependencies import cache
-from duallyflat.pipeline.dependencies.digests import short_digest
+from duallyflat.pipeline.spec.portable import short_digest
 
 _held = ExitStack()  # until the process ends
 

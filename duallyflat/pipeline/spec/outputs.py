@@ -1,21 +1,29 @@
-"""One file to make: where its picture comes from, and every setting that it depends on."""
+"""One file to make: where its picture comes from, and every option that it depends on.
 
-from dataclasses import dataclass, field
-from functools import cached_property
+Each kind of output is a subclass. `workers.makers` has how each kind is checked and written.
+"""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.spec.lecture_options import LectureSpec
+from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
+from duallyflat.pipeline.spec.portable import portable, relative, short_digest
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
 
-Kind = Literal["topic", "scene", "figure", "card", "lecture", "gallery"]
+SourceKind = Literal["topic", "scene", "figure", "card", "lecture", "gallery"]
 
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json")
 MOVIE_FORMATS = ("mp4", "mov", "webm", "gif")
+SEGMENTED_FORMATS = ("mp4", "mov", "webm")  # those that can be joined from pieces
 SUBTITLE_FORMATS = ("srt", "vtt")
-FORMATS: dict[Kind, tuple[str, ...]] = {
+FORMATS: dict[SourceKind, tuple[str, ...]] = {
     "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS + SUBTITLE_FORMATS,
     "figure": PAPER_FORMATS,
     "scene": (*MOVIE_FORMATS, "png", *SUBTITLE_FORMATS),
@@ -23,23 +31,12 @@ FORMATS: dict[Kind, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A topic by name, or the scene or function of that name in a file of the user's."""
 
-    kind: Kind
+    kind: SourceKind
     name: str
     file: Path | None = None
-
-
-@dataclass(frozen=True)
-class Gallery:
-    """A page of other outputs."""
-
-    title: str  # in our markup
-    build: tuple[str, ...]  # the arguments that build them all
-    is_built_in: bool = False
-    exhibits: "dict[str, list[Output]]" = field(default_factory=dict)  # by asset or lecture
 
 
 @dataclass(frozen=True)
@@ -48,45 +45,206 @@ class Output:
     format: str
     source: Source
     params: dict[str, Any]
-    settings: FigureOptions | VideoOptions | LectureSpec | Gallery | None  # data has none
+    options: object  # each kind has its own type
     folder: Path  # where the user's code runs, and what recorded paths are relative to
     inputs: tuple[Path, ...] = ()  # files that it is known to depend on before it runs
-    parts: "dict[str, Output]" = field(
-        default_factory=dict
-    )  # what it is assembled from, by chapter and format
+    parts: "dict[str, Output]" = field(default_factory=dict)  # to assemble it from, by chapter and format
     part_files: dict[str, Path] = field(default_factory=dict)  # those, once they are made
+
+    command: ClassVar[str | None] = None  # the one that makes such a file without a manifest
+
+    @classmethod
+    def among(cls, outputs: "Iterable[Output]") -> list[Self]:
+        """Those of this kind."""
+        return [output for output in outputs if isinstance(output, cls)]
 
     @property
     def name(self) -> str:
         return f"{self.asset}.{self.format}"
 
     @property
-    def needs_manim(self) -> bool:
-        return isinstance(self.settings, VideoOptions) or any(
-            part.needs_manim for part in self.parts.values()
-        )
+    def description(self) -> str:
+        """What an error message calls it."""
+        return f"asset {self.asset!r}"
 
     @property
-    def is_outlined(self) -> bool:
-        return isinstance(self.settings, VideoOptions) and self.settings.outlined
+    def font(self) -> str | None:
+        return None
 
-    @cached_property
-    def divisible(self) -> bool:
-        """Whether more processes may help. Only a scene that is made from a topic can be shared."""
-        file = self.source.file
-        is_movie = self.format in ("mp4", "mov", "webm") and self.source.kind in ("topic", "scene")
-        if self.is_outlined:
-            return False  # its beats are added once it is whole
-        return is_movie and (not file or b"duallyflat" in file.read_bytes())
+    @property
+    def extras(self) -> set[str]:
+        """The extras of duallyflat that must be installed to make it."""
+        return {extra for part in self.parts.values() for extra in part.extras}
 
     @property
     def weight(self) -> float:
         """A rough measure of the time that it takes, in figures."""
-        if not isinstance(self.settings, VideoOptions):
-            return 1 + sum(part.weight for part in self.parts.values())
+        return 1 + sum(part.weight for part in self.parts.values())
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that ask for its options, by key. Those at their defaults are left out."""
+        return {}
+
+    def recipe(self) -> dict[str, Any]:
+        """The source, the parameters and the options, as a record holds them."""
+        kind, name, file = self.source
+        facts = {
+            kind: f"{relative(file, self.folder)}:{name}" if file else name,
+            "params": _plain_numbers(self.params) if kind == "topic" else self.params,
+            **self._recorded_options(),
+        }
+        if self.font and self.font not in FONTS:
+            facts["font"] = portable(Path(self.font), self.folder)
+        # Through JSON, so that it compares equal to what a record gives back.
+        return json.loads(json.dumps({key: value for key, value in facts.items() if value}, default=str))
+
+    def moved_under(self, root: str) -> Self:
+        """The same output, for a copy of the user's disk that is laid out in the folder `root`."""
+
+        def moved(path: Path | str) -> Path:
+            return Path(root + os.path.normpath(path))
+
+        output = self._with_font(str(moved(self.font))) if self.font and self.font not in FONTS else self
+        source = self.source._replace(file=self.source.file and moved(self.source.file))
+        return replace(output, source=source, folder=moved(self.folder), inputs=(*map(moved, self.inputs),))
+
+    def _recorded_options(self) -> dict[str, Any]:
+        return {}
+
+    def _with_font(self, font: str) -> Self:
+        return self
+
+
+class DataOutput(Output):
+    """A topic's numbers and curves."""
+
+    options: None
+    command = "data"
+
+
+class FigureOutput(Output):
+    """A figure for print, or its LaTeX environment."""
+
+    options: FigureOptions
+    command = "figure"
+
+    @property
+    def font(self) -> str | None:
+        return self.options.look.font
+
+    def settings(self) -> dict[str, Any]:
+        usual = FigureOptions()
+        look = _changed(self.options.look, usual.look)
+        return _changed(replace(self.options, look=usual.look), usual) | look
+
+    def _recorded_options(self) -> dict[str, Any]:
+        options = asdict(self.options)
+        return options.pop("look") | options
+
+    def _with_font(self, font: str) -> Self:
+        return replace(self, options=replace(self.options, look=replace(self.options.look, font=font)))
+
+
+class VideoOutput(Output):
+    """A scene's movie, still or contact sheet, or in the format "beats" the list of its beats."""
+
+    options: VideoOptions
+    command = "video"
+
+    @property
+    def font(self) -> str | None:
+        return self.options.font
+
+    @property
+    def extras(self) -> set[str]:
+        return {"video"}
+
+    @property
+    def weight(self) -> float:
         if self.format in ("png", "beats") or self.source.kind == "card":
             return 5
-        width, height = self.settings.size or QUALITIES["h"][:2]
-        return (
-            float(self.settings.fps or 60) * (1 + width * height / 1e6) * (1 if self.format == "mp4" else 3)
-        )
+        (width, height), fps = self.options.size or QUALITIES["h"][:2], float(self.options.fps or 60)
+        return fps * (1 + width * height / 1e6) * (1 if self.format == "mp4" else 3)
+
+    def settings(self) -> dict[str, Any]:
+        options = self.options
+        settings = _changed(replace(options, keeps_shape=False, outlined=False, rests=False), VideoOptions())
+        for letter, quality in QUALITIES.items():
+            # A quality keeps the shape of a user's scene, which its size alone would not.
+            is_quality = options.keeps_shape if self.source.file else options.fps == quality.fps
+            if is_quality and options.size == quality[:2]:
+                implied = {"size": options.size, "fps": quality.fps}
+                return {"quality": letter} | {k: v for k, v in settings.items() if implied.get(k) != v}
+        return settings
+
+    def _recorded_options(self) -> dict[str, Any]:
+        wording = self.options.wording
+        return asdict(self.options) | {"wording": wording and short_digest(wording)}
+
+    def _with_font(self, font: str) -> Self:
+        return replace(self, options=replace(self.options, font=font))
+
+
+class LectureOutput(Output):
+    """A file that is assembled from chapters: one of a lecture's, a narrated video, subtitles or a script."""
+
+    options: LectureSpec
+
+    @property
+    def description(self) -> str:
+        return f"lecture {self.asset!r}" if self.options.title else super().description
+
+    @property
+    def font(self) -> str | None:
+        return self.options.font
+
+    @property
+    def extras(self) -> set[str]:
+        return super().extras | ({"voice"} if self.options.voice else set())
+
+    def _recorded_options(self) -> dict[str, Any]:
+        parts: dict[str, list[str]] = {}
+        for key, part in self.parts.items():
+            parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
+        chapters = self.options.chapters
+        return asdict(self.options) | {
+            "order": [each.name for each in chapters if each.name != CARD],
+            "chapters": {each.name: short_digest([each, parts[each.name]]) for each in chapters},
+        }
+
+
+class Gallery(NamedTuple):
+    title: str  # in our markup
+    build: tuple[str, ...]  # the arguments that build all its files
+    is_built_in: bool
+    exhibits: dict[str, list[Output]]  # by asset or lecture
+
+
+class GalleryOutput(Output):
+    """A page of other outputs."""
+
+    options: Gallery
+
+    @property
+    def description(self) -> str:
+        return "gallery"
+
+    def recipe(self) -> dict[str, Any]:
+        title, build, _, exhibits = self.options
+        shown = {
+            name: short_digest([[each.format, each.recipe()] for each in files])
+            for name, files in exhibits.items()
+        }
+        return {"title": title, "command": " ".join(build), "order": [*shown], "assets": shown}
+
+
+def _changed(options: object, usual: object) -> dict[str, Any]:
+    return {key: value for key, value in vars(options).items() if value != getattr(usual, key)}
+
+
+def _plain_numbers(params: object) -> object:
+    """To a topic 2.0 is 2, though to the user's code it need not be."""
+    text = json.dumps(params, default=str)
+    return json.loads(
+        text, parse_float=lambda typed: int(typed[:-2]) if typed.endswith(".0") else float(typed)
+    )

@@ -1,17 +1,22 @@
 """What the runner and its workers say to each other."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from duallyflat.pipeline.spec.outputs import Output
+if TYPE_CHECKING:
+    from duallyflat.pipeline.spec.outputs import Output
 
-DONE = "done"  # a worker's other lines are numbers: shares of the output that it has rendered
+# A worker's other lines are numbers: the fraction of the output that it has just rendered.
+DIVISIBLE, DONE = "divisible", "done"
+
+Tell = Callable[[float | str], None]  # sends such a line to the runner
 
 
 class Task(NamedTuple):
     """One process's share in an output. All shares have the same `scratch`, and `claim` the work in it."""
 
-    output: Output
+    output: "Output"
     scratch: Path
     share: int
     started: float  # the time when the build began
@@ -23,7 +28,7 @@ class Task(NamedTuple):
 
     @property
     def report(self) -> Path:
-        """Where the worker leaves what the task used, or its error."""
+        """Where the worker leaves the task's dependencies, or its error."""
         return self.scratch / f"report-{self.share}"
 
     def claim(self, work: str) -> bool:

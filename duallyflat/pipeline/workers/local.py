@@ -19,9 +19,10 @@ from typing import NamedTuple, Self
 
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies
-from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.dependencies.program import PACKAGE
 from duallyflat.pipeline.spec.outputs import Output
-from duallyflat.pipeline.spec.tasks import DONE, Failure, Task
+from duallyflat.pipeline.spec.tasks import DIVISIBLE, DONE, Failure, Task
+from duallyflat.pipeline.workers.makers import maker_of
 from duallyflat.pipeline.workers.progress import Progress
 
 _MOST_SHARES = 16  # about as many as a scene has pieces
@@ -36,7 +37,7 @@ from duallyflat.pipeline.workers.worker import serve
 serve(sys.argv[2], at_start)
 """
 # Nothing that could make one run differ from another.
-_STEADY = {
+_REPRODUCIBLE = {
     "PYTHONHASHSEED": "0",
     "OPENBLAS_NUM_THREADS": "1",
     "MPLBACKEND": "agg",
@@ -61,7 +62,7 @@ class _Worker:
             bufsize=0,
             cwd=scratch,
             env=os.environ
-            | _STEADY
+            | _REPRODUCIBLE
             | {"PYTHONPATH": _absolute_python_path(), "DUALLYFLAT_CACHE": str(cache.home())},
             start_new_session=True,
         )
@@ -94,7 +95,8 @@ class LocalRunner:
         self._outputs, self._processes, self._progress = outputs, processes or _cores(), progress
         self._busy = selectors.DefaultSelector()
         self._idle: list[_Worker] = []
-        self._reports: dict[str, list[Dependencies | Exception]] = {}
+        self._divisible = {output.name for output in outputs if maker_of(output).is_divisible()}
+        self._reports: dict[str, dict[int, Dependencies | Exception]] = {}  # by output and share
         self._shares: Counter[str] = Counter()
         self._done: dict[str, float] = {}
 
@@ -138,20 +140,23 @@ class LocalRunner:
         def left(task: Task) -> float:
             name = task.output.name
             is_open = (
-                task.output.divisible and name not in self._reports and self._shares[name] < _MOST_SHARES
+                name in self._divisible and name not in self._reports and self._shares[name] < _MOST_SHARES
             )
             return is_open * task.output.weight * (_TOO_FAR_ALONG - self._done[name]) / self._shares[name]
 
         task: Task = max((key.data.task for key in self._busy.get_map().values()), key=left)
         return task._replace(share=self._shares[task.output.name]) if left(task) > 0 else None
 
-    def _advance(self, task: Task, share: float) -> None:
-        self._done[task.output.name] = self._done.get(task.output.name, 0) + share
-        self._progress.advance(task.output.name, share)
+    def _advance(self, task: Task, fraction: float) -> None:
+        self._done[task.output.name] = self._done.get(task.output.name, 0) + fraction
+        self._progress.advance(task.output.name, fraction)
 
     def _has_ended(self, worker: _Worker) -> bool:
         """Reads one line from a worker."""
         line = worker.replies.readline().decode().strip()
+        if line == DIVISIBLE:
+            self._divisible.add(worker.task.output.name)
+            return False
         if line not in ("", DONE):
             self._advance(worker.task, float(line))
             return False
@@ -164,20 +169,22 @@ class LocalRunner:
 
     def _collect(self, task: Task) -> Artifact | Exception | None:
         """The output's result, if this task was its last."""
-        reports = self._reports.setdefault(task.output.name, [])
+        reports = self._reports.setdefault(task.output.name, {})
         try:
-            reports.append(pickle.loads(task.report.read_bytes()))
+            reports[task.share] = pickle.loads(task.report.read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
-            reports.append(
-                Failure("its worker ended early: it was killed, crashed, or ran out of memory or disk")
+            reports[task.share] = Failure(
+                "its worker ended early: it was killed, crashed, or ran out of memory or disk"
             )
         if len(reports) < self._shares[task.output.name]:
             return None
-        if errors := [report for report in reports if isinstance(report, Exception)]:
+        if errors := [report for report in reports.values() if isinstance(report, Exception)]:
             return errors[0]
-        return Artifact(
-            task.file, reduce(or_, [report for report in reports if isinstance(report, Dependencies)])
-        )
+        # The first share's answers win, so that an edit made before another began leaves the output stale.
+        seen = [
+            report for _, report in sorted(reports.items(), reverse=True) if isinstance(report, Dependencies)
+        ]
+        return Artifact(task.file, reduce(or_, seen))
 
 
 def _absolute_python_path() -> str:

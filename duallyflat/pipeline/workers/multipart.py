@@ -12,9 +12,10 @@ from typing import Protocol, Self
 
 from duallyflat.pipeline.dependencies import cache, record
 from duallyflat.pipeline.dependencies.digests import digest
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Fingerprint, Snapshot, recipe_digest
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Fingerprint, Snapshot
 from duallyflat.pipeline.dependencies.user_code import Explanation, uses_before
 from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.workers.local import Artifact, LocalRunner
 from duallyflat.pipeline.workers.progress import Progress
 
@@ -26,7 +27,7 @@ class Executor(Protocol):
 
 
 class MultipartRunner:
-    """Used as a Runner is. `executor` makes what has no parts; wholes are assembled on this machine.
+    """Used as a LocalRunner is. `executor` makes what has no parts; wholes are assembled on this machine.
 
     With `force` nothing comes from the cache, and with `rerun` nothing that the user's code made.
     """
@@ -40,13 +41,13 @@ class MultipartRunner:
         *,
         force: bool = False,
         rerun: bool = False,
-        present: Snapshot | None = None,
+        snapshot: Snapshot | None = None,
     ) -> None:
         self._outputs, self._progress, self._force, self._rerun = outputs, progress, force, rerun
         self._processes, self._executor = processes, executor or self._local
         self._parts = {part.name: part for output in outputs for part in output.parts.values()}
         self._made: dict[str, Artifact | Exception] = {}
-        self._present = present or Snapshot()
+        self._snapshot = snapshot or Snapshot()
         self.rendered: set[str] = set()  # the parts that did not come from the cache
 
     def __enter__(self) -> Self:
@@ -63,11 +64,11 @@ class MultipartRunner:
 
     def results(self) -> Results:
         if self._parts:
-            self._present.remember(self._parts.values())
+            self._snapshot.remember(self._parts.values())
         missing = [part for part in self._parts.values() if not self._fetch(part)]
         if first := [output for output in self._outputs if not output.parts] + missing:
             for finished in self._open.enter_context(self._executor(first)).results():
-                yield [each for each in finished if not self._keep(*each)]
+                yield [each for each in finished if not self._keep_if_part(*each)]
         wholes = {output.name: output for output in self._outputs if output.parts}
         yield [(whole, error) for whole in wholes.values() if (error := self._error_in(whole))]
         if ready := [self._supplied(whole) for whole in wholes.values() if not self._error_in(whole)]:
@@ -84,21 +85,21 @@ class MultipartRunner:
             return False
         stored = json.loads(note.read_bytes())
         then = Fingerprint(stored["recipe"], record.lookups_from(stored), stored["code"], stored["libraries"])
-        if self._present.changes(part, then) or not cache.fetch(stored["digest"], file):
+        if self._snapshot.changes(part, then) or not cache.fetch(stored["digest"], file):
             return False
         lookups = {lookup.within(part.folder): answer for lookup, answer in then.lookups.items()}
         self._made[part.name] = Artifact(file, Dependencies(lookups, set(then.code), set(stored["packages"])))
         return True
 
-    def _keep(self, output: Output, result: Artifact | Exception) -> bool:
-        """Whether it is a part."""
+    def _keep_if_part(self, output: Output, result: Artifact | Exception) -> bool:
+        """If the output is a part, stores its result for the wholes and in the cache, and returns True."""
         if self._parts.get(output.name) is not output:
             return False
         self._made[output.name] = result
         if isinstance(result, Artifact):
             self.rendered.add(output.name)
             note, content = self._scratch / "note", digest(result.file)
-            recipe, lookups, code, libraries = self._present.fingerprint(output, result.uses)
+            recipe, lookups, code, libraries = self._snapshot.fingerprint(output, result.uses)
             stored = {"digest": content, "recipe": recipe, "code": code, "libraries": libraries}
             packages = {"packages": sorted(result.uses.packages)}
             note.write_text(json.dumps(stored | packages | record.lookups_as_data(lookups)))
@@ -131,4 +132,4 @@ class MultipartRunner:
 
 
 def _note_name(part: Output) -> str:
-    return f"{recipe_digest(part)}.{part.format}.{record.VERSION}.json"
+    return f"{short_digest(part.recipe())}.{part.format}.{record.VERSION}.json"

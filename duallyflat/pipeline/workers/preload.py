@@ -2,22 +2,21 @@
 
 import gc
 import os
-import pickle
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from duallyflat.pipeline.spec.video_options import VideoOptions
 
-
-def warmed(orders: Iterator[bytes]) -> Iterator[bytes]:
-    """A worker's orders, each yielded in a copy of the worker that is warmed for its kind.
+def preloaded(
+    orders: Iterator[bytes], preloader_of: Callable[[bytes], Callable[[], None]]
+) -> Iterator[bytes]:
+    """A worker's orders, each yielded in a copy of the worker that has loaded what its kind needs.
 
     Every output of a kind starts from the same state, and no other output sees it. So neither an output's
     bytes nor its list of modules depends on what came before it.
     """
     order = next(orders, b"")
     while order:
-        warm_up = _warm_up_for(order)
+        load = preloader_of(order)
         reader, writer = os.pipe()
         if copy := os.fork():
             os.close(writer)
@@ -28,10 +27,10 @@ def warmed(orders: Iterator[bytes]) -> Iterator[bytes]:
             continue
         gc.disable()
         with suppress(Exception):  # each output will meet the same fault, and report it
-            warm_up()
+            load()
         gc.freeze()  # a collection in a fork would copy every page that it looks at
         gc.enable()
-        while order and _warm_up_for(order) is warm_up:
+        while order and preloader_of(order) is load:
             yield order
             order = next(orders, b"")
         with os.fdopen(writer, "wb") as pipe:
@@ -39,23 +38,15 @@ def warmed(orders: Iterator[bytes]) -> Iterator[bytes]:
         os._exit(0)
 
 
-def _warm_up_for(order: bytes) -> Callable[[], None]:
-    output = pickle.loads(bytes.fromhex(order.decode())).output
-    kind, is_scene = output.source.kind, isinstance(output.settings, VideoOptions)
-    if kind in ("topic", "card"):
-        return _for_our_scenes if is_scene else _for_our_figures
-    return _for_their_scenes if is_scene else _for_the_rest
+def nothing() -> None:
+    """For a user's scene: Manim must be imported beside its manim.cfg, and it may not need matplotlib."""
 
 
-def _for_their_scenes() -> None:
-    """Nothing: Manim must be imported beside their manim.cfg, and they may have no use for matplotlib."""
-
-
-def _for_the_rest() -> None:
+def matplotlib_alone() -> None:
     import matplotlib.figure  # noqa: F401
 
 
-def _for_our_scenes() -> None:
+def our_scenes() -> None:
     from duallyflat.pipeline.manim_backend.loading import import_manim
 
     import_manim(None)
@@ -67,7 +58,7 @@ def _for_our_scenes() -> None:
     typeset("$x$", MODERN)
 
 
-def _for_our_figures() -> None:
+def our_figures() -> None:
     """Only modules of ours that every figure loads, and more parts of the libraries that they all use."""
     import scipy.special  # noqa: F401
     from matplotlib.figure import Figure

@@ -18,8 +18,8 @@ class Progress:
     def expect(self, files: int) -> None:
         pass
 
-    def advance(self, name: str, share: float) -> None:
-        """A share of one file's work is done."""
+    def advance(self, name: str, fraction: float) -> None:
+        """A further fraction of one file's work is done."""
 
     def finish(self, name: str) -> None:
         pass
@@ -29,7 +29,7 @@ class Progress:
 
 
 class ProgressBars(Progress):
-    """The same lines, above a bar for each file in hand and one for the whole."""
+    """The same lines, above a bar for each file that is being made and one for the whole."""
 
     def __init__(self) -> None:
         from rich import console, progress
@@ -52,10 +52,10 @@ class ProgressBars(Progress):
         self._files += files
         self._bars.update(self._whole, total=self._files, visible=self._files > 1)
 
-    def advance(self, name: str, share: float) -> None:
+    def advance(self, name: str, fraction: float) -> None:
         if name not in self._tasks:
             self._tasks[name] = self._bars.add_task(name, total=1)
-        self._bars.advance(self._tasks[name], share)
+        self._bars.advance(self._tasks[name], fraction)
 
     def finish(self, name: str) -> None:
         self._bars.advance(self._whole)

@@ -11,19 +11,16 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from duallyflat.diagrams.core.themes import FONTS
-from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.dependencies.digests import ABSENT
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot, relative
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot
 from duallyflat.pipeline.dependencies.lookups import Lookup, matches
 from duallyflat.pipeline.dependencies.user_code import uses_before
 from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.portable import relative
 from duallyflat.pipeline.spec.tasks import Failure
-from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.pipeline.workers.local import Artifact, LocalRunner
 from duallyflat.pipeline.workers.progress import Progress
 
@@ -114,7 +111,7 @@ def make(job: RemoteJob, scratch: str, processes: int, is_wanted: Callable[[], b
         laid_out = _lay_out(job, root)
         result: bytes | Exception = Failure("it was cancelled")
         uses = nothing
-        with LocalRunner([_moved(job.output, root)], processes, Progress(), force=job.force) as runner:
+        with LocalRunner([job.output.moved_under(root)], processes, Progress(), force=job.force) as runner:
             for finished in runner.results():
                 for _, made in finished:
                     if isinstance(made, Artifact):
@@ -143,7 +140,7 @@ def _other_program(job: RemoteJob, present: Snapshot) -> Failure | None:
     for name in sorted(code | job.code):
         if code.get(name) != job.code.get(name):
             return Failure(f"the worker has another duallyflat/{name}; install the same duallyflat there")
-    video = ["manim", "av"] if isinstance(job.output.settings, VideoOptions) else []
+    video = ["manim", "av"] if "video" in job.output.extras else []
     return _other_version(job.versions, present.versions, ["python", "numpy", "matplotlib", *video])
 
 
@@ -195,24 +192,3 @@ def _lay_out(job: RemoteJob, root: str) -> set[str]:
             with path.open("wb") as file:
                 file.write(entry) if isinstance(entry, bytes) else file.truncate(entry)
     return {root, *map(str, Path(root).rglob("*"))}
-
-
-def _moved(output: Output, root: str) -> Output:
-    def moved(path: Path | str) -> Path:
-        return Path(root + os.path.normpath(path))
-
-    def font(name: str | None) -> str | None:
-        return name if name is None or name in FONTS else str(moved(name))
-
-    settings, source = output.settings, output.source
-    if isinstance(settings, FigureOptions):
-        settings = replace(settings, look=replace(settings.look, font=font(settings.look.font)))
-    elif isinstance(settings, VideoOptions):
-        settings = replace(settings, font=font(settings.font))
-    return replace(
-        output,
-        source=replace(source, file=source.file and moved(source.file)),
-        settings=settings,
-        folder=moved(output.folder),
-        inputs=tuple(map(moved, output.inputs)),
-    )

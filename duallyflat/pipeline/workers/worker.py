@@ -9,19 +9,15 @@ import shutil
 import signal
 import sys
 import threading
-from collections.abc import Callable
 from typing import NoReturn
 
 from duallyflat.errors import BadInput
-from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.tracing import Tracer
-from duallyflat.pipeline.dependencies.user_code import explain, load
-from duallyflat.pipeline.spec.lecture_options import LectureSpec
-from duallyflat.pipeline.spec.outputs import Gallery
-from duallyflat.pipeline.spec.tasks import DONE, Failure, Task
-from duallyflat.pipeline.spec.video_options import VideoOptions
-from duallyflat.pipeline.workers.preload import warmed
+from duallyflat.pipeline.dependencies.user_code import explain
+from duallyflat.pipeline.spec.tasks import DONE, Failure, Task, Tell
+from duallyflat.pipeline.workers.makers import maker_of
+from duallyflat.pipeline.workers.preload import preloaded
 
 
 def serve(scratch: str, at_start: set[str]) -> NoReturn:
@@ -41,18 +37,22 @@ def serve(scratch: str, at_start: set[str]) -> NoReturn:
         os.read(orders.fileno(), 1)  # no order comes during a task, so this returns only if the parent dies
         _abandon(scratch)
 
-    for order in warmed(orders):
+    for order in preloaded(orders, lambda order: maker_of(_task(order).output).preloader()):
         if child := os.fork():
             os.waitpid(child, 0)
             reply(DONE)
             continue
         try:
             threading.Thread(target=watch, daemon=True).start()
-            _run(pickle.loads(bytes.fromhex(order.decode())), at_start, reply)
+            _run(_task(order), at_start, reply)
             sys.stdout.flush()
         finally:
             os._exit(0)
     _abandon(scratch)
+
+
+def _task(order: bytes) -> Task:
+    return pickle.loads(bytes.fromhex(order.decode()))
 
 
 def _abandon(scratch: str) -> NoReturn:
@@ -62,60 +62,16 @@ def _abandon(scratch: str) -> NoReturn:
     os._exit(1)
 
 
-def _run(task: Task, at_start: set[str], advance: Callable[[float], None]) -> None:
+def _run(task: Task, at_start: set[str], tell: Tell) -> None:
     task.scratch.mkdir(exist_ok=True)
     os.chdir(task.output.folder)
     cache.ignore_older_than(task.started if task.force else 0)
     tracer = Tracer(task, at_start)
     report: object
     try:
-        _make(task, advance)
+        maker_of(task.output).run(task, tell)
         report = tracer.uses()
     except BaseException as error:
         message = explain(error, tracer.own_code, task.output.folder)
         report = BadInput(message) if isinstance(error, BadInput) else Failure(message)
     task.report.write_bytes(pickle.dumps(report))
-
-
-def _make(task: Task, advance: Callable[[float], None]) -> None:
-    output, source = task.output, task.output.source
-    if isinstance(output.settings, LectureSpec):
-        from duallyflat.pipeline.lectures import assembly
-
-        assembly.write(task, output.settings)
-        return
-    if isinstance(output.settings, Gallery):
-        from duallyflat.pipeline.gallery import page
-
-        page.write(output, output.settings, task.file)
-        return
-    if isinstance(output.settings, VideoOptions):
-        from duallyflat.pipeline.manim_backend.loading import import_manim
-
-        import_manim(source.file.parent if source.file else None)
-        from duallyflat.pipeline.writers import video_files
-
-        video_files.write(task, output.settings, advance)
-        return
-
-    from duallyflat.pipeline.writers import figure_files
-
-    paper = output.settings or FigureOptions()
-    if output.format == "handout-figure":
-        from duallyflat.pipeline.lectures import handout_figure
-
-        handout_figure.write(source.name, output.params, paper, task.file)
-        return
-    if source.file is None:
-        figure_files.write_topic(source.name, output.params, paper, output.format, task.file, output.asset)
-        return
-    settings = source.file.with_name("matplotlibrc")
-    # Loaded inside the call, so that styles set as their file is imported hold for their function.
-    figure_files.write_function(
-        lambda: load(source)(**output.params),
-        paper,
-        output.format,
-        task.file,
-        output.asset,
-        settings if settings.is_file() else None,
-    )

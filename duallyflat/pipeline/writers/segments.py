@@ -3,26 +3,25 @@
 import hashlib
 import json
 import platform
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cairo
 
-from duallyflat.diagrams.core.catalog import topic_names
 from duallyflat.diagrams.core.themes import Look
-from duallyflat.pipeline.dependencies import cache
-from duallyflat.pipeline.dependencies.digests import digest, short_digest
+from duallyflat.pipeline.dependencies import cache, program
+from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
-from duallyflat.pipeline.dependencies.scope import PACKAGE
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.media import mux
 from duallyflat.pipeline.media.encoders import KEY_INTERVAL, segment
 from duallyflat.pipeline.media.mux import Cut
-from duallyflat.pipeline.spec.tasks import Task
-from duallyflat.pipeline.spec.video_options import Quality, VideoOptions
+from duallyflat.pipeline.spec.portable import short_digest
+from duallyflat.pipeline.spec.tasks import Task, Tell
+from duallyflat.pipeline.spec.video_options import VideoOptions
+from duallyflat.scenes import scripts
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.outlines import outlines
 from duallyflat.scenes.engine.timeline import Take, takes
@@ -56,26 +55,24 @@ def name_of(piece: Segment, film: Film, common: str) -> str:
 def sample_of(piece: Segment, film: Film) -> str:
     """A digest of what is drawn part way through each shot.
 
-    The user's code can alter ours as it runs, which no recipe shows. So their pieces are cached by this too.
+    The user's code can alter ours as it runs, which no recipe shows. So its pieces are cached by this too.
     """
-    digest = hashlib.sha256()
+    drawn = hashlib.sha256()
     for layer in (layer for take in piece.takes for layer in film.layers(take.shot, 0.4)):
         for points, *pen in outlines(layer.shape):
-            digest.update(json.dumps([*pen, layer.opacity]).encode() + points.tobytes())
-    return digest.hexdigest()[:40]
+            drawn.update(json.dumps([*pen, layer.opacity]).encode() + points.tobytes())
+    return drawn.hexdigest()[:40]
 
 
 def _frames(found: list[Take]) -> int:
     return sum(len(take.frames) for take in found)
 
 
-def write(
-    task: Task, screen: VideoOptions, quality: Quality, stage: Stage, advance: Callable[[float], None]
-) -> None:
-    """Each process takes the dearest piece that none has claimed, and the last to finish joins them."""
-    film = stage.scene.film()
-    pieces = list(cut(film, float(quality.fps), screen.chosen(film.beats)))
-    common = _common(task, screen, quality, stage.scene, film.style.face.file)
+def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
+    """Each process claims the most expensive piece left. The last to finish joins them, and returns True."""
+    film, quality = stage.scene.film(), stage.quality
+    pieces = list(cut(film, float(quality.fps), options.chosen(film.beats)))
+    common = _common(task, options, stage, film.style.face.file)
     names = [name_of(piece, film, common) for piece in pieces]
     files = [task.file.with_stem(name) for name in names]
     total = sum(piece.frames for piece in pieces)
@@ -85,32 +82,29 @@ def write(
         draft = file.with_stem(f"{file.stem}-draft")
         key = (sample_of(piece, film) if task.output.source.file else "") + file.name
         if not cache.fetch(key, draft):
-            with segment(draft, quality, screen.transparent) as stage.sink:
+            with segment(draft, quality, options.transparent) as stage.sink:
                 stage.scene.play_takes(film, piece.takes)
-            if _code_is_older(task.started):
+            if not program.was_saved_since(task.started):
                 cache.keep(key, draft)
         draft.rename(file)
-        advance(piece.frames * files.count(file) / total)
-    if all(file.exists() for file in files) and task.claim("join"):
-        mux.join([Cut(file) for file in files], task.file, quality.fps)
-        cache.trim()
+        tell(piece.frames * files.count(file) / total)
+    if not (all(file.exists() for file in files) and task.claim("join")):
+        return False
+    mux.join([Cut(file) for file in files], task.file, quality.fps)
+    cache.trim()
+    return True
 
 
-def _common(task: Task, screen: VideoOptions, quality: Quality, scene: Any, font: Path | None) -> str:
+def _common(task: Task, options: VideoOptions, stage: Stage, font: Path | None) -> str:
     """What every piece depends on. A script is left out, as all that it says is in the shots."""
-    scripts = {f"scenes/scripts/{name.replace('-', '_')}.py" for name in topic_names()}
-    camera, present = scene.camera, Snapshot()
+    scene, snapshot = stage.scene, Snapshot()
+    left_out = f"{program.name_of(Path(scripts.__file__).resolve().parent)}/"
     facts = [
-        {name: found for name, found in present.code().items() if name not in scripts},
-        [present.versions, cairo.cairo_version(), platform.machine()],
+        {name: found for name, found in snapshot.code().items() if not name.startswith(left_out)},
+        [snapshot.versions, cairo.cairo_version(), platform.machine()],
         [scene.topic_name, scene.params, Look(scene.theme, tuple(scene.colours.items())).palette()],
-        [digest(font) if font else scene.font, repr(quality), screen.transparent],
-        [camera.frame_width, camera.frame_height],
+        [digest(font) if font else scene.font, repr(stage.quality), options.transparent],
+        [scene.camera.frame_width, scene.camera.frame_height],
     ]
     # What is not plain data, such as a potential given as a function, counts as new at every render.
     return json.dumps(facts, sort_keys=True, default=lambda value: task.started)
-
-
-def _code_is_older(moment: float) -> bool:
-    """Code that was saved during the render may not be the code that ran."""
-    return not any(moment - 0.1 < path.stat().st_mtime < time.time() + 1 for path in PACKAGE.rglob("*.py"))

@@ -18,13 +18,13 @@ _SAMPLES = 32  # a plain scene's middle picture is within this part of its beat 
 Shown = tuple[float, Image.Image]  # a picture and its time
 
 
-def of_film(stage: Stage, film: Film, screen: VideoOptions) -> Image.Image:
+def of_film(stage: Stage, film: Film, options: VideoOptions) -> Image.Image:
     def picture(seconds: float) -> Image.Image:
         stage.scene.show_moment(film, seconds)
         return Image.fromarray(stage.picture())
 
-    times, beats = film.beat_times(), screen.chosen(film.beats)
-    if not screen.sheet:
+    times, beats = film.beat_times(), options.chosen(film.beats)
+    if not options.sheet:
         return picture(times[beats[-1]][1])
     # A beat opens by changing its caption, so its start is shown once that is done.
     rows = [(film.captioned(beat), sum(times[beat]) / 2, times[beat][1]) for beat in beats]
@@ -34,26 +34,26 @@ def of_film(stage: Stage, film: Film, screen: VideoOptions) -> Image.Image:
     )
 
 
-def of_scene(stage: Stage, screen: VideoOptions) -> Image.Image:
+def of_scene(stage: Stage, options: VideoOptions) -> Image.Image:
     """A plain scene runs once, and only the frames that may be needed are painted."""
-    if screen.sheet:
-        return _sheet_of(stage, screen)
+    if options.sheet:
+        return _sheet_of(stage, options)
     ends: deque[Pixels] = deque(maxlen=1)
     stage.wants = lambda first, count: 0
-    if screen.still:
+    if options.still:
         stage.rest = lambda pixels, is_new: ends.append(pixels)
-    stage.run(last_beat=screen.last_beat)
-    screen.chosen(max(len(stage.beats), 1))
+    stage.run(last_beat=options.last_beat)
+    options.chosen(max(len(stage.beats), 1))
     return Image.fromarray(ends[0] if ends else stage.picture())
 
 
-def _sheet_of(stage: Stage, screen: VideoOptions) -> Image.Image:
+def _sheet_of(stage: Stage, options: VideoOptions) -> Image.Image:
     """A beat's middle is not known until it ends, so frames are kept on the way, ever further apart."""
     kept: list[tuple[range, Image.Image]] = []
     rows: list[list[Shown]] = []
 
     def is_chosen() -> bool:
-        return stage.beat >= (screen.beats[0] if screen.beats else 1) and len(rows) < MOST_ROWS
+        return stage.beat >= (options.beats[0] if options.beats else 1) and len(rows) < MOST_ROWS
 
     def wants(first: int, count: int) -> int:
         gap = (first - kept[0][0].start) // _SAMPLES if kept else 0
@@ -75,10 +75,10 @@ def _sheet_of(stage: Stage, screen: VideoOptions) -> Image.Image:
         kept.clear()
 
     stage.wants, stage.sink, stage.rest = wants, keep, rest
-    stage.run(last_beat=screen.last_beat)
+    stage.run(last_beat=options.last_beat)
     if not stage.beats:
         raise BadInput("sheet: all of the scene is skipped, so it has no beats; ask for a still")
-    beats = screen.chosen(len(stage.beats))
+    beats = options.chosen(len(stage.beats))
     _check_rows(beats)
     return _sheet(beats, rows, stage.quality[:2])
 

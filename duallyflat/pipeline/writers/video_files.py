@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +22,9 @@ from duallyflat.pipeline.media import mux
 from duallyflat.pipeline.media.encoders import segment
 from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles
-from duallyflat.pipeline.spec.outputs import Output
-from duallyflat.pipeline.spec.tasks import Task
-from duallyflat.pipeline.spec.video_options import Quality, VideoOptions
+from duallyflat.pipeline.spec.outputs import SEGMENTED_FORMATS, VideoOutput
+from duallyflat.pipeline.spec.tasks import DIVISIBLE, Task, Tell
+from duallyflat.pipeline.spec.video_options import VideoOptions
 
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
@@ -44,55 +43,63 @@ _SCRIPT_AND_SETTINGS = {
 }
 
 
-def write(task: Task, screen: VideoOptions, advance: Callable[[float], None]) -> None:
+def write(task: Task, output: VideoOutput, tell: Tell) -> None:
+    options = output.options
     keep_files_in(task.scratch / f"media-{task.share}")
-    if file := task.output.source.file:
-        find_voiceovers(file.parent)
+    if output.source.file:
+        find_voiceovers(output.source.file.parent)
         explain_tex_errors()
-    with configured(screen) as setup:
-        scene = scene_class(task.output)
+    with configured(options) as setup:
+        scene = scene_class(output)
+        is_film, rests = _is_film(scene), []
+        if is_divisible := is_film and output.format in SEGMENTED_FORMATS:
+            tell(DIVISIBLE)
+        elif task.share:
+            return  # the scene was edited after the first process had loaded it
         gc.freeze()  # or each full collection would go through all of Manim
         wait_for_voiceovers()
-        is_film, settle = _is_film(scene), partial(setup.settle, fills=hasattr(scene, "topic_name"))
-        stage = Stage(scene, screen.transparent, sealed=is_film, settle=settle)
-        kind, rests = task.output.format, []
-        if kind == "png":
+        settle = partial(setup.settle, fills=hasattr(scene, "topic_name"))
+        stage = Stage(scene, options.transparent, sealed=is_film, settle=settle)
+        if output.format == "png":
             from duallyflat.pipeline.writers import stills
 
             picture = (
-                stills.of_film(stage, scene.film(), screen) if is_film else stills.of_scene(stage, screen)
+                stills.of_film(stage, scene.film(), options) if is_film else stills.of_scene(stage, options)
             )
-            picture.convert("RGBA" if screen.transparent else "RGB").save(task.file)
-        elif kind == "beats":
+            picture.convert("RGBA" if options.transparent else "RGB").save(task.file)
+        elif output.format == "beats":
             if not is_film:
                 stage.wants = lambda first, count: 0
-                _run(stage, screen, lambda pixels, is_new: None)
-        elif is_film and kind != "gif":
+                _run(stage, options, lambda pixels, is_new: None)
+        elif is_divisible:
             from duallyflat.pipeline.writers import segments
 
             with tempconfig({"from_animation_number": 0, "upto_animation_number": -1}):
-                segments.write(task, screen, stage.quality, stage, advance)
-        elif task.claim("whole"):
-            rests = _play(task, screen, stage)
-        if kind == "beats" or screen.outlined:
+                if not segments.write(task, options, stage, tell):
+                    return  # another process finishes the file
+        else:
+            rests = _play(task, options, stage)
+        if output.format == "beats" or options.outlined:
             from duallyflat.pipeline.lectures import chapters, outline
 
             found = (
-                outline.of_film(scene.film(), screen, stage.quality)
+                outline.of_film(scene.film(), options, stage.quality)
                 if is_film
-                else outline.of_scene(stage, screen, stage.quality, rests)
+                else outline.of_scene(stage, options, stage.quality, rests)
             )
-            if screen.outlined:
+            if options.outlined:
                 chapters.attach(found, task.file)
             else:
                 task.file.write_text(found)
 
 
-def scene_class(output: Output) -> Any:
+def scene_class(output: VideoOutput) -> Any:
     """The scene, as a subclass with the output's parameters and look if it is made from a topic."""
-    source, screen = output.source, output.settings
+    source, options = output.source, output.options
     if source.kind == "card":
-        found = import_module("duallyflat.scenes.engine.title_card").TitleCard
+        from duallyflat.scenes.engine.title_card import TitleCard
+
+        found: Any = TitleCard
     else:
         found = load(source) if source.file else getattr(scenes, entry(source.name).class_name)
     if not (isinstance(found, type) and issubclass(found, Scene)):
@@ -101,22 +108,22 @@ def scene_class(output: Output) -> Any:
         if output.params:
             raise BadInput(f"params: {source.name} is not made from a topic, so it takes none")
         return found
-    assert isinstance(screen, VideoOptions)
     own: Any = found
     changes = {
         "params": own.params | output.params,
-        "theme": screen.theme or own.theme,
-        "colours": own.colours | dict(screen.colours),
-        "font": screen.font or own.font,
+        "theme": options.theme or own.theme,
+        "colours": own.colours | dict(options.colours),
+        "font": options.font or own.font,
     }
-    if screen.wording:
-        title, message, captions = screen.wording
+    if options.wording:
+        title, message, captions = options.wording
         changes |= {"captions": own.captions | dict(captions), "title": title or own.title}
         changes |= {} if message is None else {"message": message}
     return type(found.__name__, (found,), changes)
 
 
 def _is_film(scene: Any) -> bool:
+    """Whether it is made from a topic, and replaces none of the code that plays it."""
     if not hasattr(scene, "topic_name"):
         return False
     added = [base for base in scene.__mro__ if base not in scenes.DiagramScene.__mro__]
@@ -128,20 +135,20 @@ def _is_film(scene: Any) -> bool:
 
 
 def _run(
-    stage: Stage, screen: VideoOptions, rest: Callable[[Pixels, bool], None], last_beat: int | None = None
+    stage: Stage, options: VideoOptions, rest: Callable[[Pixels, bool], None], last_beat: int | None = None
 ) -> None:
-    if screen.rests:
+    if options.rests:
         stage.rest, stage.pause = rest, math.ceil(_PAUSE * stage.quality.fps)
     stage.run(last_beat)
 
 
-def _play(task: Task, screen: VideoOptions, stage: Stage) -> list[int]:
+def _play(task: Task, options: VideoOptions, stage: Stage) -> list[int]:
     """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted.
 
     Manim's last frame of an animation comes before its end. Where that shows, and the movie will rest, the
     true end of the beat follows all the beats, as a key frame. The numbers of those beats are returned.
     """
-    quality, (first_beat, last_beat) = stage.quality, screen.beats or (1, None)
+    quality, (first_beat, last_beat) = stage.quality, options.beats or (1, None)
     files: list[Path] = []
     rests: dict[int, Path] = {}
 
@@ -155,19 +162,19 @@ def _play(task: Task, screen: VideoOptions, stage: Stage) -> list[int]:
                 append(pixels, 1, None)
 
     stage.wants = lambda first, count: count * is_chosen()
-    with _opened(task, screen, quality, stage, files) as stage.sink:
+    with _opened(task, options, stage, files) as stage.sink:
         # An outline counts all the beats, so that a script can be checked against them.
-        _run(stage, screen, rest, None if screen.outlined else last_beat)
+        _run(stage, options, rest, None if options.outlined else last_beat)
     name = type(stage.scene).__name__
     if not stage.frames:
         raise BadInput(f"{name} neither plays nor waits, so it has no movie; ask for png")
-    beats, sound = screen.chosen(len(stage.beats)), stage.sound()
+    beats, sound = options.chosen(len(stage.beats)), stage.sound()
     start, stop = stage.beats[beats[0]].start, stage.beats[beats[-1]].stop
     if start == stop:
         raise BadInput(
             f"beats: {name} neither plays nor waits in them, so they have no movie; ask for a still"
         )
-    if sound and screen.beats:
+    if sound and options.beats:
         sound = sound.between(start / quality.fps, stop / quality.fps)
     if files:
         cuts = [Cut(file) for file in (*files, *rests.values())]
@@ -176,14 +183,12 @@ def _play(task: Task, screen: VideoOptions, stage: Stage) -> list[int]:
 
 
 @contextmanager
-def _opened(
-    task: Task, screen: VideoOptions, quality: Quality, stage: Stage, files: list[Path]
-) -> Iterator[Sink]:
+def _opened(task: Task, options: VideoOptions, stage: Stage, files: list[Path]) -> Iterator[Sink]:
     """Each beat is a segment, added to `files`, so that a lecture can cut the movie there."""
     if task.output.format == "gif":
         from duallyflat.pipeline.media.gifs import gif
 
-        with gif(task.file, quality) as sink:
+        with gif(task.file, stage.quality) as sink:
             yield sink
         return
     sinks: dict[int, Sink] = {}
@@ -194,7 +199,7 @@ def _opened(
             sinks.clear()
             files.append(task.file.with_stem(f"beat-{stage.beat}"))
             sinks[stage.beat] = current.enter_context(
-                segment(files[-1], quality, screen.transparent, alone=True)
+                segment(files[-1], stage.quality, options.transparent, alone=True)
             )
             changed = None
         sinks[stage.beat](pixels, count, changed)

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.dependencies.program import PACKAGE
 from tests.support.painted import run
 from tests.support.projects import PLOT, edit, stale, wait_for, write
 

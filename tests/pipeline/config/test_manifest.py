@@ -51,9 +51,9 @@ def test_nearer_settings_win():
         assets.a = { topic = "pythagoras", colours = { m = "#abcdef" } }
         assets.b = { topic = "pythagoras", quality = "L", fps = 10 }
     """)
-    assert (first.settings.size, str(first.settings.fps)) == ((640, 480), "30000/1001")
-    assert first.settings.colours == (("e", "#112233"), ("m", "#ABCDEF"))
-    assert (second.settings.size, second.settings.fps) == ((854, 480), 10)
+    assert (first.options.size, str(first.options.fps)) == ((640, 480), "30000/1001")
+    assert first.options.colours == (("e", "#112233"), ("m", "#ABCDEF"))
+    assert (second.options.size, second.options.fps) == ((854, 480), 10)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def told(key, text):
     return {
         f"{output.asset}:{chapter.name}": said
         for output in manifest.read(Path("duallyflat.toml"), {}).outputs
-        for chapter in (output.settings.chapters if output.format == "srt" else ())
+        for chapter in (output.options.chapters if output.format == "srt" else ())
         for _, said in chapter.speeches + chapter.recordings
     }
 

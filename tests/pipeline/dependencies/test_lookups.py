@@ -14,8 +14,9 @@ import matplotlib
 import pytest
 
 from duallyflat.pipeline.dependencies import cache, digests, record
-from duallyflat.pipeline.dependencies.lookups import Lookup, located, portable
+from duallyflat.pipeline.dependencies.lookups import Lookup
 from duallyflat.pipeline.dependencies.scope import absolute
+from duallyflat.pipeline.spec.portable import located, portable
 from tests.support.painted import run
 from tests.support.projects import PLOT, build, having, stale, write
 

@@ -12,7 +12,7 @@ import matplotlib
 import pytest
 
 from duallyflat.pipeline.dependencies import record
-from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.dependencies.program import PACKAGE
 from tests.support.painted import run
 from tests.support.projects import PLOT, build, contents, edit, having, stale, write
 

@@ -236,7 +236,7 @@ def test_only_the_built_in_gallery_has_a_page_unasked():
     write({"duallyflat.toml": 'gallery = false\nassets.a.topic = "hessian"'})
     assert set(stale()) == {"a.pdf"}
     page = manifest.gallery({"quality": "m"}).outputs[-1]
-    assert (page.name, page.settings.build) == ("index.html", ("build", "--quality", "m"))
+    assert (page.name, page.options.build) == ("index.html", ("build", "--quality", "m"))
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ from PIL import Image
 from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE
 
-from duallyflat.pipeline.dependencies import fingerprints
+from duallyflat.pipeline.dependencies import program
 from duallyflat.pipeline.lectures import html, pptx
 from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.media import encoders
@@ -101,10 +101,8 @@ def test_a_build_elsewhere_gives_the_same_bytes(folder, again):
 
 
 def test_an_edited_template_makes_its_own_format_stale(folder, tmp_path, monkeypatch):
-    package = shutil.copytree(
-        fingerprints.PACKAGE, tmp_path / "package", ignore=shutil.ignore_patterns("*.pyc")
-    )
-    monkeypatch.setattr(fingerprints, "PACKAGE", package)
+    package = shutil.copytree(program.PACKAGE, tmp_path / "package", ignore=shutil.ignore_patterns("*.pyc"))
+    monkeypatch.setattr(program, "PACKAGE", package)
     options = (str(folder.parent / "duallyflat.toml"), "--only", "week")
     assert stale(*options) == {}
     (package / "pipeline/templates/deck.css").write_text("")

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from duallyflat.pipeline.config import manifest
-from duallyflat.pipeline.dependencies.scope import PACKAGE
+from duallyflat.pipeline.dependencies.program import PACKAGE
 from duallyflat.pipeline.workers import remote_job
 from tests.support import ROOT
 from tests.support.painted import run

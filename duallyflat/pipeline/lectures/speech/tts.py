@@ -20,11 +20,12 @@ import piper
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.dependencies import cache
-from duallyflat.pipeline.dependencies.digests import digest, short_digest
+from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.lectures.speech import loudness
 from duallyflat.pipeline.lectures.speech.pronunciation import respelled
 from duallyflat.pipeline.media import audio
 from duallyflat.pipeline.media.audio import Sound
+from duallyflat.pipeline.spec.portable import short_digest
 
 _REPOSITORY = "rhasspy/piper-voices"
 _REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"  # so that a name is one voice on every machine

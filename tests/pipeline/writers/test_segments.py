@@ -17,7 +17,8 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 SMALL = ("--size", "160x90", "--fps", "4")
 MINE = """
-    from duallyflat.scenes import TangentGap, page, timeline
+    from duallyflat.scenes import TangentGap
+    from duallyflat.scenes.engine import page, timeline
 
     class Mine(TangentGap):
         params = {"probe": 2}
@@ -139,6 +140,20 @@ def test_a_scene_with_its_own_construct_is_played_whole_and_once(cache):
     assert Path("log").read_text() == "played\n"
     assert not (cache / "pieces").exists()
     assert (frames("own.mp4")[-1] > 60).sum() < (frames("own.mp4")[-5] > 60).sum() / 3
+
+
+def test_a_subclass_is_shared_whatever_its_file_says_and_with_subtitles(monkeypatch):
+    write({"base.py": MINE, "talk.py": 'from base import Mine\nprint("loaded", file=open("log", "a"))'})
+    shared = video("talk.py:Mine", "shared.mp4", "--subtitles", "-j", "2")
+    assert Path("log").read_text() == "loaded\n" * 2
+    assert "Before." in Path("shared.srt").read_text()
+    assert shared == cold(monkeypatch, "talk.py:Mine")
+
+
+def test_a_plain_scene_is_loaded_once_even_if_it_mentions_duallyflat(colours):
+    write({"talk.py": COLOURS + '    print("duallyflat", file=open("log", "a"))'})
+    video(colours, "plain.mp4", "-j", "3")
+    assert Path("log").read_text() == "duallyflat\n"
 
 
 def test_some_beats_of_a_topic_are_those_frames_of_the_whole(monkeypatch):

@@ -1,0 +1,185 @@
+"""Checks the value of each setting as it was typed, and gives it in its normal form."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+from typing import Literal
+
+from duallyflat.diagrams.core.catalog import topic_named
+from duallyflat.diagrams.core.themes import FONTS, Look
+from duallyflat.errors import BadInput, unknown
+from duallyflat.figures.venues import checked_venue
+from duallyflat.pipeline.config.recordings import Recordings, read_recordings
+from duallyflat.pipeline.config.scripts import Script, checked_words, read_script
+from duallyflat.pipeline.config.toml_files import as_table
+from duallyflat.pipeline.dependencies import record
+from duallyflat.pipeline.dependencies.lookups import matches, split_pattern
+from duallyflat.pipeline.spec.outputs import FORMATS, Source, SourceKind
+from duallyflat.pipeline.spec.portable import relative
+
+MOST_CHAPTERS = 500
+
+Colours = tuple[tuple[str, str], ...]  # by role
+
+
+def path_in(folder: Path, typed: object) -> Path:
+    """A path as typed in a manifest, perhaps on Windows."""
+    if isinstance(typed, str) and re.search(r"[\t\n\r]", typed):
+        raise BadInput(
+            f"{typed!r:.60} holds a tab or a line break; write a path with /, or in 'single quotes'"
+        )
+    return folder / Path(_text(typed).replace("\\", "/")).expanduser()
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise BadInput(f"expected text in quotes, not {value!r:.40}")
+    return value.strip()
+
+
+def _texts(value: object) -> list[str]:
+    return [_text(item) for item in (value if isinstance(value, list) else [value])]
+
+
+def flag(value: object) -> bool:
+    if str(value).strip().lower() not in ("true", "false"):
+        raise BadInput(f"expected true or false, not {value!r:.40}")
+    return str(value).strip().lower() == "true"
+
+
+def _is_off(value: object) -> bool:
+    """So that one entry can opt out of a default."""
+    return value is False or value in ("", "false")
+
+
+def script(value: object, folder: Path) -> Script | Literal[False]:
+    return False if _is_off(value) else read_script(path_in(folder, value))
+
+
+def recordings(value: object, folder: Path) -> Recordings | Literal[False]:
+    return False if _is_off(value) else read_recordings(path_in(folder, value))
+
+
+def venue(value: object) -> str:
+    return checked_venue(_text(value))
+
+
+def title(value: object) -> str:
+    return checked_words("title", _text(value))
+
+
+def subtitle(value: object) -> str:
+    return checked_words("message", value)
+
+
+def chapters(value: object) -> list[str]:
+    names = [unicodedata.normalize("NFC", name) for name in _texts(value)]
+    if not 1 <= len(names) <= MOST_CHAPTERS:
+        raise BadInput(f"a lecture has from 1 to {MOST_CHAPTERS}, not {len(names)}")
+    return names
+
+
+def voice(value: object, folder: Path) -> str | Literal[False]:
+    """A name as it is, and a file as a path from the folder."""
+    if _is_off(value):
+        return False
+    path = path_in(folder, value)
+    if path.is_dir():
+        models = sorted(each for each in path.glob("*.onnx") if not each.name.startswith("."))
+        if len(models) != 1:
+            raise BadInput(f"{path.name!r} holds {len(models)} .onnx files; give the path of one")
+        path = models[0]
+    if path.suffix == ".onnx":
+        for file in (path, path.with_suffix(".onnx.json")):
+            if not file.is_file():
+                raise BadInput(f"there is no file {file.name!r} in {str(file.parent)!r}")
+        return relative(path, folder)
+    if not re.fullmatch(r"[a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high)", _text(value)):
+        raise BadInput(
+            f"expected a Piper voice such as en_US-ljspeech-medium, or its path, not {value!r:.60}"
+        )
+    return _text(value)
+
+
+def beat(value: object) -> int | Literal["last"]:
+    text = str(value).strip().lower()
+    if not re.fullmatch(r"last|[1-9]\d{0,5}", text):
+        raise BadInput(f'expected the number of a beat, counting from 1, or "last", not {value!r:.40}')
+    return "last" if text == "last" else int(text)
+
+
+def formats(value: object) -> list[str]:
+    names = [
+        name.removeprefix(".") for text in _texts(value) for name in re.findall(r"[^,\s]+", text.lower())
+    ]
+    known = list(dict.fromkeys([*FORMATS["topic"], *FORMATS["lecture"]]))
+    for name in names or [""] * (value != []):
+        if name not in known:
+            raise unknown("format", name, known)
+    return list(dict.fromkeys(names))
+
+
+def theme(value: object) -> str:
+    Look(_text(value)).palette()
+    return _text(value).lower()
+
+
+def colours(value: object) -> Colours:
+    pairs = tuple(sorted((role.lower(), _text(colour).upper()) for role, colour in as_table(value).items()))
+    Look("dark", pairs).palette()
+    return pairs
+
+
+def font(value: object, folder: Path) -> str:
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if _text(value).lower() in FONTS:
+        return _text(value).lower()
+    if not path_in(folder, value).is_file():
+        raise unknown("font", value, FONTS, ", or give the path of a .ttf or .otf file")
+    return str(path_in(folder, value))
+
+
+def inputs(value: object, folder: Path) -> list[Path]:
+    files = []
+    for pattern in _texts(value):
+        path = path_in(folder, pattern)
+        start, rest = (path, "") if path.exists() else split_pattern(path_in(Path(), pattern))
+        start = folder / start
+        found = [start / name for name in matches(start, rest)] if rest else [start]
+        found += [each / name for each in found if each.is_dir() for name in matches(each, "**")]
+        found = [each for each in found if each.is_file()]
+        if not found:
+            raise BadInput(f"no file matches {pattern!r}; patterns start from the manifest's folder")
+        # A search leaves out what builds wrote, unless it starts in their folder and so means them.
+        searched = {each.parent for each in found if each != start} - ({start} - {folder})
+        built = {each / name for each in searched for name in record.names_in(each)}
+        files += [each for each in found if each not in built]
+    return files
+
+
+def topic(value: object) -> Source:
+    return Source("topic", topic_named(_text(value)))
+
+
+def scene(value: object, folder: Path) -> Source:
+    return _own_source("scene", _text(value), folder)
+
+
+def figure(value: object, folder: Path) -> Source:
+    return _own_source("figure", _text(value), folder)
+
+
+def _own_source(kind: SourceKind, spec: str, folder: Path) -> Source:
+    file, _, name = (part.strip() for part in spec.rpartition(":"))
+    if not file or not name.isidentifier():
+        example = "talk.py:Intro" if kind == "scene" else "plots.py:losses"
+        raise BadInput(f"expected a file and a name, as in {example}, not {spec!r}")
+    path = path_in(folder, file)
+    if not path.is_file():
+        raise BadInput(f"there is no file {file!r}")
+    # Their code is not run to check this, so only a name that it plainly lacks is refused.
+    code = path.read_bytes().decode(errors="replace")
+    if not re.search(rf"\b{name}\b|import \*|__getattr__|globals\(", code):
+        raise unknown(f"name in {file}", name, re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE))
+    return Source(kind, name, path)
