@@ -30,7 +30,7 @@ def test_list_names_the_topics_in_teaching_order():
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_listed_defaults_can_be_typed_back(topic):
-    settings = [line.split()[0] for line in run("list", topic).stdout.splitlines() if line.startswith("  ")]
+    settings = [line.split()[0] for line in run("list", topic).stdout.split("\n\n")[1].splitlines()]
     typed = run("data", topic, *(f"--set={setting}" for setting in settings))
     assert json.loads(typed.stdout) == json.loads(run("data", topic).stdout)
 

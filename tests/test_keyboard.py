@@ -2,7 +2,7 @@
 
 import pytest
 
-from duallyflat.diagrams.core.parameters import number, numbers, one_of, rows
+from duallyflat.diagrams.core.readers import number, numbers, one_of, rows
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Gaussian, family, potential
 

@@ -30,7 +30,7 @@ OPENING = """\
 
 Each topic is a figure, a video and a set of numbers. Set a parameter with `-s KEY=VALUE`, or under `params`
 in a [manifest](manifest.md). Some defaults follow from other parameters, such as the points of a `family`.
-`duallyflat list TOPIC` prints the same table, and `duallyflat data` gives the values as JSON.
+`duallyflat list TOPIC` prints the same tables, and `duallyflat data` gives the values as JSON.
 
 | Topic | Message |
 |---|---|"""
@@ -50,9 +50,10 @@ def _section(name: str) -> Iterator[str]:
     defaults = {each["name"]: typed(each["default"]) for each in about["parameters"]}
     for each, default in zip(about["parameters"], defaults.values(), strict=True):
         yield f"| `{each['name']}` | {f'`{default}`' if default else 'none'} | {_text(each['meaning'])} |"
-    yield f"\nValues: {', '.join(f'`{value}`' for value in about['values'])}.\n"
+    yield "\n| Value | Meaning |\n|---|---|"
+    yield from (f"| `{name}` | {_text(meaning)} |" for name, meaning in about["value_meanings"].items())
     example = next(f"{key}={default}" for key, default in defaults.items() if default)
-    yield f"```sh\nduallyflat figure {name} --width full\nduallyflat video {name}"
+    yield f"\n```sh\nduallyflat figure {name} --width full\nduallyflat video {name}"
     yield f"duallyflat data {name} -s {shlex.quote(example)}\n```"
 
 

@@ -17,7 +17,7 @@ from duallyflat.explorer.picture import FigureLayout, framed, screen_style
 from duallyflat.explorer.queries import Query
 from duallyflat.explorer.setting import NumberGroup, Setting, after_changing
 from duallyflat.explorer.snippets import snippets
-from duallyflat.explorer.wording import caption_runs
+from duallyflat.explorer.wording import caption_runs, meaning_runs
 from duallyflat.pipeline.writers.figure_files import write_topic
 from duallyflat.pipeline.writers.listing import typed
 
@@ -53,6 +53,7 @@ def _picture(start: Setting, question: Query) -> dict[str, Any]:
         setting = controls.slid(start, row, move["column"], move["value"], move["step"])
     else:
         reply = {"fields": controls.fields(start.name), "sliders": controls.sliders(start)}
+        reply["meanings"] = {name: meaning_runs(text) for name, text in start.topic.meanings.items()}
         reply["caption"] = caption_runs(start.topic.caption())
     topic = setting.topic
     return reply | {

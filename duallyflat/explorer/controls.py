@@ -1,16 +1,16 @@
 """A control for each parameter, and what moving a slider does."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.diagrams.core.formatting import round_step
-from duallyflat.diagrams.core.parameters import Parameter
-from duallyflat.explorer.names import part_names
+from duallyflat.diagrams.core.parameters import for_topic
 from duallyflat.explorer.setting import NumberGroup, Setting, rounded
-from duallyflat.explorer.wording import formula_runs, meaning_runs
+from duallyflat.explorer.wording import caption_runs, meaning_runs
 
 _WIDEST = 1000  # a slider covers only the near part of a longer range
 _HALVINGS = 10
@@ -18,24 +18,26 @@ _HALVINGS = 10
 
 def fields(name: str) -> list[dict[str, Any]]:
     return [
-        {"key": key, "meaning": meaning_runs(_beside_a_menu(each)), **each.accepts()}
+        {"key": key, "meaning": meaning_runs(each.formula_meaning or each.meaning), **each.accepts()}
         for key, each in topic_class(name).parameters.items()
     ]
 
 
-def _beside_a_menu(parameter: Parameter) -> str:
-    """A formula's meaning, less the names that its menu shows."""
-    if parameter.kind != "formula":
-        return parameter.meaning
-    return parameter.meaning.replace(f"{', '.join(parameter.choices)}, or ", "")
-
-
 def sliders(setting: Setting) -> list[dict[str, Any]]:
     return [
-        _slider(setting, row, column) | {"name": formula_runs(name)}
+        _slider(setting, row, column) | {"name": caption_runs(f"${name}$") if name else []}
         for row in setting.rows()
-        for column, name in enumerate(part_names(setting, row))
+        for column, name in enumerate(_components(setting, row))
     ]
+
+
+def _components(setting: Setting, row: NumberGroup) -> Sequence[str]:
+    """The declared names of a row's numbers. Without them, several numbers are counted from 1."""
+    topic, count = setting.topic, len(setting.numbers(row))
+    names = for_topic(topic, topic.parameters[row.key].components)
+    if len(names) == count:
+        return names
+    return [str(index + 1) for index in range(count)] if count > 1 else [""]
 
 
 def _slider(setting: Setting, row: NumberGroup, column: int) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import time
 
 import numpy as np
 
-from duallyflat.diagrams.core.marks import Shade
 from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.explorer.handles import Spot, directions, handles, spots, velocities
 from duallyflat.explorer.setting import Setting, rounded
@@ -25,8 +24,7 @@ class Drag:
     """
 
     def __init__(self, start: Setting, spot: Spot, view: Viewport) -> None:
-        marks = start.diagram.panels[spot.panel].marks.values()
-        self.setting = start.pinned() if any(isinstance(mark, Shade) for mark in marks) else start
+        self.setting = start.pinned() if start.diagram.panels[spot.panel].in_space else start
         self._spot, self._view = spot, view
         self._totals = {row: start.total(row) for row in handles(start)[spot]}
         self._directions = [each for row in self._totals for each in directions(start, row)]
@@ -96,8 +94,8 @@ class Drag:
 
 
 def _wrapped(numbers: Array, parameter: Parameter) -> Array:
-    """An angle whose range is a whole turn or more has no edge to stop at."""
-    low, high = parameter.limits or (0, 0)
-    if high - low < 360 or "degrees" not in parameter.meaning:
+    """An angle that wraps has no edge to stop at."""
+    if not (parameter.wraps and parameter.limits):
         return numbers
+    low, high = parameter.limits
     return numbers + 360 * (numbers < low) - 360 * (numbers > high)

@@ -1,17 +1,17 @@
 """A topic with its parameters as text. Every picture comes from the text, so a command can repeat it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.core.catalog import load_topic, topic_class
+from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.parameters import for_topic
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput
-from duallyflat.explorer.viewpoints import Viewpoint, seen_from, viewpoint_of
 from duallyflat.geometry import Array
 from duallyflat.pipeline.writers.listing import typed
 
@@ -30,7 +30,7 @@ class NumberGroup(NamedTuple):
 class Setting:
     name: str
     given: tuple[tuple[str, str], ...] = ()
-    viewpoint: Viewpoint = ()  # another setting's, for as long as a point in space is dragged
+    viewpoint: Hashable = None  # another setting's, for as long as a point in space is dragged
 
     @property
     def topic(self) -> Topic:
@@ -38,11 +38,11 @@ class Setting:
 
     @property
     def diagram(self) -> Diagram:
-        return _drawn(self)[0]
+        return _drawn(self)
 
     def pinned(self) -> "Setting":
         """The same, but whatever is moved from here is seen from this viewpoint."""
-        return replace(self, viewpoint=_drawn(self)[1])
+        return replace(self, viewpoint=self.topic.viewpoint)
 
     def accepted(self) -> bool:
         """Whether the topic takes these parameters. Nothing is drawn to find out."""
@@ -69,11 +69,7 @@ class Setting:
 
     def total(self, row: NumberGroup) -> int | None:
         """What the row must add up to, if anything: 1 for probabilities, and 0 for changes in them."""
-        numbers = self.numbers(row)
-        total = round(numbers.sum())
-        if len(numbers) < 3 or total not in (0, 1) or abs(numbers.sum() - total) > 1e-9:
-            return None
-        return None if self.moved({row: numbers + 0.1}).accepted() else total
+        return for_topic(self.topic, self.topic.parameters[row.key].total)
 
     def moved(self, rows: Mapping[NumberGroup, Array]) -> "Setting":
         tables = {row.key: self._table(row.key) for row in rows}
@@ -93,13 +89,12 @@ class Setting:
 
 @lru_cache(maxsize=64)
 def _topic(setting: Setting) -> Topic:
-    return seen_from(setting.viewpoint, load_topic(setting.name, dict(setting.given)))
+    return topic_class(setting.name)(dict(setting.given), setting.viewpoint)
 
 
 @lru_cache(maxsize=64)
-def _drawn(setting: Setting) -> tuple[Diagram, Viewpoint]:
-    topic = setting.topic
-    return topic.figure(), viewpoint_of(topic)
+def _drawn(setting: Setting) -> Diagram:
+    return setting.topic.figure()
 
 
 def after_changing(key: str, setting: Setting) -> Setting:

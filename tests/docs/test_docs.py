@@ -59,12 +59,10 @@ def test_links_lead_somewhere():
 
 def test_a_topic_added_as_described_is_known_to_every_command():
     shutil.copytree(PACKAGE, "copy/duallyflat")
-    write(
-        {
-            "copy/" + code.splitlines()[0].removeprefix("# "): code
-            for code in blocks("docs/architecture.md", "python")
-        }
-    )
+    listing, *modules = blocks("docs/architecture.md", "python")
+    write({"copy/" + code.splitlines()[0].removeprefix("# "): code for code in modules})
+    catalog = Path("copy", listing.split()[1].rstrip(","))
+    catalog.write_text(catalog.read_text().replace("\n}\n", f"\n{listing}\n}}\n", 1))
 
     def command(*arguments):
         environment = os.environ | {"PYTHONPATH": "copy"}

@@ -65,7 +65,9 @@ def drag(page, spot, by):
 
 
 def readouts(page):
-    return dict(zip(*(page.locator(f"#values {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
+    return dict(
+        zip(*(page.locator(f"#values {tag}").all_inner_texts() for tag in ("dt", "dt + dd")), strict=True)
+    )
 
 
 def assert_true_readouts(page, topic):

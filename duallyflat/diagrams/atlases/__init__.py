@@ -1,5 +1,6 @@
 """What the topics need to know about each family: its charts, its words and a few typical points."""
 
+from functools import cached_property
 from typing import Any
 
 from duallyflat import geometry
@@ -8,20 +9,14 @@ from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.atlases.general import GeneralAtlas
 from duallyflat.diagrams.atlases.positive import BetaAtlas, GammaAtlas, MeasuresAtlas
-from duallyflat.diagrams.core.parameters import Parameter, as_given
+from duallyflat.diagrams.core.parameters import Parameter, formula, numbers, text
+from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
+from duallyflat.geometry import Array
 
 _ATLASES: dict[type, type[Atlas]] = {
     type(atlas.family): atlas
     for atlas in (GaussianAtlas, CategoricalAtlas, GammaAtlas, BetaAtlas, MeasuresAtlas)
-}
-
-FAMILY_PARAMETERS = {
-    "family": Parameter(
-        as_given,
-        "gaussian, categorical, gamma, beta, positive-measures, euclidean, or a potential in x and y",
-    ),
-    "domain": Parameter(as_given, 'for a formula, where it applies, as in "x > 0, y < 0"'),
 }
 
 
@@ -34,3 +29,33 @@ def atlas_of(source: Any, domain: Any = None) -> Atlas:
                 "name a family such as gaussian, or type a formula in x and y"
             )
         return _ATLASES[type(family)]() if type(family) in _ATLASES else GeneralAtlas(family)
+
+
+class FamilyTopic(Topic):
+    """A topic that can be drawn in any family of dimension 2."""
+
+    family: str = formula(
+        "gaussian",
+        "a potential in x and y",
+        ("gaussian", "categorical", "gamma", "beta", "positive-measures", "euclidean"),
+    )
+    domain: str | None = text(None, 'for a formula, where it applies, as in "x > 0, y < 0"')
+
+    @classmethod
+    def parameter(cls, key: str) -> Parameter:
+        if key == "potential" and key not in cls.parameters:
+            raise BadInput("this topic takes a potential in x and y as its `family`")
+        return super().parameter(key)
+
+    @cached_property
+    def atlas(self) -> Atlas:
+        return atlas_of(self.family, self.domain)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return super().params | {"family": self.atlas.family.name}
+
+
+def family_point(meaning: str) -> Array:
+    """Declares a point of a `FamilyTopic`'s family. Its `setup` checks the point, or chooses one."""
+    return numbers(None, meaning, lambda topic: topic.atlas.coordinates, lambda topic: topic.atlas.total)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.components.portraits import Portrait
 from duallyflat.diagrams.components.views import ChartDisplay
@@ -54,6 +55,7 @@ class Atlas(ABC):
     definition: str  # text with a formula that says what the points are
     footnotes: tuple[str, ...] = ()  # what a figure must state, where the axes do not name the family
     coordinates: tuple[str, ...]  # a symbol for each of the numbers that a point is given by
+    total: int | None = None  # what they add up to, if that is fixed
     divergence_symbol = r"\mathrm{KL}"
     line_element = r"d\theta\cdot\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
 
@@ -92,13 +94,13 @@ class Atlas(ABC):
         """A way to draw any of these points as a density or as bars, if the family has one."""
         return None
 
-    def point(self, key: str, given: Sequence[float] | None) -> Array:
+    def point(self, key: str, given: ArrayLike | None) -> Array:
         """The user's point, checked, or else the typical one of that name. Errors name the `key`."""
         with blame(key):
             return self.checked(self.family.validate(self.typical[key] if given is None else given))
 
     def pair(
-        self, p: Sequence[float] | None, q: Sequence[float] | None, usual: Callable[["Atlas"], Rows]
+        self, p: ArrayLike | None, q: ArrayLike | None, usual: Callable[["Atlas"], Rows]
     ) -> tuple[Array, Array]:
         """The user's p and q, checked. `usual` is asked only if one is missing, since it may search."""
         if p is None or q is None:

@@ -49,6 +49,7 @@ class CategoricalAtlas(Atlas):
     noun = "a three-sided die"
     definition = r"$p_0 + p_1 + p_2 = 1$"
     coordinates = ("p_0", "p_1", "p_2")
+    total = 1
     typical = {"point": (0.7, 0.2, 0.1), "p": (0.7, 0.2, 0.1), "q": (0.1, 0.3, 0.6)}
 
     natural = ChartDisplay(

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from duallyflat import geometry
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.marks import Curve, Polyline, Weight, even_knots, xy
-from duallyflat.diagrams.core.parameters import Parameter, as_given
+from duallyflat.diagrams.core.parameters import formula, text
 from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array, Family, Potential
 from duallyflat.geometry.numerics.arrays import Mask
@@ -17,12 +21,23 @@ POTENTIAL_NAME = r"\e{the potential $\psi$}"
 _TALLEST = 1e100
 _LONGEST_FORMULA = 40  # symbols
 
-POTENTIAL_PARAMETERS = {
-    "potential": Parameter(
-        as_given, "ψ: quadratic, softplus, neglog, xlogx, exp, quartic, or a formula in x"
-    ),
-    "domain": Parameter(as_given, 'for a formula, where it applies, as in "0, inf" or "x > 1"'),
-}
+
+class PotentialTopic(Topic):
+    """A topic about a convex function ψ of one variable."""
+
+    potential: str = formula(
+        "softplus", "a formula in x", ("quadratic", "softplus", "neglog", "xlogx", "exp", "quartic"), "ψ"
+    )
+    domain: str | None = text(None, 'for a formula, where it applies, as in "0, inf" or "x > 1"')
+
+    @cached_property
+    def psi(self) -> Potential:
+        with blame("potential"):
+            return geometry.potential(self.potential, self.domain)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return super().params | {"potential": self.psi.name}
 
 
 def checked_point(psi: Potential, key: str, x: float) -> float:

@@ -7,14 +7,15 @@ import numpy as np
 from duallyflat.diagrams.components.portraits import Bars, Member
 from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.diagrams.core.marks import Label, Marks, Polyline
-from duallyflat.diagrams.core.parameters import ranged
+from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.topic import memoize
 from duallyflat.diagrams.space.cameras import Camera, Window
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.space.surfaces import Floor, Graph
 from duallyflat.geometry import Array
 
-KAPPA = ranged(-3.0, 3.0, "κ, the bend of the model")
+KAPPA = number(1.0, "κ, the bend of the model", limits=(-3, 3))
+KEEP = number(0.5, "ρ, the probability that dropout keeps a unit", limits=(0.1, 1))
 COORDINATES = (r"\theta_1", r"\theta_2", r"\theta_{12}")
 SURFACE = r"\theta_{12} = \kappa\,\theta_1\theta_2"
 DISTRIBUTION = r"p(s_1, s_2) \propto \exp(\theta_1 s_1 + \theta_2 s_2 + \theta_{12}\,s_1 s_2)"

@@ -1,10 +1,7 @@
-"""Finds the topics. Listing them reads their source and imports nothing heavy."""
+"""The list of topics. Reading it imports none of them, and so nothing heavy."""
 
-import ast
 import importlib
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from duallyflat.errors import unknown
@@ -12,49 +9,97 @@ from duallyflat.errors import unknown
 if TYPE_CHECKING:
     from duallyflat.diagrams.core.topic import Topic
 
-_FOLDER = Path(__file__).parents[1] / "topics"
+# Each topic's name and message, in teaching order.
+MESSAGES = {
+    "sphere-charts": (
+        "No single chart covers a sphere, but two that overlap do, "
+        "and the reciprocal of the radius joins them."
+    ),
+    "chart-bending": (
+        "A chart is only a naming: the grid bends from chart to chart, and what it names stays the same."
+    ),
+    "kl-asymmetry": "KL depends on the order, and is the larger when the narrower bell comes second.",
+    "fisher-ellipses": "The Fisher metric is an ellipse of equally costly small steps at each point.",
+    "hessian": (
+        "A Hessian measures lengths only if it curves up in every direction: a bowl, "
+        "not a trough or a saddle."
+    ),
+    "tangent-gap": "The Bregman divergence is the height of a convex function above its tangent.",
+    "legendre-intercept": "The Legendre dual records, for each slope, minus the intercept of the tangent.",
+    "dual-charts": (
+        "The slopes of one convex surface make a second chart, and the divergence takes a point from each."
+    ),
+    "three-geodesics": "Three paths join two points: one straight in θ, one straight in η, and the shortest.",
+    "half-plane": "Gaussians form a hyperbolic half-plane, where the shortest paths are semicircles.",
+    "parallel-transport": (
+        "Carry one vector by the e-rule and another by the m-rule, and their inner product never changes."
+    ),
+    "pythagoras": "Divergences add exactly when an m-geodesic meets an e-geodesic at a right angle.",
+    "projection": "The closest member of a flat subfamily is the foot of a perpendicular.",
+    "critical-points": (
+        "A right angle marks every level point of the divergence, so it need not mark the closest one."
+    ),
+    "em-algorithm": (
+        "Alternating e- and m-projections between the data and a model never raise the divergence."
+    ),
+    "alpha-mean": (
+        "Each α averages distributions its own way, and a model that holds the α-geodesics holds the means."
+    ),
+    "curvature-volume": (
+        "A ball holds more than a flat one where curvature is negative, and less where it is positive."
+    ),
+    "dropout-submodels": (
+        "Dropping a unit leaves a sub-model, and an average of the sub-models' fits can leave the model."
+    ),
+    "second-fundamental-form": (
+        "The part of an acceleration that leaves the model measures its bend, "
+        "and a penalty on that flattens it."
+    ),
+    "dropout-vs-erm": (
+        "Whether dropout beats plain fitting turns on the strength of the signal, "
+        "for either sign of curvature."
+    ),
+    "dropout-network": (
+        "Dropping hidden units makes a cloud of networks, whose geometric mean is the weight-scaled network."
+    ),
+}
 
 
 class TopicInfo(NamedTuple):
-    """A topic's module is named as its scene's is, and so is its class."""
+    """A topic and its script have modules with one name, and classes with one name."""
 
     order: int
-    module: str
+    name: str
     message: str
 
     @property
-    def name(self) -> str:
-        return self.module.replace("_", "-")
+    def module(self) -> str:
+        return self.name.replace("-", "_")
 
     @property
     def class_name(self) -> str:
-        return self.module.title().replace("_", "")
+        return self.name.title().replace("-", "")
 
 
-@cache
 def topic_names() -> list[str]:
-    return sorted(path.stem.replace("_", "-") for path in _FOLDER.glob("[a-z]*"))
+    return sorted(MESSAGES)
 
 
 def topic_named(typed: str) -> str:
     """A topic's name in its normal spelling."""
     name = typed.strip().lower().replace("_", "-")
-    if name not in topic_names():
+    if name not in MESSAGES:
         raise unknown("topic", typed, topic_names())
     return name
 
 
 def entries() -> dict[str, TopicInfo]:
     """Every topic by name, in teaching order."""
-    return {found.name: found for found in sorted(map(entry, topic_names()))}
+    return {name: TopicInfo(order, name, MESSAGES[name]) for order, name in enumerate(MESSAGES)}
 
 
-@cache
 def entry(name: str) -> TopicInfo:
-    module = topic_named(name).replace("-", "_")
-    return _read(
-        module, next(filter(Path.exists, (_FOLDER / f"{module}.py", _FOLDER / module / "__init__.py")))
-    )
+    return entries()[topic_named(name)]
 
 
 def topic_class(name: str) -> "type[Topic]":
@@ -63,14 +108,4 @@ def topic_class(name: str) -> "type[Topic]":
 
 
 def load_topic(name: str, params: Mapping[str, object]) -> "Topic":
-    return topic_class(name).given({key.lower(): value for key, value in params.items()})
-
-
-def _read(module: str, path: Path) -> TopicInfo:
-    tree = ast.parse(path.read_bytes())
-    (order,) = (
-        ast.literal_eval(node.value)
-        for node in tree.body
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "ORDER"
-    )
-    return TopicInfo(order, module, " ".join((ast.get_docstring(tree) or "").split()))
+    return topic_class(name)({key.lower(): value for key, value in params.items()})

@@ -42,6 +42,7 @@ class Panel:
     shifts: bool = False
     presence: float = 1.0
     connector: float = 0.0
+    in_space: bool = False  # whether it is a camera's view of three dimensions
 
 
 @dataclass(frozen=True)

@@ -1,162 +1,120 @@
-"""Reads a parameter, whether it was typed on a command line or passed from Python."""
+"""Declares a topic's parameters. Each function here is used as `dataclasses.field` is:
+
+    tilt: float = number(0, "degrees away from a right angle", limits=(-90, 90))
+
+The class holds a `Parameter` under that name, and a topic holds its value.
+"""
 
 import math
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
-from duallyflat.errors import BadInput, unknown
-from duallyflat.keyboard import QUOTES, decimal_points, plain
+import numpy as np
 
-LARGEST = 1e12
+from duallyflat.diagrams.core import readers
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array
+
+T = TypeVar("T")
+PerTopic: TypeAlias = Callable[[Any], T] | T  # a function of the topic, or an answer that is always the same
+Points = Sequence[Sequence[float]] | Array
 
 
-class Parameter(NamedTuple):
-    read: Callable[[Any], object]
+@dataclass(frozen=True)
+class Parameter:
+    kind: Literal["number", "integer", "numbers", "rows", "choice", "formula", "text"]
+    default: object  # None if the topic's `setup` chooses, or does without
     meaning: str
-    limits: tuple[float, float] | None = None  # integers, if the number must be whole
+    read: Callable[[Any], object]
+    limits: tuple[float, float] | None = None
+    wraps: bool = False  # an angle in degrees, whose limits hold a whole turn
+    choices: tuple[str, ...] = ()
+    formula_meaning: str = ""  # the meaning without the choices
+    components: PerTopic[Sequence[str]] = ()  # a name for each number, as mathematics without dollars
+    total: PerTopic[int | None] = None  # what a point's numbers add up to: 1, or 0 for a change
 
-    @property
-    def kind(self) -> Literal["choice", "formula", "text", "integer", "number", "numbers", "rows"]:
-        """A "formula" may also be one of the `choices`."""
-        if self.read is as_given:
-            return "formula" if self.choices else "text"
-        if self.limits:
-            return "integer" if all(isinstance(limit, int) for limit in self.limits) else "number"
-        if self.choices:
-            return "choice"
-        return "number" if self.read is number else "rows" if self.read is rows else "numbers"
+    def value(self, given: object) -> object:
+        """What the topic starts from. If None is given, that is the default."""
+        found = None if given is None else self.read(given)
+        found = self.default if found is None else found
+        return np.array(found, dtype=float) if self.kind == "numbers" and found is not None else found
 
     def accepts(self) -> dict[str, Any]:
         """What may be given for it, as plain data."""
         return {"kind": self.kind, "range": self.limits, "choices": self.choices}
 
-    @property
-    def choices(self) -> tuple[str, ...]:
-        """The reader's names, or those that the meaning lists, as in "exp, quartic, or a formula"."""
-        if isinstance(self.read, OneOf):
-            return self.read.names
-        listed = re.search(r"((?:[a-z-]+, )+)or a ", self.meaning) if self.read is as_given else None
-        return tuple(listed[1].replace(",", "").split()) if listed else ()
+
+def for_topic(topic: object, declared: PerTopic[T]) -> T:
+    return declared(topic) if callable(declared) else declared
 
 
-def number(value: Any) -> float:
-    """A finite number; text may be a fraction such as 1/3, and may have a decimal comma."""
-    if isinstance(value, str):
-        value = decimal_points(plain(value))
-    try:
-        if isinstance(value, bool):
-            raise TypeError
-        if isinstance(value, str):
-            top, slash, bottom = value.partition("/")
-            result = float(top) / (float(bottom) if slash else 1)
-        else:
-            result = float(value)
-    except (TypeError, ValueError, ArithmeticError):
-        raise BadInput(f"expected one number such as 1.5, not {value!r:.60}{_remedy(value)}") from None
-    if not math.isfinite(result):
-        raise BadInput(f"{result} is not a finite number")
-    if abs(result) > LARGEST:
-        raise BadInput(f"{result:g} is too large to draw; the limit is {LARGEST:g}")
-    return result
+def number(
+    default: float | None, meaning: str = "", limits: tuple[float, float] | None = None, wraps: bool = False
+) -> float:
+    """An angle that `wraps` goes on round when it is dragged past its limits."""
+    floats = limits and (float(limits[0]), float(limits[1]))
+    return cast(float, _scalar("number", default, meaning, floats, wraps))
 
 
-def _remedy(value: object) -> str:
-    if isinstance(value, str) and set(value) & set(QUOTES):
-        return "; leave out the quotation mark"
-    if isinstance(value, str) and re.search(r"\d[ ,.]\d{3}(?!\d)", value):
-        return "; leave out any thousands separator"
-    return ""
+def integer(default: int | None, meaning: str = "", limits: tuple[int, int] | None = None) -> int:
+    return cast(int, _scalar("integer", default, meaning, limits))
 
 
-def _items(text: str) -> list[str]:
-    """Between semicolons a comma is a decimal comma. Otherwise commas or spaces separate the numbers."""
-    inside = text.strip().removeprefix("[").removesuffix("]").removeprefix("(").removesuffix(")")
-    inside = inside.strip().removesuffix(",").removesuffix(";")
-    if ";" in inside:
-        return inside.split(";")
-    if cut := re.search(r"(?<![\d.])\d+[, ]0\d+(?![\d.])", inside):
-        raise BadInput(
-            f"{cut[0]!r} seems to be one number; write it with no decimal comma or thousands separator"
-        )
-    return re.split(r"\s*,\s*|\s+", inside)
+def numbers(
+    default: Sequence[float] | None,
+    meaning: str = "",
+    components: PerTopic[Sequence[str]] = (),
+    total: PerTopic[int | None] = None,
+    read: Callable[[Any], object] = readers.numbers,
+) -> Array:
+    """A point or a list. The `components` and the `total` guide the explorer; the topic does the checking."""
+    return cast(Array, Parameter("numbers", default, meaning, read, components=components, total=total))
 
 
-def numbers(value: Any) -> tuple[float, ...]:
-    """A point: a sequence, or text such as "0,1", "[0, 1]", "(0, 1)" or "0,5; 1,5"."""
-    if isinstance(value, str):
-        text = plain(value)
-        if re.search(r"\d,\d", text) and re.search(r"\d +-?\d", text) and not set(".;") & set(text):
-            raise BadInput(
-                f"{text!r:.60} may have decimal commas; write decimal points, and commas between the numbers"
-            )
-        value = _items(text)
-    try:
-        return tuple(number(item) for item in value)
-    except TypeError:
-        raise BadInput(f"expected a list of numbers such as 0,1, not {value!r:.60}") from None
+def rows(
+    default: Points | None,
+    meaning: str = "",
+    components: PerTopic[Sequence[str]] = (),
+    total: PerTopic[int | None] = None,
+) -> Points:
+    """Several points, which may differ in length. The `components` and the `total` are those of each."""
+    return cast(Points, Parameter("rows", default, meaning, readers.rows, components=components, total=total))
 
 
-def rows(value: Any) -> tuple[tuple[float, ...], ...]:
-    """Several points: nested sequences, or text such as "0,1; 2,3", "[[0, 1], [2, 3]]" or a printed array.
-
-    A plain list of numbers is one row.
-    """
-    if isinstance(value, str):
-        bare = re.sub(
-            r"^\s*[\w.]*(array|tensor)\s*\(|,\s*(dtype|device|grad_fn)=.*", "", plain(value), flags=re.S
-        )
-        # Brackets outrank line breaks, since a long row is printed on several lines.
-        cuts = r"[][();]" if re.search(r"[\])][\s,]*[\[(]", bare) else r"[][();\n]"
-        value = [part for text in re.split(cuts, bare) if (part := text.strip(", \t\r\n"))]
-        # In one of several rows, as in "0,5 1,5; 2,5 1,0", spaces separate and commas are decimal.
-        if len(value) > 1 and all(re.fullmatch(r"-?\d+,\d+(,? +-?\d+,\d+)+", row) for row in value):
-            value = [re.sub(",? +", ";", row) for row in value]
-        return tuple(numbers(_items(row)) for row in value)
-    try:
-        items = list(value)
-    except TypeError:
-        raise BadInput(f"expected points such as 0,1;2,3, not {value!r:.60}") from None
-    try:
-        return (tuple(map(number, items)),)
-    except BadInput:
-        if all(isinstance(item, int | float) for item in items):
-            raise
-        return tuple(map(numbers, items))
+def choice(default: str | None, meaning: str, choices: Sequence[str]) -> str:
+    return cast(str, Parameter("choice", default, meaning, readers.one_of(*choices), choices=tuple(choices)))
 
 
-@dataclass(frozen=True)
-class OneOf:
-    names: tuple[str, ...]
-
-    def __call__(self, value: Any) -> str:
-        if (name := plain(str(value)).strip().lower().replace("_", "-")) not in self.names:
-            raise unknown("name", value, self.names)
-        return name
-
-
-def one_of(*names: str) -> OneOf:
-    return OneOf(names)
+def formula(default: str, meaning: str, choices: Sequence[str], symbol: str = "") -> str:
+    """One of the `choices`, or else the formula that the `meaning` describes."""
+    lead = symbol and f"{symbol}: "
+    whole = f"{lead}{', '.join(choices)}, or {meaning}"
+    declared = Parameter(
+        "formula", default, whole, readers.as_given, choices=tuple(choices), formula_meaning=lead + meaning
+    )
+    return cast(str, declared)
 
 
-def as_given(value: Any) -> object:
-    """For values that `geometry` reads itself. Empty text is no value."""
-    return value.strip() or None if isinstance(value, str) else value
+def text(default: str | None, meaning: str = "") -> str:
+    return cast(str, Parameter("text", default, meaning, readers.as_given))
 
 
-def ranged(low: float, high: float, meaning: str) -> Parameter:
-    """A number from `low` to `high`, which is whole if they are both integers."""
-    whole = isinstance(low, int) and isinstance(high, int)
-    wanted = f"{'a whole number ' * whole}from {low:.10g} to {high:.10g}"
+def _scalar(
+    kind: Literal["number", "integer"],
+    default: float | None,
+    meaning: str,
+    limits: tuple[float, float] | None,
+    wraps: bool = False,
+) -> Parameter:
+    (low, high), whole = limits or (-math.inf, math.inf), kind == "integer"
+    span = f"from {low:.10g} to {high:.10g}" if limits else ""
 
     def read(value: Any) -> float:
-        found = number(value)
+        found = readers.number(value)
         if not low <= found <= high or (whole and not found.is_integer()):
-            raise BadInput(f"cannot use {found:.15g}; give {'one ' * (not whole)}{wanted}")
+            wanted = f"{'a whole number' if whole else 'one'} {span}".strip()
+            raise BadInput(f"cannot use {found:.15g}; give {wanted}")
         return int(found) if whole else found
 
-    return Parameter(read, f"{meaning}, {wanted.removeprefix('a whole number ')}", (low, high))
-
-
-KEEP = ranged(0.1, 1.0, "ρ, the probability that dropout keeps a unit")
+    return Parameter(kind, default, ", ".join(filter(None, (meaning, span))), read, limits, wraps)

@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.parameters import Parameter
-from duallyflat.errors import BadInput, blame, unknown
+from duallyflat.errors import blame, unknown
+
+Report = dict[str, tuple[ArrayLike, str]]  # by name, each value and its meaning
 
 # For methods whose marks should be the same objects, and so not be sampled again, while a pose holds.
 memoize = lru_cache(maxsize=16)
@@ -18,16 +21,56 @@ memoize = lru_cache(maxsize=16)
 class Topic(ABC):
     """The user's parameters, checked, and all that follows from them. It never changes once made.
 
-    The constructor takes the `parameters` as keywords and sets `params` (with the defaults filled
-    in) and `values` (the numbers that the topic is about).
+    A subclass declares each parameter as a class attribute, with a function from `parameters`. It inherits
+    those of its bases, and assigning a plain value to one of them changes its default.
     """
 
-    parameters: ClassVar[dict[str, Parameter]]
-    params: dict[str, Any]
-    values: dict[str, ArrayLike]
+    parameters: ClassVar[Mapping[str, Parameter]] = {}
+    given: dict[str, object]  # the parameters as they were passed
+
+    # What fixes the view of a picture in space, such as its camera. `setup` chooses one unless another
+    # topic's was passed, which keeps a surface still while a parameter changes.
+    viewpoint: Any
 
     # A pure function of a pose: keyword numbers that a scene sweeps. Limits already allow for them.
     diagram: Callable[..., Diagram]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        found: dict[str, Parameter] = {}
+        for base in reversed(cls.__mro__):
+            for key, value in vars(base).items():
+                if isinstance(value, Parameter):
+                    found[key] = value
+                elif key in found:
+                    found[key] = replace(found[key], default=value)
+        if taken := [key for key in found if hasattr(Topic, key) or key in Topic.__annotations__]:
+            raise TypeError(f"{cls.__name__} cannot have a parameter named {taken[0]}, since Topic uses it")
+        cls.parameters = found
+
+    def __init__(
+        self, given: Mapping[str, object] | None = None, /, viewpoint: Any = None, **keywords: object
+    ) -> None:
+        """Like `dict`, it takes a mapping or keywords. A value may be text, as it is typed after -s."""
+        self.given, self.viewpoint = {**(given or {}), **keywords}, viewpoint
+        for key in dict.fromkeys([*self.given, *self.parameters]):
+            parameter = self.parameter(key)
+            with blame(key):
+                setattr(self, key, parameter.value(self.given.get(key)))
+        self.setup()
+
+    @classmethod
+    def parameter(cls, key: str) -> Parameter:
+        if key not in cls.parameters:
+            raise unknown("parameter", key, cls.parameters)
+        return cls.parameters[key]
+
+    def setup(self) -> None:  # noqa: B027
+        """Check the parameters together, fill in those that are None, and work out what follows."""
+
+    def report(self) -> Report:
+        """The numbers that the topic is about."""
+        return {}
 
     @abstractmethod
     def figure(self) -> Diagram:
@@ -37,14 +80,24 @@ class Topic(ABC):
     def caption(self) -> str:
         """What the figure's panels and line styles show. It names no colours, since themes change them."""
 
-    @classmethod
-    def given(cls, params: Mapping[str, object]) -> Self:
-        typed = {}
-        for key, value in params.items():
-            if key == "potential" and key not in cls.parameters and "family" in cls.parameters:
-                raise BadInput("this topic takes a potential in x and y as its `family`")
-            if key not in cls.parameters:
-                raise unknown("parameter", key, cls.parameters)
-            with blame(key):
-                typed[key] = None if value is None else cls.parameters[key].read(value)
-        return cls(**{key: value for key, value in typed.items() if value is not None})
+    def changed(self, /, **changes: object) -> Self:
+        """A new topic, from what this one was given and some changes."""
+        return type(self)(self.given | changes)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """Every parameter, as `setup` left it. Captions and `data` state these."""
+        return {key: getattr(self, key) for key in self.parameters}
+
+    @cached_property
+    def values(self) -> dict[str, ArrayLike]:
+        return {name: value for name, (value, _) in self._report.items()}
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        """What each of the `values` is."""
+        return {name: meaning for name, (_, meaning) in self._report.items()}
+
+    @cached_property
+    def _report(self) -> Report:
+        return self.report()

@@ -81,7 +81,9 @@ class Window(NamedTuple):
 
     def panel(self, title: str, marks: Marks) -> Panel:
         aspect = (self.x[1] - self.x[0]) / (self.y[1] - self.y[0])
-        return Panel(title, Axis(self.x, shown=False), Axis(self.y, shown=False), marks, aspect)
+        return Panel(
+            title, Axis(self.x, shown=False), Axis(self.y, shown=False), marks, aspect, in_space=True
+        )
 
 
 def window(

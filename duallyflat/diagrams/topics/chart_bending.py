@@ -1,36 +1,30 @@
-"""A chart is only a naming: the grid bends from chart to chart, and what it names stays the same."""
+"""One grid and one point, drawn in each chart of a family."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.tangents import arrow, ellipse
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, holding, shared_aspect
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, written_point
 from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Point, Region, even_knots, xy
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.geometry import Array
-
-ORDER = 10
 
 _MARGIN = 0.06
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 
-class ChartBending(Topic):
-    parameters = {**FAMILY_PARAMETERS, "point": Parameter(numbers, "the marked distribution")}
+class ChartBending(FamilyTopic):
+    point: Array = family_point("the marked distribution")
 
-    def __init__(
-        self, family: str = "gaussian", point: Sequence[float] | None = None, domain: str | None = None
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.point = atlas.point("point", point)
+    def setup(self) -> None:
+        atlas = self.atlas
+        self.point = atlas.point("point", self.point)
         self._first = atlas.displays[0].chart
         self._lattice = xs, ys, _ = atlas.lattice(self.point)
         self._cell = np.array([xs[1] - xs[0], ys[1] - ys[0]]) * [1 + (len(xs) > 10), 1 + (len(ys) > 10)]
@@ -44,11 +38,12 @@ class ChartBending(Topic):
         self._largest_area = float(self._area(nodes).max())
         self.portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
 
-        self.params = {"family": atlas.family.name, "domain": domain, "point": self.point}
-        self.values = {
-            "natural": atlas.family.natural(self.point),
-            "expectation": atlas.family.expectation(self.point),
-            "step_length": self._step_length,
+    def report(self) -> Report:
+        family = self.atlas.family
+        return {
+            "natural": (family.natural(self.point), "θ, the point's natural parameters"),
+            "expectation": (family.expectation(self.point), "η, its expectation parameters"),
+            "step_length": (self._step_length, "the Fisher length of the steps that end on the ellipse"),
         }
 
     @property

@@ -1,7 +1,6 @@
-"""A right angle marks every level point of the divergence, so it need not mark the closest one."""
+"""The critical points of the divergence from a point P along a curved subfamily S."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,14 +13,12 @@ from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.core.formatting import readout, remark, written_point
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, even_knots, xy
-from duallyflat.diagrams.core.parameters import Parameter, numbers, one_of
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import choice, numbers
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Arc, Array, CriticalPoint, Euclidean, Family
 from duallyflat.geometry.coins import TOSSES, heads
 from duallyflat.geometry.core.projection import divergence
-
-ORDER = 60
 
 _PLANE = Euclidean(2)
 _DEFAULTS = {"binomial": (0.47, 0.08, 0.45), "circle": (0.35, 0.2)}
@@ -159,30 +156,35 @@ class Arch(Survey):
 
 
 class CriticalPoints(Topic):
-    parameters = {
-        "p": Parameter(
-            numbers, "P: the chances of 0, 1 and 2 heads in two tosses, or for the circle x and y"
-        ),
-        "subfamily": Parameter(
-            one_of(*_DEFAULTS), "S: binomial, measured by KL[R:P], or circle, the unit circle in the plane"
-        ),
-    }
+    p: Array = numbers(
+        None,
+        "P: the chances of 0, 1 and 2 heads in two tosses, or for the circle x and y",
+        components=lambda topic: ("x", "y") if topic.subfamily == "circle" else ("p_0", "p_1", "p_2"),
+        total=lambda topic: None if topic.subfamily == "circle" else 1,
+    )
+    subfamily: str = choice(
+        None, "S: binomial, measured by KL[R:P], or circle, the unit circle in the plane", list(_DEFAULTS)
+    )
 
-    def __init__(self, p: Sequence[float] | None = None, subfamily: str | None = None) -> None:
-        self.subfamily = subfamily = subfamily or ("circle" if p is not None and len(p) == 2 else "binomial")
-        points = _DEFAULTS | ({} if p is None else {subfamily: p})
+    def setup(self) -> None:
+        if self.subfamily is None:
+            self.subfamily = "circle" if self.p is not None and len(self.p) == 2 else "binomial"
+        points = _DEFAULTS | ({} if self.p is None else {self.subfamily: self.p})
         with blame("p"):
             self.circle = Circle(_PLANE.validate(points["circle"]))
             tosses = TOSSES.validate(points["binomial"])
             self.arch = Arch(tosses, with_true_angles(tosses), "e")
-        self.chosen = chosen = self.circle if subfamily == "circle" else self.arch
+        self.chosen = self.circle if self.subfamily == "circle" else self.arch
+        self.p = self.chosen.p
         self._arch_outline = arch(self.arch.view, "$S$")
 
-        self.params = {"p": chosen.p, "subfamily": subfamily}
-        self.values = {}
+    def report(self) -> Report:
+        report: Report = {}
         for name, nature in (("minima", "minimum"), ("maxima", "maximum")):
-            self.values[name] = np.array([each.point for each in chosen.of(nature)])
-            self.values[f"divergences_at_{name}"] = [each.divergence for each in chosen.of(nature)]
+            found = self.chosen.of(nature)
+            report[name] = np.array([each.point for each in found]), f"the points of S at local {name}"
+            report[f"divergences_at_{name}"] = [each.divergence for each in found], "the divergence at each"
+        return report
 
     @cached_property
     def reverse(self) -> Arch:

@@ -1,4 +1,4 @@
-"""Dropping a unit leaves a sub-model, and an average of the sub-models' fits can leave the model."""
+"""The two sub-models of a two-unit model, their fits to a target, and the fits' α-mean."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,8 +31,8 @@ from duallyflat.diagrams.core.marks import (
     even_knots,
     xy,
 )
-from duallyflat.diagrams.core.parameters import Parameter, numbers, ranged
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import number, numbers
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.space.surfaces import Floor
@@ -40,8 +40,6 @@ from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array, Categorical
 from duallyflat.geometry.curved import Ensemble, TwoUnits
 from duallyflat.geometry.families.alpha import alpha_geodesic
-
-ORDER = 74
 
 SWING = 20  # degrees that the camera may turn
 _RAREST = 1e-6
@@ -52,7 +50,7 @@ _DIPS = (0, 10, 20, 29, 50, 60, -12)
 _CROWDED = 1 / (1 + np.exp(-np.sinh(np.linspace(-3.6, 3.6, 241))))
 
 
-def _checked(target: Sequence[float]) -> Array:
+def _checked(target: Array) -> Array:
     if len(target) != 4:
         raise BadInput(f"expected four probabilities, for ++, +-, -+ and --, but got {len(target)}")
     if 0 <= min(target) < _RAREST:
@@ -61,33 +59,26 @@ def _checked(target: Sequence[float]) -> Array:
 
 
 class DropoutSubmodels(Topic):
-    parameters = {
-        "kappa": KAPPA,
-        "target": Parameter(numbers, "the probabilities to fit, of the signs ++, +-, -+ and --"),
-        "alpha": ranged(-10.0, 10.0, "α, the kind of mean: −1 is arithmetic and 1 geometric"),
-    }
+    kappa: float = KAPPA
+    target: Array = numbers(
+        (0.81, 0.09, 0.09, 0.01),
+        "the probabilities to fit, of the signs ++, +-, -+ and --",
+        components=OUTCOMES,
+        total=1,
+    )
+    alpha: float = number(1.0, "α, the kind of mean: −1 is arithmetic and 1 geometric", limits=(-10, 10))
+    viewpoint: Camera
 
-    def __init__(
-        self, kappa: float = 1.0, target: Sequence[float] = (0.81, 0.09, 0.09, 0.01), alpha: float = 1.0
-    ) -> None:
+    def setup(self) -> None:
         with blame("target"):
-            self.target = _checked(target)
-        self.kappa, self.alpha = kappa, alpha
-        self.params = {"kappa": kappa, "target": self.target, "alpha": alpha}
-        model = TwoUnits(kappa)
+            self.target = _checked(self.target)
+        model = TwoUnits(self.kappa)
         self._ensemble = Ensemble(model, self.target)
         self.weights = self._ensemble.weights.sum(axis=0)
         """Each sub-model's one weight, as fitted."""
         self.fits_agree = agree(self._ensemble.members)
-        mean = self._ensemble.mean(alpha)
-        self.values = {
-            "gap": model.gap(mean),
-            "mean": mean,
-            "fits": self._ensemble.members,
-            "weights": self._ensemble.weights,
-        }
-        self.alphas = (min(alpha, -3.0), max(alpha, 5.0))
-        self.bent = kappa or 1.0
+        self.alphas = (min(self.alpha, -3.0), max(self.alpha, 5.0))
+        self.bent = self.kappa or 1.0
         """A κ at which the scene can show a bend."""
 
         self._fits, self._goal = model.surface(self._ensemble.weights), model.coordinates(self.target)
@@ -96,6 +87,15 @@ class DropoutSubmodels(Topic):
         )
         self._held = np.vstack([*self._projections, *(self._chord(each) for each in (*self.alphas, -1, 1))])
         self._frame()
+
+    def report(self) -> Report:
+        mean = self._ensemble.mean(self.alpha)
+        return {
+            "gap": (TwoUnits(self.kappa).gap(mean), "θ₁₂ − κθ₁θ₂, the height of M above the model"),
+            "mean": (mean, "M, the α-mean of the two fits"),
+            "fits": (self._ensemble.members, "each sub-model's fit to the target"),
+            "weights": (self._ensemble.weights, "the weights θ₁, θ₂ of each fit"),
+        }
 
     def _frame(self) -> None:
         """The surface is cut off between the two fits, and the camera faces the cut, where the gap is."""
@@ -113,7 +113,8 @@ class DropoutSubmodels(Topic):
         heights = saddle(self.bent, self._floor).rim[..., 2]
         z = framing(heights, self._held[:, 2], margin=0, least=0.5 * far.prod())
         azimuth = np.degrees(np.arctan2(sides[1], sides[0])) - 14
-        self._camera = Camera(azimuth, 37, ((-far[0], far[0]), (-far[1], far[1]), z), tallness=0.39)
+        box = ((-far[0], far[0]), (-far[1], far[1]), z)
+        self.viewpoint = self.viewpoint or Camera(azimuth, 37, box, tallness=0.39)
         self._ends = (*(1.3 * self.corner).tolist(), 0.75 * (z[1] - z[0]))
 
     def _window(self, kappas: Sequence[float], cameras: Sequence[Camera], aspect: float) -> Window:
@@ -124,13 +125,13 @@ class DropoutSubmodels(Topic):
     @cached_property
     def _roomy(self) -> Window:
         dips = self.dip(0, -1), self.dip(self.kappa, self.alpha)
-        lowered = [self._camera.turned(0, -dip) for dip in dips]
-        return self._window([0, self.bent], [*self._camera.orbit(0, SWING), *lowered], 1.5)
+        lowered = [self.viewpoint.turned(0, -dip) for dip in dips]
+        return self._window([0, self.bent], [*self.viewpoint.orbit(0, SWING), *lowered], 1.5)
 
     def dip(self, kappa: float, alpha: float) -> float:
         """How many degrees the camera must sink to see the mean past the surface."""
         mean, graph = TwoUnits.coordinates(self._ensemble.mean(alpha)), saddle(kappa, self._floor)
-        return next((dip for dip in _DIPS if not Space(self._camera.turned(0, -dip), graph).hides(mean)), 0)
+        return next((dip for dip in _DIPS if not Space(self.viewpoint.turned(0, -dip), graph).hides(mean)), 0)
 
     @memoize
     def _chord(self, alpha: float) -> Array:
@@ -153,7 +154,7 @@ class DropoutSubmodels(Topic):
         model, (one, other) = TwoUnits(kappa), self._ensemble.members
         mean = alpha_geodesic(one, other, share, alpha)
         gap, probe = float(model.gap(mean)), model.surface((first, second))
-        space, marks = self._stage(kappa, self._camera.turned(turn, -dip))
+        space, marks = self._stage(kappa, self.viewpoint.turned(turn, -dip))
         at = model.coordinates(mean)
         marks = marks | self._curve(space, alpha)
         marks |= {
@@ -249,7 +250,7 @@ class DropoutSubmodels(Topic):
         dip = self.dip(self.kappa, self.alpha)
         diagram = self.diagram(self.kappa, self.alpha, dip=dip)
         model, gaps = diagram.panels["model"], diagram.panels["gaps"]
-        close_up = self._window([self.kappa], [self._camera.turned(0, -dip)], 1.75)
+        close_up = self._window([self.kappa], [self.viewpoint.turned(0, -dip)], 1.75)
         diagram.panels["model"] = close_up.panel(model.title, model.marks)
         diagram.panels["gaps"] = replace(gaps, y=self._gap_axis(self.kappa), aspect=1.5)
         footer = [

@@ -1,4 +1,4 @@
-"""Whether dropout beats plain fitting turns on the strength of the signal, for either sign of curvature."""
+"""The exact risks of dropout and of plain fitting (ERM) on the two-unit model."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from duallyflat.diagrams.components.discs import discs, spread
-from duallyflat.diagrams.components.saddles import distribution_panel
+from duallyflat.diagrams.components.saddles import KEEP, distribution_panel
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import brief, readout, remark, written
 from duallyflat.diagrams.core.marks import (
@@ -23,15 +23,13 @@ from duallyflat.diagrams.core.marks import (
     even_knots,
     xy,
 )
-from duallyflat.diagrams.core.parameters import KEEP, ranged
+from duallyflat.diagrams.core.parameters import integer, number
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.geometry import Array
 from duallyflat.geometry.curved import TwoUnits
 from duallyflat.geometry.curved.risks import MOST_SAMPLES, Estimator, crossings
 from duallyflat.geometry.numerics.arrays import floats
-
-ORDER = 80
 
 # A value of κ for each sign of the Gauss curvature at w = 0.
 _KAPPAS = {"positive": -0.5, "zero": 0.0, "negative": 1.0}
@@ -74,34 +72,33 @@ _contest = memoize(Contest)
 
 
 class DropoutVsErm(Topic):
-    parameters = {
-        "kappa": ranged(-3.0, 3.0, "κ, the bend of the model; two more give the other signs of curvature"),
-        "samples": ranged(1, MOST_SAMPLES, "N, the size of the sample"),
-        "keep": KEEP,
-        "signal": ranged(0.0, 1.5, "t, where the true weights are (t, t)"),
-    }
+    kappa: float = number(
+        1.0, "κ, the bend of the model; two more give the other signs of curvature", limits=(-3, 3)
+    )
+    samples: int = integer(10, "N, the size of the sample", limits=(1, MOST_SAMPLES))
+    keep: float = KEEP
+    signal: float = number(0.2, "t, where the true weights are (t, t)", limits=(0, 1.5))
 
-    def __init__(self, kappa: float = 1.0, samples: int = 10, keep: float = 0.5, signal: float = 0.2) -> None:
-        self.params = {"kappa": kappa, "samples": samples, "keep": keep, "signal": signal}
-        self.kappa, self.samples, self.keep, self.signal = kappa, samples, keep, signal
-        self.strongest = max(0.7, 1.1 * signal)
+    def setup(self) -> None:
+        self.strongest = max(0.7, 1.1 * self.signal)
         self._signal_axis = Axis((0, 1.03 * self.strongest), r"\mathrm{signal}\ t")
-        self.own = list(_KAPPAS)[1 - int(np.sign(_curvature(kappa, 0)))]
+        self.own = list(_KAPPAS)[1 - int(np.sign(_curvature(self.kappa, 0)))]
         """The panel of the given κ."""
+
+    def report(self) -> Report:
+        contest, truth = self.contests[self.own], (self.signal, self.signal)
+        return {
+            "risk_erm": (contest.estimators["erm"].risk(truth), "the expected KL[truth:fit] of ERM"),
+            "risk_dropout": (contest.estimators["dropout"].risk(truth), "the same with dropout"),
+            "gauss_curvature": (_curvature(self.kappa, self.signal), "the Gauss curvature at the truth"),
+            "crossings": (contest.crossings, "the signals at which the two risks cross"),
+        }
 
     @cached_property
     def contests(self) -> dict[str, Contest]:
         kappas = _KAPPAS | {self.own: self.kappa}
         return {
             key: _contest(kappa, self.samples, self.keep, self.strongest) for key, kappa in kappas.items()
-        }
-
-    @cached_property
-    def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
-        contest, truth = self.contests[self.own], (self.signal, self.signal)
-        return {f"risk_{name}": each.risk(truth) for name, each in contest.estimators.items()} | {
-            "gauss_curvature": _curvature(self.kappa, self.signal),
-            "crossings": contest.crossings,
         }
 
     def diagram(self, signal: float, listed: float = 1, shrunk: float = 1, **traced: float) -> Diagram:

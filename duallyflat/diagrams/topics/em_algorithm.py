@@ -1,4 +1,4 @@
-"""Alternating e- and m-projections between the data and a model never raise the divergence."""
+"""The em algorithm for a coin that is tossed twice, as projections in the triangle."""
 
 from functools import cached_property
 
@@ -12,17 +12,15 @@ from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, remark, round_step, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
-from duallyflat.diagrams.core.parameters import ranged
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import integer, number
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.geometry import Array, em
 from duallyflat.geometry.coins import TOSSES, Observed, heads
-
-ORDER = 65
 
 # What a scene tries besides the user's own: data that miss the model, data that cross it, and two starts.
 MISSING, CROSSING, STARTS = 0.65, 0.25, (0.42, 0.58)
 
-_RAREST, _MOST_STEPS = 1e-6, 50
+_CHANCES = (1e-6, 1 - 1e-6)
 _ALONG_DATA = np.array([0.95, 0.05, 0.8, 0.2, 0.65, 0.35, 0.5])[:, None]
 _KL = r"\mathrm{KL}[P:R]"
 
@@ -85,26 +83,25 @@ def _close_up(points: Array) -> View:
 
 
 class EmAlgorithm(Topic):
-    parameters = {
-        "start": ranged(_RAREST, 1 - _RAREST, "the first guess at u, the coin's chance of heads"),
-        "steps": ranged(1, _MOST_STEPS, "rounds of an e-step and an m-step"),
-        "observed": ranged(
-            _RAREST, 1 - _RAREST, "the data: the share of pairs of tosses that came out different"
-        ),
-    }
+    start: float = number(0.2, "the first guess at u, the coin's chance of heads", limits=_CHANCES)
+    steps: int = integer(6, "rounds of an e-step and an m-step", limits=(1, 50))
+    observed: float = number(
+        0.6, "the data: the share of pairs of tosses that came out different", limits=_CHANCES
+    )
 
-    def __init__(self, start: float = 0.2, steps: int = 6, observed: float = 0.6) -> None:
-        self.start, self.steps, self.observed = start, steps, observed
-        history = self._run(start, observed).history
+    def setup(self) -> None:
+        history = self._run(self.start, self.observed).history
         self.rests = coincide(TOSSES, history.points[0], history.points[2])
         """Whether the first round leaves R where it was, as every later one then does."""
         self._fits = coincide(TOSSES, *history.points[:2])
-        self.params = {"start": start, "steps": steps, "observed": observed}
-        self.values = {
-            "divergences": history.divergences,
-            "estimates": heads(history.points[::2]),
-            "on_data": history.points[1::2],
-            "on_model": history.points[::2],
+
+    def report(self) -> Report:
+        history = self._run(self.start, self.observed).history
+        return {
+            "divergences": (history.divergences, "KL[P:R] after each e-step and each m-step"),
+            "estimates": (heads(history.points[::2]), "u at the start and after each round"),
+            "on_data": (history.points[1::2], "P after each e-step"),
+            "on_model": (history.points[::2], "R at the start and after each m-step"),
         }
 
     @memoize

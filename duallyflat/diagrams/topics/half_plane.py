@@ -1,6 +1,5 @@
-"""Gaussians form a hyperbolic half-plane, where the shortest paths are semicircles."""
+"""The shortest path between two Gaussians, in the Poincaré half-plane."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,14 +25,12 @@ from duallyflat.diagrams.core.marks import (
     even_knots,
     xy,
 )
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import numbers
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 from duallyflat.geometry.half_plane import CHART, Wiggle, arc, circle, semicircle
 from duallyflat.geometry.numerics.arrays import column
-
-ORDER = 43
 
 ROOTS = r"\sqrt{2\,\mathrm{KL}[P:Q]}", r"\sqrt{2\,\mathrm{KL}[Q:P]}"
 WIGGLES = ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.8, 0.0), (0.0, 0.0, 0.6))  # heights of three waves
@@ -58,24 +55,15 @@ _TIMES = np.linspace(0, 1, 65)
 
 
 class HalfPlane(Topic):
-    parameters = {
-        "p": Parameter(numbers, "the Gaussian where the paths start, as μ, σ"),
-        "q": Parameter(numbers, "where they end"),
-    }
+    p: Array = numbers((-2, 0.7), "the Gaussian where the paths start, as μ, σ", _ATLAS.coordinates)
+    q: Array = numbers((2, 1.5), "where they end", _ATLAS.coordinates)
 
-    def __init__(self, p: Sequence[float] = (-2, 0.7), q: Sequence[float] = (2, 1.5)) -> None:
-        self.p, self.q = _ATLAS.point("p", p), _ATLAS.point("q", q)
+    def setup(self) -> None:
+        self.p, self.q = _ATLAS.point("p", self.p), _ATLAS.point("q", self.q)
         distance = float(_FAMILY.distance(self.p, self.q))
         least = _CLOSEST * max(1, abs(self.p[0]) / self.p[1] / 100)
         if 0 < distance < least:
             raise BadInput(f"q: it is too near p to draw; make them equal, or at least {least:.0e} apart")
-        self.params = {"p": self.p, "q": self.q}
-        self.values = {
-            "distance": distance,
-            "chord_length": arc(self.p, self.q, 0).length,
-            "root_kl_pq": _root_kl(self.p, self.q),
-            "root_kl_qp": _root_kl(self.q, self.p),
-        }
 
         # Equal points have no path, so a scene starts with Q at a distance, and brings it home at the end.
         self.apart = distance > 0
@@ -84,6 +72,14 @@ class HalfPlane(Topic):
         self._scale = float(_FAMILY.distance(self.p, self._far))
         self._diameter = min(1.0, first_digit(self._scale / 7))
         self._swing = min(0.45, 0.11 * self._scale)
+
+    def report(self) -> Report:
+        return {
+            "distance": (float(_FAMILY.distance(self.p, self.q)), "the Fisher–Rao distance between P and Q"),
+            "chord_length": (arc(self.p, self.q, 0).length, "the Fisher length of the straight chord"),
+            "root_kl_pq": (_root_kl(self.p, self.q), "the square root of 2 KL[P:Q]"),
+            "root_kl_qp": (_root_kl(self.q, self.p), "the square root of 2 KL[Q:P]"),
+        }
 
     def _ends(self, level: float, reach: float) -> tuple[Array, Array]:
         """P and Q, moved toward one width, and Q drawn back along the geodesic."""

@@ -1,6 +1,5 @@
-"""A Hessian measures lengths only if it curves up in every direction: a bowl, not a trough or a saddle."""
+"""The quadratic form of a symmetric matrix, as a surface and along each direction."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -22,16 +21,14 @@ from duallyflat.diagrams.core.marks import (
     even_knots,
     xy,
 )
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import numbers
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.space.cameras import Camera, window
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.space.surfaces import CORNERS, Floor, Graph
 from duallyflat.errors import BadInput
 from duallyflat.geometry.numerics.arrays import Array, column
 from duallyflat.geometry.quadratic import QuadraticForm
-
-ORDER = 16
 
 ENDWISE = -20  # the turn that looks into the open end of a trough or a saddle
 EIGENVALUES = r"$\lambda_1 = \val{first},\ \lambda_2 = \val{second}$"
@@ -60,16 +57,18 @@ def _wedges(start: float, stop: float, half: float) -> Marks:
 
 
 class Hessian(Topic):
-    parameters = {"matrix": Parameter(numbers, "a, b, c: the symmetric matrix H with rows (a, b) and (b, c)")}
+    matrix: Array = numbers(
+        (2.6, -0.8, 1.4), "a, b, c: the symmetric matrix H with rows (a, b) and (b, c)", ("a", "b", "c")
+    )
+    viewpoint: Camera
 
-    def __init__(self, matrix: Sequence[float] = (2.6, -0.8, 1.4)) -> None:
+    def setup(self) -> None:
+        matrix = self.matrix
         if len(matrix) != 3:
             raise BadInput(f"matrix: expected the three entries a, b, c, as in 2,1,3, but got {len(matrix)}")
         if 0 < np.abs(matrix).max() < _SMALLEST:
             raise BadInput(f"matrix: every entry is below {_SMALLEST:g}, too small to draw; scale it up")
-        self.form = QuadraticForm.of(*matrix)
-        self.params = {"matrix": np.array(matrix, dtype=float)}
-        self.values = {"eigenvalues": self.form.eigenvalues, "eigenvectors": self.form.directions}
+        self.form = QuadraticForm.of(*matrix.tolist())
 
         self.is_round = agree(self.form.eigenvalues)
         # The bowl that a scene deforms: the user's own, if it is one and is not too narrow to see.
@@ -80,8 +79,14 @@ class Hessian(Topic):
         self._reach = reach = float(self._arms.max())
         rim = _RIM**2 / 2
         box = ((-reach, reach), (-reach, reach), (-rim, rim))
-        self._camera = Camera(np.degrees(self.form.angle) - 128, 26, box, tallness=0.8)
+        self.viewpoint = self.viewpoint or Camera(np.degrees(self.form.angle) - 128, 26, box, tallness=0.8)
         self.turn = 0 if self.form.shape in _CLOSED else ENDWISE
+
+    def report(self) -> Report:
+        return {
+            "eigenvalues": (self.form.eigenvalues, "λ₁, λ₂, the eigenvalues of H"),
+            "eigenvectors": (self.form.directions, "a unit eigenvector for each"),
+        }
 
     @memoize
     def _graph(self, form: QuadraticForm) -> Graph:
@@ -130,7 +135,7 @@ class Hessian(Topic):
     @memoize
     def _body(self, form: QuadraticForm, turn: float) -> tuple[Space, Graph, Marks]:
         graph = self._graph(form)
-        space = Space(self._camera.turned(turn), graph)
+        space = Space(self.viewpoint.turned(turn), graph)
         marks = space.body("surface", "e")
         sections = graph.above(column(_ACROSS) * graph.floor.arms[:, None])
         # Each name goes at the end that is on the outline, and outside it.
@@ -219,7 +224,7 @@ class Hessian(Topic):
         return marks
 
     def figure(self) -> Diagram:
-        footer = [rf"$H$: $(a,\,b,\,c) = {written_point(self.params['matrix'])}$", EIGENVALUES]
+        footer = [rf"$H$: $(a,\,b,\,c) = {written_point(self.matrix)}$", EIGENVALUES]
         diagram = self.diagram(*self.form.eigenvalues, turn=self.turn)
         return diagram.for_print(*diagram.panels, without=["slice"], footer=footer)
 

@@ -1,6 +1,5 @@
-"""KL depends on the order, and is the larger when the narrower bell comes second."""
+"""Two Gaussians, and the integrand of their KL divergence in each order."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,12 +22,10 @@ from duallyflat.diagrams.core.marks import (
     Region,
     xy,
 )
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import numbers
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.geometry import Array
 from duallyflat.geometry.integrand import Integrand
-
-ORDER = 12
 
 NARROW, WIDE = 0.6, 1.6  # the widths that a scene gives q, as multiples of p's
 BOTH_ORDERS = r"$\mathrm{KL}[p:q] = \gap{\val{pq}}$", r"$\mathrm{KL}[q:p] = \gap{\val{qp}}$"
@@ -51,18 +48,20 @@ class Storeys(NamedTuple):
 
 
 class KlAsymmetry(Topic):
-    parameters = {
-        "p": Parameter(numbers, "the first Gaussian, as μ, σ"),
-        "q": Parameter(numbers, "the second"),
-    }
+    p: Array = numbers((0, 1), "the first Gaussian, as μ, σ", _ATLAS.coordinates)
+    q: Array = numbers((1, NARROW), "the second", _ATLAS.coordinates)
 
-    def __init__(self, p: Sequence[float] = (0, 1), q: Sequence[float] = (1, NARROW)) -> None:
-        self.p, self.q = _ATLAS.point("p", p), _ATLAS.point("q", q)
-        self.params = {"p": self.p, "q": self.q}
-        self.values = {"kl_pq": _FAMILY.kl(self.p, self.q), "kl_qp": _FAMILY.kl(self.q, self.p)}
+    def setup(self) -> None:
+        self.p, self.q = _ATLAS.point("p", self.p), _ATLAS.point("q", self.q)
         # The side of p on which a scene's q does most of its moving.
         self.side = -1.0 if self.q[0] < self.p[0] else 1.0
         self.storeys = _storeys(self.p, [self.q], 3.4)
+
+    def report(self) -> Report:
+        return {
+            "kl_pq": (_FAMILY.kl(self.p, self.q), "KL[p:q]"),
+            "kl_qp": (_FAMILY.kl(self.q, self.p), "KL[q:p]"),
+        }
 
     def _moved(self, shift: float, width: float) -> Array:
         return self.p[0] * np.array([1, 0]) + self.p[1] * np.array([shift, width])

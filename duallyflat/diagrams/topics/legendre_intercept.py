@@ -1,12 +1,11 @@
-"""The Legendre dual records, for each slope, minus the intercept of the tangent."""
+"""A convex function with one tangent, beside its Legendre dual."""
 
 from functools import cached_property
 
 import numpy as np
 
-from duallyflat import geometry
 from duallyflat.diagrams.components.graphs import (
-    POTENTIAL_PARAMETERS,
+    PotentialTopic,
     along,
     checked_point,
     drawable,
@@ -33,34 +32,20 @@ from duallyflat.diagrams.core.marks import (
     even_knots,
     xy,
 )
-from duallyflat.diagrams.core.parameters import Parameter, number
+from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.diagrams.core.topic import Topic, memoize
-from duallyflat.errors import blame
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.geometry import Array
 
-ORDER = 30
 
+class LegendreIntercept(PotentialTopic):
+    theta: float = number(None, "θ, where the tangent touches")
 
-class LegendreIntercept(Topic):
-    parameters = {
-        **POTENTIAL_PARAMETERS,
-        "theta": Parameter(number, "θ, where the tangent touches"),
-    }
-
-    def __init__(
-        self, potential: str = "softplus", theta: float | None = None, domain: str | None = None
-    ) -> None:
-        with blame("potential"):
-            self.psi = psi = geometry.potential(potential, domain)
+    def setup(self) -> None:
+        psi = self.psi
         low, high = stage(psi)
-        self.theta = theta = checked_point(psi, "theta", telling_point(psi) if theta is None else theta)
-        self.params = {"potential": psi.name, "domain": domain, "theta": theta}
-        self.values = {
-            "slope": psi.slope(theta),
-            "intercept": -psi.dual_at(theta),
-            "dual": psi.dual_at(theta),
-        }
+        theta = telling_point(psi) if self.theta is None else self.theta
+        self.theta = theta = checked_point(psi, "theta", theta)
 
         self.sweep = (min(low, theta), max(high, theta))
         rolled = np.linspace(*self.sweep, 101)
@@ -87,6 +72,13 @@ class LegendreIntercept(Topic):
         self.sharpest, self.gentlest = (
             float(clear[pick(psi.curvature(clear))]) for pick in (np.argmax, np.argmin)
         )
+
+    def report(self) -> Report:
+        return {
+            "slope": (self.psi.slope(self.theta), "η, the slope of the tangent"),
+            "intercept": (-self.psi.dual_at(self.theta), "the height of the tangent at 0"),
+            "dual": (self.psi.dual_at(self.theta), "ψ*(η), which is minus the intercept"),
+        }
 
     def diagram(
         self, theta: float, traced: float, lift: float, trial: float, back: float, room: float

@@ -1,12 +1,11 @@
-"""Divergences add exactly when an m-geodesic meets an e-geodesic at a right angle."""
+"""A triangle with an m-leg and an e-leg, and the divergences along its sides."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas, Rows
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.graphs import along
@@ -18,13 +17,11 @@ from duallyflat.diagrams.components.views import ChartDisplay, View, frame
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, in_degrees, readout, written, written_point
 from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots
-from duallyflat.diagrams.core.parameters import Parameter, number, numbers, ranged
+from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.errors import blame
 from duallyflat.geometry import Array, Euclidean
-
-ORDER = 50
 
 SWING = 25.0  # degrees that a scene tilts the second leg each way
 SCHOOL_SWING = 15.0
@@ -60,55 +57,38 @@ class Sweeps(NamedTuple):
     dual_tallest: float
 
 
-class Pythagoras(Topic):
-    parameters = {
-        **FAMILY_PARAMETERS,
-        "p": Parameter(numbers, "P, where the m-leg starts"),
-        "q": Parameter(numbers, "Q, the corner"),
-        "leg": Parameter(number, "the e-leg's speed at Q in the Fisher metric; its sign picks the side"),
-        "tilt": ranged(-90.0, 90.0, "degrees by which the angle at Q exceeds a right angle"),
-    }
+class Pythagoras(FamilyTopic):
+    p: Array = family_point("P, where the m-leg starts")
+    q: Array = family_point("Q, the corner")
+    leg: float = number(None, "the e-leg's speed at Q in the Fisher metric; its sign picks the side")
+    tilt: float = number(0, "degrees by which the angle at Q exceeds a right angle", limits=(-90, 90))
 
-    def __init__(
-        self,
-        family: str = "gaussian",
-        p: Sequence[float] | None = None,
-        q: Sequence[float] | None = None,
-        leg: float | None = None,
-        tilt: float = 0,
-        domain: str | None = None,
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.p, self.q = atlas.pair(p, q, _usual_ends)
-        self.tilt = tilt
+    def setup(self) -> None:
+        atlas, tilt = self.atlas, self.tilt
+        self.p, self.q = atlas.pair(self.p, self.q, _usual_ends)
         self._hinge = Hinge(atlas.family, self.p, self.q)
         self._tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
         # Near P, a shorter leg keeps the two in proportion.
         longest = _LEGS.get(atlas.key, 1.0)
         self._usual = usual = np.copysign(min(abs(longest), 2.5 * self._hinge.speed or np.inf), longest)
-        self.leg = self._hinge.fitting(usual, self._tilts) if leg is None else leg
+        if self.leg is None:
+            self.leg = self._hinge.fitting(usual, self._tilts)
         with blame("leg"):
             self._still = triangle = self._hinge.checked(self.leg, tilt, atlas.checked)
 
         self.has_first_leg = not np.array_equal(self.p, self.q)
         self.has_corner = self.has_first_leg and self.leg != 0
         self.has_leftover = self.has_corner and tilt != 0
-        self.params = {
-            "family": atlas.family.name,
-            "domain": domain,
-            "p": self.p,
-            "q": self.q,
-            "leg": self.leg,
-            "tilt": tilt,
-        }
-        self.values = {
-            "r": triangle.r,
-            "kl_pq": triangle.first,
-            "kl_qr": triangle.second,
-            "kl_pr": triangle.direct,
-            "leftover": triangle.leftover,
-        }
         self._still_view = self._view([triangle])
+
+    def report(self) -> Report:
+        return {
+            "r": (self._still.r, "R, where the e-leg ends"),
+            "kl_pq": (self._still.first, "the divergence from P to Q"),
+            "kl_qr": (self._still.second, "the divergence from Q to R"),
+            "kl_pr": (self._still.direct, "the divergence from P to R"),
+            "leftover": (self._still.leftover, "how far the last exceeds the sum of the other two"),
+        }
 
     @cached_property
     def sweeps(self) -> Sweeps:

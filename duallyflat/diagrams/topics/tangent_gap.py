@@ -1,12 +1,11 @@
-"""The Bregman divergence is the height of a convex function above its tangent."""
+"""A convex function, one of its tangents, and the gap between them."""
 
 from functools import cached_property
 
 import numpy as np
 
-from duallyflat import geometry
 from duallyflat.diagrams.components.graphs import (
-    POTENTIAL_PARAMETERS,
+    PotentialTopic,
     along,
     checked_point,
     drawable,
@@ -21,49 +20,38 @@ from duallyflat.diagrams.components.stages import is_named, rounded, stage
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
-from duallyflat.diagrams.core.parameters import Parameter, number
-from duallyflat.diagrams.core.topic import Topic, memoize
-from duallyflat.errors import blame
+from duallyflat.diagrams.core.parameters import number
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.geometry import Potential
 from duallyflat.geometry.numerics.arrays import Array, Mask
 
-ORDER = 20
 _WIDER = 3.5
 
 GAP, REVERSE_GAP = r"D_\psi[\theta:\theta_0]", r"D_\psi[\theta_0:\theta]"
 PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
 
 
-class TangentGap(Topic):
-    parameters = {
-        **POTENTIAL_PARAMETERS,
-        "base": Parameter(number, "θ₀, where the tangent touches"),
-        "probe": Parameter(number, "θ, where the height is measured"),
-    }
+class TangentGap(PotentialTopic):
+    base: float = number(None, "θ₀, where the tangent touches")
+    probe: float = number(None, "θ, where the height is measured")
 
-    def __init__(
-        self,
-        potential: str = "softplus",
-        base: float | None = None,
-        probe: float | None = None,
-        domain: str | None = None,
-    ) -> None:
-        with blame("potential"):
-            self.psi = psi = geometry.potential(potential, domain)
+    def setup(self) -> None:
+        psi, base, probe = self.psi, self.base, self.probe
         usual = _usual_points(psi)
-        if (base, probe) in ((usual[1], None), (None, usual[0])):
+        if (probe is None and base == usual[1]) or (base is None and probe == usual[0]):
             usual = usual[::-1]  # the point that was left out keeps clear of the one that was given
         self.base = checked_point(psi, "base", usual[0] if base is None else base)
         self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
-        self.params = {"potential": psi.name, "domain": domain, "base": self.base, "probe": self.probe}
-        self.values = {
-            "gap": psi.bregman(self.probe, self.base),
-            "reverse_gap": psi.bregman(self.base, self.probe),
-            "metric": psi.curvature(self.base),
-        }
         self.has_parabola = bool(psi.curvature(self.base) > 0)
         self._title = potential_title(psi)
         self._frame_the_points()
+
+    def report(self) -> Report:
+        return {
+            "gap": (self.psi.bregman(self.probe, self.base), "the height of ψ at θ above its tangent at θ₀"),
+            "reverse_gap": (self.psi.bregman(self.base, self.probe), "the same with θ and θ₀ swapped"),
+            "metric": (self.psi.curvature(self.base), "the second derivative of ψ at θ₀"),
+        }
 
     def _frame_the_points(self) -> None:
         psi, base = self.psi, self.base

@@ -1,12 +1,11 @@
-"""Three paths join two points: one straight in θ, one straight in η, and the shortest."""
+"""The e-geodesic, the m-geodesic and the Fisher–Rao geodesic between two points."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.paths import Route, label_along
 from duallyflat.diagrams.components.points import named_points
 from duallyflat.diagrams.components.portraits import Member
@@ -14,11 +13,8 @@ from duallyflat.diagrams.components.views import View, bend, frame_all
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, readout, remark, written_point
 from duallyflat.diagrams.core.marks import Curve, Marks, Point, even_knots
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.geometry import Array
-
-ORDER = 40
 
 Path = Literal["e", "fisher", "m"]
 _KINDS: dict[Path, str] = {"e": "e", "fisher": "fisher-rao", "m": "m"}
@@ -30,30 +26,15 @@ LENGTHS = (
 )
 
 
-class ThreeGeodesics(Topic):
-    parameters = {
-        **FAMILY_PARAMETERS,
-        "p": Parameter(numbers, "where the paths start"),
-        "q": Parameter(numbers, "where they end"),
-    }
+class ThreeGeodesics(FamilyTopic):
+    p: Array = family_point("where the paths start")
+    q: Array = family_point("where they end")
 
-    def __init__(
-        self,
-        family: str = "gaussian",
-        p: Sequence[float] | None = None,
-        q: Sequence[float] | None = None,
-        domain: str | None = None,
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.p, self.q = atlas.point("p", p), atlas.point("q", q)
+    def setup(self) -> None:
+        atlas = self.atlas
+        self.p, self.q = atlas.point("p", self.p), atlas.point("q", self.q)
         self._routes = {name: Route(atlas.family, self.p, self.q, kind) for name, kind in _KINDS.items()}
         self.paths = {name: route.path for name, route in self._routes.items()}
-        self.params = {"family": atlas.family.name, "domain": domain, "p": self.p, "q": self.q}
-        self.values = {
-            "length_e": self.paths["e"].length,
-            "length_m": self.paths["m"].length,
-            "length_fisher_rao": self.paths["fisher"].length,
-        }
 
         self.apart = not np.array_equal(self.p, self.q)
         self.coincide = agree([path.length for path in self.paths.values()])
@@ -66,6 +47,13 @@ class ThreeGeodesics(Topic):
         views = dict(zip(displays, frame_all(list(displays.values()), visited, margin=0.17), strict=True))
         self._itinerary = tuple(views[display] for display in itinerary)
         self.charts = {view.display.key: view for view in views.values()}
+
+    def report(self) -> Report:
+        return {
+            "length_e": (self.paths["e"].length, "the Fisher length of the e-geodesic"),
+            "length_m": (self.paths["m"].length, "the Fisher length of the m-geodesic"),
+            "length_fisher_rao": (self.paths["fisher"].length, "the length of the shortest path"),
+        }
 
     def bends(self, position: int) -> bool:
         """Whether the chart at this position differs from the one before it."""

@@ -3,7 +3,7 @@ import { byId, element, worded } from "./dom.js";
 
 let pictures = 0;
 
-export function showPicture({ size, panels, footer, caption, snippets, values }) {
+export function showPicture({ size, panels, footer, caption, snippets, values, meanings }) {
   paint(byId("panels"), size[0], panels);
   byId("stage").dataset.pictures = ++pictures; // for timing
   paint(byId("footer"), size[0], footer);
@@ -13,13 +13,14 @@ export function showPicture({ size, panels, footer, caption, snippets, values })
 
   const list = byId("values"), readouts = Object.entries(values);
   if (list.children.length !== readouts.length) {
-    list.replaceChildren(...readouts.map(() => element("div", {}, element("dt"), element("dd"))));
+    list.replaceChildren(...readouts.map(() => element("div", {}, element("dt"), element("dd"), element("dd", { className: "meaning" }))));
   }
   readouts.forEach(([name, text], index) => {
     const card = list.children[index];
     card.classList.toggle("long", text.includes(","));
     write(card.firstChild, name);
-    write(card.lastChild, text);
+    write(card.children[1], text);
+    if (meanings) card.lastChild.replaceChildren(...worded(meanings[name])); // none come during a drag
   });
 }
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from duallyflat.diagrams.core.catalog import entry, topic_class
+from duallyflat.diagrams.core.catalog import entry
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.config.exhibits import is_lecture, part_key
@@ -77,7 +77,6 @@ def _headings(page: Output, name: str, first: Output) -> tuple[str, str, list[st
         scene = _chapter(page, part_key(name, "beats"))
         return unicode(scene.title), unicode(scene.message), []
     if first.source.kind == "topic":
-        topic_class(first.source.name)  # loaded, so that the page depends on the module with its message
         return name, entry(first.source.name).message, []
     if first.source.kind == "figure":
         key = part_key(name, "figure")

@@ -22,6 +22,7 @@ def description(name: str) -> dict[str, Any]:
     topic, found = load_topic(name, {}), entry(name)
     parameters = [
         {"name": key, "default": _plain(topic.params[key]), "meaning": parameter.meaning}
+        | parameter.accepts()
         for key, parameter in topic.parameters.items()
     ]
     return {
@@ -29,6 +30,7 @@ def description(name: str) -> dict[str, Any]:
         "message": found.message,
         "parameters": parameters,
         "values": list(topic.values),
+        "value_meanings": topic.meanings,
     }
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from duallyflat.diagrams.core.catalog import entries, topic_class
+from duallyflat.diagrams.core.catalog import entries
 
 
 def all_topics() -> tuple[Any, list[str]]:
@@ -14,15 +14,14 @@ def one_topic(name: str) -> tuple[Any, list[str]]:
     from duallyflat.pipeline.writers.data import description
 
     about = description(name)
-    for each in about["parameters"]:
-        each |= topic_class(about["name"]).parameters[each["name"]].accepts()
     rows = [(f"  {each['name']}={typed(each['default'])}", each["meaning"]) for each in about["parameters"]]
-    heading, values = f"{about['name']}: {about['message']}", f"values: {', '.join(about['values'])}"
-    return [about], [heading, "", *_columns(rows), "", values]
+    values = [(f"  {name}", meaning) for name, meaning in about["value_meanings"].items()]
+    heading = f"{about['name']}: {about['message']}"
+    return [about], [heading, "", *_columns(rows), "", "values:", *_columns(values)]
 
 
 def _columns(rows: list[tuple[str, str]]) -> list[str]:
-    width = max(len(first) for first, _ in rows) + 2
+    width = max((len(first) for first, _ in rows), default=0) + 2
     return [first.ljust(width) + second for first, second in rows]
 
 

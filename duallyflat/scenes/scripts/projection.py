@@ -27,7 +27,7 @@ _R_AND_NAME = ("R.marker", "R.label")
 
 def _second_split(topic: projection.Projection) -> tuple[str, str, str]:
     """A caption, a speech, and what the formula needs besides the two legs."""
-    if len(topic.subfamily.flatness) == 2:
+    if len(topic.flat.flatness) == 2:
         return (
             "$S$ is flat both ways, so this order splits exactly too.",
             "This S is straight in both charts, so Pythagoras applies again, "
@@ -78,7 +78,7 @@ class Projection(DiagramScene[projection.Projection]):
     def script(cls, topic: projection.Projection) -> Iterator[Beat]:
         first, second = topic.kinds
         far = topic.slide(first)[1]
-        flat = " and ".join(rf"\{kind}{{{kind}-flat}}" for kind in topic.subfamily.flatness)
+        flat = " and ".join(rf"\{kind}{{{kind}-flat}}" for kind in topic.flat.flatness)
 
         def measured(kind: Kind) -> list[Move]:
             return formula(
@@ -109,7 +109,7 @@ class Projection(DiagramScene[projection.Projection]):
             arrange("chart", "profile", widths=_WIDTHS),
             show("P"),
             draw("S"),
-            formula(topic.subfamily.definition),
+            formula(topic.flat.definition),
             hold(1.5),
             show("R", "reading"),
             formula(rf"measure it by $\{first}{{{topic.name(first)}}} = \val{{direct}}$"),

@@ -19,13 +19,13 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
 
     @classmethod
     def pose(cls, topic: sphere_charts.SphereCharts) -> dict[str, float]:
-        place = {"latitude": topic.latitude, "longitude": topic.longitude, "facing": topic.longitude - 80}
+        place = {"latitude": topic.latitude, "longitude": topic.meridian, "facing": topic.meridian - 80}
         view = {"elevation": ELEVATION, "reach": 1, "aside": 0, "shown": WIDEST}
         return place | view | {"trail": 0, "north": -90, "south": -90}
 
     @classmethod
     def script(cls, topic: sphere_charts.SphereCharts) -> Iterator[Beat]:
-        east = topic.longitude
+        east = topic.meridian
         seam = 180 if east > 0 else -180
         home = {"latitude": topic.latitude, "longitude": east, "facing": east - SIDEWAYS}
 

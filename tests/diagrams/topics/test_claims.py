@@ -174,8 +174,8 @@ def test_the_quoted_angle_is_the_one_between_the_vectors(seed):
 )
 def test_a_line_is_called_flat_both_ways_if_it_is_straight_in_both_charts(params, subfamily):
     topic = load_topic("projection", params | {"subfamily": subfamily})
-    family = topic.family
-    points = family.geodesic(*topic.subfamily.through, np.linspace(0, 1, 9), subfamily[0])
+    family = topic.atlas.family
+    points = family.geodesic(*topic.flat.through, np.linspace(0, 1, 9), subfamily[0])
     straight = all(bend_of(chart(points).round(12)) < 1e-9 for chart in (family.natural, family.expectation))
     assert ("-flat and " in topic.caption()) == straight
 

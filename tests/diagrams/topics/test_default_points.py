@@ -22,7 +22,7 @@ from duallyflat.diagrams.topics.three_geodesics import ThreeGeodesics
     ],
 )
 def test_the_gap_is_plain_to_see(potential):
-    topic = TangentGap(potential)
+    topic = TangentGap(potential=potential)
     low, high = topic.psi.domain
     assert low < topic.base < topic.probe < high
     panel = topic.figure().panels["graph"]
@@ -34,14 +34,14 @@ def test_the_gap_is_plain_to_see(potential):
     ("potential", "points"), [("-log(x)", (0.6, 2)), ("exp(10x)", (-0.11, 0.18)), ("-log(1-x)", (-0.4, 0.6))]
 )
 def test_familiar_points_are_kept(potential, points):
-    topic = TangentGap(potential)
+    topic = TangentGap(potential=potential)
     assert (topic.base, topic.probe) == points
 
 
 def test_captions_name_only_what_is_drawn():
-    assert "level line" in TangentGap("quartic", base=0).caption()
-    assert "bar" not in LegendreIntercept("exp", theta=1).caption()
-    assert "bar" in LegendreIntercept("exp", theta=0).caption()
+    assert "level line" in TangentGap(potential="quartic", base=0).caption()
+    assert "bar" not in LegendreIntercept(potential="exp", theta=1).caption()
+    assert "bar" in LegendreIntercept(potential="exp", theta=0).caption()
 
 
 def test_a_default_keeps_clear_of_a_given_point():

@@ -180,7 +180,7 @@ def test_the_page_follows_the_manifest_and_outlasts_a_failure(monkeypatch):
     assert set(having("built", build(expect=1))) == {"index.pdf", "numbers.json", "index.html"}
     assert "film" not in Path("assets/index.html").read_text()
     code = record.load(Path("assets"), force=False)["index.html"].fingerprint.code
-    assert {"pipeline/templates/gallery.html", "diagrams/topics/tangent_gap.py"} <= code.keys()
+    assert {"pipeline/templates/gallery.html", "diagrams/core/catalog.py"} <= code.keys()
     assert set(stale()) == {"film.mp4"}
     edit("duallyflat.toml", '["json"]', '["csv"]')
     assert stale()["index.html"] == ["assets changed: numbers"]

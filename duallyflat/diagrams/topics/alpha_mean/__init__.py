@@ -1,9 +1,10 @@
-"""Each α averages distributions its own way, and a model that holds the α-geodesics holds the means."""
+"""The α-mean of some distributions, in the triangle and in the α-chart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +27,8 @@ from duallyflat.diagrams.core.marks import (
     even_knots,
     xy,
 )
-from duallyflat.diagrams.core.parameters import Parameter, numbers, ranged, rows
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import Points, number, numbers, rows
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.topics.alpha_mean.binomial_means import one_mean, three_means
 from duallyflat.diagrams.topics.alpha_mean.ensembles import (
     ARITHMETIC,
@@ -44,8 +45,6 @@ from duallyflat.geometry import Array, alpha_chart, alpha_geodesic, alpha_mean
 from duallyflat.geometry.families.alpha import AlphaPool
 from duallyflat.geometry.numerics.stable import softmax
 
-ORDER = 70
-
 POWER_MEAN, POWER = r"(\Sigma_k\,w_k P_k^{\,s})^{1/s}", r"s = (1 - \alpha)/2"
 
 Chart = Callable[[Array], Array]
@@ -58,42 +57,27 @@ _BARS = Bars(("p_0", "p_1", "p_2"), 1)
 _RIM = 0.003 + 0.991 * np.vstack([np.eye(3), (1 - np.eye(3)) / 2])  # near the corners and the sides
 _GRID_CHANCES = np.array([0.2, 0.4, 0.6, 0.8])
 _GRID_ODDS = np.array([-30, -12, -7, -4, -2, 0, 2, 4, 7, 12, 30.0])
-_LARGEST_ALPHA = 10.0
 _MOST_NAMED, _MOST_SPOKES, _MOST_STATED = 4, 8, 60
 
 
 class AlphaMean(Topic):
-    parameters = {
-        "members": Parameter(
-            rows,
-            f'2 to {MOST_MEMBERS} distributions, as in "0.8,0.1,0.1; 0.1,0.3,0.6"; '
-            f"of up to {MOST_CLASSES} classes, the three likeliest are drawn",
-        ),
-        "weights": Parameter(numbers, "one for each member, in any unit; equal if left out"),
-        "alpha": ranged(-_LARGEST_ALPHA, _LARGEST_ALPHA, "-1 is arithmetic, 1 geometric and 3 harmonic"),
-    }
+    members: Points = rows(
+        _MEMBERS,
+        f'2 to {MOST_MEMBERS} distributions, as in "0.8,0.1,0.1; 0.1,0.3,0.6"; '
+        f"of up to {MOST_CLASSES} classes, the three likeliest are drawn",
+        components=lambda topic: [f"p_{index}" for index in range(len(topic.members[0]))],
+        total=1,
+    )
+    weights: Array = numbers(None, "one for each member, in any unit; equal if left out")
+    alpha: float = number(0.0, "-1 is arithmetic, 1 geometric and 3 harmonic", limits=(-10, 10))
 
-    def __init__(
-        self,
-        members: Sequence[Sequence[float]] = _MEMBERS,
-        weights: Sequence[float] | None = None,
-        alpha: float = 0.0,
-    ) -> None:
-        self.alpha, self.ensemble = alpha, (ensemble := Members(members, weights))
+    def setup(self) -> None:
+        alpha, ensemble = self.alpha, Members(self.members, self.weights)
+        self.ensemble, self.members, self.weights = ensemble, ensemble.members, ensemble.weights
         self._pool = AlphaPool(ensemble.members, ensemble.shares, alpha)
         self._members = ensemble.shown(ensemble.members)
         self._is_pair = len(self._members) == 2
         self._alphas = even_knots(min(alpha, ARITHMETIC), max(alpha, HARMONIC))
-
-        # A caption states every parameter, and has no room for a long table.
-        count, classes = ensemble.members.shape
-        is_short = count * classes <= _MOST_STATED
-        self.params = {
-            "members": ensemble.members if is_short else f"{count} distributions on {classes} classes",
-            "weights": ensemble.weights if is_short else "equal" if weights is None else "as given",
-            "alpha": alpha,
-        }
-        self.values = {"mean": self._pool.mean, "divergence": self._pool.least, "classes": ensemble.classes}
 
         held = np.vstack([self._members, self._means(self._alphas)])
         held = _ATLAS.with_room(held, *self._members[:_MOST_SPOKES])
@@ -103,6 +87,22 @@ class AlphaMean(Topic):
                 display, title="$p_0, p_1, p_2$: classes {}, {}, {}, rescaled".format(*ensemble.classes)
             )
         self._view = frame(display, held)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """A caption states every parameter, and has no room for a long table."""
+        count, classes = self.ensemble.members.shape
+        if count * classes <= _MOST_STATED:
+            return super().params
+        weights = "equal" if self.given.get("weights") is None else "as given"
+        return super().params | {"members": f"{count} distributions on {classes} classes", "weights": weights}
+
+    def report(self) -> Report:
+        return {
+            "mean": (self._pool.mean, "M, the α-mean of the members"),
+            "divergence": (self._pool.least, "the weighted mean of the α-divergences from the members to M"),
+            "classes": (self.ensemble.classes, "the three classes that are drawn, counted from 0"),
+        }
 
     def _means(self, alphas: Array) -> Array:
         """As drawn. The other classes would change only the total, so they are left out of the work."""

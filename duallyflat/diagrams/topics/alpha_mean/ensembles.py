@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from duallyflat.diagrams.core.marks import ABOVE, Dash, Label, Marks, Point
+from duallyflat.diagrams.core.parameters import Points
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array, Categorical
@@ -28,7 +29,7 @@ def with_mean(spot: Array, marks: Marks, side: float = ABOVE) -> Marks:
 
 
 class Members:
-    def __init__(self, members: Sequence[Sequence[float]], weights: Sequence[float] | None) -> None:
+    def __init__(self, members: Points, weights: Array | None) -> None:
         with blame("members"):
             self.members = _checked(_unflattened(members[0]) if len(members) == 1 else members)
         count = len(self.members)
@@ -49,15 +50,15 @@ class Members:
         return normalised(points[..., self.classes])
 
 
-def _unflattened(row: Sequence[float]) -> Sequence[Sequence[float]]:
+def _unflattened(row: Sequence[float] | Array) -> Points:
     """Distributions typed one after another: their sum says how many there are."""
     count = round(sum(row))
     if count < 2 or len(row) % count:
-        return [row]
+        return np.array([row])
     return np.reshape(row, (count, -1)).tolist()
 
 
-def _checked(members: Sequence[Sequence[float]]) -> Array:
+def _checked(members: Points) -> Array:
     if not 2 <= len(members) <= MOST_MEMBERS:
         raise BadInput(
             f"there must be from 2 to {MOST_MEMBERS}, not {len(members)}; "

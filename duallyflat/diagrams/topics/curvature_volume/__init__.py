@@ -1,4 +1,4 @@
-"""A ball holds more than a flat one where curvature is negative, and less where it is positive."""
+"""Geodesic balls of one radius among Gaussians, in the plane and in the triangle."""
 
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
 from duallyflat.diagrams.core.marks import ABOVE, Curve, Label, Marks, Point, even_knots, xy
-from duallyflat.diagrams.core.parameters import ranged
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import number
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.topics.curvature_volume.balls import (
     LARGEST,
     WORLDS,
@@ -21,26 +21,36 @@ from duallyflat.geometry import Array
 from duallyflat.geometry.curved import ball_ratio, ball_series
 from duallyflat.geometry.numerics.arrays import floats
 
-ORDER = 72
-
 FAR = 6.0  # a radius at which the series has plainly failed
 _SAMPLED = np.arange(1, 9) / 8  # the radii at which the series is marked
 _SIDES = {"gaussian": 135, "plane": ABOVE, "simplex": 235}
 
 
 class CurvatureVolume(Topic):
-    parameters = {
-        "radius": ranged(0.01, LARGEST, "r, the Fisher–Rao radius of balls that fit in the triangle")
-    }
+    radius: float = number(
+        1.0, "r, the Fisher–Rao radius of balls that fit in the triangle", limits=(0.01, LARGEST)
+    )
 
-    def __init__(self, radius: float = 1.0) -> None:
-        self.radius, self.params = radius, {"radius": radius}
-        self.reach = min(LARGEST, 2 * radius)
+    def setup(self) -> None:
+        self.reach = min(LARGEST, 2 * self.radius)
         """The largest radius that a picture of the given one has room for."""
-        self.values = {
-            f"{name}_{key}": function(WORLDS[key].shape.curvature, radius)
-            for name, function in (("ratio", ball_ratio), ("series", ball_series))
-            for key in ("gaussian", "simplex")
+
+    def report(self) -> Report:
+        gaussian, simplex = (WORLDS[key].shape.curvature for key in ("gaussian", "simplex"))
+        return {
+            "ratio_gaussian": (
+                ball_ratio(gaussian, self.radius),
+                "the area of a ball of Gaussians, over πr²",
+            ),
+            "ratio_simplex": (
+                ball_ratio(simplex, self.radius),
+                "the area of a ball in the triangle, over πr²",
+            ),
+            "series_gaussian": (
+                ball_series(gaussian, self.radius),
+                "1 − Rr²/24, for the scalar curvature R = −1",
+            ),
+            "series_simplex": (ball_series(simplex, self.radius), "1 − Rr²/24, for R = 1/2"),
         }
 
     def diagram(

@@ -1,4 +1,4 @@
-"""Dropping hidden units makes a cloud of networks, whose geometric mean is the weight-scaled network."""
+"""A small network trained with dropout, and the outputs of its sub-networks at one input."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
 from duallyflat.diagrams.components.discs import discs
+from duallyflat.diagrams.components.saddles import KEEP
 from duallyflat.diagrams.components.views import frame
+from duallyflat.diagrams.core import readers
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import readout, remark, written, written_point
 from duallyflat.diagrams.core.marks import ABOVE, Curve, Label, Marks, Point, Polyline, Shape, xy
-from duallyflat.diagrams.core.parameters import KEEP, Parameter, as_given, numbers, ranged
+from duallyflat.diagrams.core.parameters import integer, number, numbers
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.topics.dropout_network.networks import SURE, InputPlane, wiring
 from duallyflat.diagrams.topics.dropout_network.trainings import ROLES, trainings
 from duallyflat.errors import BadInput
@@ -22,8 +24,6 @@ from duallyflat.geometry import Array, alpha_mean
 from duallyflat.geometry.curved import all_masks, mask_probabilities
 from duallyflat.geometry.curved.network import MOST_HIDDEN, Network
 from duallyflat.geometry.curved.training import SEEDS, STEPS, TRAININGS
-
-ORDER = 85
 
 _TITLES = {
     "plain": "plain training",
@@ -41,62 +41,53 @@ _NAMED: dict[str, tuple[str, Shape, Role, tuple[float, float]]] = {
 }
 
 
-def _point(value: object) -> Array | None:
+def _point(value: object) -> tuple[float, ...] | None:
     """Empty text leaves the choice to the topic."""
-    if as_given(value) is None:
+    if readers.as_given(value) is None:
         return None
-    point = np.array(numbers(value))
-    if point.shape != (2,) or np.abs(point).max() > _FARTHEST:
+    point = readers.numbers(value)
+    if len(point) != 2 or np.abs(point).max() > _FARTHEST:
         raise BadInput(f"give two numbers from -{_FARTHEST} to {_FARTHEST}, such as 0.5,0")
     return point
 
 
 class DropoutNetwork(Topic):
-    parameters = {
-        "hidden": ranged(1, MOST_HIDDEN, "the number of hidden units"),
-        "keep": KEEP,
-        "seed": ranged(0, 10**9, f"the first of {SEEDS} seeds, whose network is the one drawn"),
-        "input": Parameter(
-            _point, "x₁, x₂, the point whose outputs are drawn; by default, one where the two means differ"
-        ),
-        "penalty": ranged(0.0, 10.0, "μ, the strength of the penalty on ‖L‖"),
-        "noise": ranged(0.0, 2.0, "the scatter of the data about their three arms"),
-    }
+    hidden: int = integer(8, "the number of hidden units", limits=(1, MOST_HIDDEN))
+    keep: float = KEEP
+    seed: int = integer(0, f"the first of {SEEDS} seeds, whose network is the one drawn", limits=(0, 10**9))
+    input: Array | None = numbers(
+        None,
+        "x₁, x₂, the point whose outputs are drawn; by default, one where the two means differ",
+        components=("x_1", "x_2"),
+        read=_point,
+    )
+    penalty: float = number(0.01, "μ, the strength of the penalty on ‖L‖", limits=(0, 10))
+    noise: float = number(0.6, "the scatter of the data about their three arms", limits=(0, 2))
 
-    def __init__(
-        self,
-        hidden: int = 8,
-        keep: float = 0.5,
-        seed: int = 0,
-        input: Array | None = None,
-        penalty: float = 0.01,
-        noise: float = 0.6,
-    ) -> None:
-        self._given = input
-        self.params = {"hidden": hidden, "keep": keep, "seed": seed, "input": self._given}
-        self.params |= {"penalty": penalty, "noise": noise}
-        self.hidden, self.keep, self.penalty = hidden, keep, penalty
-        self._trainings = trainings(hidden, keep, penalty, noise, seed)
+    def setup(self) -> None:
+        self._trainings = trainings(self.hidden, self.keep, self.penalty, self.noise, self.seed)
         self.experiment = self._trainings.experiment
 
-        masks = all_masks(hidden)
+        masks = all_masks(self.hidden)
         # They are shown one by one in this order, which ends with the whole network.
         masks = np.vstack([np.random.default_rng(0).permutation(masks[:-1]), masks[-1]])
-        self.masks = masks[mask_probabilities(masks, keep) > 0]
-        self._chances = mask_probabilities(self.masks, keep)
+        self.masks = masks[mask_probabilities(masks, self.keep) > 0]
+        self._chances = mask_probabilities(self.masks, self.keep)
 
-    @cached_property
-    def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
-        cloud, scaled = self._outputs(0)
+    def report(self) -> Report:
+        (cloud, scaled), losses = self._outputs(0), self._trainings.finals
         return {
-            "geometric_mean": self._mean(0, 1),
-            "scaled_output": scaled,
-            "arithmetic_mean": self._mean(0, -1),
-            **{f"test_loss_{name}": losses for name, losses in self._trainings.finals.items()},
-            "input": self.input,
-            "weights": self._weights,
-            "masks": self.masks,
-            "outputs": cloud,
+            "geometric_mean": (self._mean(0, 1), "the weighted geometric mean of the sub-networks' outputs"),
+            "scaled_output": (scaled, "the output of the weight-scaled network"),
+            "arithmetic_mean": (self._mean(0, -1), "the weighted arithmetic mean of the same outputs"),
+            "test_loss_plain": (losses["plain"], "each seed's test loss after plain training"),
+            "test_loss_dropout": (losses["dropout"], "the same after training with dropout"),
+            "test_loss_fisher": (losses["fisher"], "the same with the Fisher penalty"),
+            "test_loss_bend": (losses["bend"], "the same with the penalty on ‖L‖"),
+            "input": (self._input, "x, the point whose outputs are drawn"),
+            "weights": (self._weights, "the weights of the network that is drawn"),
+            "masks": (self.masks, "a row for each sub-network, which says what units it keeps"),
+            "outputs": (cloud, "each sub-network's output at x"),
         }
 
     @property
@@ -120,22 +111,22 @@ class DropoutNetwork(Topic):
         return grid[np.argsort(-least, kind="stable")[:40]]
 
     @cached_property
-    def input(self) -> Array:
-        if self._given is not None:
-            return self._given
+    def _input(self) -> Array:
+        if self.input is not None:
+            return self.input
         clouds, scaled = self._outputs_at(self._doubtful)
         apart = np.abs(self._chances @ clouds - scaled).sum(axis=-1)
         return self._doubtful[np.argmax(apart * np.sqrt(scaled.min(axis=-1)))]
 
     @cached_property
     def _plane(self) -> InputPlane:
-        return InputPlane(self.experiment.points[0], self.experiment.targets[0], max(2, *abs(self.input)))
+        return InputPlane(self.experiment.points[0], self.experiment.targets[0], max(2, *abs(self._input)))
 
     def _input_at(self, tour: float) -> Array:
         """Once round a circle through the input, on the side where the network is in most doubt."""
-        start = np.arctan2(*(self.input - self._doubtful[0])[::-1])
+        start = np.arctan2(*(self._input - self._doubtful[0])[::-1])
         angles = start + np.array([0, 2 * np.pi * (tour % 1)])
-        return self.input + _TOUR * np.diff(xy(np.cos(angles), np.sin(angles)), axis=0)[0]
+        return self._input + _TOUR * np.diff(xy(np.cos(angles), np.sin(angles)), axis=0)[0]
 
     @memoize
     def _outputs(self, tour: float) -> tuple[Array, Array]:
@@ -217,7 +208,7 @@ class DropoutNetwork(Topic):
             "losses": self._trainings.outcome,
         }
         footer = [
-            rf"$x = {written_point(self.input)},\ \rho = {written(self.keep)}$",
+            rf"$x = {written_point(self._input)},\ \rho = {written(self.keep)}$",
             *(rf"{text} $\val{{{name}}}$" for name, (text, *_) in _NAMED.items()),
         ]
         diagram = Diagram(panels, self._mean_readouts(1, 0))

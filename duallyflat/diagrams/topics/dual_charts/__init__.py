@@ -1,14 +1,14 @@
-"""The slopes of one convex surface make a second chart, and the divergence takes a point from each."""
+"""The potential ψ as a surface, beside the θ and η charts."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.graphs import stretch_where
 from duallyflat.diagrams.components.points import named_points
 from duallyflat.diagrams.components.views import View, frame
@@ -26,14 +26,12 @@ from duallyflat.diagrams.core.marks import (
     Polyline,
     even_knots,
 )
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.space.cameras import Window
 from duallyflat.diagrams.topics.dual_charts.dual_grids import DualGrids
 from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
+from duallyflat.errors import BadInput
 from duallyflat.geometry.numerics.arrays import Array, Mask
-
-ORDER = 35
 
 Kind = Literal["e", "m"]
 SUM = r"${} = \e{\val{potential}} \m{\val{dual}} \val{pairing} = \gap{\val{divergence}}$"
@@ -66,27 +64,17 @@ def _added(term: float, scale: float) -> str:
     return f"{{}} {'-' if term < 0 else '+'} {{}}{readout(abs(term), scale)}"
 
 
-class DualCharts(Topic):
-    parameters = {
-        **FAMILY_PARAMETERS,
-        "p": Parameter(numbers, "where the plane touches ψ; the divergence takes its η"),
-        "q": Parameter(numbers, "where the height above the plane is measured; the divergence takes its θ"),
-    }
+class DualCharts(FamilyTopic):
+    p: Array = family_point("where the plane touches ψ; the divergence takes its η")
+    q: Array = family_point("where the height above the plane is measured; the divergence takes its θ")
+    viewpoint: Landscape
 
-    def __init__(
-        self,
-        family: str = "gaussian",
-        p: Sequence[float] | None = None,
-        q: Sequence[float] | None = None,
-        domain: str | None = None,
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.p, self.q = atlas.point("p", p), atlas.point("q", q)
+    def setup(self) -> None:
+        atlas = self.atlas
+        self.p, self.q = atlas.point("p", self.p), atlas.point("q", self.q)
         self.apart = not np.array_equal(self.p, self.q)
         self._family = atlas.family
-        self.params = {"family": atlas.family.name, "domain": domain, "p": self.p, "q": self.q}
         terms, together = self._terms(self.p, self.q), self._terms(self.p, self.p)
-        self.values = dict(terms)
         self._scales = {
             name: max(abs(terms[name]), abs(together[name]), terms["divergence"]) for name in terms
         }
@@ -96,7 +84,10 @@ class DualCharts(Topic):
             r" - \e{\theta_Q} \cdot \m{\eta_P}$"
         )
 
-        self._landscape = Landscape(atlas, self.p, self.q)
+        own = Landscape(atlas, self.p, self.q)  # which refuses points that could not be drawn afresh
+        if self.viewpoint and np.abs(self.viewpoint.place(np.array([self.p, self.q]))).max() > 1:
+            raise BadInput("the point has left the surface")
+        self.viewpoint = self.viewpoint or own
         rings = [
             self._family.follow(end, atlas.directions(end), atlas.clearance(end, 0.22, tolerance=0.5), "e")
             for end in (self.p, self.q)
@@ -105,6 +96,15 @@ class DualCharts(Topic):
         self._views = {
             display.key: frame(atlas.closer(display, self._around), self._around, margin=0.11, edge=True)
             for display in (atlas.natural, atlas.expectation)
+        }
+
+    def report(self) -> Report:
+        terms = self._terms(self.p, self.q)
+        return {
+            "divergence": (terms["divergence"], "the divergence from P to Q, which is ψ + ψ* − θ·η"),
+            "potential": (terms["potential"], "ψ at Q"),
+            "dual_potential": (terms["dual_potential"], "ψ* at P"),
+            "pairing": (terms["pairing"], "θ·η, with the θ of Q and the η of P"),
         }
 
     def _terms(self, p: Array, q: Array) -> dict[str, float]:
@@ -158,7 +158,7 @@ class DualCharts(Topic):
 
     def _surface(self, turn: float, p: Array, q: Array, name: str, room: float, aspect: float) -> Panel:
         """The bar's `name` stands clear of the surface, in `room` of so many times its height."""
-        land, space = self._landscape, self._landscape.space(turn)
+        land, space = self.viewpoint, self.viewpoint.space(turn)
         touch, top, foot = land.above(p), land.above(q), land.below(q, p)
         marks: Marks = {"P": space.point(touch), "Q": space.point(top, "square")}
         marks["P.label"] = space.label("$P$", touch, side=ABOVE, size="name")
@@ -179,13 +179,13 @@ class DualCharts(Topic):
     @cached_property
     def _rightward(self) -> bool:
         """Whether the bar is nearer to the right of the picture."""
-        return bool(self._landscape.space(0).camera(self._landscape.above(self.q))[0] > -0.2)
+        return bool(self.viewpoint.space(0).camera(self.viewpoint.above(self.q))[0] > -0.2)
 
     @cached_property
     def roll(self) -> Interval:
         """How far P can walk along the θ grid before it leaves the surface, or its plane leaves the view."""
         return stretch_where(
-            lambda e: self._landscape.holds(self._landscape.window(0, True), self._walked("e", e)), (-1, 1), 0
+            lambda e: self.viewpoint.holds(self.viewpoint.window(0, True), self._walked("e", e)), (-1, 1), 0
         )
 
     def _walked(self, kind: Kind, share: Array | float) -> Array:
@@ -234,5 +234,5 @@ class DualCharts(Topic):
             rf"slopes are $\eta_P$. {height} "
             r"A grid of $\theta$ (solid) and one of $\eta$ (dashed) are then drawn in both charts; "
             "each is straight in its own. Any shaded margin lies outside the family."
-            + (" The surface is sheared to make the plane level." if self._landscape.levelled else "")
+            + (" The surface is sheared to make the plane level." if self.viewpoint.levelled else "")
         )

@@ -1,13 +1,12 @@
-"""The Fisher metric is an ellipse of equally costly small steps at each point."""
+"""A field of Fisher ellipses, and the divergence along one step beside its parabola."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.graphs import along
 from duallyflat.diagrams.components.plots import named_graph
 from duallyflat.diagrams.components.portraits import Member, Portrait
@@ -16,13 +15,11 @@ from duallyflat.diagrams.components.views import View, close_up, frame, zoom
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, remark, written_point
 from duallyflat.diagrams.core.marks import Curve, Label, Marks, Point, Polyline, Region, xy
-from duallyflat.diagrams.core.parameters import Parameter, numbers
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import numbers
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.topics.fisher_ellipses.packing import Packing
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array
-
-ORDER = 14
 
 QUADRATIC = r"\frac{1}{2}\,ds^2"
 
@@ -39,26 +36,22 @@ class Tour(NamedTuple):
     views: tuple[View, ...]  # of the field, of the tour, and of P's ellipse
 
 
-class FisherEllipses(Topic):
-    parameters = {
-        **FAMILY_PARAMETERS,
-        "point": Parameter(numbers, "P, where the step starts"),
-        "step": Parameter(numbers, "what is added to P to give Q; changes of probability must sum to 0"),
-    }
+class FisherEllipses(FamilyTopic):
+    point: Array = family_point("P, where the step starts")
+    step: Array = numbers(
+        None,
+        "what is added to P to give Q; changes of probability must sum to 0",
+        components=lambda topic: topic.atlas.coordinates,
+        total=lambda topic: 0 if topic.atlas.total else None,
+    )
 
-    def __init__(
-        self,
-        family: str = "gaussian",
-        point: Sequence[float] | None = None,
-        step: Sequence[float] | None = None,
-        domain: str | None = None,
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.point = atlas.point("point", point)
+    def setup(self) -> None:
+        atlas = self.atlas
+        self.point = atlas.point("point", self.point)
         self._packing = Packing(atlas, self.point)
         room = self._packing.room
         with blame("step"):
-            self.step = self._usual_step(room) if step is None else self._checked(np.array(step))
+            self.step = self._usual_step(room) if self.step is None else self._checked(self.step)
         self.length = self._length(self.point, self.step)
         self.radius = self.length if 0.6 * room <= self.length <= room else first_digit(room)
         self._rims = self._packing.rims(self.radius)
@@ -67,12 +60,12 @@ class FisherEllipses(Topic):
         # The powers of ten by which a scene shrinks the step: a long one needs more.
         self.decades = max(0.5, 1.7 + float(np.log10(self.length / self.radius)))
 
-        self.params = {"family": atlas.family.name, "domain": domain, "point": self.point, "step": self.step}
-        self.values = {
-            "kl": atlas.family.kl(self.point, self.point + self.step),
-            "quadratic": self.length**2 / 2,
-            "length": self.length,
-            "radius": self.radius,
+    def report(self) -> Report:
+        return {
+            "kl": (self.atlas.family.kl(self.point, self.point + self.step), "the divergence from P to Q"),
+            "quadratic": (self.length**2 / 2, "ds²/2, which approximates it"),
+            "length": (self.length, "ds, the Fisher length of the step"),
+            "radius": (self.radius, "the Fisher length of the steps that end on an ellipse"),
         }
 
     @property

@@ -1,4 +1,4 @@
-"""Carry one vector by the e-rule and another by the m-rule, and their inner product never changes."""
+"""Two vectors carried from P to Q by the e-connection and the m-connection."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas, Rows
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.plots import named_graph
@@ -19,14 +19,12 @@ from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, Vie
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import in_degrees, readout, remark, written_point
 from duallyflat.diagrams.core.marks import Curve, Dash, Marks, Point, Region, xy
-from duallyflat.diagrams.core.parameters import Parameter, numbers, ranged
+from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Journey, Rules
 from duallyflat.errors import blame
 from duallyflat.geometry import Array
-
-ORDER = 46
 
 PRODUCT = r"\langle u, v\rangle"
 
@@ -57,48 +55,30 @@ class Sheet(NamedTuple):
     scale: float
 
 
-class ParallelTransport(Topic):
-    parameters = {
-        **FAMILY_PARAMETERS,
-        "p": Parameter(numbers, "where the two unit vectors u and v start"),
-        "q": Parameter(numbers, "where they are carried to"),
-        "heading": ranged(
-            -360.0, 360.0, "degrees from the direction of travel to u, in the Fisher metric at P"
-        ),
-        "angle": ranged(-360.0, 360.0, "degrees on from u to v"),
-    }
+class ParallelTransport(FamilyTopic):
+    p: Array = family_point("where the two unit vectors u and v start")
+    q: Array = family_point("where they are carried to")
+    heading: float = number(
+        55, "degrees from the direction of travel to u, in the Fisher metric at P", (-360, 360), wraps=True
+    )
+    angle: float = number(60, "degrees on from u to v", (-360, 360), wraps=True)
 
-    def __init__(
-        self,
-        family: str = "gaussian",
-        p: Sequence[float] | None = None,
-        q: Sequence[float] | None = None,
-        heading: float = 55,
-        angle: float = 60,
-        domain: str | None = None,
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.p, self.q = atlas.pair(p, q, _usual_ends)
-        self.angle, self.apart = angle, not np.array_equal(self.p, self.q)
+    def setup(self) -> None:
+        atlas = self.atlas
+        self.p, self.q = atlas.pair(self.p, self.q, _usual_ends)
+        self.apart = not np.array_equal(self.p, self.q)
         with blame("q"):
-            self._trip = Journey(atlas, self.p, self.q, heading, angle)
+            self._trip = Journey(atlas, self.p, self.q, self.heading, self.angle)
 
-        self.params = {
-            "family": atlas.family.name,
-            "domain": domain,
-            "p": self.p,
-            "q": self.q,
-            "heading": heading,
-            "angle": angle,
-        }
+    def report(self) -> Report:
         mixed, both_e, both_m = (self._trip.product(self.q, pair) for pair in PAIRS)
-        self.values = {
-            "inner_start": self._trip.product(self.p, PAIRS[0]),
-            "inner_end": mixed,
-            "inner_end_e": both_e,
-            "inner_end_m": both_m,
-            "u": self._trip.u,
-            "v": self._trip.v,
+        return {
+            "inner_start": (self._trip.product(self.p, PAIRS[0]), "the inner product of u and v at P"),
+            "inner_end": (mixed, "the same at Q, with one carried by each rule"),
+            "inner_end_e": (both_e, "the same at Q, with both carried by the e-rule"),
+            "inner_end_m": (both_m, "the same at Q, with both carried by the m-rule"),
+            "u": (self._trip.u, "the first vector at P"),
+            "v": (self._trip.v, "the second vector at P"),
         }
 
     def _sheet(self, display: ChartDisplay, names: str, *, swept: bool = False) -> Sheet:

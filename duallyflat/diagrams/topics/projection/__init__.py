@@ -1,12 +1,11 @@
-"""The closest member of a flat subfamily is the foot of a perpendicular."""
+"""The m- and e-projections of a point P onto a flat subfamily S."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FAMILY_PARAMETERS, atlas_of
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.feet import (
     angle_readout,
     coincide,
@@ -25,65 +24,53 @@ from duallyflat.diagrams.components.triangles import KINDS, Kind, PythagoreanSpl
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
 from duallyflat.diagrams.core.formatting import readout, written_point
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, xy
-from duallyflat.diagrams.core.parameters import Parameter, numbers, one_of, rows
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.parameters import Points, choice, rows
+from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.topics.projection.stretches import Stretch
-from duallyflat.diagrams.topics.projection.subfamilies import FLATNESS, NamedSubfamily, Rows
+from duallyflat.diagrams.topics.projection.subfamilies import FLATNESS, NamedSubfamily
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array
 from duallyflat.geometry.core.projection import divergence
 
-ORDER = 55
-
 _FARTHEST = 1e9  # as a divergence
 
 
-class Projection(Topic):
-    parameters = {
-        **FAMILY_PARAMETERS,
-        "p": Parameter(numbers, "P, the point to project"),
-        "subfamily": Parameter(
-            one_of(*FLATNESS), "S: e-line or m-line, or for Gaussians zero-mean or unit-width"
-        ),
-        "through": Parameter(rows, 'for an e-line or m-line, two of its points, as in "0,1; 1,2"'),
-    }
+class Projection(FamilyTopic):
+    p: Array = family_point("P, the point to project")
+    subfamily: str = choice(
+        None, "S: e-line or m-line, or for Gaussians zero-mean or unit-width", list(FLATNESS)
+    )
+    through: Points | None = rows(
+        None,
+        'for an e-line or m-line, two of its points, as in "0,1; 1,2"',
+        components=lambda topic: topic.atlas.coordinates,
+        total=lambda topic: topic.atlas.total,
+    )
 
-    def __init__(
-        self,
-        family: str = "gaussian",
-        p: Sequence[float] | None = None,
-        subfamily: str | None = None,
-        through: Rows = (),
-        domain: str | None = None,
-    ) -> None:
-        self.atlas = atlas = atlas_of(family, domain)
-        self.family = atlas.family
-        self.subfamily = flat = NamedSubfamily(atlas, subfamily, through)
+    def setup(self) -> None:
+        atlas = self.atlas
+        self._family = atlas.family
+        self.flat = flat = NamedSubfamily(atlas, self.subfamily, () if self.through is None else self.through)
+        self.subfamily, self.through = flat.name, None if flat.equation else flat.through
         self.kinds, self._line = flat.kinds, flat.line
-        self.p = atlas.point("p", flat.usual_point if p is None else p)
+        self.p = atlas.point("p", flat.usual_point if self.p is None else self.p)
         with blame("p"):
             self._feet = flat.feet(self.p)
-            self.is_member = coincide(self.family, self.p, self._feet["m"])
-            self.has_one_foot = coincide(self.family, *self._feet.values())
+            self.is_member = coincide(self._family, self.p, self._feet["m"])
+            self.has_one_foot = coincide(self._family, *self._feet.values())
             self._least = {kind: float(self._divergence(self._feet[kind], kind)) for kind in self.kinds}
             if max(self._least.values()) > _FARTHEST:
                 raise BadInput(f"it is too far from S to draw; the limit is a divergence of {_FARTHEST:g}")
-            self._legs = {kind: Route(self.family, self.p, self._feet[kind], kind) for kind in self.kinds}
+            self._legs = {kind: Route(self._family, self.p, self._feet[kind], kind) for kind in self.kinds}
             self._stretch = self._around_the_feet()
         self.places = {kind: float(self._stretch.place(foot)) for kind, foot in self._feet.items()}
 
-        self.params = {
-            "family": self.family.name,
-            "domain": domain,
-            "p": self.p,
-            "subfamily": flat.name,
-            "through": None if flat.equation else flat.through,
-        }
-        self.values = {
-            "m_foot": self._feet["m"],
-            "e_foot": self._feet["e"],
-            "kl_m": self._least["m"],
-            "kl_e": self._least["e"],
+    def report(self) -> Report:
+        return {
+            "m_foot": (self._feet["m"], "the m-projection of P onto S"),
+            "e_foot": (self._feet["e"], "the e-projection of P onto S"),
+            "kl_m": (self._least["m"], "the divergence from P to its m-projection"),
+            "kl_e": (self._least["e"], "the divergence from the e-projection to P"),
         }
 
     def _around_the_feet(self) -> Stretch:
@@ -96,14 +83,14 @@ class Projection(Topic):
             try:
                 for start in (self.p, self._feet["e"]):
                     for end in stretch.points[[0, -1]]:
-                        self.family.path(start, end, "m")
+                        self._family.path(start, end, "m")
                 return stretch
             except BadInput:
                 if (margin := margin / 2) < 0.05:
                     raise
 
     def _divergence(self, r: Array, kind: Kind) -> Array:
-        return divergence(self.family, self.p, r, kind)
+        return divergence(self._family, self.p, r, kind)
 
     def name(self, kind: Kind, start: str = "P", end: str = "R") -> str:
         """The divergence that a projection of this kind minimises."""
@@ -133,9 +120,7 @@ class Projection(Topic):
         return self._feet[kind] if place == self.places[kind] else self._stretch.at(place)
 
     def _split(self, r: Array, kind: Kind) -> PythagoreanSplit:
-        return split(
-            self.family, self.p, self._feet[kind], r, kind, other_kind(kind) in self.subfamily.flatness
-        )
+        return split(self._family, self.p, self._feet[kind], r, kind, other_kind(kind) in self.flat.flatness)
 
     @memoize
     def _tallest(self, kind: Kind) -> float:
@@ -150,7 +135,7 @@ class Projection(Topic):
 
     @cached_property
     def _chart(self) -> Marks:
-        view, family = self._stretch.view, self.family
+        view, family = self._stretch.view, self._family
         marks = named_points(view, P=self.p, **{f"Q_{kind}": foot for kind, foot in self._feet.items()})
         marks["S"] = self._stretch.curve()
         places = np.interp([0, 1, 0.1, 0.9, 0.25, 0.75], [0, 1], self._stretch.places[[0, -1]])
@@ -203,18 +188,18 @@ class Projection(Topic):
     @memoize
     def _moving(self, place: float, kind: Kind) -> Marks:
         view, r = self._stretch.view, self._rider(place, kind)
-        tether = geodesic(view, self.family, self.p, r, kind)
+        tether = geodesic(view, self._family, self.p, r, kind)
         return rider(view.at(r), side=view.bearing(view.at(self.p), view.at(r))) | {
             "R.marker": Point(view.at(r), "triangle"),
             "tether": tether,
             "direct": replace(tether, role="gap", weight="thin"),
-            "onward": geodesic(view, self.family, self._feet[kind], r, other_kind(kind)),
+            "onward": geodesic(view, self._family, self._feet[kind], r, other_kind(kind)),
         }
 
     def diagram(self, place: float, reverse: float) -> Diagram:
         """R is at this `place` on S. It is measured by KL[P:R], or with `reverse` by KL[R:P]."""
         kind: Kind = "e" if reverse else "m"
-        view, family, r = self._stretch.view, self.family, self._rider(place, kind)
+        view, family, r = self._stretch.view, self._family, self._rider(place, kind)
         sizes = self._split(r, kind)
         moving = self._moving(place, kind)
         panels = {
@@ -263,7 +248,7 @@ class Projection(Topic):
         m_foot, e_foot = (written_point(self._feet[each], 3) for each in KINDS[::-1])
         footer = [
             *self.atlas.footnotes,
-            self.subfamily.definition,
+            self.flat.definition,
             rf"$P = {written_point(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
             f"${direct} = {first} + {second}$",
         ]
@@ -278,7 +263,7 @@ class Projection(Topic):
                 f"${self.name('e')}$ are least at $P$, where they are zero. "
                 f"The bar is ${second}$, which is all of ${direct}$."
             )
-        flat = " and ".join(f"{kind}-flat" for kind in self.subfamily.flatness)
+        flat = " and ".join(f"{kind}-flat" for kind in self.flat.flatness)
         feet = "one point, $Q_m = Q_e$" if self.has_one_foot else "$Q_m$ and $Q_e$"
         return (
             "In the first panel, the m-geodesic (dashed) and the e-geodesic (solid) from $P$ meet the "

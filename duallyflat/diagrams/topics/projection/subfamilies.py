@@ -1,18 +1,15 @@
 """The flat subfamilies that a user can name, and the feet of a point on one."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.atlases.atlas import Atlas, Rows
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.feet import coincide
 from duallyflat.diagrams.components.triangles import Kind, other_kind
 from duallyflat.diagrams.core.formatting import written_point
+from duallyflat.diagrams.core.parameters import Points
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array, Flat
-
-Rows = Sequence[Sequence[float]]
 
 FLATNESS: dict[str, tuple[Kind, ...]] = {
     "zero-mean": ("e", "m"),
@@ -54,23 +51,24 @@ def _is_straight_both_ways(atlas: Atlas, point: Array, tangent: Array) -> bool:
 class NamedSubfamily:
     """A `line` that is flat in one or both ways. A Gaussian one with a name has an `equation`."""
 
-    def __init__(self, atlas: Atlas, name: str | None, through: Rows) -> None:
+    def __init__(self, atlas: Atlas, name: str | None, through: Points) -> None:
         self._family = family = atlas.family
-        self.name = name or ("zero-mean" if atlas.key == "gaussian" and not through else "e-line")
+        self.name = name or ("zero-mean" if atlas.key == "gaussian" and not len(through) else "e-line")
         named, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
         # The projection that Pythagoras vouches for comes first.
         self.kinds = (other_kind(named[0]), named[0])
 
         if self.equation and atlas.key != "gaussian":
             raise BadInput(f"subfamily: only Gaussians have {self.name}; choose e-line or m-line")
-        if self.equation and through:
+        if self.equation and len(through):
             raise BadInput(f"through: {self.name} takes no points; choose e-line or m-line")
         if len(through) == 1 and len(through[0]) == 2 * family.size:
-            through = [through[0][: family.size], through[0][family.size :]]
+            through = np.reshape(through, (2, -1))
         if len(through) not in (0, 2):
             raise BadInput(f"through: a line needs two points, not {len(through)}; put ';' between them")
         self.usual_point, *usual = _usual_points(atlas, self.name)
-        self.through = np.array([atlas.point("through", point) for point in through or usual])
+        points = through if len(through) else usual
+        self.through = np.array([atlas.point("through", point) for point in points])
         with blame("through"):
             self.line = Flat(family, self.through, named[0])
         both_ways = _is_straight_both_ways(atlas, self.through[0], self.line.tangent(self.through[0]))

@@ -1,4 +1,4 @@
-"""The part of an acceleration that leaves the model measures its bend, and a penalty on that flattens it."""
+"""The second fundamental form L of the two-unit model, and fits with a penalty on it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,9 +11,9 @@ from duallyflat.diagrams.components.saddles import KAPPA, SURFACE, compass, outw
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import degrees, readout, remark, written, written_point
 from duallyflat.diagrams.core.marks import ABOVE, Corner, Curve, Label, Marks, Point, Polyline, even_knots, xy
-from duallyflat.diagrams.core.parameters import Parameter, numbers, ranged
+from duallyflat.diagrams.core.parameters import number, numbers
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.diagrams.core.topic import Topic, memoize
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
 from duallyflat.diagrams.space.surfaces import CORNERS, Floor
 from duallyflat.diagrams.topics.second_fundamental_form.flattening import (
@@ -27,8 +27,6 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry.curved import TwoUnits
 from duallyflat.geometry.curved.bending import Bend
 from duallyflat.geometry.numerics.arrays import Array, column
-
-ORDER = 76
 
 LOSS = r"\mathrm{KL}[\m{q} : p] + \mu\,\|L\|"
 _TITLE = rf"\e{{the model ${SURFACE}$}}"
@@ -45,32 +43,38 @@ def _heading(angle: ArrayLike) -> Array:
 
 
 class SecondFundamentalForm(Topic):
-    parameters = {
-        "kappa": KAPPA,
-        "penalty": ranged(0.0, 1.0, "μ, the weight of ‖L‖ in a fit that is free to choose its own κ"),
-        "point": Parameter(numbers, "θ₁, θ₂, the weights at which the bend is measured, each from -1 to 1"),
-    }
+    kappa: float = KAPPA
+    penalty: float = number(
+        0.05, "μ, the weight of ‖L‖ in a fit that is free to choose its own κ", limits=(0, 1)
+    )
+    point: Array = numbers(
+        (0, 0),
+        "θ₁, θ₂, the weights at which the bend is measured, each from -1 to 1",
+        (r"\theta_1", r"\theta_2"),
+    )
+    viewpoint: Camera
 
-    def __init__(self, kappa: float = 1.0, penalty: float = 0.05, point: Sequence[float] = (0, 0)) -> None:
-        if len(point) != 2 or np.abs(point).max() > _FARTHEST:
+    def setup(self) -> None:
+        if len(self.point) != 2 or np.abs(self.point).max() > _FARTHEST:
             raise BadInput("point: expected two weights from -1 to 1, as in 0.4,0.3")
-        self.kappa, self.penalty, self.point = kappa, penalty, np.array(point, dtype=float)
-        self.params = {"kappa": kappa, "penalty": penalty, "point": self.point}
-        self.bent = kappa if abs(kappa) >= 0.25 else 1.0
+        self.bent = self.kappa if abs(self.kappa) >= 0.25 else 1.0
         """A κ at which the scene can show a bend."""
-        self.kappas = (self.bent, -0.5 * float(np.sign(self.bent)), kappa)
+        self.kappas = (self.bent, -0.5 * float(np.sign(self.bent)), self.kappa)
         self.angle = 45.0 if self.bent > 0 else 135.0
         """A direction in which the surface curves upward."""
         self._floor = Floor(self.point, _RADIUS * np.eye(2), disc=True)
+        self.viewpoint = self.viewpoint or self._best_camera()
 
-    @cached_property
-    def values(self) -> dict[str, ArrayLike]:  # type: ignore[override]
+    def report(self) -> Report:
         bend, fit = self._bend(self.kappa), best(self.penalty)
         return {
-            "norm": bend.norm,
-            "gauss_curvature": bend.gauss_curvature,
-            **{f"fitted_{name}": value for name, value in fit._asdict().items()},
-            "flat_from": flattening().flat_from,
+            "norm": (bend.norm, "‖L‖ at the point"),
+            "gauss_curvature": (bend.gauss_curvature, "K, the Gauss curvature at the point"),
+            "fitted_weights": (fit.weights, "the weights of the best fit under the penalty"),
+            "fitted_kappa": (fit.kappa, "its κ"),
+            "fitted_kl": (fit.kl, "the divergence from the target to it"),
+            "fitted_norm": (fit.norm, "‖L‖ there"),
+            "flat_from": (flattening().flat_from, "the penalty from which the best κ is exactly 0"),
         }
 
     @memoize
@@ -122,8 +126,7 @@ class SecondFundamentalForm(Topic):
             [*tips, *map(self._corners, kappas), *(saddle(kappa, self._floor).rim[0] for kappa in kappas)]
         )
 
-    @cached_property
-    def _camera(self) -> Camera:
+    def _best_camera(self) -> Camera:
         """Of four that see the curve from the side, the one that best spreads the arrows apart."""
         x, y = (framing(each, least=2 * _RADIUS, margin=0) for each in self.point)
         z = framing(self._held([self.bent], [self.angle], [1])[:, 2], margin=0, least=2 * _RADIUS)
@@ -143,17 +146,17 @@ class SecondFundamentalForm(Topic):
         """One for steering, and a wider one for every direction and κ."""
         steered = self._held([self.bent], [self.angle], [-1, 1])
         turned = self._held(self.kappas, np.arange(0, 181, 22.5).tolist(), [0])
-        close = window(steered, self._camera.orbit(-SWING, SWING), 0.05, aspect=2)
-        return close, window(turned, [self._camera], 0.07, aspect=1.4)
+        close = window(steered, self.viewpoint.orbit(-SWING, SWING), 0.05, aspect=2)
+        return close, window(turned, [self.viewpoint], 0.07, aspect=1.4)
 
     def _compass(self, turn: float, view: Window) -> Marks:
         """On the side toward which the surface rises, where there is room under it."""
-        rightward = self.bent * self.point[::-1] @ self._camera.frame[0, :2]
-        return compass(self._camera.turned(turn), view, left=bool(rightward < 0))
+        rightward = self.bent * self.point[::-1] @ self.viewpoint.frame[0, :2]
+        return compass(self.viewpoint.turned(turn), view, left=bool(rightward < 0))
 
     @memoize
     def _sheet(self, kappa: float, turn: float) -> Marks:
-        space, marks = shaded(self._camera.turned(turn), kappa, self._floor)
+        space, marks = shaded(self.viewpoint.turned(turn), kappa, self._floor)
         sheet = space.plane("plane", *self._plane(kappa), "fisher")
         del sheet["plane.mesh"]
         corners = space.camera(self._corners(kappa))
@@ -172,7 +175,7 @@ class SecondFundamentalForm(Topic):
 
     @memoize
     def _split(self, kappa: float, angle: float, steer: float, travel: float, turn: float) -> Marks:
-        space, _ = shaded(self._camera.turned(turn), kappa, self._floor)
+        space, _ = shaded(self.viewpoint.turned(turn), kappa, self._floor)
         velocity, steering = _SPEED * _heading(angle), steer * _STEERING * _heading(angle + 90)
         # The time at which the curve reaches the rim.
         last = _RADIUS * np.sqrt(2 / (_SPEED**2 + np.hypot(_SPEED**2, _RADIUS * steer * _STEERING)))
@@ -223,7 +226,7 @@ class SecondFundamentalForm(Topic):
         return path_panel(penalty, max(1.3 * flattening().flat_from, self.penalty))
 
     def figure(self) -> Diagram:
-        view = window(self._held([self.kappa], [self.angle], [1]), [self._camera], 0.06, aspect=1.45)
+        view = window(self._held([self.kappa], [self.angle], [1]), [self.viewpoint], 0.06, aspect=1.45)
         split = self._split(self.kappa, self.angle, 1, 0, 0)
         panels = {
             "split": view.panel(_TITLE, split),

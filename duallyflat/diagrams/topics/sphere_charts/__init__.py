@@ -1,4 +1,4 @@
-"""No single chart covers a sphere, but two that overlap do, and the reciprocal of the radius joins them."""
+"""A globe, and its stereographic charts from the two poles."""
 
 import math
 
@@ -7,15 +7,13 @@ import numpy as np
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.formatting import degrees, readout, written
 from duallyflat.diagrams.core.marks import Marks, Point
-from duallyflat.diagrams.core.parameters import ranged
-from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.core.parameters import number
+from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.space.cameras import Camera
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.topics.sphere_charts.globes import GLOBE, cut, flat_map, globe, globe_window
 from duallyflat.diagrams.topics.sphere_charts.stereographic import CHARTS, OVERLAP, WIDEST, overlap
 from duallyflat.geometry import sphere
-
-ORDER = 5
 
 ELEVATION = 20
 PRODUCT = r"$\e{r_N}\,\m{r_S} = \e{\val{north}} \times \m{\val{south}} = \val{product}$"
@@ -23,23 +21,25 @@ SIDEWAYS = 66  # how far west of the point the camera stands, to see its rays fr
 
 
 class SphereCharts(Topic):
-    parameters = {
-        "latitude": ranged(-90.0, 90.0, "of the marked point, in degrees north"),
-        "longitude": ranged(-180.0, 360.0, "of the marked point, in degrees east"),
-    }
+    latitude: float = number(30, "of the marked point, in degrees north", limits=(-90, 90))
+    longitude: float = number(-150, "of the marked point, in degrees east", limits=(-180, 360), wraps=True)
 
-    def __init__(self, latitude: float = 30, longitude: float = -150) -> None:
-        self.latitude, self.longitude = latitude, sphere.wrapped(longitude)
-        self.params = {"latitude": latitude, "longitude": longitude}
-        radii = {f"radius_{chart.key}": float(sphere.radius(latitude, chart.pole)) for chart in CHARTS}
-        self.values = dict(radii)
+    def setup(self) -> None:
+        self.meridian = sphere.wrapped(self.longitude)  # from -180 to 180
+        self._radii = radii = {chart.key: float(sphere.radius(self.latitude, chart.pole)) for chart in CHARTS}
 
         # How far out to look, on the equator's plane and in the charts, to see where the point lands.
         self.aside = max(1, *(radius for radius in radii.values() if radius <= WIDEST))
         close = 1.27 * max(radii.values())
         self.shown = max(close, 1.6) if close < 0.85 * WIDEST else WIDEST
         at_a_pole = "a pole is the centre of one chart, and is not in the other"
-        self.product = PRODUCT if abs(latitude) < 90 else at_a_pole
+        self.product = PRODUCT if abs(self.latitude) < 90 else at_a_pole
+
+    def report(self) -> Report:
+        return {
+            f"radius_{key}": (radius, f"the point's radius in the chart made from the {key} pole")
+            for key, radius in self._radii.items()
+        }
 
     def diagram(
         self,
@@ -88,13 +88,13 @@ class SphereCharts(Topic):
         return Diagram(panels, readouts)
 
     def figure(self) -> Diagram:
-        facing = self.longitude - SIDEWAYS
-        diagram = self.diagram(self.latitude, self.longitude, facing, aside=self.aside, shown=self.shown)
+        facing = self.meridian - SIDEWAYS
+        diagram = self.diagram(self.latitude, self.meridian, facing, aside=self.aside, shown=self.shown)
         # The equator is named once, in the chart where the parallel through P leaves room outside it.
         del diagram.panels["north" if self.latitude > 0 else "south"].marks["equator.label"]
         north, east = (
             rf"${written(abs(angle))}^{{\circ}}${letters[int(angle < 0)]}"
-            for angle, letters in ((self.latitude, "NS"), (self.longitude, "EW"))
+            for angle, letters in ((self.latitude, "NS"), (self.meridian, "EW"))
         )
         footer = [f"$P$: {north}, {east}", self.product]
         return diagram.for_print("globe", "north", "south", without=["trail", "dateline"], footer=footer)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import Panel
+from duallyflat.diagrams.core.diagram import Axis, Panel
 from duallyflat.diagrams.core.formatting import degrees, readout
 from duallyflat.diagrams.core.marks import (
     ABOVE,
@@ -21,7 +21,7 @@ from duallyflat.diagrams.core.marks import (
 )
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import memoize
-from duallyflat.diagrams.space.cameras import Camera, Window
+from duallyflat.diagrams.space.cameras import Camera
 from duallyflat.diagrams.space.space import Space
 from duallyflat.diagrams.topics.sphere_charts.globes import AROUND, GLOBE, MERIDIANS, PARALLELS, WEDGE
 from duallyflat.geometry import sphere
@@ -133,9 +133,9 @@ class Stereographic:
             marks["P.label"] = Label("$P$", at, side=longitude, size="name")
         else:
             marks["P.label"] = Label("$P$ is outside", (0, -0.55 * shown), side=BELOW)
-        limits = (-1.08 * shown, 1.08 * shown)
+        axis = Axis((-1.08 * shown, 1.08 * shown), shown=False)
         title = rf"\{self.role}{{from ${self.letter}$: $r_{self.letter} = {readout(radius)}$}}"
-        return Window(limits, limits).panel(title, marks)
+        return Panel(title, axis, axis, marks, aspect=1.0)
 
     @memoize
     def _parallel(self, radius: float) -> Curve:

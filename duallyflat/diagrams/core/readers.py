@@ -1,0 +1,110 @@
+"""Reads a parameter's value, whether it was typed on a command line or passed from Python."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+from duallyflat.errors import BadInput, unknown
+from duallyflat.keyboard import QUOTES, decimal_points, plain
+
+LARGEST = 1e12
+
+
+def number(value: Any) -> float:
+    """A finite number; text may be a fraction such as 1/3, and may have a decimal comma."""
+    if isinstance(value, str):
+        value = decimal_points(plain(value))
+    try:
+        if isinstance(value, bool):
+            raise TypeError
+        if isinstance(value, str):
+            top, slash, bottom = value.partition("/")
+            result = float(top) / (float(bottom) if slash else 1)
+        else:
+            result = float(value)
+    except (TypeError, ValueError, ArithmeticError):
+        raise BadInput(f"expected one number such as 1.5, not {value!r:.60}{_remedy(value)}") from None
+    if not math.isfinite(result):
+        raise BadInput(f"{result} is not a finite number")
+    if abs(result) > LARGEST:
+        raise BadInput(f"{result:g} is too large to draw; the limit is {LARGEST:g}")
+    return result
+
+
+def _remedy(value: object) -> str:
+    if isinstance(value, str) and set(value) & set(QUOTES):
+        return "; leave out the quotation mark"
+    if isinstance(value, str) and re.search(r"\d[ ,.]\d{3}(?!\d)", value):
+        return "; leave out any thousands separator"
+    return ""
+
+
+def _items(text: str) -> list[str]:
+    """Between semicolons a comma is a decimal comma. Otherwise commas or spaces separate the numbers."""
+    inside = text.strip().removeprefix("[").removesuffix("]").removeprefix("(").removesuffix(")")
+    inside = inside.strip().removesuffix(",").removesuffix(";")
+    if ";" in inside:
+        return inside.split(";")
+    if cut := re.search(r"(?<![\d.])\d+[, ]0\d+(?![\d.])", inside):
+        raise BadInput(
+            f"{cut[0]!r} seems to be one number; write it with no decimal comma or thousands separator"
+        )
+    return re.split(r"\s*,\s*|\s+", inside)
+
+
+def numbers(value: Any) -> tuple[float, ...]:
+    """A point: a sequence, or text such as "0,1", "[0, 1]", "(0, 1)" or "0,5; 1,5"."""
+    if isinstance(value, str):
+        text = plain(value)
+        if re.search(r"\d,\d", text) and re.search(r"\d +-?\d", text) and not set(".;") & set(text):
+            raise BadInput(
+                f"{text!r:.60} may have decimal commas; write decimal points, and commas between the numbers"
+            )
+        value = _items(text)
+    try:
+        return tuple(number(item) for item in value)
+    except TypeError:
+        raise BadInput(f"expected a list of numbers such as 0,1, not {value!r:.60}") from None
+
+
+def rows(value: Any) -> tuple[tuple[float, ...], ...]:
+    """Several points: nested sequences, or text such as "0,1; 2,3", "[[0, 1], [2, 3]]" or a printed array.
+
+    A plain list of numbers is one row.
+    """
+    if isinstance(value, str):
+        bare = re.sub(
+            r"^\s*[\w.]*(array|tensor)\s*\(|,\s*(dtype|device|grad_fn)=.*", "", plain(value), flags=re.S
+        )
+        # Brackets outrank line breaks, since a long row is printed on several lines.
+        cuts = r"[][();]" if re.search(r"[\])][\s,]*[\[(]", bare) else r"[][();\n]"
+        value = [part for text in re.split(cuts, bare) if (part := text.strip(", \t\r\n"))]
+        # In one of several rows, as in "0,5 1,5; 2,5 1,0", spaces separate and commas are decimal.
+        if len(value) > 1 and all(re.fullmatch(r"-?\d+,\d+(,? +-?\d+,\d+)+", row) for row in value):
+            value = [re.sub(",? +", ";", row) for row in value]
+        return tuple(numbers(_items(row)) for row in value)
+    try:
+        items = list(value)
+    except TypeError:
+        raise BadInput(f"expected points such as 0,1;2,3, not {value!r:.60}") from None
+    try:
+        return (tuple(map(number, items)),)
+    except BadInput:
+        if all(isinstance(item, int | float) for item in items):
+            raise
+        return tuple(map(numbers, items))
+
+
+def one_of(*names: str) -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        if (name := plain(str(value)).strip().lower().replace("_", "-")) not in names:
+            raise unknown("name", value, names)
+        return name
+
+    return read
+
+
+def as_given(value: Any) -> object:
+    """For values that `geometry` reads itself. Empty text is no value."""
+    return value.strip() or None if isinstance(value, str) else value
