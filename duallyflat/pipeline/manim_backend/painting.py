@@ -1,4 +1,4 @@
-"""Paints what Manim's camera would, pixel for pixel, by quicker ways."""
+"""Paints the same pixels as Manim's camera does, but faster."""
 
 from functools import partial
 from struct import Struct
@@ -6,47 +6,40 @@ from typing import Any, NamedTuple
 
 import cairo
 import numpy as np
-from manim import (
-    Camera,
-    LineJointType,
-    MovingCamera,
-    Scene,
-    ThreeDCamera,
-    VMobject,
-)
+from manim import Camera, LineJointType, MovingCamera, MultiCamera, Scene, ThreeDCamera, VMobject
 from manim.mobject.types.image_mobject import AbstractImageMobject
 from manim.mobject.types.point_cloud_mobject import PMobject
 from manim.renderer.cairo_renderer import CairoRenderer
 from manim.utils.iterables import list_update
 from PIL import Image
 
-from duallyflat.pipeline.manim_backend.repainting import Context, Ink, Repainter
+from duallyflat.pipeline.manim_backend.repainting import Context, Drawing, Repainter
 from duallyflat.pipeline.media.tiles import Pixels, Tiles, no_tiles, tiles_under
 
 _CURVE = Struct("12d")  # four points in space
 _MOST_SHADES = 20_000
 
 
-class _Seen(NamedTuple):
+class _Painted(NamedTuple):
     """A mobject as it was last painted."""
 
     points: bytes
-    pen: object
+    pen: object  # all that its look depends on, apart from its points
     path: cairo.Path
     extents: tuple[float, float, float, float]
-    ink: Ink  # it holds the mobject, whose id therefore stays its own
+    drawing: Drawing  # it keeps the mobject alive, so that no other can take its id
 
 
 class Painter:
-    """Repaints what changed, if a frame is all vectors under a flat camera. Manim paints any other."""
+    """Repaints what changed, if a frame is all vectors under a flat camera. Manim paints other frames."""
 
     def __init__(self, renderer: Any, sealed: bool) -> None:
         self._renderer, self._sealed = renderer, sealed
         self._shape = renderer.camera.pixel_array.shape
         self._repainter = Repainter(*self._shape[:2])
-        self._seen: dict[int, _Seen] = {}
+        self._painted: dict[int, _Painted] = {}
         self._background: Any = None
-        self._unsent: Tiles | None = None
+        self._unsent: Tiles | None = None  # the tiles that changed since the last `changes_in`
 
     def update_frame(self, scene: Scene, mobjects: Any = None, *args: Any, **options: Any) -> None:
         if args or options:
@@ -67,12 +60,12 @@ class Painter:
         context, matrix = self._repainter.context, camera.get_cairo_context(camera.pixel_array).get_matrix()
         if matrix != context.get_matrix():
             context.set_matrix(matrix)
-            self._seen = {}
-        self._seen = {
-            id(mobject): self._look_at(camera, mobject) for mobject in shown if isinstance(mobject, VMobject)
+            self._painted = {}
+        self._painted = {
+            id(mobject): self._examine(camera, mobject) for mobject in shown if isinstance(mobject, VMobject)
         }
-        inks = [seen.ink for seen in self._seen.values()]
-        changed = self._repainter.paint(background, inks, anew=self._is_new(background))
+        drawings = [each.drawing for each in self._painted.values()]
+        changed = self._repainter.paint(background, drawings, whole=self._is_new(background))
         if self._unsent is not None:
             self._unsent |= changed
         if not self._sealed:
@@ -87,32 +80,25 @@ class Painter:
 
     def _is_new(self, background: Pixels) -> bool:
         """The camera's own background may be changed in place, so it is compared with a copy."""
-        known, is_exposed = (
-            self._background,
-            not self._sealed and background is self._renderer.camera.background,
-        )
+        known = self._background
+        is_exposed = not self._sealed and background is self._renderer.camera.background
         if background is known or (is_exposed and _same(background, known)):
             return False
         self._background = background.copy() if is_exposed else background
         return True
 
-    def _look_at(self, camera: Any, mobject: Any) -> _Seen:
-        points, widths = (
-            mobject.points.tobytes(),
-            (mobject.get_stroke_width(), mobject.get_stroke_width(True)),
-        )
-        fill, line, under = (
-            mobject.get_fill_rgbas(),
-            mobject.get_stroke_rgbas(),
-            mobject.get_stroke_rgbas(True),
-        )
-        is_graded = len(fill) + len(line) + len(under) > 3
+    def _examine(self, camera: Any, mobject: Any) -> _Painted:
+        points = mobject.points.tobytes()
+        widths = mobject.get_stroke_width(), mobject.get_stroke_width(background=True)
+        fill, line = mobject.get_fill_rgbas(), mobject.get_stroke_rgbas()
+        under = mobject.get_stroke_rgbas(background=True)
+        has_gradient = len(fill) + len(line) + len(under) > 3
         pen = (
             (fill.tobytes(), line.tobytes(), under.tobytes()),
-            is_graded and np.array(mobject.get_gradient_start_and_end_points()).tobytes(),
+            has_gradient and np.array(mobject.get_gradient_start_and_end_points()).tobytes(),
             (widths, camera.cairo_line_width_multiple, mobject.joint_type, mobject.cap_style),
         )
-        known = self._seen.get(id(mobject))
+        known = self._painted.get(id(mobject))
         if known and known.points == points and known.pen == pen:
             return known
 
@@ -125,12 +111,10 @@ class Painter:
             extents = (*context.user_to_device(left, top), *context.user_to_device(right, bottom))
         # A mitre reaches up to five widths from its corner.
         reach = (0.75 if mobject.joint_type is LineJointType.ROUND else 5) * max(widths)
-        reach = (
-            2
-            + max(map(abs, context.user_to_device_distance(reach, reach))) * camera.cairo_line_width_multiple
-        )
-        ink = Ink(partial(_draw, camera, mobject, path), tiles_under(*extents, reach))
-        return _Seen(points, pen, path, extents, ink)
+        across = max(map(abs, context.user_to_device_distance(reach, reach)))
+        margin = 2 + across * camera.cairo_line_width_multiple
+        drawing = Drawing(partial(_draw, camera, mobject, path), tiles_under(*extents, margin))
+        return _Painted(points, pen, path, extents, drawing)
 
 
 def _needs_pixels(mobject: Any) -> bool:
@@ -152,7 +136,7 @@ def _draw(camera: Any, mobject: VMobject, path: cairo.Path, context: Context) ->
 
 
 def _trace(camera: Any, context: Context, mobject: Any) -> None:
-    """The calls that `Camera.set_cairo_context_path` makes, with Python's floats, which pass more quickly."""
+    """The calls that `Camera.set_cairo_context_path` makes, but with Python's floats, which are faster."""
     points = camera.transform_points_pre_display(mobject, mobject.points)
     if len(points) % 4 or not len(points):
         Camera.set_cairo_context_path(camera, context, mobject)
@@ -173,8 +157,10 @@ def _trace(camera: Any, context: Context, mobject: Any) -> None:
         context.close_path()
 
 
-def quicken(camera: Any) -> None:
-    """Quicker ways to the same pixels, for the frames that Manim's camera paints."""
+def speed_up(camera: Any) -> None:
+    """For the frames that Manim paints itself. A camera class of the user's is left as it is."""
+    if type(camera) not in (Camera, MovingCamera, MultiCamera, ThreeDCamera):
+        return
 
     def overlay(pixels: Pixels, image: Image.Image) -> None:
         if box := image.getbbox():

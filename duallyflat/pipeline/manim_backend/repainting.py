@@ -1,7 +1,7 @@
 """Paints a frame by changing the one before it, with the same pixels as painting it whole.
 
 Nothing is clipped, because Cairo antialiases a clipped path a little differently. Whatever touches a changed
-tile is drawn whole on a scratch page, and only the changed tiles are copied from there.
+tile is drawn whole on a scratch surface, and only the changed tiles are copied from there.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ _SETTLED = 3  # frames without a change
 
 
 @dataclass(eq=False)
-class Ink:
+class Drawing:
     """Something drawn. It is the same object from frame to frame for as long as it looks the same."""
 
     draw: Callable[[Context], object]
@@ -28,54 +28,56 @@ class Ink:
 
 
 class Repainter:
-    """Inks that have settled stay painted on a lower sheet, so what moves over them does not redraw them."""
+    """Drawings that have stopped changing stay on a lower layer, and are not redrawn under moving ones."""
 
     def __init__(self, height: int, width: int) -> None:
         self._scratch = np.zeros((height, width, 4), np.uint8)
         surface = cairo.ImageSurface.create_for_data(self._scratch.data, cairo.FORMAT_ARGB32, width, height)
         self.context = cairo.Context(surface)
-        self._lower, self._upper = (_Sheet(self._scratch, self.context) for _ in range(2))
+        self._lower, self._upper = (_Layer(self._scratch, self.context) for _ in range(2))
         self.frame = self._upper.pixels
 
-    def paint(self, background: Pixels, inks: Sequence[Ink], *, anew: bool) -> Tiles:
-        """Brings `frame` up to date, and gives the tiles that changed. A new background needs `anew`."""
-        settled, lively = [], []
+    def paint(self, background: Pixels, drawings: Sequence[Drawing], *, whole: bool) -> Tiles:
+        """Brings `frame` up to date, and gives the tiles that changed. A new background needs `whole`."""
+        settled, moving = [], []
         covered = no_tiles(self.frame)
-        for ink in inks:
-            ink.age += 1
-            if ink.age > _SETTLED and not np.count_nonzero(covered[ink.tiles]):
-                settled.append(ink)
+        for drawing in drawings:
+            drawing.age += 1
+            if drawing.age > _SETTLED and not np.count_nonzero(covered[drawing.tiles]):
+                settled.append(drawing)
             else:
-                covered[ink.tiles] = True
-                lively.append(ink)
-        changed = no_tiles(self.frame) | anew
+                covered[drawing.tiles] = True
+                moving.append(drawing)
+        changed = no_tiles(self.frame) | whole
         self._lower.paint(background, settled, changed)
-        self._upper.paint(self._lower.pixels, lively, changed)
+        self._upper.paint(self._lower.pixels, moving, changed)
         return changed
 
 
-class _Sheet:
+class _Layer:
     def __init__(self, scratch: Pixels, context: Context) -> None:
         self.pixels = np.zeros_like(scratch)
         self._scratch, self._context = scratch, context
-        self._inks: Sequence[Ink] = []
+        self._drawings: Sequence[Drawing] = []
 
-    def paint(self, under: Pixels, inks: Sequence[Ink], changed: Tiles) -> None:
-        """`changed` has the tiles where `under` is new, and gains those where the inks are."""
-        if inks != self._inks:
-            kept = set(inks) & set(self._inks)
-            if [ink for ink in inks if ink in kept] != [ink for ink in self._inks if ink in kept]:
-                kept.clear()  # they changed places
-            for ink in {*inks, *self._inks} - kept:
-                changed[ink.tiles] = True
-            self._inks = inks
+    def paint(self, under: Pixels, drawings: Sequence[Drawing], changed: Tiles) -> None:
+        """`changed` has the tiles where `under` is new. Those of any changed drawings are added to it."""
+        if drawings != self._drawings:
+            kept = set(drawings) & set(self._drawings)
+            if [each for each in drawings if each in kept] != [
+                each for each in self._drawings if each in kept
+            ]:
+                kept.clear()  # their order changed
+            for drawing in {*drawings, *self._drawings} - kept:
+                changed[drawing.tiles] = True
+            self._drawings = drawings
         if not np.count_nonzero(changed):
             return
         stale = areas(changed)
         for area in stale:
             self._scratch[area] = under[area]
-        for ink in inks:
-            if np.count_nonzero(changed[ink.tiles]):
-                ink.draw(self._context)
+        for drawing in drawings:
+            if np.count_nonzero(changed[drawing.tiles]):
+                drawing.draw(self._context)
         for area in stale:
             self.pixels[area] = self._scratch[area]

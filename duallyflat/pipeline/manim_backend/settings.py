@@ -23,7 +23,7 @@ from duallyflat.pipeline.spec.video_options import (
 )
 
 _PIXELS, _FRAME = ("pixel_width", "pixel_height"), ("frame_width", "frame_height")
-_USUAL = QUALITIES["h"][:2]
+_FULL_HD = QUALITIES["h"][:2]
 _NO_FILES_OR_WINDOWS = {
     "dry_run": True,
     "disable_caching": True,
@@ -35,62 +35,65 @@ _NO_FILES_OR_WINDOWS = {
 
 
 def keep_files_in(scratch: Path) -> None:
-    """Manim's own, for the rest of the process. `media_dir` stays, as plugins keep things of value there."""
+    """Moves Manim's working files for the rest of the process. `media_dir` stays, for plugins' files."""
     for key in ("tex_dir", "text_dir", "images_dir", "video_dir", "log_dir"):
         config[key] = config[key].replace("{media_dir}", str(scratch))
 
 
 class Setup:
-    """The user's code first sees what was asked for, as under `manim render`, and may then set a shape."""
+    """The user's code first sees the size that was asked for, as under `manim render`, and may change it."""
 
-    def __init__(self, screen: VideoOptions) -> None:
-        self._screen, self._filed = screen, config.frame_size
-        self._apply(self._asked(self._filed))
+    def __init__(self, options: VideoOptions) -> None:
+        self._options, self._cfg_size = options, config.frame_size
+        self._apply(self._asked(self._cfg_size))
         self._values = config._d = _Watched(config._d)
 
     def settle(self, *, fills: bool = False) -> Quality:
-        """Just before the camera is made. A scene that `fills` lays itself out in any shape."""
-        screen, own = self._screen, self._own_size()
+        """Fixes the size and rate, just before the camera is made. A scene that `fills` suits any shape."""
+        options, own = self._options, self._own_size()
         shape = own or self._frame_shape()
         _lay_out_by(_AtSize(own or config.frame_size))
         with blame("the scene's config"):
             size = self._asked(shape) or checked_size(list(config.frame_size))
-            fps = screen.fps or checked_fps(config.frame_rate)
-        if screen.sheet:
+            fps = options.fps or checked_fps(config.frame_rate)
+        if options.sheet:
             width, height = (max(1, round(SHEET_WIDTH * side / max(size))) for side in size)
             size = width, height
-        self._apply(fitted(shape, size) if screen.size and not fills else size)
+        self._apply(fitted(shape, size) if options.size and not fills else size)
         config.frame_rate = float(fps)
         return Quality(*size, fps)
 
     def _asked(self, shape: Size) -> Size | None:
-        size = self._screen.size
-        return at_resolution(shape, min(size)) if size and self._screen.keeps_shape else size
+        size = self._options.size
+        return at_resolution(shape, min(size)) if size and self._options.keeps_shape else size
 
     def _apply(self, size: Size | None) -> None:
         config.update(_NO_FILES_OR_WINDOWS)
         config.frame_size = size or config.frame_size
-        config.frame_rate = float(self._screen.fps or config.frame_rate)
-        config.background_opacity, config.seed = float(not self._screen.transparent), config.seed or 0
+        config.frame_rate = float(self._options.fps or config.frame_rate)
+        config.background_opacity, config.seed = float(not self._options.transparent), config.seed or 0
 
     def _own_size(self) -> Size | None:
-        """The one that the scene's code has set, or its manim.cfg if that is not just a quality."""
+        """The size that the scene's code has set, or else that of its manim.cfg unless that is 16:9."""
         written, seen = self._values.written, self._values.written | self._values.read
         if not written.intersection(_PIXELS):
-            return None if fitted(self._filed, _USUAL) == _USUAL else self._filed
-        # A side that the code never looked at played no part in the other.
+            return None if fitted(self._cfg_size, _FULL_HD) == _FULL_HD else self._cfg_size
+        # A side that the code neither set nor read is the one from manim.cfg, not the one asked for.
         width, height = (
-            config[key] if key in seen else filed for key, filed in zip(_PIXELS, self._filed, strict=True)
+            config[key] if key in seen else side for key, side in zip(_PIXELS, self._cfg_size, strict=True)
         )
         return width, height
 
     def _frame_shape(self) -> Size:
         """Some scenes set only their frame, and leave the pixels to the command line."""
-        size, frame = self._screen.size, (round(1000 * config.frame_width), round(1000 * config.frame_height))
+        size, frame = (
+            self._options.size,
+            (round(1000 * config.frame_width), round(1000 * config.frame_height)),
+        )
         is_upright = frame[0] <= frame[1] and all(
             key in self._values.written or config._parser.has_option("CLI", key) for key in _FRAME
         )
-        return frame if size and (is_upright or fitted(frame, size) == size) else _USUAL
+        return frame if size and (is_upright or fitted(frame, size) == size) else _FULL_HD
 
 
 class _AtSize:
@@ -107,7 +110,7 @@ class _AtSize:
 
 
 def _lay_out_by(settings: object) -> None:
-    """Text wraps at the width in pixels, and `Pixels` is a length. Fitting must change neither."""
+    """Text wrapping and the unit `Pixels` depend on the size in pixels, and must not change with ours."""
     for module in (text_mobject, unit):
         vars(module)["config"] = settings
 
@@ -130,11 +133,11 @@ class _Watched(dict[str, Any]):
 
 
 @contextmanager
-def configured(screen: VideoOptions) -> Iterator[Setup]:
-    """Manim's settings for a render. What the screen leaves open stays as the user sets it."""
+def configured(options: VideoOptions) -> Iterator[Setup]:
+    """Manim's settings for a render. What the options leave open stays as the user sets it."""
     with tempconfig({}):
         try:
-            yield Setup(screen)
+            yield Setup(options)
         finally:
             config._d = dict(config._d)
             _lay_out_by(config)

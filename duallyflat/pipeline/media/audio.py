@@ -29,7 +29,7 @@ def has_sound(path: Path) -> bool:
 
 
 def read(path: Path, layout: str, longest: float = np.inf) -> Sound:
-    """At 48 kHz, as "mono" or "stereo". It may last `longest` seconds."""
+    """At 48 kHz, as "mono" or "stereo". A sound of more than `longest` seconds is refused."""
     # Through a file object, so that FFmpeg takes no part of the name for a protocol.
     with path.open("rb") as file, av.open(file, "r") as source:
         return resampled(source.decode(audio=0), layout, longest)

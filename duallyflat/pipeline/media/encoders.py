@@ -1,4 +1,4 @@
-"""Encodes frames as a segment of a movie, converting only what changed and passing over most of a hold."""
+"""Encodes frames as a segment of a movie, converting only what changed and skipping most of a hold."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ from duallyflat.pipeline.media import holds
 from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles, areas
 from duallyflat.pipeline.spec.video_options import Quality
 
-# The most from one key frame to the next. Frames of a still are quick to decode, so it may have more.
+# Limits on the gap between key frames, in seconds and in frames. A still decodes quickly.
 KEY_SECONDS, KEY_INTERVAL, STILL_KEY_INTERVAL = 10, 240, 600
 # Colour is averaged over 2 by 2 pixels, and exactly, so that a part comes out as it would within the whole.
 _SAMPLING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP | Interpolation.BITEXACT
@@ -38,13 +38,9 @@ class Codec(NamedTuple):
     options: dict[str, str]
 
 
-# With frames in order, segments join by renumbering. Line art is truer without the deblocking filter.
+# With frames in order, segments join by renumbering. Line art is sharper without the deblocking filter.
 _X264 = "keyint=infinite:scenecut=0:ref=1:weightp=0:me=dia:no-deblock=1"
-H264 = Codec(
-    "libx264",
-    "yuv420p",
-    {"preset": "veryfast", "bf": "0", "forced-idr": "1", "x264-params": _X264},
-)
+H264 = Codec("libx264", "yuv420p", {"preset": "veryfast", "bf": "0", "forced-idr": "1", "x264-params": _X264})
 _VP9 = {"deadline": "realtime", "cpu-used": "7", "crf": "22", "b": "0", "lag-in-frames": "0"}
 _CODECS = {  # by extension, and whether there is alpha
     (".mp4", False): H264,
@@ -90,7 +86,7 @@ def write_still(path: Path, quality: Quality, frame: av.VideoFrame, count: int) 
 
 @cache
 def unchanged(quality: Quality, alone: bool, /) -> list[bytes]:
-    """The ready-made packets of this set-up of x264, if it has any."""
+    """A cycle of ready-made "no change" packets for this set-up of x264. It is empty if they are unsafe."""
     context = av.CodecContext.create(H264.name, "w")
     _configure(context, H264, quality, alone)
     return holds.ready_made(context)
@@ -125,6 +121,7 @@ class _Encoder:
         self._hold_until(self._given)
 
     def _catch_up(self) -> None:
+        """Encodes the current picture for all the frames that it lasts."""
         while self._given < self._due:
             phase = self._given % self._interval
             self._frame.pts = self._given
@@ -192,10 +189,7 @@ class Picture:
         return self._frame
 
     def _converted(self, pixels: Pixels) -> av.VideoFrame:
-        rules: dict[str, Any] = {
-            "interpolation": _SAMPLING,
-            "threads": 1,
-        }
+        rules: dict[str, Any] = {"interpolation": _SAMPLING, "threads": 1}
         if self._layout.startswith("yuv"):
             rules |= {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
         source = av.VideoFrame.from_numpy_buffer(pixels, format="rgba")

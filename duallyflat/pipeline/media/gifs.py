@@ -1,4 +1,4 @@
-"""Writes a GIF as its frames arrive, each with its own palette, at delays that players keep to."""
+"""Writes a GIF as its frames arrive, each with its own palette, with delays that players honour."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +36,7 @@ class _Writer:
     def append(self, pixels: Pixels, count: int, changed: Tiles | None) -> None:
         picture = Image.fromarray(pixels).convert("RGB")
         if picture != self._waiting:
-            # A picture that would be gone too soon gives its turn to this one.
+            # A picture that would last less than the shortest delay is dropped.
             if self._waiting and self._now() - self._clock >= _SHORTEST:
                 self._write(self._waiting, self._now() - self._clock)
             self._waiting = picture
@@ -57,13 +57,13 @@ class _Writer:
             box = ImageChops.difference(picture, self._shown).getbbox() or (0, 0, 1, 1)
         part = _quantised(picture.crop(box))
         while delay:
-            turn = delay if delay <= _LONGEST else _LONGEST // 2
+            step = delay if delay <= _LONGEST else _LONGEST // 2
             self._file.writelines(
                 GifImagePlugin.getdata(
-                    part, box[:2], duration=10 * turn, disposal=1, include_color_table=True
+                    part, box[:2], duration=10 * step, disposal=1, include_color_table=True
                 )
             )
-            self._clock, delay = self._clock + turn, delay - turn
+            self._clock, delay = self._clock + step, delay - step
         self._shown = picture
 
 

@@ -15,7 +15,7 @@ def units_of_stream(data: bytes) -> list[bytes]:
 
 
 def units_of_file(data: bytes) -> list[bytes]:
-    """A file puts its length there."""
+    """A file puts each unit's length in front of it."""
     units, start = [], 0
     while start < len(data):
         stop = start + 4 + int.from_bytes(data[start : start + 4])

@@ -1,4 +1,4 @@
-"""Joins segments and sound into a movie that plays right everywhere, without encoding the picture again."""
+"""Joins segments and sound into a movie, without encoding the picture again."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -15,7 +15,7 @@ from duallyflat.pipeline.spec.video_options import Quality
 
 
 class Cut(NamedTuple):
-    """A movie, or those `frames` of it that start at a key frame. Its last is then held, in H.264 only."""
+    """A movie, or some `frames` of it from a key frame on. In H.264, the last may last `hold` more frames."""
 
     path: Path
     frames: range | None = None

@@ -9,7 +9,7 @@ Pixels = NDArray[np.uint8]  # (height, width, RGBA)
 Tiles = NDArray[np.bool_]
 Area = tuple[slice, slice]  # rows and columns
 # Takes a picture, how many frames it lasts, and where it differs from the last one if that is known.
-# The picture is only lent.
+# The caller may write over the picture afterwards.
 Sink = Callable[[Pixels, int, Tiles | None], None]
 
 SIDE = 64  # pixels
