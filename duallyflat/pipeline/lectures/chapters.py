@@ -18,12 +18,12 @@ class TimedBeat(NamedTuple):
     frames: range  # in the chapter's clip, from a key frame
     caption: str = ""
     speech: str = ""  # plain text
-    lead: int = 0  # frames before the caption is up
+    lead: int = 0  # frames before the caption appears
     template: str = ""  # the caption as it is written, with any live numbers by name
     subcaptions: tuple[tuple[float, float, str], ...] = ()  # a plain scene's own, in seconds of the beat
     formulas: Sequence[str] = ()
     recording: Path | None = None
-    rest: int | None = None  # a key frame of the clip that shows its end, if its own last frame does not
+    rest: int | None = None  # the frame of the clip that shows the beat's end, if its last frame does not
 
 
 class Chapter(NamedTuple):
@@ -32,8 +32,8 @@ class Chapter(NamedTuple):
     message: str
     beats: list[TimedBeat]
     quality: Quality
-    clip: Path | None = None  # an mp4, if the format needs one
-    figure: Path | None = None  # a pdf, likewise, if the chapter is a topic
+    clip: Path | None = None  # an mp4, if the lecture's format needs one
+    figure: Path | None = None  # a topic's handout figure, if the format is pdf
 
 
 def as_json(title: str, message: str, count: int, beats: list[TimedBeat], quality: Quality) -> str:
@@ -45,7 +45,7 @@ def as_json(title: str, message: str, count: int, beats: list[TimedBeat], qualit
 
 
 def attach(outline: str, movie: Path) -> None:
-    """At the movie's end, as an MP4 box that players pass over. Its length comes last too, to find it by."""
+    """Appends an MP4 box that players skip. It ends with its own length, so that it can be found again."""
     content = outline.encode()
     length = (len(content) + 12).to_bytes(4)
     with movie.open("ab") as file:
@@ -64,14 +64,14 @@ def _attached(movie: Path) -> bytes:
         return file.read()
 
 
-def load(told: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
+def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     """`files` are those of all chapters, by chapter and format."""
-    outline = files[f"{told.name}.beats"]
+    outline = files[f"{spec.name}.beats"]
     stored = json.loads(outline.read_bytes() if outline.suffix == ".beats" else _attached(outline)[8:-4])
-    speeches, recordings = dict(told.speeches), dict(told.recordings)
+    speeches, recordings = dict(spec.speeches), dict(spec.recordings)
     for what, numbers in (("a speech", speeches), ("a recording", recordings)):
         if (last := max(numbers, default=0)) > stored["count"]:
-            raise BadInput(f"{told.name} has {stored['count']} beats, but there is {what} for beat {last}")
+            raise BadInput(f"{spec.name} has {stored['count']} beats, but there is {what} for beat {last}")
 
     def beat(row: dict[str, Any]) -> TimedBeat:
         number = row["number"]
@@ -81,9 +81,9 @@ def load(told: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
             recording=folder / recordings[number] if number in recordings else None,
         )
 
-    clip, figure = (files.get(f"{told.name}.{kind}") for kind in ("mp4", "pdf"))
+    clip, figure = (files.get(f"{spec.name}.{kind}") for kind in ("mp4", "pdf"))
     width, height, fps = stored["quality"]
     quality = Quality(width, height, Fraction(fps))
-    # A plain movie has no frames of a section with no animation.
+    # In a plain movie, a section with no animation has no frames.
     beats = [each for each in map(beat, stored["beats"]) if each.frames]
-    return Chapter(told.name, stored["title"], stored["message"], beats, quality, clip, figure)
+    return Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)

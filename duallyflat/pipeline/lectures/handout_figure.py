@@ -1,4 +1,4 @@
-"""A topic's figure for a handout: a PDF whose title and subject hold its caption and its parameters."""
+"""A topic's handout figure: a PDF whose title and subject hold its caption and its parameters."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,8 +10,8 @@ from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.venues import FigureOptions
 
 
-def write(name: str, params: Mapping[str, object], paper: FigureOptions, target: Path) -> None:
+def write(name: str, params: Mapping[str, object], options: FigureOptions, target: Path) -> None:
     """The caption stays in our markup, so that the handout can set its mathematics."""
     topic = load_topic(name, params)
     caption = Caption(topic.caption(), parameters_of(topic), "")
-    target.write_bytes(file_bytes(paint(topic.figure(), paper), "pdf", caption))
+    target.write_bytes(file_bytes(paint(topic.figure(), options), "pdf", caption))

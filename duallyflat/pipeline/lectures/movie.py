@@ -7,7 +7,7 @@ from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.lectures import narration, subtitles
 from duallyflat.pipeline.lectures.chapters import Chapter, copy_without_outline
 from duallyflat.pipeline.lectures.cuts import cuts_of
-from duallyflat.pipeline.lectures.narration import Placed
+from duallyflat.pipeline.lectures.narration import PlacedBeat
 from duallyflat.pipeline.media import mux
 from duallyflat.pipeline.media.mux import ChapterMark
 from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
@@ -37,7 +37,7 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], task: Task) -> None
         mux.join(cuts, task.file, fps, sound, marks, unicode(lecture.title or ""))
 
 
-def _marks(chapters: Sequence[Chapter], placed: Sequence[Placed]) -> list[ChapterMark]:
+def _marks(chapters: Sequence[Chapter], placed: Sequence[PlacedBeat]) -> list[ChapterMark]:
     """The title card belongs to the first chapter."""
     marks: list[ChapterMark] = []
     for index, beats in groupby(placed, lambda each: each.chapter):

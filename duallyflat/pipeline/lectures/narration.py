@@ -19,14 +19,14 @@ from duallyflat.pipeline.media.audio import RATE, Sound
 from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
 
 LONGEST_RECORDING = 30 * 60  # seconds
-_BREATH, _REST = 0.3, 0.4  # seconds after each sentence, and more after a beat's last
+_AFTER_SENTENCE, _AFTER_BEAT = 0.3, 0.4  # seconds of silence; a beat's last sentence has both
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z\d])|(?<=[。！？])")
 
 
-class Placed(NamedTuple):
-    chapter: int
+class PlacedBeat(NamedTuple):
+    chapter: int  # its index
     beat: TimedBeat
-    frames: range  # in the whole, with its hold
+    frames: range  # in the whole movie, including its hold
     cues: list[Cue]
     speech: Path | None  # its samples, from the beat's lead on
 
@@ -36,31 +36,31 @@ class Placed(NamedTuple):
         return len(self.frames) - len(self.beat.frames)
 
 
-def place(chapters: Sequence[Chapter], telling: LectureSpec, folder: Path, scratch: Path) -> list[Placed]:
-    """Speech waits on disk, so that memory does not grow with the lecture."""
+def place(chapters: Sequence[Chapter], lecture: LectureSpec, folder: Path, scratch: Path) -> list[PlacedBeat]:
+    """Speech is kept on disk, so that memory does not grow with the lecture."""
     fps, start = chapters[0].quality.fps, 0
-    placed: list[Placed] = []
-    speaker = _Speaker(telling, folder, scratch)
+    placed: list[PlacedBeat] = []
+    speaker = _Speaker(lecture, folder, scratch)
     for index, chapter in enumerate(chapters):
         for beat in _announced(chapter) if chapter.name == CARD else chapter.beats:
             file = scratch / f"speech-{len(placed)}.pcm"
             cues = speaker.speak(beat, float((start + beat.lead) / fps), file)
             if cues:
-                needed = cues[-1].end + _REST
+                needed = cues[-1].end + _AFTER_BEAT
             else:
                 cues = _captions(beat, start, fps)
-                # A single silent video keeps its own timing, as its subtitles are a file apart.
-                may_wait = (telling.title is not None or telling.is_narrated) and not beat.subcaptions
+                # A single silent video keeps its own timing, as its movie is made without its subtitles.
+                may_wait = (lecture.title is not None or lecture.is_narrated) and not beat.subcaptions
                 needed = cues[0].start + reading_time(cues[0].text) if cues and may_wait else 0
                 cues = [cue._replace(end=max(cue.end, needed)) for cue in cues]
             stop = max(start + len(beat.frames), math.ceil(needed * fps))
-            placed.append(Placed(index, beat, range(start, stop), cues, file if file.exists() else None))
+            placed.append(PlacedBeat(index, beat, range(start, stop), cues, file if file.exists() else None))
             start = stop
     speaker.close()
     return placed
 
 
-def soundtrack(chapters: Sequence[Chapter], placed: Sequence[Placed], fps: Fraction) -> Iterator[Sound]:
+def soundtrack(chapters: Sequence[Chapter], placed: Sequence[PlacedBeat], fps: Fraction) -> Iterator[Sound]:
     """One sound for each beat: the scene's own, and the speech over it. Nothing if all is silent."""
     with_sound = {index for index, each in enumerate(chapters) if each.clip and audio.has_sound(each.clip)}
     if not with_sound and not any(each.speech for each in placed):
@@ -98,12 +98,12 @@ def _captions(beat: TimedBeat, start: int, fps: Fraction) -> list[Cue]:
 
 
 class _Speaker:
-    def __init__(self, telling: LectureSpec, folder: Path, scratch: Path) -> None:
+    def __init__(self, lecture: LectureSpec, folder: Path, scratch: Path) -> None:
         self._voice = None
-        if telling.voice:
+        if lecture.voice:
             from duallyflat.pipeline.lectures.speech.tts import Voice
 
-            self._voice = Voice(telling.voice, folder, scratch)
+            self._voice = Voice(lecture.voice, folder, scratch)
 
     def close(self) -> None:
         if self._voice:
@@ -113,7 +113,7 @@ class _Speaker:
         """Writes the beat's speech to the file, if it has any, and gives the time of each utterance."""
         cues, written = [], 0
         for text, sound in self._utterances(beat):
-            length = round(RATE * (max(len(sound.samples) / RATE + _BREATH, reading_time(text))))
+            length = round(RATE * max(len(sound.samples) / RATE + _AFTER_SENTENCE, reading_time(text)))
             with file.open("ab") as stream:
                 np.pad(sound.samples.ravel(), (0, length - len(sound.samples))).tofile(stream)
             cues.append(Cue(now + written / RATE, now + (written + length) / RATE, text))

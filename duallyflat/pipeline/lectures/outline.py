@@ -1,4 +1,4 @@
-"""Lists a scene's beats, with their frames and words."""
+"""A scene's outline: its title, its message, and its beats with their frames and words, as JSON."""
 
 import inspect
 import re
@@ -16,35 +16,36 @@ from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.timeline import takes
 
 
-def of_film(film: Film, screen: VideoOptions, quality: Quality) -> str:
+def of_film(film: Film, options: VideoOptions, quality: Quality) -> str:
     beats, start, fps = [], 0, quality.fps
-    for index in screen.chosen(film.beats):
+    for index in options.chosen(film.beats):
         count = sum(len(take.frames) for take in takes(film.shots, float(fps), index))
         beats.append(_scripted(film, index, range(start, start + count), fps))
         start += count
     return as_json(film.title, film.message, film.beats, beats, quality)
 
 
-def of_scene(stage: Stage, screen: VideoOptions, quality: Quality, rests: Sequence[int] = ()) -> str:
-    """Of a scene that has run. Its sections' names are the captions, and its docstring is the message.
+def of_scene(stage: Stage, options: VideoOptions, quality: Quality, rests: Sequence[int] = ()) -> str:
+    """The scene must have run. Its sections' names are the captions, and its docstring is the message.
 
-    The clip ends with a frame for each of the beats `rests`.
+    `rests` are the numbers of the beats whose true ends follow the last beat in the clip, one frame each.
     """
     fps, subcaptions = quality.fps, stage.subcaptions()
     scene: Any = type(stage.scene)
     if not stage.beats:
         raise BadInput(f"all of {scene.__name__} is skipped, so it has no beats")
-    captions = dict(screen.wording.captions) if screen.wording else {}
+    captions = dict(options.wording.captions) if options.wording else {}
     if max(captions, default=0) > len(stage.beats):
         raise BadInput(
             f"there is a caption for beat {max(captions)}, but the scene has {len(stage.beats)} beats"
         )
     film = scene.film() if hasattr(scene, "topic_name") else None
     scripted = {f"beat {index + 1}": index for index in range(len(film.script))} if film else {}
-    chosen, beats = screen.chosen(len(stage.beats)), []
+    chosen, beats = options.chosen(len(stage.beats)), []
+    origin = stage.beats[chosen[0]].start
     for index in chosen:
         whole, name = stage.beats[index], stage.section_names[index]
-        frames = range(whole.start - stage.beats[chosen[0]].start, whole.stop - stage.beats[chosen[0]].start)
+        frames = range(whole.start - origin, whole.stop - origin)
         if film and name in scripted:
             beats.append(_scripted(film, scripted[name], frames, fps)._replace(number=index + 1))
             continue
@@ -54,14 +55,11 @@ def of_scene(stage: Stage, screen: VideoOptions, quality: Quality, rests: Sequen
         ]
         usual = from_user(" ".join(text for _, _, text in own) or name)
         caption = captions.get(index + 1, usual)
-        beats.append(
-            TimedBeat(
-                index + 1, frames, caption, unicode(caption), 0, caption, tuple(own) * (caption == usual)
-            )
-        )
+        kept = tuple(own) if caption == usual else ()  # a script's caption replaces the subcaptions
+        beats.append(TimedBeat(index + 1, frames, caption, unicode(caption), 0, caption, kept))
     places = {number: place for place, number in enumerate(rests, beats[-1].frames.stop)}
     beats = [beat._replace(rest=places.get(beat.number)) for beat in beats]
-    return as_json(*_headings(scene, film, screen), len(stage.beats), beats, quality)
+    return as_json(*_headings(scene, film, options), len(stage.beats), beats, quality)
 
 
 def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat:
@@ -72,10 +70,10 @@ def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat
     return TimedBeat(index + 1, frames, caption, said, lead, template, formulas=film.formulas(index))
 
 
-def _headings(scene: Any, film: Film | None, screen: VideoOptions) -> tuple[str, str]:
+def _headings(scene: Any, film: Film | None, options: VideoOptions) -> tuple[str, str]:
     if film:
         return film.title, film.message
-    title, message = (screen.wording.title, screen.wording.message) if screen.wording else (None, None)
+    title, message = (options.wording.title, options.wording.message) if options.wording else (None, None)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", scene.__name__)
     summary = inspect.cleandoc(scene.__doc__ or "").partition("\n\n")[0]
     return title or spaced, from_user(summary) if message is None else message

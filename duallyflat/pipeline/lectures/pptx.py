@@ -23,16 +23,16 @@ from duallyflat.pipeline.lectures.steps import Step, palette, plain, steps
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 from duallyflat.pipeline.spec.video_options import Quality
 
-_WIDE, _LEAST, _MOST = 12_192_000, 914_400, 51_206_400  # a slide's usual width, and its limits, in EMU
+_WIDTH, _SHORTEST, _LONGEST = 12_192_000, 914_400, 51_206_400  # a slide's usual width, and its limits, in EMU
 _TITLE_ONLY = 5  # among python-pptx's layouts
 _DATE = datetime(2000, 1, 1)
 _P14 = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
 
 
-def write(telling: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
+def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
     """python-pptx keeps media in memory, so it is given placeholders, and the files are swapped in after."""
-    deck, scratch = _blank(plain(telling.title or ""), chapters[0].quality), target.parent
-    background = RGBColor.from_string(palette(telling)["background"][1:])  # type: ignore[no-untyped-call]
+    deck, scratch = _blank(plain(lecture.title or ""), chapters[0].quality), target.parent
+    background = RGBColor.from_string(palette(lecture)["background"][1:])  # type: ignore[no-untyped-call]
     media = {"/docProps/thumbnail.jpeg": scratch / "thumbnail.jpeg"}
     for index, step in enumerate(steps(chapters, scratch)):
         clip, poster = _add_slide(deck, step, index, background)
@@ -52,8 +52,8 @@ def write(telling: LectureSpec, chapters: Sequence[Chapter], target: Path) -> No
 def _blank(title: str, quality: Quality) -> Any:
     deck: Any = Presentation()
     sides = quality[:2]
-    scale = max(_WIDE / max(sides), _LEAST / min(sides))
-    width, height = (min(round(side * scale), _MOST) for side in sides)
+    scale = max(_WIDTH / max(sides), _SHORTEST / min(sides))
+    width, height = (min(round(side * scale), _LONGEST) for side in sides)
     across, down = width / deck.slide_width, height / deck.slide_height
     for page in (deck.slide_master, *deck.slide_layouts):
         for box in page.element.xpath(".//p:sp//a:xfrm"):
@@ -73,7 +73,7 @@ def _add_slide(deck: Any, step: Step, index: int, background: RGBColor) -> tuple
     slide.background.fill.solid()
     slide.background.fill.fore_color.rgb = background
     # The clip covers the title, which is for the outline and for screen readers.
-    title = step.chapter + f" ({step.place}/{step.out_of})" * (step.out_of > 1)
+    title = f"{step.chapter} ({step.place}/{step.out_of})" if step.out_of > 1 else step.chapter
     slide.shapes.title.text = title
     slide.notes_slide.notes_text_frame.text = "\n\n".join(filter(None, (step.caption, step.speech)))
 
@@ -93,7 +93,7 @@ def _add_slide(deck: Any, step: Step, index: int, background: RGBColor) -> tuple
 
 
 def _list_notes_master(deck: Any) -> None:
-    """PowerPoint lists it, and python-pptx leaves that out."""
+    """PowerPoint lists the notes master in the presentation, and python-pptx leaves it out."""
     link = deck.part.relate_to(deck.part.notes_master_part, RELATIONSHIP_TYPE.NOTES_MASTER)
     masters = deck.element.makeelement(qn("p:notesMasterIdLst"))
     _add(masters, qn("p:notesMasterId"), {qn("r:id"): link})
@@ -123,7 +123,7 @@ def _add(parent: Any, tag: str, attributes: Mapping[str, str]) -> Any:
 
 
 def _repack(draft: Path, media: Mapping[str, Path], target: Path) -> None:
-    """With the real media, and with no date that could differ between builds."""
+    """Copies the package with the real media, and with no date that could differ between builds."""
     with ZipFile(draft) as source, ZipFile(target, "w") as package:
         for name in source.namelist():
             entry, file = ZipInfo(name, _DATE.timetuple()[:6]), media.get(f"/{name}")

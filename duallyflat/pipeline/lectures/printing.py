@@ -23,16 +23,16 @@ from duallyflat.layout.typeset import stock_settings, typeset
 from duallyflat.layout.wrapping import wrapped
 from duallyflat.pipeline.lectures import truetype
 
-WIDTH, HEIGHT, MEASURE = (centimetres * 72 / 2.54 for centimetres in (21, 29.7, 16))
-LEFT = (WIDTH - MEASURE) / 2
+WIDTH, HEIGHT, COLUMN = (centimetres * 72 / 2.54 for centimetres in (21, 29.7, 16))
+LEFT = (WIDTH - COLUMN) / 2
 # Letter is 50 points shorter than A4, and a printer may take them from either end.
-TOP, BOTTOM, FOOT = HEIGHT - 68, 94, 71
+TOP, BOTTOM, FOOTER = HEIGHT - 68, 94, 71
 _LEADING = 1.34
 _ENLARGED = 10  # mathtext rounds to whole points, so pages are set large and then scaled down
 _COLOURS = THEMES["light"]
 
 
-class Type(NamedTuple):
+class TextStyle(NamedTuple):
     face: Typeface
     size: float
     role: Role = "ink"
@@ -40,50 +40,58 @@ class Type(NamedTuple):
 
 class Line(NamedTuple):
     text: str
-    type: Type
+    style: TextStyle
     x: float = 0  # from the left margin
 
     @property
     def width(self) -> float:
-        return typeset(self.text, self.type.face).width * self.type.size
+        return typeset(self.text, self.style.face).width * self.style.size
 
 
 @dataclass(eq=False)
 class Row:
     """Text on one baseline, a figure, or else a rule."""
 
-    above: float
+    above: float  # the baseline
     below: float = 0
     lines: list[Line] = field(default_factory=list)
     figure: PageObject | None = None
     gap: float = 0  # before it, unless it opens a page
-    clings: bool = False  # to the next row
+    keep_with_next: bool = False
     # Where its baseline is, once it is placed.
     page: int = 0
-    y: float = FOOT
+    y: float = FOOTER
 
 
 def paragraph(
-    text: str, type: Type, *, gap: float = 0, indent: float = 0, room: float = MEASURE, clings: bool = False
+    text: str,
+    style: TextStyle,
+    *,
+    gap: float = 0,
+    indent: float = 0,
+    room: float = COLUMN,
+    keep_with_next: bool = False,
 ) -> list[Row]:
-    """Neither its first line nor its last is left alone on a page. With `clings`, it stays with the next."""
-    rows, size, ems = [], type.size, (room - indent) / type.size
+    """Neither its first line nor its last is left alone on a page."""
+    rows, size, ems = [], style.size, (room - indent) / style.size
     texts = [
         part
-        for line in wrapped(_printable(text, type.face), type.face, ems)
-        for part in _cut(line, type.face, ems)
+        for line in wrapped(_printable(text, style.face), style.face, ems)
+        for part in _cut(line, style.face, ems)
     ]
     for index, each in enumerate(texts):
-        block = typeset(each, type.face)
-        line = Line(each, type._replace(size=size * ems / max(ems, block.width)), indent)
+        block = typeset(each, style.face)
+        line = Line(each, style._replace(size=size * ems / max(ems, block.width)), indent)
         above, below = max(1, block.top + 0.1) * size, max(_LEADING - 1, -block.bottom) * size
         is_held = index in (0, len(texts) - 2) and len(texts) > 1
-        rows.append(Row(above, below, [line], gap=0 if index else gap, clings=clings or is_held))
+        rows.append(
+            Row(above, below, [line], gap=0 if index else gap, keep_with_next=keep_with_next or is_held)
+        )
     return rows
 
 
 def place(rows: Sequence[Row]) -> None:
-    """Rows that cling go to the next page together, if they fit on one."""
+    """Sets each row's page and baseline. Rows that are kept together share a page, if they fit on one."""
     page, y = 0, TOP
     for group in _groups(rows):
         needed = sum(row.gap + row.above + row.below for row in group)
@@ -91,7 +99,7 @@ def place(rows: Sequence[Row]) -> None:
             is_together = row is group[0] and needed <= TOP - BOTTOM
             if y < TOP and y - (needed if is_together else row.gap + row.above + row.below) < BOTTOM:
                 page, y = page + 1, TOP
-            row.page, row.y = page, y - row.gap * (y < TOP) - row.above
+            row.page, row.y = page, y - (row.gap if y < TOP else 0) - row.above
             y = row.y - row.below
 
 
@@ -102,7 +110,7 @@ def printed(rows: Sequence[Row], scratch: Path) -> PdfWriter:
         pages[row.page].append(row)
     words, lines = io.BytesIO(), [line for row in rows for line in row.lines]
     text = "".join(line.text for line in lines)
-    faces = {face: _embeddable(face, text, scratch) for face in {line.type.face for line in lines}}
+    faces = {face: _embeddable(face, text, scratch) for face in {line.style.face for line in lines}}
     with stock_settings(required_settings(FigureOptions())), steady_pdf_fonts(), PdfPages(words) as file:
         for page in pages:
             file.savefig(_words_of(page, faces))
@@ -127,7 +135,7 @@ def _printable(text: str, face: Typeface) -> str:
 
 
 def _cut(line: str, face: Typeface, ems: float) -> Iterator[str]:
-    """A word that is wider than the page is broken anywhere, but for inside a formula."""
+    """A word that is wider than the page is broken anywhere, except inside a formula."""
     if typeset(line, face).width <= 1.01 * ems:
         yield line
         return
@@ -144,7 +152,7 @@ def _cut(line: str, face: Typeface, ems: float) -> Iterator[str]:
 def _groups(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
     start = 0
     for stop, row in enumerate(rows, 1):
-        if not row.clings or stop == len(rows):
+        if not row.keep_with_next or stop == len(rows):
             yield rows[start:stop]
             start = stop
 

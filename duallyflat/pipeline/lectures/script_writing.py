@@ -19,20 +19,20 @@ _PREFACE = f"""\
 """
 
 
-def write(telling: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
-    once = {told.name: (told, chapter) for told, chapter in zip(telling.chapters, chapters, strict=True)}
+def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
+    once = {spec.name: (spec, chapter) for spec, chapter in zip(lecture.chapters, chapters, strict=True)}
     tables = [table for name, pair in once.items() if name != CARD for table in _tables(*pair)]
     target.write_text("\n".join([_PREFACE, *tables]), encoding="utf-8")
 
 
-def _tables(told: ChapterSpec, chapter: Chapter) -> Iterator[str]:
+def _tables(spec: ChapterSpec, chapter: Chapter) -> Iterator[str]:
     name = chapter.name if re.fullmatch(r"[A-Za-z0-9_-]+", chapter.name) else _quoted(chapter.name)
     lines = {0: {"title": chapter.title, "message": chapter.message}}
     lines |= {beat.number: {"caption": beat.template, "speech": beat.speech} for beat in chapter.beats}
     # What an earlier script has changed is the lecturer's, and gets no stamp.
-    theirs = {(0, key) for key in lines[0] if getattr(told.wording, key) is not None}
-    theirs |= {(beat, "caption") for beat, _ in told.wording.captions}
-    theirs |= {(beat, "speech") for beat, _ in told.speeches}
+    theirs = {(0, key) for key in lines[0] if getattr(spec.wording, key) is not None}
+    theirs |= {(beat, "caption") for beat, _ in spec.wording.captions}
+    theirs |= {(beat, "speech") for beat, _ in spec.speeches}
     stamps = [
         stamp(beat, key, normal_words(key, text))
         for beat, own in lines.items()

@@ -18,7 +18,7 @@ from duallyflat.pipeline.media import audio, mux
 from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 
-_REST = Fraction(1, 10)  # seconds of a beat's end in its clip, since a player may drop a single frame
+_END_HOLD = Fraction(1, 10)  # seconds that a beat's end is held, since a player may drop one frame
 _UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
 
 
@@ -27,7 +27,7 @@ class Step(NamedTuple):
     place: int  # in the chapter, counting from 1
     out_of: int
     caption: str
-    speech: str  # unless it only repeats the caption
+    speech: str  # empty if it only repeats the caption
     clip: Path  # to be moved or read before the next step is asked for
     seconds: float
     has_sound: bool
@@ -42,11 +42,10 @@ def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
         fps, title = chapter.quality.fps, plain(chapter.title)
         sound = audio.read(chapter.clip, "stereo") if audio.has_sound(chapter.clip) else None
         for place, beat in enumerate(chapter.beats, 1):
-            hold = 0 if beat.rest is None else math.ceil(_REST * fps)
+            hold = 0 if beat.rest is None else math.ceil(_END_HOLD * fps)
             cuts, caption = cuts_of(chapter, beat, hold), plain(beat.caption)
             start, end = beat.frames.start / fps, beat.frames.stop / fps
-            own = [sound.between(start, end)] if sound else []
-            own = [each for each in own if each.samples.any()]
+            own = [part] if sound and (part := sound.between(start, end)).samples.any() else []
             mux.join(cuts, clip, fps, own)
             speech = _UNWRITABLE.sub(" ", beat.speech)
             yield Step(
@@ -54,7 +53,7 @@ def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
                 place,
                 len(chapter.beats),
                 caption,
-                speech * (speech != caption),
+                "" if speech == caption else speech,
                 clip,
                 float(end - start + hold / fps),
                 bool(own),
@@ -66,8 +65,8 @@ def plain(markup: str) -> str:
     return _UNWRITABLE.sub(" ", unicode(markup))
 
 
-def palette(telling: LectureSpec) -> Theme:
-    return Look(telling.theme or "dark", telling.colours).palette()
+def palette(lecture: LectureSpec) -> Theme:
+    return Look(lecture.theme or "dark", lecture.colours).palette()
 
 
 def _poster(cut: Cut, chapter: Chapter) -> Image.Image:

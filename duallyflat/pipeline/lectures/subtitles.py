@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import one_line
 
-LINE, LETTERS_PER_SECOND = 42, 20
+LETTERS_PER_LINE, LETTERS_PER_SECOND = 42, 20
 _SHORTEST_CHAPTER = 10  # seconds; with a shorter one, YouTube shows no chapters at all
 _JOINER = "\u2060"  # it has no width
 
@@ -21,7 +21,7 @@ class Cue(NamedTuple):
 
 
 def reading_time(text: str) -> float:
-    """With a little to spare for rounding."""
+    """In seconds, with a little to spare for rounding."""
     return (len(text) + 1) / LETTERS_PER_SECOND
 
 
@@ -63,7 +63,7 @@ def _is_short(chapter: Cue) -> bool:
 
 
 def _fitted(cues: Iterable[Cue]) -> Iterator[Cue]:
-    """Cues of at most two lines. A longer one shares out its time by letters."""
+    """Cues of at most two lines. A longer one is split, and its time is shared by number of letters."""
     for start, end, text in cues:
         lines = _lines(one_line(text))
         pairs = ["\n".join(lines[index : index + 2]) for index in range(0, len(lines), 2)]
@@ -73,11 +73,11 @@ def _fitted(cues: Iterable[Cue]) -> Iterator[Cue]:
 
 
 def _lines(text: str) -> list[str]:
-    """As even as they can be in the fewest cues, so that no cue is a stray word."""
-    fewest = len(textwrap.wrap(text, LINE))
+    """Wraps the text into lines as even as can be in the fewest cues, so that no cue is a stray word."""
+    fewest = len(textwrap.wrap(text, LETTERS_PER_LINE))
     most = fewest if fewest < 2 else 2 * math.ceil(fewest / 2)
-    longest_word = min(LINE, max(1, *map(len, text.split(" "))))
-    attempts = (textwrap.wrap(text, width) for width in range(longest_word, LINE + 1))
+    longest_word = min(LETTERS_PER_LINE, max(1, *map(len, text.split(" "))))
+    attempts = (textwrap.wrap(text, width) for width in range(longest_word, LETTERS_PER_LINE + 1))
     return next(lines for lines in attempts if len(lines) <= most)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-# Spellings are better than [[phonemes]], which part a word from its article.
+# Spellings are better than [[phonemes]], which separate a word from its article.
 # A closing "uh" keeps a voice from ending the word in "er".
 _RESPELLINGS = {
     "amari": "uh-mahri",

@@ -29,7 +29,7 @@ from duallyflat.pipeline.spec.portable import short_digest
 
 _REPOSITORY = "rhasspy/piper-voices"
 _REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"  # so that a name is one voice on every machine
-_SENTENCES_A_PROCESS = 25
+_SENTENCES_PER_PROCESS = 25
 
 
 class Voice:
@@ -39,7 +39,7 @@ class Voice:
         if voice.endswith(".onnx"):
             self._model = folder / voice
         else:
-            # Apart, or the output would be seen to depend on the libraries that fetch it.
+            # In another process, or the output would depend on the libraries that fetch it.
             with _process() as fetcher:
                 self._model = fetcher.submit(_fetched, voice).result()
         settings = Path(f"{self._model}.json")
@@ -62,7 +62,7 @@ class Voice:
 
     def _synthesised(self, text: str) -> Sound:
         """The engine's memory creeps up as it speaks, so its process is replaced every so often."""
-        if self._spoken % _SENTENCES_A_PROCESS == 0:
+        if self._spoken % _SENTENCES_PER_PROCESS == 0:
             self.close()
             self._process = _process()
         assert self._process
@@ -95,7 +95,7 @@ def _session(model: Path) -> Any:
     options.enable_mem_pattern = False  # it would keep a plan for each length of sentence
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    except Exception:  # its errors have no base of their own
+    except Exception:  # its errors share no base class but this
         raise BadInput(f"voice: {model.name} is not a Piper voice, or is damaged") from None
 
 
