@@ -67,7 +67,13 @@ def test_the_chapters_own_packets_follow_a_title_card_with_marks_and_subtitles()
     assert alone[0][0] == pytest.approx(film.captioned(0), abs=0.13)
 
 
-def test_a_change_renders_its_own_chapter_and_no_other():
+@pytest.fixture
+def one_beat(project):
+    """For tests of what is rendered when, which need little of the topic."""
+    edit("duallyflat.toml", 'formats = ["json"]', 'formats = ["json"]\nbeats = "1"')
+
+
+def test_a_change_renders_its_own_chapter_and_no_other(one_beat):
     assert rendered() == {"title", "colours", "gap"}
     assert stale() == {}
     plays = Path("log").read_text()
@@ -83,7 +89,7 @@ def test_a_change_renders_its_own_chapter_and_no_other():
     assert colours_of("assets/week.mp4")[30] == pytest.approx([255] * 3, abs=3)
 
 
-def test_warm_cold_and_sharded_builds_give_the_same_folder(cache):
+def test_warm_cold_and_sharded_builds_give_the_same_folder(one_beat, cache):
     build("-o", "cold", "-j", "1")
     assert rendered("-o", "warm") == set()
     assert rendered("-o", "warm", "--force") == {"title", "colours", "gap"}
@@ -105,10 +111,12 @@ def test_a_chapter_needs_no_file_of_its_own():
 
 def test_a_broken_chapter_is_named_and_the_old_lecture_stays():
     edit("duallyflat.toml", '["colours", "gap"]', '["colours"]')
-    build()
+    build("--only", "week")
     before = contents()
     edit("talk.py", "self.wait(1.5)", "1 / 0")
-    assert build(expect=1)["week.mp4"]["error"].startswith("colours: talk.py:20: ZeroDivisionError")
+    assert build("--only", "week", expect=1)["week.mp4"]["error"].startswith(
+        "colours: talk.py:20: ZeroDivisionError"
+    )
     assert contents() == before
 
 

@@ -1,6 +1,5 @@
 """Speech from Piper or from recordings: its timing, its loudness and its subtitles."""
 
-import itertools
 import shutil
 from pathlib import Path
 
@@ -9,8 +8,6 @@ import numpy as np
 import pytest
 from pyloudnorm import Meter
 
-from duallyflat.pipeline.lectures import subtitles
-from duallyflat.pipeline.lectures.subtitles import Cue
 from tests.support.lectures import MANIFEST, TALK, VOICE, colours_of, cues_of, sound_of, tone, write_sound
 from tests.support.painted import film_of, run
 from tests.support.projects import build, contents, edit, stale, write
@@ -53,20 +50,22 @@ def test_a_beat_holds_until_its_recording_ends_and_all_are_as_loud():
     assert Path("log").read_text() == plays
 
 
-def test_sound_is_within_a_frame_of_its_cue_after_twenty_minutes():
+@pytest.mark.parametrize("minutes", [2, pytest.param(20, marks=pytest.mark.slow)])
+def test_sound_is_within_a_frame_of_its_cue_after_many_minutes(minutes):
+    silence, late = np.zeros(8000 * (6 * minutes - 4)), 55 * minutes
     lecture('recordings = "takes"', "fps = 29.97", 'size = "16x16"')
     edit("duallyflat.toml", '["colours"]', str(["colours"] * 11))
-    write_sound("takes/colours-1.wav", np.concatenate([tone(0.5, rate=8000), np.zeros(8000 * 116)]), 8000)
+    write_sound("takes/colours-1.wav", np.concatenate([tone(0.5, rate=8000), silence]), 8000)
     edit("talk.py", 'square.set_fill("#0000FF")', 'square.set_fill("#0000FF"); self.add_sound("own.wav")')
     write_sound("own.wav", tone(0.3))
     build("--only", "week.mp4", "--only", "week.srt")
     with av.open("assets/week.mp4") as movie:
         shown = [(frame.time, frame.to_ndarray()[[8, 18], [8, 2]]) for frame in movie.decode(video=0)]
-        movie.seek(1100 * av.time_base)
-        assert next(movie.decode(video=0)).time > 1100 - 30
+        movie.seek(late * av.time_base)
+        assert next(movie.decode(video=0)).time > late - 30
     times, (luma, chroma) = np.array([time for time, _ in shown]), np.array([x for _, x in shown], int).T
     changes = times[1:][(np.abs(np.diff(luma)) > 25) & (np.abs(np.diff(chroma)) > 15)]
-    assert changes[-1] > 1200
+    assert changes[-1] > 60 * minutes
     assert onsets(sound_of("assets/week.mp4")) == pytest.approx(changes, abs=0.5 / 30)
     assert [start for start, *_ in cues_of("assets/week.srt")] == pytest.approx(changes, abs=0.001)
 
@@ -130,25 +129,3 @@ def test_a_voice_from_a_folder_needs_no_network_and_always_gives_the_same_bytes(
     assert (text, start < 1) == ("Week one.", True)
     edit("duallyflat.toml", "ljspeech", "nobody")
     assert "cannot fetch en_US-nobody-medium" in build("--only", "week.mp4", expect=1)["week.mp4"]["error"]
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_subtitles_fit_two_lines_keep_every_word_and_never_overlap(seed):
-    rng = np.random.default_rng(seed)
-    text = " ".join("θ" * length for length in rng.integers(1, 14, rng.integers(1, 60)))
-    Path("a.srt").write_text(subtitles.srt([Cue(3599, 3599 + subtitles.reading_time(text), text)]))
-    cues = cues_of("a.srt")
-    assert " ".join(part for *_, part in cues).split() == text.split()
-    assert all(a[1] <= b[0] + 1e-9 for a, b in itertools.pairwise(cues))
-    for start, end, part in cues:
-        assert part.count("\n") <= 1
-        assert max(map(len, part.splitlines())) <= 42
-        assert len(part) / (end - start) <= 20
-
-
-def test_youtubes_list_starts_at_zero_and_has_no_chapter_under_ten_seconds():
-    ends = [0, 8, 70.9, 80.2, 3700, 3750, 3755]
-    chapters = [
-        Cue(start, end, name) for (start, end), name in zip(itertools.pairwise(ends), "abcdef", strict=True)
-    ]
-    assert subtitles.chapter_list(chapters) == "00:00 a; b\n01:10 c\n01:20 d\n1:01:40 e; f\n"

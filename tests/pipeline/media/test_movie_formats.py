@@ -1,3 +1,5 @@
+"""Movies, GIFs and stills in each format: their colours, alpha, timing and sound."""
+
 import wave
 from fractions import Fraction
 from pathlib import Path
@@ -55,6 +57,10 @@ TALK = """
 """
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def video(scene, name, *options):
     write({"talk.py": TALK})
     return run("video", f"talk.py:{scene}", "--size", "128x72", "-o", name, *options)
@@ -90,7 +96,7 @@ def test_transparent_output_has_straight_alpha(kind):
     assert kind != "webm" or b"\x53\xc0\x81\x01" in Path("a.webm").read_bytes()  # Matroska's AlphaMode = 1
 
 
-@pytest.mark.parametrize(("kind", "fps"), [("mp4", "29.97"), ("webm", "24"), ("mov", "12.5")])
+@pytest.mark.parametrize(("kind", "fps"), [("mp4", "29.97"), ("webm", "24"), slow("mov", "12.5")])
 def test_any_size_and_rate(kind, fps):
     assert (
         run("video", "chart-bending", "--size", "50x90", "--fps", "2", "-o", f"topic.{kind}").exit_code == 0
@@ -107,7 +113,7 @@ def test_any_size_and_rate(kind, fps):
     assert len(times) == pytest.approx(2.5 * float(fps), abs=1.5)
 
 
-@pytest.mark.parametrize("fps", [15, 60, 120])
+@pytest.mark.parametrize("fps", [15, slow(60), 120])
 def test_gifs_keep_time_and_colours(fps):
     assert video("Steps", "a.gif", "--fps", fps).exit_code == 0
     frames = [
@@ -142,15 +148,18 @@ def test_a_topics_gif_ends_on_its_poster_in_the_manifests_colours():
     assert np.abs(shown - poster).mean() < 0.5
 
 
-def test_stills_of_a_users_sections():
-    for beat, colour in (("1", (0x56, 0xB4, 0xE9)), ("2", (0xE6, 0x9F, 0x00)), ("last", (0xE6, 0x9F, 0x00))):
-        assert video("Steps", "a.png", "--still", beat).exit_code == 0
-        assert Image.open("a.png").getpixel((64, 36)) == colour
-    assert "the scene has 2" in video("Steps", "b.png", "--still", "3").stderr
+@pytest.mark.parametrize(("beat", "colour"), [("1", "#56B4E9"), slow("2", "#E69F00"), ("last", "#E69F00")])
+def test_stills_of_a_users_sections(beat, colour):
+    assert video("Steps", "a.png", "--still", beat).exit_code == 0
+    assert Image.open("a.png").getpixel((64, 36)) == tuple(rgb(colour))
+
+
+def test_a_skipped_section_has_no_still():
+    assert "the scene has 2" in video("Steps", "a.png", "--still", "3").stderr
 
 
 def test_a_still_is_the_last_frame_of_its_beat():
-    for name, options in (("a.mp4", []), ("a.png", ["--still", "3"])):
+    for name, options in (("a.mp4", ["--beats", "1-3"]), ("a.png", ["--still", "3"])):
         assert (
             run("video", "tangent-gap", "--size", "320x180", "--fps", "2", "-o", name, *options).exit_code
             == 0
@@ -218,17 +227,18 @@ def test_a_subclass_of_a_topics_scene_takes_parameters():
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
 
 
-def test_memory_does_not_grow_with_length():
+@pytest.mark.parametrize("lengths", [(2, 14), slow((4, 36))])
+def test_memory_does_not_grow_with_length(lengths):
     write(
         {
-            "talk.py": """
+            "talk.py": f"""
             import resource
             from manim import *
 
             class Long(Scene):
                 def construct(self):
                     square, peaks = Square(3).set_fill(BLUE, 1), []
-                    for seconds in (4, 36):
+                    for seconds in {lengths}:
                         self.play(Rotate(square, 9), run_time=seconds)
                         peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
                     assert peaks[1] < 1.1 * peaks[0], peaks
