@@ -59,7 +59,7 @@ def test_a_default_keeps_clear_of_a_given_point():
     ],
 )
 def test_cones_norms_and_shifted_families_are_drawn(topic, family):
-    made = topic(family)
+    made = topic(family=family)
     assert made.figure().panels
     assert all(np.isfinite(value).all() for value in made.values.values())
     single, *pairs = sample_points(made.atlas)
