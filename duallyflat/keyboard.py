@@ -16,14 +16,14 @@ _PLAIN = str.maketrans(
 
 
 def plain(text: str) -> str:
-    """With ordinary signs and spaces, and without the quotation marks of any kind that enclose it."""
+    """The text with ordinary signs and spaces, and without any quotation marks that enclose it."""
     text = text.translate(_PLAIN)
     quoted = re.fullmatch(rf"\s*[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]\s*", text)
     return quoted[1] if quoted else text
 
 
 def decimal_points(text: str) -> str:
-    """Text in which a comma cannot separate items, with its decimal commas as points."""
+    """Turns decimal commas into points. Only for text in which a comma cannot separate items."""
     if doubtful := re.search(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d,.])", text):
         whole, rest = doubtful.groups()
         raise BadInput(

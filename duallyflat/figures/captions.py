@@ -1,4 +1,4 @@
-"""What is said about a figure: in a LaTeX `figure` environment, and inside an SVG or PDF."""
+"""A figure's caption: for a LaTeX `figure` environment, and for the metadata of an SVG or PDF."""
 
 import re
 from contextlib import suppress
@@ -21,11 +21,11 @@ class Caption(NamedTuple):
     latex: str
 
 
-def topic_caption(message: str, topic: Topic, paper: FigureOptions) -> Caption:
-    typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _stated(topic))
-    described = topic.caption() if paper.is_whole else ""
-    # A slide has no room for it.
-    legend = f"\n    {latex(described)}" if described and not paper.house.slides else ""
+def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption:
+    typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _given(topic))
+    described = topic.caption() if options.is_whole else ""
+    # A slide has no room for the description.
+    legend = f"\n    {latex(described)}" if described and not options.preset.slides else ""
     return Caption(
         message,
         f"{unicode(described)} {parameters_of(topic)}".strip(),
@@ -34,7 +34,7 @@ def topic_caption(message: str, topic: Topic, paper: FigureOptions) -> Caption:
 
 
 def parameters_of(topic: Topic) -> str:
-    return f"Parameters: {'; '.join(f'{key} = {_plain(value)}' for key, value in _stated(topic))}."
+    return f"Parameters: {'; '.join(f'{key} = {_plain(value)}' for key, value in _given(topic))}."
 
 
 def figure_caption(figure: Figure, stem: str) -> Caption:
@@ -51,14 +51,14 @@ def check_stem(stem: str) -> None:
         raise BadInput(f"LaTeX cannot include a file with {odd[0]!r} in its name; rename {stem!r:.60}")
 
 
-def environment(caption: Caption, stem: str, paper: FigureOptions, points: float) -> str:
+def environment(caption: Caption, stem: str, options: FigureOptions, points: float) -> str:
     """A float that includes `<stem>.pdf`, which is so many points wide, at its natural size."""
     check_stem(stem)
-    name = "figure*" if paper.spans_columns(points) else "figure"
+    name = "figure*" if options.spans_columns(points) else "figure"
     # Only blank margin is trimmed.
-    overhang = 0 if paper.length else paper.house.overhang
-    options = f"[trim={overhang / 2:g}bp 0 {overhang / 2:g}bp 0]" if overhang else ""
-    include = rf"\includegraphics{options}{{{stem}.pdf}}"
+    overhang = 0 if options.length else options.preset.overhang
+    trim = f"[trim={overhang / 2:g}bp 0 {overhang / 2:g}bp 0]" if overhang else ""
+    include = rf"\includegraphics{trim}{{{stem}.pdf}}"
     if special := [char for char in "%#&$^~" if char in stem] + [" "] * ("  " in f" {stem}"):
         ordinary = "".join(rf"\catcode{ord(char)}=12" for char in special)
         include = rf"{{{ordinary}\relax{include}}}"
@@ -73,7 +73,7 @@ def environment(caption: Caption, stem: str, paper: FigureOptions, points: float
     )
 
 
-def _stated(topic: Topic) -> list[tuple[str, object]]:
+def _given(topic: Topic) -> list[tuple[str, object]]:
     return [(key, value) for key, value in topic.params.items() if value is not None]
 
 
@@ -88,7 +88,7 @@ def _latex(value: object) -> str:
         return f"({', '.join(map(_latex, value))})"
     if isinstance(value, float | int):
         return f"${latex(brief(value, digits=10))}$"
-    if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # so it is not a name
+    if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # a formula, not a name
         from duallyflat.geometry.formulas import parser, to_latex
 
         with suppress(BadInput):

@@ -1,4 +1,4 @@
-"""The part of a topic's figure that an author wants: some of its panels, less some of its marks and words."""
+"""The part of a topic's figure that an author wants: some of its panels, less some of its marks and text."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -6,24 +6,24 @@ from string import ascii_lowercase
 
 from duallyflat.diagrams.core.diagram import Diagram, groups
 from duallyflat.errors import BadInput, blame, unknown
-from duallyflat.figures.venues import WORDS, FigureOptions
+from duallyflat.figures.venues import OPTIONAL_TEXT, FigureOptions
 
 
-def excerpt(diagram: Diagram, paper: FigureOptions) -> Diagram:
+def excerpt(diagram: Diagram, options: FigureOptions) -> Diagram:
     with blame("panels"):
-        keys = _chosen(diagram, paper.panels) if paper.panels else list(diagram.panels)
+        keys = _chosen(diagram, options.panels) if options.panels else list(diagram.panels)
     with blame("without"):
-        marks = _marks(diagram, paper.without)
+        marks = _marks(diagram, options.without)
     kept = diagram.for_print(*keys, without=marks)
     panels = kept.panels
     for letter, key in zip(ascii_lowercase, kept.numbered, strict=False):
-        title = "" if "titles" in paper.without else panels[key].title
-        panels[key] = replace(panels[key], title=f"({letter}) {title}".strip() if paper.letters else title)
-    return replace(diagram, panels=panels, footer=() if "footer" in paper.without else diagram.footer)
+        title = "" if "titles" in options.without else panels[key].title
+        panels[key] = replace(panels[key], title=f"({letter}) {title}".strip() if options.letters else title)
+    return replace(diagram, panels=panels, footer=() if "footer" in options.without else diagram.footer)
 
 
 def _chosen(diagram: Diagram, wanted: tuple[str, ...]) -> list[str]:
-    """In the order asked for. Arrows between two panels stay only while they still join the same two."""
+    """The panels' keys in the order asked for. A connector stays only if it still joins the same two."""
     order, charts = list(diagram.panels), diagram.numbered
     named = {name: key for number, key in enumerate(charts, 1) for name in (str(number), key)}
     for name in wanted:
@@ -39,11 +39,11 @@ def _chosen(diagram: Diagram, wanted: tuple[str, ...]) -> list[str]:
 
 
 def _marks(diagram: Diagram, unwanted: tuple[str, ...]) -> set[str]:
-    """A mark such as "halfway.fisher" goes by its whole name, and by each word of it."""
+    """The marks to leave out. "halfway.fisher" is matched by its whole name, and by each word of it."""
     named = {name: mark for panel in diagram.panels.values() for name, mark in panel.marks.items()}
     marks = {name: {*groups(name), *name.split(".")} for name in named}
     for name in unwanted:
-        if name not in WORDS and not any(name in names for names in marks.values()):
+        if name not in OPTIONAL_TEXT and not any(name in names for names in marks.values()):
             choices = {groups(each)[-1] for each, mark in named.items() if not mark.backdrop}
-            raise unknown("mark", name, [*WORDS, *sorted(choices)])
+            raise unknown("mark", name, [*OPTIONAL_TEXT, *sorted(choices)])
     return {mark for mark, names in marks.items() if not names.isdisjoint(unwanted)}

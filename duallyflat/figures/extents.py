@@ -2,9 +2,8 @@
 
 import reprlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
@@ -12,6 +11,8 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
+
+from duallyflat.figures.patching import patched
 
 _SHAPE = "a plot"
 
@@ -21,13 +22,13 @@ class Extent(NamedTuple):
     box: Bbox
 
     @property
-    def is_words(self) -> bool:
+    def is_text(self) -> bool:
         return self.name != _SHAPE
 
 
 @contextmanager
 def measuring(figure: Figure, *, dry: bool = False) -> Iterator[list[Extent]]:
-    """Each format has its own metrics, so only its renderer can tell. A `dry` save paints nothing."""
+    """Gives a list that a save fills, since each format has its own metrics. A `dry` save paints nothing."""
     extents: list[Extent] = []
     draw_figure, draw_text = figure.draw, Text.draw
 
@@ -48,19 +49,15 @@ def measuring(figure: Figure, *, dry: bool = False) -> Iterator[list[Extent]]:
 
     def figure_drawn(renderer: Any) -> None:
         extents.clear()
-        with patch.object(Text, "draw", text_drawn):
-            if dry:
-                with renderer._draw_disabled():
-                    draw_figure(renderer)
-            else:
-                draw_figure(renderer)
+        with patched(Text, "draw", text_drawn), renderer._draw_disabled() if dry else nullcontext():
+            draw_figure(renderer)
         for artist in _shapes(figure):
             if isinstance(artist, Legend):
                 note("a legend", artist.get_window_extent(renderer))
             else:
                 note(_SHAPE, artist.get_tightbbox(renderer))
 
-    with patch.object(figure, "draw", figure_drawn):
+    with patched(figure, "draw", figure_drawn):
         yield extents
 
 
@@ -70,7 +67,7 @@ def _clip(text: Text) -> Bbox | None:
 
 
 def _shapes(figure: Figure | SubFigure) -> Iterator[Artist]:
-    """With those that `set_in_layout(False)` hides from matplotlib's own measure."""
+    """The artists other than text, including those that `set_in_layout(False)` hides from matplotlib."""
     for child in figure.get_children():
         if not child.get_visible() or child is figure.patch or isinstance(child, Text):
             continue

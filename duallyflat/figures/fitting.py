@@ -1,7 +1,7 @@
 """Brings all that a user's figure draws onto its page. Lengths are in inches.
 
-The page keeps its width and the type its size. What gives way is the *frame*, the rectangle in which
-matplotlib places things by fractions: it is made smaller than the page, and moved about on it.
+The page keeps its width and the type its size. Instead the *frame*, the rectangle in which
+matplotlib places things by fractions, is made smaller than the page and moved about on it.
 """
 
 import warnings
@@ -25,22 +25,22 @@ from duallyflat.geometry.numerics.arrays import Array
 
 _PADDING = 2 / 72
 _SLACK = 0.5 / 72  # the box of a text is a little larger than its ink
-_LEAST = 0.25  # of the page: the frame shrinks no further
-_SQUEEZED, _ROOMY = 0.4, 0.7  # of the height that a plot had before its labels took theirs
+_SMALLEST_FRAME = 0.25  # as a fraction of the page
+_SQUEEZED, _ROOMY = 0.4, 0.7  # fractions of a plot's height before the layout engine ran
 _TRIES = 30
 _GAVE_UP = "(Tight layout|constrained_layout) not applied"
 _MARGINS = ("left", "right", "wspace"), ("bottom", "top", "hspace")
 
 
 def fitted(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) -> bytes:
-    """What `save` gives, for a page that holds everything. The page may grow until it is `tallest`."""
+    """Calls `save` with a page that holds everything. The page may grow until it is `tallest`."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", _GAVE_UP)
         if figure.bbox_inches.padded(1e-6).count_contains(figure.get_tightbbox().corners()) < 4:
             _tighten(figure, tallest)
         with measuring(figure) as extents:
             content = save(None)
-        if _holds(figure.get_size_inches(), extents, -_SLACK) and not hides_labels(figure):
+        if _all_inside(figure.get_size_inches(), extents, -_SLACK) and not hides_labels(figure):
             return content
         if (engine := figure.get_layout_engine()) and not isinstance(engine, PlaceHolderLayoutEngine):
             _lay_out(figure, engine, tallest)
@@ -84,7 +84,7 @@ def _lay_out(figure: Figure, engine: LayoutEngine, tallest: float) -> bool:
         with warnings.catch_warnings(), suppress(UserWarning):
             warnings.filterwarnings("error", _GAVE_UP)
             engine.execute(figure)
-            # A page that grows at all may as well grow enough.
+            # Once the page has to grow, it grows until the plots are roomy.
             if (heights() >= (_SQUEEZED if height == first else _ROOMY) * before).all():
                 return True
     figure.set_figheight(first)
@@ -98,7 +98,7 @@ def _lay_out(figure: Figure, engine: LayoutEngine, tallest: float) -> bool:
 def _page(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) -> Bbox:
     """Shrinks the frame until all fits, and gives the page as seen from the frame's corner."""
     whole = figure.get_size_inches()
-    least, largest = _LEAST * whole, np.array([whole[0], max(whole[1], tallest)])
+    least, largest = _SMALLEST_FRAME * whole, np.array([whole[0], max(whole[1], tallest)])
     for legend in figure.legends:
         if legend.get_bbox_to_anchor() is figure.bbox:  # it would stay with the page, and plots run into it
             frame = TransformedBbox(Bbox.unit(), figure.transFigure)
@@ -108,7 +108,7 @@ def _page(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) 
         with measuring(figure, dry=True) as extents:
             save(page)
         # What is tied to the page's edge, as wrapped text is, may never come clear of it.
-        if _holds(np.array(page.size), extents, _PADDING / 2 if tried < _TRIES / 2 else -_SLACK):
+        if _all_inside(np.array(page.size), extents, _PADDING / 2 if tried < _TRIES / 2 else -_SLACK):
             return page
         drawn = Bbox.union([extent.box for extent in extents]).padded(_PADDING)
         needed = np.array(drawn.size)
@@ -126,7 +126,7 @@ def _page(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float) 
 
 
 def _resize(figure: Figure, size: Array) -> bool:
-    """The margins of a grid and its gaps hold type, so they keep their size. Says whether there is room."""
+    """Resizes the frame, and says whether there is room. A grid's margins and gaps keep their size."""
     scales, engine = size / figure.get_size_inches(), figure.get_layout_engine()
     figure.set_size_inches(*size)
     cells = [axes.get_subplotspec() if axes.get_in_layout() else None for axes in figure.axes]
@@ -143,19 +143,19 @@ def _resize(figure: Figure, size: Array) -> bool:
     return True
 
 
-def _holds(size: Array, extents: list[Extent], margin: float) -> bool:
+def _all_inside(size: Array, extents: list[Extent], margin: float) -> bool:
     return all(min(*box.min, *(size - box.max)) >= margin for _, box in extents)
 
 
 def _no_room(extents: list[Extent], size: Array) -> str:
-    """Blames a text or a legend before the plot that holds it."""
+    """The error message, which names the outermost text or legend rather than the plot that holds it."""
     middle = np.median([box.get_points().mean(axis=0) for _, box in extents], axis=0)
 
-    def blame(extent: Extent) -> tuple[bool, float]:
+    def rank(extent: Extent) -> tuple[bool, float]:
         reach = np.maximum(extent.box.max - middle, middle - extent.box.min)
-        return extent.is_words, float((reach / size).max())
+        return extent.is_text, float((reach / size).max())
 
     return (
-        f"{max(extents, key=blame).name} cannot fit beside the rest on a page of {size[0]:.3g} by "
+        f"{max(extents, key=rank).name} cannot fit beside the rest on a page of {size[0]:.3g} by "
         f"{size[1]:.3g} inches; shorten or move it, or give a larger `width` or figsize"
     )

@@ -25,7 +25,7 @@ from duallyflat.figures.venues import IN_FORCE, FigureOptions
 from duallyflat.layout.fonts import FALLBACKS, MODERN, Typeface, characters, family_of, has_glyph
 from duallyflat.layout.typeset import stock_settings
 
-_CAPTION = 1  # inches: the room that a venue's tallest figure leaves, which is better used than an error
+_CAPTION_ROOM = 1  # inches left below a venue's tallest figure; a figure takes them rather than fail
 
 
 class Printed(NamedTuple):
@@ -35,36 +35,37 @@ class Printed(NamedTuple):
 
 
 def printed(
-    function: Callable[[], object], paper: FigureOptions, kind: str, stem: str, rc_file: Path | None
+    function: Callable[[], object], options: FigureOptions, kind: str, stem: str, rc_file: Path | None
 ) -> Printed:
     """The function's figure as pdf, svg or png."""
     matplotlib.use("agg")  # so that pyplot opens no window and asks no screen for its resolution
-    required, usual, face = cast(Any, required_settings(paper)), _venue_settings(paper), style_of(paper).face
+    required, usual = cast(Any, required_settings(options)), _venue_settings(options)
+    face = style_of(options).face
     with stock_settings(usual | _file_settings(rc_file) | required), fallbacks(face) as missing:
         if matplotlib.rcParams["text.usetex"]:
             require_tex()
-        with _drawn(function, paper) as figure:
+        with _drawn(function, options) as figure:
             matplotlib.rcParams.update(required)  # the function may have changed them
             if matplotlib.rcParams["text.usetex"]:
                 require_tex()
-            _finish(figure, face, required.get("path.effects"))
-            missing.reconsider(figure)
+            _mend_for_print(figure, face, required.get("path.effects"))
+            missing.forget_texts(figure)
             caption, (width, height) = figure_caption(figure, stem), figure.get_size_inches()
 
             def save(page: Bbox | None) -> bytes:
                 content = file_bytes(figure, kind, caption, page)
-                missing.refuse()
+                missing.check()
                 return content
 
             # A height that the function chose is kept.
             may_grow = isinstance(figure, PaperFigure) or height == usual["figure.figsize"][1]
-            tallest = paper.house.tallest + _CAPTION if may_grow else height
+            tallest = options.preset.tallest + _CAPTION_ROOM if may_grow else height
             return Printed(fitted(figure, save, tallest), caption, 72 * width)
 
 
 @contextmanager
-def _drawn(function: Callable[[], object], paper: FigureOptions) -> Iterator[Figure]:
-    IN_FORCE.append(paper)
+def _drawn(function: Callable[[], object], options: FigureOptions) -> Iterator[Figure]:
+    IN_FORCE.append(options)
     try:
         figure = function()
     finally:
@@ -79,8 +80,8 @@ def _drawn(function: Callable[[], object], paper: FigureOptions) -> Iterator[Fig
             pyplot.close(figure)
 
 
-def _venue_settings(paper: FigureOptions) -> dict[str, Any]:
-    style, width = style_of(paper), paper.points / 72
+def _venue_settings(options: FigureOptions) -> dict[str, Any]:
+    style, width = style_of(options), options.points / 72
     return (
         {
             "figure.figsize": (width, min(0.75 * width, max(2.2, 0.33 * width))),
@@ -92,7 +93,7 @@ def _venue_settings(paper: FigureOptions) -> dict[str, Any]:
         | dict.fromkeys(("font.size", "axes.titlesize", "figure.labelsize"), style.label)
         | dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), style.tick)
         | PNG_DPI
-        | tex_settings(paper)
+        | tex_settings(options)
     )
 
 
@@ -114,11 +115,11 @@ def _file_settings(rc_file: Path | None) -> dict[str, Any]:
     return {key: settings[key] for key in settings if key != "backend"}
 
 
-def _finish(figure: Figure, face: Typeface, effects: list[Any] | None) -> None:
+def _mend_for_print(figure: Figure, face: Typeface, effects: list[Any] | None) -> None:
     """Mend what would spoil the figure in print, and leave the rest as the function made it."""
     if isinstance(figure, PaperFigure):
         effects = figure.settings.get("path.effects")
-        _ink(figure)
+        _recolour_added_text(figure)
     for axis in figure.findobj(Axis):
         axis.get_ticklabels()  # fills them in
     for text in figure.findobj(Text):
@@ -128,14 +129,14 @@ def _finish(figure: Figure, face: Typeface, effects: list[Any] | None) -> None:
             text.set_fontfamily(FALLBACKS)
 
 
-def _ink(figure: PaperFigure) -> None:
-    """Words added to a topic's figure are black, and a dark theme hides them unless they are in a box."""
-    if figure.paper.look.theme.lower() == "light":
+def _recolour_added_text(figure: PaperFigure) -> None:
+    """Text added to a topic's figure is black, so a dark theme hides it unless it is in a box."""
+    if figure.options.look.theme.lower() == "light":
         return
     boxed = {text for legend in figure.findobj(Legend) for text in legend.findobj(Text)}
     for text in set(figure.findobj(Text)) - boxed:
         if text.get_color() == "black" and not text.get_bbox_patch():
-            text.set_color(figure.paper.look.palette()["ink"])
+            text.set_color(figure.options.look.palette()["ink"])
 
 
 def _misprints(face: Typeface, text: str) -> bool:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, cast
-from unittest.mock import patch
 
 from matplotlib import _mathtext, _text_helpers
 from matplotlib.figure import Figure
@@ -14,24 +13,25 @@ from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
 from duallyflat.errors import BadInput
+from duallyflat.figures.patching import patched
 from duallyflat.layout.fonts import FALLBACKS, Typeface, file_of, lacking
 
 _DUMMY = ord("¤")  # what mathtext prints for a character that it lacks
 
 
 class Missing:
-    """The characters that matplotlib has looked for in vain."""
+    """The characters that matplotlib has found in no font."""
 
     def __init__(self) -> None:
         self.characters: list[str] = []
 
-    def reconsider(self, figure: Figure) -> None:
-        """Text may have been hidden or given another font since it was measured, so its drawing decides."""
+    def forget_texts(self, figure: Figure) -> None:
+        """A text may have been hidden or given another font since it was measured. Only drawing it counts."""
         words = "".join(text.get_text() for text in figure.findobj(Text))
         self.characters = [char for char in self.characters if char not in words]
-        _forget_formulas()
+        _clear_formula_cache()
 
-    def refuse(self) -> None:
+    def check(self) -> None:
         if self.characters:
             raise BadInput(lacking(self.characters[0]))
 
@@ -65,22 +65,22 @@ def fallbacks(face: Typeface) -> Iterator[Missing]:
                 missing.characters += item.char
         return items
 
-    def is_news(record: logging.LogRecord) -> bool:
+    def is_wanted(record: logging.LogRecord) -> bool:
         return "dummy symbol" not in str(record.msg)
 
-    _forget_formulas()
+    _clear_formula_cache()
     with (
-        patch.object(fontManager, "_find_fonts_by_props", fonts),
-        patch.object(_mathtext.UnicodeFonts, "_get_glyph", glyph),
-        patch.object(logging.getLogger("matplotlib.mathtext"), "filters", [is_news]),
-        patch.object(FT2Font, "_layout", line),
-        patch.object(_text_helpers, "warn_on_missing_glyph", lambda *_: None),
+        patched(fontManager, "_find_fonts_by_props", fonts),
+        patched(_mathtext.UnicodeFonts, "_get_glyph", glyph),
+        patched(logging.getLogger("matplotlib.mathtext"), "filters", [is_wanted]),
+        patched(FT2Font, "_layout", line),
+        patched(_text_helpers, "warn_on_missing_glyph", lambda *_: None),
     ):
         try:
             yield missing
         finally:
-            _forget_formulas()
+            _clear_formula_cache()
 
 
-def _forget_formulas() -> None:
+def _clear_formula_cache() -> None:
     cast(Any, MathTextParser)._parse_cached.cache_clear()

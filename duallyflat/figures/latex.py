@@ -1,20 +1,12 @@
-"""Our text as real LaTeX, and plain text as LaTeX that needs no package."""
+"""Our markup as real LaTeX, and plain text as LaTeX that needs no package."""
 
 import re
 import unicodedata
 
 from duallyflat.diagrams.core.markup import tokens
 
-_GREEK = dict(zip("αβηθμσψ", ("alpha", "beta", "eta", "theta", "mu", "sigma", "psi"), strict=True))
-_SYMBOLS = _GREEK | {
-    "π": "pi",
-    "×": "times",
-    "·": "cdot",
-    "∞": "infty",
-    "≤": "leq",
-    "≥": "geq",
-    "\\": "backslash",
-}
+_GREEK = dict(zip("αβηθμπσψ", ("alpha", "beta", "eta", "theta", "mu", "pi", "sigma", "psi"), strict=True))
+_SYMBOLS = _GREEK | {"×": "times", "·": "cdot", "∞": "infty", "≤": "leq", "≥": "geq", "\\": "backslash"}
 _ESCAPES = (
     {char: f"\\{char}" for char in "#$%&_{}"}
     | {char: f"${char}$" for char in "<>|"}
@@ -22,15 +14,10 @@ _ESCAPES = (
     | {"^": r"\^{}", "~": r"\~{}", '"': "''", "`": "{`}", "−": "$-$", "²": "$^2$", "³": "$^3$", "⁴": "$^4$"}
     | {char: char for char in "ßæÆøØœŒłŁ–—‘’“”…"}
 )
-# The letters that LaTeX can accent in its default font encoding.
-_ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+# The accents that LaTeX has in its default font encoding, by combining character.
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
+_ACCENTED = re.compile(f"[A-Za-z][{_MARKS}]")
 
 
 def latex(text: str) -> str:

@@ -15,8 +15,8 @@ from duallyflat.layout.typeset import typeset
 _PADDING, _BETWEEN = 2.0, 5.0
 _NARROWEST_CELL = 12  # ems of the labels
 _ROOMY_CELL = 20  # what a panel gets when it is one of only two
-_SMALLEST_EM = 8  # markers and lines do not shrink with smaller type
-_FLATTEST = 7  # the height of plots that share a row
+_SMALLEST_EM = 8  # points: markers and lines do not shrink with smaller type
+_FLATTEST = 7  # ems: the least height of plots that share a row
 
 # Where a statement may be cut, best first, with the text that ends one part and starts the next.
 _BREAKS = ((r",\\ ", ",$", "$"), (r"(?<=\$), ", ",", ""), (r"(?<=\]) = ", "$", "${} = "))
@@ -54,7 +54,8 @@ def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Pag
     return Page(bottom - _BETWEEN + _PADDING, {key: plots[key] for key in order if key in plots}, footer)
 
 
-def _row(panels: list[Panel], on_the_page: int, width: float, style: Style) -> _Row:
+def _row(panels: list[Panel], total: int, width: float, style: Style) -> _Row:
+    """One row of a page that has `total` numbered panels."""
     sides = [gutters(panel, style) for panel in panels]
     charts = [panel for panel in panels if not panel.connector]
     room = width - 2 * _PADDING - sum(side.left + side.right for side in sides)
@@ -69,7 +70,7 @@ def _row(panels: list[Panel], on_the_page: int, width: float, style: Style) -> _
     )
     edges = accumulate(widths, initial=_PADDING)
     # A stack of rows should not take a whole column of the paper.
-    ems = 17 if len(charts) == on_the_page else 8 if len(charts) == 1 and on_the_page > 3 else 13
+    ems = 17 if len(charts) == total else 8 if len(charts) == 1 and total > 3 else 13
     height = min(unit if shaped else _plot_height(charts, unit, style), max(ems * style.label, 0.25 * width))
     return _Row(panels, list(edges), height, max(s.bottom for s in sides) + max(s.top for s in sides))
 
@@ -83,10 +84,8 @@ def _rows(keys: list[str], width: float, style: Style) -> list[list[str]]:
 
 
 def _plot_height(panels: list[Panel], width: float, style: Style) -> float:
-    shaped = [width / panel.aspect for panel in panels if panel.aspect]
-    if shaped:
-        return max(shaped)
-    return max(0.62 * width, min(width, 13 * style.label))
+    shaped = (width / panel.aspect for panel in panels if panel.aspect)
+    return max(shaped, default=max(0.62 * width, min(width, 13 * style.label)))
 
 
 def _footer(texts: tuple[str, ...], width: float, style: Style) -> tuple[list[Words], float]:
@@ -114,13 +113,13 @@ def _broken(text: str, room: float, style: Style) -> list[str]:
     if typeset(text, style.face).width * style.label <= room:
         return [text]
     for pattern, ending, opening in _BREAKS:
-        outside = [
-            m
-            for m in re.finditer(pattern, text)
-            if text.count("{", 0, m.start()) == text.count("}", 0, m.start())
-        ]
+        outside = [match for match in re.finditer(pattern, text) if _closed(text[: match.start()])]
         if outside:
             cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
             parts = (text[: cut.start()] + ending, opening + text[cut.end() :])
             return [piece for part in parts for piece in _broken(part, room, style)]
     return [text]
+
+
+def _closed(text: str) -> bool:
+    return text.count("{") == text.count("}")

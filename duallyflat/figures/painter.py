@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, cast
 
@@ -41,7 +42,7 @@ class PaperFigure(Figure):
     """A Figure that saves at its exact size with TrueType fonts, whatever the global settings are."""
 
     settings: dict[str, Any]
-    paper: FigureOptions
+    options: FigureOptions
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with stock_settings(self.settings):
@@ -67,35 +68,33 @@ class PaperFigure(Figure):
         publish_display_data(shown, {"image/png": size})  # type: ignore[no-untyped-call]
 
 
-class _LevelText(Text):
+class _BaselineText(Text):
     """Text that keeps its baseline. mathtext rounds heights up, which lifts a formula by up to a point."""
 
     def draw(self, renderer: RendererBase) -> None:
         usual, lift = self.get_transform(), 0.0
         if is_math_text(self.get_text()) and not self.get_usetex():
             dpi = cast(float, renderer.points_to_pixels(72))
-            *_, full_stop = (
-                MathTextParser("path").parse(f"{self.get_text()} $.$", dpi, self.get_fontproperties()).glyphs
-            )
-            lift = full_stop[-1]
+            parsed = MathTextParser("path").parse(f"{self.get_text()} $.$", dpi, self.get_fontproperties())
+            lift = parsed.glyphs[-1][-1]  # the height of the added full stop
         self.set_transform(usual + Affine2D().translate(0, -lift))
         super().draw(renderer)
         self.set_transform(usual)
 
 
-def paint(diagram: Diagram, paper: FigureOptions) -> Figure:
-    colours, page_width, style = paper.look.palette(), paper.points, style_of(paper)
-    settings = required_settings(paper) | tex_settings(paper) | PNG_DPI
-    diagram = excerpt(diagram, paper)
-    page = arrange(diagram, page_width, 72 * paper.house.tallest, style)
+def paint(diagram: Diagram, options: FigureOptions) -> Figure:
+    colours, page_width, style = options.look.palette(), options.points, style_of(options)
+    settings = required_settings(options) | tex_settings(options) | PNG_DPI
+    diagram = excerpt(diagram, options)
+    page = arrange(diagram, page_width, 72 * options.preset.tallest, style)
     panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
     layers = still_layers(panels, style)
 
     with stock_settings(settings):
-        if paper.usetex:
+        if options.usetex:
             require_tex()
         figure = PaperFigure((page_width / 72, page.height / 72), dpi=150, facecolor=colours["background"])
-        figure.settings, figure.paper = settings, paper
+        figure.settings, figure.options = settings, options
         size = np.array([page_width, page.height])
         for key, placed in panels.items():
             box = placed.view.box
@@ -104,13 +103,13 @@ def paint(diagram: Diagram, paper: FigureOptions) -> Figure:
             for layer in layers[key]:
                 _paint_layer(axes, layer, placed.view, style, colours)
         for statement in page.footer:
-            for (x, y), properties in _text_lines(statement, style, colours):
-                figure.add_artist(_LevelText(x / page_width, y / page.height, **properties))
+            for x, y, properties in _text_lines(statement, style, colours):
+                figure.add_artist(_BaselineText(x / page_width, y / page.height, **properties))
     return figure
 
 
 def _decorate(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> None:
-    """matplotlib's own spines, ticks, axis labels and title, so that the usual calls edit them."""
+    """Uses matplotlib's own spines, ticks, axis labels and title, so that the usual calls edit them."""
     panel, parts, box = placed.panel, placed.decorations, placed.view.box
     axes.set(xlim=panel.x.limits, ylim=panel.y.limits, facecolor="none")
     for side, shown in (("bottom", panel.x.shown), ("left", panel.y.shown), ("top", False), ("right", False)):
@@ -123,8 +122,8 @@ def _decorate(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> 
     )
 
     def set_text(artist: Text, text: Words) -> tuple[float, float]:
-        (((x, y), look),) = _text_lines(text, style, colours)
-        artist.set(**look)
+        ((x, y, properties),) = _text_lines(text, style, colours)
+        artist.set(**properties)
         return (x - box.left) / box.width, (y - box.bottom) / box.height
 
     for axis, scale, name in ((axes.xaxis, parts.x, parts.x_name), (axes.yaxis, parts.y, parts.y_name)):
@@ -150,10 +149,10 @@ def _paint_layer(axes: Axes, layer: Layer, view: Viewport, style: Style, colours
         case Markers():
             artists = [axes.add_line(_markers(shape, view, colour, style))]
         case Words():
-            for (x, y), look in _text_lines(shape, style, colours):
+            for x, y, properties in _text_lines(shape, style, colours):
                 x, y = view.to_chart((x, y))
                 artists.append(axes.text(x, y, ""))
-                artists[-1].set(**look)
+                artists[-1].set(**properties)
     for artist in artists:
         # Shapes are already clipped, and markers on the edge should show whole.
         artist.set(gid=f"{axes.get_label()}.{layer.name}", zorder=3 + shape.depth, clip_on=False, snap=False)
@@ -180,16 +179,12 @@ def _markers(markers: Markers, view: Viewport, colour: str, style: Style) -> Lin
     return line
 
 
-def _text_lines(
-    text: Words, style: Style, colours: Theme
-) -> list[tuple[tuple[float, float], dict[str, Any]]]:
+def _text_lines(text: Words, style: Style, colours: Theme) -> Iterator[tuple[float, float, dict[str, Any]]]:
     """For each line, its place and its matplotlib properties. A line of several colours is printed in ink."""
-    lines = []
-    for source, (y, runs) in zip(
-        text.text.split("\n"), groupby(text.block.runs, key=lambda run: run.y), strict=False
-    ):
+    rows = groupby(text.block.runs, key=lambda run: run.y)
+    for source, (y, runs) in zip(text.text.split("\n"), rows, strict=False):
         roles = {run.span.role or text.role for run in runs}
-        look = {
+        properties = {
             "text": _source(source, style),
             "color": colours[roles.pop() if len(roles) == 1 else "ink"],
             "fontproperties": style.face.font(text.size),
@@ -200,10 +195,8 @@ def _text_lines(
             "rotation_mode": "anchor",
         }
         along, across = text.size * text.block.width / 2, text.size * y
-        lines.append(
-            ((text.x - across, text.y + along) if text.turned else (text.x + along, text.y + across), look)
-        )
-    return lines
+        right, up = (-across, along) if text.turned else (along, across)
+        yield text.x + right, text.y + up, properties
 
 
 def _source(text: str, style: Style) -> str:

@@ -12,6 +12,7 @@ from matplotlib.font_manager import FontPath
 from matplotlib.transforms import Bbox
 
 from duallyflat.figures.captions import Caption
+from duallyflat.figures.patching import patched
 
 
 def file_bytes(figure: Figure, kind: str, caption: Caption, page: Bbox | None = None) -> bytes:
@@ -25,9 +26,8 @@ def file_bytes(figure: Figure, kind: str, caption: Caption, page: Bbox | None = 
     elif kind == "svg":
         save(metadata={"Title": title, "Date": None})
         # matplotlib writes <title>, but not the <desc> that screen readers look for.
-        return file.getvalue().replace(
-            b"</title>", f"</title>\n <desc>{escape(description)}</desc>".encode(), 1
-        )
+        desc = f"\n <desc>{escape(description)}</desc>".encode()
+        return file.getvalue().replace(b"</title>", b"</title>" + desc, 1)
     else:
         save(metadata={"Title": title, "Description": description})
     return file.getvalue()
@@ -40,14 +40,12 @@ def _printable(text: str) -> str:
 
 @contextmanager
 def steady_pdf_fonts() -> Iterator[None]:
-    """matplotlib orders a PDF's fonts by their folders, and names TeX's after an address in memory."""
-    from unittest.mock import patch
-
+    """Stops matplotlib from ordering a PDF's fonts by folder, and from naming TeX's by memory address."""
     from matplotlib.backends.backend_pdf import PdfFile
 
     prefix: Callable[[frozenset[int]], str] = PdfFile._get_subset_prefix
     with (
-        patch.object(FontPath, "__lt__", lambda one, other: Path(one).name < Path(other).name),
-        patch.object(PdfFile, "_get_subset_prefix", staticmethod(lambda glyphs: prefix(frozenset(glyphs)))),
+        patched(FontPath, "__lt__", lambda one, other: Path(one).name < Path(other).name),
+        patched(PdfFile, "_get_subset_prefix", staticmethod(lambda glyphs: prefix(frozenset(glyphs)))),
     ):
         yield

@@ -1,4 +1,4 @@
-"""The matplotlib settings that a Paper implies."""
+"""The matplotlib settings that a figure's options imply."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.fonts import MODERN, has_postscript_outlines, typeface
 from duallyflat.layout.style import Style, print_style
 
-# fontTools remarks on the dates inside Computer Modern each time that it embeds the font.
+# fontTools warns about the dates inside Computer Modern each time that it embeds the font.
 logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
 
 PNG_DPI = {"savefig.dpi": 300}
@@ -39,31 +39,29 @@ _TEX_PREAMBLE = (
 )
 
 
-def style_of(paper: FigureOptions) -> Style:
-    return print_style(typeface(paper.font, typeface(paper.house.font, MODERN)), paper.house.type_size)
+def style_of(options: FigureOptions) -> Style:
+    face = typeface(options.font, typeface(options.preset.font, MODERN))
+    return print_style(face, options.preset.type_size)
 
 
-def required_settings(paper: FigureOptions) -> dict[str, Any]:
+def required_settings(options: FigureOptions) -> dict[str, Any]:
     settings: dict[str, Any] = dict(_FOR_PRINT)
-    file = style_of(paper).face.file
+    file = style_of(options).face.file
     # matplotlib would embed PostScript outlines as if they were TrueType, which makes a faulty PDF.
-    if paper.outlines or (file and has_postscript_outlines(file)):
+    if options.outlines or (file and has_postscript_outlines(file)):
         settings["path.effects"] = [Normal()]  # text with any effect is drawn as paths
-    return settings | ({"text.usetex": True} if paper.usetex else {})
+    return settings | ({"text.usetex": True} if options.usetex else {})
 
 
-def tex_settings(paper: FigureOptions) -> dict[str, Any]:
-    """The paper's font in TeX's terms, if TeX sets the text."""
-    if not paper.usetex:
+def tex_settings(options: FigureOptions) -> dict[str, Any]:
+    """The figure's font in TeX's terms, if TeX sets the text."""
+    if not options.usetex:
         return {}
-    if paper.font.lower() not in _TEX_FAMILIES:
+    if options.font.lower() not in _TEX_FAMILIES:
         raise BadInput(
             f"usetex cannot use a font file; drop one of them, or choose from {', '.join(_TEX_FAMILIES)}"
         )
-    return {
-        "font.family": [_TEX_FAMILIES[paper.font.lower()]],
-        "text.latex.preamble": _TEX_PREAMBLE,
-    }
+    return {"font.family": [_TEX_FAMILIES[options.font.lower()]], "text.latex.preamble": _TEX_PREAMBLE}
 
 
 def require_tex() -> None:

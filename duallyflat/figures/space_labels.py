@@ -1,4 +1,4 @@
-"""Layout engines pass over the labels of a 3-D plot, and its neighbour is painted on top. This frees them."""
+"""Uncovers the labels of a 3-D plot, which layout engines ignore and a neighbouring plot may hide."""
 
 from typing import Any
 
@@ -21,14 +21,14 @@ def hides_labels(figure: Any) -> bool:
 
 
 def uncover_labels(figure: Any) -> None:
-    """Each plot moves away from its upright axis as far as its cell allows, and then shrinks."""
+    """Each plot moves away from its z axis as far as its cell allows, and then shrinks."""
     figure.set_layout_engine("none")
     cells = {axes: axes.get_position(original=True) for axes in figure.axes if axes.name == "3d"}
     for _ in range(_STEPS):
         is_last = not hides_labels(figure)  # one more step leaves a gap
         for axes, cell in cells.items():
-            box, upright = axes.get_position(), axes.zaxis.get_tightbbox(figure._get_renderer())
-            is_left = upright and upright.intervalx.mean() < axes.bbox.intervalx.mean()
+            box, z_axis = axes.get_position(), axes.zaxis.get_tightbbox(figure._get_renderer())
+            is_left = z_axis and z_axis.intervalx.mean() < axes.bbox.intervalx.mean()
             moved = box.translated(_SHIFT if is_left else -_SHIFT, 0)
             if moved.x0 < cell.x0 or moved.x1 > cell.x1:
                 moved = box.shrunk(_SHRINK, _SHRINK).anchored("E" if is_left else "W", box)

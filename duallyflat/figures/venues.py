@@ -29,7 +29,7 @@ VENUES = {
     "beamer": Venue(140 / 25.4, 140 / 25.4, 9, "sans", tallest=2.45, slides=True),
 }
 WIDTHS = ("column", "full")
-WORDS = ("footer", "titles")  # what a figure can be without, besides its marks
+OPTIONAL_TEXT = ("footer", "titles")  # what `without` can leave out, besides marks
 NARROWEST, WIDEST = "5cm", "50cm"
 
 # In PostScript points, which PDF uses and TeX calls bp. TeX's own pt is 0.4 % shorter.
@@ -53,16 +53,16 @@ class FigureOptions:
     @property
     def is_whole(self) -> bool:
         """Whether all that a topic's caption describes is there."""
-        return not self.panels and set(self.without) <= set(WORDS)
+        return not self.panels and set(self.without) <= set(OPTIONAL_TEXT)
 
     @property
-    def house(self) -> Venue:
+    def preset(self) -> Venue:
         """The venue whose type and columns apply."""
         return VENUES.get(checked_venue(self.venue), VENUES["icml"])
 
     @property
     def font(self) -> str:
-        return self.look.font or self.house.font
+        return self.look.font or self.preset.font
 
     @property
     def length(self) -> str | None:
@@ -73,15 +73,15 @@ class FigureOptions:
     @property
     def points(self) -> float:
         """The width of the page, in PostScript points."""
-        return _points(self.length) if self.length else 72 * getattr(self.house, checked_width(self.width))
+        return _points(self.length) if self.length else 72 * getattr(self.preset, checked_width(self.width))
 
     def spans_columns(self, points: float) -> bool:
         """Whether the venue has two columns, and a figure so many points wide needs both."""
-        two_columns = checked_venue(self.venue) in VENUES and self.house.column < self.house.full
-        return two_columns and points > 72 * self.house.column + 0.01
+        two_columns = checked_venue(self.venue) in VENUES and self.preset.column < self.preset.full
+        return two_columns and points > 72 * self.preset.column + 0.01
 
 
-# The paper of the figure function that is running, if one is. `duallyflat.figure` takes its defaults from it.
+# The last item is the running figure function's options, which `duallyflat.figure` takes as its defaults.
 IN_FORCE = [FigureOptions()]
 
 

@@ -26,7 +26,7 @@ from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Strok
 from duallyflat.layout.style import Style
 
 _DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": Depth.HAIR}
-# In grey, blue and orange look alike, so the pattern carries the meaning.
+# Printed in grey, blue and orange look alike, so the pattern carries the meaning.
 _ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
 _SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.03, 0.6, 0.25  # opacities
 
@@ -39,7 +39,7 @@ def shapes_of(mark: Mark, view: Viewport, style: Style) -> list[PageShape]:
         case Polyline():
             return _polyline(mark, view, style)
         case ProjectedLines():
-            return _strands(mark, view, style)
+            return _projected(mark, view, style)
         case Shade():
             return _shade(mark, view)
         case Region():
@@ -88,8 +88,8 @@ def _polyline(mark: Polyline, view: Viewport, style: Style) -> list[PageShape]:
     lines = sampled(mark, view, style.tolerance)
     line = lines[0]
     if mark.ends == "ticks":
-        level = np.array([0.7 * style.point, 0])
-        ticks = [np.array([end - level, end + level]) for end in (line[0], line[-1])]
+        half = np.array([0.7 * style.point, 0])
+        ticks = [np.array([end - half, end + half]) for end in (line[0], line[-1])]
         bar = _stroke(lines, mark, view.box, style)
         return [bar, replace(_stroke(ticks, mark, view.box, style), width=bar.width / 2)]
     if mark.ends == "arrow":
@@ -99,12 +99,11 @@ def _polyline(mark: Polyline, view: Viewport, style: Style) -> list[PageShape]:
 
 
 def _arrowhead(ending: Array, length: float, pen: Pen, box: Box, style: Style) -> tuple[Array, Fill]:
-    """Where the shaft of an arrow that is so long must stop, and its head."""
+    """Where the shaft stops, and the head, for an arrow of this `length` with this last segment."""
     forward = min(style.point, 0.6 * length) * _unit(ending[1] - ending[0])
     neck, side = ending[1] - forward, 0.45 * forward[::-1] * (1, -1)
-    return neck, Fill(
-        clipped_polygon(np.array([ending[1], neck + side, neck - side]), box), pen.role, Depth.MAIN
-    )
+    head = np.array([ending[1], neck + side, neck - side])
+    return neck, Fill(clipped_polygon(head, box), pen.role, Depth.MAIN)
 
 
 def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
@@ -117,11 +116,11 @@ def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
 
 
 def _cut_like(lines: list[Array], points: Array) -> list[Array]:
-    """Many short lines are quicker to move as one array of `points`, which this cuts up again."""
+    """Cuts `points` to the lengths of `lines`. Many short lines are quicker to move as one array."""
     return [points[start:stop] for start, stop in pairwise(accumulate(map(len, lines), initial=0))]
 
 
-def _strands(mark: ProjectedLines, view: Viewport, style: Style) -> list[PageShape]:
+def _projected(mark: ProjectedLines, view: Viewport, style: Style) -> list[PageShape]:
     lines = [*mark.seen, *mark.hidden]
     if not lines:
         return []
@@ -146,7 +145,7 @@ def _shade(mark: Shade, view: Viewport) -> list[PageShape]:
     polygons = [polygon for layer in mark.layers for polygon in layer]
     if not polygons:
         return []
-    # Pressing a polygon into the box keeps its holes, which clipping one at a time would not.
+    # Clamping the vertices to the box keeps a polygon's holes, which clipping one at a time would not.
     points = np.clip(view.to_page(np.concatenate(polygons)), view.box[:2], view.box[2:])
     placed = iter(_cut_like(polygons, points))
     return [

@@ -23,9 +23,8 @@ Slots = dict[tuple[str, str], int]  # by panel and label
 _GAPS = np.array([0.85, 1.35, 1.9, 2.7, 4.0, 5.8, 8.0, 11.0])  # from the anchor, in marker diameters
 _GAP_COSTS = np.array([0, 2, 8, 12, 16, 21, 28, 36])
 _FIRST_WITH_LEADER = 3
-_ANGLES, _RINGS = (
-    grid.ravel() for grid in np.meshgrid(np.radians(np.arange(0, 360, 22.5)), np.arange(len(_GAPS)))
-)
+# For each slot around one anchor: its direction, and the index of its gap.
+_ANGLES, _RINGS = map(np.ravel, np.meshgrid(np.radians(np.arange(0, 360, 22.5)), np.arange(len(_GAPS))))
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
 _PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its anchor
 
@@ -96,10 +95,8 @@ def label_layers(
 
 
 def _cost_inputs(placed: PlacedPanel) -> object:
-    """All that the costs in a panel depend on. Many pictures in a row are alike in this."""
-    labels = [
-        (n, each.text, each.anchors.tobytes(), each.side, each.pointed) for n, each in placed.labels.items()
-    ]
+    """All that the costs in a panel depend on. It is often the same from one picture to the next."""
+    labels = [(name, v.text, v.anchors.tobytes(), v.side, v.pointed) for name, v in placed.labels.items()]
     return placed.view.box, [layer.shape for layer in placed.layers], labels
 
 
@@ -168,10 +165,8 @@ def _costs(label: PendingLabel, box: Box, obstacles: Obstacles, style: Style) ->
         return np.append(costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2), _THIN_LINE)
 
     count = len(label.anchors)
-    place = _GAP_COSTS[_RINGS] + (
-        0 if label.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(label.side)))
-    )
-    place = place + 30 * (label.pointed & (_RINGS < _FIRST_WITH_LEADER))
+    off_side = 0 if label.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(label.side)))
+    place = _GAP_COSTS[_RINGS] + off_side + 30 * (label.pointed & (_RINGS < _FIRST_WITH_LEADER))
     # A name beside two curves could belong to either, so prefer an anchor where its curve is alone.
     crowd = obstacles.under(label.anchors - style.point, label.anchors + style.point)[0]
     unseen = ~box.grown(style.tolerance).holds(label.anchors)

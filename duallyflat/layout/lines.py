@@ -16,12 +16,12 @@ _MOST_POINTS = 4000  # for each curve; reached only where rounding noise cannot 
 
 
 def sampled(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
-    """The mark as unclipped polylines that are true within `tolerance` inside the view."""
+    """The mark as unclipped polylines that are accurate to `tolerance` inside the view."""
     if isinstance(mark, Polyline):
         points = view.to_page(mark.points)
         return list(points.reshape(-1, *points.shape[-2:]))
-    _, strand, points = _refined(mark, view, tolerance, _strays)
-    return np.split(points, np.flatnonzero(np.diff(strand)) + 1)
+    _, curve, points = _refined(mark, view, tolerance, _strays)
+    return np.split(points, np.flatnonzero(np.diff(curve)) + 1)
 
 
 def exact_parts(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
@@ -32,14 +32,14 @@ def exact_parts(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float)
         limits = Box(*view.to_chart(box[:2]), *view.to_chart(box[2:]))
         return [part for line in lines.reshape(-1, *lines.shape[-2:]) for part in clipped(line, limits)]
     # Cutting a chord at the edge would leave the curve, so the samples close in on the edge instead.
-    t, strand, points = _refined(mark, view, tolerance, _strays_or_crosses)
+    t, curve, points = _refined(mark, view, tolerance, _strays_or_crosses)
     seen = np.flatnonzero(box.holds(points))
-    breaks = np.flatnonzero((np.diff(seen) > 1) | (np.diff(strand[seen]) > 0)) + 1
-    return [part for part in np.split(_traced(mark, t, strand)[seen], breaks) if len(part) > 1]
+    breaks = np.flatnonzero((np.diff(seen) > 1) | (np.diff(curve[seen]) > 0)) + 1
+    return [part for part in np.split(_traced(mark, t, curve)[seen], breaks) if len(part) > 1]
 
 
-def _traced(mark: Curve | Grid, t: Array, strand: NDArray[np.intp]) -> Array:
-    return mark.trace(t, mark.levels[strand]) if isinstance(mark, Grid) else mark.trace(t)
+def _traced(mark: Curve | Grid, t: Array, curve: NDArray[np.intp]) -> Array:
+    return mark.trace(t, mark.levels[curve]) if isinstance(mark, Grid) else mark.trace(t)
 
 
 def _refined(
@@ -48,25 +48,25 @@ def _refined(
     tolerance: float,
     too_coarse: Callable[[Array, Array, Array, Box, float], Mask],
 ) -> tuple[Array, NDArray[np.intp], Array]:
-    """Split in three each interval that is too coarse. Gives the samples' t, strand and place on the page."""
+    """Trisects each interval that is too coarse. Gives each sample's t, curve index and page point."""
     count = len(mark.levels) if isinstance(mark, Grid) else 1
-    t, strand = np.tile(mark.knots, count), np.repeat(np.arange(count), len(mark.knots))
-    points = view.to_page(_traced(mark, t, strand))
-    doubtful = np.flatnonzero(strand[:-1] == strand[1:])
+    t, curve = np.tile(mark.knots, count), np.repeat(np.arange(count), len(mark.knots))
+    points = view.to_page(_traced(mark, t, curve))
+    unchecked = np.flatnonzero(curve[:-1] == curve[1:])
     for _ in range(_MOST_ROUNDS):
-        if not len(doubtful) or len(t) > _MOST_POINTS * count:
+        if not len(unchecked) or len(t) > _MOST_POINTS * count:
             break
-        inner_t = t[doubtful, None] + (t[doubtful + 1] - t[doubtful])[:, None] * (1 / 3, 2 / 3)
-        inner = view.to_page(_traced(mark, inner_t.ravel(), np.repeat(strand[doubtful], 2))).reshape(-1, 2, 2)
-        split = too_coarse(points[doubtful], points[doubtful + 1], inner, view.box, tolerance)
-        split &= (inner_t[:, 0] != t[doubtful]) & (inner_t[:, 1] != t[doubtful + 1])
-        starts = doubtful[split]
+        inner_t = t[unchecked, None] + (t[unchecked + 1] - t[unchecked])[:, None] * (1 / 3, 2 / 3)
+        inner = view.to_page(_traced(mark, inner_t.ravel(), np.repeat(curve[unchecked], 2))).reshape(-1, 2, 2)
+        split = too_coarse(points[unchecked], points[unchecked + 1], inner, view.box, tolerance)
+        split &= (inner_t[:, 0] != t[unchecked]) & (inner_t[:, 1] != t[unchecked + 1])
+        starts = unchecked[split]
         where = np.repeat(starts + 1, 2)
         t = np.insert(t, where, inner_t[split].ravel())
-        strand = np.insert(strand, where, strand[where])
+        curve = np.insert(curve, where, curve[where])
         points = np.insert(points, where, inner[split].reshape(-1, 2), axis=0)
-        doubtful = ((starts + 2 * np.arange(len(starts)))[:, None] + (0, 1, 2)).ravel()
-    return t, strand, points
+        unchecked = ((starts + 2 * np.arange(len(starts)))[:, None] + (0, 1, 2)).ravel()
+    return t, curve, points
 
 
 def _strays(start: Array, end: Array, inner: Array, box: Box, tolerance: float) -> Mask:
@@ -132,7 +132,7 @@ def points_at(line: Array, along: Array, at: Array) -> Array:
     return np.stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])], axis=-1)
 
 
-def opening(line: Array, fraction: float) -> Array:
+def first_part(line: Array, fraction: float) -> Array:
     """The first part of a polyline, by length."""
     along = distances(line)
     end = fraction * along[-1]

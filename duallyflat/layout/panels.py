@@ -11,7 +11,7 @@ from duallyflat.diagrams.core.marks import Forbidden, Label, Mark, xy
 from duallyflat.geometry import Array
 from duallyflat.layout.axes import Decorations, decorations
 from duallyflat.layout.drawing import shapes_of
-from duallyflat.layout.lines import opening
+from duallyflat.layout.lines import first_part
 from duallyflat.layout.rows import PlotArea
 from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
@@ -73,7 +73,7 @@ def place_panel(
 def _partly(name: str, shape: PageShape, drawn: float, opacity: float) -> Layer:
     """Lines are drawn from their start; anything else fades in."""
     if drawn < 1 and isinstance(shape, Stroke):
-        return Layer(name, replace(shape, lines=[opening(line, drawn) for line in shape.lines]), opacity)
+        return Layer(name, replace(shape, lines=[first_part(line, drawn) for line in shape.lines]), opacity)
     return Layer(name, shape, drawn * opacity)
 
 

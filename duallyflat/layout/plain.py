@@ -1,4 +1,4 @@
-"""Our markup as plain Unicode, for a reader that sets no mathematics."""
+"""Our markup as plain Unicode, for subtitles, metadata and other places with no typesetting."""
 
 import re
 
@@ -11,9 +11,7 @@ _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆
 _FRACTIONS = {("1", "2"): "½", ("1", "3"): "⅓", ("1", "4"): "¼", ("3", "4"): "¾"}
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "ddot": "\u0308"}
 _SIGNS = {",": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": "", "|": "‖", "le": "≤", "ge": "≥"}
-_SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*"} | dict.fromkeys(
-    ("left", "right", "big", "Big"), ""
-)
+_SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*", "left": "", "right": "", "big": "", "Big": ""}
 _STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol")
 
 

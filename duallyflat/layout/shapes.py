@@ -1,4 +1,4 @@
-"""What painters paint. Coordinates are on the page, with y upward."""
+"""The shapes that painters draw. Coordinates are on the page, with y upward."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -54,7 +54,7 @@ class Viewport(NamedTuple):
     box: Box
 
     def to_page(self, points: ArrayLike) -> Array:
-        origin, size, lowest, highest, corner, extent = _frame_of(self)
+        origin, size, lowest, highest, corner, extent = _mapping(self)
         return (np.minimum(np.maximum(points, lowest), highest) - origin) / size * extent + corner
 
     def to_chart(self, points: ArrayLike) -> Array:
@@ -64,7 +64,8 @@ class Viewport(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _frame_of(view: Viewport) -> tuple[Array, ...]:
+def _mapping(view: Viewport) -> tuple[Array, ...]:
+    """The arrays that `to_page` needs."""
     origin, end = np.transpose([view.x, view.y])
     size = end - origin
     # Far enough out to be off any page, near enough to be squared.

@@ -31,7 +31,7 @@ VIDEO = Style(
 
 
 def print_style(face: Typeface, name: float) -> Style:
-    """Type in steps of a point, down from the size for names."""
+    """Labels are one point smaller than names, and tick numbers two."""
     return Style(
         face=face,
         name=name,

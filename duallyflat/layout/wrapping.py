@@ -11,7 +11,7 @@ _NEVER_FIRST = " :;!?»%、。，．：；！？）」』"
 
 
 def wrapped(text: str, face: Typeface, room: float) -> list[str]:
-    """Full lines, each at most `room` ems wide unless one word is wider."""
+    """Lines filled greedily, each at most `room` ems wide unless one word is wider."""
     lines: list[list[Token]] = []
     used = room
     for word in _words(text):
@@ -25,7 +25,7 @@ def wrapped(text: str, face: Typeface, room: float) -> list[str]:
 
 @lru_cache(maxsize=64)
 def balanced(text: str, face: Typeface, count: int) -> str:
-    """At most so many lines, as narrow as they can be."""
+    """The text in at most `count` lines, as narrow as they can be."""
     low, high = 0.0, 1.1 * typeset(text, face).width
     for _ in range(12):
         middle = (low + high) / 2

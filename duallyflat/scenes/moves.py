@@ -1,4 +1,4 @@
-"""The words that a scene's script is written in.
+"""The moves that a scene's script is made of.
 
 Everything on screen follows from one table of numbers, and a move eases some of them to new values.
 """
@@ -13,7 +13,10 @@ State = dict[tuple[Kind, str], float]
 
 @dataclass(frozen=True)
 class Move:
-    """`starts` are set at once. Of the kinds that it `replaces`, all but its targets fade out."""
+    """Sets its `starts` at once, and eases to its `targets`.
+
+    If it `replaces` some kinds, it instead fades out all of those kinds but its targets.
+    """
 
     seconds: float
     targets: State = field(default_factory=dict)

@@ -26,10 +26,10 @@ class Axis:
 
 @dataclass(frozen=True)
 class Panel:
-    """`aspect` fixes width over height where shape matters.
+    """One plot: a title, two axes and named marks. `aspect` fixes width over height where shape matters.
 
     A panel that `shifts`, by zooming or bending, keeps room for any axes that it may come to have.
-    Its `presence` fades the title, the axes and the backdrop.
+    `presence` is the opacity of the title, the axes and the backdrop marks.
     A `connector` is a panel of that many ems that only joins its neighbours, as arrows between two charts do.
     In print it has no number or letter, and is left out unless its neighbours share a row.
     """
@@ -55,10 +55,12 @@ class Diagram:
 
     @property
     def numbered(self) -> list[str]:
-        """The panels that a reader counts."""
+        """The keys of the panels that have a number, which are all but the connectors."""
         return [key for key, panel in self.panels.items() if not panel.connector]
 
     def quote(self, text: str) -> str:
+        """The text with its readouts filled in."""
+
         def value(match: re.Match[str]) -> str:
             if match[1] not in self.readouts:
                 raise unknown("readout", match[1], self.readouts)

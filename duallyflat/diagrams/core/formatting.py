@@ -1,4 +1,4 @@
-"""Numbers as readers see them. Results are mathematics, to be put between dollars."""
+"""Numbers as readers see them. A formatted number is mathematics, to be put between dollars."""
 
 import math
 
@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 
 def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = False) -> str:
-    """Three decimals. `scale` is the size that the value has in a sweep, so its form holds still."""
+    """Three decimals. `scale` is the value's size over a sweep, so that its power of ten stays fixed."""
     number = float(np.asarray(value))
     if math.isinf(number):
         return r"\infty"
@@ -21,7 +21,7 @@ def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = Fals
 
 
 def brief(value: float, digits: int = 4) -> str:
-    """At most so many significant digits, with no trailing zeros."""
+    """At most `digits` significant digits, with no trailing zeros."""
     mantissa, _, power = f"{value:z.{digits}g}".partition("e")
     if not power:
         return rf"\num{{{mantissa}}}"

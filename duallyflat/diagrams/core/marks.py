@@ -36,7 +36,7 @@ def even_knots(start: float, stop: float) -> Array:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
     backdrop: bool = False  # it is part of the panel, and comes and goes with the axes
-    cropped: bool = False  # it was made to fill the panel's limits, and is true only within them
+    cropped: bool = False  # it was made to fill the panel's limits, and is complete only within them
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Pen(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Curve(Pen):
-    """The exact curve `trace(t)`, refined between its `knots` until it is true to the page."""
+    """The exact curve `trace(t)`, refined between its `knots` to the page's tolerance."""
 
     trace: Callable[[Array], Array]
     knots: Array = field(default_factory=lambda: even_knots(0, 1))
@@ -89,7 +89,7 @@ class ProjectedLines(Pen):
 
 @dataclass(frozen=True, eq=False)
 class Shade(Mark):
-    """Faint layers of closed polygons, each painted over the last. The first is `base` strong."""
+    """Faint layers of closed polygons, each painted over the last. `base` is the first one's opacity."""
 
     layers: list[list[Array]]
     role: Role = "muted"

@@ -65,7 +65,7 @@ class DiagramScene(Scene, Generic[T]):
             self.play_takes(film, takes(film.shots, self.camera.frame_rate, beat))
 
     def play_takes(self, film: Film, wanted: Iterable[Take]) -> None:
-        """A frame is the same whatever was played before it."""
+        """Plays the takes. A frame is the same whatever was played before it."""
         canvas, fps = self.canvas, self.camera.frame_rate
         # Manim's cache cannot see what a shot draws, so it would replay stale clips.
         with tempconfig({"disable_caching": True}):
@@ -85,9 +85,8 @@ class DiagramScene(Scene, Generic[T]):
         palette = Look(self.theme, tuple(self.colours.items())).palette()
         camera: Any = self.camera
         camera.background_color = ManimColor(palette["background"])
-        canvas = Canvas(
-            palette, camera.frame_width, camera.frame_height, opaque=camera.background_opacity == 1
-        )
+        opaque = camera.background_opacity == 1
+        canvas = Canvas(palette, camera.frame_width, camera.frame_height, opaque=opaque)
         self.add(canvas)
         return canvas
 

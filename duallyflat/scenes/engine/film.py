@@ -16,28 +16,24 @@ from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 from duallyflat.scenes.engine import page
-from duallyflat.scenes.engine.timeline import Shot, setting
+from duallyflat.scenes.engine.timeline import Shot, mark_value
 from duallyflat.scenes.moves import Beat, Kind, State
 
 _WIDEST_CELL = 1360
-_WORDS = ("title", "caption", "formula")
+_TEXT_KINDS = ("title", "caption", "formula")
 
 
 class Film:
+    """A topic, its script laid out in time, and a style: all that is needed to compose any frame."""
+
     def __init__(
-        self,
-        topic: Topic,
-        title: str,
-        message: str,
-        shots: list[Shot],
-        style: Style,
-        script: Sequence[Beat],
+        self, topic: Topic, title: str, message: str, shots: list[Shot], style: Style, script: Sequence[Beat]
     ) -> None:
         self.style, self.script = style, script
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
         self.beats = shots[-1].beat + 1
         self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
-        self._formula_forms: dict[str, dict[str, None]] = {}  # what each comes to say, in order
+        self._formula_forms: dict[str, dict[str, None]] = {}  # each formula's texts as its numbers change
         self._formula_width = cache(self._widest_form)
         self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
         self._diagram = lru_cache(maxsize=1)(topic.diagram)
@@ -66,26 +62,22 @@ class Film:
         shot = self.shots[index]
         steps = min(int(progress * shot.keyframes), shot.keyframes - 1)
         first = self._first_keyframes[index] + steps
-        before, after, between = self._slots[first], self._slots[first + 1], progress * shot.keyframes - steps
+        before, after, share = self._slots[first], self._slots[first + 1], progress * shot.keyframes - steps
 
         state = shot.state(progress)
         diagram = self.diagram(state)
         layers = list(self._words(state, diagram))
         for key, placed in self.panels(state, diagram).items():
-            own = [
-                Layer("axes", shape, placed.panel.presence) for shape in placed.decorations.shapes
-            ] + placed.layers
+            own = [Layer("axes", shape, placed.panel.presence) for shape in placed.decorations.shapes]
+            own += placed.layers
             for name, label in placed.labels.items():
-                own += _label(
-                    name, label, before.get((key, name)), after.get((key, name)), between, self.style
-                )
-            layers += [
-                Layer(f"{key}.{name}", shape, opacity * state["panel", key]) for name, shape, opacity in own
-            ]
+                own += _label(name, label, before.get((key, name)), after.get((key, name)), share, self.style)
+            shown = state["panel", key]
+            layers += [Layer(f"{key}.{name}", shape, opacity * shown) for name, shape, opacity in own]
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
 
     def check_words(self) -> None:
-        """Sets the title, the message and the captions, so that any that cannot be set is named at once."""
+        """Typesets the title, the message and the captions, to report any fault before rendering starts."""
         page.title(self.title, self.style, opening=True)
         page.message(self.message or " ", self.style)
         for index in range(len(self.script)):
@@ -93,11 +85,11 @@ class Film:
                 page.caption(self.caption(index), self.style)
 
     def caption(self, beat: int) -> str:
-        """With any live numbers as they are at the beat's end."""
+        """A beat's caption, with any readouts as they are at the beat's end."""
         return self._quoted(self.script[beat].caption, self._shots_of(beat)[-1])
 
     def formulas(self, beat: int) -> list[str]:
-        """Those that a beat shows, each with its numbers as they last were."""
+        """The formulas that a beat shows, each with the last values of its readouts."""
         last = {text: shot for shot in self._shots_of(beat) for text, _ in _visible(shot.state(1), "formula")}
         return [self._quoted(text, shot) for text, shot in last.items()]
 
@@ -108,20 +100,18 @@ class Film:
         return [shot for shot in self.shots if shot.beat == beat]
 
     def recipe(self, index: int) -> object:
-        """All that a shot's frames depend on but the topic, the look and the code."""
-        shot, slots = (
-            self.shots[index],
-            self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]],
-        )
+        """All that a shot's frames depend on, apart from the topic, the look and the code."""
+        shot = self.shots[index]
+        slots = self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]]
         # Words that have left the screen stay in the state, at 0.
-        before = {key: value for key, value in shot.before.items() if value or key[0] not in _WORDS}
+        before = {key: value for key, value in shot.before.items() if value or key[0] not in _TEXT_KINDS}
         forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
         titled = any(kind == "title" for kind, _ in before | shot.changes)
         message = self.message if ("title", "opening") in before else ""
         return self.title * titled, message, before, shot.changes, shot.linear, slots, forms
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
-        wordless = [item for item in state.items() if item[0][0] not in _WORDS]
+        wordless = [item for item in state.items() if item[0][0] not in _TEXT_KINDS]
         if wordless != self._last_placed[0]:
             shown = dict(_visible(state, "panel"))
             row, cells = [diagram.panels[key] for key in shown], [_cell(state, key) for key in shown]
@@ -160,9 +150,8 @@ class Film:
         for text, opacity in _visible(state, "caption"):
             yield Layer("caption", page.caption(diagram.quote(text), self.style), opacity)
         for text, opacity in _visible(state, "formula"):
-            yield Layer(
-                "formula", page.formula(diagram.quote(text), self._formula_width(text), self.style), opacity
-            )
+            words = page.formula(diagram.quote(text), self._formula_width(text), self.style)
+            yield Layer("formula", words, opacity)
 
 
 def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
@@ -177,15 +166,14 @@ def _cell(state: State, key: str) -> Box:
 
 
 def _reveal(state: State, name: str, mark: Mark) -> tuple[float, float]:
-    return setting(state, "drawn", name), setting(state, "opacity", name, backdrop=mark.backdrop)
+    return mark_value(state, "drawn", name), mark_value(state, "opacity", name, backdrop=mark.backdrop)
 
 
 def _label(
-    name: str, label: PendingLabel, before: int | None, after: int | None, between: float, style: Style
+    name: str, label: PendingLabel, before: int | None, after: int | None, share: float, style: Style
 ) -> list[Layer]:
     """A label that must change slots fades out of one and into the other, and so never crosses a curve."""
     if before is None or after is None or before == after:
-        return label_layers(
-            name, label, next((slot for slot in (before, after) if slot is not None), LEFT_OUT), style
-        )
-    return label_layers(name, label, before if between < 0.5 else after, style, abs(1 - 2 * between))
+        slot = next((slot for slot in (before, after) if slot is not None), LEFT_OUT)
+        return label_layers(name, label, slot, style)
+    return label_layers(name, label, before if share < 0.5 else after, style, abs(1 - 2 * share))

@@ -16,15 +16,15 @@ from duallyflat.geometry import Array
 from duallyflat.layout.shapes import Fill, Markers, PageShape, Stroke, Words
 from duallyflat.layout.typeset import Block, Glyphs
 
-Spots = NDArray[np.complex128]
+Points = NDArray[np.complex128]
 
-_NOTHING: Spots = np.empty(0, dtype=complex)
+_NOTHING: Points = np.empty(0, dtype=complex)
 
 
 class Outline(NamedTuple):
     """Filled, or stroked if it has a `width`."""
 
-    points: Spots
+    points: Points
     role: Role
     alpha: float = 1.0
     width: float = 0.0
@@ -34,32 +34,32 @@ class Outline(NamedTuple):
 def outlines(shape: PageShape) -> list[Outline]:
     match shape:
         case Stroke():
-            lines = map(_spots, shape.lines)
+            lines = map(_complex, shape.lines)
             curves = [_dashed(line, *shape.dashes) if shape.dashes else _straight(line) for line in lines]
             return [Outline(np.concatenate([_NOTHING, *curves]), shape.role, shape.alpha, shape.width)]
         case Fill():
-            curves = [_straight(_spots(polygon)) for polygon in shape.polygons]
+            curves = [_straight(_complex(polygon)) for polygon in shape.polygons]
             return [Outline(np.concatenate([_NOTHING, *curves]), shape.role, shape.alpha)]
         case Markers():
-            points = (_spots(shape.points)[:, None] + shape.size * _symbol(shape.shape)).ravel()
+            points = (_complex(shape.points)[:, None] + shape.size * _symbol(shape.shape)).ravel()
             return [Outline(points, shape.role, width=0.2 * shape.size * (shape.shape == "ring"))]
         case Words():
             scale, place = shape.size * (1j if shape.turned else 1), complex(shape.x, shape.y)
             return [
                 Outline(points * scale + place, role or shape.role)
-                for role, points in _lettering(shape.block)
+                for role, points in _text_curves(shape.block)
             ]
 
 
-def _spots(pairs: Array) -> Spots:
+def _complex(pairs: Array) -> Points:
     return np.ascontiguousarray(pairs, dtype=float).view(complex)[:, 0]
 
 
-def _straight(line: Spots) -> Spots:
+def _straight(line: Points) -> Points:
     return _segments(line[:-1], line[1:])
 
 
-def _segments(starts: Spots, ends: Spots) -> Spots:
+def _segments(starts: Points, ends: Points) -> Points:
     """With its handles on its ends, Cairo sees that a curve is straight, and draws it as a line."""
     points = np.empty(4 * len(starts), dtype=complex)
     points[0::4] = points[1::4] = starts
@@ -67,7 +67,7 @@ def _segments(starts: Spots, ends: Spots) -> Spots:
     return points
 
 
-def _dashed(line: Spots, on: float, off: float) -> Spots:
+def _dashed(line: Points, on: float, off: float) -> Points:
     """Dashes are measured from the line's start, so they do not crawl as its end grows."""
     along = np.concatenate([[0], np.abs(line[1:] - line[:-1]).cumsum()])
     starts = np.arange(0, along[-1], on + off)
@@ -78,7 +78,7 @@ def _dashed(line: Spots, on: float, off: float) -> Spots:
 
 
 @lru_cache
-def _symbol(shape: str) -> Spots:
+def _symbol(shape: str) -> Points:
     if shape == "square":
         return _straight(0.45 * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]))
     if shape == "triangle":
@@ -87,7 +87,7 @@ def _symbol(shape: str) -> Spots:
 
 
 @lru_cache(maxsize=256)
-def _lettering(block: Block) -> list[tuple[Role | None, Spots]]:
+def _text_curves(block: Block) -> list[tuple[Role | None, Points]]:
     """A long text is cut around its numbers, so that when one changes the rest is not painted again."""
     is_long = block.width > 8
     parts = groupby(block.runs, lambda run: (run.span.role, is_long and run.span.source in "0123456789."))
@@ -98,20 +98,19 @@ def _lettering(block: Block) -> list[tuple[Role | None, Spots]]:
 
 
 @lru_cache(maxsize=2048)
-def _glyph_curves(glyphs: Glyphs) -> Spots:
+def _glyph_curves(glyphs: Glyphs) -> Points:
     return _curves(glyphs.path)
 
 
-def _curves(path: Path) -> Spots:
+def _curves(path: Path) -> Points:
     """A matplotlib path, with its lines and quadratic curves raised to cubics."""
     curves = []
-    points, codes = np.asarray(path.vertices).tolist(), np.asarray(path.codes).tolist()
-    spots = [complex(x, y) for x, y in points]
+    points, codes = _complex(np.asarray(path.vertices)).tolist(), np.asarray(path.codes).tolist()
     index, start, here = 0, 0j, 0j
-    while index < len(spots):
+    while index < len(points):
         code = codes[index]
         count = Path.NUM_VERTICES_FOR_CODE[code]
-        given = [start] if code == Path.CLOSEPOLY else spots[index : index + count]
+        given = [start] if code == Path.CLOSEPOLY else points[index : index + count]
         end = given[-1]
         if code == Path.MOVETO:
             start = end

@@ -21,7 +21,7 @@ _MESSAGE_LINE, _MOST_MESSAGE_LINES = 27, 7  # ems
 
 
 def panels(titled: float) -> Box:
-    """They reach the top of the page, but give way to a title."""
+    """The room for panels. It reaches the top of the page, but shrinks as `titled` goes from 0 to 1."""
     return SAFE._replace(bottom=_PANELS_BOTTOM, top=_PANELS_TOP + titled * (_UNDER_THE_TITLE - _PANELS_TOP))
 
 
@@ -40,7 +40,7 @@ def message(text: str, style: Style) -> Words:
 
 
 def caption(text: str, style: Style) -> Words:
-    """One line if it can be read as one, and otherwise two."""
+    """On one line if that leaves it large enough to read, and otherwise on two."""
     size = float(_CAPTION_SIZE)
     if typeset(text, style.face).width * _SMALLEST_LINE > SAFE.width:
         text, size = balanced(text, style.face, 2), _WRAPPED_SIZE

@@ -1,4 +1,4 @@
-"""Lays a script out in time, so that the state of any frame can be had without playing up to it."""
+"""Lays a script out in time, so that any frame's state is known without playing up to it."""
 
 import math
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
 
 OPENING: State = {("title", "opening"): 1}
 _WORDS_PER_SECOND, _LETTERS_PER_SECOND = 3, 19
-_REST, _LAST_REST = 1.2, 3.0
+_REST, _LAST_REST = 1.2, 3.0  # seconds: the shortest hold at the end of a beat
 _KEYFRAME_SECONDS = 0.15
 
 
@@ -28,7 +28,7 @@ class Shot:
     linear: bool
 
     def frames(self, fps: float) -> int:
-        """Counted on its beat's clock, so that rounding does not add up and no other beat has a say."""
+        """Counted from the start of its beat, so rounding does not add up and other beats do not matter."""
         return round((self.offset + self.seconds) * fps) - round(self.offset * fps)
 
     def state(self, progress: float) -> State:
@@ -58,7 +58,7 @@ class Take(NamedTuple):
 
 
 def takes(shots: list[Shot], fps: float, beat: int, first: int = 0, stop: float = math.inf) -> list[Take]:
-    """What plays a beat, or its frames from `first` until `stop`."""
+    """The takes that make up a beat, or its frames from `first` until `stop`."""
     found, start = [], 0
     for index, shot in enumerate(shots):
         total = shot.frames(fps) * (shot.beat == beat)
@@ -68,8 +68,8 @@ def takes(shots: list[Shot], fps: float, beat: int, first: int = 0, stop: float 
     return found
 
 
-def setting(state: State, kind: Kind, name: str, *, backdrop: bool = False) -> float:
-    """A mark's own value, or else its group's. Marks start whole, and unseen unless they are backdrop."""
+def mark_value(state: State, kind: Kind, name: str, *, backdrop: bool = False) -> float:
+    """A mark's own value, or else its group's. Marks start fully drawn, and hidden unless backdrop."""
     for group in groups(name):
         if (kind, group) in state:
             return state[kind, group]
@@ -86,7 +86,7 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
         for move in moves:
             before, changes = _resolved(move, state)
             state = before | changes
-            # A move that finds nothing to change takes no time, unless waiting is all that it asks.
+            # A move that finds nothing to change takes no time, unless it is a hold.
             if move.seconds and (changes or not move.targets):
                 offset = shots[-1].offset + shots[-1].seconds if shots and shots[-1].beat == index else 0
                 shots.append(Shot(index, now, offset, move.seconds, before, changes, move.linear))
@@ -120,7 +120,7 @@ def _resolved(move: Move, state: State) -> tuple[State, State]:
         elif kind == "pose" and (kind, name) not in before:
             raise KeyError(f"give {name!r} a starting value in the scene's pose")
         elif kind in ("drawn", "opacity"):
-            before[kind, name] = setting(before, kind, name)
+            before[kind, name] = mark_value(before, kind, name)
         else:
             before.setdefault((kind, name), 0)
     return before, {key: target for key, target in targets.items() if target != before[key]}
