@@ -8,6 +8,7 @@ import av
 import pytest
 
 from tests.support import ROOT
+from tests.support.painted import film_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_empty_folder")]
 
@@ -35,4 +36,5 @@ def test_figures_with_the_core_and_videos_with_the_extra(source, tmp_path):
     call(pip, "install", f"duallyflat[video] @ {address}")
     call(duallyflat, "video", "tangent-gap", "-q", "l")
     with av.open("tangent-gap.mp4") as video:
-        assert 40 * 15 <= video.streams.video[0].frames <= 70 * 15
+        beats = film_of("tangent-gap").beat_times()
+        assert video.streams.video[0].frames == sum(round(15 * (end - start)) for start, end in beats)

@@ -6,6 +6,7 @@ import pytest
 
 import duallyflat
 from duallyflat import BadInput
+from duallyflat.diagrams.core.catalog import load_topic
 from tests.support.cases import TOPICS
 from tests.support.layout_check import figure_faults
 from tests.support.painted import run
@@ -55,7 +56,7 @@ def test_words_are_left_out_and_letters_put_in():
     [*TOPICS[::5], *(pytest.param(t, marks=pytest.mark.slow) for t in TOPICS if t not in TOPICS[::5])],
 )
 def test_each_panel_is_clear_alone(topic):
-    for name in set(panels_of(topic)) - {"link"}:
+    for name in load_topic(topic, {}).figure().numbered:
         assert figure_faults(duallyflat.figure(topic, panels=name, letters=True)) == []
 
 

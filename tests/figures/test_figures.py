@@ -11,8 +11,9 @@ from pypdf import PdfReader
 
 import duallyflat
 from duallyflat.diagrams.core.themes import THEMES
-from tests.support.cases import TOPICS
+from tests.support.cases import PLAIN
 from tests.support.painted import blob_centre, distance_to, rgb, run
+from tests.support.sweeps import sweep
 
 
 def artist(figure, gid):
@@ -78,13 +79,18 @@ def test_geodesics_differ_by_more_than_colour():
     assert {"e", "m", "FR"} <= {text.get_text() for text in figure.axes[0].texts}
 
 
-@pytest.mark.parametrize(
-    ("venue", "width", "inches"),
-    [("icml", "column", 3.25), ("ICML", "full", 6.75), ("ieee", "column", 3.5), ("lncs", "full", 122 / 25.4)],
-)
-@pytest.mark.parametrize("topic", TOPICS)
-def test_pdf_is_vector_at_printed_size_with_embedded_truetype(topic, venue, width, inches):
-    figure, file = duallyflat.figure(topic, venue=venue, width=width), io.BytesIO()
+PAGES = [
+    ("icml", "column", 3.25),
+    ("ICML", "full", 6.75),
+    ("ieee", "column", 3.5),
+    ("lncs", "full", 122 / 25.4),
+]
+
+
+@sweep(PLAIN, seed=6, covering=(), size=PAGES)
+def test_pdf_is_vector_at_printed_size_with_embedded_truetype(topic, params, size):
+    venue, width, inches = size
+    figure, file = duallyflat.figure(topic, venue=venue, width=width, **params), io.BytesIO()
     figure.savefig(file, format="pdf")
     (page,) = PdfReader(file).pages
     assert float(page.mediabox.width) == pytest.approx(72 * inches, abs=0.1)

@@ -18,12 +18,14 @@ from pypdf import PdfReader
 
 import duallyflat
 from duallyflat import BadInput
-from duallyflat.diagrams.core.catalog import entry
+from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.themes import Look
+from duallyflat.figures.captions import topic_caption
 from duallyflat.figures.venues import FigureOptions, checked_venue, checked_width
-from tests.support.cases import AWKWARD, PLAIN, TOPICS, TYPED, USUAL, each
+from tests.support.cases import AWKWARD, PLAIN, TOPICS, TYPED, USUAL
 from tests.support.painted import distance_to
-from tests.support.papers import BUNDLED, fonts_of, losses, page_of
+from tests.support.papers import BUNDLED, ICML, fonts_of, losses, page_of
+from tests.support.sweeps import sweep
 
 
 @pytest.mark.parametrize(
@@ -135,8 +137,13 @@ def test_svg_has_a_title_a_description_and_no_need_of_fonts(made, source, title,
     assert not root.findall(".//{*}text")
 
 
-@each(USUAL[::3] + PLAIN)
-def test_descriptions_hold_no_markup(made, topic, params):
+@sweep(PLAIN + USUAL, seed=8)
+def test_descriptions_hold_no_markup(topic, params):
+    assert not re.search(r"[\\${}]", topic_caption("", load_topic(topic, params), ICML).description)
+
+
+@sweep(PLAIN + USUAL[::3], seed=7, covering=["family"])
+def test_a_pdfs_subject_holds_no_markup(made, topic, params):
     assert not re.search(r"[\\${}]", PdfReader(io.BytesIO(made(topic, "pdf", **params))).metadata.subject)
 
 
@@ -186,7 +193,7 @@ def test_written_points_are_on_the_curves_up_to_the_edge(made):
     assert [x for x, _ in panel["marks"]["gap"]["lines"][0]] == [2, 2]
 
 
-@each(PLAIN + AWKWARD[::4], slow=USUAL + TYPED + AWKWARD)
+@sweep(PLAIN + USUAL + TYPED + AWKWARD, seed=9)
 def test_csv_holds_the_curves_of_the_json(made, topic, params):
     other = FigureOptions("beamer", "6cm", Look("dark"), usetex=True)
     panels = json.loads(made(topic, "json", **params))["panels"]

@@ -73,9 +73,9 @@ WRITE_ALL = """
 import sys
 from pathlib import Path
 from matplotlib.figure import Figure
-from duallyflat.diagrams.themes import Look
-from duallyflat.figures.venues import Paper
-from duallyflat.pipeline.figure_files import write_function, write_topic
+from duallyflat.diagrams.core.themes import Look
+from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.writers.figure_files import write_function, write_topic
 
 def own():
     axes = Figure().subplots(subplot_kw={"title": "loss $x^2$"})
@@ -85,8 +85,8 @@ def own():
     return axes.figure
 
 tex = sys.argv[1] == "usetex"
-papers = {"icml": Paper(usetex=tex), "jmlr": Paper("jmlr", usetex=tex)}
-papers["file"] = Paper(look=Look("light", font=sys.argv[2]))
+papers = {"icml": FigureOptions(usetex=tex), "jmlr": FigureOptions("jmlr", usetex=tex)}
+papers["file"] = FigureOptions(look=Look("light", font=sys.argv[2]))
 for name, paper in list(papers.items())[:: int(sys.argv[3])]:
     for kind in ("pdf", "svg", "png", "tex", "csv", "json"):
         write_topic("tangent-gap", {}, paper, kind, Path(f"out-{name}.{kind}"), "a")

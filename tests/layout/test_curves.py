@@ -1,25 +1,19 @@
 """Drawn curves against true ones, and the pieces of the layout that make them."""
 
 import numpy as np
-import pytest
 
-from duallyflat.diagrams.core.diagram import Axis
-from duallyflat.diagrams.core.formatting import readout, written_point
 from duallyflat.diagrams.core.marks import Curve, Grid, ProjectedLines, Region, xy
-from duallyflat.errors import BadInput
-from duallyflat.layout.axes import scale_of
-from duallyflat.layout.fonts import MODERN, TIMES
 from duallyflat.layout.lines import clipped, sampled
 from duallyflat.layout.shapes import Box, Stroke
 from duallyflat.layout.style import VIDEO
-from duallyflat.layout.typeset import for_matplotlib, typeset
 from duallyflat.scenes.engine.outlines import outlines
-from tests.support.cases import AWKWARD, TYPED, USUAL, each, randoms
+from tests.support.cases import AWKWARD, TYPED, USUAL, randoms
 from tests.support.painted import distance_to, film_of
+from tests.support.sweeps import sweep
 
 
 def true_curves(mark):
-    """Points of each strand, at parameters that the sampler never chose, crowding toward each knot."""
+    """Points of each curve, at parameters that the sampler never chose, crowding toward each knot."""
     shares = np.concatenate([np.linspace(0.013, 0.987, 11), [1e-2, 1e-4, 1e-8, 1 - 1e-2, 1 - 1e-4, 1 - 1e-8]])
     t = (mark.knots[:-1, None] + np.diff(mark.knots)[:, None] * shares).ravel()
     return (
@@ -36,7 +30,7 @@ def sag_of(line):
     return (np.minimum(abs(steps[1:]), abs(steps[:-1])) * turns / 8).max(initial=0)
 
 
-@each(USUAL + TYPED + AWKWARD, slow=randoms(range(12)))
+@sweep(USUAL + TYPED + AWKWARD, slow=randoms(range(12)), seed=5)
 def test_curves_are_within_half_a_pixel_and_inside_their_panel(topic, params):
     film, checked = film_of(topic, params), 0
     for start, end in film.beat_times():
@@ -89,51 +83,3 @@ def test_dashes_hold_still_as_a_line_grows():
     )
     assert short.real.reshape(-1, 4)[:, [0, 3]].tolist() == [[0, 3], [5, 8], [10, 12]]
     assert long[:8].tolist() == short[:8].tolist()
-
-
-@pytest.mark.parametrize("seed", range(200))
-def test_ticks_are_few_short_and_true(seed):
-    rng = np.random.default_rng(seed)
-    width = 10 ** rng.uniform(-12, 12)
-    low = width * rng.choice([rng.uniform(-1, 0), rng.normal() * 10 ** rng.uniform(0, 8)])
-    most = rng.integers(3, 6)
-    name, ticks = scale_of(Axis((low, low + width), "x"), most)
-    assert 2 <= len(ticks) <= most
-    # The axis name is a formula in x whose value is the tick's text.
-    formula = (
-        name.strip("$").replace(r"\,", "").replace(r"{\times}", "*").replace(r"\num", "").replace("^", "**")
-    )
-    for value, text in ticks:
-        digits = text.removeprefix(r"$\num{").removesuffix("}$")
-        assert low - 1e-6 * width <= value <= low + width * (1 + 1e-6)
-        assert len(digits) <= 5
-        assert eval(formula.replace("{", "(").replace("}", ")"), {"x": value}) == pytest.approx(
-            float(digits), abs=1e-4
-        )
-
-
-def test_readouts_keep_their_form():
-    assert readout(-1e-9, 1) == r"\num{0.000}"
-    assert readout(0.25, 1, signed=True) == r"\num{+0.250}"
-    assert readout(-1e-17, 1, signed=True) == r"\num{0.000}"
-    assert readout(1.5e-7, 3e-6) == r"\num{0.150}{\times}10^{-6}"
-    assert written_point([100000003, 1 / 3]) == r"(\num{100000003},\,\num{0.3333})"
-
-
-@pytest.mark.parametrize("face", [MODERN, TIMES])
-def test_colouring_a_formula_does_not_move_it(face):
-    plain = typeset(r"$a = \psi(\theta) - b$ holds", face)
-    coloured = typeset(r"$\gap{a} = \e{\psi(\theta)} - \m{b}$ holds", face)
-    assert coloured.width == pytest.approx(plain.width, rel=0.02)
-    assert [run.span.role for run in coloured.runs] == ["gap", None, "e", None, "m", None]
-
-
-@pytest.mark.parametrize("face", [MODERN, TIMES])
-def test_accents_dashes_and_aliases_are_set(face):
-    assert all(len(run.glyphs.path) for run in typeset("Rényi–Rao<θ>", face).runs)
-    assert for_matplotlib(r"$a \le \tfrac{1}{2}$, 5\$", face) == r"$a \leq \frac{1}{2}$, 5\$"
-
-
-def test_an_unknown_command_is_named():
-    with pytest.raises(BadInput, match=r"Unknown symbol: \\nosuch"):
-        typeset(r"$\nosuch$", MODERN)

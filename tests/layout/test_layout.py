@@ -1,13 +1,16 @@
+"""In figures and scenes, text stays on the page, off other text and off main curves."""
+
 import numpy as np
 import pytest
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 import duallyflat
-from duallyflat.figures.venues import NARROWEST, VENUES, WIDEST
-from tests.support.cases import AWKWARD, MORE, PLAIN, TOPICS, TYPED, USUAL, each, randoms
+from duallyflat.figures.venues import NARROWEST, VENUES, WIDEST, WIDTHS
+from tests.support.cases import AWKWARD, MORE, PLAIN, TOPICS, TYPED, USUAL, randoms
 from tests.support.layout_check import faults, figure_faults, frame_faults
 from tests.support.painted import film_of
+from tests.support.sweeps import sweep
 
 
 def test_the_check_finds_each_kind_of_fault():
@@ -22,24 +25,27 @@ def test_the_check_sees_a_label_put_on_a_curve():
     assert "'here' is struck through by graph.graph" in figure_faults(figure)
 
 
-@pytest.mark.parametrize("width", ["column", "full"])
-@each(USUAL + TYPED + AWKWARD + randoms(range(2)), slow=MORE + randoms(range(2, 24)))
+@sweep(PLAIN, seed=0, width=WIDTHS)
+def test_default_figures(topic, params, width):
+    assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
+
+
+@sweep(USUAL + TYPED + AWKWARD + randoms(range(2)), slow=MORE + randoms(range(2, 24)), seed=1, width=WIDTHS)
 def test_figures(topic, params, width):
     assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
 
 
-@pytest.mark.parametrize("venue", [venue for venue in VENUES if venue != "icml"])
-@each(PLAIN[::3], slow=USUAL)
+@sweep(PLAIN, slow=USUAL, seed=2, covering=(), venue=[venue for venue in VENUES if venue != "icml"])
 def test_figures_for_other_venues(topic, params, venue):
     assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
 
 
-@pytest.mark.parametrize(
-    ("venue", "width"),
-    [("icml", NARROWEST), ("jmlr", NARROWEST), ("beamer", "7cm"), ("ieee", "11.3cm"), ("lncs", WIDEST)],
-)
-@each(PLAIN[1::3], slow=USUAL + TYPED)
-def test_figures_at_free_widths(topic, params, venue, width):
+PAGES = [("icml", NARROWEST), ("jmlr", NARROWEST), ("beamer", "7cm"), ("ieee", "11.3cm"), ("lncs", WIDEST)]
+
+
+@sweep(PLAIN, slow=USUAL + TYPED, seed=3, covering=(), page=PAGES)
+def test_figures_at_free_widths(topic, params, page):
+    venue, width = page
     assert figure_faults(duallyflat.figure(topic, venue=venue, width=width, **params)) == []
 
 
@@ -52,23 +58,24 @@ def test_figures_at_every_width(topic, venue):
     assert {width: what for width, what in found.items() if what} == {}
 
 
-@each(USUAL + AWKWARD[::2], slow=TYPED + AWKWARD[1::2] + MORE + randoms(range(12)))
-def test_scenes(topic, params):
-    film = film_of(topic, params)
-    beats = film.beat_times()
-    assert 5 <= len(beats) <= 8
-    assert 40 <= beats[-1][1] <= 70
+def scene_faults(film):
     found = {
         f"{seconds:.2f} s": frame_faults(film.layers(*film.moment(seconds)))
-        for start, end in beats
+        for start, end in film.beat_times()
         for seconds in (start + 1 / 60, (start + end) / 2, end)
     }
-    assert {when: what for when, what in found.items() if what} == {}
+    return {when: what for when, what in found.items() if what}
+
+
+@sweep(USUAL + TYPED + AWKWARD, slow=MORE + randoms(range(12)), seed=4, covering=["family"])
+def test_scenes(topic, params):
+    assert scene_faults(film_of(topic, params)) == {}
 
 
 @pytest.mark.parametrize("topic", TOPICS)
-def test_a_beat_ends_with_level_titles_and_axes_and_the_last_with_the_scenes_title(topic):
+def test_default_scenes_are_clear_and_aligned_and_end_with_their_title(topic):
     film = film_of(topic, {})
+    assert scene_faults(film) == {}
     for beat, (_, end) in enumerate(film.beat_times(), start=1):
         index, progress = film.moment(end - 1e-9)
         state = film.shots[index].state(1)

@@ -37,12 +37,12 @@ def each(quick, slow=()):
     cases = [pytest.param(*case) for case in quick] + [
         pytest.param(*case, marks=pytest.mark.slow) for case in slow
     ]
-    return pytest.mark.parametrize(("topic", "params"), cases, ids=_name)
+    return pytest.mark.parametrize(("topic", "params"), cases, ids=case_id)
 
 
-def _name(value):
-    if isinstance(value, str):
-        return value
+def case_id(value):
+    if not isinstance(value, dict):
+        return str(value)
     return ";".join(
         item if isinstance(item, str) else ",".join(f"{x:.3g}" for x in np.ravel(item))
         for item in value.values()

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from duallyflat.diagrams.core.diagram import Axis
+from duallyflat.layout.axes import scale_of
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_ticks_are_few_short_and_true(seed):
+    rng = np.random.default_rng(seed)
+    width = 10 ** rng.uniform(-12, 12)
+    low = width * rng.choice([rng.uniform(-1, 0), rng.normal() * 10 ** rng.uniform(0, 8)])
+    most = rng.integers(3, 6)
+    name, ticks = scale_of(Axis((low, low + width), "x"), most)
+    assert 2 <= len(ticks) <= most
+    # The axis name is a formula in x whose value is the tick's text.
+    formula = (
+        name.strip("$").replace(r"\,", "").replace(r"{\times}", "*").replace(r"\num", "").replace("^", "**")
+    )
+    for value, text in ticks:
+        digits = text.removeprefix(r"$\num{").removesuffix("}$")
+        assert low - 1e-6 * width <= value <= low + width * (1 + 1e-6)
+        assert len(digits) <= 5
+        assert eval(formula.replace("{", "(").replace("}", ")"), {"x": value}) == pytest.approx(
+            float(digits), abs=1e-4
+        )
