@@ -67,13 +67,8 @@ def test_the_chapters_own_packets_follow_a_title_card_with_marks_and_subtitles()
     assert alone[0][0] == pytest.approx(film.captioned(0), abs=0.13)
 
 
-@pytest.fixture
-def one_beat(project):
-    """For tests of what is rendered when, which need little of the topic."""
-    edit("duallyflat.toml", 'formats = ["json"]', 'formats = ["json"]\nbeats = "1"')
-
-
-def test_a_change_renders_its_own_chapter_and_no_other(one_beat):
+def test_a_change_renders_its_own_chapter_and_no_other():
+    edit("duallyflat.toml", 'formats = ["json"]', 'formats = []\nbeats = "1"')
     assert rendered() == {"title", "colours", "gap"}
     assert stale() == {}
     plays = Path("log").read_text()
@@ -89,7 +84,16 @@ def test_a_change_renders_its_own_chapter_and_no_other(one_beat):
     assert colours_of("assets/week.mp4")[30] == pytest.approx([255] * 3, abs=3)
 
 
-def test_warm_cold_and_sharded_builds_give_the_same_folder(one_beat, cache):
+def test_a_warm_build_renders_nothing_unless_it_is_forced():
+    edit("duallyflat.toml", '["colours", "gap"]', '["colours"]')
+    build("--only", "week.mp4", "-o", "cold")
+    assert rendered("--only", "week.mp4", "-o", "warm") == set()
+    assert contents("warm") == contents("cold")
+    assert rendered("--only", "week.mp4", "-o", "warm", "--force") == {"title", "colours"}
+
+
+@pytest.mark.slow
+def test_warm_cold_and_sharded_builds_give_the_same_folder(cache):
     build("-o", "cold", "-j", "1")
     assert rendered("-o", "warm") == set()
     assert rendered("-o", "warm", "--force") == {"title", "colours", "gap"}
