@@ -258,10 +258,9 @@ def build_assets(
     renders = not (dry_run or check)
     if watch and not renders:
         raise BadInput("--watch builds, so it cannot go with --check or --dry-run")
-    part = None if shard is None else checked_shard(shard)
-    options = BuildOptions(
-        only, part, force, prune, jobs, None if scheduler is None else checked_scheduler(scheduler)
-    )
+    share = None if shard is None else checked_shard(shard)
+    address = None if scheduler is None else checked_scheduler(scheduler)
+    options = BuildOptions(only, share, force, prune, jobs, address)
     overrides: dict[str, object] = {"quality": quality} if quality else {}
     is_gallery = not (path or os.path.lexists(manifest.FILE_NAME))
     file = manifest.located(path or Path(manifest.FILE_NAME))
@@ -277,7 +276,7 @@ def build_assets(
     def build_once(wanted: manifest.Manifest) -> Plan:
         nonlocal options
         plan = make_plan(wanted, options)
-        if plan.having("stale") or (prune and plan.record) or plan.parts or part or plan.unclaimed():
+        if plan.having("stale") or (prune and plan.record) or plan.shard_records or share or plan.unclaimed():
             from duallyflat.pipeline.build import build
             from duallyflat.pipeline.workers import progress
 

@@ -5,7 +5,7 @@ import re
 
 from duallyflat.explorer.setting import Setting
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.config.command_line import shell_command
+from duallyflat.pipeline.config.shell import shell_command
 
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 

@@ -50,13 +50,11 @@ def build(manifest: Manifest, options: BuildOptions, progress: Progress) -> Plan
                 progress.say(f"some files will not be built: {error}")
         unclaimed = plan.unclaimed()
         for name in unclaimed:
-            plan.record[name] = plan.record[name]._replace(
-                manifests=(plan.manifest, *plan.other_manifests(name))
-            )
-        if options.shard or plan.parts or unclaimed:
+            plan.record[name] = plan.record[name]._replace(manifests=plan.manifests_of(name))
+        if options.shard or plan.shard_records or unclaimed:
             _save(plan, plan.record, options)
         for name in plan.superseded:
-            # When the shards' folders are copied together, it could land on the new one.
+            # When the shards' folders are copied together, this old file could replace the new one.
             _back_up(plan, progress, name)
             (plan.folder / name).unlink(missing_ok=True)
             plan.pruned.append(name)
@@ -106,18 +104,16 @@ def _save(plan: Plan, entries: record.Record, options: BuildOptions) -> None:
     """A shard writes a record of its own files alone. Any other build merges those records into its own."""
     saved = {}
     if options.shard:
-        entries = {
-            item.output.name: entries[item.output.name] for item in plan.items if item.output.name in entries
-        }
+        entries = {name: entries[name] for name in _names(plan.items) if name in entries}
         if entries:
-            saved = {record.save_part(plan.folder, entries): entries}
+            saved = {record.save_shard(plan.folder, entries): entries}
     else:
         record.save(plan.folder, entries)
-    for path, part in list(plan.parts.items()):
-        if path not in saved and (not options.shard or part.keys() <= entries.keys()):
+    for path, shard in list(plan.shard_records.items()):
+        if path not in saved and (not options.shard or shard.keys() <= entries.keys()):
             path.unlink(missing_ok=True)
-            del plan.parts[path]
-    plan.parts |= saved
+            del plan.shard_records[path]
+    plan.shard_records |= saved
 
 
 def _cluster(options: BuildOptions, progress: Progress, outputs: list[Output]) -> "DaskRunner":
@@ -178,24 +174,24 @@ def _render(plan: Plan, options: BuildOptions, progress: Progress) -> None:
 def _commit(
     plan: Plan, finished: list[tuple[Item, Artifact]], progress: Progress, options: BuildOptions
 ) -> None:
-    """Record the files and then rename them into place: if stopped between, they are only stale."""
+    """Record the files and then rename them into place: a stop between the two only leaves them stale."""
     entries: record.Record = {}
     try:
         with ExitStack() as renames:
-            for item, made in finished:
+            for item, artifact in finished:
                 name = item.output.name
                 try:
-                    uses = without_target(made.uses, plan.folder / name)
+                    uses = without_target(artifact.uses, plan.folder / name)
                 except BadInput as error:
                     item.fail(str(error))
                     continue
                 if (plan.folder / name).is_dir() or (plan.is_foreign(name) and not options.force):
                     item.fail(NOT_OURS)
                     continue
-                shutil.copyfile(made.file, renames.enter_context(atomically(plan.folder / name)))
-                manifests = (plan.manifest, *plan.other_manifests(name))
+                shutil.copyfile(artifact.file, renames.enter_context(atomically(plan.folder / name)))
+                fingerprint = plan.snapshot.fingerprint(item.output, uses)
                 entries[name] = record.RecordEntry(
-                    digest(made.file), plan.snapshot.fingerprint(item.output, uses), manifests
+                    digest(artifact.file), fingerprint, plan.manifests_of(name)
                 )
             for name, entry in entries.items():
                 _back_up(plan, progress, name, entry.digest)
@@ -205,8 +201,8 @@ def _commit(
     except OSError as error:
         for item, _ in finished:
             item.fail(f"cannot write in {plan.folder}: {error.strerror}")
-    for item, made in finished:
-        made.file.unlink(missing_ok=True)
+    for item, artifact in finished:
+        artifact.file.unlink(missing_ok=True)
         if item.status == "stale":
             item.status = "built"
             progress.say(f"built {plan.folder / item.output.name}: {summarised(item.reasons)}")
@@ -214,7 +210,7 @@ def _commit(
 
 
 def _prune(plan: Plan, named: set[str], options: BuildOptions) -> None:
-    """A file that was edited since we wrote it, or that another manifest built, takes `force`."""
+    """A file that was edited since we wrote it, or that another manifest built, is removed only by force."""
     for name in list(plan.orphans):
         path, (recorded, _, manifests) = plan.folder / name, plan.record[name]
         is_ours = (plan.manifest in manifests or not manifests) and digest(path) == recorded

@@ -52,7 +52,7 @@ class Item:
 class Plan:
     folder: Path
     record: Record
-    parts: dict[Path, Record]  # the shards' records, which are merged into `record`
+    shard_records: dict[Path, Record]  # by file; they are merged into `record`
     snapshot: Snapshot
     manifest: str  # its path from the folder
     orphans: list[str] = field(default_factory=list)  # recorded files that no manifest names any more
@@ -68,6 +68,9 @@ class Plan:
         """The other manifests that have built this file, and still exist."""
         others = set(self.record[name].manifests if name in self.record else ()) - {self.manifest}
         return [each for each in others if Path(located(each, self.folder.resolve())).exists()]
+
+    def manifests_of(self, name: str) -> tuple[str, ...]:
+        return self.manifest, *self.other_manifests(name)
 
     def unclaimed(self) -> list[str]:
         """Fresh files that the record does not yet give as this manifest's."""
@@ -88,11 +91,11 @@ def checked_scheduler(address: str) -> str:
 
 
 def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
-    """A manifest may only be mislaid, and then the gallery must neither replace nor prune its outputs."""
+    """The manifest may just be elsewhere, and then the gallery must neither replace nor prune its outputs."""
     recipes = {output.name: output.recipe() for output in gallery.outputs}
     records = [
         record.load(gallery.output, force=force),
-        *record.load_parts(gallery.output, force=force).values(),
+        *record.load_shards(gallery.output, force=force).values(),
     ]
     if must_exist and not any(records):
         raise BadInput(f"there is no {FILE_NAME} here to check; give its path")
@@ -109,9 +112,9 @@ def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
 def make_plan(manifest: Manifest, options: BuildOptions) -> Plan:
     folder, force, snapshot = manifest.output, options.force, Snapshot()
     check_folder(folder)
-    parts = record.load_parts(folder, force=force)
-    entries = _reconciled(manifest, [record.load(folder, force=force), *parts.values()], snapshot)
-    plan = Plan(folder, entries, parts, snapshot, portable(manifest.path, folder.resolve()))
+    shard_records = record.load_shards(folder, force=force)
+    entries = _reconciled(manifest, [record.load(folder, force=force), *shard_records.values()], snapshot)
+    plan = Plan(folder, entries, shard_records, snapshot, portable(manifest.path, folder.resolve()))
     orphans = _orphans(plan, manifest)
     chosen = _chosen(manifest.outputs, orphans, options.only)
     plan.orphans = [name for name in orphans if _matches(name, options.only)]
@@ -134,7 +137,7 @@ def make_plan(manifest: Manifest, options: BuildOptions) -> Plan:
             plan.items.append(Item(output, reasons, "stale" if reasons else "fresh"))
         elif found != ABSENT and NOT_OURS not in reasons:
             # A fresh file in a shard's record is the work of a shard that ran here before this one.
-            is_forced = force and not any(output.name in part for part in parts.values())
+            is_forced = force and not any(output.name in each for each in shard_records.values())
             plan.superseded += [output.name] if reasons or is_forced else []
     return plan
 
@@ -144,7 +147,7 @@ def _orphans(plan: Plan, manifest: Manifest) -> list[str]:
     found = [name for name in unnamed if (plan.folder / name).exists() and not plan.other_manifests(name)]
     if all(plan.record[name].manifests for name in found):
         return found
-    # Format 1 of the record does not say whose a file is, so the neighbours are asked.
+    # Format 1 of the record does not say whose a file is, so the other manifests are read.
     theirs = files_named_beside(manifest)
     return [name for name in found if name not in theirs]
 
@@ -171,7 +174,7 @@ def _chosen(outputs: list[Output], orphans: list[str], patterns: Sequence[str]) 
 
 
 def _matches(file: str, patterns: Sequence[str]) -> bool:
-    """By its own name or its asset's. With no patterns, all do."""
+    """By its own name or its asset's. With no patterns, every file matches."""
     names = (file, file.rpartition(".")[0])
     return not patterns or any(name == each or fnmatchcase(name, each) for name in names for each in patterns)
 

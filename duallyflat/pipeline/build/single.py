@@ -90,7 +90,7 @@ def _named(source: str, own_kind: str) -> tuple[str, str]:
 
 
 def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None, force: bool) -> None:
-    """The workers find any fault in the parameters, as checking first would only hold them up."""
+    """The parameters are not checked first, as the workers find any fault in them just as soon."""
     from duallyflat.pipeline.workers.multipart import MultipartRunner
 
     for missing in filter(None, map(missing_extra, outputs)):

@@ -1,4 +1,4 @@
-"""What must hold before an output takes the place of a file."""
+"""Checks and backups that are made before an output replaces a file."""
 
 import os
 from collections.abc import Iterable

@@ -15,8 +15,8 @@ from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.dependencies.lookups import Lookup
 from duallyflat.pipeline.spec.tasks import Failure
 
-_PAUSE = 0.2  # seconds between looks
-_IDLE_SHARE = 0.005  # of a core, for each kind of look; a large project is looked at less often
+_PAUSE = 0.2  # seconds between checks
+_IDLE_SHARE = 0.005  # of a core, for each of the two checks; so a large project is checked less often
 
 Stamps = dict[Lookup, object]
 

@@ -11,10 +11,10 @@ from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config.entries import Chapters, lecture_outputs, outputs_of, script_output
 from duallyflat.pipeline.config.exhibits import gallery_output
 from duallyflat.pipeline.config.matching import Use, match_in_manifest
-from duallyflat.pipeline.config.readers import path_in
+from duallyflat.pipeline.config.readers import as_table, path_in
 from duallyflat.pipeline.config.scripts import checked_words, key_of
 from duallyflat.pipeline.config.settings import Settings, layered, read_settings
-from duallyflat.pipeline.config.toml_files import as_table, read_toml
+from duallyflat.pipeline.config.toml_files import read_toml
 from duallyflat.pipeline.spec.outputs import Gallery, Output, Source
 
 FILE_NAME = "duallyflat.toml"

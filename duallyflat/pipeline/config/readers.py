@@ -1,22 +1,24 @@
-"""Checks the value of each setting as it was typed, and gives it in its normal form."""
+"""Checks the value of each setting as it was typed, and gives it in its normal form.
+
+A command's `--help` loads this module, so each reader imports what only it needs.
+"""
 
 import os
 import re
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.diagrams.core.themes import FONTS, Look
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import checked_venue
-from duallyflat.pipeline.config.recordings import Recordings, read_recordings
-from duallyflat.pipeline.config.scripts import Script, checked_words, read_script
-from duallyflat.pipeline.config.toml_files import as_table
-from duallyflat.pipeline.dependencies import record
-from duallyflat.pipeline.dependencies.lookups import matches, split_pattern
 from duallyflat.pipeline.spec.outputs import FORMATS, Source, SourceKind
 from duallyflat.pipeline.spec.portable import relative
+
+if TYPE_CHECKING:
+    from duallyflat.pipeline.config.recordings import Recordings
+    from duallyflat.pipeline.config.scripts import Script
 
 MOST_CHAPTERS = 500
 
@@ -42,6 +44,12 @@ def _texts(value: object) -> list[str]:
     return [_text(item) for item in (value if isinstance(value, list) else [value])]
 
 
+def as_table(value: object) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise BadInput(f"expected a table of keys and values, not {value!r:.40}")
+    return dict(value)
+
+
 def flag(value: object) -> bool:
     if str(value).strip().lower() not in ("true", "false"):
         raise BadInput(f"expected true or false, not {value!r:.40}")
@@ -53,11 +61,15 @@ def _is_off(value: object) -> bool:
     return value is False or value in ("", "false")
 
 
-def script(value: object, folder: Path) -> Script | Literal[False]:
+def script(value: object, folder: Path) -> "Script | Literal[False]":
+    from duallyflat.pipeline.config.scripts import read_script
+
     return False if _is_off(value) else read_script(path_in(folder, value))
 
 
-def recordings(value: object, folder: Path) -> Recordings | Literal[False]:
+def recordings(value: object, folder: Path) -> "Recordings | Literal[False]":
+    from duallyflat.pipeline.config.recordings import read_recordings
+
     return False if _is_off(value) else read_recordings(path_in(folder, value))
 
 
@@ -66,10 +78,14 @@ def venue(value: object) -> str:
 
 
 def title(value: object) -> str:
+    from duallyflat.pipeline.config.scripts import checked_words
+
     return checked_words("title", _text(value))
 
 
 def subtitle(value: object) -> str:
+    from duallyflat.pipeline.config.scripts import checked_words
+
     return checked_words("message", value)
 
 
@@ -141,6 +157,9 @@ def font(value: object, folder: Path) -> str:
 
 
 def inputs(value: object, folder: Path) -> list[Path]:
+    from duallyflat.pipeline.dependencies import record
+    from duallyflat.pipeline.dependencies.lookups import matches, split_pattern
+
     files = []
     for pattern in _texts(value):
         path = path_in(folder, pattern)
@@ -159,6 +178,8 @@ def inputs(value: object, folder: Path) -> list[Path]:
 
 
 def topic(value: object) -> Source:
+    from duallyflat.diagrams.core.catalog import topic_named
+
     return Source("topic", topic_named(_text(value)))
 
 

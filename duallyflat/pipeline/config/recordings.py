@@ -1,4 +1,4 @@
-"""Finds the lecturer's takes in a folder, by chapter and beat."""
+"""Finds the lecturer's recordings in a folder, by chapter and beat."""
 
 import re
 from collections.abc import Iterator
@@ -12,19 +12,19 @@ from duallyflat.pipeline.config.scripts import key_of
 # Files of these two kinds are not opened to see whether they hold sound.
 _SOUNDS = (".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff")
 _NOTES = (".txt", ".md", ".rtf", ".docx", ".pdf", ".srt", ".vtt", ".json", ".toml", ".py", ".png", ".jpg")
-_NOT_TAKES = ("duallyflat.record", "pyvenv.cfg")  # they mark a folder of outputs, or of libraries
+_OTHER_FOLDERS = ("duallyflat.record", "pyvenv.cfg")  # they mark a folder of outputs, or of libraries
 _NAME = re.compile(r"(?:(.+?)[-_. ]+)?0*([1-9]\d{0,5})")
 
 
 class Recordings(NamedTuple):
     path: Path
     chapters: dict[str, dict[int, Path]]  # by `key_of` their names
-    soundless: dict[str, Path]  # by chapter, a file that is named as a take, for a beat that has none
+    soundless: dict[str, Path]  # by chapter, a file that is named as a recording, for a beat that has none
     spare: list[str]  # sound that is passed over, and why
 
 
 def read_recordings(folder: Path) -> Recordings:
-    """A sound file in the folder itself must fit, and wins over a video or a file in a sub-folder."""
+    """A sound file in the folder itself must be well named, and wins over videos and sub-folders."""
     if not folder.is_dir():
         raise BadInput(f"there is no folder {folder.name!r}")
 
@@ -34,7 +34,7 @@ def read_recordings(folder: Path) -> Recordings:
     def shown(path: Path) -> str:
         return repr(path.relative_to(folder).as_posix())
 
-    takes, misnamed = Recordings(folder, {}, {}, []), []
+    found, misnamed = Recordings(folder, {}, {}, []), []
     soundless: list[tuple[str, int, Path]] = []
     for path in sorted(_files(folder), key=rank):
         place = _place(path, folder)
@@ -44,25 +44,25 @@ def read_recordings(folder: Path) -> Recordings:
             misnamed.append(f"name {shown(path)} by its chapter and beat, as in pythagoras-3{path.suffix}")
             if rank(path) == (1, False):
                 raise BadInput(misnamed[-1])
-        elif other := takes.chapters.setdefault(place[0], {}).get(place[1]):
+        elif other := found.chapters.setdefault(place[0], {}).get(place[1]):
             if rank(other) == rank(path):
                 raise BadInput(f"{shown(other)} and {shown(path)} are for the same beat; remove one")
-            takes.spare.append(f"{shown(path)} is not used, as {shown(other)} is for the same beat")
+            found.spare.append(f"{shown(path)} is not used, as {shown(other)} is for the same beat")
         else:
-            beats = takes.chapters[place[0]]
-            # It may as well be a rejected take, or another language.
+            beats = found.chapters[place[0]]
+            # It may as well be a rejected recording, or another language.
             if rank(first := next(iter(beats.values()), path))[0] < rank(path)[0]:
                 raise BadInput(
                     f"move {shown(path)} beside {shown(first)} to use it, or else out of the folder"
                 )
             beats[place[1]] = path
-    if misnamed and not takes.chapters:
+    if misnamed and not found.chapters:
         raise BadInput(misnamed[0])
-    takes.spare.extend(f"to have it used, {each}" for each in misnamed)
-    takes.soundless.update(
-        (name, path) for name, beat, path in soundless if beat not in takes.chapters.get(name, ())
+    found.spare.extend(f"to have it used, {each}" for each in misnamed)
+    found.soundless.update(
+        (name, path) for name, beat, path in soundless if beat not in found.chapters.get(name, ())
     )
-    return takes
+    return found
 
 
 def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -72,7 +72,7 @@ def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
             continue
         if not path.is_dir():
             yield path
-        elif path.resolve() not in above and not any((path / mark).exists() for mark in _NOT_TAKES):
+        elif path.resolve() not in above and not any((path / mark).exists() for mark in _OTHER_FOLDERS):
             yield from _files(path, above)
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import from_user, one_line
 from duallyflat.errors import BadInput, blame, unknown
-from duallyflat.pipeline.config.toml_files import as_table, read_toml
+from duallyflat.pipeline.config.readers import as_table
+from duallyflat.pipeline.config.toml_files import read_toml
 from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.video_options import Wording
 
@@ -65,7 +66,7 @@ def normal_words(key: str, text: str) -> str:
 
 
 def stamp(beat: int, key: str, text: str) -> str:
-    """Stands for a line as `duallyflat script` wrote it. The title and the message are beat 0."""
+    """A digest of a line as `duallyflat script` wrote it. The title and the message are beat 0."""
     return short_digest([beat, key, text])[:8]
 
 

@@ -11,15 +11,12 @@ from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from operator import add
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.figures.venues import VENUES, FigureOptions, checked_names, checked_width
 from duallyflat.pipeline.config import readers
-from duallyflat.pipeline.config.recordings import Recordings
-from duallyflat.pipeline.config.scripts import Script
-from duallyflat.pipeline.config.toml_files import as_table
 from duallyflat.pipeline.spec.outputs import Source
 from duallyflat.pipeline.spec.video_options import (
     QUALITIES,
@@ -32,21 +29,26 @@ from duallyflat.pipeline.spec.video_options import (
     checked_size,
 )
 
+if TYPE_CHECKING:
+    from duallyflat.pipeline.config.recordings import Recordings
+    from duallyflat.pipeline.config.scripts import Script
+
 T = TypeVar("T")
 Table = Literal["defaults", "asset", "lecture", "command"]  # a command takes an asset's keys, and its own
 
 _ANYWHERE: tuple[Table, ...] = ("defaults", "asset", "lecture", "command")
 _ASSETS: tuple[Table, ...] = ("defaults", "asset", "command")
 _ONE_ASSET: tuple[Table, ...] = ("asset", "command")
+_COMMANDS: tuple[str, ...] = ("figure", "video", "build")
 _SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs", "panel": "panels"}
 
 
 class Key(NamedTuple):
     read: Callable[..., object]  # checks a value as it was typed, and gives its normal form
     tables: tuple[Table, ...]  # where it may be given
+    help: dict[str, str]  # by the commands that have it as an option
     has_paths: bool = False  # if so, `read` also takes the folder that they start from
     merge: Callable[[Any, Any], object] | None = None  # with a default; or else it replaces the default
-    help: dict[str, str] = {}  # by the commands that have it as an option
     metavar: str | None = None
     short: tuple[str, ...] = ()  # other names for the option
     repeats: bool = False  # whether the option may be given several times
@@ -58,7 +60,9 @@ class Key(NamedTuple):
 
 
 def _key(read: Callable[..., T], tables: tuple[Table, ...], **rest: Any) -> T | None:
-    return field(default=None, metadata={"key": Key(read, tables, **rest)})
+    """`rest` are the fields of a `Key`, and under the name of each command that has the option, its help."""
+    help = {command: rest.pop(command) for command in _COMMANDS if command in rest}
+    return field(default=None, metadata={"key": Key(read, tables, help, **rest)})
 
 
 def _merged_colours(old: readers.Colours, new: readers.Colours) -> readers.Colours:
@@ -66,7 +70,8 @@ def _merged_colours(old: readers.Colours, new: readers.Colours) -> readers.Colou
 
 
 _SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
-_THEMES = " or ".join(THEMES)
+_QUALITY, _FONT = f"{_SIZES}.  [default: h]", f"{', '.join(FONTS)}, or a .ttf or .otf file."
+_THEME = " or ".join(THEMES) + ".  [default: {}]"
 
 
 @dataclass(eq=False)
@@ -75,46 +80,33 @@ class Settings:
 
     formats: list[str] | None = _key(readers.formats, _ANYWHERE)
     inputs: list[Path] | None = _key(readers.inputs, _ANYWHERE, has_paths=True, merge=add)
-    venue: str | None = _key(
-        readers.venue, _ASSETS, help={"figure": f"{', '.join(VENUES)}.  [default: icml]"}
-    )
+    venue: str | None = _key(readers.venue, _ASSETS, figure=f"{', '.join(VENUES)}.  [default: icml]")
     width: str | None = _key(
-        checked_width, _ASSETS, help={"figure": "column, full, or a length such as 8.5cm.  [default: column]"}
+        checked_width, _ASSETS, figure="column, full, or a length such as 8.5cm.  [default: column]"
     )
     quality: Quality | None = _key(
-        checked_quality,
-        _ANYWHERE,
-        help=dict.fromkeys(("video", "build"), f"{_SIZES}.  [default: h]"),
-        metavar="|".join(QUALITIES),
-        short=("-q",),
+        checked_quality, _ANYWHERE, video=_QUALITY, build=_QUALITY, metavar="|".join(QUALITIES), short=("-q",)
     )
     size: Size | None = _key(
         checked_size,
         _ANYWHERE,
-        help={"video": "Pixels, in place of the quality's."},
+        video="Pixels, in place of the quality's.",
         metavar="WxH",
         spell=lambda size: "{}x{}".format(*size),
     )
     fps: Fraction | None = _key(
-        checked_fps, _ANYWHERE, help={"video": "Frames a second, in place of the quality's."}, metavar="RATE"
+        checked_fps, _ANYWHERE, video="Frames a second, in place of the quality's.", metavar="RATE"
     )
     theme: str | None = _key(
-        readers.theme,
-        _ANYWHERE,
-        help={"figure": f"{_THEMES}.  [default: light]", "video": f"{_THEMES}.  [default: dark]"},
+        readers.theme, _ANYWHERE, figure=_THEME.format("light"), video=_THEME.format("dark")
     )
     colours: readers.Colours | None = _key(readers.colours, _ANYWHERE, merge=_merged_colours)
-    font: str | None = _key(
-        readers.font,
-        _ANYWHERE,
-        has_paths=True,
-        help=dict.fromkeys(("figure", "video"), f"{', '.join(FONTS)}, or a .ttf or .otf file."),
-        spell=None,  # a path would show where the author keeps their files
-    )
+    # No generated command gives a font, as its path would show where the author keeps their files.
+    font: str | None = _key(readers.font, _ANYWHERE, has_paths=True, figure=_FONT, video=_FONT, spell=None)
     panels: tuple[str, ...] | None = _key(
         checked_names,
         _ONE_ASSET,
-        help={"figure": "Only these panels, counting from 1."},
+        figure="Only these panels, counting from 1.",
         metavar="N,M",
         repeats=True,
         spell=",".join,
@@ -122,68 +114,58 @@ class Settings:
     without: tuple[str, ...] | None = _key(
         checked_names,
         _ASSETS,
-        help={"figure": "Leave out footer, titles, or a mark by name."},
+        figure="Leave out footer, titles, or a mark by name.",
         metavar="WHAT",
         repeats=True,
         spell=",".join,
     )
-    letters: bool | None = _key(
-        readers.flag, _ASSETS, help={"figure": "Letter the panels (a), (b) and so on."}
-    )
-    outlines: bool | None = _key(
-        readers.flag, _ASSETS, help={"figure": "Draw text as outlines, with no fonts."}
-    )
-    usetex: bool | None = _key(
-        readers.flag, _ASSETS, help={"figure": "Set text with the LaTeX on this machine."}
-    )
-    transparent: bool | None = _key(
-        readers.flag, _ASSETS, help={"video": "No background; for .mov, .webm and .png."}
-    )
+    letters: bool | None = _key(readers.flag, _ASSETS, figure="Letter the panels (a), (b) and so on.")
+    outlines: bool | None = _key(readers.flag, _ASSETS, figure="Draw text as outlines, with no fonts.")
+    usetex: bool | None = _key(readers.flag, _ASSETS, figure="Set text with the LaTeX on this machine.")
+    transparent: bool | None = _key(readers.flag, _ASSETS, video="No background; for .mov, .webm and .png.")
     still: int | Literal["last"] | None = _key(
         readers.beat,
         _ONE_ASSET,
-        help={"video": "For .png, the beat whose end it shows.  [default: last]"},
+        video="For .png, the beat whose end it shows.  [default: last]",
         metavar="BEAT",
     )
     beats: tuple[int, int | None] | None = _key(
         checked_beats,
         _ONE_ASSET,
-        help={"video": "Only this beat or these, counting from 1."},
+        video="Only this beat or these, counting from 1.",
         metavar="N[-M]",
         spell=lambda beats: f"{beats[0]}-{beats[1] or ''}",
     )
     sheet: bool | None = _key(
-        readers.flag,
-        _ONE_ASSET,
-        help={"video": "A .png contact sheet: the start, middle and end of each beat."},
+        readers.flag, _ONE_ASSET, video="A .png contact sheet: the start, middle and end of each beat."
     )
     subtitles: bool | None = _key(
-        readers.flag, ("command",), help={"video": "Also write .srt and .vtt files beside the video."}
+        readers.flag, ("command",), video="Also write .srt and .vtt files beside the video."
     )
     voice: str | Literal[False] | None = _key(
         readers.voice,
         _ANYWHERE,
         has_paths=True,
-        help={"video": "Narrate with this Piper voice, such as en_US-ljspeech-medium."},
+        video="Narrate with this Piper voice, such as en_US-ljspeech-medium.",
     )
-    recordings: Recordings | Literal[False] | None = _key(
+    recordings: "Recordings | Literal[False] | None" = _key(
         readers.recordings,
         _ANYWHERE,
         has_paths=True,
-        help={"video": "Narrate with your own files, such as TOPIC-1.wav."},
+        video="Narrate with your own files, such as TOPIC-1.wav.",
         metavar="FOLDER",
     )
-    script: Script | Literal[False] | None = _key(
+    script: "Script | Literal[False] | None" = _key(
         readers.script,
         _ANYWHERE,
         has_paths=True,
-        help={"video": "Your own captions and speech; see `duallyflat script`."},
+        video="Your own captions and speech; see `duallyflat script`.",
         metavar="FILE",
     )
     topic: Source | None = _key(readers.topic, _ONE_ASSET)
     scene: Source | None = _key(readers.scene, _ONE_ASSET, has_paths=True)
     figure: Source | None = _key(readers.figure, _ONE_ASSET, has_paths=True)
-    params: dict[str, Any] | None = _key(as_table, _ONE_ASSET)
+    params: dict[str, Any] | None = _key(readers.as_table, _ONE_ASSET)
     title: str | None = _key(readers.title, ("lecture",))
     subtitle: str | None = _key(readers.subtitle, ("lecture",))
     chapters: list[str] | None = _key(readers.chapters, ("lecture",))
@@ -224,7 +206,7 @@ KEYS: dict[str, Key] = {each.name: each.metadata["key"] for each in fields(Setti
 def read_settings(table: object, folder: Path, of: Table = "asset") -> Settings:
     """Each value checked and in its normal form."""
     values: dict[str, Any] = {}
-    for typed, value in as_table(table).items():
+    for typed, value in readers.as_table(table).items():
         name = _SPELLINGS.get(typed.lower(), typed.lower())
         if name not in KEYS or of not in (key := KEYS[name]).tables:
             raise unknown("key", typed, (name for name, key in KEYS.items() if of in key.tables))

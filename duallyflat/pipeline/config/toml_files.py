@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,8 @@ from duallyflat.pipeline.config.toml_errors import explained
 
 MOST_BYTES = 8_000_000
 
-# In double quotes TOML reads \theta as a tab and "heta". These escapes are taken for such slips.
-_SLIP = r"""\\(?:
+# In double quotes TOML reads \theta as a tab and "heta". These escapes are taken for such mistakes.
+_MISREAD = r"""\\(?:
     [bfe] | [tr][a-z] | rV
     # A \n before a word is a line break, unless it opens a TeX command, a file's name or a drive's folder.
     | n(?:u|e|eg|eq|i|ot|otin|orm|mid|sim|cong|[lg]eq|less|gtr|atural|[ew]arrow|eg[a-z]*space)(?![^\W\d_])
@@ -20,7 +19,7 @@ _SLIP = r"""\\(?:
     | no(?:indent|limits|number|rmal) | n[a-z]+[{^] | [tnr][\w-]*\.[a-z][a-z\d]{1,3}\b
     | (?<=\b[A-Z]:\\)[tnr][a-z\d]
 )"""
-_SLIPS = re.compile(rf"\\\\ | {_SLIP}", re.VERBOSE)
+_MISREAD_ESCAPES = re.compile(rf"\\\\ | {_MISREAD}", re.VERBOSE)
 _FORMULAS = re.compile(r'\$[^$"\n]+\$(?!\d)')
 # [0,5, 1] would be three numbers. Commas with and without a space in one list are taken for decimal commas.
 _DECIMAL_COMMAS = re.compile(r"(?<=\[)(?=[^\[\]]*\d,\d) *-?\d+(?:,\d+)?(?:, +-?\d+(?:,\d+)?)+ *\]")
@@ -47,7 +46,7 @@ def typed_value(text: str) -> object:
 
 def _strictly_parsed(text: str) -> dict[str, Any]:
     tables = _parsed(text, text, "it is not valid TOML")
-    if (strict := _with_slips_marked(text)) != text:
+    if (strict := _with_mistakes_marked(text)) != text:
         _parsed(strict, text, "TOML would misread it")
     return tables
 
@@ -61,13 +60,7 @@ def _parsed(text: str, as_typed: str, fault: str) -> dict[str, Any]:
         raise BadInput(f"{fault} at {explained(str(error), as_typed)}") from None
 
 
-def as_table(value: object) -> dict[str, Any]:
-    if not isinstance(value, Mapping):
-        raise BadInput(f"expected a table of keys and values, not {value!r:.40}")
-    return dict(value)
-
-
-def _with_slips_marked(text: str) -> str:
+def _with_mistakes_marked(text: str) -> str:
     r"""A copy with \T for \t, and 0;5 for 0,5. The parser refuses those just where they would be misread."""
 
     def spoiled(escape: re.Match[str]) -> str:
@@ -77,4 +70,4 @@ def _with_slips_marked(text: str) -> str:
         lambda formula: re.sub(r"\\\\|\\(?:t|r(?!\\n)|n[A-Za-z])", spoiled, formula[0]), text
     )
     text = _DECIMAL_COMMAS.sub(lambda numbers: re.sub(r",(?=\d)", ";", numbers[0]), text)
-    return _SLIPS.sub(spoiled, text)
+    return _MISREAD_ESCAPES.sub(spoiled, text)

@@ -1,4 +1,4 @@
-"""A file in which all processes of a task note the paths that they touch, and what those notes add up to."""
+"""A file in which all processes of a task note the paths that they touch, and the summary of those notes."""
 
 import json
 import os
@@ -16,7 +16,7 @@ Event = Literal[
     "mkdir",
     "import",  # of a library, in a child process
     "scan",  # the system saw a folder opened to be listed
-    "known scan",  # Python is about to list a folder, and says why by itself
+    "known scan",  # Python is about to list a folder, and notes for itself whether that counts
 ]
 
 

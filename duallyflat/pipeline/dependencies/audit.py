@@ -83,7 +83,7 @@ class Audit:
             self._guarded(handler, *arguments)
 
     def _guarded(self, handler: Callable[..., None], *arguments: Any) -> None:
-        """Answering a lookup touches files too, which are not the user's doing."""
+        """Answering a lookup touches files too, which must not count as the user's."""
         if getattr(self._thread, "is_busy", False):
             if handler == self._scan:
                 self._note("known scan", *arguments)

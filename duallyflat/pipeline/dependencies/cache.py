@@ -1,4 +1,4 @@
-"""Keeps pieces of videos, chapters and speech in the user's cache folder, which is safe to delete."""
+"""Keeps segments of videos, chapters and speech in the user's cache folder, which is safe to delete."""
 
 import hashlib
 import os
@@ -31,7 +31,7 @@ def ignore_older_than(moment: float) -> None:
 
 
 def fetch(name: str, target: Path) -> bool:
-    """Copies a piece to the target, if it is there and whole."""
+    """Copies an entry to the target, if it is there and whole."""
     if not _is_valid(folder() / name):
         return False
     try:
@@ -54,7 +54,7 @@ def keep(name: str, source: Path) -> None:
 
 
 def trim() -> None:
-    """Removes the pieces that were used longest ago."""
+    """Removes the entries that were used longest ago."""
     with suppress(OSError):  # such as when another process is trimming too
         total, found = 0, {path: path.stat() for path in folder().iterdir()}
         for path in sorted(found, key=lambda path: -found[path].st_mtime):
@@ -88,6 +88,6 @@ def _is_valid(stored: Path) -> bool:
 
 
 def _checksum(path: Path) -> bytes:
-    """The first line of a stored piece."""
+    """The first line of a stored entry."""
     with path.open("rb") as file:
         return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}\n".encode()

@@ -1,4 +1,4 @@
-"""The questions that code can ask of the disk. An output is stale when one of them has a new answer."""
+"""The ways in which code looks at the disk. An output is stale when one of its lookups has a new answer."""
 
 import glob
 import stat

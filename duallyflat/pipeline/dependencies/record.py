@@ -13,7 +13,7 @@ from duallyflat.pipeline.spec.portable import short_digest
 
 FILE_NAME = "duallyflat.record"
 VERSION = 2
-_PARTS = "duallyflat-*.record"
+_SHARD_RECORDS = "duallyflat-*.record"
 _BEFORE_PATTERN = "//"  # no path has this in it
 
 
@@ -31,9 +31,9 @@ def load(folder: Path, *, force: bool) -> Record:
     return _load(folder / FILE_NAME, force)
 
 
-def load_parts(folder: Path, *, force: bool) -> dict[Path, Record]:
+def load_shards(folder: Path, *, force: bool) -> dict[Path, Record]:
     """The records that shards have left."""
-    return {path: _load(path, force) for path in sorted(folder.glob(_PARTS))}
+    return {path: _load(path, force) for path in sorted(folder.glob(_SHARD_RECORDS))}
 
 
 def names_in(folder: Path) -> set[str]:
@@ -83,10 +83,10 @@ def save(folder: Path, record: Record) -> None:
     _write(folder / FILE_NAME, _text(record))
 
 
-def save_part(folder: Path, record: Record) -> Path:
+def save_shard(folder: Path, record: Record) -> Path:
     """Named by its contents, so that however folders are copied together, none replaces another."""
     text = _text(record)
-    path = folder / _PARTS.replace("*", short_digest(text)[:12])
+    path = folder / _SHARD_RECORDS.replace("*", short_digest(text)[:12])
     _write(path, text)
     return path
 

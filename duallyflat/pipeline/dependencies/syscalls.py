@@ -21,10 +21,8 @@ from duallyflat.pipeline.dependencies.scope import absolute
 
 class _Call(NamedTuple):
     action: str
-    path: (
-        int  # which argument it is; the one before it, in a call named "...at", is the folder it starts from
-    )
-    is_at: bool
+    path: int  # which argument it is
+    is_at: bool  # whether the argument before that is the folder that the path starts from
     numbers: tuple[int | None, int | None]  # on x86-64 and on ARM64
 
 

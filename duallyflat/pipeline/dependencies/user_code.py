@@ -18,7 +18,7 @@ from duallyflat.pipeline.spec.portable import relative
 
 
 class Explanation(str):
-    """An error's message, which knows what had been read by then: the remedy may lie in any of it."""
+    """An error's message, with the dependencies up to the error. A change in any of them may mend it."""
 
     uses: Dependencies | None
 

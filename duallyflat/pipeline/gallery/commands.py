@@ -10,7 +10,7 @@ from typing import Any
 
 from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.config.command_line import has_option, shell_command
+from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.outputs import Output, VideoOutput
 from duallyflat.pipeline.spec.portable import relative
 from duallyflat.pipeline.writers.listing import typed
@@ -19,7 +19,7 @@ _ROOTED = re.compile(r"""(^|["'\s,=:])(~\w*)?[/\\]\S|\.\.[/\\]""")  # a path out
 
 
 class _NeedsManifest(Exception):
-    """No options of the command line say the same, or they would show where the author keeps their files."""
+    """The command line cannot say the same, or would show where the author keeps their files."""
 
 
 def command_for(output: Output, build: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ _EXTRAS = {
 
 
 def lacking(extra: str) -> str | None:
-    """The command names the libraries themselves, so it works wherever duallyflat came from."""
+    """How to install an extra, if it is missing. It names the libraries, so it works for any install."""
     what, modules, besides = _EXTRAS[extra]
     if all(map(importlib.util.find_spec, modules)):
         return None

@@ -1,4 +1,4 @@
-"""How a lecture or a narrated video is to be put together. Like a manifest, it needs no heavy import."""
+"""How a lecture or a narrated video is to be put together. It needs no heavy import."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +9,7 @@ CARD = ""  # the title card's name among the chapters; no asset can have it
 
 
 class ChapterSpec(NamedTuple):
-    """A chapter, with what the user has it say, by beat."""
+    """A chapter, with the user's own speech and recordings by beat."""
 
     name: str
     speeches: tuple[tuple[int, str], ...] = ()

@@ -21,7 +21,7 @@ SourceKind = Literal["topic", "scene", "figure", "card", "lecture", "gallery"]
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json")
 MOVIE_FORMATS = ("mp4", "mov", "webm", "gif")
-SEGMENTED_FORMATS = ("mp4", "mov", "webm")  # those that can be joined from pieces
+SEGMENTED_FORMATS = ("mp4", "mov", "webm")  # those that can be joined from segments
 SUBTITLE_FORMATS = ("srt", "vtt")
 FORMATS: dict[SourceKind, tuple[str, ...]] = {
     "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS + SUBTITLE_FORMATS,

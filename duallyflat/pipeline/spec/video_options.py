@@ -54,7 +54,7 @@ class VideoOptions:
     wording: Wording | None = None
     # The rest are for a user's own scene.
     keeps_shape: bool = False  # the size is a quality's, and gives only the shorter side
-    outlined: bool = False  # the movie carries its beats, since another run may have other timing
+    outlined: bool = False  # the movie carries the list of its beats, since another run may have other timing
     rests: bool = False  # it will stop between beats, so it needs the picture that each ends on
 
     @property
@@ -81,7 +81,7 @@ def fitted(shape: Size, room: Size) -> Size:
 
 
 def at_resolution(shape: Size, shorter: int) -> Size:
-    """854x480 is short for 16:9, which is 1920x1080 at 1080."""
+    """That shape with this shorter side. 854x480 counts as 16:9, and so gives 1920x1080 at 1080."""
     wide = fitted((max(shape), min(shape)), QUALITIES["h"][:2]) == QUALITIES["h"][:2]
     ratio = 16 / 9 if wide else max(shape) / min(shape)
     longer = min(_even(shorter * ratio), LARGEST_SIDE)

@@ -25,7 +25,7 @@ from duallyflat.pipeline.spec.tasks import DIVISIBLE, DONE, Failure, Task
 from duallyflat.pipeline.workers.makers import maker_of
 from duallyflat.pipeline.workers.progress import Progress
 
-_MOST_SHARES = 16  # about as many as a scene has pieces
+_MOST_SHARES = 16  # about as many as a scene has segments
 _TOO_FAR_ALONG = 0.7  # by then, a video is done before another process is ready to help
 _START = """
 import sys
@@ -118,9 +118,9 @@ class LocalRunner:
             Task(output, self._scratch / str(n), 0, started, self._force) for n, output in enumerate(outputs)
         )
         while queue or self._busy.get_map():
-            while len(self._busy.get_map()) < self._processes and (
-                task := queue.popleft() if queue else self._help()
-            ):
+            while len(self._busy.get_map()) < self._processes:
+                if not (task := queue.popleft() if queue else self._helping_task()):
+                    break
                 worker = self._idle.pop() if self._idle else _Worker(self._within or self._scratch)
                 self._busy.register(worker.replies, selectors.EVENT_READ, worker)
                 worker.start(task)
@@ -134,8 +134,8 @@ class LocalRunner:
                     finished.append((task.output, result))
             yield finished
 
-    def _help(self) -> Task | None:
-        """Another share in the video that has most work left for each of its processes."""
+    def _helping_task(self) -> Task | None:
+        """A task that helps with the video that has most work left for each of its processes."""
 
         def left(task: Task) -> float:
             name = task.output.name
@@ -152,7 +152,7 @@ class LocalRunner:
         self._progress.advance(task.output.name, fraction)
 
     def _has_ended(self, worker: _Worker) -> bool:
-        """Reads one line from a worker."""
+        """Reads one line from a worker, and returns whether its task is over."""
         line = worker.replies.readline().decode().strip()
         if line == DIVISIBLE:
             self._divisible.add(worker.task.output.name)

@@ -2,25 +2,21 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duallyflat.diagrams.core.catalog import load_topic
 from duallyflat.errors import blame
+from duallyflat.pipeline.spec import outputs
 from duallyflat.pipeline.spec.extras import lacking
-from duallyflat.pipeline.spec.outputs import (
-    SEGMENTED_FORMATS,
-    DataOutput,
-    FigureOutput,
-    GalleryOutput,
-    LectureOutput,
-    Output,
-    VideoOutput,
-)
 from duallyflat.pipeline.spec.tasks import Task, Tell
 from duallyflat.pipeline.workers import preload
 
+if TYPE_CHECKING:
+    from duallyflat.diagrams.core.topic import Topic
+
 
 class Maker:
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: outputs.Output) -> None:
         self.output = output
 
     def check(self) -> None:
@@ -32,7 +28,10 @@ class Maker:
             with blame("font"):
                 typeface(output.font, TIMES)
         if output.source.kind == "topic":
-            load_topic(output.source.name, output.params)
+            self.check_with(load_topic(output.source.name, output.params))
+
+    def check_with(self, topic: "Topic") -> None:
+        """Further checks, for the output of a topic whose parameters are good."""
 
     def preloader(self) -> Callable[[], None]:
         """What a worker runs once, for all the outputs that give the same function here."""
@@ -58,19 +57,20 @@ class _Data(Maker):
 
 
 class _Figure(Maker):
-    output: FigureOutput
+    output: outputs.FigureOutput
 
     def check(self) -> None:
-        output = self.output
-        if output.format == "tex":
+        if self.output.format == "tex":
             from duallyflat.figures.captions import check_stem
 
-            check_stem(output.asset)
+            check_stem(self.output.asset)
         super().check()
-        if not output.options.is_whole:
+
+    def check_with(self, topic: "Topic") -> None:
+        if not self.output.options.is_whole:
             from duallyflat.figures.excerpts import excerpt
 
-            excerpt(load_topic(output.source.name, output.params).figure(), output.options)
+            excerpt(topic.figure(), self.output.options)
 
     def write(self, file: Path) -> None:
         from duallyflat.pipeline.writers import figure_files
@@ -98,16 +98,13 @@ class _Figure(Maker):
 
 
 class _Video(Maker):
-    output: VideoOutput
+    output: outputs.VideoOutput
 
     def check(self) -> None:
         super().check()
         output, options = self.output, self.output.options
-        if (
-            (options.still or options.beats or options.wording)
-            and not output.source.file
-            and not lacking("video")
-        ):
+        needs_film = options.still or options.beats or options.wording
+        if needs_film and not output.source.file and not lacking("video"):
             self._import_manim()
             from duallyflat.pipeline.writers.video_files import scene_class
 
@@ -119,7 +116,7 @@ class _Video(Maker):
         return preload.nothing if self.output.source.file else preload.our_scenes
 
     def is_divisible(self) -> bool:
-        return self.output.source.kind == "topic" and self.output.format in SEGMENTED_FORMATS
+        return self.output.source.kind == "topic" and self.output.format in outputs.SEGMENTED_FORMATS
 
     def run(self, task: Task, tell: Tell) -> None:
         self._import_manim()
@@ -134,7 +131,7 @@ class _Video(Maker):
 
 
 class _Lecture(Maker):
-    output: LectureOutput
+    output: outputs.LectureOutput
 
     def run(self, task: Task, tell: Tell) -> None:
         from duallyflat.pipeline.lectures import assembly
@@ -143,7 +140,7 @@ class _Lecture(Maker):
 
 
 class _Gallery(Maker):
-    output: GalleryOutput
+    output: outputs.GalleryOutput
 
     def write(self, file: Path) -> None:
         from duallyflat.pipeline.gallery import page
@@ -151,14 +148,14 @@ class _Gallery(Maker):
         page.write(self.output, self.output.options, file)
 
 
-_MAKERS: dict[type[Output], type[Maker]] = {
-    DataOutput: _Data,
-    FigureOutput: _Figure,
-    VideoOutput: _Video,
-    LectureOutput: _Lecture,
-    GalleryOutput: _Gallery,
+_MAKERS: dict[type[outputs.Output], type[Maker]] = {
+    outputs.DataOutput: _Data,
+    outputs.FigureOutput: _Figure,
+    outputs.VideoOutput: _Video,
+    outputs.LectureOutput: _Lecture,
+    outputs.GalleryOutput: _Gallery,
 }
 
 
-def maker_of(output: Output) -> Maker:
+def maker_of(output: outputs.Output) -> Maker:
     return _MAKERS[type(output)](output)

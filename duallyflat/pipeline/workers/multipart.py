@@ -51,10 +51,9 @@ class MultipartRunner:
         self.rendered: set[str] = set()  # the parts that did not come from the cache
 
     def __enter__(self) -> Self:
-        self._open = ExitStack()  # a made file lasts only as long as its executor
-        self._scratch = Path(
-            self._open.enter_context(tempfile.TemporaryDirectory(prefix="duallyflat-"))
-        ).resolve()
+        self._open = ExitStack()  # an artifact's file lasts only as long as its executor
+        scratch = self._open.enter_context(tempfile.TemporaryDirectory(prefix="duallyflat-"))
+        self._scratch = Path(scratch).resolve()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -83,12 +82,12 @@ class MultipartRunner:
         note, file = self._scratch / "note", self._scratch / part.name
         if self._force or (self._rerun and part.source.file) or not cache.fetch(_note_name(part), note):
             return False
-        stored = json.loads(note.read_bytes())
-        then = Fingerprint(stored["recipe"], record.lookups_from(stored), stored["code"], stored["libraries"])
-        if self._snapshot.changes(part, then) or not cache.fetch(stored["digest"], file):
+        content, packages, stored = json.loads(note.read_bytes())
+        then = Fingerprint(**stored)._replace(lookups=record.lookups_from(stored["lookups"]))
+        if self._snapshot.changes(part, then) or not cache.fetch(content, file):
             return False
         lookups = {lookup.within(part.folder): answer for lookup, answer in then.lookups.items()}
-        self._made[part.name] = Artifact(file, Dependencies(lookups, set(then.code), set(stored["packages"])))
+        self._made[part.name] = Artifact(file, Dependencies(lookups, set(then.code), set(packages)))
         return True
 
     def _keep_if_part(self, output: Output, result: Artifact | Exception) -> bool:
@@ -99,10 +98,9 @@ class MultipartRunner:
         if isinstance(result, Artifact):
             self.rendered.add(output.name)
             note, content = self._scratch / "note", digest(result.file)
-            recipe, lookups, code, libraries = self._snapshot.fingerprint(output, result.uses)
-            stored = {"digest": content, "recipe": recipe, "code": code, "libraries": libraries}
-            packages = {"packages": sorted(result.uses.packages)}
-            note.write_text(json.dumps(stored | packages | record.lookups_as_data(lookups)))
+            fingerprint = self._snapshot.fingerprint(output, result.uses)
+            stored = fingerprint._asdict() | {"lookups": record.lookups_as_data(fingerprint.lookups)}
+            note.write_text(json.dumps([content, sorted(result.uses.packages), stored]))
             cache.keep(content, result.file)
             cache.keep(_note_name(output), note)
             if output.format == "mp4":
@@ -132,4 +130,4 @@ class MultipartRunner:
 
 
 def _note_name(part: Output) -> str:
-    return f"{short_digest(part.recipe())}.{part.format}.{record.VERSION}.json"
+    return f"{short_digest(part.recipe())}.{part.format}.{record.VERSION}.note"

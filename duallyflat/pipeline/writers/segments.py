@@ -1,4 +1,4 @@
-"""Cuts a film into pieces that any process can render, and names each by everything that it depends on."""
+"""Cuts a film into segments that any process can render, and names each by all that it depends on."""
 
 import hashlib
 import json
@@ -15,8 +15,7 @@ from duallyflat.pipeline.dependencies import cache, program
 from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.manim_backend.adapter import Stage
-from duallyflat.pipeline.media import mux
-from duallyflat.pipeline.media.encoders import KEY_INTERVAL, segment
+from duallyflat.pipeline.media import encoders, mux
 from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.tasks import Task, Tell
@@ -34,8 +33,8 @@ class Segment(NamedTuple):
 
 
 def cut(film: Film, fps: float, beats: range) -> Iterator[Segment]:
-    """Pieces last a few seconds, about as long as from one key frame to the next, and never cross a beat."""
-    longest = KEY_INTERVAL if fps > 30 else KEY_INTERVAL // 2
+    """Each lasts a few seconds, about from one key frame to the next, and never crosses a beat."""
+    longest = encoders.KEY_INTERVAL if fps > 30 else encoders.KEY_INTERVAL // 2
     for beat in beats:
         total = _frames(takes(film.shots, fps, beat))
         count = -(-total // longest)
@@ -46,19 +45,19 @@ def cut(film: Film, fps: float, beats: range) -> Iterator[Segment]:
             )
 
 
-def name_of(piece: Segment, film: Film, common: str) -> str:
-    """`common` stands for what all pieces depend on."""
-    recipes = [(film.recipe(take.shot), take.frames, take.total) for take in piece.takes]
+def name_of(segment: Segment, film: Film, common: str) -> str:
+    """`common` stands for what all segments depend on."""
+    recipes = [(film.recipe(take.shot), take.frames, take.total) for take in segment.takes]
     return short_digest(repr([common, recipes]))
 
 
-def sample_of(piece: Segment, film: Film) -> str:
+def sample_of(segment: Segment, film: Film) -> str:
     """A digest of what is drawn part way through each shot.
 
-    The user's code can alter ours as it runs, which no recipe shows. So its pieces are cached by this too.
+    The user's code can alter ours as it runs, which no recipe shows, so the cache goes by this too.
     """
     drawn = hashlib.sha256()
-    for layer in (layer for take in piece.takes for layer in film.layers(take.shot, 0.4)):
+    for layer in (layer for take in segment.takes for layer in film.layers(take.shot, 0.4)):
         for points, *pen in outlines(layer.shape):
             drawn.update(json.dumps([*pen, layer.opacity]).encode() + points.tobytes())
     return drawn.hexdigest()[:40]
@@ -69,25 +68,25 @@ def _frames(found: list[Take]) -> int:
 
 
 def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
-    """Each process claims the most expensive piece left. The last to finish joins them, and returns True."""
+    """Each process claims the most expensive segment left. The last to end joins them, and returns True."""
     film, quality = stage.scene.film(), stage.quality
-    pieces = list(cut(film, float(quality.fps), options.chosen(film.beats)))
+    segments = list(cut(film, float(quality.fps), options.chosen(film.beats)))
     common = _common(task, options, stage, film.style.face.file)
-    names = [name_of(piece, film, common) for piece in pieces]
+    names = [name_of(segment, film, common) for segment in segments]
     files = [task.file.with_stem(name) for name in names]
-    total = sum(piece.frames for piece in pieces)
-    for piece, file in sorted(zip(pieces, files, strict=True), key=lambda pair: -pair[0].moving):
+    total = sum(segment.frames for segment in segments)
+    for segment, file in sorted(zip(segments, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):
             continue
         draft = file.with_stem(f"{file.stem}-draft")
-        key = (sample_of(piece, film) if task.output.source.file else "") + file.name
+        key = (sample_of(segment, film) if task.output.source.file else "") + file.name
         if not cache.fetch(key, draft):
-            with segment(draft, quality, options.transparent) as stage.sink:
-                stage.scene.play_takes(film, piece.takes)
+            with encoders.segment(draft, quality, options.transparent) as stage.sink:
+                stage.scene.play_takes(film, segment.takes)
             if not program.was_saved_since(task.started):
                 cache.keep(key, draft)
         draft.rename(file)
-        tell(piece.frames * files.count(file) / total)
+        tell(segment.frames * files.count(file) / total)
     if not (all(file.exists() for file in files) and task.claim("join")):
         return False
     mux.join([Cut(file) for file in files], task.file, quality.fps)
@@ -96,7 +95,7 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
 
 
 def _common(task: Task, options: VideoOptions, stage: Stage, font: Path | None) -> str:
-    """What every piece depends on. A script is left out, as all that it says is in the shots."""
+    """What every segment depends on. A script is left out, as all that it says is in the shots."""
     scene, snapshot = stage.scene, Snapshot()
     left_out = f"{program.name_of(Path(scripts.__file__).resolve().parent)}/"
     facts = [

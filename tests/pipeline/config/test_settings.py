@@ -10,8 +10,8 @@ import pytest
 import duallyflat
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.config.command_line import has_option, shell_command
 from duallyflat.pipeline.config.settings import KEYS, Settings, layered, read_arguments, read_settings
+from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.render import main
