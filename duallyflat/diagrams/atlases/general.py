@@ -7,7 +7,7 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas, Lattice
 from duallyflat.diagrams.atlases.sample_points import anchor_of, sample_points
-from duallyflat.diagrams.components.graphs import POTENTIAL_NAME, potential_formula
+from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, potential_formula
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.formatting import round_step

@@ -1,5 +1,7 @@
 """Geodesics as marks."""
 
+from typing import Literal
+
 import numpy as np
 
 from duallyflat.diagrams.components.views import View
@@ -7,9 +9,16 @@ from duallyflat.diagrams.core.marks import Curve, Label, Size
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family
 
+Kind = Literal["e", "m"]
+KINDS: tuple[Kind, Kind] = ("e", "m")
+
 _FAR_ODDS = np.array([4, 5.5, 7.5, 10, 14, 19, 26, 36, 50, 70, 100, 150, 250, 700])
 ODDS = np.concatenate([-_FAR_ODDS[::-1], np.linspace(-3, 3, 19), _FAR_ODDS])
 _SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # where a label may go, best first
+
+
+def other_kind(kind: Kind) -> Kind:
+    return "e" if kind == "m" else "m"
 
 
 class Route:
@@ -40,6 +49,10 @@ class Route:
         points = np.empty((len(odds), self._size))
         points[~late], points[late] = self.path(from_nearer_end[~late]), self._back(from_nearer_end[late])
         return points
+
+
+def geodesic(view: View, family: Family, p: Array, q: Array, kind: Kind) -> Curve:
+    return Route(family, p, q, kind).curve(view, kind)
 
 
 def label_along(curve: Curve, view: View, text: str, size: Size = "label") -> Label:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.diagrams.components.graphs import zero_line
 from duallyflat.diagrams.core.diagram import Axis, Panel, framing
 from duallyflat.diagrams.core.formatting import brief, readout
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Polyline, Region, even_knots, xy
@@ -111,7 +112,7 @@ class Bars:
                     label, (place + 0.5, 0), "ink" if role == "muted" else role, BELOW
                 )
         y = Axis((-0.2 * self._tallest, 1.15 * self._tallest), shown=False)
-        marks["backdrop.floor"] = Polyline(xy([0, places], 0), role="muted", weight="thin", backdrop=True)
+        marks["backdrop.floor"] = zero_line((0, places))
         return Panel(title, Axis((0, places), shown=False), y, marks)
 
     def _bar_labels(self, name: str, centres: Array, heights: Array) -> Marks:

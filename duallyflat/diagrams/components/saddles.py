@@ -1,9 +1,8 @@
 """The two-unit model as a surface in (θ₁, θ₂, θ₁₂)."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.portraits import Bars, Member
 from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.diagrams.core.marks import Label, Marks, Polyline
@@ -26,7 +25,7 @@ def distribution_panel(title: str, p: Array) -> Panel:
     return Bars(OUTCOMES, 1).panel(title, {"bars": Member(p, "ink", "")})
 
 
-@lru_cache(maxsize=16)
+@memoize
 def saddle(kappa: float, floor: Floor) -> Graph:
     return Graph(lambda w: kappa * w[..., 0] * w[..., 1], floor)
 
@@ -39,13 +38,8 @@ def compass(camera: Camera, view: Window, left: bool = False) -> Marks:
     arms = size * camera.frame[:2].T
     marks: Marks = {"axes": Polyline(origin + arms[:, None] * [[0], [1]], role="muted", weight="thin")}
     for index, (name, arm) in enumerate(zip(COORDINATES, arms, strict=True)):
-        marks[f"axes.{index}"] = Label(f"${name}$", origin + arm, "muted", outward(arm), "tick")
+        marks[f"axes.{index}"] = Label(f"${name}$", origin + arm, "muted", round(bearing(arm)), "tick")
     return marks
-
-
-def outward(arm: Array) -> int:
-    """The side on which a label stands beyond the tip of an arrow."""
-    return round(np.degrees(np.arctan2(arm[1], arm[0])))
 
 
 @memoize

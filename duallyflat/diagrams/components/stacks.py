@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from duallyflat.diagrams.components.graphs import along
+from duallyflat.diagrams.components.graphs import along, zero_line
 from duallyflat.diagrams.components.triangles import PythagoreanSplit
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel
 from duallyflat.diagrams.core.formatting import readout
@@ -16,9 +16,7 @@ def stacked_bars(title: str, split: PythagoreanSplit, names: Sequence[str], tall
     """The two legs stacked beside the direct divergence, on one scale from zero."""
     first, both, direct = split.first, split.first + split.second, split.direct
     left, right = (-0.42, -0.02), (0.02, 0.42)
-    marks: Marks = {
-        "backdrop.floor": Polyline(xy([-0.5, 0.5], 0), role="muted", weight="thin", backdrop=True)
-    }
+    marks: Marks = {"backdrop.floor": zero_line((-0.5, 0.5))}
 
     def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
         outline = Polyline(

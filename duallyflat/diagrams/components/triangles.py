@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
-from duallyflat.diagrams.components.paths import Route
+from duallyflat.diagrams.components.paths import Kind, Route, other_kind
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.core.projection import divergence
-
-Kind = Literal["e", "m"]
-KINDS: tuple[Kind, Kind] = ("e", "m")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,10 +25,6 @@ class PythagoreanSplit:
     @property
     def height(self) -> float:
         return max(self.first + self.second, self.direct)
-
-
-def other_kind(kind: Kind) -> Kind:
-    return "e" if kind == "m" else "m"
 
 
 def split(family: Family, p: Array, q: Array, r: Array, kind: Kind, is_right: bool) -> PythagoreanSplit:

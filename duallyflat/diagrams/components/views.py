@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.core.marks import Label, Marks
-from duallyflat.geometry import Array, Chart
+from duallyflat.geometry import Array, Chart, Euclidean
 from duallyflat.geometry.numerics.arrays import Mask
 
 WHOLE_ASPECT = 1.14
@@ -49,6 +50,9 @@ class ChartDisplay:
         return vectors @ self.chart.jacobian(point)[self.columns].T
 
 
+FLAT_PLANE = ChartDisplay("plane", Euclidean(2).charts["natural"], "the flat plane")
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """A chart's display, with limits for both axes."""
@@ -76,8 +80,7 @@ class View:
 
     def bearing(self, start: Array, end: Array) -> float:
         """The direction from one pair of coordinates to another on the page, in degrees."""
-        across, up = (end - start) / self.size
-        return float(np.degrees(np.arctan2(up, across)))
+        return bearing((end - start) / self.size)
 
     @property
     def origin(self) -> Array:

@@ -88,6 +88,11 @@ def groups(name: str) -> list[str]:
     return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
 
 
+def within(group: str, marks: Marks) -> Marks:
+    """The marks, renamed as members of a group."""
+    return {f"{group}.{name}": mark for name, mark in marks.items()}
+
+
 def framing(*values: ArrayLike, margin: float = 0.12, least: float = 0.0) -> Interval:
     """Limits that hold all the values with a margin, at least `least` apart."""
     flat = np.concatenate([np.ravel(value) for value in values])

@@ -58,7 +58,7 @@ class ChartBending(FamilyTopic):
         return agree([np.hypot(*view.push(self.point, self._step)) for view in self.views])
 
     def _in_view(self, display: ChartDisplay, nodes: Array) -> Array:
-        """The whole grid and the nearby edge. Where a chart flings the grid far out, it runs off the view."""
+        """The whole grid and the nearby edge. A grid that a chart stretches far runs off the view."""
         spots, at = display.at(nodes).reshape(-1, 2), display.at(self.point)
         held = np.array([spots.min(axis=0), spots.max(axis=0)])
         unit = np.abs(display.push(self.point, self.atlas.directions(self.point))).max(axis=0)
@@ -91,7 +91,7 @@ class ChartBending(FamilyTopic):
         return self._first.inverse(start + 0.42 * np.abs(swing) * (sides - start))
 
     def diagram(self, chart: float = 0, wander: float = 0, slide: float = 0) -> Diagram:
-        """`chart` bends along the tour, `wander` takes the point round a loop, and `slide` moves one cell."""
+        """`chart` bends through the charts, `wander` loops the point, and `slide` moves a cell."""
         view, point = bend(self.views, chart), self._wandered(wander)
         cell, middle = self._cell_outline(view, slide)
         panels = dict(self.poster)
@@ -115,7 +115,7 @@ class ChartBending(FamilyTopic):
 
     @cached_property
     def poster(self) -> dict[str, Panel]:
-        """Side by side the charts have no room for axes, so each just says what it calls the point."""
+        """Side by side the charts have no room for axes, so each title gives the point's coordinates."""
         panels = {}
         for view in self.views:
             display, held = view.display, self._held[view.display]

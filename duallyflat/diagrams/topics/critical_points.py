@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.components.feet import angle_readout, coincide, corner, geodesic, rider, within
+from duallyflat.diagrams.components.directions import bearing, unit_vector
+from duallyflat.diagrams.components.feet import angle_readout, coincide, corner
+from duallyflat.diagrams.components.paths import Kind, geodesic
+from duallyflat.diagrams.components.points import moving_point, stated
 from duallyflat.diagrams.components.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
-from duallyflat.diagrams.components.triangles import Kind
-from duallyflat.diagrams.components.views import ChartDisplay, View
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing
-from duallyflat.diagrams.core.formatting import readout, remark, written_point
+from duallyflat.diagrams.components.views import FLAT_PLANE, View
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing, within
+from duallyflat.diagrams.core.formatting import readout, remark
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, even_knots, xy
 from duallyflat.diagrams.core.parameters import choice, numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
@@ -25,16 +27,18 @@ _DEFAULTS = {"binomial": (0.47, 0.08, 0.45), "circle": (0.35, 0.2)}
 _WITH_ONE_FOOT = (0.44, 0.13, 0.43)
 _RAREST, _NEAREST, _FARTHEST = 1e-12, 1e-6, 10
 _SHAPES: dict[str, Shape] = {"minimum": "square", "maximum": "triangle", "inflection": "circle"}
+_SHORT_NAMES = {"minimum": "min", "maximum": "max", "inflection": "inflection"}
 
 
-class Survey(ABC):
-    """The divergence from P along a curve S, and its critical points, whose parameter is their place on S."""
+class Profile(ABC):
+    """The divergence from P along a curve S, and its critical points. A place is a value of S's parameter."""
 
     family: Family
     kind: Kind
-    measure: str
+    measure: str  # the divergence, as mathematics
     axis: Axis
-    slide: Interval
+    slide: Interval  # the places between which R moves
+    outline: Marks  # S itself
 
     def __init__(self, p: Array, view: View, critical: list[CriticalPoint]) -> None:
         self.p, self.view, self.critical = p, view, critical
@@ -48,7 +52,7 @@ class Survey(ABC):
     def height(self, place: Array) -> Array:
         return divergence(self.family, self.p, self.at(place), self.kind)
 
-    def of(self, nature: str) -> list[CriticalPoint]:
+    def with_nature(self, nature: str) -> list[CriticalPoint]:
         return [each for each in self.critical if each.nature == nature]
 
     @property
@@ -79,19 +83,19 @@ class Survey(ABC):
         for index, foot in enumerate(self.critical):
             spot, side = xy(foot.parameter, foot.divergence), BELOW if foot.nature == "minimum" else ABOVE
             marks[f"feet.{index}.level"] = Point(spot, _SHAPES[foot.nature])
-            text = f"{foot.nature.removesuffix('imum')}\n${readout(foot.divergence, self.limits[1])}$"
+            text = f"{_SHORT_NAMES[foot.nature]}\n${readout(foot.divergence, self.limits[1])}$"
             marks[f"feet.{index}.level.label"] = Label(text, spot, side=side)
         return marks
 
-    def profile(self, marks: Marks, limits: Interval) -> Panel:
+    def panel(self, marks: Marks, limits: Interval) -> Panel:
         return Panel(rf"\gap{{${self.measure}$}} along $S$", self.axis, Axis(limits), marks)
 
-    def riding(self, place: float) -> tuple[Marks, Marks, dict[str, str]]:
+    def with_r_at(self, place: float) -> tuple[Marks, Marks, dict[str, str]]:
         """With R at a place on S: its marks on the chart and on the graph, and its readouts."""
         exact = {each.parameter: each.point for each in self.critical}
         r = exact[place] if place in exact else self.at(np.asarray(place))
         height = float(divergence(self.family, self.p, r, self.kind))
-        on_chart = rider(self.view.at(r)) | {
+        on_chart = moving_point(self.view.at(r)) | {
             "R.tether": geodesic(self.view, self.family, self.p, r, self.kind)
         }
         readouts = {
@@ -101,7 +105,7 @@ class Survey(ABC):
         return on_chart, {"R": Point(xy(place, height), "ring")}, readouts
 
 
-class Circle(Survey):
+class Circle(Profile):
     """The unit circle, with places in degrees."""
 
     family, kind, measure = _PLANE, "e", r"\frac{1}{2}PR^2"
@@ -112,28 +116,29 @@ class Circle(Survey):
                 f"its distance from the centre must be from {_NEAREST:g} to {_FARTHEST:g}; "
                 "at the centre, every point of the circle is critical"
             )
-        start = float(np.degrees(np.arctan2(p[1], p[0]))) - 90
+        start = bearing(p) - 90
         self.slide = (start, start + 360)
         ticks = tuple((at, rf"$\num{{{at}}}^\circ$") for at in range(-360, 541, 90) if 0 <= at - start <= 360)
         self.axis = Axis(framing(self.slide, margin=0.04), r"\mathrm{direction\ of}\ R", ticks)
-        display = ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane")
         x, y = (framing([-1, 1, each], margin=0.14) for each in p)
         circle = Arc(_PLANE, self.at, self.slide, closed=True, tangent=self.tangent)
-        super().__init__(p, View(display, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind))
+        super().__init__(
+            p, View(FLAT_PLANE, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind)
+        )
         anchors = self.at(start + np.array([180, 0, 150, 30]))
-        self.outline: Marks = {
+        self.outline = {
             "model": Curve(self.at, even_knots(*self.slide), role="muted"),
             "model.label": Label("$S$", anchors, "muted", start + 180, "name"),
         }
 
     def at(self, place: Array) -> Array:
-        return xy(np.cos(np.radians(place)), np.sin(np.radians(place)))
+        return unit_vector(place)
 
     def tangent(self, r: Array) -> Array:
         return xy(-r[..., 1], r[..., 0])
 
 
-class Arch(Survey):
+class Arch(Profile):
     """The binomials, with the chance of heads as the place."""
 
     family, axis = TOSSES, Axis((-0.05, 1.05), r"u\ \mathrm{of}\ R")
@@ -147,6 +152,7 @@ class Arch(Survey):
         short = min(0.1 if kind == "m" else 1e-3, critical[0].parameter / 2, (1 - critical[-1].parameter) / 2)
         self.slide = (short, 1 - short)
         super().__init__(p, view, critical)
+        self.outline = arch(view, "$S$")
 
     def at(self, place: Array) -> Array:
         return BINOMIALS(place)
@@ -176,12 +182,11 @@ class CriticalPoints(Topic):
             self.arch = Arch(tosses, with_true_angles(tosses), "e")
         self.chosen = self.circle if self.subfamily == "circle" else self.arch
         self.p = self.chosen.p
-        self._arch_outline = arch(self.arch.view, "$S$")
 
     def report(self) -> Report:
         report: Report = {}
         for name, nature in (("minima", "minimum"), ("maxima", "maximum")):
-            found = self.chosen.of(nature)
+            found = self.chosen.with_nature(nature)
             report[name] = np.array([each.point for each in found]), f"the points of S at local {name}"
             report[f"divergences_at_{name}"] = [each.divergence for each in found], "the divergence at each"
         return report
@@ -192,7 +197,7 @@ class CriticalPoints(Topic):
 
     @memoize
     def _moved(self, share: float) -> Arch:
-        """P on its way to where the number of feet is different."""
+        """With P moved by this share of the way to a point that has a different number of feet."""
         goal = _WITH_ONE_FOOT if len(self.arch.critical) > 1 else _DEFAULTS["binomial"]
         return (
             Arch(TOSSES.geodesic(self.arch.p, goal, share, "m"), self.arch.view, "e") if share else self.arch
@@ -203,43 +208,39 @@ class CriticalPoints(Topic):
         return framing(self.arch.limits, self._moved(1).limits, margin=0)
 
     @memoize
-    def _riding(self, survey: Survey, place: float) -> tuple[Marks, Marks, dict[str, str]]:
-        return survey.riding(place)
+    def _with_r_at(self, profile: Profile, place: float) -> tuple[Marks, Marks, dict[str, str]]:
+        return profile.with_r_at(place)
 
     def diagram(self, circle: float, arch: float, reverse: float, moved: float, room: float) -> Diagram:
         """R's place on the `circle`, on the `arch`, and on the arch under the `reverse` divergence.
 
-        P is `moved` off its own place, for which the graph first makes `room`.
+        `moved`, from 0 to 1, moves P, and `room` first extends the graph's limits to allow for that.
         """
         low, high = np.add(np.multiply(1 - room, self.arch.limits), np.multiply(room, self._room_to_move))
         charts, panels = {}, {}
         readouts: dict[str, str] = {}
-        for name, survey, place, limits in (
+        for name, profile, place, limits in (
             ("circle", self.circle, circle, self.circle.limits),
             ("arch", self.arch, arch, (low, high)),
             ("reverse", self.reverse, reverse, self.reverse.limits),
         ):
-            on_chart, on_graph, texts = self._riding(survey, place)
-            shown = self._moved(moved) if survey is self.arch else survey
+            on_chart, on_graph, texts = self._with_r_at(profile, place)
+            shown = self._moved(moved) if profile is self.arch else profile
             charts[name] = within(name, shown.feet | on_chart)
-            panels[name] = shown.profile(within(name, shown.graph | on_graph), limits)
+            panels[name] = shown.panel(within(name, shown.graph | on_graph), limits)
             readouts |= {f"{name}_{key}": text for key, text in texts.items()}
         panels["plane"] = self.circle.view.panel(charts["circle"] | self.circle.outline)
-        panels["triangle"] = self.arch.view.panel(charts["arch"] | charts["reverse"] | self._arch_outline)
+        panels["triangle"] = self.arch.view.panel(charts["arch"] | charts["reverse"] | self.arch.outline)
         return Diagram(panels, readouts)
 
     def figure(self) -> Diagram:
         chosen, is_circle = self.chosen, self.subfamily == "circle"
         panels = {
-            "chart": chosen.view.panel(
-                chosen.feet | (self.circle.outline if is_circle else self._arch_outline)
-            ),
-            "profile": chosen.profile(chosen.graph, chosen.limits),
+            "chart": chosen.view.panel(chosen.feet | chosen.outline),
+            "profile": chosen.panel(chosen.graph, chosen.limits),
         }
         footer = ["$S$ is the unit circle"] if is_circle else [OUTCOMES, f"$S$ is ${MODEL}$"]
-        return Diagram(panels).for_print(
-            "chart", "profile", footer=[*footer, f"$P = {written_point(chosen.p)}$"]
-        )
+        return Diagram(panels).for_print("chart", "profile", footer=[*footer, stated(P=chosen.p)])
 
     def caption(self) -> str:
         chosen = self.chosen
@@ -261,4 +262,4 @@ class CriticalPoints(Topic):
         return (
             f"The first panel has all the {line}s from $P$ that meet {angle}. {chart}"
             f"Their feet are the points at which, {level}: squares mark minima, and triangles maxima."
-        ) + remark((bool(chosen.of("inflection")), "A circle marks an inflection."))
+        ) + remark((bool(chosen.with_nature("inflection")), "A circle marks an inflection."))

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.diagrams.components.graphs import zero_line
+from duallyflat.diagrams.components.points import stated
 from duallyflat.diagrams.components.portraits import Bars, Member
 from duallyflat.diagrams.components.saddles import (
     COORDINATES,
@@ -18,7 +20,7 @@ from duallyflat.diagrams.components.saddles import (
     shaded,
 )
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import agree, readout, remark, written, written_point
+from duallyflat.diagrams.core.formatting import agree, readout, remark, written
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -46,7 +48,7 @@ _RAREST = 1e-6
 _BEHIND = 0.5  # how far the surface runs back from the origin, as a share of how far it comes forward
 _TICKS = tuple((at, f"${written(at)}$") for at in (-3, -1, 1, 3, 5))
 _DIPS = (0, 10, 20, 29, 50, 60, -12)
-# A mixture's coordinates move fastest near its ends.
+# Times that are crowded near 0 and 1, where a mixture's coordinates move fastest.
 _CROWDED = 1 / (1 + np.exp(-np.sinh(np.linspace(-3.6, 3.6, 241))))
 
 
@@ -123,7 +125,7 @@ class DropoutSubmodels(Topic):
         return window(points, cameras, 0.06, aspect)
 
     @cached_property
-    def _roomy(self) -> Window:
+    def _swept_window(self) -> Window:
         dips = self.dip(0, -1), self.dip(self.kappa, self.alpha)
         lowered = [self.viewpoint.turned(0, -dip) for dip in dips]
         return self._window([0, self.bent], [*self.viewpoint.orbit(0, SWING), *lowered], 1.5)
@@ -150,11 +152,11 @@ class DropoutSubmodels(Topic):
         dip: float = 0,
     ) -> Diagram:
         """The mean gives a `share` of its weight to the second fit. A probe has the weights `first` and
-        `second`. The camera has made a `turn` and a `dip`."""
+        `second`. The camera is turned by `turn` and lowered by `dip`, in degrees."""
         model, (one, other) = TwoUnits(kappa), self._ensemble.members
         mean = alpha_geodesic(one, other, share, alpha)
         gap, probe = float(model.gap(mean)), model.surface((first, second))
-        space, marks = self._stage(kappa, self.viewpoint.turned(turn, -dip))
+        space, marks = self._fixed_marks(kappa, self.viewpoint.turned(turn, -dip))
         at = model.coordinates(mean)
         marks = marks | self._curve(space, alpha)
         marks |= {
@@ -166,7 +168,7 @@ class DropoutSubmodels(Topic):
             "mean.label": space.label("$M$", at, "gap", BELOW if gap < 0 else ABOVE),
         }
         panels = {
-            "model": self._roomy.panel(rf"\e{{the model ${SURFACE}$}}", marks),
+            "model": self._swept_window.panel(rf"\e{{the model ${SURFACE}$}}", marks),
             "probe": self._probe_panel(*probe),
             "members": self._members_panel(alpha, share),
             "gaps": self._gaps_panel(kappa, alpha),
@@ -176,7 +178,7 @@ class DropoutSubmodels(Topic):
         return Diagram(panels, readouts | {"gap": readout(gap, 1, signed=True)})
 
     @memoize
-    def _stage(self, kappa: float, camera: Camera) -> tuple[Space, Marks]:
+    def _fixed_marks(self, kappa: float, camera: Camera) -> tuple[Space, Marks]:
         space, marks = shaded(camera, kappa, self._floor)
         names = [f"-{name}" if end < 0 else name for end, name in zip(self._ends, COORDINATES, strict=True)]
         marks = marks | space.axes((0, 0, 0), self._ends, names)
@@ -230,7 +232,7 @@ class DropoutSubmodels(Topic):
         limits = framing(self.alphas, margin=0.04)
         places = xy(np.interp([0.25, 0.35, 0.8], (0, 1), limits), 0)
         return {
-            "backdrop.zero": Polyline(xy(limits, 0), role="e", weight="thin", backdrop=True),
+            "backdrop.zero": zero_line(limits, "e"),
             "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick", backdrop=True),
             "gaps": Curve(lambda a: xy(a, self._gap(kappa, a)), even_knots(*self.alphas), role="gap"),
         }
@@ -254,7 +256,7 @@ class DropoutSubmodels(Topic):
         diagram.panels["model"] = close_up.panel(model.title, model.marks)
         diagram.panels["gaps"] = replace(gaps, y=self._gap_axis(self.kappa), aspect=1.5)
         footer = [
-            f"$q = {written_point(self.target)}$",
+            stated(q=self.target),
             rf"$\kappa = {written(self.kappa)},\ \alpha = {written(self.alpha)}$",
             r"$\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}$",
         ]

@@ -47,7 +47,7 @@ def _estimator(kappa: float, samples: int, keep: float) -> Estimator:
     return Estimator(TwoUnits(kappa), samples, keep)
 
 
-class Contest:
+class Comparison:
     """Both estimators on one model, and their risks for true weights (t, t) up to t = `strongest`."""
 
     def __init__(self, kappa: float, samples: int, keep: float, strongest: float) -> None:
@@ -57,18 +57,18 @@ class Contest:
         self.crossings = crossings(*self.risks.values())
         self.stretches = list(pairwise([0, *self.crossings, strongest]))
         self.dropout_leads = [bool(self.lead(np.mean(each)) > 1e-12) for each in self.stretches]
-        """On each stretch between crossings."""
+        """Whether dropout has the lower risk, on each stretch between crossings."""
 
     def lead(self, signal: ArrayLike) -> Array:
         return floats(self.risks["erm"](floats(signal)) - self.risks["dropout"](floats(signal)))
 
     @property
-    def trades(self) -> bool:
+    def wins_then_loses(self) -> bool:
         """Whether dropout wins up to some signal, and loses from there on."""
         return self.dropout_leads == [True, False]
 
 
-_contest = memoize(Contest)
+_comparison = memoize(Comparison)
 
 
 class DropoutVsErm(Topic):
@@ -86,35 +86,35 @@ class DropoutVsErm(Topic):
         """The panel of the given κ."""
 
     def report(self) -> Report:
-        contest, truth = self.contests[self.own], (self.signal, self.signal)
+        comparison, truth = self.comparisons[self.own], (self.signal, self.signal)
         return {
-            "risk_erm": (contest.estimators["erm"].risk(truth), "the expected KL[truth:fit] of ERM"),
-            "risk_dropout": (contest.estimators["dropout"].risk(truth), "the same with dropout"),
+            "risk_erm": (comparison.estimators["erm"].risk(truth), "the expected KL[truth:fit] of ERM"),
+            "risk_dropout": (comparison.estimators["dropout"].risk(truth), "the same with dropout"),
             "gauss_curvature": (_curvature(self.kappa, self.signal), "the Gauss curvature at the truth"),
-            "crossings": (contest.crossings, "the signals at which the two risks cross"),
+            "crossings": (comparison.crossings, "the signals at which the two risks cross"),
         }
 
     @cached_property
-    def contests(self) -> dict[str, Contest]:
+    def comparisons(self) -> dict[str, Comparison]:
         kappas = _KAPPAS | {self.own: self.kappa}
         return {
-            key: _contest(kappa, self.samples, self.keep, self.strongest) for key, kappa in kappas.items()
+            key: _comparison(kappa, self.samples, self.keep, self.strongest) for key, kappa in kappas.items()
         }
 
     def diagram(self, signal: float, listed: float = 1, shrunk: float = 1, **traced: float) -> Diagram:
         """`listed` is the share of the samples shown, and `shrunk` how far their fits have gone from ERM's
-        to dropout's. `erm` and `dropout` are the signals up to which those risks are."""
+        to dropout's. `erm` and `dropout` are the signals up to which each risk is drawn."""
         reached = tuple(traced.get(name, self.strongest) for name in _ROLES)
         panels = {"truth": self._truth_panel(signal), "fits": self._fits_panel(signal, listed, shrunk)}
-        panels |= {key: self._risk_panel(key, signal, reached) for key in self.contests}
+        panels |= {key: self._risk_panel(key, signal, reached) for key in self.comparisons}
         panels["risk"] = replace(panels[self.own], title="the risk", y=Axis(self._risks))
         return Diagram(panels, self._readouts(signal))
 
     @memoize
     def _readouts(self, signal: float) -> dict[str, str]:
-        readouts = {name: readout(risk(signal), 1) for name, risk in self.contests[self.own].risks.items()}
-        curvatures = _curvature([contest.kappa for contest in self.contests.values()], signal)
-        for key, curvature in zip(self.contests, curvatures, strict=True):
+        readouts = {name: readout(risk(signal), 1) for name, risk in self.comparisons[self.own].risks.items()}
+        curvatures = _curvature([comparison.kappa for comparison in self.comparisons.values()], signal)
+        for key, curvature in zip(self.comparisons, curvatures, strict=True):
             readouts[key] = readout(curvature, 1, signed=True)
         return readouts | {"t": readout(signal, 1)}
 
@@ -126,12 +126,12 @@ class DropoutVsErm(Topic):
     @cached_property
     def _fits(self) -> tuple[Array, Array, NDArray[np.intp]]:
         """The distinct pairs of ERM's fit and dropout's, and which pair each sample gets."""
-        both = np.hstack([each.weights for each in self.contests[self.own].estimators.values()])
+        both = np.hstack([each.weights for each in self.comparisons[self.own].estimators.values()])
         pairs, which = np.unique(both.round(7) + 0.0, axis=0, return_inverse=True)
         return pairs[:, :2], pairs[:, 2:], which
 
     def _chances(self, signal: float) -> Array:
-        chances = self.contests[self.own].estimators["erm"].chances((signal, signal))
+        chances = self.comparisons[self.own].estimators["erm"].chances((signal, signal))
         return floats(np.bincount(self._fits[2], chances))
 
     @cached_property
@@ -169,54 +169,58 @@ class DropoutVsErm(Topic):
     @cached_property
     def _risks(self) -> Interval:
         t = np.linspace(0, self.strongest, 60)
-        return 0, 1.06 * max(risk(t).max() for each in self.contests.values() for risk in each.risks.values())
+        return 0, 1.06 * max(
+            risk(t).max() for each in self.comparisons.values() for risk in each.risks.values()
+        )
 
     @memoize
     def _risk_panel(self, key: str, signal: float, reached: tuple[float, ...]) -> Panel:
-        contest = self.contests[key]
+        comparison = self.comparisons[key]
         marks: Marks = {}
         for name, until in zip(_ROLES, reached, strict=True):
             marks |= self._risk_curve(key, name, until)
-            marks[f"{name}.now"] = Point(xy(signal, contest.risks[name](signal)), role=_ROLES[name])
-        title = rf"curvature $K_0 = {brief(contest.curvature, 3)}$"
+            marks[f"{name}.now"] = Point(xy(signal, comparison.risks[name](signal)), role=_ROLES[name])
+        title = rf"curvature $K_0 = {brief(comparison.curvature, 3)}$"
         marks["backdrop.kappa"] = Label(
-            rf"$\kappa = {written(contest.kappa)}$", (0, self._risks[1]), side=330, backdrop=True
+            rf"$\kappa = {written(comparison.kappa)}$", (0, self._risks[1]), side=330, backdrop=True
         )
         y = Axis(self._risks, r"\mathrm{risk}" if key == "positive" else "")
         return Panel(title, self._signal_axis, y, self._verdict(key) | marks)
 
     @memoize
     def _risk_curve(self, key: str, name: str, until: float) -> Marks:
-        risk = self.contests[key].risks[name]
+        risk = self.comparisons[key].risks[name]
         curve = Curve(lambda t: xy(t, risk(t)), even_knots(0, until), role=_ROLES[name])
         signals = self.strongest * np.array([0.15, 0.25, 0.35] if name == "erm" else [0.92, 0.85, 0.75])
         # On the side away from the other curve.
-        is_lower = (self.contests[key].lead(signals[0]) >= 0) == (name == "dropout")
+        is_lower = (self.comparisons[key].lead(signals[0]) >= 0) == (name == "dropout")
         anchors, side = curve.trace(signals), BELOW if is_lower else ABOVE
         return {name: curve, f"{name}.label": Label(_NAMES[name], anchors, curve.role, side)}
 
     @memoize
     def _verdict(self, key: str) -> Marks:
         """The gap between the risks in the winner's colour, and the curvature where they cross."""
-        contest = self.contests[key]
-        erm, dropout = contest.risks.values()
+        comparison = self.comparisons[key]
+        erm, dropout = comparison.risks.values()
         marks: Marks = {}
-        for index, (stretch, leads) in enumerate(zip(contest.stretches, contest.dropout_leads, strict=True)):
+        for index, (stretch, leads) in enumerate(
+            zip(comparison.stretches, comparison.dropout_leads, strict=True)
+        ):
             t = np.linspace(*stretch, 60)
             outline = Polyline(
                 np.vstack([xy(t, erm(t)), xy(t, dropout(t))[::-1]]), role="e" if leads else "m"
             )
             marks[f"lead.{index}"] = Region(outline, edged=False)
-        if len(contest.crossings):
-            at = xy(contest.crossings, erm(contest.crossings))
-            curvature = brief(float(_curvature(contest.kappa, at[0, 0])), 2)
+        if len(comparison.crossings):
+            at = xy(comparison.crossings, erm(comparison.crossings))
+            curvature = brief(float(_curvature(comparison.kappa, at[0, 0])), 2)
             marks["crossing"] = Point(at)
             marks["crossing.label"] = Label(f"$K_t = {curvature}$", at[0], side=290, size="tick")
         return marks
 
     def figure(self) -> Diagram:
         reached = (self.strongest, self.strongest)
-        panels = {key: self._risk_panel(key, self.signal, reached) for key in self.contests}
+        panels = {key: self._risk_panel(key, self.signal, reached) for key in self.comparisons}
         footer = [
             rf"$N = {self.samples},\ \rho = {written(self.keep)}$",
             rf"risks at $\kappa = {written(self.kappa)},\ t = {written(self.signal)}$:"
@@ -226,7 +230,7 @@ class DropoutVsErm(Topic):
         return diagram.for_print(*panels, without=["erm.now", "dropout.now"], footer=footer)
 
     def caption(self) -> str:
-        counts = [len(contest.crossings) for contest in self.contests.values()]
+        counts = [len(comparison.crossings) for comparison in self.comparisons.values()]
         dots = {0: "", 1: ", and each dot where the risks cross"}.get(
             max(counts), ". Dots mark where the risks cross, and a panel's first dot gives it there"
         )

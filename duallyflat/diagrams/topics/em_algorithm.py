@@ -4,12 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.components.feet import ROUNDING, coincide, corner, geodesic, rider, within
+from duallyflat.diagrams.components.feet import ROUNDING, coincide, corner
 from duallyflat.diagrams.components.graphs import along
+from duallyflat.diagrams.components.paths import KINDS, geodesic
+from duallyflat.diagrams.components.points import moving_point
 from duallyflat.diagrams.components.tosses import BINOMIALS, DISPLAY, MODEL, OUTCOMES, arch, up_to
-from duallyflat.diagrams.components.triangles import KINDS
 from duallyflat.diagrams.components.views import View
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing, within
 from duallyflat.diagrams.core.formatting import readout, remark, round_step, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.core.parameters import integer, number
@@ -17,7 +18,7 @@ from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.geometry import Array, em
 from duallyflat.geometry.coins import TOSSES, Observed, heads
 
-# What a scene tries besides the user's own: data that miss the model, data that cross it, and two starts.
+# What a scene tries besides the given values: data that miss the model, data that cross it, and two starts.
 MISSING, CROSSING, STARTS = 0.65, 0.25, (0.42, 0.58)
 
 _CHANCES = (1e-6, 1 - 1e-6)
@@ -31,7 +32,7 @@ class EmRun:
     def __init__(self, start: float, observed: float, steps: int) -> None:
         self.data = Observed(observed)
         self.history = em(self.data, BINOMIALS, BINOMIALS(start), steps)
-        # P has no place before the first e-step, so it sets out from beside its foot.
+        # P is undefined before the first e-step, so it is drawn starting beside its foot.
         share = start**2 / (start**2 + (1 - start) ** 2)
         self._points = np.vstack([self.data(share + np.copysign(0.22, 0.5 - share)), self.history.points])
 
@@ -44,7 +45,7 @@ class EmRun:
         return p, r
 
     def legs(self, view: View, done: int) -> Marks:
-        """The half-steps that are `done`. Each keeps a ratio or a mean, so here it is straight."""
+        """The half-steps that are `done`. Each keeps a ratio or a mean fixed, so it is straight here."""
         points = self.history.points[: done + 1]
         spots = view.at(points)
         ends = np.stack([spots[:-1], spots[1:]], axis=1)
@@ -56,7 +57,7 @@ class EmRun:
             tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
             marks |= within(f"trail.{kind}", corner(view, TOSSES, start, foot, tangent, kind))
             marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
-            # Later legs hem in the first m-step, so its name goes under its foot.
+            # Later legs crowd the first m-step, so its name goes under its foot.
             anchors = ends[index, 1] if index else along(*ends[index])[:3]
             marks[f"trail.names.{kind}"] = Label(f"{kind}-step", anchors, kind, BELOW if index else RIGHT)
         return marks
@@ -159,7 +160,9 @@ class EmAlgorithm(Topic):
             p = TOSSES.geodesic(p, run.data(float(start < 0.5)), wander, "m")
         height = TOSSES.kl(p, r)
         marks = (
-            self._legs(run, view, int(time)) | rider(view.at(p), "P", ABOVE) | rider(view.at(r), "R", BELOW)
+            self._legs(run, view, int(time))
+            | moving_point(view.at(p), "P", ABOVE)
+            | moving_point(view.at(r), "R", BELOW)
         )
         marks |= {f"{name}.dot": Point(view.at(point), small=True) for name, point in (("P", p), ("R", r))}
         if time % 1 or not time:
@@ -183,8 +186,8 @@ class EmAlgorithm(Topic):
         chart: Marks = {
             "start": Point(view.at(points[0]), "square"),
             "start.label": Label("start", view.at(points[0])),
-            **rider(view.at(points[-2]), "P", ABOVE),
-            **rider(view.at(points[-1]), "R", BELOW),
+            **moving_point(view.at(points[-2]), "P", ABOVE),
+            **moving_point(view.at(points[-1]), "R", BELOW),
         }
         tallest = divergences[0] if divergences[0] > ROUNDING else 1.0
         fall = run.graph(1, end) | {

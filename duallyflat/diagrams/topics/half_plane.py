@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
+from duallyflat.diagrams.components.graphs import named_graph
 from duallyflat.diagrams.components.paths import label_along
-from duallyflat.diagrams.components.plots import named_graph
-from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.points import named_points, stated
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import View, frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import brief, first_digit, readout, written_point
+from duallyflat.diagrams.core.formatting import brief, first_digit, readout
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -65,7 +65,7 @@ class HalfPlane(Topic):
         if 0 < distance < least:
             raise BadInput(f"q: it is too near p to draw; make them equal, or at least {least:.0e} apart")
 
-        # Equal points have no path, so a scene starts with Q at a distance, and brings it home at the end.
+        # Equal points have no path, so a scene starts with Q at a distance, and moves it to P at the end.
         self.apart = distance > 0
         self._far = self.q if self.apart else self.p + self.p[1] * np.array([5, 1])
         self.upright = self._far[0] == self.p[0]
@@ -82,7 +82,7 @@ class HalfPlane(Topic):
         }
 
     def _ends(self, level: float, reach: float) -> tuple[Array, Array]:
-        """P and Q, moved toward one width, and Q drawn back along the geodesic."""
+        """P and Q. `level` moves them toward equal widths, and a `reach` under 1 moves Q back toward P."""
         p, q = self.p, self._far
         if level:
             width, shift = max(np.sqrt(p[1] * q[1]), 0.5 * max(p[1], q[1])), q[0] - p[0]
@@ -239,12 +239,12 @@ class HalfPlane(Topic):
         if not self.apart:
             marks["field"] = self._field
         panels = {"plane": view.panel(marks), "roots": self._roots(0, reach)}
-        said = {name: readout(value) for name, value in self.values.items()}
+        shown = {name: readout(value) for name, value in self.values.items()}
         footer = [
-            rf"${_ATLAS.symbols}$: $P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
-            rf"\fisher{{geodesic $d = {said['distance']}$}}, chord ${said['chord_length']}$",
-            rf"$\gap{{{ROOTS[0]} = {said['root_kl_pq']}}}$",
-            rf"$\gap{{{ROOTS[1]} = {said['root_kl_qp']}}}$",
+            f"${_ATLAS.symbols}$: {stated(P=self.p, Q=self.q)}",
+            rf"\fisher{{geodesic $d = {shown['distance']}$}}, chord ${shown['chord_length']}$",
+            rf"$\gap{{{ROOTS[0]} = {shown['root_kl_pq']}}}$",
+            rf"$\gap{{{ROOTS[1]} = {shown['root_kl_qp']}}}$",
         ]
         return Diagram(panels).for_print(*panels, without=["path"], footer=footer)
 

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from duallyflat.diagrams.components.directions import direction_axis, unit_vector
+from duallyflat.diagrams.components.graphs import zero_line
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import agree, degrees, readout, written_point
+from duallyflat.diagrams.core.formatting import agree, readout, written_point
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -30,7 +32,7 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry.numerics.arrays import Array, column
 from duallyflat.geometry.quadratic import QuadraticForm
 
-ENDWISE = -20  # the turn that looks into the open end of a trough or a saddle
+ENDWISE = -20  # the camera's turn that looks into the open end of a trough or a saddle
 EIGENVALUES = r"$\lambda_1 = \val{first},\ \lambda_2 = \val{second}$"
 FORM, CURVATURE = r"d^{\mathrm{T}}Hd", r"u^{\mathrm{T}}Hu"
 _CLOSED = ("bowl", "hill")  # the shapes that have a level rim
@@ -38,9 +40,7 @@ _SMALLEST = 1e-12
 _RIM = 1.3  # the length of the steps at the edge of the surface, when it is a bowl
 _SHAPES: tuple[Shape, Shape] = ("square", "triangle")
 _ACROSS = np.linspace(-1, 1, 65)
-_ANGLES = Axis(
-    (0, 180), r"\mathrm{direction\ of}\ u", tuple((at, rf"${degrees(at)}$") for at in (0, 90, 180))
-)
+_ANGLES = direction_axis("u")
 
 
 def _wedges(start: float, stop: float, half: float) -> Marks:
@@ -107,10 +107,10 @@ class Hessian(Topic):
         plane: float = 0,
     ) -> Diagram:
         """`first` and `second` are the eigenvalues. The direction u is at `angle` degrees, and its curvature
-        has been `traced` up to so many. The camera has made a `turn`, and the graph `room` for a saddle.
-        The tangent `plane` reaches that share of the way to the rim."""
+        is graphed up to `traced` degrees. The camera has turned by `turn`. `room`, from 0 to 1, extends the
+        graph to hold a saddle's curvatures. The tangent `plane` reaches that share of the way to the rim."""
         form = replace(self.form, eigenvalues=(first, second))
-        u = xy(np.cos(np.radians(angle)), np.sin(np.radians(angle)))
+        u = unit_vector(angle)
         curvature = float(form(u))
         panels = {
             "surface": self._surface(form, u, turn, plane),
@@ -183,11 +183,8 @@ class Hessian(Topic):
     @cached_property
     def _axes(self) -> Marks:
         tips = 1.1 * self._reach * np.eye(2)
-        marks: Marks = {
-            "backdrop.axes": Polyline(
-                np.stack([-tips, tips], axis=1), role="grid", weight="hair", backdrop=True
-            )
-        }
+        lines = np.stack([-tips, tips], axis=1)
+        marks: Marks = {"backdrop.axes": Polyline(lines, role="grid", weight="hair", backdrop=True)}
         for index, tip in enumerate(0.93 * tips, start=1):
             marks[f"backdrop.axes.{index}"] = Label(f"$d_{index}$", tip, "muted", size="tick", backdrop=True)
         return marks
@@ -209,7 +206,7 @@ class Hessian(Topic):
             return xy(angle, form.curvature(np.radians(angle)))
 
         marks: Marks = {
-            "backdrop.zero": Polyline(xy([0, 180], 0), role="grid", weight="thin", backdrop=True),
+            "backdrop.zero": zero_line((0, 180), "grid"),
             "profile": Curve(trace, even_knots(0, traced), role="gap"),
         }
         if form.falling:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
-from duallyflat.diagrams.components.plots import named_graph
+from duallyflat.diagrams.components.graphs import named_graph, zero_line
+from duallyflat.diagrams.components.points import stated
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
-from duallyflat.diagrams.core.formatting import readout, remark, written_point
+from duallyflat.diagrams.core.formatting import readout, remark
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -38,7 +39,7 @@ _WIDTHS = np.concatenate([[-9, -7, -5.5], np.linspace(-4.5, 4.5, 91), [5.5, 7, 9
 Bell = tuple[float, float]
 
 
-class Storeys(NamedTuple):
+class Scales(NamedTuple):
     """A panel has the densities at their true height, and the integrand below them on a `zero` of its own."""
 
     x: Interval
@@ -55,7 +56,7 @@ class KlAsymmetry(Topic):
         self.p, self.q = _ATLAS.point("p", self.p), _ATLAS.point("q", self.q)
         # The side of p on which a scene's q does most of its moving.
         self.side = -1.0 if self.q[0] < self.p[0] else 1.0
-        self.storeys = _storeys(self.p, [self.q], 3.4)
+        self.scales = _scales(self.p, [self.q], 3.4)
 
     def report(self) -> Report:
         return {
@@ -67,18 +68,18 @@ class KlAsymmetry(Topic):
         return self.p[0] * np.array([1, 0]) + self.p[1] * np.array([shift, width])
 
     @cached_property
-    def _swept(self) -> Storeys:
+    def _swept(self) -> Scales:
         poses = [(self.side, NARROW), (self.side, WIDE), (-self.side, 1), (1.5 * self.side, 1)]
-        return _storeys(self.p, [self._moved(*pose) for pose in poses], 2.9)
+        return _scales(self.p, [self._moved(*pose) for pose in poses], 2.9)
 
     def diagram(self, shift: float, width: float, own: float) -> Diagram:
-        """q is p moved by `shift` and given a `width`, both in p's widths, or else the user's `own`."""
-        q, storeys = (self.q, self.storeys) if own else (self._moved(shift, width), self._swept)
+        """q is p moved by `shift` and given a `width`, both in p's widths, or with `own` the given q."""
+        q, scales = (self.q, self.scales) if own else (self._moved(shift, width), self._swept)
         bells: dict[str, Bell] = {"p": tuple(self.p), "q": tuple(q)}
         forward, reverse = Integrand(self.p, q), Integrand(q, self.p)
         panels = {
-            "pq": _weighed(bells, "p", "q", forward, storeys),
-            "qp": _weighed(bells, "q", "p", reverse, storeys),
+            "pq": _order_panel(bells, "p", "q", forward, scales),
+            "qp": _order_panel(bells, "q", "p", reverse, scales),
             "widths": self._against_width(q, forward.total, reverse.total),
         }
         scale = None if own else 1
@@ -100,25 +101,19 @@ class KlAsymmetry(Topic):
             "profile.equal": Polyline(xy(p[1], shown), role="muted", weight="thin"),
             "profile.equal.label": Label(r"$\sigma_q = \sigma_p$", (p[1], 0.9 * shown[1]), "muted", 0),
         }
-        marks |= named_graph(
-            "profile.pq", r"$\mathrm{KL}[p:q]$", lambda s: _FAMILY.kl(p, xy(mean, s)), widths, shown, "gap"
-        )
-        marks |= named_graph(
-            "profile.qp",
-            r"$\mathrm{KL}[q:p]$",
-            lambda s: _FAMILY.kl(xy(mean, s), p),
-            widths,
-            shown,
-            "gap",
-            _DASHES["q"],
-        )
+
+        def forward(width: Array) -> Array:
+            return _FAMILY.kl(p, xy(mean, width))
+
+        def reverse(width: Array) -> Array:
+            return _FAMILY.kl(xy(mean, width), p)
+
+        marks |= named_graph("profile.pq", r"$\mathrm{KL}[p:q]$", forward, widths, shown, "gap")
+        marks |= named_graph("profile.qp", r"$\mathrm{KL}[q:p]$", reverse, widths, shown, "gap", _DASHES["q"])
         return Axis((widths[0], widths[-1]), r"\sigma_q"), Axis(shown), marks
 
     def figure(self) -> Diagram:
-        footer = [
-            *BOTH_ORDERS,
-            rf"${_ATLAS.symbols}$: $p = {written_point(self.p)},\ q = {written_point(self.q)}$",
-        ]
+        footer = [*BOTH_ORDERS, f"${_ATLAS.symbols}$: {stated(p=self.p, q=self.q)}"]
         return self.diagram(0, 1, own=1).for_print("pq", "qp", footer=footer)
 
     def caption(self) -> str:
@@ -138,8 +133,8 @@ def _knots(bell: Bell | Array, x: Interval) -> Array:
     return np.concatenate([x[:1], inner[(x[0] < inner) & (inner < x[1])], x[1:]])
 
 
-def _storeys(p: Array, qs: list[Array], widths: float) -> Storeys:
-    """Room for both orders of p with any of the qs, out to so many widths from each mean."""
+def _scales(p: Array, qs: list[Array], widths: float) -> Scales:
+    """Room for both orders of p with any of the qs, out to `widths` standard deviations from each mean."""
     bells = np.array([p, *qs])
     x = framing(bells[:, :1] + bells[:, 1:] * (-widths, widths), margin=0)
     heights = [Integrand(*pair)(_knots(pair[0], x)) for q in qs for pair in ((p, q), (q, p))]
@@ -150,37 +145,37 @@ def _storeys(p: Array, qs: list[Array], widths: float) -> Storeys:
     # The integrand's whole range is a little taller than the tallest bell.
     magnified = 1.22 * peak / span
     zero = -magnified * (high + 0.08 * span)
-    return Storeys(x, (zero + magnified * (low - 0.27 * span), 1.24 * peak), zero, magnified)
+    return Scales(x, (zero + magnified * (low - 0.27 * span), 1.24 * peak), zero, magnified)
 
 
-def _weighed(
-    bells: dict[str, Bell], first: str, second: str, integrand: Integrand, storeys: Storeys
+def _order_panel(
+    bells: dict[str, Bell], first: str, second: str, integrand: Integrand, scales: Scales
 ) -> Panel:
-    """One order of KL: the densities, the one that weighs shaded, above the signed integrand."""
-    marks = _floors(storeys) | _lobes(integrand, bells[first], storeys, first, second)
+    """One order of KL: both densities, with the first one shaded, above the signed integrand."""
+    marks = _zero_lines(scales) | _lobes(integrand, bells[first], scales, first, second)
     if len(crossings := integrand.crossings):
-        plumbs = xy(crossings[:, None], xy(storeys.zero, _FAMILY.density(bells[first], crossings)))
+        plumbs = xy(crossings[:, None], xy(scales.zero, _FAMILY.density(bells[first], crossings)))
         marks["integrand.crossings"] = Polyline(plumbs, role="grid", weight="hair", dash="dashed")
     for name, bell in bells.items():
-        marks |= _density(name, bell, storeys, name == first)
+        marks |= _density(name, bell, scales, name == first)
     title = rf"$\mathrm{{KL}}[{first}:{second}]$: weighted by ${first}$"
-    return Panel(title, Axis(storeys.x, "x"), Axis(storeys.y, shown=False), marks)
+    return Panel(title, Axis(scales.x, "x"), Axis(scales.y, shown=False), marks)
 
 
 @memoize
-def _floors(storeys: Storeys) -> Marks:
+def _zero_lines(scales: Scales) -> Marks:
     return {
-        "backdrop.floor": Polyline(xy(storeys.x, 0), role="grid", weight="thin", backdrop=True),
-        "integrand.zero": Polyline(xy(storeys.x, storeys.zero), role="grid", weight="thin"),
+        "backdrop.floor": zero_line(scales.x, "grid"),
+        "integrand.zero": Polyline(xy(scales.x, scales.zero), role="grid", weight="thin"),
     }
 
 
 @memoize
-def _density(name: str, bell: Bell, storeys: Storeys, shaded: bool) -> Marks:
+def _density(name: str, bell: Bell, scales: Scales, shaded: bool) -> Marks:
     def trace(x: Array) -> Array:
         return xy(x, _FAMILY.density(bell, x))
 
-    curve = Curve(trace, _knots(bell, storeys.x), dash=_DASHES[name])
+    curve = Curve(trace, _knots(bell, scales.x), dash=_DASHES[name])
     spots = trace(bell[0] + bell[1] * np.array([0, -0.7, 0.7]))
     return {
         name: Region(curve, floor=0) if shaded else curve,
@@ -189,19 +184,19 @@ def _density(name: str, bell: Bell, storeys: Storeys, shaded: bool) -> Marks:
     }
 
 
-def _lobes(integrand: Integrand, weight: Bell, storeys: Storeys, first: str, second: str) -> Marks:
+def _lobes(integrand: Integrand, weight: Bell, scales: Scales, first: str, second: str) -> Marks:
     """The integrand, cut where the densities cross, so that each piece has one sign."""
-    x, marks = storeys.x, Marks()
+    x, marks = scales.x, Marks()
     cuts = [x[0], *(at for at in integrand.crossings if x[0] < at < x[1]), x[1]]
 
     def trace(x: Array) -> Array:
-        return xy(x, storeys.zero + storeys.magnified * integrand(x))
+        return xy(x, scales.zero + scales.magnified * integrand(x))
 
     for index, piece in enumerate(pairwise(cuts)):
         inner = _knots(weight, piece)
         below = integrand(inner).sum() < 0
         curve = Curve(trace, inner, role="cross" if below else "gap")
-        marks[f"integrand.lobe{index}"] = Region(curve, floor=storeys.zero)
+        marks[f"integrand.lobe{index}"] = Region(curve, floor=scales.zero)
 
     points = trace(_knots(weight, x))
     top = points[:, 1].argmax() if integrand.total else len(points) // 2
@@ -210,6 +205,6 @@ def _lobes(integrand: Integrand, weight: Bell, storeys: Storeys, first: str, sec
     away, side = (-7, 135) if top < bottom else (7, 45)
     flank = points[np.clip([top + away, top], 0, len(points) - 1)]
     marks["integrand.label"] = Label(rf"${first}\,\log({first}/{second})$", flank, "gap", side)
-    if points[bottom, 1] < storeys.zero:
+    if points[bottom, 1] < scales.zero:
         marks["integrand.negative"] = Label(f"${first} < {second}$", points[bottom], "cross", BELOW)
     return marks

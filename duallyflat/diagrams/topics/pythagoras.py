@@ -8,13 +8,14 @@ import numpy as np
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas, Rows
 from duallyflat.diagrams.atlases.sample_points import sample_points
+from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.graphs import along
 from duallyflat.diagrams.components.paths import label_along
 from duallyflat.diagrams.components.points import named_points
 from duallyflat.diagrams.components.stacks import stacked_bars
 from duallyflat.diagrams.components.triangles import Hinge, Triangle
-from duallyflat.diagrams.components.views import ChartDisplay, View, frame
-from duallyflat.diagrams.core.diagram import Diagram, Panel
+from duallyflat.diagrams.components.views import FLAT_PLANE, View, frame
+from duallyflat.diagrams.core.diagram import Diagram, Panel, within
 from duallyflat.diagrams.core.formatting import brief, in_degrees, readout, written, written_point
 from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots
 from duallyflat.diagrams.core.parameters import number
@@ -36,14 +37,8 @@ _ENDS = {
 }
 _LEGS = {"gaussian": 1.8, "categorical": -1.0, "positive-measures": -1.0}
 
-_PLANE = Euclidean(2)
-_SCHOOL = Hinge(_PLANE, np.array([4.0, 0.0]), np.zeros(2))
-_SCHOOL_VIEW = View(
-    ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane"),
-    (-4.5, 7.5),
-    (-4.1, 8.1),
-    12 / 12.2,
-)
+_SCHOOL = Hinge(Euclidean(2), np.array([4.0, 0.0]), np.zeros(2))
+_SCHOOL_VIEW = View(FLAT_PLANE, (-4.5, 7.5), (-4.1, 8.1), 12 / 12.2)
 
 
 class Sweeps(NamedTuple):
@@ -68,7 +63,7 @@ class Pythagoras(FamilyTopic):
         self.p, self.q = atlas.pair(self.p, self.q, _usual_ends)
         self._hinge = Hinge(atlas.family, self.p, self.q)
         self._tilts = np.linspace(min(-SWING, tilt), max(SWING, tilt), 21)
-        # Near P, a shorter leg keeps the two in proportion.
+        # If Q is near P, a shorter leg keeps the two legs in proportion.
         longest = _LEGS.get(atlas.key, 1.0)
         self._usual = usual = np.copysign(min(abs(longest), 2.5 * self._hinge.speed or np.inf), longest)
         if self.leg is None:
@@ -115,7 +110,7 @@ class Pythagoras(FamilyTopic):
         self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float, settled: float
     ) -> Diagram:
         """`walked` is how much of the first leg is drawn. With `dual` the legs change kinds. `school_tilt`
-        tilts the plane's triangle. Once `settled`, the bars need no room to grow."""
+        tilts the plane's triangle. With `settled`, the bars are scaled for this triangle alone."""
         sweeps = self.sweeps
         triangle = (sweeps.dual_hinge if dual else self._hinge).triangle(leg, tilt, walked)
         tallest = _tallest([triangle]) if settled else sweeps.dual_tallest if dual else sweeps.tallest
@@ -233,9 +228,7 @@ def _squares(triangle: Triangle) -> Marks:
         )
         marks[f"sides.{role}"] = Polyline([start, end], role=role)
         length = f"${brief(float(np.hypot(*outward)), 3)}$"
-        marks[f"sides.{role}.label"] = Label(
-            length, (start + end) / 2, role, np.degrees(np.arctan2(outward[1], outward[0]))
-        )
+        marks[f"sides.{role}.label"] = Label(length, (start + end) / 2, role, bearing(outward))
     if triangle.is_right:
         marks["sides.corner"] = Corner(triangle.q, triangle.arms)
-    return {f"school.{name}": mark for name, mark in marks.items()}
+    return within("school", marks)

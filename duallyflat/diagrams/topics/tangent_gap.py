@@ -5,27 +5,32 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.components.graphs import (
-    PotentialTopic,
     along,
-    checked_point,
-    drawable,
     graph,
     height_mark,
     line_through,
-    potential_title,
-    stepped,
     stretch_where,
+    zero_line,
 )
-from duallyflat.diagrams.components.stages import is_named, rounded, stage
+from duallyflat.diagrams.components.potentials import (
+    PotentialTopic,
+    checked_point,
+    drawable,
+    is_named,
+    potential_title,
+    rounded,
+    stepped,
+    usual_span,
+)
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, xy
 from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.geometry import Potential
 from duallyflat.geometry.numerics.arrays import Array, Mask
 
-_WIDER = 3.5
+_WIDER = 3.5  # how far a scene zooms out to show that the gap is no parabola
 
 GAP, REVERSE_GAP = r"D_\psi[\theta:\theta_0]", r"D_\psi[\theta_0:\theta]"
 PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
@@ -39,7 +44,7 @@ class TangentGap(PotentialTopic):
         psi, base, probe = self.psi, self.base, self.probe
         usual = _usual_points(psi)
         if (probe is None and base == usual[1]) or (base is None and probe == usual[0]):
-            usual = usual[::-1]  # the point that was left out keeps clear of the one that was given
+            usual = usual[::-1]  # the point that was left out must differ from the one that was given
         self.base = checked_point(psi, "base", usual[0] if base is None else base)
         self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
         self.has_parabola = bool(psi.curvature(self.base) > 0)
@@ -58,7 +63,7 @@ class TangentGap(PotentialTopic):
         # A probe next to the base shows no curve and no gap, so a point farther off sets the scale.
         stride = min(2.0, 2 * (base - psi.domain[0]), 2 * (psi.domain[1] - base))
         if not is_named(psi):
-            stride = min(stride, float(np.ptp(stage(psi))))
+            stride = min(stride, float(np.ptp(usual_span(psi))))
         self.far = self.probe
         if abs(self.probe - base) < 0.15 * stride:
             self.far = stepped(psi, base, stride if self.probe >= base else -stride)
@@ -87,7 +92,7 @@ class TangentGap(PotentialTopic):
         return float(fractions[fits.argmax()])
 
     @cached_property
-    def needs_distance(self) -> bool:
+    def needs_wider_view(self) -> bool:
         """Whether the gap looks like its parabola already, and parts from it only in a wider view."""
         if not self.has_parabola or np.isfinite(self.psi.domain).any():
             return False
@@ -106,25 +111,16 @@ class TangentGap(PotentialTopic):
         the first, and `zoom` closes in on the base, taking the probe along. `back` widens the view."""
         psi, shrink = self.psi, self.closest**zoom
         probe = (1 - shrink) * base + shrink * probe
-        return self._diagram(
-            base,
-            probe,
-            swap,
-            compare,
-            shrink * _WIDER**back,
-            max(self._largest_gap, float(psi.bregman(probe, base))),
-        )
+        scale = max(self._largest_gap, float(psi.bregman(probe, base)))
+        return self._diagram(base, probe, swap, compare, shrink * _WIDER**back, scale)
 
     def _diagram(
         self, base: float, probe: float, swap: float, compare: float, shrink: float, scale: float
     ) -> Diagram:
         psi = self.psi
         touch = (1 - swap) * base + swap * probe
-        gap, reverse, parabola = (
-            psi.bregman(probe, base),
-            psi.bregman(base, touch),
-            self.parabola(probe, base),
-        )
+        gap, reverse = psi.bregman(probe, base), psi.bregman(base, touch)
+        parabola = self.parabola(probe, base)
         marks = self._graph() | self._tangent(base) | self._gaps(base, probe, touch, compare)
         panels = {
             "graph": Panel(self._title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
@@ -165,6 +161,7 @@ class TangentGap(PotentialTopic):
         reverse_top = xy(base, psi.value(base))
         reverse_foot = reverse_top - (0, reverse)
         forward = probe >= base
+        side = RIGHT if forward else LEFT
         beside = foot - (0.045 * (self._x[1] - self._x[0]) * (1 if forward else -1), 0)
         copy = reverse_foot + compare * (beside - reverse_foot)
         return {
@@ -176,20 +173,16 @@ class TangentGap(PotentialTopic):
             "copy": height_mark(copy[0], copy[1], copy[1] + reverse, "muted"),
             "probe": Point(top, "square"),
             "probe.label": Label(r"probe $\theta$", top, side=120),
-            "gap.label": Label(f"${GAP}$", along(foot, top), "gap", RIGHT if forward else LEFT),
-            "swapped.label": Label(
-                f"${REVERSE_GAP}$", along(reverse_foot, reverse_top), "gap", RIGHT if forward else LEFT
-            ),
+            "gap.label": Label(f"${GAP}$", along(foot, top), "gap", side),
+            "swapped.label": Label(f"${REVERSE_GAP}$", along(reverse_foot, reverse_top), "gap", side),
         }
 
     def _heights(self, base: float, probe: float, shrink: float) -> Panel:
         """The gap alone, as a function of the probe."""
         psi = self.psi
-        x = (
-            self._x
-            if shrink == 1
-            else (base + shrink * (self._x[0] - base), base + shrink * (self._x[1] - base))
-        )
+        low, high = x = self._x
+        if shrink != 1:
+            x = base + shrink * (low - base), base + shrink * (high - base)
         tallest = 1.45 * float(psi.bregman(self.base + shrink * (self.far - self.base), self.base))
         gap = float(psi.bregman(probe, base))
         marks: Marks = {
@@ -220,7 +213,7 @@ class TangentGap(PotentialTopic):
         low, high = stretch_where(lambda x: np.maximum(gap(x), parabola(x)) < tallest, span, base)
         spots = np.linspace(low, high, 11)[[1, 9, 2, 8, 0, 10]]
         return {
-            "backdrop.zero": Polyline(xy(limits, 0), role="muted", weight="thin", backdrop=True),
+            "backdrop.zero": zero_line(limits),
             "profile": graph(gap, span, "gap"),
             "parabola": graph(parabola, limits, "fisher"),
             "profile.label": Label(f"${GAP}$", xy(spots, gap(spots)), "gap"),
@@ -233,11 +226,8 @@ class TangentGap(PotentialTopic):
 
     def figure(self) -> Diagram:
         # A probe close to the base gets a close-up; otherwise this is 1.
-        shrink = (
-            max(abs(self.probe - self.base) / abs(self.far - self.base), 1e-6)
-            if self.probe != self.base
-            else 1
-        )
+        step = abs(self.probe - self.base)
+        shrink = max(step / abs(self.far - self.base), 1e-6) if step else 1
         diagram = self._diagram(self.base, self.probe, 1, 0, shrink, float(np.asarray(self.values["gap"])))
         footer = [
             rf"$\theta_0 = {written(self.base)},\ \theta = {written(self.probe)}$",
@@ -273,7 +263,7 @@ def _usual_points(psi: Potential) -> tuple[float, float]:
     probe = 2.0 if low < 2 < high else anchor + min(2, 0.8 * (high - anchor))
     if is_named(psi):
         return base, probe
-    low, high = span = stage(psi)
+    low, high = span = usual_span(psi)
     base, probe = rounded(max(base, anchor - 0.6 * (anchor - low)), span), rounded(min(probe, high), span)
     near = framing(span, margin=0.25)
     if abs(probe - base) > 0.15 * (high - low) and near[0] < min(base, probe) < max(base, probe) < near[1]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.paths import Route, label_along
-from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.points import named_points, stated
 from duallyflat.diagrams.components.portraits import Member
 from duallyflat.diagrams.components.views import View, bend, frame_all
 from duallyflat.diagrams.core.diagram import Diagram, Panel
-from duallyflat.diagrams.core.formatting import agree, readout, remark, written_point
+from duallyflat.diagrams.core.formatting import agree, readout, remark
 from duallyflat.diagrams.core.marks import Curve, Marks, Point, even_knots
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.geometry import Array
@@ -60,9 +60,9 @@ class ThreeGeodesics(FamilyTopic):
         return self._itinerary[position] is not self._itinerary[position - 1]
 
     def diagram(self, chart: float = 0, scout: float = 0, **times: float) -> Diagram:
-        """`chart` bends from the home chart to θ and on to η, and `scout` is the time on a
-        winding path. For each path, the keyword of its name is
-        the time of its travelling dot, and `drawn_` before the name is how far it has been drawn."""
+        """`chart` bends from the home chart to θ and on to η, and `scout` is the time on a winding path.
+        Each path has two keywords: `e`, for example, is the time of its dot, and `drawn_e` is how far it has
+        been drawn."""
         at = {name: times.get(name, 0.5) for name in self.paths}
         drawn = tuple(times.get(f"drawn_{name}", 1) for name in self.paths)
         dots = {name: path(np.array(at[name])) for name, path in self.paths.items()}
@@ -108,7 +108,7 @@ class ThreeGeodesics(FamilyTopic):
     def _paths(self, view: View, drawn: tuple[float, ...]) -> Marks:
         marks = named_points(view, P=self.p, Q=self.q)
         reached = dict(zip(self.paths, drawn, strict=True))
-        # Fisher–Rao runs between the others, so it is named last, in the room that they leave.
+        # Fisher–Rao runs between the others, so its label is placed last, in the room that theirs leave.
         order: tuple[Path, ...] = ("e", "m", "fisher")
         for name in order:
             marks |= self._path(view, name, reached[name])
@@ -131,7 +131,7 @@ class ThreeGeodesics(FamilyTopic):
         diagram = replace(self.diagram(), readouts=self.diagram(e=1, m=1, fisher=1).readouts)
         footer = [
             *self.atlas.footnotes,
-            rf"$P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
+            stated(P=self.p, Q=self.q),
             "dots: halfway in time",
             r"lengths: e $\val{e}$, m $\val{m}$, Fisher–Rao (FR) $\val{fisher}$",
         ]

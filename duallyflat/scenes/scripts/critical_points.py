@@ -4,32 +4,32 @@ from collections.abc import Iterator
 
 from duallyflat.diagrams.components.tosses import MODEL, OUTCOMES
 from duallyflat.diagrams.topics import critical_points
-from duallyflat.diagrams.topics.critical_points import Survey
+from duallyflat.diagrams.topics.critical_points import Profile
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, hold, show, sweep
 
 _WIDTHS = (6, 5)
 
 
-def _measured(name: str, survey: Survey) -> list[Move]:
+def _measured(name: str, profile: Profile) -> list[Move]:
     return formula(
-        rf"$\gap{{{survey.measure}}} = \val{{{name}_height}}$,   angle at $R$"
+        rf"$\gap{{{profile.measure}}} = \val{{{name}_height}}$,   angle at $R$"
         rf"{'' if name == 'circle' else ' in the metric'}: $\val{{{name}_angle}}$"
     )
 
 
-def _visit(name: str, survey: Survey, index: int, seconds: float) -> list[Move]:
-    place = survey.critical[index].parameter
+def _visit(name: str, profile: Profile, index: int, seconds: float) -> list[Move]:
+    place = profile.critical[index].parameter
     return [sweep(seconds, linear=False, **{name: place}), show(f"{name}.feet.{index}")]
 
 
-def _findings(arch: Survey) -> tuple[str, str]:
+def _findings(arch: Profile) -> tuple[str, str]:
     """A caption and a speech."""
     if arch.holds_p:
         return "This $P$ is on $S$, so the single minimum is $P$ itself.", (
             "This P is already on the arch, so we find just one valley, where the divergence is zero."
         )
-    if arch.of("maximum"):
+    if arch.with_nature("maximum"):
         return "Three right angles: two minima, with a maximum between them.", (
             "Stop wherever the corner is square. "
             "First comes a valley, then a peak, and then a second valley. All three pass the same test."

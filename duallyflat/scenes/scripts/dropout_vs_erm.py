@@ -4,25 +4,25 @@ from collections.abc import Iterator
 
 from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.topics import dropout_vs_erm
-from duallyflat.diagrams.topics.dropout_vs_erm import Contest
+from duallyflat.diagrams.topics.dropout_vs_erm import Comparison
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
 
 
-def _outcome(contest: Contest) -> tuple[str, str]:
+def _outcome(comparison: Comparison) -> tuple[str, str]:
     """A caption and a speech."""
-    if contest.trades:
+    if comparison.wins_then_loses:
         return r"\e{Dropout} wins while the signal is weak, and then loses.", (
             "With little signal, shrinking removes mostly noise, and dropout does better. "
             "As the truth moves away from zero, the same pull holds the fits back, "
             "and the curves cross."
         )
-    if len(contest.crossings):
+    if len(comparison.crossings):
         return "Which of the two wins changes with the signal.", (
             "Turn up the signal, and trace the risk of dropout too. "
             "The curves cross, so neither method is better everywhere."
         )
-    if all(contest.dropout_leads):
+    if all(comparison.dropout_leads):
         return r"Here \e{dropout} wins at every signal shown.", (
             "Turn up the signal, and trace the risk of dropout too. "
             "Over this range it stays lower: the noise it removes outweighs the bias it adds."
@@ -39,7 +39,7 @@ def _conclusion(topic: dropout_vs_erm.DropoutVsErm) -> tuple[str, str]:
         return r"Keeping every weight, \e{dropout} is just \m{ERM} in all three.", (
             "Nothing is dropped here, so in each model the two curves are one, and neither wins."
         )
-    if all(contest.trades for contest in topic.contests.values()):
+    if all(comparison.wins_then_loses for comparison in topic.comparisons.values()):
         return r"In all three, \e{dropout} wins at weak signal and loses at strong.", (
             "The story is the same in all three. "
             "Here the winner turns on the signal, not on the sign of the curvature."
@@ -59,9 +59,9 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
 
     @classmethod
     def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Iterator[Beat]:
-        top, contests = topic.strongest, topic.contests
-        outcome, verdict = _outcome(contests[topic.own])
-        curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in contests)
+        top, comparisons = topic.strongest, topic.comparisons
+        outcome, verdict = _outcome(comparisons[topic.own])
+        curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in comparisons)
 
         yield beat(
             "Two weights set the odds of two signs. The signal is $t$.",
@@ -128,7 +128,7 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             "Try three models, whose curvature starts positive, zero and negative.",
             hide("lead", "erm.label", "dropout.label"),
             sweep(1, signal=0, erm=0, dropout=0),
-            arrange(*contests, widths=(1.13, 1, 1)),
+            arrange(*comparisons, widths=(1.13, 1, 1)),
             formula(rf"Gauss curvature at the truth:$\quad K_t = {curvatures}$"),
             sweep(6, signal=top, erm=top, dropout=top),
             show("erm.label", "dropout.label"),

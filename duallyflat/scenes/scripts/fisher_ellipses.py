@@ -54,7 +54,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             sweep(1.8, tour=-1),
             show("stops.cheap", "cost.cheap"),
             sweep(3, tour=1),
-            show("stops.dear", "cost.dear"),
+            show("stops.costly", "cost.costly"),
             say=f"Start at {atlas.spoken_noun}, P, and step to a neighbour, Q. "
             f"Call {atlas.divergence_name} from P to Q the cost of that step. "
             "Now carry the same arrow around, and watch the cost.",

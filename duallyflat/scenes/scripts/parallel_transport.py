@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from duallyflat.diagrams.components.triangles import Kind
+from duallyflat.diagrams.components.paths import Kind
 from duallyflat.diagrams.topics import parallel_transport
 from duallyflat.diagrams.topics.parallel_transport import PRODUCT
 from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Rules

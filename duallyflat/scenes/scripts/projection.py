@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from duallyflat.diagrams.components.triangles import Kind, other_kind
+from duallyflat.diagrams.components.paths import Kind, other_kind
 from duallyflat.diagrams.topics import projection
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import (

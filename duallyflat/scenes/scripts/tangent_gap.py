@@ -21,7 +21,7 @@ def _close_up(topic: tangent_gap.TangentGap) -> tuple[str, str]:
         return r"Here the gap is a \fisher{parabola} at every scale.", (
             f"{magnify}Near or far, this gap is half the second derivative, times the square of the step."
         )
-    afar = "From far away, the gap is no parabola. " if topic.needs_distance else ""
+    afar = "From far away, the gap is no parabola. " if topic.needs_wider_view else ""
     return r"Zoom in on the base, and the gap becomes a \fisher{parabola}.", (
         f"{afar}{magnify}The gap approaches half the second derivative, times the square of the step."
     )
@@ -104,7 +104,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
                 if topic.has_parabola
                 else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
             ),
-            [sweep(2, back=1), hold(0.8)] if topic.needs_distance else [],
+            [sweep(2, back=1), hold(0.8)] if topic.needs_wider_view else [],
             sweep(4, zoom=1, back=0),
             say=speech,
         )

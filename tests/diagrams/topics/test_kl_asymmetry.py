@@ -20,7 +20,7 @@ def integrand(p, q):
 @RANDOM
 def test_the_signed_area_is_the_divergence(topic, params):
     values, panels = report(topic, params)
-    storeys = load_topic(topic, params).storeys
+    scales = load_topic(topic, params).scales
     for order in ("pq", "qp"):
         first, second = (params[name] for name in order)
         assert values[f"kl_{order}"] == pytest.approx(kl(first, second))
@@ -33,7 +33,7 @@ def test_the_signed_area_is_the_divergence(topic, params):
         for name, mark in panels[order].items():
             if name.startswith("integrand.lobe"):
                 x, y = line(mark).T
-                y = (y - line(panels[order]["integrand.zero"])[0, 1]) / storeys.magnified
+                y = (y - line(panels[order]["integrand.zero"])[0, 1]) / scales.magnified
                 assert y == pytest.approx(integrand(first, second)(x), abs=1e-9)
                 assert (y * (-1 if mark["role"] == "cross" else 1)).min() > -1e-9
                 area += np.trapezoid(y, x)

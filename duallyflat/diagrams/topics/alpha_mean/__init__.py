@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
+from duallyflat.diagrams.atlases.categorical import TRIANGLE_CORNERS, CategoricalAtlas
+from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.paths import ODDS
 from duallyflat.diagrams.components.portraits import Bars, Member
 from duallyflat.diagrams.components.views import WHOLE_ASPECT, frame
@@ -47,13 +48,12 @@ from duallyflat.geometry.numerics.stable import softmax
 
 POWER_MEAN, POWER = r"(\Sigma_k\,w_k P_k^{\,s})^{1/s}", r"s = (1 - \alpha)/2"
 
-Chart = Callable[[Array], Array]
+ToPlane = Callable[[Array], Array]  # from distributions to a panel's coordinates
 
 _ATLAS = CategoricalAtlas()
 _FAMILY = _ATLAS.family
-_CORNERS = _FAMILY.charts["triangle"](np.eye(3))
 _MEMBERS = ((0.9, 0.02, 0.08), (0.02, 0.84, 0.14))
-_BARS = Bars(("p_0", "p_1", "p_2"), 1)
+_BARS = Bars(_ATLAS.coordinates, 1)
 _RIM = 0.003 + 0.991 * np.vstack([np.eye(3), (1 - np.eye(3)) / 2])  # near the corners and the sides
 _GRID_CHANCES = np.array([0.2, 0.4, 0.6, 0.8])
 _GRID_ODDS = np.array([-30, -12, -7, -4, -2, 0, 2, 4, 7, 12, 30.0])
@@ -105,7 +105,7 @@ class AlphaMean(Topic):
         }
 
     def _means(self, alphas: Array) -> Array:
-        """As drawn. The other classes would change only the total, so they are left out of the work."""
+        """The means over the three drawn classes. The others change only the total, so they are merged."""
         members, shares = self.ensemble.members[:, self.ensemble.classes], self.ensemble.shares
         # With the rest as a fourth class, each member still sums to 1.
         rest = np.maximum(1 - members.sum(axis=1), members.min(axis=1) * 1e-20)
@@ -123,13 +123,11 @@ class AlphaMean(Topic):
     def _named(self, spots: Array) -> Marks:
         marks: Marks = {"members": Point(spots, small=len(spots) > _MOST_NAMED)}
         for index, spot in enumerate(spots if len(spots) <= _MOST_NAMED else ()):
-            across, up = spot - spots.mean(axis=0)
-            marks[f"members.label{index}"] = Label(
-                f"$P_{index + 1}$", spot, side=np.degrees(np.arctan2(up, across))
-            )
+            side = bearing(spot - spots.mean(axis=0))
+            marks[f"members.label{index}"] = Label(f"$P_{index + 1}$", spot, side=side)
         return marks
 
-    def _path(self, at: Chart, alphas: Array) -> Curve:
+    def _path(self, at: ToPlane, alphas: Array) -> Curve:
         return Curve(lambda alpha: at(self._means(alpha)), alphas, role="gap", weight="thin")
 
     @cached_property
@@ -146,7 +144,7 @@ class AlphaMean(Topic):
         ends = self._joined(self._classics[0])
         return all(any(map(agree, combinations(start / end, 2))) for start, end in ends)
 
-    def _fan(self, at: Chart) -> Marks:
+    def _fan(self, at: ToPlane) -> Marks:
         """The geodesics of the three classic means if there is room, or else the path of all the means."""
         if not self._is_pair:
             return {"fan": self._path(at, self._alphas[::3])}
@@ -159,7 +157,7 @@ class AlphaMean(Topic):
 
     @cached_property
     def _landmarks(self) -> Marks:
-        """Their names choose their places after the triangle's own, and before the mean's."""
+        """The three classic means. Their labels are placed after the triangle's own, and before M's."""
         marks = dict(self._view.panel({}).marks)
         for (alpha, (name, role, _)), mean in zip(LANDMARKS.items(), self._classics, strict=True):
             spot = self._view.at(mean)
@@ -193,14 +191,14 @@ class AlphaMean(Topic):
         return panels, mean
 
     def _own_chart(self, alpha: float, mean: Array, ends: Array, weight: Weight, close: bool) -> Panel:
-        """It has no axes, and keeps the members in view as α stretches it: `close` up, if they are small."""
+        """The α-chart, which keeps the members in view. With `close`, it zooms in if they are crowded."""
         at = _chart(alpha)
         spots = at(self._members)
         marks = self._named(spots) | self._fan(at)
         marks |= {"sides": Polyline(at(ends), weight=weight), "grid": _grid(at)}
         if alpha != GEOMETRIC:
-            centre = _CORNERS.mean(axis=0)
-            edge = centre + (_CORNERS[[0, 1, 2, 0]] - centre) * 2 / (1 - alpha)
+            centre = TRIANGLE_CORNERS.mean(axis=0)
+            edge = centre + (TRIANGLE_CORNERS[[0, 1, 2, 0]] - centre) * 2 / (1 - alpha)
             marks["backdrop.edge"] = Polyline(edge, role="muted", weight="thin", backdrop=True)
         held = np.vstack([spots, at(_RIM)]) if self._view.display.whole else spots
         if close and np.ptp(spots, axis=0).max() < 0.5 * np.ptp(held, axis=0).max():
@@ -262,19 +260,19 @@ class AlphaMean(Topic):
         ) + remark((self.means_agree, r"In the first two panels, every $\alpha$ gives the same mean."))
 
 
-def _chart(alpha: float) -> Chart:
+def _chart(alpha: float) -> ToPlane:
     chart = alpha_chart(_FAMILY, alpha)
-    return lambda points: chart(points) @ _CORNERS[1:]
+    return lambda points: chart(points) @ TRIANGLE_CORNERS[1:]
 
 
-def _geodesics(at: Chart, ends: Array, alpha: float) -> Grid:
+def _geodesics(at: ToPlane, ends: Array, alpha: float) -> Grid:
     def trace(odds: Array, index: Array) -> Array:
         return at(alpha_mean(ends[index.astype(int)], softmax(xy(0, odds)), alpha))
 
     return Grid(trace, ODDS, np.arange(len(ends), dtype=float))
 
 
-def _grid(at: Chart) -> Grid:
+def _grid(at: ToPlane) -> Grid:
     """Lines on which one probability is fixed, traced by the log-odds of the other two."""
 
     def trace(odds: Array, level: Array) -> Array:

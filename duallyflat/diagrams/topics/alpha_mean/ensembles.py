@@ -23,7 +23,7 @@ LANDMARKS: dict[float, tuple[str, Role, Dash]] = {
 
 
 def with_mean(spot: Array, marks: Marks, side: float = ABOVE) -> Marks:
-    """Its label chooses a place first, and its marker is painted last."""
+    """The marks and the mean M, whose label is placed first and whose marker is painted last."""
     label: Marks = {"mean.label": Label("$M$", spot, "gap", side)}
     return label | marks | {"mean": Point(spot, "square", "gap")}
 
@@ -46,7 +46,7 @@ class Members:
         return self.members.shape[1] == 3
 
     def shown(self, points: Array) -> Array:
-        """Given that the class is one of the three likeliest. α-geodesics stay α-geodesics under this."""
+        """The points conditioned on the three drawn classes, which maps α-geodesics to α-geodesics."""
         return normalised(points[..., self.classes])
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.components.feet import rider
+from duallyflat.diagrams.components.points import moving_point
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout
@@ -23,7 +23,7 @@ class Rivals:
         self._ensemble, self._pool, self._view = ensemble, pool, view
         centred = Categorical(3).charts["centred"](ensemble.shown(np.vstack([pool.mean, ensemble.members])))
         apart = np.hypot(*(centred - centred[0]).T).max()
-        # How far they go from the mean, in centred logits: about as far as the members are.
+        # How far Q goes from the mean, in centred logits: about as far as the members are.
         self._reach = float(min(1.5 / max(1, abs(alpha) / 2), 0.6 * apart if apart > 1e-9 else np.inf))
 
     def _line(self, heading: float, steps: Array) -> Array:
@@ -39,7 +39,7 @@ class Rivals:
 
     @memoize
     def at(self, heading: float, step: float) -> tuple[Marks, Panel, str]:
-        """One that is a `step` along a `heading`: its marks in the view, its cost's graph and readout."""
+        """For Q at a `step` along a `heading`: its marks in the view, and its cost's graph and readout."""
 
         def spots(steps: Array) -> Array:
             return self._view.at(self._ensemble.shown(self._line(heading, steps)))
@@ -48,7 +48,7 @@ class Rivals:
             return xy(steps, self._pool.divergence(self._line(heading, steps)))
 
         here, knots = np.asarray(step), even_knots(-1, 1)
-        in_view = rider(spots(here), "Q", 250) | {"Q.line": Curve(spots, knots, role="e")}
+        in_view = moving_point(spots(here), "Q", 250) | {"Q.line": Curve(spots, knots, role="e")}
         graph: Marks = {"Q": Point(costs(here), "ring"), "Q.graph": Curve(costs, knots, role="e")}
         marks = with_mean(xy(0, self._pool.least), graph)
         panel = Panel(r"the weighted $\alpha$-divergence", _ALONG, Axis(self._costs), marks)

@@ -33,24 +33,15 @@ class CurvatureVolume(Topic):
 
     def setup(self) -> None:
         self.reach = min(LARGEST, 2 * self.radius)
-        """The largest radius that a picture of the given one has room for."""
+        """The largest radius that the picture has room for."""
 
     def report(self) -> Report:
-        gaussian, simplex = (WORLDS[key].shape.curvature for key in ("gaussian", "simplex"))
+        r, (gaussian, simplex) = self.radius, (WORLDS[key].shape.curvature for key in ("gaussian", "simplex"))
         return {
-            "ratio_gaussian": (
-                ball_ratio(gaussian, self.radius),
-                "the area of a ball of Gaussians, over πr²",
-            ),
-            "ratio_simplex": (
-                ball_ratio(simplex, self.radius),
-                "the area of a ball in the triangle, over πr²",
-            ),
-            "series_gaussian": (
-                ball_series(gaussian, self.radius),
-                "1 − Rr²/24, for the scalar curvature R = −1",
-            ),
-            "series_simplex": (ball_series(simplex, self.radius), "1 − Rr²/24, for R = 1/2"),
+            "ratio_gaussian": (ball_ratio(gaussian, r), "the area of a ball of Gaussians, over πr²"),
+            "ratio_simplex": (ball_ratio(simplex, r), "the area of a ball in the triangle, over πr²"),
+            "series_gaussian": (ball_series(gaussian, r), "1 − Rr²/24, for the scalar curvature R = −1"),
+            "series_simplex": (ball_series(simplex, r), "1 − Rr²/24, for R = 1/2"),
         }
 
     def diagram(
@@ -64,7 +55,7 @@ class CurvatureVolume(Topic):
         cut: float = 0,
     ) -> Diagram:
         """The surfaces have room for the radius `reach`, and the graph for `span`. In the charts the radius
-        is `charted`. The camera has made a `turn`. Balls that are `cut` are `laid` flat by that share."""
+        is `charted`. `turn` turns the camera. Balls that are `cut` are `laid` flat by that share."""
         panels = {"ratios": self._ratios_panel(radius, span)}
         readouts = {"radius": readout(radius, 1), "charted": readout(charted, 1)}
         for key, world in WORLDS.items():

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import Axis, Panel, at_aspect, framing
+from duallyflat.diagrams.atlases.categorical import TRIANGLE_CORNERS
+from duallyflat.diagrams.core.diagram import Axis, Panel, at_aspect, framing, within
 from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.core.marks import (
     ABOVE,
@@ -37,7 +38,6 @@ _AROUND = np.linspace(-np.pi, np.pi, 145)
 _OUTWARD = np.linspace(0, 1, 33)
 _RINGS, _SPOKES = column(np.arange(1, 5) / 4), column(_AROUND[::12])
 _ALONG_A_SIDE = np.sin(np.linspace(0, np.pi / 2, 145)) ** 2  # evenly spaced on the sphere
-_CORNERS = Categorical(3).charts["triangle"](np.eye(3))
 _POLAR = ((_RINGS, _AROUND), (_OUTWARD, _SPOKES))
 _CUT_ON_TOP = np.array([[0, -1], [1, 0]])
 _CAMERA = Camera(azimuth=-61, elevation=35)
@@ -67,7 +67,13 @@ WORLDS = {
     ),
     "plane": World("the plane", Euclidean(2), (0, 0), np.eye(2), Plane(), Floor.circle(1.45), "circle"),
     "simplex": World(
-        "three outcomes", Categorical(3), (1 / 3,) * 3, _CORNERS, Dome(), Floor.circle(1.66), "triangle"
+        "three outcomes",
+        Categorical(3),
+        (1 / 3,) * 3,
+        TRIANGLE_CORNERS,
+        Dome(),
+        Floor.circle(1.66),
+        "triangle",
     ),
 }
 _PRINTED_REACH = {"gaussian": 1.05, "plane": 0.97, "simplex": 0.84}  # in radii
@@ -116,8 +122,10 @@ def chart_panel(key: str, radius: float) -> Panel:
         x, y = Axis((-1.5, 1.5), "x"), Axis((-1.5, 1.5), "y")
     else:
         x, y = Axis((-0.1, 1.1), shown=False), Axis((-0.2, 1), shown=False)
-        marks["backdrop.sides"] = Polyline(_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin", backdrop=True)
-        for outcome, (corner, side) in enumerate(zip(_CORNERS, (BELOW, BELOW, ABOVE), strict=True)):
+        marks["backdrop.sides"] = Polyline(
+            TRIANGLE_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin", backdrop=True
+        )
+        for outcome, (corner, side) in enumerate(zip(TRIANGLE_CORNERS, (BELOW, BELOW, ABOVE), strict=True)):
             marks[f"backdrop.{outcome}"] = Label(
                 f"$p_{outcome} = 1$", corner, "muted", side, "tick", backdrop=True
             )
@@ -133,7 +141,7 @@ def _graph(key: str, reach: float) -> Graph:
 
 @memoize
 def _window(key: str, reach: float) -> Window:
-    """All three have one size, so that they share a scale, but each has its own middle."""
+    """The three windows have one size, so that they share a scale, but each has its own centre."""
     cameras = _CAMERA.orbit(-SWING, SWING)
     views = {each: window(_graph(each, reach).nodes[::2, ::2], cameras, 0.01) for each in WORLDS}
     width = float(np.ptp(list(views.values()), axis=-1).max())
@@ -162,7 +170,7 @@ def _in_space(key: str, radius: float, reach: float) -> list[Array]:
 
 
 @memoize
-def _standing(key: str, radius: float, reach: float, camera: Camera) -> Marks:
+def _on_surface(key: str, radius: float, reach: float, camera: Camera) -> Marks:
     (rings, spokes), (space, _) = _in_space(key, radius, reach), _body(key, reach, camera)
     return {
         "net.rings": space.line(rings[:-1], "fisher", "thin", behind=False),
@@ -173,7 +181,7 @@ def _standing(key: str, radius: float, reach: float, camera: Camera) -> Marks:
 
 
 @memoize
-def _lying(key: str, radius: float, reach: float, camera: Camera, laid: float) -> Marks:
+def _flattening(key: str, radius: float, reach: float, camera: Camera, laid: float) -> Marks:
     before = map(camera, _in_space(key, radius, reach))
     after = _laid_flat(key, radius)
     marks = _net(*(lerp(start, end, laid) for start, end in zip(before, after, strict=True)))
@@ -185,9 +193,9 @@ def surface_panel(key: str, radius: float, reach: float, turn: float, laid: floa
     camera = _CAMERA.turned(turn)
     marks = _body(key, reach, camera)[1]
     if not laid:
-        marks = marks | _standing(key, radius, reach, camera)
+        marks = marks | _on_surface(key, radius, reach, camera)
     if cut:
-        marks = marks | _lying(key, radius, reach, camera, laid)
+        marks = marks | _flattening(key, radius, reach, camera, laid)
     return _window(key, reach).toward(_flat_window(reach), laid).panel(_TITLES[key], marks)
 
 
@@ -205,12 +213,14 @@ def printed_panel(r: float) -> Panel:
 
         rings, spokes = _laid_flat(key, r)
         own = (
-            _body(key, reach, camera)[1] | _standing(key, r, reach, camera) | _net(seen(rings), seen(spokes))
+            _body(key, reach, camera)[1]
+            | _on_surface(key, r, reach, camera)
+            | _net(seen(rings), seen(spokes))
         )
         own |= _wedge(key, spokes, seen, BELOW) or {
             "flat": Label("laid flat", seen(xy(0, r)), "muted", BELOW, "tick")
         }
-        marks |= {f"{key}.{name}": mark for name, mark in own.items()}
+        marks |= within(key, own)
     first, second, third = (written(world.shape.curvature) for world in WORLDS.values())
     title = f"balls at curvature $R = {first}$, ${second}$ and ${third}$"
     return Window((-3.95 * r, 3.8 * r), (-2.95 * r, r)).panel(title, marks)

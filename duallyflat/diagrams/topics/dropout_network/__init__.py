@@ -95,16 +95,15 @@ class DropoutNetwork(Topic):
         return self.experiment.history("dropout")[-1, 0]
 
     def _outputs_at(self, points: Array) -> tuple[Array, Array]:
-        """Those of every sub-network, (count, masks, 3), and those of the weight-scaled network."""
+        """The outputs of every sub-network, (count, masks, 3), and of the weight-scaled network."""
         network = Network(points, self.hidden)
         factors = 1 + (self.masks / self.keep - 1) @ network.units
-        return network.distribution(factors * self._weights).swapaxes(0, 1), network.distribution(
-            self._weights
-        )
+        clouds = network.distribution(factors * self._weights).swapaxes(0, 1)
+        return clouds, network.distribution(self._weights)
 
     @cached_property
     def _doubtful(self) -> Array:
-        """The inputs of a grid at which the least likely class is likeliest, in order."""
+        """The 40 inputs of a grid at which the least likely class has the most probability, best first."""
         side = np.arange(-40, 41) / 20
         grid = xy(side, side[:, None]).reshape(-1, 2)
         least = Network(grid, self.hidden).distribution(self._weights).min(axis=-1)
@@ -140,7 +139,7 @@ class DropoutNetwork(Topic):
         self, listed: float = 1, alpha: float = 1, tour: float = 0, training: float = 1, **steps: float
     ) -> Diagram:
         """`listed` runs through the masks, and `tour` takes the input round its circle. `training` is the
-        index of the one whose predictions are drawn, and the keyword of each one's name is its step."""
+        index of the training whose predictions are drawn. Each training's name is a keyword for its step."""
         reached = {name: round(steps.get(name, STEPS)) for name in TRAININGS}
         shown, count = TRAININGS[round(training)], int((len(self.masks) + 1) ** listed - 1 + 1e-9)
         panels = {

@@ -23,12 +23,12 @@ class Trainings:
 
     @cached_property
     def finals(self) -> dict[str, Array]:
-        """For each seed."""
+        """Each training's final test loss, for each seed."""
         return {name: self.experiment.test_loss(self.experiment.history(name)[-1]) for name in TRAININGS}
 
     @cached_property
     def means(self) -> dict[str, Array]:
-        """Over the seeds, at each step."""
+        """Each training's test loss at each step, averaged over the seeds."""
         loss, history = self.experiment.test_loss, self.experiment.history
         return {name: np.array([loss(w).mean() for w in history(name)]) for name in TRAININGS}
 

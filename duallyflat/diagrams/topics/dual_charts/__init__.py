@@ -1,19 +1,18 @@
 """The potential ψ as a surface, beside the θ and η charts."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.graphs import stretch_where
-from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.paths import Kind
+from duallyflat.diagrams.components.points import equal_to, named_points, stated
 from duallyflat.diagrams.components.views import View, frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect
-from duallyflat.diagrams.core.formatting import readout, written_point
+from duallyflat.diagrams.core.formatting import readout
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -33,7 +32,6 @@ from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
 from duallyflat.geometry.numerics.arrays import Array, Mask
 
-Kind = Literal["e", "m"]
 SUM = r"${} = \e{\val{potential}} \m{\val{dual}} \val{pairing} = \gap{\val{divergence}}$"
 _ARROWS: Marks = {
     "forth": Polyline([(-0.85, 0.4), (0.85, 0.4)], "arrow", role="e", dash="solid"),
@@ -45,7 +43,8 @@ _ARROWS: Marks = {
 _LINK = Panel(
     "", Axis((-0.88, 1.16), shown=False), Axis((-2.5, 2.5), shown=False), _ARROWS, 0.4, connector=2.8
 )
-_TAKEN: tuple[tuple[str, str, Kind], ...] = (("Q", r"\theta", "e"), ("P", r"\eta", "m"))  # from each chart
+# For each chart, the point whose coordinates the divergence takes from it, their symbol and their role.
+_TAKEN: tuple[tuple[str, str, Kind], ...] = (("Q", r"\theta", "e"), ("P", r"\eta", "m"))
 
 
 def _named(view: View, points: dict[str, Array], taken: str, symbol: str, role: Kind) -> Marks:
@@ -53,14 +52,16 @@ def _named(view: View, points: dict[str, Array], taken: str, symbol: str, role: 
     marks = named_points(view, **points)
     for name in points:
         if isinstance(label := marks.get(f"{name}.label"), Label):
-            text = re.sub("[PQ]", lambda letter: f"{symbol}_{letter[0]}", label.text)
-            marks[f"taken.{name}"] = replace(label, text=text, role=role if taken in text else "muted")
+            same = equal_to(name, points)
+            text = " = ".join(f"{symbol}_{each}" for each in same)
+            marks[f"taken.{name}"] = replace(label, text=f"${text}$", role=role if taken in same else "muted")
     if taken in points:
         marks["taken"] = Point(view.at(points[taken]), "ring", role)
     return marks
 
 
 def _added(term: float, scale: float) -> str:
+    """A term of a sum, with its sign as the operator."""
     return f"{{}} {'-' if term < 0 else '+'} {{}}{readout(abs(term), scale)}"
 
 
@@ -119,9 +120,9 @@ class DualCharts(FamilyTopic):
     def diagram(
         self, turn: float = 0, e: float = 0, m: float = 0, apart: float = 1, bar: float = 1
     ) -> Diagram:
-        """P walks from -1 to 1 along a line of the θ grid with `e`, or of the η grid with `m`. Q is `apart`
-        of the way from P's home to its own. The camera has made a `turn`. The surface has either room for
-        the name of the `bar`, or a floor."""
+        """P walks from -1 to 1 along a line of the θ grid with `e`, or of the η grid with `m`. `apart` moves
+        Q from the given p to the given q. `turn` turns the camera. With `bar`, the surface has room for the
+        bar's name, and otherwise it has a floor."""
         p = self._walked("m", m) if m else self._walked("e", e) if e else self.p
         q = self.q if apart == 1 else self._family.geodesic(self.p, self.q, apart, "e") if apart else self.p
         name = rf"${self._divergence} = \val{{divergence}}$"
@@ -157,24 +158,24 @@ class DualCharts(FamilyTopic):
         return DualGrids(self._family, self._views["natural"], self._around)
 
     def _surface(self, turn: float, p: Array, q: Array, name: str, room: float, aspect: float) -> Panel:
-        """The bar's `name` stands clear of the surface, in `room` of so many times its height."""
-        land, space = self.viewpoint, self.viewpoint.space(turn)
-        touch, top, foot = land.above(p), land.above(q), land.below(q, p)
+        """The bar's `name` stands beside the surface, in a margin `room` times as wide as that is high."""
+        landscape, space = self.viewpoint, self.viewpoint.space(turn)
+        touch, top, foot = landscape.above(p), landscape.above(q), landscape.below(q, p)
         marks: Marks = {"P": space.point(touch), "Q": space.point(top, "square")}
         marks["P.label"] = space.label("$P$", touch, side=ABOVE, size="name")
         marks["Q.label"] = space.label("$Q$", top, side=ABOVE, size="name")
         gap = space.camera([foot, top])
         marks["gap"] = Polyline(gap, "ticks", role="gap", weight="bold")
-        marks |= land.body(space) | land.plane(space, p)
-        (left, right), y = view = land.window(turn, floor=not room)
+        marks |= landscape.body(space) | landscape.plane(space, p)
+        (left, right), y = view = landscape.window(turn, floor=not room)
         if not room:
-            return Window(*at_aspect(*view, aspect)).panel(land.title, marks | land.floor(space))
+            return Window(*at_aspect(*view, aspect)).panel(landscape.title, marks | landscape.floor(space))
         middle, width = gap.mean(axis=0), room * (y[1] - y[0])
         end = (right if self._rightward else left, middle[1])
         marks["gap.leader"] = Polyline([middle, end], role="gap", weight="hair")
         marks["gap.label"] = Label(name, end, "gap", RIGHT if self._rightward else LEFT)
         x = (left, right + width) if self._rightward else (left - width, right)
-        return Window(*at_aspect(x, y, aspect)).panel(land.title, marks)
+        return Window(*at_aspect(x, y, aspect)).panel(landscape.title, marks)
 
     @cached_property
     def _rightward(self) -> bool:
@@ -198,9 +199,8 @@ class DualCharts(FamilyTopic):
         """A velocity at P, and the times before and after between which it stays in view."""
         family, p = self._family, self.p
         own = self._views["natural" if kind == "e" else "expectation"]
-        second = family.flat_chart(kind).jacobian(p)[
-            1
-        ]  # how a step changes the coordinate that must not change
+        # The velocity is orthogonal to the gradient of the coordinate that must not change.
+        second = family.flat_chart(kind).jacobian(p)[1]
         velocity = second[::-1] * (1, -1)
         velocity /= np.abs(own.push(p, velocity) / own.size).max() or np.inf
         back, forth = (min(1, 0.8 * family.reach(p, way * velocity, kind)) for way in (-1, 1))
@@ -218,7 +218,7 @@ class DualCharts(FamilyTopic):
         diagram = self._beside(surface, self._grids.marks, {"P": self.p, "Q": self.q})
         footer = [
             *self.atlas.footnotes,
-            rf"$P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
+            stated(P=self.p, Q=self.q),
             self.statement + r"${} = \gap{\val{divergence}}$",
         ]
         return diagram.for_print(*diagram.panels, without=["slopes", "taken"], footer=footer)

@@ -63,7 +63,7 @@ def _spans(levels: Array) -> Array:
 
 
 class DualGrids:
-    """Both have the first two `points` at opposite corners. The others show how near counts as close."""
+    """Both grids have the first two `points` at opposite corners. The other points set their least size."""
 
     def __init__(self, family: Family, natural: View, points: Array) -> None:
         self._family = family

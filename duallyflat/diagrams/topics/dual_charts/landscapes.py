@@ -26,7 +26,7 @@ _THINNEST = 1e-9  # of the size of θ
 class Landscape:
     """The patch holds two points, and in space it is the square from -1 to 1.
 
-    Where ψ is so steep that its bend would not show, it is `levelled`: its tangent plane at P is taken off.
+    Where ψ is so steep that its bend would not show, it is `levelled`: its tangent plane at P is subtracted.
     """
 
     def __init__(self, atlas: Atlas, p: Array, q: Array) -> None:
@@ -56,7 +56,7 @@ class Landscape:
         self._near_sides = [xy(_ALONG_A_SIDE, north), xy(east, _ALONG_A_SIDE)] if upright else []
 
     def window(self, turn: float, floor: bool) -> Window:
-        """It holds the surface and the plane at P, and the floor with its names if asked."""
+        """Limits that hold the surface and the plane at P, and the floor with its names if asked."""
         held = np.vstack([self._held, self._base]) if floor else self._held
         return window(held, [self._camera.turned(turn)], 0.09 if floor else 0.04)
 
@@ -72,7 +72,7 @@ class Landscape:
         return self._graph.above(self.place(points))
 
     def below(self, points: Array, base: Array) -> Array:
-        """The same on the plane that is tangent at `base`."""
+        """Points of the family as points of the plane that is tangent at `base`."""
         return self._tangent(base, self.place(points))
 
     def holds(self, view: Window, bases: Array) -> Mask:
@@ -125,9 +125,9 @@ class Landscape:
         return self._family.kl(self._p, points) if self.levelled else self._family.potential(points)
 
     def _slopes(self, points: Array) -> Array:
-        """Of the surface as it is drawn, along the sides of the square."""
-        taken_off = self._family.expectation(self._p) * self.levelled
-        return (self._family.expectation(points) - taken_off) @ self.patch.arms.T
+        """The slopes of the surface as it is drawn, along the sides of the square."""
+        subtracted = self._family.expectation(self._p) * self.levelled
+        return (self._family.expectation(points) - subtracted) @ self.patch.arms.T
 
     def _tangent(self, base: Array, places: Array) -> Array:
         rise = total((places - self.place(base)) * self._slopes(base))
@@ -145,7 +145,7 @@ class Landscape:
 
 
 def _patch(atlas: Atlas, p: Array, q: Array) -> Floor:
-    """A rectangle of θ about two points, or a slanting patch where ψ would soar at a rectangle's corners."""
+    """A rectangle of θ about two points, or a slanting patch where ψ is too high at a rectangle's corners."""
     family = atlas.family
     start, step = family.natural(p), family.natural(q) - family.natural(p)
     usual = max(float(family.kl(p, q)), 0.3)
@@ -167,14 +167,14 @@ def _patch(atlas: Atlas, p: Array, q: Array) -> Floor:
         across = (metric @ step)[::-1] * (-1, 1)
         arms = np.array([step, across * length / np.sqrt(np.maximum(across @ metric @ across, 1e-300))])
         sides = np.array([[0.0, 0.0], [1.0, 0.0]])
-    # Each side moves out as far as is tame, twice over, and never more than halfway to the family's edge.
+    # Each side moves out twice, while ψ stays low, and never more than halfway to the family's edge.
     for (most, reach), (side, axis) in product(((2.5, 0.14), (3.3, 0.32)), np.ndindex(2, 2)):
         move = np.zeros((2, 2))
         move[side, axis] = reach if side else -reach
         for shares in _MARGINS:
             moves = shares[:, None, None] * move
             near, far = excess(sides + np.array([moves, 2 * moves]), arms)
-            if (tame := (near <= most) & ~np.isnan(far)).any():
-                sides = sides + moves[tame.argmax()]
+            if (low := (near <= most) & ~np.isnan(far)).any():
+                sides = sides + moves[low.argmax()]
                 break
     return Floor(start + sides.mean(axis=0) @ arms, column(np.ptp(sides, axis=0) / 2) * arms)

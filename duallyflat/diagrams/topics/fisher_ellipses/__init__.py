@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.graphs import along
-from duallyflat.diagrams.components.plots import named_graph
+from duallyflat.diagrams.components.graphs import along, named_graph
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
 from duallyflat.diagrams.components.views import View, close_up, frame, zoom
@@ -24,12 +23,12 @@ from duallyflat.geometry import Array
 QUADRATIC = r"\frac{1}{2}\,ds^2"
 
 _SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
-_STROLL = 0.16  # how far P would rather go on its tour, as a share of the view
+_TOUR_LENGTH = 0.16  # the preferred length of P's tour, as a share of the view
 _SHARES = np.linspace(0, 1, 33)
 
 
 class Tour(NamedTuple):
-    """What only a scene needs: a step as long as the ellipses' radius, and where it is cheap and dear."""
+    """What only a scene needs: a step as long as the ellipses' radius, and where it costs less and more."""
 
     step: Array
     ends: Array
@@ -122,9 +121,9 @@ class FisherEllipses(FamilyTopic):
         moves = moves[view.shows(view.at(point + moves))]
         ways = point + _SHARES[:, None, None] * moves
         places = point + moves[(family.contains(ways) & family.contains(ways + 1.3 * step)).all(axis=0)]
-        # Of those that the step can reach, near places where it is 0.8 and 1.6 times as long.
+        # Of the places that the step can reach, two nearby ones where it is 0.8 and 1.6 times as long.
         ratios = np.array([self._length(place, step) for place in places]) / self.radius
-        away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _STROLL)
+        away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _TOUR_LENGTH)
         ends = places[(np.abs(np.log(ratios / np.array([[0.8], [1.6]]))) + 0.1 * away).argmin(axis=1)]
         toured = np.vstack([self._rims[0], ends, ends + step])
         middle = view if view.display.whole else close_up(view, view.at(toured), 0.11)
@@ -137,7 +136,7 @@ class FisherEllipses(FamilyTopic):
 
     def diagram(self, close: float, tour: float, turn: float, own: float, shrink: float) -> Diagram:
         """`close` zooms in from the field to the tour and to P's ellipse. `tour`, from -1 to 1, moves P, and
-        `turn` takes the step round the ellipse. `own` grows it into the user's step, which `shrink` then
+        `turn` takes the step round the ellipse. `own` grows it into the given step, which `shrink` then
         divides by that power of ten."""
         atlas, (step, ends, views) = self.atlas, self._tour
         point = self.point + abs(tour) * (ends[int(tour > 0)] - self.point)
@@ -182,7 +181,7 @@ class FisherEllipses(FamilyTopic):
     def _stops(self) -> Marks:
         """The copies that the step leaves on its tour, each with its cost and its length."""
         (step, ends, _), view, marks = self._tour, self._view, Marks()
-        for name, point in zip(("cheap", "dear", "home"), (*ends, self.point), strict=True):
+        for name, point in zip(("cheap", "costly", "home"), (*ends, self.point), strict=True):
             copy = arrow(view, point, self.atlas.tangent(point, step), "muted", weight="thin")
             anchors = along(*np.asarray(copy.points))
             cost, length = self.atlas.family.kl(point, point + step), self._length(point, step)
@@ -228,13 +227,13 @@ class FisherEllipses(FamilyTopic):
         return Panel("along the step", x, Axis(shown, r"\mathrm{cost}"), marks, shifts=True)
 
     def figure(self) -> Diagram:
-        said = {name: brief(float(np.asarray(value))) for name, value in self.values.items()}
+        shown = {name: brief(float(np.asarray(value))) for name, value in self.values.items()}
         footer = [
             *self.atlas.footnotes,
             rf"$P = {written_point(self.point)},\ Q - P = {written_point(self.step)}$",
             rf"\fisher{{ellipses: Fisher radius ${brief(self.radius, 3)}$}}",
-            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {said['kl']}}}$",
-            rf"$\fisher{{{QUADRATIC} = {said['quadratic']}}}$",
+            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {shown['kl']}}}$",
+            rf"$\fisher{{{QUADRATIC} = {shown['quadratic']}}}$",
         ]
         panels = {"chart": self._chart(self._view, self.point, self.step, 1, {}), "costs": self._costs(1, 0)}
         return Diagram(panels).for_print(*panels, without=["trace"], footer=footer)

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas, Rows
 from duallyflat.diagrams.atlases.sample_points import sample_points
-from duallyflat.diagrams.components.plots import named_graph
-from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.graphs import named_graph
+from duallyflat.diagrams.components.points import named_points, stated
 from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
 from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, View, close_up, holding, zoom
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import in_degrees, readout, remark, written_point
+from duallyflat.diagrams.core.formatting import in_degrees, readout, remark
 from duallyflat.diagrams.core.marks import Curve, Dash, Marks, Point, Region, xy
 from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.themes import Role
@@ -42,9 +42,8 @@ _GRAPHS: tuple[tuple[str, str, Role, Dash], ...] = (
     ("m", "both by m", "m", "dashed"),
 )
 _TIMES = np.linspace(0, 1, 33)
-_STOPS = np.array(
-    [0, 0.5]
-)  # where a vector leaves a copy of itself; a whole chart has room for the first only
+# When a vector leaves a copy of itself. A bounded chart has room for the first copy only.
+_STOPS = np.array([0, 0.5])
 
 
 class Sheet(NamedTuple):
@@ -134,8 +133,8 @@ class ParallelTransport(FamilyTopic):
         self, close: float, angle: float, time: float, pair: float, detour: float, graphed: float
     ) -> Diagram:
         """`close` zooms in on P, where the vectors start `angle` apart. They have come the share `time` of
-        the way by the rules PAIRS[pair], and `detour` bows their route. The first `graphed` graphs are
-        whole."""
+        the way by the rules PAIRS[pair], and `detour` bows their route. `graphed` counts the graphs
+        that are already complete."""
         family, rules, point = self.atlas.family, PAIRS[int(pair)], self._trip.route(np.array(time), detour)
         u, v = self._trip.carried(point, rules, angle)
         sheets = dict(self._swept)
@@ -148,7 +147,7 @@ class ParallelTransport(FamilyTopic):
             marks |= self._graph(index, time if index == pair >= graphed else 1, detour)
         amounts = {"product": product, "u": family.norm(point, u), "v": family.norm(point, v)}
         return Diagram(
-            panels | {"products": self._products(marks)}, {k: _said(a) for k, a in amounts.items()}
+            panels | {"products": self._products(marks)}, {k: _amount(a) for k, a in amounts.items()}
         )
 
     def _chart(
@@ -218,12 +217,12 @@ class ParallelTransport(FamilyTopic):
             "home": self._chart(sheet, 1, self._trip.carried(self.q, PAIRS[0]), PAIRS[0], 0),
             "products": self._products(self._graph(0, 1, 0) | self._graph(1, 1, 0) | self._graph(2, 1, 0)),
         }
-        said = {name: _said(value) for name, value in self.values.items() if name.startswith("inner")}
+        inner = {name: _amount(self.values[f"inner_{name}"]) for name in ("start", "end", "end_e", "end_m")}
         footer = [
             *self.atlas.footnotes,
-            rf"$P = {written_point(self.p)},\ Q = {written_point(self.q)}$",
-            rf"${PRODUCT} = {said['inner_start']}$ at $P$, ${said['inner_end']}$ at $Q$",
-            rf"both by e: ${said['inner_end_e']}$, both by m: ${said['inner_end_m']}$",
+            stated(P=self.p, Q=self.q),
+            rf"${PRODUCT} = {inner['start']}$ at $P$, ${inner['end']}$ at $Q$",
+            rf"both by e: ${inner['end_e']}$, both by m: ${inner['end_m']}$",
         ]
         return Diagram(panels).for_print(*panels, without=["unit"], footer=footer)
 
@@ -245,6 +244,6 @@ def _usual_ends(atlas: Atlas) -> Rows:
     return _ENDS.get(atlas.key) or sample_points(atlas).middle
 
 
-def _said(amount: ArrayLike) -> str:
+def _amount(amount: ArrayLike) -> str:
     """Three decimals, however near zero an inner product of unit vectors comes."""
     return readout(amount, max(1, float(np.abs(amount))))

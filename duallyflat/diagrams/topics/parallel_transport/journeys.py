@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas
-from duallyflat.diagrams.components.triangles import Kind
+from duallyflat.diagrams.components.paths import Kind
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 from duallyflat.geometry.numerics.arrays import column, lerp

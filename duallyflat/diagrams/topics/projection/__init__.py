@@ -6,22 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.feet import (
-    angle_readout,
-    coincide,
-    corner,
-    geodesic,
-    reading,
-    rider,
-    within,
-)
+from duallyflat.diagrams.components.feet import angle_readout, coincide, corner
 from duallyflat.diagrams.components.graphs import along, height_mark
-from duallyflat.diagrams.components.paths import Route, label_along
-from duallyflat.diagrams.components.points import named_points
+from duallyflat.diagrams.components.paths import KINDS, Kind, Route, geodesic, label_along, other_kind
+from duallyflat.diagrams.components.points import moving_point, named_points
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.stacks import stacked_bars
-from duallyflat.diagrams.components.triangles import KINDS, Kind, PythagoreanSplit, other_kind, split
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
+from duallyflat.diagrams.components.triangles import PythagoreanSplit, split
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, within
 from duallyflat.diagrams.core.formatting import readout, written_point
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.core.parameters import Points, choice, rows
@@ -106,7 +98,7 @@ class Projection(FamilyTopic):
 
     @cached_property
     def _top(self) -> float:
-        """High enough to see both graphs rise on both sides."""
+        """A limit that is high enough to see both graphs rise on both sides."""
         return 1.45 * max(max(self._least[k], heights[[0, -1]].min()) for k, heights in self._heights.items())
 
     @memoize
@@ -129,7 +121,7 @@ class Projection(FamilyTopic):
 
     @cached_property
     def portrait(self) -> Portrait | None:
-        """Only for distributions, since only they have a likelihood."""
+        """There is one only for distributions, since only they have a likelihood."""
         riders = [self._rider(place, "m") for place in np.linspace(*self.slide("m"), 5)]
         return self.atlas.portrait(np.array([self.p, *riders])) if self.atlas.has_distributions else None
 
@@ -189,7 +181,7 @@ class Projection(FamilyTopic):
     def _moving(self, place: float, kind: Kind) -> Marks:
         view, r = self._stretch.view, self._rider(place, kind)
         tether = geodesic(view, self._family, self.p, r, kind)
-        return rider(view.at(r), side=view.bearing(view.at(self.p), view.at(r))) | {
+        return moving_point(view.at(r), side=view.bearing(view.at(self.p), view.at(r))) | {
             "R.marker": Point(view.at(r), "triangle"),
             "tether": tether,
             "direct": replace(tether, role="gap", weight="thin"),
@@ -204,7 +196,7 @@ class Projection(FamilyTopic):
         moving = self._moving(place, kind)
         panels = {
             "chart": view.panel(self._chart | moving),
-            "profile": self._profile(reading(float(self._stretch.place(r)), sizes.direct, 0)),
+            "profile": self._profile(_reading(float(self._stretch.place(r)), sizes.direct)),
             "bars": stacked_bars("divergences", sizes, self.terms(kind), self._tallest(kind)),
         }
         if self.portrait:
@@ -218,7 +210,7 @@ class Projection(FamilyTopic):
         return Diagram(panels, readouts)
 
     def _clear_of_the_feet(self, kind: Kind) -> float:
-        """An R whose bars are in view, with a tall second leg and room beside them."""
+        """A place for R at which its bars are in view, with a tall second leg and room beside them."""
         places, heights = self._stretch.places, self._heights[kind]
         landmarks = np.array(list(self.places.values()))
         room = np.abs(places[:, None] - landmarks).min(axis=1) / np.ptp(places)
@@ -240,8 +232,6 @@ class Projection(FamilyTopic):
             ),
             "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
         }
-        if self.is_member:
-            stack = {name: mark for name, mark in stack.items() if name.startswith("split.second")}
         chart = self._chart | {"R": Point(view.at(r), "triangle")}
         chart["R.label"] = self._moving(place, kind)["R.label"]
         panels = {"chart": view.panel(chart), "profile": self._profile(stack)}
@@ -252,7 +242,8 @@ class Projection(FamilyTopic):
             rf"$P = {written_point(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
             f"${direct} = {first} + {second}$",
         ]
-        return Diagram(panels).for_print("chart", "profile", footer=footer)
+        unprinted = ["split.level", "split.first"] if self.is_member else []
+        return Diagram(panels).for_print("chart", "profile", without=unprinted, footer=footer)
 
     def caption(self) -> str:
         first, second, direct = self.terms(self.kinds[0])
@@ -271,3 +262,9 @@ class Projection(FamilyTopic):
             f"runs along $S$, ${self.name('m')}$ is least at $Q_m$ and ${self.name('e')}$ at $Q_e$. "
             f"Since $S$ is {flat}, ${direct}$ splits into ${first}$ and ${second}$ (bars) for every $R$."
         )
+
+
+def _reading(x: float, y: float) -> Marks:
+    """R's place on the graph of a divergence."""
+    stem = Polyline(xy(x, [0, y]), role="muted", weight="thin")
+    return {"reading": Point(xy(x, y), "ring"), "reading.stem": stem}

@@ -1,4 +1,4 @@
-"""The stretch of a flat line that lies around some points of it, ruled by one of the family's coordinates."""
+"""The part of a flat line around some of its points, measured by one of the family's coordinates."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from duallyflat.diagrams.core.marks import Curve
 from duallyflat.geometry import Array, Flat
 
 _ASPECT = 1.25
-_FAR = 300  # both divergences together, from the nearest foot to where the drawn line stops
+_FAR = 300  # the sum of both orders of divergence, from the nearest foot to where the line stops
 
 
 class Stretch:
@@ -37,9 +37,9 @@ class Stretch:
             self.view = View(
                 display, *((wide.x, self.view.y) if extent[0] < extent[1] else (self.view.x, wide.y))
             )
-        self._rule(atlas, held)
+        self._choose_coordinate(atlas, held)
 
-    def _rule(self, atlas: Atlas, held: Array) -> None:
+    def _choose_coordinate(self, atlas: Atlas, held: Array) -> None:
         """Take the coordinate that changes most evenly along the line as it looks in the view."""
         self._displays = [display for display in (atlas.natural, atlas.expectation) if display.axes]
         names = [*atlas.coordinates, *(name for display in self._displays for name in display.axes or ())]

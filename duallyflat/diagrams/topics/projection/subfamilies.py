@@ -5,7 +5,7 @@ import numpy as np
 from duallyflat.diagrams.atlases.atlas import Atlas, Rows
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.feet import coincide
-from duallyflat.diagrams.components.triangles import Kind, other_kind
+from duallyflat.diagrams.components.paths import Kind, other_kind
 from duallyflat.diagrams.core.formatting import written_point
 from duallyflat.diagrams.core.parameters import Points
 from duallyflat.errors import BadInput, blame
@@ -55,7 +55,7 @@ class NamedSubfamily:
         self._family = family = atlas.family
         self.name = name or ("zero-mean" if atlas.key == "gaussian" and not len(through) else "e-line")
         named, self.equation = FLATNESS[self.name], _EQUATIONS.get(self.name)
-        # The projection that Pythagoras vouches for comes first.
+        # The projection to which the Pythagorean theorem applies comes first.
         self.kinds = (other_kind(named[0]), named[0])
 
         if self.equation and atlas.key != "gaussian":
@@ -82,7 +82,7 @@ class NamedSubfamily:
         return f"$S$: {self.name} through ${first}$, ${second}$"
 
     def feet(self, p: Array) -> dict[Kind, Array]:
-        """Points that coincide but for rounding are made equal."""
+        """Both projections of p. Points that differ only by rounding error are made equal."""
         first, second = self.kinds
         foot = self.line.project(p, first)
         if coincide(self._family, p, foot):

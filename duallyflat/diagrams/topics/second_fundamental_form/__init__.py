@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.components.saddles import KAPPA, SURFACE, compass, outward, saddle, shaded
+from duallyflat.diagrams.components.directions import bearing, direction_axis, unit_vector
+from duallyflat.diagrams.components.saddles import KAPPA, SURFACE, compass, saddle, shaded
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import degrees, readout, remark, written, written_point
+from duallyflat.diagrams.core.formatting import readout, remark, written, written_point
 from duallyflat.diagrams.core.marks import ABOVE, Corner, Curve, Label, Marks, Point, Polyline, even_knots, xy
 from duallyflat.diagrams.core.parameters import number, numbers
 from duallyflat.diagrams.core.themes import Role
@@ -33,13 +34,7 @@ _TITLE = rf"\e{{the model ${SURFACE}$}}"
 _FARTHEST = 1.0
 _RADIUS, _SPEED, _STEERING = 0.85, 1.1, 0.95  # of the patch, and of the weights along the curve
 _ALONG = np.linspace(-1, 1, 97)
-_ANGLES = Axis(
-    (0, 180), r"\mathrm{direction\ of}\ v", tuple((at, rf"${degrees(at)}$") for at in (0, 90, 180))
-)
-
-
-def _heading(angle: ArrayLike) -> Array:
-    return xy(np.cos(np.radians(angle)), np.sin(np.radians(angle)))
+_ANGLES = direction_axis("v")
 
 
 class SecondFundamentalForm(Topic):
@@ -93,9 +88,9 @@ class SecondFundamentalForm(Topic):
         wide: float = 0,
         fit_turn: float = 0,
     ) -> Diagram:
-        """The curve passes the point at `angle` degrees, and `steer`s left by up to 1. A dot has made its
-        `travel` from -1 to 1. The bend is `traced` up to so many degrees. Each camera has made a turn,
-        and the first has drawn back to its `wide` view by up to 1."""
+        """The curve passes the point at `angle` degrees, and bends left by `steer`, from -1 to 1. `travel`,
+        from -1 to 1, moves a dot along it. The bend is graphed up to `traced` degrees. `turn` and `fit_turn`
+        turn the two cameras, and `wide`, from 0 to 1, zooms the first one out."""
         view = Window.toward(*self._windows, wide)
         split = self._split(kappa, angle, steer, travel, turn) | self._compass(turn, view)
         panels = {
@@ -108,15 +103,19 @@ class SecondFundamentalForm(Topic):
 
     def _readouts(self, kappa: float, angle: float, penalty: float) -> dict[str, str]:
         bend, fit = self._bend(kappa), best(penalty)
-        shown: dict[str, ArrayLike] = {"kappa": kappa, "norm": bend.norm, "bend": bend.along(_heading(angle))}
+        shown: dict[str, ArrayLike] = {
+            "kappa": kappa,
+            "norm": bend.norm,
+            "bend": bend.along(unit_vector(angle)),
+        }
         shown |= {"penalty": penalty, "fitted_kappa": fit.kappa, "fitted_norm": fit.norm, "kl": fit.kl}
         readouts = {name: readout(value, 1) for name, value in shown.items()}
         return readouts | {"gauss": readout(bend.gauss_curvature, 1, signed=True)}
 
     def _arrows(self, kappa: float, angle: float, steer: float) -> Array:
         """The point; then the tips of the velocity, the tangent part, the normal part and their sum."""
-        bend, velocity = self._bend(kappa), _SPEED * _heading(angle)
-        tangent, normal = bend.acceleration(velocity, steer * _STEERING * _heading(angle + 90))
+        bend, velocity = self._bend(kappa), _SPEED * unit_vector(angle)
+        tangent, normal = bend.acceleration(velocity, steer * _STEERING * unit_vector(angle + 90))
         arrows = np.array([np.zeros(3), bend.lifted(velocity), tangent, normal, tangent + normal])
         return TwoUnits(kappa).surface(self.point) + arrows
 
@@ -127,7 +126,7 @@ class SecondFundamentalForm(Topic):
         )
 
     def _best_camera(self) -> Camera:
-        """Of four that see the curve from the side, the one that best spreads the arrows apart."""
+        """Of four cameras that see the curve from the side, the one that best spreads the arrows apart."""
         x, y = (framing(each, least=2 * _RADIUS, margin=0) for each in self.point)
         z = framing(self._held([self.bent], [self.angle], [1])[:, 2], margin=0, least=2 * _RADIUS)
         arrows = self._arrows(self.bent, self.angle, 1)
@@ -150,7 +149,7 @@ class SecondFundamentalForm(Topic):
         return close, window(turned, [self.viewpoint], 0.07, aspect=1.4)
 
     def _compass(self, turn: float, view: Window) -> Marks:
-        """On the side toward which the surface rises, where there is room under it."""
+        """The axes go on the side toward which the surface rises, where there is room under it."""
         rightward = self.bent * self.point[::-1] @ self.viewpoint.frame[0, :2]
         return compass(self.viewpoint.turned(turn), view, left=bool(rightward < 0))
 
@@ -166,7 +165,7 @@ class SecondFundamentalForm(Topic):
 
     def _plane(self, kappa: float) -> tuple[Array, Array]:
         """The centre and arms of the piece of the tangent plane that is drawn."""
-        arms = column([0.65, 1]) * _heading([self.angle, self.angle + 90])
+        arms = column([0.65, 1]) * unit_vector([self.angle, self.angle + 90])
         return TwoUnits(kappa).surface(self.point), self._bend(kappa).lifted(arms)
 
     def _corners(self, kappa: float) -> Array:
@@ -176,7 +175,7 @@ class SecondFundamentalForm(Topic):
     @memoize
     def _split(self, kappa: float, angle: float, steer: float, travel: float, turn: float) -> Marks:
         space, _ = shaded(self.viewpoint.turned(turn), kappa, self._floor)
-        velocity, steering = _SPEED * _heading(angle), steer * _STEERING * _heading(angle + 90)
+        velocity, steering = _SPEED * unit_vector(angle), steer * _STEERING * unit_vector(angle + 90)
         # The time at which the curve reaches the rim.
         last = _RADIUS * np.sqrt(2 / (_SPEED**2 + np.hypot(_SPEED**2, _RADIUS * steer * _STEERING)))
         t = column(last * np.append(_ALONG, travel))
@@ -198,7 +197,7 @@ class SecondFundamentalForm(Topic):
             # A tangent arrow grazes the surface, and hiding its lower side would only break it up.
             whole_length = replace(arrow, seen=[ends], hidden=[], head_hidden=False)
             marks[name] = whole_length if name in ("velocity", "parts.tangent") else arrow
-            marks[f"{name}.label"] = Label(text, ends[1], role, outward(ends[1] - ends[0]))
+            marks[f"{name}.label"] = Label(text, ends[1], role, round(bearing(ends[1] - ends[0])))
         return marks | self._sheet(kappa, turn) | {"dot": space.point(dot)}
 
     @cached_property
@@ -211,14 +210,14 @@ class SecondFundamentalForm(Topic):
         bend = self._bend(kappa)
         knots = np.union1d(even_knots(0, traced), min(90, traced))
         return {
-            "bends": Curve(lambda angle: xy(angle, bend.along(_heading(angle))), knots, role="gap"),
+            "bends": Curve(lambda angle: xy(angle, bend.along(unit_vector(angle))), knots, role="gap"),
             "norm": Polyline(xy([0, 180], bend.norm), weight="thin", dash="dashed"),
             "norm.label": Label(r"$\|L\|$", xy(90, bend.norm), side=ABOVE),
         }
 
     @memoize
     def _bends_panel(self, kappa: float, angle: float, traced: float) -> Panel:
-        now = Point(xy(angle, self._bend(kappa).along(_heading(angle))), "ring", "gap")
+        now = Point(xy(angle, self._bend(kappa).along(unit_vector(angle))), "ring", "gap")
         marks = self._bends(kappa, traced) | {"bends.now": now}
         return Panel(r"\gap{the bend $\|L(v, v)\|\,/\,\|v\|^2$}", _ANGLES, self._bend_axis, marks)
 

@@ -18,9 +18,9 @@ from duallyflat.geometry.curved.bending import Flattening
 TARGET = (0.7, 0.1, 0.1, 0.1)
 SWING = 14  # degrees that the camera may turn either way
 
-# The target and its fits have θ₁ = θ₂. The surface is cut off there, so that they stand on its skyline.
+# The target and its fits have θ₁ = θ₂. The surface is cut off there, so that they are on its far edge.
 _FLOOR = Floor(np.array([0.45, -0.03]), np.array([[0.57, 0.57], [0.24, -0.24]]))
-_SKYLINE = _FLOOR.at(np.linspace(-1, 1, 49), -1)
+_FAR_EDGE = _FLOOR.at(np.linspace(-1, 1, 49), -1)
 _CAMERA = Camera(-62, 24, tallness=0.75)
 _GOAL = TwoUnits.coordinates(TARGET)
 
@@ -36,8 +36,8 @@ def best(penalty: float) -> Flattened:
 
 
 def _exact() -> Array:
-    """The skyline with no penalty."""
-    return TwoUnits(best(0).kappa).surface(_SKYLINE)
+    """The surface's far edge with no penalty."""
+    return TwoUnits(best(0).kappa).surface(_FAR_EDGE)
 
 
 @memoize
@@ -54,7 +54,7 @@ def surface_panel(penalty: float, turn: float | None = None) -> Panel:
     space, marks = shaded(_CAMERA.turned(turn or 0), float(fit.kappa), _FLOOR)
     at = model.surface(fit.weights)
     marks = marks | {
-        "fit.skyline": space.line(model.surface(_SKYLINE), "e"),
+        "fit.skyline": space.line(model.surface(_FAR_EDGE), "e"),
         "fit": space.point(at, "square"),
         "fit.target": space.point(_GOAL, "triangle", "m"),
         "fit.target.label": space.label("$q$", _GOAL, "m", 135, "name"),

@@ -55,7 +55,7 @@ class SphereCharts(Topic):
     ) -> Diagram:
         """The camera is `facing` a longitude, with room for the equator's plane out to `reach`. Given room
         `aside`, the globe is cut open to show the point's rays. The charts are `shown` out to a radius.
-        The point has left a `trail` of so many degrees. `north` or `south` unrolls a chart to a latitude."""
+        The point has left a trail `trail` degrees long. `north` or `south` unrolls a chart to a latitude."""
         space, at = Space(Camera(facing, elevation), GLOBE), sphere.position(latitude, longitude)
         marks: Marks = {
             "P": space.point(at),

@@ -58,7 +58,7 @@ def cut(space: Space, longitude: float) -> Marks:
 
 
 def globe_window(reach: float, aside: float, elevation: float) -> Window:
-    """Room for the equator's plane out to the radius `reach`, and for things so far `aside` on the right."""
+    """Room for the equator's plane out to the radius `reach`, and out to `aside` on the right."""
     across, up = np.hypot(0.6, [reach, reach * np.sin(np.radians(elevation))])
     up = max(up, 1.2 + 0.1 * reach)
     return Window((-across, max(across, aside + 0.25)), (-up, up))
@@ -89,7 +89,7 @@ _MAP: Marks = {
 
 
 def flat_map(latitude: float, longitude: float, trail: float) -> Panel:
-    """A point on the map, with the `trail` of so many degrees that it left on its way east."""
+    """A point on the map, with the trail, `trail` degrees long, that it left on its way east."""
     at = xy(sphere.wrapped(longitude), latitude)
     west = at[0] - trail
     spans = [(max(west, -180), at[0]), *([(west + 360, 180)] if west < -180 else [])]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import Axis, Panel
+from duallyflat.diagrams.core.diagram import Axis, Panel, within
 from duallyflat.diagrams.core.formatting import degrees, readout
 from duallyflat.diagrams.core.marks import (
     ABOVE,
@@ -98,7 +98,7 @@ class Stereographic:
             "spots": Point(space.camera(spots[~behind]), small=True),
             "spots.behind": Point(space.camera(spots[behind]), small=True, hollow=True),
         }
-        return {f"unrolled.{self.key}.{name}": mark for name, mark in marks.items()}
+        return within(f"unrolled.{self.key}", marks)
 
     def ray(self, space: Space, latitude: float, longitude: float, reach: float) -> Marks:
         """From the pole through a point to the plane, which is in view out to `reach`. Nothing hides it."""

@@ -4,18 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.components.graphs import (
+from duallyflat.diagrams.components.graphs import along, graph, height_mark, line_through, stretch_where
+from duallyflat.diagrams.components.potentials import (
     PotentialTopic,
-    along,
     checked_point,
     drawable,
-    graph,
-    height_mark,
-    line_through,
     potential_title,
-    stretch_where,
+    usual_span,
 )
-from duallyflat.diagrams.components.stages import Frames, frames, outward, stage, telling_point
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
 from duallyflat.diagrams.core.marks import (
@@ -35,6 +31,7 @@ from duallyflat.diagrams.core.marks import (
 from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.topics.legendre_intercept.limits import Limits, limits_of, tail_points, usual_theta
 from duallyflat.geometry import Array
 
 
@@ -43,30 +40,26 @@ class LegendreIntercept(PotentialTopic):
 
     def setup(self) -> None:
         psi = self.psi
-        low, high = stage(psi)
-        theta = telling_point(psi) if self.theta is None else self.theta
+        low, high = usual_span(psi)
+        theta = usual_theta(psi) if self.theta is None else self.theta
         self.theta = theta = checked_point(psi, "theta", theta)
 
         self.sweep = (min(low, theta), max(high, theta))
         rolled = np.linspace(*self.sweep, 101)
         heights, slopes, duals = psi.value(rolled), psi.slope(rolled), psi.dual_at(rolled)
-        whole = frames(psi, self.sweep, rolled)
+        whole = limits_of(psi, self.sweep, rolled)
         # The scene also shows the line ηx above θ.
         y = framing(heights, -duals, 0, theta * psi.slope(theta))
-        self._frames = whole._replace(y=y)
+        self._limits = whole._replace(y=y)
         self._span, self._title = drawable(psi, whole.x, theta), potential_title(psi)
         self._roomy_dual_y = framing(duals, -heights, 0)
-        self._scales = {
-            "theta": rolled,
-            "slope": slopes,
-            "dual": duals,
-            "psi": heights,
-            "pairing": rolled * slopes,
-        }
+        swept = {"theta": rolled, "slope": slopes, "dual": duals, "psi": heights, "pairing": rolled * slopes}
+        self._scales = {name: np.abs(values).max() for name, values in swept.items()}
+        self._slopes = framing(slopes, margin=0)
 
         slope = psi.slope(theta)
         self.trials = stretch_where(lambda x: (y[0] < slope * x) & (slope * x < y[1]), self.sweep, theta)
-        # Curvatures are compared away from a place where ψ is flat and ψ* has none.
+        # Curvatures are compared away from any place where ψ'' is 0, since ψ*'' is infinite there.
         bends = psi.curvature(rolled)
         clear = rolled[bends > 0.15 * bends.max()]
         self.sharpest, self.gentlest = (
@@ -87,11 +80,11 @@ class LegendreIntercept(PotentialTopic):
         `back` is how much of ψ has been drawn from ψ*.
         `lift` slides the tangent up to the origin, `trial` is where it is compared with ψ, and `room`
         opens the dual panel to show its own intercepts."""
-        low, high = np.add(self._frames.dual_y, room * np.subtract(self._roomy_dual_y, self._frames.dual_y))
-        return self._diagram(self._frames._replace(dual_y=(low, high)), theta, traced, lift, trial, back)
+        low, high = np.add(self._limits.dual_y, room * np.subtract(self._roomy_dual_y, self._limits.dual_y))
+        return self._diagram(self._limits._replace(dual_y=(low, high)), theta, traced, lift, trial, back)
 
     def _diagram(
-        self, limits: Frames, theta: float, traced: float, lift: float, trial: float, back: float
+        self, limits: Limits, theta: float, traced: float, lift: float, trial: float, back: float
     ) -> Diagram:
         psi, (x, y, dual_x, dual_y) = self.psi, limits
         height, slope, dual = float(psi.value(theta)), float(psi.slope(theta)), float(psi.dual_at(theta))
@@ -118,7 +111,7 @@ class LegendreIntercept(PotentialTopic):
             "bend": _osculating(theta, height, slope, bend, self._span, y),
             "returned": height_mark(theta, 0, height, "e"),
         }
-        primal["graph.label"] = primal.pop("graph.label")  # it has the most room, so it chooses last
+        primal["graph.label"] = primal.pop("graph.label")  # it has the most room, so it is placed last
         image = self._dual_graph(traced, dual_y) | _tangent(
             "dual_tangent", slope, dual, theta, (dual_x, dual_y), "e", r"slope $\theta$"
         )
@@ -127,9 +120,7 @@ class LegendreIntercept(PotentialTopic):
             "height": height_mark(slope, 0, dual, "m"),
             "image": Point((slope, dual), "square"),
             "height.label": Label(r"$\psi^*(\eta)$", along(xy(slope, 0), xy(slope, dual)), "m", LEFT),
-            "bend": _osculating(
-                slope, dual, theta, dual_bend, framing(self._scales["slope"], margin=0), dual_y
-            ),
+            "bend": _osculating(slope, dual, theta, dual_bend, self._slopes, dual_y),
         }
         panels = {
             "primal": Panel(self._title, Axis(x, r"\theta"), Axis(y, r"\psi"), primal),
@@ -142,10 +133,10 @@ class LegendreIntercept(PotentialTopic):
             ),
         }
         numbers = {"theta": theta, "slope": slope, "dual": dual, "psi": height, "pairing": theta * slope}
-        readouts = {name: readout(value, np.abs(self._scales[name]).max()) for name, value in numbers.items()}
+        readouts = {name: readout(value, self._scales[name]) for name, value in numbers.items()}
         readouts |= {
-            "intercept": readout(-dual, np.abs(self._scales["dual"]).max()),
-            "rise": readout(rise, np.abs(self._scales["dual"]).max()),
+            "intercept": readout(-dual, self._scales["dual"]),
+            "rise": readout(rise, self._scales["dual"]),
             "bend": readout(bend, float(psi.curvature(self.sharpest))),
             "dual_bend": readout(dual_bend, 1 / float(psi.curvature(self.gentlest))),
         }
@@ -166,10 +157,10 @@ class LegendreIntercept(PotentialTopic):
 
     @cached_property
     def _tails(self) -> list[Array]:
-        step, slopes = (self.sweep[1] - self.sweep[0]) / 100, self._frames.dual_x
+        step, slopes = (self.sweep[1] - self.sweep[0]) / 100, self._limits.dual_x
         return [
-            outward(self.psi, self.sweep[0], -step, slopes),
-            outward(self.psi, self.sweep[1], step, slopes),
+            tail_points(self.psi, self.sweep[0], -step, slopes),
+            tail_points(self.psi, self.sweep[1], step, slopes),
         ]
 
     @memoize
@@ -185,7 +176,7 @@ class LegendreIntercept(PotentialTopic):
             np.concatenate([even_knots(*self._up_to(min(traced, 1))), *tails[: 2 * (traced > 1)]])
         )
         spots = dual(np.linspace(*self.sweep, 7)[[2, 1, 3, 4, 0]])
-        return _zero_lines(self._frames.dual_x, limits) | {
+        return _zero_lines(self._limits.dual_x, limits) | {
             "dual": Curve(dual, knots, role="m"),
             "dual.label": Label(r"$\psi^*$", spots, "m", BELOW, "name"),
         }
@@ -197,13 +188,13 @@ class LegendreIntercept(PotentialTopic):
             rf"$\m{{\psi^*(\eta) = \eta\theta - \psi(\theta) = {readout(self.values['dual'])}}}$",
         ]
         unprinted = ["lifted", "rise", "bend", "returned", "again", "dual_intercept", "intercept.word"]
-        limits = frames(self.psi, self.sweep, np.array(self.theta))
+        limits = limits_of(self.psi, self.sweep, np.array(self.theta))
         return self._diagram(limits, self.theta, 2, 0, self.theta, 0).for_print(
             "primal", "dual", without=unprinted, footer=footer
         )
 
     def caption(self) -> str:
-        if abs(float(self.psi.dual_at(self.theta))) < 1e-12 * np.abs(self._scales["dual"]).max():
+        if abs(float(self.psi.dual_at(self.theta))) < 1e-12 * self._scales["dual"]:
             return (
                 r"In the first panel, the tangent (thin) to $\psi$ (solid) at $\theta$ has slope $\eta$ "
                 r"and passes through the origin. So in the second, the dual $\psi^*$ (dashed) is zero "
@@ -223,7 +214,7 @@ def _zero_lines(x: Interval, y: Interval) -> Marks:
 def _tangent(
     name: str, x: float, y: float, slope: float, limits: tuple[Interval, Interval], role: Role, text: str
 ) -> Marks:
-    """A tangent, and a triangle under it that shows its slope: the flatter, the longer, as far as it fits."""
+    """A tangent, and a triangle under it that shows its slope. A flatter one gets a longer triangle."""
     (left, right), (bottom, top) = limits
     steepness = abs(slope) * (right - left) / (top - bottom) + 1e-9
     # On the dual, the triangle runs uphill, clear of the height that is marked at the same point.
