@@ -10,8 +10,7 @@ from PIL import Image
 
 from duallyflat.diagrams.core.catalog import entries, load_topic
 from duallyflat.layout.plain import unicode
-from duallyflat.pipeline.writers.data import description
-from duallyflat.pipeline.writers.listing import typed
+from duallyflat.pipeline.writers.listing import description, typed
 from duallyflat.render import main
 
 HERE = Path(__file__).parent

@@ -1,1 +1,1 @@
-"""Any topic in the browser. The page shows what Python computes, and knows no topic and no formula."""
+"""Any topic in the browser. Python computes everything, and the page only shows it."""

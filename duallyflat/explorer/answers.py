@@ -1,4 +1,4 @@
-"""Answers the page's questions. This runs in a worker."""
+"""Answers the page's queries. This runs in a worker."""
 
 import json
 import re
@@ -13,64 +13,73 @@ from duallyflat.errors import BadInput
 from duallyflat.explorer import controls
 from duallyflat.explorer.dragging import Drag
 from duallyflat.explorer.handles import Spot, handles
-from duallyflat.explorer.picture import FigureLayout, framed, screen_style
+from duallyflat.explorer.picture import FigureLayout, layout_of, screen_style
 from duallyflat.explorer.queries import Query
-from duallyflat.explorer.setting import NumberGroup, Setting, after_changing
 from duallyflat.explorer.snippets import snippets
-from duallyflat.explorer.wording import caption_runs, meaning_runs
+from duallyflat.explorer.state import NumberGroup, State, after_changing
+from duallyflat.explorer.text_runs import caption_runs, meaning_runs
 from duallyflat.pipeline.writers.figure_files import write_topic
 from duallyflat.pipeline.writers.listing import typed
 
 _DIGITS, _MOST_SHOWN = 6, 12
 
 
-def answer(route: str, question: Query) -> bytes:
-    setting = Setting(question.topic, question.params)
+def answer(route: str, query: Query) -> bytes:
+    state = State(query.topic, query.params)
     if route == "file":
-        return _file(setting, question)
+        return _file(state, query)
     if route == "handles":
-        found = handles(setting)
-        reply = {str(spot): list(dict.fromkeys(row.key for row in rows)) for spot, rows in found.items()}
+        found = handles(state)
+        reply = {
+            str(spot): list(dict.fromkeys(group.key for group in groups)) for spot, groups in found.items()
+        }
         return json.dumps({"handles": reply}).encode()
-    return json.dumps(_picture(after_changing(question.changed, setting), question)).encode()
+    return json.dumps(_picture(after_changing(query.changed, state), query)).encode()
 
 
-def _picture(start: Setting, question: Query) -> dict[str, Any]:
-    frame = framed(start, question.room, screen_style(question.paper.venue))
-    setting, spot = start, None
+def _picture(start: State, query: Query) -> dict[str, Any]:
+    layout = layout_of(start, query.room, screen_style(query.options.venue))
+    state, spot = start, None
     reply: dict[str, Any] = {}
-    if move := question.drag:
+    if move := query.drag:
         spot = next((each for each in handles(start) if str(each) == move["spot"]), None)
         if spot is None:
             raise BadInput("that point cannot be dragged from here")
-        drag = _drag(question.page, move["gesture"], start, spot, frame)
-        reply["unfinished"] = not drag.toward(frame.flipped(np.array([move["x"], move["y"]])))
-        setting = drag.setting
-    elif move := question.slide:
-        row = NumberGroup(move["key"], move["place"])
-        if row not in start.rows() or not 0 <= move["column"] < len(start.numbers(row)) or move["step"] <= 0:
+        drag = _drag(query.page, move["gesture"], start, spot, layout)
+        reply["unfinished"] = not drag.toward(layout.flipped(np.array([move["x"], move["y"]])))
+        state = drag.state
+    elif move := query.slide:
+        group = NumberGroup(move["key"], move["place"])
+        if (
+            group not in start.groups()
+            or not 0 <= move["column"] < len(start.numbers(group))
+            or move["step"] <= 0
+        ):
             raise BadInput("there is no such slider")
-        setting = controls.slid(start, row, move["column"], move["value"], move["step"])
+        state = controls.after_sliding(start, group, move["column"], move["value"], move["step"])
     else:
-        reply = {"fields": controls.fields(start.name), "sliders": controls.sliders(start)}
-        reply["meanings"] = {name: meaning_runs(text) for name, text in start.topic.meanings.items()}
-        reply["caption"] = caption_runs(start.topic.caption())
-    topic = setting.topic
+        reply = {
+            "fields": controls.fields(start),
+            "sliders": controls.sliders(start),
+            "meanings": {name: meaning_runs(text) for name, text in start.topic.meanings.items()},
+            "caption": caption_runs(start.topic.caption()),
+        }
+    topic = state.topic
     return reply | {
-        **frame.picture(setting, spot),
-        "topic": setting.name,
-        "params": dict(setting.given),
-        "texts": {key: typed(value, _DIGITS) for key, value in topic.params.items()} | dict(setting.given),
-        "numbers": {f"{row.key}/{row.place}": setting.numbers(row).tolist() for row in setting.rows()},
+        **layout.picture(state, spot),
+        "topic": state.name,
+        "params": dict(state.given),
+        "texts": {key: typed(value, _DIGITS) for key, value in topic.params.items()} | dict(state.given),
+        "numbers": {f"{group.key}/{group.place}": state.numbers(group).tolist() for group in state.groups()},
         "values": {name: _readout(value) for name, value in topic.values.items()},
-        "snippets": snippets(setting, question.paper, question.format),
+        "snippets": snippets(state, query.options, query.format),
     }
 
 
 @lru_cache(maxsize=4)
-def _drag(page: str, gesture: int, start: Setting, spot: Spot, frame: FigureLayout) -> Drag:
-    """Each move of a gesture goes on from the one before."""
-    return Drag(start, spot, frame.view(spot.panel))
+def _drag(page: str, gesture: int, start: State, spot: Spot, layout: FigureLayout) -> Drag:
+    """Cached for each page and gesture, so that each move of a drag continues from the one before."""
+    return Drag(start, spot, layout.view(spot.panel))
 
 
 def _readout(value: Any) -> str:
@@ -79,8 +88,8 @@ def _readout(value: Any) -> str:
     return re.sub("[,;]", r"\g<0> ", typed(value, _DIGITS)) or "none"
 
 
-def _file(setting: Setting, question: Query) -> bytes:
+def _file(state: State, query: Query) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft")
-        write_topic(setting.name, dict(setting.given), question.paper, question.format, draft, setting.name)
+        write_topic(state.name, dict(state.given), query.options, query.format, draft, state.name)
         return draft.read_bytes()

@@ -6,49 +6,48 @@ from typing import Any
 
 import numpy as np
 
-from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.diagrams.core.formatting import round_step
 from duallyflat.diagrams.core.parameters import for_topic
-from duallyflat.explorer.setting import NumberGroup, Setting, rounded
-from duallyflat.explorer.wording import caption_runs, meaning_runs
+from duallyflat.explorer.state import NumberGroup, State, rounded
+from duallyflat.explorer.text_runs import caption_runs, meaning_runs
 
-_WIDEST = 1000  # a slider covers only the near part of a longer range
-_HALVINGS = 10
+_WIDEST = 1000  # if the range is wider, a slider covers only the part near the present value
+_BISECTIONS = 10
 
 
-def fields(name: str) -> list[dict[str, Any]]:
+def fields(state: State) -> list[dict[str, Any]]:
     return [
         {"key": key, "meaning": meaning_runs(each.formula_meaning or each.meaning), **each.accepts()}
-        for key, each in topic_class(name).parameters.items()
+        for key, each in state.topic.parameters.items()
     ]
 
 
-def sliders(setting: Setting) -> list[dict[str, Any]]:
+def sliders(state: State) -> list[dict[str, Any]]:
     return [
-        _slider(setting, row, column) | {"name": caption_runs(f"${name}$") if name else []}
-        for row in setting.rows()
-        for column, name in enumerate(_components(setting, row))
+        _slider(state, group, column) | {"name": caption_runs(f"${name}$") if name else []}
+        for group in state.groups()
+        for column, name in enumerate(_components(state, group))
     ]
 
 
-def _components(setting: Setting, row: NumberGroup) -> Sequence[str]:
-    """The declared names of a row's numbers. Without them, several numbers are counted from 1."""
-    topic, count = setting.topic, len(setting.numbers(row))
-    names = for_topic(topic, topic.parameters[row.key].components)
+def _components(state: State, group: NumberGroup) -> Sequence[str]:
+    """The declared names of a group's numbers. Without them, several numbers are counted from 1."""
+    topic, count = state.topic, len(state.numbers(group))
+    names = for_topic(topic, topic.parameters[group.key].components)
     if len(names) == count:
         return names
     return [str(index + 1) for index in range(count)] if count > 1 else [""]
 
 
-def _slider(setting: Setting, row: NumberGroup, column: int) -> dict[str, Any]:
-    parameter = setting.topic.parameters[row.key]
+def _slider(state: State, group: NumberGroup, column: int) -> dict[str, Any]:
+    parameter = state.topic.parameters[group.key]
     (low, high), whole = parameter.limits or (-math.inf, math.inf), parameter.kind == "integer"
     if high - low > _WIDEST:
-        near_low, near_high = _nearby(setting, row, column)
+        near_low, near_high = _nearby(state, group, column)
         low, high = max(low, near_low), min(high, near_high + 20 * whole)
     step = 1 if whole else 10.0 ** math.floor(math.log10((high - low) / 80))
     return {
-        **row._asdict(),
+        **group._asdict(),
         "column": column,
         "low": float(f"{math.ceil(low / step - 1e-9) * step:.12g}"),
         "high": float(f"{math.floor(high / step + 1e-9) * step:.12g}"),
@@ -57,44 +56,44 @@ def _slider(setting: Setting, row: NumberGroup, column: int) -> dict[str, Any]:
     }
 
 
-def _nearby(setting: Setting, row: NumberGroup, column: int) -> tuple[float, float]:
-    """A round range about a number, cut short where the topic refuses it."""
-    numbers, total = setting.numbers(row), setting.total(row)
+def _nearby(state: State, group: NumberGroup, column: int) -> tuple[float, float]:
+    """A range with round ends about a number, shortened where the topic refuses an end."""
+    numbers, total = state.numbers(group), state.total(group)
     if total == 1:
         return 0, 1
     reach = round_step(5 * (np.abs(numbers).max() or 1))
     if total == 0:
         return -reach, reach
 
-    def takes(number: float) -> bool:
-        return setting.moved({row: np.where(np.arange(len(numbers)) == column, number, numbers)}).accepted()
+    def is_accepted(number: float) -> bool:
+        return state.moved({group: np.where(np.arange(len(numbers)) == column, number, numbers)}).accepted()
 
     def end(sign: int) -> float:
         ends = [sign * share * reach for share in (1, 0.4, 0.2) if share * reach >= sign * numbers[column]]
-        return next(filter(takes, ends), sign * reach if sign * numbers[column] >= 0 else 0)
+        return next(filter(is_accepted, ends), sign * reach if sign * numbers[column] >= 0 else 0)
 
     return end(-1), end(1)
 
 
-def slid(start: Setting, row: NumberGroup, column: int, value: float, step: float) -> Setting:
+def after_sliding(start: State, group: NumberGroup, column: int, value: float, step: float) -> State:
     """One number set to `value`, or as near to it as the topic allows."""
-    numbers, total = start.numbers(row), start.total(row)
+    numbers, total = start.numbers(group), start.total(group)
     others = np.arange(len(numbers)) != column
 
-    def at(number: float) -> Setting:
+    def at(number: float) -> State:
         moved = np.where(others, numbers, rounded(np.array(number), step, None))
         if total is not None:
-            # Other probabilities keep their proportions, and other changes give way equally.
+            # The other numbers restore the total: probabilities in proportion, and changes equally.
             shares = numbers[others] if total else np.ones(others.sum())
             rest = moved[others] + (total - moved.sum()) * shares / shares.sum()
             moved[others] = rounded(rest, step / 10, None)
             moved = rounded(moved, step / 10, total)
-        return start.moved({row: moved})
+        return start.moved({group: moved})
 
     if at(value).drawable():
         return at(value)
     best, inside, outside = start, float(numbers[column]), value
-    for _ in range(_HALVINGS):
+    for _ in range(_BISECTIONS):
         middle = (inside + outside) / 2
         if at(middle).drawable():
             best, inside = at(middle), middle

@@ -1,4 +1,4 @@
-"""Lays a setting's figure out for the window, holding its panels still while something is dragged."""
+"""Lays a state's figure out for the window, holding its panels still while something is dragged."""
 
 import math
 from dataclasses import replace
@@ -9,8 +9,8 @@ import numpy as np
 
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.explorer.handles import Spot, spots
-from duallyflat.explorer.holding import within
-from duallyflat.explorer.setting import Setting
+from duallyflat.explorer.held_axes import with_held_axes
+from duallyflat.explorer.state import State
 from duallyflat.explorer.svg import svg
 from duallyflat.figures.page import Page, arrange
 from duallyflat.figures.settings import style_of
@@ -30,10 +30,10 @@ def screen_style(venue: str) -> Style:
 
 
 class FigureLayout:
-    """Where a setting's panels are on a page so many points wide, and what they show."""
+    """Where a state's panels are on a page so many points wide, and what they show."""
 
-    def __init__(self, setting: Setting, width: float, style: Style) -> None:
-        self.setting, self.width, self.style, self.diagram = setting, width, style, setting.diagram
+    def __init__(self, state: State, width: float, style: Style) -> None:
+        self.state, self.width, self.style, self.diagram = state, width, style, state.diagram
         self.page = self._arranged(replace(self.diagram, footer=()))
 
     def view(self, key: str) -> Viewport:
@@ -44,12 +44,12 @@ class FigureLayout:
         """From the layout's page, where y runs upward, to the browser's, or back."""
         return np.array([point[0], self.page.height - point[1]])
 
-    def picture(self, setting: Setting, dragged: Spot | None = None) -> dict[str, Any]:
-        """This frame's own setting, or another that a drag has led to."""
-        diagram, style = setting.diagram, self.style
+    def picture(self, state: State, dragged: Spot | None = None) -> dict[str, Any]:
+        """The picture of this layout's own state, or of another that a drag has led to."""
+        diagram, style = state.diagram, self.style
         if list(diagram.panels) != list(self.diagram.panels):
-            return FigureLayout(setting, self.width, style).picture(setting)
-        diagram = replace(diagram, panels={key: self._held(setting, key, dragged) for key in diagram.panels})
+            return FigureLayout(state, self.width, style).picture(state)
+        diagram = replace(diagram, panels={key: self._held(state, key, dragged) for key in diagram.panels})
         panels = {key: place_panel(diagram, key, plot, style) for key, plot in self.page.plots.items()}
         shapes: list[PageShape] = []
         for key, layers in still_layers(panels, style).items():
@@ -61,7 +61,7 @@ class FigureLayout:
             "footer": svg(footer, max((line.box.top + 2 for line in footer), default=0), style),
             "spots": {
                 str(spot): self.flipped(view.to_page(at)).tolist()
-                for spot, at in spots(setting).items()
+                for spot, at in spots(state).items()
                 if spot.panel in panels and _shows(view := panels[spot.panel].view, at)
             },
         }
@@ -69,21 +69,21 @@ class FigureLayout:
     def _arranged(self, diagram: Diagram) -> Page:
         return arrange(diagram, self.width, math.inf, self.style)
 
-    def _held(self, setting: Setting, key: str, dragged: Spot | None) -> Panel:
-        """The panel within this frame's limits, for as long as its points stay inside them."""
-        old, new = self.diagram.panels[key], setting.diagram.panels[key]
-        if setting == self.setting:
+    def _held(self, state: State, key: str, dragged: Spot | None) -> Panel:
+        """The panel within this layout's limits, for as long as its points stay inside them."""
+        old, new = self.diagram.panels[key], state.diagram.panels[key]
+        if state == self.state:
             return new
-        before, now = spots(self.setting), spots(setting)
+        before, now = spots(self.state), spots(state)
         watched = [spot for spot in now if spot.panel == key and spot in before]
         watched = [dragged] if dragged in watched else watched
         view = self.view(key) if watched else None
         if not view or any(_shows(view, before[spot]) and not _shows(view, now[spot]) for spot in watched):
             return new
-        return within(old, new) or new
+        return with_held_axes(old, new) or new
 
 
-framed = lru_cache(maxsize=8)(FigureLayout)
+layout_of = lru_cache(maxsize=8)(FigureLayout)
 
 
 def _shows(view: Viewport, at: Array) -> bool:

@@ -1,4 +1,4 @@
-"""What the page may ask. A question has a topic, text and numbers: never a file, a font or code."""
+"""What the page may ask. A query has a topic, text and numbers: never a file, a font or code."""
 
 import json
 from typing import Any, NamedTuple
@@ -16,9 +16,9 @@ OPTIONS = {
     "format": [*PAPER_FORMATS, *DATA_FORMATS],
     "theme": list(THEMES)[::-1],
 }
-_ROOM = (150, 1000)  # points
-_SHAPES: dict[str, Any] = {
-    "page": str,  # who asks; a page's newer question cancels its older one
+_ROOM = (150, 1000)  # the least and the greatest width of a picture, in points
+_SCHEMA: dict[str, Any] = {
+    "page": str,  # identifies the browser tab, whose newer query cancels its older one
     "topic": str,
     "params": dict,
     "room": float,  # the width for the picture
@@ -32,7 +32,7 @@ class Query(NamedTuple):
     page: str
     topic: str
     params: tuple[tuple[str, str], ...]
-    paper: FigureOptions
+    options: FigureOptions
     format: str
     room: float
     changed: str
@@ -40,7 +40,7 @@ class Query(NamedTuple):
     slide: dict[str, Any] | None
 
 
-def read_question(body: bytes) -> Query:
+def read_query(body: bytes) -> Query:
     try:
         asked = json.loads(body)
     except (ValueError, RecursionError):
@@ -48,9 +48,9 @@ def read_question(body: bytes) -> Query:
     if not isinstance(asked, dict):
         raise BadInput("the request is not a JSON object")
     for key, value in asked.items():
-        if key not in _SHAPES:
-            raise unknown("key", key, _SHAPES)
-        if not _fits(value, _SHAPES[key]):
+        if key not in _SCHEMA:
+            raise unknown("key", key, _SCHEMA)
+        if not _fits(value, _SCHEMA[key]):
             raise BadInput(f"{key} cannot be {value!r:.60}")
     chosen = {key: asked.get(key, names[0]) for key, names in OPTIONS.items()}
     for key, name in chosen.items():
@@ -70,12 +70,12 @@ def read_question(body: bytes) -> Query:
     )
 
 
-def _fits(value: Any, shape: Any) -> bool:
-    if isinstance(shape, dict):
-        same_keys = isinstance(value, dict) and value.keys() == shape.keys()
-        return same_keys and all(_fits(value[key], shape[key]) for key in shape)
-    if shape is dict:
+def _fits(value: Any, schema: Any) -> bool:
+    if isinstance(schema, dict):
+        same_keys = isinstance(value, dict) and value.keys() == schema.keys()
+        return same_keys and all(_fits(value[key], schema[key]) for key in schema)
+    if schema is dict:
         return isinstance(value, dict) and all(isinstance(text, str) for text in value.values())
-    if shape is float:
+    if schema is float:
         return type(value) in (int, float) and abs(value) < 1e15
-    return type(value) is shape
+    return type(value) is schema

@@ -1,4 +1,4 @@
-"""Serves the page and its questions, to this machine alone."""
+"""Serves the page and answers its queries, on the loopback address only."""
 
 import json
 import os
@@ -12,8 +12,8 @@ from typing import Any
 from duallyflat.diagrams.core.catalog import entries
 from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput
-from duallyflat.explorer.queries import OPTIONS, read_question
-from duallyflat.explorer.workers import Overtaken, Workers
+from duallyflat.explorer.queries import OPTIONS, read_query
+from duallyflat.explorer.workers import Superseded, Workers
 from duallyflat.pipeline.spec.tasks import Failure
 
 USUAL_PORT = 8316
@@ -102,7 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(self.rfile.read(int(length)))
 
     def _from_our_page(self) -> bool:
-        """Checking the host defeats a name that another site has pointed at this machine."""
+        """Checking the host defeats DNS rebinding, in which another site points its name at this machine."""
         host = self.headers.get("Host", "").lower()
         return (
             host in self.server.hosts
@@ -112,8 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, body: bytes) -> None:
         try:
-            reply = self.server.workers.ask(self.path[1:], read_question(body))
-        except (BadInput, Failure, Overtaken) as error:
+            reply = self.server.workers.ask(self.path[1:], read_query(body))
+        except (BadInput, Failure, Superseded) as error:
             # A mistyped formula is an ordinary answer, for the page to show.
             self._send(HTTPStatus.OK, _JSON, _error(str(error) or "a newer request took its place"))
         else:

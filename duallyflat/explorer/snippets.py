@@ -3,14 +3,14 @@
 import json
 import re
 
-from duallyflat.explorer.setting import Setting
+from duallyflat.explorer.state import State
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.shell import shell_command
 
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
-def snippets(setting: Setting, options: FigureOptions, format: str) -> dict[str, str]:
+def snippets(setting: State, options: FigureOptions, format: str) -> dict[str, str]:
     name, look = setting.name, {"venue": options.venue, "width": options.width, "theme": options.look.theme}
     entry = [f"[assets.{name}]", f'topic = "{name}"', f'formats = ["{format}"]']
     entry += [f'{key} = "{text}"' for key, text in look.items()]

@@ -1,4 +1,4 @@
-"""Processes that answer questions, so that a slow answer can be abandoned and holds up no other."""
+"""Processes that answer queries, so that a slow answer can be abandoned and holds up no other."""
 
 import multiprocessing
 import os
@@ -17,7 +17,7 @@ MOST_BUSY = 6
 MOST_SECONDS = 60
 
 
-class Overtaken(Exception):
+class Superseded(Exception):
     """The same page has asked something newer."""
 
 
@@ -25,7 +25,7 @@ class _Worker:
     def __init__(self) -> None:
         forks = "forkserver" in multiprocessing.get_all_start_methods()
         context = multiprocessing.get_context("forkserver") if forks else multiprocessing.get_context("spawn")
-        context.set_forkserver_preload(["duallyflat.explorer.warm"])
+        context.set_forkserver_preload(["duallyflat.explorer.preload"])
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=[theirs], daemon=True)
         with patch.dict(os.environ, PYTHONSAFEPATH="1"):  # so a `numpy.py` in the user's folder is not run
@@ -40,18 +40,18 @@ class Workers:
         self._idle: list[_Worker] = []
         self._busy: dict[str, _Worker] = {}
 
-    def ask(self, route: str, question: Query) -> bytes:
-        worker = self._hire(question.page)
+    def ask(self, route: str, query: Query) -> bytes:
+        worker = self._claim(query.page)
         reply: bytes | Exception | None = None
         timed_out = False
         with suppress(EOFError, OSError):
-            worker.pipe.send((route, question))
+            worker.pipe.send((route, query))
             timed_out = not worker.pipe.poll(self.seconds)
             reply = None if timed_out else worker.pipe.recv()
         with self._lock:
-            if self._busy.get(question.page) is not worker:
-                raise Overtaken
-            del self._busy[question.page]
+            if self._busy.get(query.page) is not worker:
+                raise Superseded
+            del self._busy[query.page]
             if reply is None:
                 worker.process.kill()
             else:
@@ -62,13 +62,13 @@ class Workers:
             raise reply or Failure("the process that was drawing this has died")
         return reply
 
-    def _hire(self, page: str) -> _Worker:
+    def _claim(self, page: str) -> _Worker:
         with self._lock:
             if older := self._busy.pop(page, None):
                 older.process.kill()
             if len(self._busy) >= MOST_BUSY:
                 raise Failure(f"{MOST_BUSY} other pictures are being drawn; try again in a moment")
-            # The last to have worked has the most in its caches.
+            # The worker that was used last has the warmest caches.
             self._busy[page] = self._idle.pop() if self._idle else _Worker()
             return self._busy[page]
 
@@ -85,13 +85,13 @@ def _serve(pipe: Connection) -> None:
 
     with suppress(EOFError, OSError):
         while True:
-            route, question = pipe.recv()
+            route, query = pipe.recv()
             reply: bytes | Exception
             try:
-                reply = answer(route, question)
+                reply = answer(route, query)
             except BadInput as error:
                 reply = error
             except Exception as error:
                 traceback.print_exc()
-                reply = Failure(f"{question.topic} could not be drawn: {error!r:.200}")
+                reply = Failure(f"{query.topic} could not be drawn: {error!r:.200}")
             pipe.send(reply)

@@ -8,7 +8,7 @@ import sys
 from contextlib import contextmanager
 
 from duallyflat.explorer.answers import answer
-from duallyflat.explorer.queries import read_question
+from duallyflat.explorer.queries import read_query
 from tests.support.painted import run
 
 
@@ -27,7 +27,7 @@ def exploring(*arguments, **options):
 
 def asked(route, topic, params=None, **rest):
     body = json.dumps({"topic": topic, "params": params or {}, **rest}).encode()
-    return json.loads(answer(route, read_question(body)))
+    return json.loads(answer(route, read_query(body)))
 
 
 def data_of(topic, params):

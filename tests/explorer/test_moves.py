@@ -15,10 +15,10 @@ from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
 from duallyflat.explorer.controls import sliders
 from duallyflat.explorer.handles import directions, handles, spots
-from duallyflat.explorer.holding import within
-from duallyflat.explorer.picture import framed, screen_style
-from duallyflat.explorer.setting import Setting
-from duallyflat.explorer.wording import caption_runs, meaning_runs
+from duallyflat.explorer.held_axes import with_held_axes
+from duallyflat.explorer.picture import layout_of, screen_style
+from duallyflat.explorer.state import State
+from duallyflat.explorer.text_runs import caption_runs, meaning_runs
 from tests.explorer.serving import asked, data_of, read
 from tests.support.painted import run
 
@@ -38,8 +38,8 @@ def dragged(topic, params, spot, *targets):
 
 
 def on_page(topic, params, panel, at):
-    frame = framed(Setting(topic, tuple(sorted(params.items()))), 480, screen_style("icml"))
-    return frame.flipped(frame.view(panel).to_page(at))
+    layout = layout_of(State(topic, tuple(sorted(params.items()))), 480, screen_style("icml"))
+    return layout.flipped(layout.view(panel).to_page(at))
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_graphs_and_tangents_reach_the_sides_of_axes_that_are_held(potential, ps
         .panels["graph"]
         for probe in (3, 1.6)
     )
-    marks = within(old, new).marks
+    marks = with_held_axes(old, new).marks
     graph, tangent = marks["graph"].trace(marks["graph"].knots), np.asarray(marks["tangent"].points)
     assert new.x.limits[1] < 3 and graph[:, 1] == pytest.approx(psi(graph[:, 0]))
     assert graph[[0, -1], 0] == pytest.approx(old.x.limits, abs=1e-5)
@@ -174,7 +174,7 @@ def test_sliders_stay_inside_the_family(params, column, value, expected):
     ],
 )
 def test_sliders_cover_what_the_topic_takes(topic, key, ranges):
-    assert [(s["low"], s["high"]) for s in sliders(Setting(topic)) if s["key"] == key] == ranges
+    assert [(s["low"], s["high"]) for s in sliders(State(topic)) if s["key"] == key] == ranges
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_sliders_cover_what_the_topic_takes(topic, key, ranges):
     ],
 )
 def test_sliders_are_named(topic, params, key, names):
-    found = [each["name"] for each in sliders(Setting(topic, tuple(params.items()))) if each["key"] == key]
+    found = [each["name"] for each in sliders(State(topic, tuple(params.items()))) if each["key"] == key]
     assert ["".join(text for _, text in runs) for runs in found] == names.split()
 
 
@@ -239,7 +239,7 @@ def test_a_new_family_keeps_only_what_it_can_use():
 def test_every_choice_that_is_offered_can_be_taken(topic):
     for key, parameter in topic_class(topic).parameters.items():
         assert (parameter.kind == "formula") == (key in ("family", "potential"))
-        assert all(Setting(topic, ((key, name),)).accepted() for name in parameter.choices)
+        assert all(State(topic, ((key, name),)).accepted() for name in parameter.choices)
 
 
 def test_snippets_quote_what_was_typed():
@@ -253,11 +253,11 @@ def test_snippets_quote_what_was_typed():
 @pytest.mark.slow
 @pytest.mark.parametrize("topic", topic_names())
 def test_every_handle_goes_where_its_parameters_could_take_it(topic):
-    start, places = Setting(topic).pinned(), asked("picture", topic)["spots"]
-    for spot, rows in handles(Setting(topic)).items():
-        ways = {row: directions(start, row)[0].change for row in rows}
+    start, places = State(topic).pinned(), asked("picture", topic)["spots"]
+    for spot, groups in handles(State(topic)).items():
+        ways = {group: directions(start, group)[0].change for group in groups}
         near = (
-            start.moved({row: start.numbers(row) + share * way for row, way in ways.items()})
+            start.moved({group: start.numbers(group) + share * way for group, way in ways.items()})
             for share in 0.2 * (-0.7) ** np.arange(20)
         )
         targets = (

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from duallyflat.errors import BadInput
-from duallyflat.explorer.queries import read_question
+from duallyflat.explorer.queries import read_query
 from duallyflat.explorer.server import MOST_BYTES, Server
 from duallyflat.explorer.workers import Workers
 from tests.explorer.serving import exploring
@@ -83,7 +83,7 @@ def test_forms_and_long_requests_are_refused(send):
 
 
 @pytest.mark.parametrize(
-    "question, reason",
+    "query, reason",
     [
         ("{", "not JSON"),
         ("[" * 20_000, "not JSON"),
@@ -98,8 +98,8 @@ def test_forms_and_long_requests_are_refused(send):
     ],
     ids=lambda value: str(value)[:40],
 )
-def test_a_request_names_no_file_and_no_program(send, question, reason):
-    assert reason in json.loads(send("/file", question)[1])["error"]
+def test_a_request_names_no_file_and_no_program(send, query, reason):
+    assert reason in json.loads(send("/file", query)[1])["error"]
 
 
 def test_a_formula_is_never_run(send, tmp_path):
@@ -122,8 +122,8 @@ def test_time_is_limited():
     workers = Workers(seconds=0.2)
     try:
         with pytest.raises(BadInput, match=r"more than 0\.2 s"):
-            workers.ask("picture", read_question(json.dumps(SLOW).encode()))
+            workers.ask("picture", read_query(json.dumps(SLOW).encode()))
         workers.seconds = 60
-        assert b"<path" in workers.ask("picture", read_question(json.dumps(QUICK).encode()))
+        assert b"<path" in workers.ask("picture", read_query(json.dumps(QUICK).encode()))
     finally:
         workers.close()

@@ -14,7 +14,7 @@ from duallyflat.errors import blame, unknown
 
 Report = dict[str, tuple[ArrayLike, str]]  # by name, each value and its meaning
 
-# For methods whose marks should be the same objects, and so not be sampled again, while a pose holds.
+# A memoized method returns the same marks while a pose holds, so the layout does not sample them again.
 memoize = lru_cache(maxsize=16)
 
 

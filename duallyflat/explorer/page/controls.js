@@ -18,7 +18,7 @@ export function setControls({ topic, fields, sliders, texts, numbers }, actions)
     if (isNew) rack.replaceChildren(...own.map(() => newSlider(actions)));
     own.forEach((slider, index) => {
       const [name, input] = rack.children[index].children, value = numbers[`${key}/${slider.place}`][slider.column];
-      // A range stays while it serves, so that the thumb is where it was left.
+      // A range is kept while it holds the value, so that the thumb is where it was left.
       const serves = value > +input.min + 2 * input.step && value < +input.max - 2 * input.step;
       if (isNew || words !== rangedFor || (!serves && !input.matches(":active"))) {
         Object.assign(input, { slider, min: slider.low, max: slider.high, step: slider.step });
@@ -82,7 +82,7 @@ function newControl(field, actions) {
 
 function newSlider(actions) {
   const input = element("input", { type: "range" });
-  // Every number within stated limits is good, so such a slider only types it.
+  // Any number within declared limits is accepted, so such a slider acts as if it had been typed.
   input.oninput = () => {
     document.body.classList.add("sliding");
     if (input.slider.limited) actions.edit(input.slider.key, input.value);

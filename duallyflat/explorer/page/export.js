@@ -1,11 +1,11 @@
 // Downloads and copying.
 import { byId, element } from "./dom.js";
-import { post } from "./link.js";
+import { post } from "./requests.js";
 
-// `question` gives what is on screen.
-export function offerExports(question, complain) {
+// `query` gives what is on screen.
+export function offerExports(query, complain) {
   byId("download").onclick = async () => {
-    const asked = question();
+    const asked = query();
     byId("download").disabled = true;
     const { file, error } = await post("file", asked, "/file");
     byId("download").disabled = false;

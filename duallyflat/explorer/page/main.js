@@ -4,7 +4,7 @@ import { blameControl, fillControls, setControls } from "./controls.js";
 import { byId } from "./dom.js";
 import { offerExports } from "./export.js";
 import { placeHandles, setHandles } from "./handles.js";
-import { ask } from "./link.js";
+import { ask } from "./requests.js";
 import { showPicture } from "./picture.js";
 
 const catalog = await (await fetch("catalog")).json();
@@ -15,7 +15,7 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let state; // what is wanted: topic, params and options
 let shown; // the reply that is on screen
 let gesture = null; // a drag or a slide under way, with the parameters that it began from
-let gestures = 0, quiet, lasting;
+let gestures = 0, idleTimer, slowTimer;
 
 function options() {
   const usual = Object.fromEntries(Object.entries(catalog.options).map(([key, names]) => [key, names[0]]));
@@ -27,17 +27,17 @@ function room() {
   return Math.round(pixels / Math.min(2.6, Math.max(1.8, pixels / 410))); // in the figure's points
 }
 
-const question = ({ topic, params }) => ({ topic, params, room: room(), ...options() });
+const query = ({ topic, params }) => ({ topic, params, room: room(), ...options() });
 
 function request(asked, then, patience) {
-  clearTimeout(quiet);
+  clearTimeout(idleTimer);
   main.ariaBusy = "true";
   byId("stage").ariaBusy = "true";
-  lasting ??= setTimeout(() => main.classList.add("waiting"), 350);
+  slowTimer ??= setTimeout(() => main.classList.add("waiting"), 350);
   const received = (reply, isLatest) => {
     if (asked.topic !== state.topic) return;
-    clearTimeout(lasting);
-    lasting = isLatest ? null : setTimeout(() => main.classList.add("waiting"), 350);
+    clearTimeout(slowTimer);
+    slowTimer = isLatest ? null : setTimeout(() => main.classList.add("waiting"), 350);
     main.classList.remove("waiting");
     byId("stage").ariaBusy = String(!isLatest);
     if (!reply.error) show(reply, isLatest);
@@ -50,15 +50,15 @@ function refresh(changed = "", patience = undefined) {
   gesture = null;
   for (const [key, name] of Object.entries(options())) if (key !== "theme") byId(key).value = name;
   document.documentElement.dataset.theme = options().theme;
-  request({ ...question(state), changed }, (reply) => (reply.error ? refused(reply.error) : settle()), patience);
+  request({ ...query(state), changed }, (reply) => (reply.error ? refused(reply.error) : settle()), patience);
 }
 
 // With nothing more to draw, there is time to note the address and to find what can be dragged.
 function settle() {
   state.params = shown.params;
-  quiet = setTimeout(() => {
+  idleTimer = setTimeout(() => {
     history.replaceState(null, "", addressOf(state));
-    ask("handles", question(shown), ({ handles }, isLatest) => {
+    ask("handles", query(shown), ({ handles }, isLatest) => {
       if (!isLatest) return;
       setHandles(handles ?? {}, actions);
       main.ariaBusy = "false";
@@ -72,9 +72,9 @@ function refused(error) {
     main.ariaBusy = "false";
     return;
   }
-  // A bad address has no last picture to keep, so it gets the usual one.
+  // A bad address has no last picture to keep, so it gets the default one.
   state = { ...state, topic: topics.includes(state.topic) ? state.topic : topics[0], params: {} };
-  request(question(state), (reply) => {
+  request(query(state), (reply) => {
     complain(error);
     if (!reply.error) settle();
   });
@@ -114,11 +114,11 @@ function move(how) {
     if (mine.isReleased) refresh();
     else if (reply.error) complain(reply.error);
   };
-  request({ ...mine.question, ...how }, then, 4000); // a moving pointer should not cancel every picture
+  request({ ...mine.query, ...how }, then, 4000); // a moving pointer should not cancel every picture
 }
 
 function begin() {
-  if (!gesture || gesture.isReleased) gesture = { id: ++gestures, question: question(shown) };
+  if (!gesture || gesture.isReleased) gesture = { id: ++gestures, query: query(shown) };
 }
 
 const actions = {
@@ -145,7 +145,7 @@ function visit(address) {
   refresh("", 150);
 }
 
-// The same picture with other options, or for another width. What was refused must not hold that up.
+// The same picture with other options, or for another width. Refused parameters are dropped first.
 function redraw() {
   if (!warning.hidden && shown?.topic === state.topic) state.params = shown.params;
   refresh();
@@ -173,7 +173,7 @@ for (const key of ["venue", "width", "format"]) {
   byId(key).append(...catalog.options[key].map((name) => new Option(name)));
   byId(key).onchange = () => choose(key, byId(key).value);
 }
-offerExports(() => question(shown ?? state), complain);
+offerExports(() => query(shown ?? state), complain);
 prefersDark.onchange = redraw;
 addEventListener("resize", () => shown && room() !== shown.size[0] && redraw());
 // By now `location` may have been overwritten with the last state, so the event's address counts.

@@ -1,4 +1,4 @@
-"""Topics as plain data, for `list`, `data` and the formats json and csv."""
+"""Topics as plain data, for the `data` command and the formats json and csv."""
 
 import json
 import math
@@ -18,28 +18,12 @@ from duallyflat.layout.style import VIDEO
 _FRAME = Box(0, 0, 1920, 1080)
 
 
-def description(name: str) -> dict[str, Any]:
-    topic, found = load_topic(name, {}), entry(name)
-    parameters = [
-        {"name": key, "default": _plain(topic.params[key]), "meaning": parameter.meaning}
-        | parameter.accepts()
-        for key, parameter in topic.parameters.items()
-    ]
-    return {
-        "name": found.name,
-        "message": found.message,
-        "parameters": parameters,
-        "values": list(topic.values),
-        "value_meanings": topic.meanings,
-    }
-
-
 def as_json(name: str, params: Mapping[str, object]) -> str:
     """The topic's numbers and the marks of its figure, in chart coordinates, as JSON."""
     topic = load_topic(name, params)
     panels = {key: _panel(panel) for key, panel in topic.figure().panels.items()}
     report = {"topic": entry(name).name, "params": topic.params, "values": topic.values, "panels": panels}
-    return json.dumps(_plain(report), allow_nan=False) + "\n"
+    return json.dumps(jsonable(report), allow_nan=False) + "\n"
 
 
 def as_csv(name: str, params: Mapping[str, object]) -> str:
@@ -84,15 +68,15 @@ def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
     return None
 
 
-def _plain(value: Any) -> Any:
-    """JSON has no arrays of NumPy's and no infinity."""
+def jsonable(value: Any) -> Any:
+    """The value without NumPy's types, and with null for what is not finite."""
     match value:
         case dict():
-            return {key: _plain(item) for key, item in value.items()}
+            return {key: jsonable(item) for key, item in value.items()}
         case np.ndarray() | np.generic():
-            return _plain(value.tolist())
+            return jsonable(value.tolist())
         case list() | tuple():
-            return [_plain(item) for item in value]
+            return [jsonable(item) for item in value]
         case float():
             return value + 0.0 if math.isfinite(value) else None
     return value

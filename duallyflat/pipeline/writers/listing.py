@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from duallyflat.diagrams.core.catalog import entries
+from duallyflat.diagrams.core.catalog import entries, entry, load_topic
 
 
 def all_topics() -> tuple[Any, list[str]]:
@@ -11,13 +11,29 @@ def all_topics() -> tuple[Any, list[str]]:
 
 
 def one_topic(name: str) -> tuple[Any, list[str]]:
-    from duallyflat.pipeline.writers.data import description
-
     about = description(name)
     rows = [(f"  {each['name']}={typed(each['default'])}", each["meaning"]) for each in about["parameters"]]
     values = [(f"  {name}", meaning) for name, meaning in about["value_meanings"].items()]
     heading = f"{about['name']}: {about['message']}"
     return [about], [heading, "", *_columns(rows), "", "values:", *_columns(values)]
+
+
+def description(name: str) -> dict[str, Any]:
+    from duallyflat.pipeline.writers.data import jsonable  # here, so that `all_topics` needs no NumPy
+
+    topic, found = load_topic(name, {}), entry(name)
+    parameters = [
+        {"name": key, "default": jsonable(topic.params[key]), "meaning": parameter.meaning}
+        | parameter.accepts()
+        for key, parameter in topic.parameters.items()
+    ]
+    return {
+        "name": found.name,
+        "message": found.message,
+        "parameters": parameters,
+        "values": list(topic.values),
+        "value_meanings": topic.meanings,
+    }
 
 
 def _columns(rows: list[tuple[str, str]]) -> list[str]:
@@ -26,7 +42,7 @@ def _columns(rows: list[tuple[str, str]]) -> list[str]:
 
 
 def typed(value: Any, digits: int | None = None) -> str:
-    """A value as one would type it after -s, with so many digits or else all of them."""
+    """A value as one would type it after -s, rounded to `digits` significant digits if that is given."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list | tuple):
         parts = [typed(item, digits) for item in value]

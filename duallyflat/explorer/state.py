@@ -1,6 +1,6 @@
 """A topic with its parameters as text. Every picture comes from the text, so a command can repeat it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 from duallyflat.pipeline.writers.listing import typed
 
-_MOST_NUMBERS = 12  # a parameter with more is only typed
+_MOST_NUMBERS = 12  # a parameter with more has a text field, but no sliders
 _DIGITS = 14  # enough to hide the error in a rounded number
 
 
@@ -27,10 +27,10 @@ class NumberGroup(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
+class State:
     name: str
     given: tuple[tuple[str, str], ...] = ()
-    viewpoint: Hashable = None  # another setting's, for as long as a point in space is dragged
+    viewpoint: Hashable = None  # another state's, for as long as a point in space is dragged
 
     @property
     def topic(self) -> Topic:
@@ -40,47 +40,40 @@ class Setting:
     def diagram(self) -> Diagram:
         return _drawn(self)
 
-    def pinned(self) -> "Setting":
-        """The same, but whatever is moved from here is seen from this viewpoint."""
+    def pinned(self) -> "State":
+        """The same state, but any state that is moved from it keeps its viewpoint."""
         return replace(self, viewpoint=self.topic.viewpoint)
 
     def accepted(self) -> bool:
         """Whether the topic takes these parameters. Nothing is drawn to find out."""
-        try:
-            _topic(self)
-        except BadInput:
-            return False
-        return True
+        return _succeeds(_topic, self)
 
     def drawable(self) -> bool:
-        try:
-            _drawn(self)
-        except BadInput:
-            return False
-        return True
+        return _succeeds(_drawn, self)
 
-    def rows(self) -> list[NumberGroup]:
+    def groups(self) -> list[NumberGroup]:
         return [
             NumberGroup(key, place) for key in self.topic.parameters for place in range(len(self._table(key)))
         ]
 
-    def numbers(self, row: NumberGroup) -> Array:
-        return self._table(row.key)[row.place]
+    def numbers(self, group: NumberGroup) -> Array:
+        return self._table(group.key)[group.place]
 
-    def total(self, row: NumberGroup) -> int | None:
-        """What the row must add up to, if anything: 1 for probabilities, and 0 for changes in them."""
-        return for_topic(self.topic, self.topic.parameters[row.key].total)
+    def total(self, group: NumberGroup) -> int | None:
+        """What the group must add up to, if anything: 1 for probabilities, and 0 for changes in them."""
+        return for_topic(self.topic, self.topic.parameters[group.key].total)
 
-    def moved(self, rows: Mapping[NumberGroup, Array]) -> "Setting":
-        tables = {row.key: self._table(row.key) for row in rows}
-        for row, numbers in rows.items():
-            tables[row.key][row.place] = numbers
+    def moved(self, groups: Mapping[NumberGroup, Array]) -> "State":
+        tables = {group.key: self._table(group.key) for group in groups}
+        for group, numbers in groups.items():
+            tables[group.key][group.place] = numbers
         texts = dict(self.given) | {key: typed(table, _DIGITS) for key, table in tables.items()}
         return replace(self, given=tuple(sorted(texts.items())))
 
     def _table(self, key: str) -> Array:
+        """A parameter's numbers, with a row for each group."""
         stated = self.topic.params.get(key)
-        # A topic that makes its own choice may report it among its values.
+        # A topic that leaves a parameter as None may report its own choice as a value of that name.
         value = np.array(self.topic.values.get(key) if stated is None else stated)
         if value.dtype.kind not in "iuf" or value.size > _MOST_NUMBERS:
             return np.empty((0, 0))
@@ -88,31 +81,41 @@ class Setting:
 
 
 @lru_cache(maxsize=64)
-def _topic(setting: Setting) -> Topic:
-    return topic_class(setting.name)(dict(setting.given), setting.viewpoint)
+def _topic(state: State) -> Topic:
+    return topic_class(state.name)(dict(state.given), state.viewpoint)
 
 
 @lru_cache(maxsize=64)
-def _drawn(setting: Setting) -> Diagram:
-    return setting.topic.figure()
+def _drawn(state: State) -> Diagram:
+    return state.topic.figure()
 
 
-def after_changing(key: str, setting: Setting) -> Setting:
+def _succeeds(make: Callable[[State], object], state: State) -> bool:
+    try:
+        make(state)
+    except BadInput:
+        return False
+    return True
+
+
+def after_changing(key: str, state: State) -> State:
     """A new family or formula keeps as many of the other parameters as still make sense."""
-    parameters = topic_class(setting.name).parameters
-    words = {name for name, parameter in parameters.items() if parameter.choices or parameter.kind == "text"}
-    if key not in words or setting.drawable():
-        return setting
-    formulas = {name for name in words if parameters[name].kind == "formula"}
-    fewer = [
-        Setting(setting.name, tuple(pair for pair in setting.given if pair[0] in kept))
-        for kept in (words, formulas | {key})
+    parameters = topic_class(state.name).parameters
+    textual = {
+        name for name, parameter in parameters.items() if parameter.choices or parameter.kind == "text"
+    }
+    if key not in textual or state.drawable():
+        return state
+    formulas = {name for name in textual if parameters[name].kind == "formula"}
+    reduced = [
+        State(state.name, tuple(pair for pair in state.given if pair[0] in kept))
+        for kept in (textual, formulas | {key})
     ]
-    return next(filter(Setting.drawable, fewer), fewer[0])
+    return next(filter(State.drawable, reduced), reduced[0])
 
 
 def rounded(numbers: Array, units: Array | float, total: int | None) -> Array:
-    """To multiples of the units. The largest number makes up the total, if there is one."""
+    """Round to multiples of the units. If there is a total, the largest number is adjusted to keep it."""
     if total is None:
         return np.round(numbers / units) * units
     unit = np.min(units)

@@ -1,4 +1,4 @@
-"""Our words as runs of text, each with the tag that sets it. The page never reads them as HTML."""
+"""Captions and meanings as runs of text, each with an HTML tag. The page never parses the text as HTML."""
 
 import re
 import unicodedata
@@ -13,23 +13,23 @@ _PIECE = re.compile(r"[_^](?:\((?:[^()]|\([^()]*\))*\)|[\d.]+|.)|[A-Za-z]{2,}|."
 
 
 def caption_runs(markup: str) -> list[Run]:
-    """Only formulas are set. All else stays as it was typed."""
+    """Only formulas get italics and scripts. All else stays as it was typed."""
     found: list[Run] = []
     for atom in atoms(markup):
-        found += formula_runs(unicode(atom.source)) if atom.kind == "formula" else [("span", atom.text)]
+        found += _formula_runs(unicode(atom.source)) if atom.kind == "formula" else [("span", atom.text)]
     return _joined(found)
 
 
-def formula_runs(plain: str) -> list[Run]:
-    """Sets what `unicode` has spelled as D_ψ, x^(1/α) or Qₘ."""
+def _formula_runs(plain: str) -> list[Run]:
+    """The runs of a formula that `unicode` has spelled, such as D_ψ, x^(1/α) or Qₘ."""
     return _joined([_run(piece) for piece in _PIECE.findall(plain)])
 
 
 def meaning_runs(meaning: str) -> list[Run]:
-    """A meaning is prose, so it has subscripts but no italics. What it quotes is to be typed as it is."""
+    """A meaning is prose, so it has subscripts but no italics. Quoted input is left as it is."""
     found: list[Run] = []
     for part in re.split(r'("[^"]*")', meaning):
-        found += [("span", part)] if part.startswith('"') else formula_runs(part)
+        found += [("span", part)] if part.startswith('"') else _formula_runs(part)
     return _joined([("span" if tag == "var" else tag, text) for tag, text in found])
 
 

@@ -2,6 +2,6 @@
 
 from duallyflat.diagrams.core.catalog import entries
 from duallyflat.explorer.answers import answer
-from duallyflat.explorer.queries import read_question
+from duallyflat.explorer.queries import read_query
 
-answer("picture", read_question(b'{"topic": "%s"}' % next(iter(entries())).encode()))
+answer("picture", read_query(b'{"topic": "%s"}' % next(iter(entries())).encode()))

@@ -9,13 +9,13 @@ from duallyflat.diagrams.core.marks import Curve, Forbidden, Mark, Polyline, Reg
 from duallyflat.errors import BadInput
 
 
-def within(old: Panel, new: Panel) -> Panel | None:
-    """The new panel's marks in the old one's limits, unless other names or ticks make it another chart."""
+def with_held_axes(old: Panel, new: Panel) -> Panel | None:
+    """The new panel within the old one's limits, or None if their axes differ in anything else."""
     x, y = replace(new.x, limits=old.x.limits), replace(new.y, limits=old.y.limits)
     if (x, y) != (old.x, old.y):
         return None
     marks = {
-        name: _carried_on(mark, old.marks.get(name), new.x.limits, x.limits)
+        name: _extended(mark, old.marks.get(name), new.x.limits, x.limits)
         for name, mark in new.marks.items()
         if not _fills_the_view(mark)
     }
@@ -27,7 +27,7 @@ def _fills_the_view(mark: Mark) -> bool:
     return mark.cropped or isinstance(mark, Forbidden)
 
 
-def _carried_on(mark: Mark, before: Mark | None, own: Interval, held: Interval) -> Mark:
+def _extended(mark: Mark, before: Mark | None, own: Interval, held: Interval) -> Mark:
     """A graph or a line that ran from side to side of its own panel does so in the held one too."""
     if own[0] <= held[0] and held[1] <= own[1]:
         return mark
@@ -42,7 +42,7 @@ def _carried_on(mark: Mark, before: Mark | None, own: Interval, held: Interval) 
 
 
 def _longer_graph(curve: Curve, before: Curve, own: Interval) -> Curve:
-    """It goes as far as it went before, which is known to be inside the function's domain."""
+    """The curve extended over its earlier knots, which are known to be inside the function's domain."""
     first, last = curve.knots[[0, -1]]
     left, right = _reaches((first, last), own)
     more = before.knots[(left & (before.knots < first)) | (right & (before.knots > last))]
@@ -69,5 +69,5 @@ def _longer_line(line: Polyline, own: Interval, held: Interval) -> Polyline:
 
 
 def _reaches(ends: Interval, limits: Interval) -> tuple[bool, bool]:
-    hair = 1e-6 * (limits[1] - limits[0])
-    return ends[0] <= limits[0] + hair, ends[1] >= limits[1] - hair
+    slack = 1e-6 * (limits[1] - limits[0])
+    return ends[0] <= limits[0] + slack, ends[1] >= limits[1] - slack
