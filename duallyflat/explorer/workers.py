@@ -7,7 +7,6 @@ import threading
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from unittest.mock import patch
 
 from duallyflat.errors import BadInput
 from duallyflat.explorer.queries import Query
@@ -28,8 +27,12 @@ class _Worker:
         context.set_forkserver_preload(["duallyflat.explorer.preload"])
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=[theirs], daemon=True)
-        with patch.dict(os.environ, PYTHONSAFEPATH="1"):  # so a `numpy.py` in the user's folder is not run
+        usual = os.environ.get("PYTHONSAFEPATH", "")  # Python takes an empty value as unset
+        os.environ["PYTHONSAFEPATH"] = "1"  # so a `numpy.py` in the user's folder is not run
+        try:
             self.process.start()
+        finally:
+            os.environ["PYTHONSAFEPATH"] = usual
         theirs.close()
 
 
