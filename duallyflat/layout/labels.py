@@ -86,7 +86,7 @@ def label_layers(
     """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
     if slot == LEFT_OUT:
         return []
-    text, backing = _placed(label.text, *_centre(label, slot, style).tolist(), style)
+    text, backing = _placed(label.text, *_centres(label, style)[slot].tolist(), style)
     opacity *= label.opacity
     layers = [Layer(name, backing, opacity), Layer(name, text, opacity)]
     if (leader := _leader(label, slot, style)) is not None:
@@ -129,13 +129,6 @@ def _centres(label: PendingLabel, style: Style) -> Array:
     if label.inline:
         return label.anchors
     return (label.anchors[:, None] + _offsets(label.text, style)).reshape(-1, 2)
-
-
-def _centre(label: PendingLabel, slot: int, style: Style) -> Array:
-    if label.inline:
-        return label.anchors[slot]
-    anchor, place = divmod(slot, len(_RINGS))
-    return label.anchors[anchor] + _offsets(label.text, style)[place]
 
 
 @lru_cache(maxsize=128)
@@ -195,7 +188,7 @@ def _crowding(label: PendingLabel, boxes: Array, style: Style) -> Array:
 
 
 def _footprint(label: PendingLabel, slot: int, style: Style) -> list[Array]:
-    centre, half = _centre(label, slot, style), _half_size(label)
+    centre, half = _centres(label, style)[slot], _half_size(label)
     boxes = [np.concatenate([centre - half, centre + half])]
     if (leader := _leader(label, slot, style)) is not None:
         boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]

@@ -46,10 +46,8 @@ class Film:
 
     def beat_times(self) -> list[tuple[float, float]]:
         """When each beat starts and ends."""
-        times: dict[int, tuple[float, float]] = {}
-        for shot in self.shots:
-            times[shot.beat] = (times.get(shot.beat, (shot.start,))[0], shot.start + shot.seconds)
-        return list(times.values())
+        beats = map(self._shots_of, range(self.beats))
+        return [(shots[0].start, shots[-1].start + shots[-1].seconds) for shots in beats]
 
     def captioned(self, beat: int) -> float:
         """When a beat's caption has come in, or else when the beat starts."""
