@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +13,13 @@ from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval, framing
 from duallyflat.diagrams.core.formatting import round_step, written_point
 from duallyflat.diagrams.core.marks import Forbidden, Marks, Polyline, xy
+from duallyflat.diagrams.core.parameters import Points
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import blame
 from duallyflat.geometry import Array, Family
 
-Rows = Sequence[Sequence[float]]
-
 _COMPASS = np.arange(12) * np.pi / 6
-SPREAD = xy(np.arange(-2, 3)[:, None], np.arange(-2, 3)).reshape(
-    -1, 2
-)  # 5 by 5 integer points about the origin
+SPREAD = xy(np.arange(-2, 3)[:, None], np.arange(-2, 3)).reshape(-1, 2)  # 5 by 5, about the origin
 _ROUNDING = 1e-28  # a divergence this small may be only rounding error
 
 
@@ -100,7 +97,7 @@ class Atlas(ABC):
             return self.checked(self.family.validate(self.typical[key] if given is None else given))
 
     def pair(
-        self, p: ArrayLike | None, q: ArrayLike | None, usual: Callable[["Atlas"], Rows]
+        self, p: ArrayLike | None, q: ArrayLike | None, usual: Callable[["Atlas"], Points]
     ) -> tuple[Array, Array]:
         """The user's p and q, checked. `usual` is asked only if one is missing, since it may search."""
         if p is None or q is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.atlases.atlas import Atlas, Rows
+from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.graphs import along
@@ -18,7 +18,7 @@ from duallyflat.diagrams.components.views import FLAT_PLANE, View, frame
 from duallyflat.diagrams.core.diagram import Diagram, Panel, within
 from duallyflat.diagrams.core.formatting import brief, in_degrees, readout, written, written_point
 from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots
-from duallyflat.diagrams.core.parameters import number
+from duallyflat.diagrams.core.parameters import Points, number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.errors import blame
@@ -160,7 +160,7 @@ class Pythagoras(FamilyTopic):
         )
 
 
-def _usual_ends(atlas: Atlas) -> Rows:
+def _usual_ends(atlas: Atlas) -> Points:
     return _ENDS.get(atlas.key) or sample_points(atlas).oblique
 
 

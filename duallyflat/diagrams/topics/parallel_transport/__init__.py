@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.atlases.atlas import Atlas, Rows
+from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.graphs import named_graph
 from duallyflat.diagrams.components.points import named_points, stated
@@ -19,7 +19,7 @@ from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, Vie
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import in_degrees, readout, remark
 from duallyflat.diagrams.core.marks import Curve, Dash, Marks, Point, Region, xy
-from duallyflat.diagrams.core.parameters import number
+from duallyflat.diagrams.core.parameters import Points, number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Journey, Rules
@@ -240,7 +240,7 @@ class ParallelTransport(FamilyTopic):
         )
 
 
-def _usual_ends(atlas: Atlas) -> Rows:
+def _usual_ends(atlas: Atlas) -> Points:
     return _ENDS.get(atlas.key) or sample_points(atlas).middle
 
 

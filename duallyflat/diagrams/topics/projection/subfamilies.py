@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from duallyflat.diagrams.atlases.atlas import Atlas, Rows
+from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.feet import coincide
 from duallyflat.diagrams.components.paths import Kind, other_kind
@@ -19,7 +19,7 @@ FLATNESS: dict[str, tuple[Kind, ...]] = {
 }
 _EQUATIONS = {"zero-mean": r"\mu = 0", "unit-width": r"\sigma = 1"}
 # The default point to project, and two points of the line: by the subfamily's name, or else by family.
-_USUAL: dict[str, Rows] = {
+_USUAL: dict[str, tuple[tuple[float, ...], ...]] = {
     "zero-mean": ((1.5, 1), (0, 1), (0, 2)),
     "unit-width": ((1.5, 2), (0, 1), (1, 1)),
     "gaussian": ((1.5, 1), (-0.5, 1), (0, 1.5)),
@@ -30,7 +30,7 @@ _USUAL: dict[str, Rows] = {
 }
 
 
-def _usual_points(atlas: Atlas, name: str) -> Rows:
+def _usual_points(atlas: Atlas, name: str) -> tuple[tuple[float, ...], ...]:
     if listed := _USUAL.get(name) or _USUAL.get(atlas.key):
         return listed
     # From this point, the two feet part as the e- and m-geodesics between the bowed pair do.
