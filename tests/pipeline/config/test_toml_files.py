@@ -20,6 +20,8 @@ from tests.support.painted import run
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
+FAULT = "(it is not valid TOML|TOML would misread it)"
+
 
 def read(text):
     Path("a.toml").write_text(text, encoding="utf-8")
@@ -200,7 +202,7 @@ def test_a_manifest_with_such_a_backslash_builds_nothing(manifest):
 )
 @pytest.mark.parametrize("rest", ["", "\n", "\nlast = 1\n", "\nlast = 'a'\nleast = \"b\"\n"])
 def test_an_error_names_the_line_and_the_cause(line, cause, rest):
-    with pytest.raises(BadInput, match=rf"^line 2\b.*{re.escape(cause)}"):
+    with pytest.raises(BadInput, match=rf"^{FAULT} at line 2\b.*{re.escape(cause)}"):
         read(f"first = 1\n{line}{rest}")
 
 
@@ -211,4 +213,4 @@ def test_whatever_is_wrong_the_error_is_ours():
         try:
             assert read(text) == tomllib.loads(text)
         except BadInput as error:
-            assert re.match(r"line \d", str(error))
+            assert re.match(rf"{FAULT} at line \d", str(error))
