@@ -47,8 +47,9 @@ def figure(
     from duallyflat.figures.venues import IN_FORCE
     from duallyflat.pipeline.config.settings import read_arguments
 
-    options = read_arguments(arguments).figure_options(IN_FORCE[-1])
-    return paint(load_topic(topic, params).figure(), options)
+    settings = read_arguments(arguments | {"font": None})
+    settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
+    return paint(load_topic(topic, params).figure(), settings.figure_options(IN_FORCE[-1]))
 
 
 def video(

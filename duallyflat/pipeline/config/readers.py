@@ -3,7 +3,6 @@
 A command's `--help` loads this module, so each reader imports what only it needs.
 """
 
-import os
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -148,7 +147,6 @@ def colours(value: object) -> Colours:
 
 
 def font(value: object, folder: Path) -> str:
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if _text(value).lower() in FONTS:
         return _text(value).lower()
     if not path_in(folder, value).is_file():
