@@ -15,13 +15,15 @@ from duallyflat.explorer.dragging import Drag
 from duallyflat.explorer.handles import Spot, handles
 from duallyflat.explorer.picture import FigureLayout, layout_of, screen_style
 from duallyflat.explorer.queries import Query
-from duallyflat.explorer.snippets import snippets
 from duallyflat.explorer.state import NumberGroup, State, after_changing
 from duallyflat.explorer.text_runs import caption_runs, meaning_runs
+from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.config.shell import shell_command
 from duallyflat.pipeline.writers.figure_files import write_topic
 from duallyflat.pipeline.writers.listing import typed
 
 _DIGITS, _MOST_SHOWN = 6, 12
+_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
 def answer(route: str, query: Query) -> bytes:
@@ -29,11 +31,8 @@ def answer(route: str, query: Query) -> bytes:
     if route == "file":
         return _file(state, query)
     if route == "handles":
-        found = handles(state)
-        reply = {
-            str(spot): list(dict.fromkeys(group.key for group in groups)) for spot, groups in found.items()
-        }
-        return json.dumps({"handles": reply}).encode()
+        keys = {str(spot): list(dict.fromkeys(g.key for g in held)) for spot, held in handles(state).items()}
+        return json.dumps({"handles": keys}).encode()
     return json.dumps(_picture(after_changing(query.changed, state), query)).encode()
 
 
@@ -50,11 +49,8 @@ def _picture(start: State, query: Query) -> dict[str, Any]:
         state = drag.state
     elif move := query.slide:
         group = NumberGroup(move["key"], move["place"])
-        if (
-            group not in start.groups()
-            or not 0 <= move["column"] < len(start.numbers(group))
-            or move["step"] <= 0
-        ):
+        count = len(start.numbers(group)) if group in start.groups() else 0
+        if not 0 <= move["column"] < count or move["step"] <= 0:
             raise BadInput("there is no such slider")
         state = controls.after_sliding(start, group, move["column"], move["value"], move["step"])
     else:
@@ -72,7 +68,7 @@ def _picture(start: State, query: Query) -> dict[str, Any]:
         "texts": {key: typed(value, _DIGITS) for key, value in topic.params.items()} | dict(state.given),
         "numbers": {f"{group.key}/{group.place}": state.numbers(group).tolist() for group in state.groups()},
         "values": {name: _readout(value) for name, value in topic.values.items()},
-        "snippets": snippets(state, query.options, query.format),
+        "snippets": _snippets(state, query.options, query.format),
     }
 
 
@@ -93,3 +89,25 @@ def _file(state: State, query: Query) -> bytes:
         draft = Path(folder, "draft")
         write_topic(state.name, dict(state.given), query.options, query.format, draft, state.name)
         return draft.read_bytes()
+
+
+def _snippets(state: State, options: FigureOptions, format: str) -> dict[str, str]:
+    """The commands and the manifest entry that render a state."""
+    name, look = state.name, {"venue": options.venue, "width": options.width, "theme": options.look.theme}
+    entry = [f"[assets.{name}]", f'topic = "{name}"', f'formats = ["{format}"]']
+    entry += [f'{key} = "{text}"' for key, text in look.items()]
+    if state.given:
+        entry.append(f"params = {{ {', '.join(f'{key} = {_toml(text)}' for key, text in state.given)} }}")
+    return {
+        "figure": shell_command("figure", name, state.given, look, f"{name}.{format}"),
+        "video": shell_command("video", name, state.given, {"theme": options.look.theme}),
+        "manifest": "\n".join(entry) + "\n",
+    }
+
+
+def _toml(text: str) -> str:
+    rows = [[part.strip() for part in row.split(",")] for row in text.split(";")]
+    if not all(re.fullmatch(_NUMBER, part) for row in rows for part in row):
+        return json.dumps(text, ensure_ascii=False)
+    lists = [f"[{', '.join(row)}]" for row in rows]
+    return f"[{', '.join(lists)}]" if len(rows) > 1 else lists[0] if len(rows[0]) > 1 else text

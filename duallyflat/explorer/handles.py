@@ -1,14 +1,12 @@
 """Finds which points can be dragged, by nudging each parameter and seeing what moves."""
 
 import time
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.marks import Point, Polyline, ProjectedLines
 from duallyflat.explorer.state import NumberGroup, State
 from duallyflat.geometry import Array
@@ -42,11 +40,8 @@ class Direction(NamedTuple):
 @lru_cache(maxsize=64)
 def spots(state: State) -> dict[Spot, Array]:
     """The markers and the tips of arrows, in chart coordinates."""
-    return dict(_spots(state.diagram))
-
-
-def _spots(diagram: Diagram) -> Iterator[tuple[Spot, Array]]:
-    for key, panel in diagram.panels.items():
+    found: dict[Spot, Array] = {}
+    for key, panel in state.diagram.panels.items():
         for name, mark in panel.marks.items():
             if isinstance(mark, Point) and (not mark.small or np.size(mark.at) == 2):
                 points = np.reshape(mark.at, (-1, 2))
@@ -57,7 +52,8 @@ def _spots(diagram: Diagram) -> Iterator[tuple[Spot, Array]]:
             else:
                 continue
             if len(points) <= _MOST_POINTS:
-                yield from ((Spot(key, name, place), at.astype(float)) for place, at in enumerate(points))
+                found |= {Spot(key, name, place): at.astype(float) for place, at in enumerate(points)}
+    return found
 
 
 def directions(state: State, group: NumberGroup) -> list[Direction]:
@@ -115,10 +111,8 @@ def handles(state: State) -> dict[Spot, tuple[NumberGroup, ...]]:
 
     def is_freer(one: Spot, other: Spot) -> bool:
         """Whether two spots of a panel control the same groups, and the first moves in more dimensions."""
-        groups = taken[one]
-        return (one.panel, groups) == (other.panel, taken[other]) and freedom(one, groups) > freedom(
-            other, groups
-        )
+        alike = (one.panel, taken[one]) == (other.panel, taken[other])
+        return alike and freedom(one, taken[one]) > freedom(other, taken[other])
 
     def is_determined(groups: tuple[NumberGroup, ...]) -> bool:
         """A position has two coordinates, so it cannot determine more numbers of separate groups."""

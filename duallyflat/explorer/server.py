@@ -124,10 +124,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status: HTTPStatus, media: str, body: bytes, **headers: str) -> None:
         self.send_response(status)
-        for name, value in (
-            {"Content-Type": media, "Content-Length": len(body)} | _HEADERS | headers
-        ).items():
-            self.send_header(name, str(value))
+        described = {"Content-Type": media, "Content-Length": str(len(body))}
+        for name, value in (described | _HEADERS | headers).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

@@ -17,6 +17,7 @@ from duallyflat.pipeline.writers.listing import typed
 
 _MOST_NUMBERS = 12  # a parameter with more has a text field, but no sliders
 _DIGITS = 14  # enough to hide the error in a rounded number
+_remembered = lru_cache(maxsize=64)  # equal states share one topic and one diagram
 
 
 class NumberGroup(NamedTuple):
@@ -33,12 +34,14 @@ class State:
     viewpoint: Hashable = None  # another state's, for as long as a point in space is dragged
 
     @property
+    @_remembered
     def topic(self) -> Topic:
-        return _topic(self)
+        return topic_class(self.name)(dict(self.given), self.viewpoint)
 
     @property
+    @_remembered
     def diagram(self) -> Diagram:
-        return _drawn(self)
+        return self.topic.figure()
 
     def pinned(self) -> "State":
         """The same state, but any state that is moved from it keeps its viewpoint."""
@@ -46,15 +49,14 @@ class State:
 
     def accepted(self) -> bool:
         """Whether the topic takes these parameters. Nothing is drawn to find out."""
-        return _succeeds(_topic, self)
+        return _succeeds(lambda: self.topic)
 
     def drawable(self) -> bool:
-        return _succeeds(_drawn, self)
+        return _succeeds(lambda: self.diagram)
 
     def groups(self) -> list[NumberGroup]:
-        return [
-            NumberGroup(key, place) for key in self.topic.parameters for place in range(len(self._table(key)))
-        ]
+        counts = {key: len(self._table(key)) for key in self.topic.parameters}
+        return [NumberGroup(key, place) for key, count in counts.items() for place in range(count)]
 
     def numbers(self, group: NumberGroup) -> Array:
         return self._table(group.key)[group.place]
@@ -80,19 +82,9 @@ class State:
         return np.atleast_2d(value).astype(float)
 
 
-@lru_cache(maxsize=64)
-def _topic(state: State) -> Topic:
-    return topic_class(state.name)(dict(state.given), state.viewpoint)
-
-
-@lru_cache(maxsize=64)
-def _drawn(state: State) -> Diagram:
-    return state.topic.figure()
-
-
-def _succeeds(make: Callable[[State], object], state: State) -> bool:
+def _succeeds(make: Callable[[], object]) -> bool:
     try:
-        make(state)
+        make()
     except BadInput:
         return False
     return True
@@ -101,9 +93,7 @@ def _succeeds(make: Callable[[State], object], state: State) -> bool:
 def after_changing(key: str, state: State) -> State:
     """A new family or formula keeps as many of the other parameters as still make sense."""
     parameters = topic_class(state.name).parameters
-    textual = {
-        name for name, parameter in parameters.items() if parameter.choices or parameter.kind == "text"
-    }
+    textual = {name for name, each in parameters.items() if each.choices or each.kind == "text"}
     if key not in textual or state.drawable():
         return state
     formulas = {name for name in textual if parameters[name].kind == "formula"}

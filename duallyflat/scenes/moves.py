@@ -3,7 +3,7 @@
 Everything on screen follows from one table of numbers, and a move eases some of them to new values.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -31,6 +31,9 @@ class Beat(NamedTuple):
     caption: str
     moves: tuple[Move, ...]
     speech: str | None = None
+
+
+Script = Iterator[Beat]
 
 
 def beat(caption: str, *moves: Move | Iterable[Move], say: str | None = None) -> Beat:

@@ -33,9 +33,7 @@ _SHARPEST = 8  # times the curvature at the anchor; past it, the slopes would dw
 class PotentialTopic(Topic):
     """A topic about a convex function ψ of one variable."""
 
-    potential: str = formula(
-        "softplus", "a formula in x", ("quadratic", "softplus", "neglog", "xlogx", "exp", "quartic"), "ψ"
-    )
+    potential: str = formula("softplus", "a formula in x", tuple(_SPANS), "ψ")
     domain: str | None = text(None, 'for a formula, where it applies, as in "0, inf" or "x > 1"')
 
     @cached_property
@@ -47,17 +45,31 @@ class PotentialTopic(Topic):
     def params(self) -> dict[str, Any]:
         return super().params | {"potential": self.psi.name}
 
+    @cached_property
+    def psi_title(self) -> str:
+        return potential_formula(self.psi, r"\theta") or POTENTIAL_NAME
 
-def checked_point(psi: Potential, key: str, x: float) -> float:
-    low, high = psi.domain
-    with blame(key), np.errstate(all="ignore"):
-        if not low < x < high:
-            raise BadInput(f"{x:g} is outside the domain of {psi.name}, which is ({low:g}, {high:g})")
-        if not np.all(np.abs([psi.value(x), psi.slope(x), psi.curvature(x)]) < _TALLEST):
-            raise BadInput(f"{psi.name} is too steep to draw at {x:g}; the limit is {_TALLEST:g}")
-    with blame("potential"):
-        psi.require_convex(np.array([x]))
-    return x
+    def checked_point(self, key: str, x: float) -> float:
+        psi, (low, high) = self.psi, self.psi.domain
+        with blame(key), np.errstate(all="ignore"):
+            if not low < x < high:
+                raise BadInput(f"{x:g} is outside the domain of {psi.name}, which is ({low:g}, {high:g})")
+            if not np.all(np.abs([psi.value(x), psi.slope(x), psi.curvature(x)]) < _TALLEST):
+                raise BadInput(f"{psi.name} is too steep to draw at {x:g}; the limit is {_TALLEST:g}")
+        with blame("potential"):
+            psi.require_convex(np.array([x]))
+        return x
+
+    def drawable(self, limits: Interval, start: float) -> Interval:
+        """The part of the limits around `start` where ψ is defined and finite. It must be convex there."""
+        psi, hair = self.psi, 1e-7 * (limits[1] - limits[0])
+        low, high = max(limits[0], psi.domain[0] + hair), min(limits[1], psi.domain[1] - hair)
+        inside = min(start, low), max(start, high)
+        with np.errstate(all="ignore"):
+            span = stretch_where(lambda x: np.abs(psi.value(x)) < _TALLEST**2, inside, start)
+        with blame("potential"):
+            psi.require_convex(np.linspace(*span, 2001))
+        return span
 
 
 def potential_formula(psi: Potential | Family, *symbols: str) -> str | None:
@@ -68,28 +80,10 @@ def potential_formula(psi: Potential | Family, *symbols: str) -> str | None:
     return rf"$\e{{\psi(\theta) = {formula}}}$"
 
 
-def potential_title(psi: Potential) -> str:
-    return potential_formula(psi, r"\theta") or POTENTIAL_NAME
-
-
 def stepped(psi: Potential, start: float, step: float) -> float:
     """`start + step`, held back so that it goes at most 60% of the way to the domain's edge."""
     low, high = psi.domain
     return float(np.clip(start + step, start - 0.6 * (start - low), start + 0.6 * (high - start)))
-
-
-def drawable(psi: Potential, limits: Interval, start: float) -> Interval:
-    """The part of the limits around `start` where ψ is defined and finite. It must be convex there."""
-    hair = 1e-7 * (limits[1] - limits[0])
-    inside = (
-        min(start, max(limits[0], psi.domain[0] + hair)),
-        max(start, min(limits[1], psi.domain[1] - hair)),
-    )
-    with np.errstate(all="ignore"):
-        span = stretch_where(lambda x: np.abs(psi.value(x)) < _TALLEST**2, inside, start)
-    with blame("potential"):
-        psi.require_convex(np.linspace(*span, 2001))
-    return span
 
 
 def is_named(psi: Potential) -> bool:

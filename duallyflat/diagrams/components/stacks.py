@@ -19,9 +19,8 @@ def stacked_bars(title: str, split: PythagoreanSplit, names: Sequence[str], tall
     marks: Marks = {"backdrop.floor": zero_line((-0.5, 0.5))}
 
     def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
-        outline = Polyline(
-            xy(np.array(x)[[0, 1, 1, 0, 0]], np.array(y)[[0, 0, 1, 1, 0]]), role=role, weight="thin"
-        )
+        corners = xy(np.array(x)[[0, 1, 1, 0, 0]], np.array(y)[[0, 0, 1, 1, 0]])
+        outline = Polyline(corners, role=role, weight="thin")
         marks[f"bar.{name}"] = Region(outline, "hatched" if role == "cross" else "tint")
         edge, side = (x[0], LEFT) if x == left else (x[1], RIGHT)
         marks[f"bar.{name}.label"] = Label(text, along(xy(edge, y[0]), xy(edge, y[1])), role, side)

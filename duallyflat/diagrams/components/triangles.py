@@ -31,13 +31,9 @@ def split(family: Family, p: Array, q: Array, r: Array, kind: Kind, is_right: bo
     """With a first leg of kind "m", KL[P:Q], KL[Q:R] and KL[P:R]. Kind "e" reverses each."""
     first, second, direct = divergence(family, [p, q, p], [q, r, r], kind).tolist()
     leftover = float(family.leftover(p, q, r) if kind == "m" else family.leftover(r, q, p))
+    kinds = kind, other_kind(kind)
     return PythagoreanSplit(
-        kinds=(kind, other_kind(kind)),
-        is_right=is_right,
-        first=first,
-        second=second,
-        direct=direct,
-        leftover=leftover,
+        kinds=kinds, is_right=is_right, first=first, second=second, direct=direct, leftover=leftover
     )
 
 
@@ -62,9 +58,8 @@ class Hinge:
         self._toward_p = family.velocity(q, p, self._kinds[0])
         self.speed = float(family.norm(q, self._toward_p))
         # If P is Q there is no direction to turn from, and any will do.
-        heading = (
-            self._toward_p / np.abs(self._toward_p).max() if self._toward_p.any() else np.array([1.0, 0.0])
-        )
+        largest = np.abs(self._toward_p).max()
+        heading = self._toward_p / largest if largest else np.array([1.0, 0.0])
         self._unit = heading / family.norm(q, heading)
 
     def triangle(self, leg: float, tilt: float, walked: float = 1) -> Triangle:

@@ -44,11 +44,10 @@ class Space:
 
     def body(self, name: str, role: Role = "muted") -> Marks:
         """The surface itself: `name`.shade, .mesh, .rim and .fold."""
+        mesh_role: Role = "grid" if role == "muted" else role
         return {
             f"{name}.shade": Shade(_shading(self), role),
-            f"{name}.mesh": self.line(
-                self.surface.mesh, "grid" if role == "muted" else role, "hair", behind=False
-            ),
+            f"{name}.mesh": self.line(self.surface.mesh, mesh_role, "hair", behind=False),
             f"{name}.rim": self.line(self.surface.rim, role, "thin"),
             f"{name}.fold": ProjectedLines(self.surface.folds(self.camera), role=role, weight="thin"),
         }
@@ -99,10 +98,9 @@ class Space:
             for across, along in ((first, second), (second, first))
             for share in (-0.5, 0, 0.5)
         ]
+        polygons = _with_holes(self.camera(corners), _shading(self)[0] if under else [])
         return {
-            f"{name}.shade": Shade(
-                [_with_holes(self.camera(corners), _shading(self)[0] if under else [])], role, base=0.07
-            ),
+            f"{name}.shade": Shade([polygons], role, base=0.07),
             f"{name}.mesh": self.line(rules, role, "hair", behind=False),
             f"{name}.rim": self.line(list(pairwise(corners)), role, "thin"),
         }

@@ -22,7 +22,7 @@ from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, ler
 
 Layers = list[list[Array]]  # for each layer of shading, its closed polygons
 _Packed = tuple[list[Array | None], list[Array]]  # contourpy's points, and where each line starts
-_PACKING = "ChunkCombinedOffset"
+PACKING = "ChunkCombinedOffset"
 
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])  # of a square, anticlockwise
 TURN = np.linspace(0, 2 * np.pi, 109)
@@ -107,11 +107,12 @@ def _band(axis: Array, low: float, high: float) -> list[Array]:
     """The near side of the unit sphere between two levels along an axis (right, up, toward the viewer)."""
     aside = column(np.linspace(0, np.pi / 2, 25))
     x, y = np.sin(aside) * np.cos(TURN), np.sin(aside) * np.sin(TURN)
-    contours = contour_generator(x, y, stacked(x, y, np.cos(aside)) @ axis, fill_type=_PACKING)
-    return _unpacked(contours.filled(low, high))
+    contours = contour_generator(x, y, stacked(x, y, np.cos(aside)) @ axis, fill_type=PACKING)
+    return unpacked(contours.filled(low, high))
 
 
-def _unpacked(packed: object) -> list[Array]:
+def unpacked(packed: object) -> list[Array]:
+    """The lines or polygons that contourpy gives with this `PACKING`."""
     (points,), (cuts,) = cast(_Packed, packed)
     return [] if points is None else np.split(points, cuts[1:-1].tolist())
 
@@ -198,10 +199,8 @@ class Graph(Surface):
     @cached_property
     def mesh(self) -> Array:
         floor, levels = self.floor, np.linspace(-1, 1, self.cells + 1)[1:-1]
-        wide, long = (
-            floor.half_width(levels),
-            np.sqrt((1 - levels**2) / np.maximum(floor.disc, 1 - levels**2)),
-        )
+        wide = floor.half_width(levels)
+        long = np.sqrt((1 - levels**2) / np.maximum(floor.disc, 1 - levels**2))
         starts, stops = (
             np.vstack([floor.at(levels, way * wide), floor.at(way * long, levels)]) for way in (-1, 1)
         )
@@ -261,7 +260,7 @@ class Graph(Surface):
         nearness = (nearness - nearness.min()) / (np.ptp(nearness) or 1)
         aside = np.sign(tangent) * (normals @ camera.frame[0]) / lengths
         contours = self._contours(seen * (0.25 + 0.7 * nearness + 0.22 * aside))
-        layers = [_unpacked(contours.filled(least, 2)) for least in (0, *_TONES)]
+        layers = [unpacked(contours.filled(least, 2)) for least in (0, *_TONES)]
         polygons = [polygon for layer in layers for polygon in layer]
         if not polygons:
             return [[]]
@@ -273,11 +272,11 @@ class Graph(Surface):
     def folds(self, camera: Camera) -> list[Array]:
         contours = self._contours(self._normals @ camera.toward)
         # A fold is nearly straight on the floor, but bends with the surface, so it takes more points.
-        return [camera(self.above(subdivided(line, 2))) for line in _unpacked(contours.lines(0))]
+        return [camera(self.above(subdivided(line, 2))) for line in unpacked(contours.lines(0))]
 
     def _contours(self, values: Array) -> ContourGenerator:
         x, y = self.floor.nodes.T
-        return contour_generator(x, y, values.T, line_type=_PACKING, fill_type=_PACKING)
+        return contour_generator(x, y, values.T, line_type=PACKING, fill_type=PACKING)
 
     @cached_property
     def _normals(self) -> Array:

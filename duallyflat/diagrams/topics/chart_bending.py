@@ -99,14 +99,13 @@ class ChartBending(FamilyTopic):
         if self.portrait:
             panels["distribution"] = self._distribution(self.portrait, point)
 
+        length = np.hypot(*view.push(self.point, self._step))
         readouts = {
             "coordinates": written_point(view.display.at(point)),
             "expectation": written_point(self.atlas.family.expectation(point)),
             "area": readout(self._area(middle), self._largest_area),
             "step_length": brief(self._step_length),
-            "chart_length": r"\ldots"
-            if view.fraction
-            else readout(np.hypot(*view.push(self.point, self._step))),
+            "chart_length": r"\ldots" if view.fraction else readout(length),
         }
         return Diagram(panels, readouts)
 
@@ -135,11 +134,10 @@ class ChartBending(FamilyTopic):
         def place(x: Array, y: Array) -> Array:
             return view.at(self._first.inverse(xy(x, y)))
 
+        across, upward = even_knots(xs[0], xs[-1]), even_knots(ys[0], ys[-1])
         return {
-            "grid.upright": Grid(
-                lambda t, x: place(x, t), even_knots(ys[0], ys[-1]), xs, role=roles[0], weight="hair"
-            ),
-            "grid.level": Grid(place, even_knots(xs[0], xs[-1]), ys, role=roles[1], weight="hair"),
+            "grid.upright": Grid(lambda t, x: place(x, t), upward, xs, role=roles[0], weight="hair"),
+            "grid.level": Grid(place, across, ys, role=roles[1], weight="hair"),
             "step.ellipse": Region(ellipse(family, view, self.point, self._step)),
             "step.arrow": arrow(view, self.point, self._step, "fisher", "solid"),
         }

@@ -8,6 +8,7 @@ import numpy as np
 
 from duallyflat.diagrams.components.directions import bearing, unit_vector
 from duallyflat.diagrams.components.feet import angle_readout, coincide, corner
+from duallyflat.diagrams.components.graphs import graph
 from duallyflat.diagrams.components.paths import Kind, geodesic
 from duallyflat.diagrams.components.points import moving_point, stated
 from duallyflat.diagrams.components.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
@@ -79,7 +80,7 @@ class Profile(ABC):
 
     @cached_property
     def graph(self) -> Marks:
-        marks: Marks = {"graph": Curve(lambda x: xy(x, self.height(x)), even_knots(*self.slide), role="gap")}
+        marks: Marks = {"graph": graph(self.height, self.slide, "gap")}
         for index, foot in enumerate(self.critical):
             spot, side = xy(foot.parameter, foot.divergence), BELOW if foot.nature == "minimum" else ABOVE
             marks[f"feet.{index}.level"] = Point(spot, _SHAPES[foot.nature])
@@ -90,14 +91,14 @@ class Profile(ABC):
     def panel(self, marks: Marks, limits: Interval) -> Panel:
         return Panel(rf"\gap{{${self.measure}$}} along $S$", self.axis, Axis(limits), marks)
 
+    @memoize
     def with_r_at(self, place: float) -> tuple[Marks, Marks, dict[str, str]]:
         """With R at a place on S: its marks on the chart and on the graph, and its readouts."""
         exact = {each.parameter: each.point for each in self.critical}
         r = exact[place] if place in exact else self.at(np.asarray(place))
         height = float(divergence(self.family, self.p, r, self.kind))
-        on_chart = moving_point(self.view.at(r)) | {
-            "R.tether": geodesic(self.view, self.family, self.p, r, self.kind)
-        }
+        on_chart = moving_point(self.view.at(r))
+        on_chart["R.tether"] = geodesic(self.view, self.family, self.p, r, self.kind)
         readouts = {
             "height": readout(height, self.limits[1]),
             "angle": angle_readout(self.family, self.p, r, self.tangent(r), self.kind),
@@ -122,9 +123,8 @@ class Circle(Profile):
         self.axis = Axis(framing(self.slide, margin=0.04), r"\mathrm{direction\ of}\ R", ticks)
         x, y = (framing([-1, 1, each], margin=0.14) for each in p)
         circle = Arc(_PLANE, self.at, self.slide, closed=True, tangent=self.tangent)
-        super().__init__(
-            p, View(FLAT_PLANE, *at_aspect(x, y, 1.2), 1.2), circle.critical_points(p, self.kind)
-        )
+        view = View(FLAT_PLANE, *at_aspect(x, y, 1.2), 1.2)
+        super().__init__(p, view, circle.critical_points(p, self.kind))
         anchors = self.at(start + np.array([180, 0, 150, 30]))
         self.outline = {
             "model": Curve(self.at, even_knots(*self.slide), role="muted"),
@@ -199,19 +199,16 @@ class CriticalPoints(Topic):
     def _moved(self, share: float) -> Arch:
         """With P moved by this share of the way to a point that has a different number of feet."""
         goal = _WITH_ONE_FOOT if len(self.arch.critical) > 1 else _DEFAULTS["binomial"]
-        return (
-            Arch(TOSSES.geodesic(self.arch.p, goal, share, "m"), self.arch.view, "e") if share else self.arch
-        )
+        p = TOSSES.geodesic(self.arch.p, goal, share, "m")
+        return Arch(p, self.arch.view, "e") if share else self.arch
 
     @cached_property
     def _room_to_move(self) -> Interval:
         return framing(self.arch.limits, self._moved(1).limits, margin=0)
 
-    @memoize
-    def _with_r_at(self, profile: Profile, place: float) -> tuple[Marks, Marks, dict[str, str]]:
-        return profile.with_r_at(place)
-
-    def diagram(self, circle: float, arch: float, reverse: float, moved: float, room: float) -> Diagram:
+    def diagram(
+        self, circle: float, arch: float, reverse: float, moved: float = 0, room: float = 0
+    ) -> Diagram:
         """R's place on the `circle`, on the `arch`, and on the arch under the `reverse` divergence.
 
         `moved`, from 0 to 1, moves P, and `room` first extends the graph's limits to allow for that.
@@ -224,7 +221,7 @@ class CriticalPoints(Topic):
             ("arch", self.arch, arch, (low, high)),
             ("reverse", self.reverse, reverse, self.reverse.limits),
         ):
-            on_chart, on_graph, texts = self._with_r_at(profile, place)
+            on_chart, on_graph, texts = profile.with_r_at(place)
             shown = self._moved(moved) if profile is self.arch else profile
             charts[name] = within(name, shown.feet | on_chart)
             panels[name] = shown.panel(within(name, shown.graph | on_graph), limits)

@@ -7,32 +7,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.components.graphs import zero_line
+from duallyflat.diagrams.components import saddles
+from duallyflat.diagrams.components.graphs import graph, zero_line
 from duallyflat.diagrams.components.points import stated
 from duallyflat.diagrams.components.portraits import Bars, Member
-from duallyflat.diagrams.components.saddles import (
-    COORDINATES,
-    KAPPA,
-    OUTCOMES,
-    SURFACE,
-    distribution_panel,
-    saddle,
-    shaded,
-)
+from duallyflat.diagrams.components.saddles import COORDINATES, OUTCOMES, distribution_panel, saddle, shaded
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import agree, readout, remark, written
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    RIGHT,
-    Curve,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    even_knots,
-    xy,
-)
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Label, Marks, Point, Polyline, even_knots, xy
 from duallyflat.diagrams.core.parameters import number, numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
@@ -61,7 +43,7 @@ def _checked(target: Array) -> Array:
 
 
 class DropoutSubmodels(Topic):
-    kappa: float = KAPPA
+    kappa: float = saddles.KAPPA
     target: Array = numbers(
         (0.81, 0.09, 0.09, 0.01),
         "the probabilities to fit, of the signs ++, +-, -+ and --",
@@ -84,9 +66,8 @@ class DropoutSubmodels(Topic):
         """A κ at which the scene can show a bend."""
 
         self._fits, self._goal = model.surface(self._ensemble.weights), model.coordinates(self.target)
-        self._projections = model.coordinates(
-            alpha_geodesic(self.target, self._ensemble.members[:, None], _CROWDED, -1)
-        )
+        legs = alpha_geodesic(self.target, self._ensemble.members[:, None], _CROWDED, -1)
+        self._projections = model.coordinates(legs)
         self._held = np.vstack([*self._projections, *(self._chord(each) for each in (*self.alphas, -1, 1))])
         self._frame()
 
@@ -109,9 +90,8 @@ class DropoutSubmodels(Topic):
         far *= max(1, np.abs(means / far).sum(axis=1).max())
         self.corner = sides * far
         """The weights at which the sub-models leave the surface."""
-        self._floor = Floor(
-            self.corner * (1 - _BEHIND) / 4, self.corner * [[(1 + _BEHIND) / 4] * 2, [0.5, -0.5]]
-        )
+        arms = self.corner * [[(1 + _BEHIND) / 4] * 2, [0.5, -0.5]]
+        self._floor = Floor(self.corner * (1 - _BEHIND) / 4, arms)
         heights = saddle(self.bent, self._floor).rim[..., 2]
         z = framing(heights, self._held[:, 2], margin=0, least=0.5 * far.prod())
         azimuth = np.degrees(np.arctan2(sides[1], sides[0])) - 14
@@ -132,8 +112,8 @@ class DropoutSubmodels(Topic):
 
     def dip(self, kappa: float, alpha: float) -> float:
         """How many degrees the camera must sink to see the mean past the surface."""
-        mean, graph = TwoUnits.coordinates(self._ensemble.mean(alpha)), saddle(kappa, self._floor)
-        return next((dip for dip in _DIPS if not Space(self.viewpoint.turned(0, -dip), graph).hides(mean)), 0)
+        mean, model = TwoUnits.coordinates(self._ensemble.mean(alpha)), saddle(kappa, self._floor)
+        return next((dip for dip in _DIPS if not Space(self.viewpoint.turned(0, -dip), model).hides(mean)), 0)
 
     @memoize
     def _chord(self, alpha: float) -> Array:
@@ -168,7 +148,7 @@ class DropoutSubmodels(Topic):
             "mean.label": space.label("$M$", at, "gap", BELOW if gap < 0 else ABOVE),
         }
         panels = {
-            "model": self._swept_window.panel(rf"\e{{the model ${SURFACE}$}}", marks),
+            "model": self._swept_window.panel(saddles.TITLE, marks),
             "probe": self._probe_panel(*probe),
             "members": self._members_panel(alpha, share),
             "gaps": self._gaps_panel(kappa, alpha),
@@ -234,7 +214,7 @@ class DropoutSubmodels(Topic):
         return {
             "backdrop.zero": zero_line(limits, "e"),
             "backdrop.zero.label": Label("on the model", places, "e", ABOVE, "tick", backdrop=True),
-            "gaps": Curve(lambda a: xy(a, self._gap(kappa, a)), even_knots(*self.alphas), role="gap"),
+            "gaps": graph(lambda alpha: self._gap(kappa, alpha), self.alphas, "gap"),
         }
 
     @memoize

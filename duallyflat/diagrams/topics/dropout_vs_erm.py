@@ -8,21 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from duallyflat.diagrams.components.discs import discs, spread
+from duallyflat.diagrams.components.graphs import graph
 from duallyflat.diagrams.components.saddles import KEEP, distribution_panel
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import brief, readout, remark, written
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    Curve,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    Region,
-    even_knots,
-    xy,
-)
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Label, Marks, Point, Polyline, Region, xy
 from duallyflat.diagrams.core.parameters import integer, number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
@@ -96,10 +86,9 @@ class DropoutVsErm(Topic):
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
+        shared = self.samples, self.keep, self.strongest
         kappas = _KAPPAS | {self.own: self.kappa}
-        return {
-            key: _comparison(kappa, self.samples, self.keep, self.strongest) for key, kappa in kappas.items()
-        }
+        return {key: _comparison(kappa, *shared) for key, kappa in kappas.items()}
 
     def diagram(self, signal: float, listed: float = 1, shrunk: float = 1, **traced: float) -> Diagram:
         """`listed` is the share of the samples shown, and `shrunk` how far their fits have gone from ERM's
@@ -169,9 +158,8 @@ class DropoutVsErm(Topic):
     @cached_property
     def _risks(self) -> Interval:
         t = np.linspace(0, self.strongest, 60)
-        return 0, 1.06 * max(
-            risk(t).max() for each in self.comparisons.values() for risk in each.risks.values()
-        )
+        risks = [risk(t) for each in self.comparisons.values() for risk in each.risks.values()]
+        return 0, 1.06 * np.max(risks)
 
     @memoize
     def _risk_panel(self, key: str, signal: float, reached: tuple[float, ...]) -> Panel:
@@ -181,16 +169,14 @@ class DropoutVsErm(Topic):
             marks |= self._risk_curve(key, name, until)
             marks[f"{name}.now"] = Point(xy(signal, comparison.risks[name](signal)), role=_ROLES[name])
         title = rf"curvature $K_0 = {brief(comparison.curvature, 3)}$"
-        marks["backdrop.kappa"] = Label(
-            rf"$\kappa = {written(comparison.kappa)}$", (0, self._risks[1]), side=330, backdrop=True
-        )
+        kappa = rf"$\kappa = {written(comparison.kappa)}$"
+        marks["backdrop.kappa"] = Label(kappa, (0, self._risks[1]), side=330, backdrop=True)
         y = Axis(self._risks, r"\mathrm{risk}" if key == "positive" else "")
         return Panel(title, self._signal_axis, y, self._verdict(key) | marks)
 
     @memoize
     def _risk_curve(self, key: str, name: str, until: float) -> Marks:
-        risk = self.comparisons[key].risks[name]
-        curve = Curve(lambda t: xy(t, risk(t)), even_knots(0, until), role=_ROLES[name])
+        curve = graph(self.comparisons[key].risks[name], (0, until), _ROLES[name])
         signals = self.strongest * np.array([0.15, 0.25, 0.35] if name == "erm" else [0.92, 0.85, 0.75])
         # On the side away from the other curve.
         is_lower = (self.comparisons[key].lead(signals[0]) >= 0) == (name == "dropout")
@@ -203,14 +189,11 @@ class DropoutVsErm(Topic):
         comparison = self.comparisons[key]
         erm, dropout = comparison.risks.values()
         marks: Marks = {}
-        for index, (stretch, leads) in enumerate(
-            zip(comparison.stretches, comparison.dropout_leads, strict=True)
-        ):
+        for index, stretch in enumerate(comparison.stretches):
             t = np.linspace(*stretch, 60)
-            outline = Polyline(
-                np.vstack([xy(t, erm(t)), xy(t, dropout(t))[::-1]]), role="e" if leads else "m"
-            )
-            marks[f"lead.{index}"] = Region(outline, edged=False)
+            outline = np.vstack([xy(t, erm(t)), xy(t, dropout(t))[::-1]])
+            role = _ROLES["dropout" if comparison.dropout_leads[index] else "erm"]
+            marks[f"lead.{index}"] = Region(Polyline(outline, role=role), edged=False)
         if len(comparison.crossings):
             at = xy(comparison.crossings, erm(comparison.crossings))
             curvature = brief(float(_curvature(comparison.kappa, at[0, 0])), 2)

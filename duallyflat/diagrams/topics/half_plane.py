@@ -13,18 +13,7 @@ from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import View, frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, first_digit, readout
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    Curve,
-    Marks,
-    Point,
-    Polyline,
-    Region,
-    Weight,
-    even_knots,
-    xy,
-)
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Marks, Point, Polyline, Region, Weight, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.errors import BadInput
@@ -142,9 +131,7 @@ class HalfPlane(Topic):
         if reach == 0:
             return marks
         path = arc(p, q, 1)
-        chord = Curve(
-            lambda t: view.at(p + t[:, None] * (q - p)), even_knots(0, 1), role="muted", weight="thin"
-        )
+        chord = Curve(lambda t: view.at(p + t[:, None] * (q - p)), role="muted", weight="thin")
         geodesic = Curve(lambda t: view.at(path(t)), _TIMES, role="fisher")
         marks |= {"chord": chord, "geodesic": geodesic} | _semicircle(p, q, view)
         marks["geodesic.label"] = replace(label_along(geodesic, view, "geodesic"), side=ABOVE)
@@ -188,9 +175,8 @@ class HalfPlane(Topic):
     @memoize
     def _distribution(self, rise: float) -> Panel:
         members = {"P": Member(self.p, "muted", "$P$"), "Q": Member(self._far, "muted", "$Q$")}
-        return self._portrait.panel(
-            "the distributions", members | {"probe": Member(self._probe(rise), "ink", "")}
-        )
+        members["probe"] = Member(self._probe(rise), "ink", "")
+        return self._portrait.panel("the distributions", members)
 
     @memoize
     def _wiggle(self, heights: tuple[float, ...]) -> Wiggle:
@@ -217,9 +203,8 @@ class HalfPlane(Topic):
     def _root_graphs(self, level: float) -> tuple[Axis, Axis, Marks]:
         p, q = self._ends(level, 1)
         path, longest = arc(p, q, 1), max(self._scale, float(_FAMILY.distance(*self._ends(1, 1))))
-        tallest = np.clip(
-            max(_root_kl(self.p, self._far), _root_kl(self._far, self.p)), longest, 2.5 * longest
-        )
+        larger = max(_root_kl(self.p, self._far), _root_kl(self._far, self.p))
+        tallest = np.clip(larger, longest, 2.5 * longest)
         knots, shown = path.length * _TIMES, (0.0, 1.15 * float(tallest))
 
         def forward(d: Array) -> Array:
@@ -277,15 +262,13 @@ def _semicircle(p: Array, q: Array, view: View) -> Marks:
         ends[:, 1] = np.maximum(ends[:, 1], 0)
         return {"semicircle": Polyline(ends, role="muted", weight="hair")}
     centre, radius = found
-    rim = Curve(
-        lambda angle: xy(centre - radius * np.cos(angle), radius * np.sin(angle)),
-        np.pi * _TIMES,
-        role="muted",
-        weight="hair",
-    )
+
+    def rim(angle: Array) -> Array:
+        return xy(centre - radius * np.cos(angle), radius * np.sin(angle))
+
     spokes = Polyline([view.at(p), xy(centre, 0), view.at(q)], role="grid", weight="hair", dash="dashed")
     return {
-        "semicircle": rim,
+        "semicircle": Curve(rim, np.pi * _TIMES, role="muted", weight="hair"),
         "semicircle.spokes": spokes,
         "semicircle.centre": Point((centre, 0), role="muted", small=True),
     }

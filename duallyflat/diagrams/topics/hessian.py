@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.components.directions import direction_axis, unit_vector
-from duallyflat.diagrams.components.graphs import zero_line
+from duallyflat.diagrams.components.graphs import graph, zero_line
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, readout, written_point
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
-    Curve,
     Grid,
     Label,
     Marks,
@@ -39,6 +38,7 @@ _CLOSED = ("bowl", "hill")  # the shapes that have a level rim
 _SMALLEST = 1e-12
 _RIM = 1.3  # the length of the steps at the edge of the surface, when it is a bowl
 _SHAPES: tuple[Shape, Shape] = ("square", "triangle")
+_NAMES = (r"$\lambda_1$", r"$\lambda_2$")
 _ACROSS = np.linspace(-1, 1, 65)
 _ANGLES = direction_axis("u")
 
@@ -122,50 +122,45 @@ class Hessian(Topic):
         return Diagram(panels, {name: readout(value, self._scale) for name, value in shown.items()})
 
     def _surface(self, form: QuadraticForm, u: Array, turn: float, plane: float) -> Panel:
-        space, graph, marks = self._body(form, turn)
-        edge = u * graph.floor.crossing(np.zeros(2), u)[1]
-        cut = graph.above(column(_ACROSS) * edge)
+        (space, marks), surface = self._body(form, turn), self._graph(form)
+        edge = u * surface.floor.crossing(np.zeros(2), u)[1]
+        cut = surface.above(column(_ACROSS) * edge)
         marks = marks | {"slice": space.line(cut, "gap"), "slice.label": space.label("$u$", cut[-1], "gap")}
-        arms = np.pad(plane * graph.floor.arms, ((0, 0), (0, 1)))
+        arms = np.pad(plane * surface.floor.arms, ((0, 0), (0, 1)))
         if plane:
             marks |= space.plane("tangent", (0, 0, 0), arms, "muted", under=min(form.eigenvalues) >= 0)
-        view = window(np.vstack([*graph.nodes, CORNERS @ arms]), [space.camera], 0.085, aspect=1.25 + plane)
+        view = window(np.vstack([*surface.nodes, CORNERS @ arms]), [space.camera], 0.085, aspect=1.25 + plane)
         return view.panel(rf"$\frac{{1}}{{2}}\,{FORM}$: a {form.shape}", marks)
 
     @memoize
-    def _body(self, form: QuadraticForm, turn: float) -> tuple[Space, Graph, Marks]:
-        graph = self._graph(form)
-        space = Space(self.viewpoint.turned(turn), graph)
+    def _body(self, form: QuadraticForm, turn: float) -> tuple[Space, Marks]:
+        surface = self._graph(form)
+        space = Space(self.viewpoint.turned(turn), surface)
         marks = space.body("surface", "e")
-        sections = graph.above(column(_ACROSS) * graph.floor.arms[:, None])
+        sections = surface.above(column(_ACROSS) * surface.floor.arms[:, None])
         # Each name goes at the end that is on the outline, and outside it.
         named = sections[[0, 1], [0, 0 if form.eigenvalues[1] < 0 else -1]]
         sides = 215, 315 if form.eigenvalues[1] < 0 else 110
         for index, ends in enumerate(sections[:, [0, -1]]):
             marks[f"eigen.{index}.section"] = space.line(sections[index], "ink", "thin")
             marks |= {f"eigen.{index}.{n}": space.point(end, _SHAPES[index]) for n, end in enumerate(ends)}
-            marks[f"eigen.{index}.label"] = space.label(
-                rf"$\lambda_{index + 1}$", named[index], side=sides[index]
-            )
+            marks[f"eigen.{index}.label"] = space.label(_NAMES[index], named[index], side=sides[index])
         if form.eigenvalues[1] * self._arms[1] ** 2 > 1:
             half = form.unit_steps(np.linspace(-1, 1, 161), 1.42 * self._arms)
             half = half[(np.abs(half @ form.directions.T) <= self._arms).all(axis=1)]
-            marks["unit"] = space.line(graph.above([half, -half]), "fisher", dash="solid")
-        return space, graph, marks
+            marks["unit"] = space.line(surface.above([half, -half]), "fisher", dash="solid")
+        return space, marks
 
     @memoize
     def _steps(self, form: QuadraticForm) -> Panel:
         half, far = 1.1 * self._reach, np.full(2, 2 * self._reach)
+
+        def unit(t: Array, side: Array) -> Array:
+            return column(side) * form.unit_steps(t, far)
+
         marks = dict(self._axes)
         if len(form.unit_steps([0], far)):
-            sides = np.array([1.0, -1.0])
-            marks["unit"] = Grid(
-                lambda t, side: column(side) * form.unit_steps(t, far),
-                even_knots(-1, 1),
-                sides,
-                role="fisher",
-                dash="solid",
-            )
+            marks["unit"] = Grid(unit, even_knots(-1, 1), np.array([1.0, -1.0]), role="fisher", dash="solid")
         for index, (value, direction) in enumerate(zip(form.eigenvalues, form.directions, strict=True)):
             name = f"eigen.{index}"
             # The axis of the ellipse, or as much of it as there is room for.
@@ -173,7 +168,7 @@ class Hessian(Topic):
             marks[f"{name}.axis"] = Polyline([-tip, tip], weight="thin")
             if value * self._reach**2 > 1:
                 marks[name] = Point([tip, -tip], _SHAPES[index])
-                marks[f"{name}.label"] = Label(rf"$\lambda_{index + 1}$", [tip, -tip])
+                marks[f"{name}.label"] = Label(_NAMES[index], [tip, -tip])
         if form.falling:
             marks |= _wedges(*form.falling, half)
         limits = Axis((-half, half), shown=False)
@@ -202,22 +197,18 @@ class Hessian(Topic):
 
     @memoize
     def _profile(self, form: QuadraticForm, traced: float) -> Marks:
-        def trace(angle: Array) -> Array:
-            return xy(angle, form.curvature(np.radians(angle)))
-
-        marks: Marks = {
-            "backdrop.zero": zero_line((0, 180), "grid"),
-            "profile": Curve(trace, even_knots(0, traced), role="gap"),
-        }
+        profile = graph(lambda angle: form.curvature(np.radians(angle)), (0, traced), "gap")
+        marks: Marks = {"backdrop.zero": zero_line((0, 180), "grid"), "profile": profile}
         if form.falling:
-            angles = np.arange(181.0)
-            dips = np.vstack([(0, 0), np.minimum(trace(angles), (180, 0)), (180, 0), (0, 0)])
+            dips = np.vstack(
+                [(0, 0), np.minimum(profile.trace(np.arange(181.0)), (180, 0)), (180, 0), (0, 0)]
+            )
             marks["falling"] = Shade([[dips]], "cross", 0.12)
         for index, value in enumerate(form.eigenvalues):
             at = xy((np.degrees(form.angle) + 90 * index) % 180, value)
             side = ABOVE if value == max(form.eigenvalues) else BELOW
             marks[f"eigen.{index}"] = Point(at, _SHAPES[index])
-            marks[f"eigen.{index}.label"] = Label(rf"$\lambda_{index + 1}$", at, side=side)
+            marks[f"eigen.{index}.label"] = Label(_NAMES[index], at, side=side)
         return marks
 
     def figure(self) -> Diagram:
@@ -232,15 +223,12 @@ class Hessian(Topic):
             if greatest > 0
             else "No step $d$ has length 1."
         )
-        marked = (
-            "two eigen-directions, as here every direction is one"
-            if self.is_round
-            else "the eigen-directions"
-        )
+        marked = "the eigen-directions"
+        if self.is_round:
+            marked = "two eigen-directions, as here every direction is one"
         if greatest > 0:
-            marked += r"; a half-axis is $1/\sqrt{\lambda}$ long" + (
-                "" if least > 0 else r" where $\lambda > 0$"
-            )
+            where = "" if least > 0 else r" where $\lambda > 0$"
+            marked += rf"; a half-axis is $1/\sqrt{{\lambda}}$ long{where}"
         extremes = "it is always the one eigenvalue" if self.is_round else "its extremes are the eigenvalues"
         return (
             f"The matrix $H$ has rows $(a, b)$ and $(b, c)$, and its graph is a {self.form.shape}. "

@@ -11,18 +11,7 @@ from duallyflat.diagrams.components.graphs import named_graph, zero_line
 from duallyflat.diagrams.components.points import stated
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, remark
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    Curve,
-    Dash,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    Region,
-    xy,
-)
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Region, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.geometry import Array
@@ -33,7 +22,6 @@ BOTH_ORDERS = r"$\mathrm{KL}[p:q] = \gap{\val{pq}}$", r"$\mathrm{KL}[q:p] = \gap
 
 _ATLAS = GaussianAtlas()
 _FAMILY = _ATLAS.family
-_DASHES: dict[str, Dash] = {"p": "solid", "q": "dashed"}
 _WIDTHS = np.concatenate([[-9, -7, -5.5], np.linspace(-4.5, 4.5, 91), [5.5, 7, 9]])  # knots, about a mean
 
 Bell = tuple[float, float]
@@ -59,10 +47,8 @@ class KlAsymmetry(Topic):
         self.scales = _scales(self.p, [self.q], 3.4)
 
     def report(self) -> Report:
-        return {
-            "kl_pq": (_FAMILY.kl(self.p, self.q), "KL[p:q]"),
-            "kl_qp": (_FAMILY.kl(self.q, self.p), "KL[q:p]"),
-        }
+        forward, reverse = _FAMILY.kl(self.p, self.q), _FAMILY.kl(self.q, self.p)
+        return {"kl_pq": (forward, "KL[p:q]"), "kl_qp": (reverse, "KL[q:p]")}
 
     def _moved(self, shift: float, width: float) -> Array:
         return self.p[0] * np.array([1, 0]) + self.p[1] * np.array([shift, width])
@@ -72,25 +58,22 @@ class KlAsymmetry(Topic):
         poses = [(self.side, NARROW), (self.side, WIDE), (-self.side, 1), (1.5 * self.side, 1)]
         return _scales(self.p, [self._moved(*pose) for pose in poses], 2.9)
 
-    def diagram(self, shift: float, width: float, own: float) -> Diagram:
+    def diagram(self, shift: float = 0, width: float = 1, own: float = 0) -> Diagram:
         """q is p moved by `shift` and given a `width`, both in p's widths, or with `own` the given q."""
         q, scales = (self.q, self.scales) if own else (self._moved(shift, width), self._swept)
         bells: dict[str, Bell] = {"p": tuple(self.p), "q": tuple(q)}
         forward, reverse = Integrand(self.p, q), Integrand(q, self.p)
+        x, y, curves = self._profiles
+        dots: Marks = {"profile.dots": Point(xy(q[1], [forward.total, reverse.total]), role="gap")}
         panels = {
             "pq": _order_panel(bells, "p", "q", forward, scales),
             "qp": _order_panel(bells, "q", "p", reverse, scales),
-            "widths": self._against_width(q, forward.total, reverse.total),
+            "widths": Panel("both orders, as the width changes", x, y, curves | dots),
         }
         scale = None if own else 1
         above, below = forward.parts
         amounts = {"pq": forward.total, "qp": reverse.total, "above": above, "below": below}
         return Diagram(panels, {name: readout(amount, scale) for name, amount in amounts.items()})
-
-    def _against_width(self, q: Array, forward: float, reverse: float) -> Panel:
-        x, y, curves = self._profiles
-        dots: Marks = {"profile.dots": Point(xy(q[1], [forward, reverse]), role="gap")}
-        return Panel("both orders, as the width changes", x, y, curves | dots)
 
     @cached_property
     def _profiles(self) -> tuple[Axis, Axis, Marks]:
@@ -109,12 +92,12 @@ class KlAsymmetry(Topic):
             return _FAMILY.kl(xy(mean, width), p)
 
         marks |= named_graph("profile.pq", r"$\mathrm{KL}[p:q]$", forward, widths, shown, "gap")
-        marks |= named_graph("profile.qp", r"$\mathrm{KL}[q:p]$", reverse, widths, shown, "gap", _DASHES["q"])
+        marks |= named_graph("profile.qp", r"$\mathrm{KL}[q:p]$", reverse, widths, shown, "gap", "dashed")
         return Axis((widths[0], widths[-1]), r"\sigma_q"), Axis(shown), marks
 
     def figure(self) -> Diagram:
         footer = [*BOTH_ORDERS, f"${_ATLAS.symbols}$: {stated(p=self.p, q=self.q)}"]
-        return self.diagram(0, 1, own=1).for_print("pq", "qp", footer=footer)
+        return self.diagram(own=1).for_print("pq", "qp", footer=footer)
 
     def caption(self) -> str:
         return (
@@ -175,7 +158,7 @@ def _density(name: str, bell: Bell, scales: Scales, shaded: bool) -> Marks:
     def trace(x: Array) -> Array:
         return xy(x, _FAMILY.density(bell, x))
 
-    curve = Curve(trace, _knots(bell, scales.x), dash=_DASHES[name])
+    curve = Curve(trace, _knots(bell, scales.x), dash="solid" if name == "p" else "dashed")
     spots = trace(bell[0] + bell[1] * np.array([0, -0.7, 0.7]))
     return {
         name: Region(curve, floor=0) if shaded else curve,

@@ -92,22 +92,17 @@ class Pythagoras(FamilyTopic):
         swept = [self._still, *(self._hinge.triangle(leg, tilt) for tilt in (*self._tilts[::5], 0))]
         dual_leg = _dual_leg(dual_hinge, leg, self._view(swept))
         mirrored = dual_hinge.triangle(dual_leg, 0)
-        return Sweeps(
-            leg, dual_leg, dual_hinge, self._view([*swept, mirrored]), _tallest(swept), _tallest([mirrored])
-        )
+        view = self._view([*swept, mirrored])
+        return Sweeps(leg, dual_leg, dual_hinge, view, _tallest(swept), _tallest([mirrored]))
 
     def _view(self, triangles: list[Triangle]) -> View:
-        legs = [
-            points
-            for each in triangles
-            for points in (each.first_leg.points, each.second_leg(even_knots(0, 1)))
-        ]
+        legs = [np.vstack([each.first_leg.points, each.second_leg(even_knots(0, 1))]) for each in triangles]
         points = self.atlas.with_room(np.vstack(legs), self.p, self.q, triangles[0].r)
         display = self.atlas.closer(self.atlas.home, points)
         return frame(display, points, aspect=1.3 if display.isotropy else None, margin=0.13)
 
     def diagram(
-        self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float, settled: float
+        self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float = 0, settled: float = 0
     ) -> Diagram:
         """`walked` is how much of the first leg is drawn. With `dual` the legs change kinds. `school_tilt`
         tilts the plane's triangle. With `settled`, the bars are scaled for this triangle alone."""
@@ -137,9 +132,8 @@ class Pythagoras(FamilyTopic):
             f"${direct} = {first} + {second}" + (r" + \mathrm{leftover}$" if self.has_leftover else "$"),
             *([rf"angle at $Q$: ${written(90 + self.tilt)}^\circ$"] if self.has_leftover else []),
         ]
-        return Diagram(self._panels(self._still_view, self._still, _tallest([self._still]))).for_print(
-            "chart", "bars", footer=footer
-        )
+        panels = self._panels(self._still_view, self._still, _tallest([self._still]))
+        return Diagram(panels).for_print(*panels, footer=footer)
 
     def caption(self) -> str:
         first, second, direct = (self.atlas.divergence(*pair) for pair in ("PQ", "QR", "PR"))
@@ -188,9 +182,8 @@ def _legs(view: View, triangle: Triangle, direct: str) -> Marks:
         "second": second,
     }
     if triangle.first > 0:
-        marks["first.label"] = label_along(
-            triangle.first_leg.curve(view, kinds[0]), view, f"{kinds[0]}-geodesic"
-        )
+        whole = triangle.first_leg.curve(view, kinds[0])
+        marks["first.label"] = label_along(whole, view, f"{kinds[0]}-geodesic")
     if triangle.second > 0:
         marks["second.label"] = label_along(second, view, f"{kinds[1]}-geodesic")
     if triangle.first > 0 < triangle.second:
@@ -223,9 +216,8 @@ def _squares(triangle: Triangle) -> Marks:
     }
     for role, (start, end) in sides.items():
         outward = (end - start)[::-1] * (1, -1)
-        marks[f"squares.{role}"] = Region(
-            Polyline([start, end, end + outward, start + outward, start], role=role, weight="thin")
-        )
+        square = [start, end, end + outward, start + outward, start]
+        marks[f"squares.{role}"] = Region(Polyline(square, role=role, weight="thin"))
         marks[f"sides.{role}"] = Polyline([start, end], role=role)
         length = f"${brief(float(np.hypot(*outward)), 3)}$"
         marks[f"sides.{role}.label"] = Label(length, (start + end) / 2, role, bearing(outward))

@@ -12,16 +12,7 @@ from duallyflat.diagrams.components.graphs import (
     stretch_where,
     zero_line,
 )
-from duallyflat.diagrams.components.potentials import (
-    PotentialTopic,
-    checked_point,
-    drawable,
-    is_named,
-    potential_title,
-    rounded,
-    stepped,
-    usual_span,
-)
+from duallyflat.diagrams.components.potentials import PotentialTopic, is_named, rounded, stepped, usual_span
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, xy
@@ -45,10 +36,9 @@ class TangentGap(PotentialTopic):
         usual = _usual_points(psi)
         if (probe is None and base == usual[1]) or (base is None and probe == usual[0]):
             usual = usual[::-1]  # the point that was left out must differ from the one that was given
-        self.base = checked_point(psi, "base", usual[0] if base is None else base)
-        self.probe = checked_point(psi, "probe", usual[1] if probe is None else probe)
+        self.base = self.checked_point("base", usual[0] if base is None else base)
+        self.probe = self.checked_point("probe", usual[1] if probe is None else probe)
         self.has_parabola = bool(psi.curvature(self.base) > 0)
-        self._title = potential_title(psi)
         self._frame_the_points()
 
     def report(self) -> Report:
@@ -70,7 +60,7 @@ class TangentGap(PotentialTopic):
         ends = np.array([base, self.far])
         low, high = framing(ends, margin=0.6)
         self._x = (max(low, psi.domain[0]), min(high, psi.domain[1]))
-        self._span = drawable(psi, self._x, base)
+        self._span = self.drawable(self._x, base)
 
         gaps = psi.bregman(ends[::-1], ends)
         self._largest_gap = float(gaps.max())
@@ -123,7 +113,7 @@ class TangentGap(PotentialTopic):
         parabola = self.parabola(probe, base)
         marks = self._graph() | self._tangent(base) | self._gaps(base, probe, touch, compare)
         panels = {
-            "graph": Panel(self._title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
+            "graph": Panel(self.psi_title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
             "heights": self._heights(base, probe, shrink),
         }
         readouts = {
@@ -160,14 +150,12 @@ class TangentGap(PotentialTopic):
         reverse = float(psi.bregman(base, touch))
         reverse_top = xy(base, psi.value(base))
         reverse_foot = reverse_top - (0, reverse)
-        forward = probe >= base
-        side = RIGHT if forward else LEFT
-        beside = foot - (0.045 * (self._x[1] - self._x[0]) * (1 if forward else -1), 0)
+        side, way = (RIGHT, 1) if probe >= base else (LEFT, -1)
+        beside = foot - (0.045 * (self._x[1] - self._x[0]) * way, 0)
         copy = reverse_foot + compare * (beside - reverse_foot)
+        height, slope = float(psi.value(touch)), float(psi.slope(touch))
         return {
-            "swapped.tangent": line_through(
-                touch, float(psi.value(touch)), float(psi.slope(touch)), self._x, "muted", "thin"
-            ),
+            "swapped.tangent": line_through(touch, height, slope, self._x, "muted", "thin"),
             "gap": height_mark(probe, foot[1], top[1], "gap"),
             "swapped.gap": height_mark(base, reverse_foot[1], reverse_top[1], "gap"),
             "copy": height_mark(copy[0], copy[1], copy[1] + reverse, "muted"),
@@ -190,19 +178,14 @@ class TangentGap(PotentialTopic):
             "base": Point((base, 0)),
             "probe": Point((probe, gap), "square"),
         }
-        return Panel(
-            "height above the tangent",
-            Axis(x, r"\theta"),
-            Axis(framing(0, tallest, margin=0.06), "D"),
-            self._profiles(base, x, tallest) | marks,
-            shifts=True,
-        )
+        axes = Axis(x, r"\theta"), Axis(framing(0, tallest, margin=0.06), "D")
+        return Panel("height above the tangent", *axes, self._profiles(base, x, tallest) | marks, shifts=True)
 
     @memoize
     def _profiles(self, base: float, limits: Interval, tallest: float) -> Marks:
         span = max(limits[0], self._span[0]), min(limits[1], self._span[1])
         if limits[1] > self._x[1]:
-            span = drawable(self.psi, limits, base)
+            span = self.drawable(limits, base)
 
         def gap(x: Array) -> Array:
             return self.psi.bregman(x, base)
@@ -212,16 +195,13 @@ class TangentGap(PotentialTopic):
 
         low, high = stretch_where(lambda x: np.maximum(gap(x), parabola(x)) < tallest, span, base)
         spots = np.linspace(low, high, 11)[[1, 9, 2, 8, 0, 10]]
+        name = "parabola" if self.psi.curvature(base) > 0 else r"$\psi'' = 0$"
         return {
             "backdrop.zero": zero_line(limits),
             "profile": graph(gap, span, "gap"),
             "parabola": graph(parabola, limits, "fisher"),
             "profile.label": Label(f"${GAP}$", xy(spots, gap(spots)), "gap"),
-            "parabola.label": Label(
-                "parabola" if self.psi.curvature(base) > 0 else r"$\psi'' = 0$",
-                xy(spots, parabola(spots)),
-                "fisher",
-            ),
+            "parabola.label": Label(name, xy(spots, parabola(spots)), "fisher"),
         }
 
     def figure(self) -> Diagram:

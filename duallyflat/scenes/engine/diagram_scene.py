@@ -1,8 +1,9 @@
 """The Manim scene that plays a topic's script."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from inspect import signature
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Scene, tempconfig
@@ -16,7 +17,7 @@ from duallyflat.layout.style import VIDEO, Style
 from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.timeline import Take, schedule, takes
-from duallyflat.scenes.moves import Beat
+from duallyflat.scenes.moves import Script
 
 T = TypeVar("T", bound=Topic)
 
@@ -35,11 +36,11 @@ class DiagramScene(Scene, Generic[T]):
 
     @classmethod
     def pose(cls, topic: T) -> dict[str, float]:
-        """The diagram's arguments as the scene opens."""
-        raise NotImplementedError
+        """The diagram's arguments as the scene opens. One that is left out starts at its default."""
+        return {}
 
     @classmethod
-    def script(cls, topic: T) -> Iterator[Beat]:
+    def script(cls, topic: T) -> Script:
         raise NotImplementedError
 
     @classmethod
@@ -52,7 +53,9 @@ class DiagramScene(Scene, Generic[T]):
             if caption != beats[number - 1].caption:
                 beats[number - 1] = beats[number - 1]._replace(caption=caption, speech=None)
         message = entry(cls.topic_name).message if cls.message is None else cls.message
-        return Film(topic, cls.title, message, schedule(beats, cls.pose(topic)), cls.style(), beats)
+        arguments = signature(topic.diagram).parameters.values()
+        pose = {each.name: each.default for each in arguments if each.default is not each.empty}
+        return Film(topic, cls.title, message, schedule(beats, pose | cls.pose(topic)), cls.style(), beats)
 
     @classmethod
     def style(cls) -> Style:

@@ -1,13 +1,11 @@
 """α sweeps: the mean crosses the triangle, the geodesics bend, and a model keeps the mean at one α alone."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.components.tosses import MODEL
 from duallyflat.diagrams.topics import alpha_mean
 from duallyflat.diagrams.topics.alpha_mean import POWER, POWER_MEAN
 from duallyflat.diagrams.topics.alpha_mean.ensembles import ARITHMETIC, GEOMETRIC, HARMONIC
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 _DEFINITION = (
     rf"$\gap{{M}} \propto {POWER_MEAN}$ with ${POWER}$ (a limit if $s = 0$);" r" here $\alpha = \val{alpha}$"
@@ -21,18 +19,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
     title = r"The $\alpha$-mean"
 
     @classmethod
-    def pose(cls, topic: alpha_mean.AlphaMean) -> dict[str, float]:
-        return {
-            "alpha": ARITHMETIC,
-            "pooled": 0,
-            "heading": 20,
-            "step": -0.9,
-            "model_alpha": GEOMETRIC,
-            "model_weight": 0.1,
-        }
-
-    @classmethod
-    def script(cls, topic: alpha_mean.AlphaMean) -> Iterator[Beat]:
+    def script(cls, topic: alpha_mean.AlphaMean) -> Script:
         divergence = _LIMITS.get(topic.alpha, r"(1 - \Sigma\,P^{\,s} Q^{1 - s})/(s - s^2)")
 
         yield beat(

@@ -1,13 +1,12 @@
 """One grid bends from chart to chart with a marked point riding along; its distribution never changes."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.topics import chart_bending
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Beat, Move, Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 
 class _Arrival(NamedTuple):
@@ -135,10 +134,10 @@ _AREAS = {
 }
 
 
-def _arrival(atlas: Atlas, display: ChartDisplay) -> tuple[str, str, str]:
-    """A caption, a speech and a formula."""
+def _arrival(atlas: Atlas, display: ChartDisplay, *moves: Move, held: float) -> Beat:
     caption, speech, readout = _ARRIVALS[atlas.key, display.key]
-    return caption, speech, f"${display.formula}" + (rf" = \val{{{readout}}}$" if readout else "$")
+    named = f"${display.formula}" + (rf" = \val{{{readout}}}$" if readout else "$")
+    return beat(caption, *moves, formula(named), hold(held), say=speech)
 
 
 class ChartBending(DiagramScene[chart_bending.ChartBending]):
@@ -146,11 +145,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
     title = "One family, many charts"
 
     @classmethod
-    def pose(cls, topic: chart_bending.ChartBending) -> dict[str, float]:
-        return {"chart": 0, "wander": 0, "slide": 0}
-
-    @classmethod
-    def script(cls, topic: chart_bending.ChartBending) -> Iterator[Beat]:
+    def script(cls, topic: chart_bending.ChartBending) -> Script:
         atlas = topic.atlas
         first, *others = atlas.displays
         way_back = reversed(range(len(others))) if len(others) > 1 else (0, 1, 0)
@@ -168,13 +163,9 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             else f"Think of {atlas.spoken_noun} as a single point. "
             "As it moves, it explores a surface, and we need a way to say where it is.",
         )
-        caption, speech, named = _arrival(atlas, first)
-        yield beat(caption, draw("grid.upright"), draw("grid.level"), formula(named), hold(1), say=speech)
+        yield _arrival(atlas, first, draw("grid.upright"), draw("grid.level"), held=1)
         for position, display in enumerate(others, start=1):
-            caption, speech, named = _arrival(atlas, display)
-            yield beat(
-                caption, hide("cell"), sweep(3.5, chart=position), formula(named), hold(0.8), say=speech
-            )
+            yield _arrival(atlas, display, hide("cell"), sweep(3.5, chart=position), held=0.8)
             if display is topic.stretched:
                 factor, caption, speech = _AREAS[atlas.key]
                 yield beat(

@@ -1,12 +1,10 @@
 """R runs along a curve and stops at each right angle, where its divergence is at a top or a bottom."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.components.tosses import MODEL, OUTCOMES
 from duallyflat.diagrams.topics import critical_points
 from duallyflat.diagrams.topics.critical_points import Profile
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Move, Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 _WIDTHS = (6, 5)
 
@@ -45,19 +43,14 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
 
     @classmethod
     def pose(cls, topic: critical_points.CriticalPoints) -> dict[str, float]:
-        return {
-            "circle": topic.circle.slide[0],
-            "arch": topic.arch.slide[1],
-            "reverse": max(
-                topic.reverse.slide, key=lambda end: abs(end - topic.reverse.critical[0].parameter)
-            ),
-            "moved": 0,
-            "room": 0,
-        }
+        foot = topic.reverse.critical[0].parameter
+        far_end = max(topic.reverse.slide, key=lambda end: abs(end - foot))
+        return {"circle": topic.circle.slide[0], "arch": topic.arch.slide[1], "reverse": far_end}
 
     @classmethod
-    def script(cls, topic: critical_points.CriticalPoints) -> Iterator[Beat]:
+    def script(cls, topic: critical_points.CriticalPoints) -> Script:
         circle, arch = topic.circle, topic.arch
+        chosen = ("plane", "circle") if topic.chosen is circle else ("triangle", "arch")
 
         yield beat(
             "Here $P$ is on the circle, so it is its own nearest point."
@@ -125,9 +118,7 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
         yield beat(
             "Without the matching flatness, a right angle only marks a critical point.",
             hide("reverse", "circle.R"),
-            arrange(
-                *(("plane", "circle") if topic.chosen is circle else ("triangle", "arch")), widths=_WIDTHS
-            ),
+            arrange(*chosen, widths=_WIDTHS),
             draw("arch.feet"),
             formula(r"a right angle in the metric $\Leftrightarrow$ the divergence is level along $S$"),
             say="So a perpendicular finds the level points. "

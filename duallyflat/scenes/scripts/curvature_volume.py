@@ -1,12 +1,10 @@
 """Three balls grow, take their true shapes and are laid flat; then their areas meet the series."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.topics import curvature_volume
 from duallyflat.diagrams.topics.curvature_volume import FAR
 from duallyflat.diagrams.topics.curvature_volume.balls import LARGEST, SWING, WORLDS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import Move, Script, arrange, beat, draw, formula, hide, jump, show, sweep
 
 _SMALL = 0.15
 _WHILE_SMALL = ("exact.simplex", "series.simplex", "series.label", "now.simplex")
@@ -27,12 +25,10 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
 
     @classmethod
     def pose(cls, topic: curvature_volume.CurvatureVolume) -> dict[str, float]:
-        return {"charted": _SMALL, "turn": -SWING, "laid": 0, "cut": 0} | dict.fromkeys(
-            ("radius", "reach", "span"), LARGEST
-        )
+        return {"radius": LARGEST, "reach": LARGEST, "span": LARGEST, "charted": _SMALL, "turn": -SWING}
 
     @classmethod
-    def script(cls, topic: curvature_volume.CurvatureVolume) -> Iterator[Beat]:
+    def script(cls, topic: curvature_volume.CurvatureVolume) -> Script:
         yield beat(
             r"A \fisher{ball} holds every point within a distance $r$ of its centre.",
             show("ball", seconds=0),

@@ -1,14 +1,12 @@
 """A network is trained, its sub-networks fill the triangle and are averaged; then four trainings compete."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.topics import dropout_network
 from duallyflat.diagrams.topics.dropout_network.networks import SURE
 from duallyflat.diagrams.topics.dropout_network.trainings import NAMES, ROLES
 from duallyflat.geometry.curved.training import STEPS, TRAININGS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Move, Script, arrange, beat, but, formula, hide, hold, jump, show, sweep
 
 _OUTPUTS = r"\e{mean $\val{mean}$}$\qquad$weight-scaled $\val{scaled}$"
 
@@ -30,10 +28,10 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
 
     @classmethod
     def pose(cls, topic: dropout_network.DropoutNetwork) -> dict[str, float]:
-        return {"listed": 0, "alpha": -1, "tour": 0, "training": 1} | dict.fromkeys(TRAININGS, 0)
+        return {"listed": 0, "alpha": -1} | dict.fromkeys(TRAININGS, 0)
 
     @classmethod
-    def script(cls, topic: dropout_network.DropoutNetwork) -> Iterator[Beat]:
+    def script(cls, topic: dropout_network.DropoutNetwork) -> Script:
         means = r"$\qquad$".join(rf"\{ROLES[name]}{{{NAMES[name]} $\val{{{name}}}$}}" for name in TRAININGS)
         drops = topic.keep < 1
         sizes = {0.5: "every mask is as likely as any other", 1: "nothing is dropped"}.get(

@@ -1,12 +1,10 @@
 """Two sub-models fit a target; their mean is followed as α changes and the surface flattens."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.components.saddles import DISTRIBUTION
 from duallyflat.diagrams.topics import dropout_submodels
 from duallyflat.diagrams.topics.dropout_submodels import SWING
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, show, sweep
 
 _WIDTHS = (9, 5)
 _STATE = r"$\kappa = \val{kappa}\qquad\alpha = \val{alpha}\qquad\gap{\mathrm{gap} = \val{gap}}$"
@@ -18,18 +16,10 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
 
     @classmethod
     def pose(cls, topic: dropout_submodels.DropoutSubmodels) -> dict[str, float]:
-        return {
-            "kappa": topic.bent,
-            "alpha": 1,
-            "share": 0,
-            "first": 0,
-            "second": 0,
-            "turn": SWING,
-            "dip": 0,
-        }
+        return {"kappa": topic.bent, "alpha": 1, "share": 0, "turn": SWING}
 
     @classmethod
-    def script(cls, topic: dropout_submodels.DropoutSubmodels) -> Iterator[Beat]:
+    def script(cls, topic: dropout_submodels.DropoutSubmodels) -> Script:
         first, second = 0.42 * topic.corner
         held = "that point still" if topic.fits_agree else "the whole line"
 

@@ -1,12 +1,10 @@
 """Every sample is fitted both ways; then the signal grows, and the two risks are traced."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.topics import dropout_vs_erm
 from duallyflat.diagrams.topics.dropout_vs_erm import Comparison
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, show, sweep
 
 
 def _outcome(comparison: Comparison) -> tuple[str, str]:
@@ -58,7 +56,7 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
         return {"signal": 0, "listed": 0, "shrunk": 0, "erm": 0, "dropout": 0}
 
     @classmethod
-    def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Iterator[Beat]:
+    def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Script:
         top, comparisons = topic.strongest, topic.comparisons
         outcome, verdict = _outcome(comparisons[topic.own])
         curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in comparisons)

@@ -1,12 +1,10 @@
 """A tangent plane rolls under ψ and its slopes draw a second chart; the height above it uses both."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.topics import dual_charts
 from duallyflat.diagrams.topics.dual_charts import SUM
 from duallyflat.diagrams.topics.dual_charts.landscapes import SWING
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, draw, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import Move, Script, arrange, beat, draw, formula, hide, jump, show, sweep
 
 _NORMALISER = r"for statistics $T$, it makes $p(x) = \exp(\e{\theta} \cdot T(x) - \e{\psi(\theta)})$ total 1"
 _DUAL = r"$\m{\psi^*(\eta)} = \e{\theta} \cdot \m{\eta} - \e{\psi(\theta)}$"
@@ -24,10 +22,10 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
 
     @classmethod
     def pose(cls, topic: dual_charts.DualCharts) -> dict[str, float]:
-        return {"turn": -SWING, "e": 0, "m": 0, "apart": 0, "bar": 0}
+        return {"turn": -SWING, "apart": 0, "bar": 0}
 
     @classmethod
-    def script(cls, topic: dual_charts.DualCharts) -> Iterator[Beat]:
+    def script(cls, topic: dual_charts.DualCharts) -> Script:
         atlas = topic.atlas
         name, potential = (
             ("log-normaliser", _NORMALISER) if atlas.has_distributions else ("potential", atlas.definition)

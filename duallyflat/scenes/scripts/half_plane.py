@@ -1,13 +1,9 @@
 """Circles of one Fisher size measure the chord; it bends into a semicircle, and every wiggle is longer."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.topics import half_plane
 from duallyflat.diagrams.topics.half_plane import ROOTS, WIGGLES
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
-
-_WAVES = ("first", "second", "third")
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 
 class HalfPlane(DiagramScene[half_plane.HalfPlane]):
@@ -16,11 +12,13 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
 
     @classmethod
     def pose(cls, topic: half_plane.HalfPlane) -> dict[str, float]:
-        return {"rise": 0, "walked": 0, "bend": 0, "level": 0, "reach": 1} | dict.fromkeys(_WAVES, 0)
+        waves = {"first": 0, "second": 0, "third": 0}
+        return {"rise": 0, "walked": 0, "bend": 0, "level": 0, "reach": 1, **waves}
 
     @classmethod
-    def script(cls, topic: half_plane.HalfPlane) -> Iterator[Beat]:
+    def script(cls, topic: half_plane.HalfPlane) -> Script:
         shape = "vertical line" if topic.upright else "semicircle"
+        heights = (*WIGGLES, (0, 0, 0))
         three = (
             rf"$\fisher{{d = \val{{distance}}}} \qquad \gap{{{ROOTS[0]} = \val{{pq}}}}"
             rf" \qquad \gap{{{ROOTS[1]} = \val{{qp}}}}$"
@@ -74,10 +72,7 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
             hide("chord", "geodesic.label", "semicircle.spokes"),
             show("wiggle", seconds=0.3),
             formula(r"length $\val{wiggle} \geq \fisher{\val{distance}}$"),
-            *(
-                sweep(1.3, linear=False, **dict(zip(_WAVES, each, strict=True)))
-                for each in (*WIGGLES, (0, 0, 0))
-            ),
+            [sweep(1.3, first=first, second=second, third=third) for first, second, third in heights],
             say="Let's test that. Push the path to one side, then the other, or put a ripple in it. "
             "The length never drops below the distance.",
         )

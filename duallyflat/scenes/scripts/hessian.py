@@ -1,13 +1,12 @@
 """A slice turns round a quadratic surface; then one eigenvalue falls, from bowl to trough to saddle."""
 
 import math
-from collections.abc import Iterator
 
 from duallyflat.diagrams.core.formatting import agree
 from duallyflat.diagrams.topics import hessian
 from duallyflat.diagrams.topics.hessian import CURVATURE, EIGENVALUES, ENDWISE, FORM
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, jump, show, sweep
 
 _ENTRIES = r"$(a,\,b,\,c) = (\val{a},\ \val{b},\ \val{c})$"
 _SLICE = rf"$\gap{{{CURVATURE} = \val{{curvature}}}}$"
@@ -22,11 +21,10 @@ class Hessian(DiagramScene[hessian.Hessian]):
     @classmethod
     def pose(cls, topic: hessian.Hessian) -> dict[str, float]:
         first, second = topic.form.eigenvalues
-        view = {"turn": -10, "room": 0, "plane": 0.55}
-        return {"first": first, "second": second, "angle": 0, "traced": 0} | view
+        return {"first": first, "second": second, "traced": 0, "turn": -10, "plane": 0.55}
 
     @classmethod
-    def script(cls, topic: hessian.Hessian) -> Iterator[Beat]:
+    def script(cls, topic: hessian.Hessian) -> Script:
         (first, second), bowl = topic.form.eigenvalues, topic.bowl
         flattened = "one" if agree(bowl) else "the gentler" if bowl[0] < bowl[1] else "the steeper"
         least = math.degrees(topic.form.angle)

@@ -1,11 +1,9 @@
 """One bell shifts, narrows and widens, while the areas under both orders of KL part company."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.topics import kl_asymmetry
 from duallyflat.diagrams.topics.kl_asymmetry import BOTH_ORDERS, NARROW, WIDE
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hold, jump, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hold, jump, show, sweep
 
 
 class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
@@ -13,11 +11,7 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
     title = "KL is not symmetric"
 
     @classmethod
-    def pose(cls, topic: kl_asymmetry.KlAsymmetry) -> dict[str, float]:
-        return {"shift": 0, "width": 1, "own": 0}
-
-    @classmethod
-    def script(cls, topic: kl_asymmetry.KlAsymmetry) -> Iterator[Beat]:
+    def script(cls, topic: kl_asymmetry.KlAsymmetry) -> Script:
         side, both = topic.side, r"$\qquad$".join(BOTH_ORDERS)
 
         yield beat(

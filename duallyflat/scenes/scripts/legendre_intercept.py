@@ -1,12 +1,10 @@
 """The tangent rolls along ψ while its intercept, with the sign flipped, traces ψ*."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.core.formatting import agree
 from duallyflat.diagrams.core.marks import even_knots
 from duallyflat.diagrams.topics import legendre_intercept
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, jump, show, sweep
 
 
 class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
@@ -15,17 +13,10 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
 
     @classmethod
     def pose(cls, topic: legendre_intercept.LegendreIntercept) -> dict[str, float]:
-        return {
-            "theta": topic.sweep[0],
-            "traced": 0,
-            "lift": 0,
-            "trial": topic.trials[0],
-            "back": 0,
-            "room": 0,
-        }
+        return {"theta": topic.sweep[0], "trial": topic.trials[0]}
 
     @classmethod
-    def script(cls, topic: legendre_intercept.LegendreIntercept) -> Iterator[Beat]:
+    def script(cls, topic: legendre_intercept.LegendreIntercept) -> Script:
         theta, (low, high) = topic.theta, topic.sweep
         is_parabola = agree(topic.psi.curvature(even_knots(low, high)))
         extremes = topic.sweep if topic.sharpest == topic.gentlest else (topic.gentlest, topic.sharpest)

@@ -1,11 +1,9 @@
 """The second leg swings both ways, the leftover changes sign, and the bars match at the right angle."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.topics import pythagoras
 from duallyflat.diagrams.topics.pythagoras import SCHOOL_SWING, SWING
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
 
 _ON_ARRIVAL = ("corner", "second.label", "direct")
 
@@ -31,22 +29,16 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
 
     @classmethod
     def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:
-        return {
-            "leg": 0.02 * topic.sweeps.leg,
-            "tilt": 0,
-            "walked": 0,
-            "dual": 0,
-            "school_tilt": 0,
-            "settled": 0,
-        }
+        return {"leg": 0.02 * topic.sweeps.leg, "tilt": 0, "walked": 0, "dual": 0}
 
     @classmethod
-    def script(cls, topic: pythagoras.Pythagoras) -> Iterator[Beat]:
+    def script(cls, topic: pythagoras.Pythagoras) -> Script:
         atlas, leg, apart = topic.atlas, topic.sweeps.leg, topic.has_first_leg
         kl, name = atlas.divergence, atlas.divergence_name
         theorem = rf"\gap{{{kl('P', 'R')}}} = \m{{{kl('P', 'Q')}}} + \e{{{kl('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
         school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
+        tilted = rf"{theorem} + \cross{{\mathrm{{leftover}}}}"
         triangle = ("P", "Q", "R", "first", "second", "direct", "corner", "bar")
 
         yield beat(
@@ -110,7 +102,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             r"Tilt the leg, and a \cross{leftover} can appear, of either sign."
             if apart
             else r"Tilt the leg: with no first leg, the \cross{leftover} stays zero.",
-            formula(rf"${theorem} + \cross{{\mathrm{{leftover}}}}$"),
+            formula(f"${tilted}$"),
             sweep(2, tilt=SWING),
             hold(1),
             sweep(3, tilt=-SWING),
@@ -149,9 +141,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             caption,
             hide("R", "first", "second", "direct", "corner", "bar"),
             jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
-            formula(
-                rf"${theorem} + \cross{{\mathrm{{leftover}}}}$" if topic.has_leftover else f"${theorem}$"
-            ),
+            formula(f"${tilted if topic.has_leftover else theorem}$"),
             show(*triangle, seconds=0.8),
             say=speech,
         )

@@ -1,14 +1,12 @@
 """An acceleration is split, steered and turned; then a growing penalty flattens a fitted surface."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.components.saddles import DISTRIBUTION
 from duallyflat.diagrams.core.formatting import written_point
 from duallyflat.diagrams.topics import second_fundamental_form
 from duallyflat.diagrams.topics.second_fundamental_form import LOSS
-from duallyflat.diagrams.topics.second_fundamental_form.flattening import SWING, TARGET, flattening
+from duallyflat.diagrams.topics.second_fundamental_form.flattening import SWING, TARGET, fits
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 _WIDTHS = (3, 2)
 _FIT = (
@@ -27,7 +25,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
         return curve | {"penalty": 0, "wide": 0, "turn": SWING, "fit_turn": SWING}
 
     @classmethod
-    def script(cls, topic: second_fundamental_form.SecondFundamentalForm) -> Iterator[Beat]:
+    def script(cls, topic: second_fundamental_form.SecondFundamentalForm) -> Script:
         yield beat(
             r"A point moves in the \e{model}, with velocity $v$ and acceleration $a$.",
             show("surface", "axes", "curve", "dot", seconds=0),
@@ -99,7 +97,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             show("path", "exact", seconds=0),
             arrange("fit", "path", widths=_WIDTHS),
             formula(_FIT),
-            sweep(5.5, penalty=1.3 * flattening().flat_from, fit_turn=0),
+            sweep(5.5, penalty=1.3 * fits().flat_from, fit_turn=0),
             show("fit.label"),
             say="Now charge a price, mu, for the norm of L. "
             "As the price rises, the best surface gives up some of its fit in order to bend less.",

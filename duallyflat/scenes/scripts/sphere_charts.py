@@ -1,13 +1,11 @@
 """Latitude and longitude tear the globe; rays from each pole unroll it into two charts that do not."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.core.formatting import degrees
 from duallyflat.diagrams.topics import sphere_charts
 from duallyflat.diagrams.topics.sphere_charts import ELEVATION, PRODUCT, SIDEWAYS
 from duallyflat.diagrams.topics.sphere_charts.stereographic import OVERLAP, WIDEST
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, formula, hide, hold, jump, show, sweep
 
 _PLACE = r"latitude $\val{latitude}$, longitude $\val{longitude}$"
 _CLOSE_UP = 2.2  # the radius of a chart that holds a point at 30°
@@ -20,11 +18,10 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
     @classmethod
     def pose(cls, topic: sphere_charts.SphereCharts) -> dict[str, float]:
         place = {"latitude": topic.latitude, "longitude": topic.meridian, "facing": topic.meridian - 80}
-        view = {"elevation": ELEVATION, "reach": 1, "aside": 0, "shown": WIDEST}
-        return place | view | {"trail": 0, "north": -90, "south": -90}
+        return place | {"north": -90, "south": -90}
 
     @classmethod
-    def script(cls, topic: sphere_charts.SphereCharts) -> Iterator[Beat]:
+    def script(cls, topic: sphere_charts.SphereCharts) -> Script:
         east = topic.meridian
         seam = 180 if east > 0 else -180
         home = {"latitude": topic.latitude, "longitude": east, "facing": east - SIDEWAYS}

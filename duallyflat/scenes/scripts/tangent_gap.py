@@ -1,13 +1,11 @@
 """The probe slides and the gap grows; base and probe swap; near the base the gap is a parabola."""
 
-from collections.abc import Iterator
-
 from duallyflat.diagrams.core.formatting import agree
 from duallyflat.diagrams.core.marks import even_knots
 from duallyflat.diagrams.topics import tangent_gap
 from duallyflat.diagrams.topics.tangent_gap import GAP, PARABOLA, REVERSE_GAP
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
 
 
 def _close_up(topic: tangent_gap.TangentGap) -> tuple[str, str]:
@@ -33,10 +31,10 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
 
     @classmethod
     def pose(cls, topic: tangent_gap.TangentGap) -> dict[str, float]:
-        return {"base": topic.base, "probe": topic.base, "swap": 0, "compare": 0, "zoom": 0, "back": 0}
+        return {"base": topic.base, "probe": topic.base, "swap": 0}
 
     @classmethod
-    def script(cls, topic: tangent_gap.TangentGap) -> Iterator[Beat]:
+    def script(cls, topic: tangent_gap.TangentGap) -> Script:
         psi, base, far = topic.psi, topic.base, topic.far
         near_end, far_end = topic.sweep if far > base else topic.sweep[::-1]
         symmetric = agree([psi.bregman(base, far), psi.bregman(far, base)])

@@ -15,19 +15,7 @@ from duallyflat.diagrams.components.portraits import Bars, Member
 from duallyflat.diagrams.components.views import WHOLE_ASPECT, frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, at_aspect, framing
 from duallyflat.diagrams.core.formatting import agree, readout, remark, written, written_point
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    Curve,
-    Grid,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    Weight,
-    even_knots,
-    xy,
-)
+from duallyflat.diagrams.core.marks import BELOW, Curve, Grid, Label, Marks, Point, Polyline, even_knots, xy
 from duallyflat.diagrams.core.parameters import Points, number, numbers, rows
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.topics.alpha_mean.binomial_means import one_mean, three_means
@@ -39,6 +27,7 @@ from duallyflat.diagrams.topics.alpha_mean.ensembles import (
     MOST_CLASSES,
     MOST_MEMBERS,
     Members,
+    landmark,
     with_mean,
 )
 from duallyflat.diagrams.topics.alpha_mean.rivals import Rivals
@@ -83,9 +72,8 @@ class AlphaMean(Topic):
         held = _ATLAS.with_room(held, *self._members[:_MOST_SPOKES])
         display = _ATLAS.closer(_ATLAS.home, held)
         if not ensemble.is_whole:
-            display = replace(
-                display, title="$p_0, p_1, p_2$: classes {}, {}, {}, rescaled".format(*ensemble.classes)
-            )
+            title = "$p_0, p_1, p_2$: classes {}, {}, {}, rescaled".format(*ensemble.classes)
+            display = replace(display, title=title)
         self._view = frame(display, held)
 
     @property
@@ -159,10 +147,8 @@ class AlphaMean(Topic):
     def _landmarks(self) -> Marks:
         """The three classic means. Their labels are placed after the triangle's own, and before M's."""
         marks = dict(self._view.panel({}).marks)
-        for (alpha, (name, role, _)), mean in zip(LANDMARKS.items(), self._classics, strict=True):
-            spot = self._view.at(mean)
-            marks[f"{name}.point"] = Point(spot, role=role, small=True)
-            marks[f"{name}.label"] = Label(name, spot, role, BELOW if alpha < 0 else ABOVE, "tick")
+        for alpha, mean in zip(LANDMARKS, self._classics, strict=True):
+            marks |= landmark(alpha, LANDMARKS[alpha][0], self._view.at(mean))
         return marks
 
     @cached_property
@@ -177,25 +163,21 @@ class AlphaMean(Topic):
         if pooled < 1:
             mean = alpha_geodesic(self._members[0], mean, pooled, alpha)
         ends = self._joined(mean)
-        weight: Weight = "main" if len(ends) <= 3 else "thin"
-
-        moving: Marks = {
-            "sides": replace(_geodesics(view.at, ends, alpha), weight=weight),
-            "trail": self._path(view.at, np.linspace(ARITHMETIC, alpha, 9)),
-        }
+        sides = replace(_geodesics(view.at, ends, alpha), weight="main" if len(ends) <= 3 else "thin")
+        moving: Marks = {"sides": sides, "trail": self._path(view.at, np.linspace(ARITHMETIC, alpha, 9))}
         panels = {
             "triangle": view.panel(self._landmarks | with_mean(view.at(mean), self._still | moving)),
-            "chart": self._own_chart(alpha, mean, ends, weight, close),
+            "chart": self._own_chart(alpha, mean, ends, sides, close),
             "bars": _BARS.panel(r"the mean \gap{$M$}", {"bars": Member(mean, "gap", "")}),
         }
         return panels, mean
 
-    def _own_chart(self, alpha: float, mean: Array, ends: Array, weight: Weight, close: bool) -> Panel:
+    def _own_chart(self, alpha: float, mean: Array, ends: Array, sides: Grid, close: bool) -> Panel:
         """The α-chart, which keeps the members in view. With `close`, it zooms in if they are crowded."""
         at = _chart(alpha)
         spots = at(self._members)
         marks = self._named(spots) | self._fan(at)
-        marks |= {"sides": Polyline(at(ends), weight=weight), "grid": _grid(at)}
+        marks |= {"sides": Polyline(at(ends), weight=sides.weight), "grid": _grid(at)}
         if alpha != GEOMETRIC:
             centre = TRIANGLE_CORNERS.mean(axis=0)
             edge = centre + (TRIANGLE_CORNERS[[0, 1, 2, 0]] - centre) * 2 / (1 - alpha)
@@ -215,12 +197,12 @@ class AlphaMean(Topic):
 
     def diagram(
         self,
-        alpha: float,
-        pooled: float,
-        heading: float,
-        step: float,
-        model_alpha: float,
-        model_weight: float,
+        alpha: float = ARITHMETIC,
+        pooled: float = 0,
+        heading: float = 20,
+        step: float = -0.9,
+        model_alpha: float = GEOMETRIC,
+        model_weight: float = 0.1,
     ) -> Diagram:
         """A rival Q is a `step` from the mean along a `heading`. The model has its own α and weights."""
         panels, _ = self._averaged(alpha, pooled)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from duallyflat.diagrams.components.tosses import BINOMIALS, arch, up_to
 from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.diagrams.core.formatting import written
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Curve, Label, Point
+from duallyflat.diagrams.core.marks import RIGHT, Curve, Label, Point
 from duallyflat.diagrams.core.topic import memoize
-from duallyflat.diagrams.topics.alpha_mean.ensembles import LANDMARKS, with_mean
+from duallyflat.diagrams.topics.alpha_mean.ensembles import LANDMARKS, landmark, with_mean
 from duallyflat.geometry import alpha_geodesic
 
 _PAIR = BINOMIALS([0.15, 0.85])
@@ -33,7 +33,5 @@ def three_means() -> Panel:
     for alpha, (name, role, dash) in LANDMARKS.items():
         middle = _VIEW.at(alpha_geodesic(_PAIR[0], _PAIR[1], 0.5, alpha))
         marks[name] = replace(_means(alpha), role=role, dash=dash)
-        marks[f"{name}.point"] = Point(middle, role=role, small=True)
-        side = BELOW if alpha < 0 else ABOVE
-        marks[f"{name}.label"] = Label(rf"$\alpha = {written(alpha)}$", middle, role, side, "tick")
+        marks |= landmark(alpha, rf"$\alpha = {written(alpha)}$", middle)
     return replace(_VIEW.panel(marks), title="means of two binomials")

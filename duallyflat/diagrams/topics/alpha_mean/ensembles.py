@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from duallyflat.diagrams.core.marks import ABOVE, Dash, Label, Marks, Point
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Dash, Label, Marks, Point
 from duallyflat.diagrams.core.parameters import Points
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput, blame
@@ -26,6 +26,12 @@ def with_mean(spot: Array, marks: Marks, side: float = ABOVE) -> Marks:
     """The marks and the mean M, whose label is placed first and whose marker is painted last."""
     label: Marks = {"mean.label": Label("$M$", spot, "gap", side)}
     return label | marks | {"mean": Point(spot, "square", "gap")}
+
+
+def landmark(alpha: float, text: str, spot: Array) -> Marks:
+    name, role, _ = LANDMARKS[alpha]
+    label = Label(text, spot, role, BELOW if alpha < 0 else ABOVE, "tick")
+    return {f"{name}.point": Point(spot, role=role, small=True), f"{name}.label": label}
 
 
 class Members:

@@ -1,29 +1,26 @@
 """Geodesic balls of one radius among Gaussians, in the plane and in the triangle."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.diagrams.components.graphs import graph
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
-from duallyflat.diagrams.core.marks import ABOVE, Curve, Label, Marks, Point, even_knots, xy
+from duallyflat.diagrams.core.marks import ABOVE, Label, Marks, Point, Shape, xy
 from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
-from duallyflat.diagrams.topics.curvature_volume.balls import (
-    LARGEST,
-    WORLDS,
-    chart_panel,
-    printed_panel,
-    surface_panel,
-)
-from duallyflat.geometry import Array
+from duallyflat.diagrams.topics.curvature_volume import balls
+from duallyflat.diagrams.topics.curvature_volume.balls import LARGEST, WORLDS
 from duallyflat.geometry.curved import ball_ratio, ball_series
 from duallyflat.geometry.numerics.arrays import floats
 
 FAR = 6.0  # a radius at which the series has plainly failed
 _SAMPLED = np.arange(1, 9) / 8  # the radii at which the series is marked
 _SIDES = {"gaussian": 135, "plane": ABOVE, "simplex": 235}
+_MARKERS: dict[str, Shape] = {"gaussian": "square", "plane": "circle", "simplex": "triangle"}
 
 
 class CurvatureVolume(Topic):
@@ -59,8 +56,8 @@ class CurvatureVolume(Topic):
         panels = {"ratios": self._ratios_panel(radius, span)}
         readouts = {"radius": readout(radius, 1), "charted": readout(charted, 1)}
         for key, world in WORLDS.items():
-            panels[key] = surface_panel(key, min(radius, reach), reach, turn, laid, cut)
-            panels[f"{key}-chart"] = chart_panel(key, charted)
+            panels[key] = balls.surface_panel(key, min(radius, reach), reach, turn, laid, cut)
+            panels[f"{key}-chart"] = balls.chart_panel(key, charted)
             readouts[key] = self._ratio(ball_ratio(world.shape.curvature, radius))
             readouts[f"{key}_series"] = self._ratio(ball_series(world.shape.curvature, radius))
         return Diagram(panels, readouts)
@@ -74,15 +71,10 @@ class CurvatureVolume(Topic):
         marks: Marks = {}
         for key, world in WORLDS.items():
             curvature, end = world.shape.curvature, min(span, LARGEST) if key == "simplex" else span
-
-            def exact(r: Array, curvature: float = curvature) -> Array:
-                return xy(r, ball_ratio(curvature, r))
-
-            anchors, side = exact(end * np.array([0.92, 0.8, 0.7, 0.55])), _SIDES[key]
-            marks[f"exact.{key}"] = Curve(exact, even_knots(0, end), role="fisher", dash="solid")
-            marks[f"exact.{key}.label"] = Label(
-                f"$R = {written(curvature)}$", anchors, "fisher", side, "tick"
-            )
+            exact = replace(graph(partial(ball_ratio, curvature), (0, end), "fisher"), dash="solid")
+            anchors, text = exact.trace(end * np.array([0.92, 0.8, 0.7, 0.55])), f"$R = {written(curvature)}$"
+            marks[f"exact.{key}"] = exact
+            marks[f"exact.{key}.label"] = Label(text, anchors, "fisher", _SIDES[key], "tick")
             if curvature:
                 radii = span * _SAMPLED[span * _SAMPLED <= end]
                 series = xy(radii, ball_series(curvature, radii))
@@ -100,7 +92,7 @@ class CurvatureVolume(Topic):
     def _ratios_panel(self, radius: float, span: float) -> Panel:
         marks, y = self._ratios(span)
         now = {
-            f"now.{key}": Point(xy(radius, ball_ratio(world.shape.curvature, radius)), world.marker)
+            f"now.{key}": Point(xy(radius, ball_ratio(world.shape.curvature, radius)), _MARKERS[key])
             for key, world in WORLDS.items()
             if key != "simplex" or radius <= LARGEST
         }
@@ -109,7 +101,7 @@ class CurvatureVolume(Topic):
 
     def figure(self) -> Diagram:
         ratios = replace(self._ratios_panel(self.radius, self.reach), aspect=1.2)
-        panels = {"balls": printed_panel(self.radius), "ratios": ratios}
+        panels = {"balls": balls.printed_panel(self.radius), "ratios": ratios}
         areas = [
             rf"{world.name}: ${self._ratio(self.values[f'ratio_{key}'])}\,\pi r^2$"
             for key, world in WORLDS.items()

@@ -9,18 +9,7 @@ import numpy as np
 from duallyflat.diagrams.atlases.categorical import TRIANGLE_CORNERS
 from duallyflat.diagrams.core.diagram import Axis, Panel, at_aspect, framing, within
 from duallyflat.diagrams.core.formatting import written
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    Region,
-    Shade,
-    Shape,
-    xy,
-)
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Label, Marks, Point, Polyline, Region, Shade, xy
 from duallyflat.diagrams.core.topic import memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
 from duallyflat.diagrams.space.space import Space
@@ -44,39 +33,33 @@ _CAMERA = Camera(azimuth=-61, elevation=35)
 
 
 class World(NamedTuple):
-    """A family with a centre, a linear `chart` of it, and its true `shape` in space over a `floor`."""
+    """A family with a centre, a linear `chart` of it, and its true `shape` in space."""
 
     name: str
     family: Family
     centre: tuple[float, ...]
     chart: Array
     shape: Embedding
-    floor: Floor
-    marker: Shape
 
 
 WORLDS = {
-    "gaussian": World(
-        "Gaussians",
-        Gaussian(),
-        (0, 1),
-        np.diag([sqrt(0.5), 1]),
-        Saddle(),
-        Floor.rectangle((-1.15, 1.15), (-1.04, 1.04)),
-        "square",
-    ),
-    "plane": World("the plane", Euclidean(2), (0, 0), np.eye(2), Plane(), Floor.circle(1.45), "circle"),
-    "simplex": World(
-        "three outcomes",
-        Categorical(3),
-        (1 / 3,) * 3,
-        TRIANGLE_CORNERS,
-        Dome(),
-        Floor.circle(1.66),
-        "triangle",
-    ),
+    "gaussian": World("Gaussians", Gaussian(), (0, 1), np.diag([sqrt(0.5), 1]), Saddle()),
+    "plane": World("the plane", Euclidean(2), (0, 0), np.eye(2), Plane()),
+    "simplex": World("three outcomes", Categorical(3), (1 / 3,) * 3, TRIANGLE_CORNERS, Dome()),
+}
+_FLOORS = {  # under the largest balls
+    "gaussian": Floor.rectangle((-1.15, 1.15), (-1.04, 1.04)),
+    "plane": Floor.circle(1.45),
+    "simplex": Floor.circle(1.66),
 }
 _PRINTED_REACH = {"gaussian": 1.05, "plane": 0.97, "simplex": 0.84}  # in radii
+_TRIANGLE: Marks = {
+    "backdrop.sides": Polyline(TRIANGLE_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin", backdrop=True),
+    **{
+        f"backdrop.{k}": Label(f"$p_{k} = 1$", TRIANGLE_CORNERS[k], "muted", side, "tick", backdrop=True)
+        for k, side in enumerate((BELOW, BELOW, ABOVE))
+    },
+}
 _TITLES = {key: f"{each.name}, $R = {written(each.shape.curvature)}$" for key, each in WORLDS.items()}
 
 
@@ -112,7 +95,7 @@ def _wedge(key: str, spokes: Array, seen: Callable[[Array], Array], side: float)
 
 @memoize
 def chart_panel(key: str, radius: float) -> Panel:
-    _, family, centre, chart, *_ = WORLDS[key]
+    name, family, centre, chart, _ = WORLDS[key]
     rings = geodesic_circle(family, centre, radius * _RINGS, _AROUND - np.pi / 2) @ chart
     spokes = geodesic_circle(family, centre, radius * _OUTWARD, _SPOKES - np.pi / 2) @ chart
     marks = _net(rings, spokes) | {"ball.centre": Point(centre @ chart, small=True)}
@@ -122,21 +105,14 @@ def chart_panel(key: str, radius: float) -> Panel:
         x, y = Axis((-1.5, 1.5), "x"), Axis((-1.5, 1.5), "y")
     else:
         x, y = Axis((-0.1, 1.1), shown=False), Axis((-0.2, 1), shown=False)
-        marks["backdrop.sides"] = Polyline(
-            TRIANGLE_CORNERS[[0, 1, 2, 0]], role="muted", weight="thin", backdrop=True
-        )
-        for outcome, (corner, side) in enumerate(zip(TRIANGLE_CORNERS, (BELOW, BELOW, ABOVE), strict=True)):
-            marks[f"backdrop.{outcome}"] = Label(
-                f"$p_{outcome} = 1$", corner, "muted", side, "tick", backdrop=True
-            )
-    return Panel(WORLDS[key].name, x, y, marks, aspect=1)
+        marks |= _TRIANGLE
+    return Panel(name, x, y, marks, aspect=1)
 
 
 @memoize
 def _graph(key: str, reach: float) -> Graph:
-    world = WORLDS[key]
-    floor = Floor(world.floor.centre, world.floor.arms * reach / LARGEST, world.floor.disc)
-    return Graph(world.shape.height, floor)
+    floor = _FLOORS[key]
+    return Graph(WORLDS[key].shape.height, Floor(floor.centre, floor.arms * reach / LARGEST, floor.disc))
 
 
 @memoize
@@ -212,14 +188,9 @@ def printed_panel(r: float) -> Panel:
             return points * (1, -np.sin(np.radians(_CAMERA.elevation))) + (x, -1.68 * r)
 
         rings, spokes = _laid_flat(key, r)
-        own = (
-            _body(key, reach, camera)[1]
-            | _on_surface(key, r, reach, camera)
-            | _net(seen(rings), seen(spokes))
-        )
-        own |= _wedge(key, spokes, seen, BELOW) or {
-            "flat": Label("laid flat", seen(xy(0, r)), "muted", BELOW, "tick")
-        }
+        own = _body(key, reach, camera)[1] | _on_surface(key, r, reach, camera)
+        flat: Marks = {"flat": Label("laid flat", seen(xy(0, r)), "muted", BELOW, "tick")}
+        own |= _net(seen(rings), seen(spokes)) | (_wedge(key, spokes, seen, BELOW) or flat)
         marks |= within(key, own)
     first, second, third = (written(world.shape.curvature) for world in WORLDS.values())
     title = f"balls at curvature $R = {first}$, ${second}$ and ${third}$"

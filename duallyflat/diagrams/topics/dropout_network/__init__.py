@@ -195,10 +195,8 @@ class DropoutNetwork(Topic):
             marks[name] = Point(spot, shape, role)
             marks[f"{name}.label"] = Label(text, outside, role, ABOVE, "tick")
             marks[f"{name}.label.line"] = Polyline([outside, spot], role=role, weight="hair")
-        return replace(
-            _TRIANGLE.panel(marks),
-            title=f"{len(self.masks)} sub-networks at $x$" if self.keep < 1 else "the network at $x$",
-        )
+        title = f"{len(self.masks)} sub-networks at $x$" if self.keep < 1 else "the network at $x$"
+        return replace(_TRIANGLE.panel(marks), title=title)
 
     def figure(self) -> Diagram:
         panels = {
@@ -214,9 +212,8 @@ class DropoutNetwork(Topic):
         return diagram.for_print("triangle", "data", "losses", without=["latest"], footer=footer)
 
     def caption(self) -> str:
-        units, each = (
-            ("one hidden unit", "it") if self.hidden == 1 else (f"{self.hidden} hidden units", "each")
-        )
+        units = "one hidden unit" if self.hidden == 1 else f"{self.hidden} hidden units"
+        each = "it" if self.hidden == 1 else "each"
         triangle = (
             "In the triangle, a disc is one sub-network's output at the input $x$, with an area in "
             r"proportion to its mask's probability. Their weighted $\alpha$-mean runs from "

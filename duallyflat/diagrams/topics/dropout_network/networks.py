@@ -1,6 +1,6 @@
 """Pictures of a three-class network: its wiring, and what it predicts over the plane of its inputs."""
 
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from contourpy import contour_generator
@@ -8,6 +8,7 @@ from contourpy import contour_generator
 from duallyflat.diagrams.core.diagram import Axis, Panel
 from duallyflat.diagrams.core.marks import LEFT, RIGHT, Label, Marks, Point, Polyline, Shade, Shape, xy
 from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.space.surfaces import PACKING, unpacked
 from duallyflat.geometry import Array
 from duallyflat.geometry.curved.network import ForwardPass
 
@@ -60,11 +61,9 @@ class InputPlane:
         """The borders between the likeliest classes, and a tint where none has probability `SURE`."""
         side = self._side
         log_p = ForwardPass(w, self._grid).log_p.reshape(3, len(side), len(side))
-        doubt = contour_generator(side, side, log_p.max(axis=0), fill_type="ChunkCombinedOffset")
-        (points,), (starts,) = cast(Any, doubt.filled(-2, np.log(SURE)))
-        marks: Marks = {}
-        if points is not None:
-            marks["border.doubt"] = Shade([np.split(points, starts[1:-1])], role, 0.2)
+        doubt = contour_generator(side, side, log_p.max(axis=0), fill_type=PACKING)
+        unsure = unpacked(doubt.filled(-2, np.log(SURE)))
+        marks: Marks = {"border.doubt": Shade([unsure], role, 0.2)} if unsure else {}
         for third in range(3):
             one, other = log_p[third - 1], log_p[third - 2]
             for line in cast("list[Array]", contour_generator(side, side, one - other).lines(0)):

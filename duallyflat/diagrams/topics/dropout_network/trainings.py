@@ -18,8 +18,8 @@ _STEPS = Axis((0, 1.42 * STEPS), r"\mathrm{step}", tuple((at, f"${at}$") for at 
 
 
 class Trainings:
-    def __init__(self, experiment: Experiment) -> None:
-        self.experiment = experiment
+    def __init__(self, hidden: int, keep: float, penalty: float, noise: float, seed: int) -> None:
+        self.experiment = Experiment(hidden, keep, penalty, noise, seed)
 
     @cached_property
     def finals(self) -> dict[str, Array]:
@@ -65,7 +65,4 @@ class Trainings:
         return Panel(f"{SEEDS} seeds and their mean", x, y, marks, aspect=1)
 
 
-@memoize
-def trainings(hidden: int, keep: float, penalty: float, noise: float, seed: int) -> Trainings:
-    """Shared by topics that differ only in their input."""
-    return Trainings(Experiment(hidden, keep, penalty, noise, seed))
+trainings = memoize(Trainings)  # shared by topics that differ only in their input

@@ -11,22 +11,10 @@ from duallyflat.diagrams.components.graphs import stretch_where
 from duallyflat.diagrams.components.paths import Kind
 from duallyflat.diagrams.components.points import equal_to, named_points, stated
 from duallyflat.diagrams.components.views import View, frame
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
 from duallyflat.diagrams.core.formatting import readout
-from duallyflat.diagrams.core.marks import (
-    ABOVE,
-    BELOW,
-    LEFT,
-    RIGHT,
-    Curve,
-    Label,
-    Marks,
-    Point,
-    Polyline,
-    even_knots,
-)
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, even_knots
 from duallyflat.diagrams.core.topic import Report, memoize
-from duallyflat.diagrams.space.cameras import Window
 from duallyflat.diagrams.topics.dual_charts.dual_grids import DualGrids
 from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
@@ -126,7 +114,7 @@ class DualCharts(FamilyTopic):
         p = self._walked("m", m) if m else self._walked("e", e) if e else self.p
         q = self.q if apart == 1 else self._family.geodesic(self.p, self.q, apart, "e") if apart else self.p
         name = rf"${self._divergence} = \val{{divergence}}$"
-        surface = self._surface(turn, p, q, name, *((0.72, 1.8) if bar else (0, 1.2)))
+        surface = self.viewpoint.panel(turn, p, q, name, self.q, *((0.72, 1.8) if bar else (0, 1.2)))
         return self._beside(surface, self._still, {"P": p, "Q": q} if apart else {"P": p})
 
     def _beside(self, surface: Panel, under: Callable[[View], Marks], points: dict[str, Array]) -> Diagram:
@@ -157,37 +145,10 @@ class DualCharts(FamilyTopic):
     def _grids(self) -> DualGrids:
         return DualGrids(self._family, self._views["natural"], self._around)
 
-    def _surface(self, turn: float, p: Array, q: Array, name: str, room: float, aspect: float) -> Panel:
-        """The bar's `name` stands beside the surface, in a margin `room` times as wide as that is high."""
-        landscape, space = self.viewpoint, self.viewpoint.space(turn)
-        touch, top, foot = landscape.above(p), landscape.above(q), landscape.below(q, p)
-        marks: Marks = {"P": space.point(touch), "Q": space.point(top, "square")}
-        marks["P.label"] = space.label("$P$", touch, side=ABOVE, size="name")
-        marks["Q.label"] = space.label("$Q$", top, side=ABOVE, size="name")
-        gap = space.camera([foot, top])
-        marks["gap"] = Polyline(gap, "ticks", role="gap", weight="bold")
-        marks |= landscape.body(space) | landscape.plane(space, p)
-        (left, right), y = view = landscape.window(turn, floor=not room)
-        if not room:
-            return Window(*at_aspect(*view, aspect)).panel(landscape.title, marks | landscape.floor(space))
-        middle, width = gap.mean(axis=0), room * (y[1] - y[0])
-        end = (right if self._rightward else left, middle[1])
-        marks["gap.leader"] = Polyline([middle, end], role="gap", weight="hair")
-        marks["gap.label"] = Label(name, end, "gap", RIGHT if self._rightward else LEFT)
-        x = (left, right + width) if self._rightward else (left - width, right)
-        return Window(*at_aspect(x, y, aspect)).panel(landscape.title, marks)
-
-    @cached_property
-    def _rightward(self) -> bool:
-        """Whether the bar is nearer to the right of the picture."""
-        return bool(self.viewpoint.space(0).camera(self.viewpoint.above(self.q))[0] > -0.2)
-
     @cached_property
     def roll(self) -> Interval:
         """How far P can walk along the θ grid before it leaves the surface, or its plane leaves the view."""
-        return stretch_where(
-            lambda e: self.viewpoint.holds(self.viewpoint.window(0, True), self._walked("e", e)), (-1, 1), 0
-        )
+        return stretch_where(lambda e: self.viewpoint.holds(self._walked("e", e)), (-1, 1), 0)
 
     def _walked(self, kind: Kind, share: Array | float) -> Array:
         """Along the line through P on which only the first coordinate of θ ("e") or of η ("m") changes."""
@@ -214,7 +175,8 @@ class DualCharts(FamilyTopic):
         return velocity, *stretch_where(in_view, (-back, forth), 0)
 
     def figure(self) -> Diagram:
-        surface = self._surface(0, self.p, self.q, f"${self.atlas.divergence_symbol}$", 0.2, 1.08)
+        name = f"${self.atlas.divergence_symbol}$"
+        surface = self.viewpoint.panel(0, self.p, self.q, name, self.q, 0.2, 1.08)
         diagram = self._beside(surface, self._grids.marks, {"P": self.p, "Q": self.q})
         footer = [
             *self.atlas.footnotes,

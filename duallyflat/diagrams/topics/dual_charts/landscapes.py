@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas
-from duallyflat.diagrams.core.diagram import framing
-from duallyflat.diagrams.core.marks import BELOW, Marks, xy
+from duallyflat.diagrams.core.diagram import Panel, at_aspect, framing
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Polyline, xy
 from duallyflat.diagrams.core.topic import memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
 from duallyflat.diagrams.space.space import Space
@@ -55,14 +55,35 @@ class Landscape:
         upright = not self.patch.arms[0, 1] and not self.patch.arms[1, 0]
         self._near_sides = [xy(_ALONG_A_SIDE, north), xy(east, _ALONG_A_SIDE)] if upright else []
 
-    def window(self, turn: float, floor: bool) -> Window:
+    def _window(self, turn: float, floor: bool) -> Window:
         """Limits that hold the surface and the plane at P, and the floor with its names if asked."""
         held = np.vstack([self._held, self._base]) if floor else self._held
         return window(held, [self._camera.turned(turn)], 0.09 if floor else 0.04)
 
-    @property
-    def title(self) -> str:
-        return r"\e{$\psi$ minus a plane}" if self.levelled else r"\e{the potential $\psi$}"
+    def panel(
+        self, turn: float, p: Array, q: Array, name: str, resting: Array, room: float, aspect: float
+    ) -> Panel:
+        """The plane at `p`, and a bar up to `q`. The bar's `name` stands on the side where it comes to rest,
+        at `resting`, in a margin `room` times as wide as the surface is high."""
+        space = self.space(turn)
+        title = r"\e{$\psi$ minus a plane}" if self.levelled else r"\e{the potential $\psi$}"
+        touch, top = self.above(p), self.above(q)
+        marks: Marks = {"P": space.point(touch), "Q": space.point(top, "square")}
+        marks["P.label"] = space.label("$P$", touch, side=ABOVE, size="name")
+        marks["Q.label"] = space.label("$Q$", top, side=ABOVE, size="name")
+        gap = space.camera([self._tangent(p, self.place(q)), top])
+        marks["gap"] = Polyline(gap, "ticks", role="gap", weight="bold")
+        marks |= self._body(space) | self._plane(space, p)
+        (left, right), y = view = self._window(turn, floor=not room)
+        if not room:
+            return Window(*at_aspect(*view, aspect)).panel(title, marks | self._floor(space))
+        rightward = self._camera(self.above(resting))[0] > -0.2
+        middle, width = gap.mean(axis=0), room * (y[1] - y[0])
+        end = (right if rightward else left, middle[1])
+        marks["gap.leader"] = Polyline([middle, end], role="gap", weight="hair")
+        marks["gap.label"] = Label(name, end, "gap", RIGHT if rightward else LEFT)
+        x = (left, right + width) if rightward else (left - width, right)
+        return Window(*at_aspect(x, y, aspect)).panel(title, marks)
 
     def space(self, turn: float) -> Space:
         return Space(self._camera.turned(turn), self._graph)
@@ -71,24 +92,20 @@ class Landscape:
         """Points of the family as points of the surface."""
         return self._graph.above(self.place(points))
 
-    def below(self, points: Array, base: Array) -> Array:
-        """Points of the family as points of the plane that is tangent at `base`."""
-        return self._tangent(base, self.place(points))
-
-    def holds(self, view: Window, bases: Array) -> Mask:
+    def holds(self, bases: Array) -> Mask:
         """Whether each point is on the patch, with its tangent plane in view of the unturned camera."""
-        seen = self._camera(self._tangent(bases[:, None], CORNERS))[..., 1]
-        return (np.abs(self.place(bases)) < 0.95).all(axis=-1) & (seen.min(axis=1) > view.y[0])
+        lowest = self._camera(self._tangent(bases[:, None], CORNERS))[..., 1].min(axis=1)
+        return (np.abs(self.place(bases)) < 0.95).all(axis=-1) & (lowest > self._window(0, True).y[0])
 
     def place(self, points: Array) -> Array:
         return (self._family.natural(points) - self.patch.centre) @ self._to_square
 
     @memoize
-    def body(self, space: Space) -> Marks:
+    def _body(self, space: Space) -> Marks:
         return space.body("surface", "e")
 
     @memoize
-    def floor(self, space: Space) -> Marks:
+    def _floor(self, space: Space) -> Marks:
         sides = np.stack([self._base, np.roll(self._base, 1, axis=0)], axis=1)
         marks: Marks = {"floor": space.line(sides, "grid", "hair")}
         for index, side in enumerate(self._near_sides, start=1):
@@ -96,7 +113,7 @@ class Landscape:
             marks[f"floor.{index}"] = space.label(rf"$\theta_{index}$", at, "muted", BELOW, "tick")
         return marks
 
-    def plane(self, space: Space, base: Array) -> Marks:
+    def _plane(self, space: Space, base: Array) -> Marks:
         """The plane that is tangent at `base`. Its sides rise at the rates η."""
         centre, *ends = self._tangent(base, np.array([[0, 0], [1, 0], [0, 1]]))
         marks = space.plane("plane", centre, np.array(ends) - centre, "m", under=True)

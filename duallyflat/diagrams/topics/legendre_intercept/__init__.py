@@ -5,13 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.components.graphs import along, graph, height_mark, line_through, stretch_where
-from duallyflat.diagrams.components.potentials import (
-    PotentialTopic,
-    checked_point,
-    drawable,
-    potential_title,
-    usual_span,
-)
+from duallyflat.diagrams.components.potentials import PotentialTopic, usual_span
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
 from duallyflat.diagrams.core.marks import (
@@ -42,7 +36,7 @@ class LegendreIntercept(PotentialTopic):
         psi = self.psi
         low, high = usual_span(psi)
         theta = usual_theta(psi) if self.theta is None else self.theta
-        self.theta = theta = checked_point(psi, "theta", theta)
+        self.theta = theta = self.checked_point("theta", theta)
 
         self.sweep = (min(low, theta), max(high, theta))
         rolled = np.linspace(*self.sweep, 101)
@@ -51,7 +45,7 @@ class LegendreIntercept(PotentialTopic):
         # The scene also shows the line ηx above θ.
         y = framing(heights, -duals, 0, theta * psi.slope(theta))
         self._limits = whole._replace(y=y)
-        self._span, self._title = drawable(psi, whole.x, theta), potential_title(psi)
+        self._span = self.drawable(whole.x, theta)
         self._roomy_dual_y = framing(duals, -heights, 0)
         swept = {"theta": rolled, "slope": slopes, "dual": duals, "psi": heights, "pairing": rolled * slopes}
         self._scales = {name: np.abs(values).max() for name, values in swept.items()}
@@ -62,9 +56,8 @@ class LegendreIntercept(PotentialTopic):
         # Curvatures are compared away from any place where ψ'' is 0, since ψ*'' is infinite there.
         bends = psi.curvature(rolled)
         clear = rolled[bends > 0.15 * bends.max()]
-        self.sharpest, self.gentlest = (
-            float(clear[pick(psi.curvature(clear))]) for pick in (np.argmax, np.argmin)
-        )
+        bends = psi.curvature(clear)
+        self.sharpest, self.gentlest = float(clear[bends.argmax()]), float(clear[bends.argmin()])
 
     def report(self) -> Report:
         return {
@@ -74,7 +67,7 @@ class LegendreIntercept(PotentialTopic):
         }
 
     def diagram(
-        self, theta: float, traced: float, lift: float, trial: float, back: float, room: float
+        self, theta: float, trial: float, traced: float = 0, lift: float = 0, back: float = 0, room: float = 0
     ) -> Diagram:
         """`traced` is how much of the sweep ψ* has been drawn for; from 1 to 2 it runs on past both ends.
         `back` is how much of ψ has been drawn from ψ*.
@@ -93,28 +86,24 @@ class LegendreIntercept(PotentialTopic):
         dual_bend = 1 / bend if bend > 0 else np.inf
 
         spots = np.linspace(*self.trials, 5)[[4, 3, 0, 1, 2]]
-        primal = self._graph(back, x, y) | _tangent(
-            "tangent", theta, height, slope, (x, y), "m", r"slope $\eta$"
-        )
+        tangent = _tangent("tangent", theta, height, slope, (x, y), "m", r"slope $\eta$")
+        primal = self._graph(back, x, y) | tangent
         primal |= _intercept("intercept", -dual, "m", r"$-\psi^*(\eta)$", theta)
+        foot, top = xy(trial, trial * slope - rise), xy(trial, trial * slope)
+        side = RIGHT if theta > 0 else LEFT
         primal |= {
-            "intercept.word": Label(
-                "intercept", along(xy(0, 0), xy(0, -dual)), "m", RIGHT if theta > 0 else LEFT
-            ),
+            "intercept.word": Label("intercept", along(xy(0, 0), xy(0, -dual)), "m", side),
             "lifted.label": Label(r"$\eta x$", xy(spots, slope * spots + (lift - 1) * dual), "m", BELOW),
             "lifted": line_through(0, (lift - 1) * dual, slope, x, "m", "thin"),
-            "rise": height_mark(trial, trial * slope - rise, trial * slope, "gap"),
-            "rise.trial": Label("$x$", (trial, trial * slope - rise), "gap", ABOVE if rise < 0 else BELOW),
-            "rise.label": Label(
-                r"$\eta x - \psi(x)$", along(xy(trial, trial * slope - rise), xy(trial, trial * slope)), "gap"
-            ),
+            "rise": height_mark(trial, foot[1], top[1], "gap"),
+            "rise.trial": Label("$x$", foot, "gap", ABOVE if rise < 0 else BELOW),
+            "rise.label": Label(r"$\eta x - \psi(x)$", along(foot, top), "gap"),
             "bend": _osculating(theta, height, slope, bend, self._span, y),
             "returned": height_mark(theta, 0, height, "e"),
         }
         primal["graph.label"] = primal.pop("graph.label")  # it has the most room, so it is placed last
-        image = self._dual_graph(traced, dual_y) | _tangent(
-            "dual_tangent", slope, dual, theta, (dual_x, dual_y), "e", r"slope $\theta$"
-        )
+        tangent = _tangent("dual_tangent", slope, dual, theta, (dual_x, dual_y), "e", r"slope $\theta$")
+        image = self._dual_graph(traced, dual_y) | tangent
         image |= _intercept("dual_intercept", -height, "e", r"$-\psi(\theta)$", slope)
         image |= {
             "height": height_mark(slope, 0, dual, "m"),
@@ -122,15 +111,10 @@ class LegendreIntercept(PotentialTopic):
             "height.label": Label(r"$\psi^*(\eta)$", along(xy(slope, 0), xy(slope, dual)), "m", LEFT),
             "bend": _osculating(slope, dual, theta, dual_bend, self._slopes, dual_y),
         }
+        dual_axes = Axis(dual_x, r"\eta"), Axis(dual_y, r"\psi^*")
         panels = {
-            "primal": Panel(self._title, Axis(x, r"\theta"), Axis(y, r"\psi"), primal),
-            "dual": Panel(
-                r"\m{the dual $\psi^*(\eta)$}",
-                Axis(dual_x, r"\eta"),
-                Axis(dual_y, r"\psi^*"),
-                image,
-                shifts=True,
-            ),
+            "primal": Panel(self.psi_title, Axis(x, r"\theta"), Axis(y, r"\psi"), primal),
+            "dual": Panel(r"\m{the dual $\psi^*(\eta)$}", *dual_axes, image, shifts=True),
         }
         numbers = {"theta": theta, "slope": slope, "dual": dual, "psi": height, "pairing": theta * slope}
         readouts = {name: readout(value, self._scales[name]) for name, value in numbers.items()}
@@ -157,11 +141,9 @@ class LegendreIntercept(PotentialTopic):
 
     @cached_property
     def _tails(self) -> list[Array]:
-        step, slopes = (self.sweep[1] - self.sweep[0]) / 100, self._limits.dual_x
-        return [
-            tail_points(self.psi, self.sweep[0], -step, slopes),
-            tail_points(self.psi, self.sweep[1], step, slopes),
-        ]
+        (low, high), slopes = self.sweep, self._limits.dual_x
+        step = (high - low) / 100
+        return [tail_points(self.psi, low, -step, slopes), tail_points(self.psi, high, step, slopes)]
 
     @memoize
     def _dual_graph(self, traced: float, limits: Interval) -> Marks:
@@ -172,9 +154,8 @@ class LegendreIntercept(PotentialTopic):
             np.interp(max(traced - 1, 0) * np.arange(len(tail)), np.arange(len(tail)), tail)
             for tail in self._tails
         ]
-        knots = np.sort(
-            np.concatenate([even_knots(*self._up_to(min(traced, 1))), *tails[: 2 * (traced > 1)]])
-        )
+        swept = even_knots(*self._up_to(min(traced, 1)))
+        knots = np.sort(np.concatenate([swept, *tails])) if traced > 1 else swept
         spots = dual(np.linspace(*self.sweep, 7)[[2, 1, 3, 4, 0]])
         return _zero_lines(self._limits.dual_x, limits) | {
             "dual": Curve(dual, knots, role="m"),
@@ -189,9 +170,8 @@ class LegendreIntercept(PotentialTopic):
         ]
         unprinted = ["lifted", "rise", "bend", "returned", "again", "dual_intercept", "intercept.word"]
         limits = limits_of(self.psi, self.sweep, np.array(self.theta))
-        return self._diagram(limits, self.theta, 2, 0, self.theta, 0).for_print(
-            "primal", "dual", without=unprinted, footer=footer
-        )
+        diagram = self._diagram(limits, self.theta, 2, 0, self.theta, 0)
+        return diagram.for_print("primal", "dual", without=unprinted, footer=footer)
 
     def caption(self) -> str:
         if abs(float(self.psi.dual_at(self.theta))) < 1e-12 * self._scales["dual"]:

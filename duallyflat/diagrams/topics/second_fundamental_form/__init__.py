@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.components.directions import bearing, direction_axis, unit_vector
-from duallyflat.diagrams.components.saddles import KAPPA, SURFACE, compass, saddle, shaded
+from duallyflat.diagrams.components.saddles import KAPPA, TITLE, compass, saddle, shaded
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, remark, written, written_point
 from duallyflat.diagrams.core.marks import ABOVE, Corner, Curve, Label, Marks, Point, Polyline, even_knots, xy
@@ -17,20 +17,14 @@ from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
 from duallyflat.diagrams.space.surfaces import CORNERS, Floor
-from duallyflat.diagrams.topics.second_fundamental_form.flattening import (
-    SWING,
-    best,
-    flattening,
-    path_panel,
-    surface_panel,
-)
+from duallyflat.diagrams.topics.second_fundamental_form import flattening
+from duallyflat.diagrams.topics.second_fundamental_form.flattening import SWING, best, fits
 from duallyflat.errors import BadInput
 from duallyflat.geometry.curved import TwoUnits
 from duallyflat.geometry.curved.bending import Bend
 from duallyflat.geometry.numerics.arrays import Array, column
 
 LOSS = r"\mathrm{KL}[\m{q} : p] + \mu\,\|L\|"
-_TITLE = rf"\e{{the model ${SURFACE}$}}"
 _FARTHEST = 1.0
 _RADIUS, _SPEED, _STEERING = 0.85, 1.1, 0.95  # of the patch, and of the weights along the curve
 _ALONG = np.linspace(-1, 1, 97)
@@ -69,7 +63,7 @@ class SecondFundamentalForm(Topic):
             "fitted_kappa": (fit.kappa, "its κ"),
             "fitted_kl": (fit.kl, "the divergence from the target to it"),
             "fitted_norm": (fit.norm, "‖L‖ there"),
-            "flat_from": (flattening().flat_from, "the penalty from which the best κ is exactly 0"),
+            "flat_from": (fits().flat_from, "the penalty from which the best κ is exactly 0"),
         }
 
     @memoize
@@ -94,20 +88,17 @@ class SecondFundamentalForm(Topic):
         view = Window.toward(*self._windows, wide)
         split = self._split(kappa, angle, steer, travel, turn) | self._compass(turn, view)
         panels = {
-            "split": view.panel(_TITLE, split),
+            "split": view.panel(TITLE, split),
             "bends": self._bends_panel(kappa, angle, traced),
-            "fit": surface_panel(penalty, fit_turn),
+            "fit": flattening.surface_panel(penalty, fit_turn),
             "path": self._path_panel(penalty),
         }
         return Diagram(panels, self._readouts(kappa, angle, penalty))
 
     def _readouts(self, kappa: float, angle: float, penalty: float) -> dict[str, str]:
         bend, fit = self._bend(kappa), best(penalty)
-        shown: dict[str, ArrayLike] = {
-            "kappa": kappa,
-            "norm": bend.norm,
-            "bend": bend.along(unit_vector(angle)),
-        }
+        along = bend.along(unit_vector(angle))
+        shown: dict[str, ArrayLike] = {"kappa": kappa, "norm": bend.norm, "bend": along}
         shown |= {"penalty": penalty, "fitted_kappa": fit.kappa, "fitted_norm": fit.norm, "kl": fit.kl}
         readouts = {name: readout(value, 1) for name, value in shown.items()}
         return readouts | {"gauss": readout(bend.gauss_curvature, 1, signed=True)}
@@ -121,9 +112,8 @@ class SecondFundamentalForm(Topic):
 
     def _held(self, kappas: Sequence[float], angles: Sequence[float], steers: Sequence[float]) -> Array:
         tips = [self._arrows(k, angle, steer) for k in kappas for angle in angles for steer in steers]
-        return np.vstack(
-            [*tips, *map(self._corners, kappas), *(saddle(kappa, self._floor).rim[0] for kappa in kappas)]
-        )
+        rims = [saddle(kappa, self._floor).rim[0] for kappa in kappas]
+        return np.vstack([*tips, *map(self._corners, kappas), *rims])
 
     def _best_camera(self) -> Camera:
         """Of four cameras that see the curve from the side, the one that best spreads the arrows apart."""
@@ -222,14 +212,14 @@ class SecondFundamentalForm(Topic):
         return Panel(r"\gap{the bend $\|L(v, v)\|\,/\,\|v\|^2$}", _ANGLES, self._bend_axis, marks)
 
     def _path_panel(self, penalty: float) -> Panel:
-        return path_panel(penalty, max(1.3 * flattening().flat_from, self.penalty))
+        return flattening.path_panel(penalty, max(1.3 * fits().flat_from, self.penalty))
 
     def figure(self) -> Diagram:
         view = window(self._held([self.kappa], [self.angle], [1]), [self.viewpoint], 0.06, aspect=1.45)
         split = self._split(self.kappa, self.angle, 1, 0, 0)
         panels = {
-            "split": view.panel(_TITLE, split),
-            "fit": surface_panel(self.penalty),
+            "split": view.panel(TITLE, split),
+            "fit": flattening.surface_panel(self.penalty),
             "path": replace(self._path_panel(self.penalty), aspect=1.15),
         }
         diagram = Diagram(panels, self._readouts(self.kappa, self.angle, self.penalty))

@@ -26,13 +26,13 @@ _GOAL = TwoUnits.coordinates(TARGET)
 
 
 @cache
-def flattening() -> Flattening:
+def fits() -> Flattening:
     return Flattening(TARGET)
 
 
 @memoize
 def best(penalty: float) -> Flattened:
-    return flattening()(penalty)
+    return fits()(penalty)
 
 
 def _exact() -> Array:
@@ -68,10 +68,10 @@ def surface_panel(penalty: float, turn: float | None = None) -> Panel:
 
 @memoize
 def _path(strongest: float) -> Marks:
-    flat_from = flattening().flat_from
+    flat_from = fits().flat_from
     knots = np.append(flat_from * even_knots(0, 1) ** 2, strongest)
     return {
-        "path": Curve(lambda penalty: xy(penalty, flattening()(penalty).kappa), knots, role="e"),
+        "path": Curve(lambda penalty: xy(penalty, fits()(penalty).kappa), knots, role="e"),
         "flat": Point((flat_from, 0), role="e", small=True),
         "flat.label": Label(f"flat from\n${readout(flat_from)}$", (flat_from, 0), "e", 70, "tick"),
     }

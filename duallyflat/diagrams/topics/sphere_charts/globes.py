@@ -41,6 +41,7 @@ def cut(space: Space, longitude: float) -> Marks:
     """The two faces left by taking out a wedge west of a meridian. The camera must look into it."""
     arcs = sphere.position(_POLE_TO_POLE, [[longitude], [longitude - WEDGE]])
     east, west = seen = space.camera(arcs)
+    middle = len(_POLE_TO_POLE) // 2
     # Where the arcs have gone over the horizon, the wedge takes a notch out of the outline.
     beyond = arcs @ space.camera.toward < 0
     gone = seen / column(np.where(beyond, np.linalg.norm(seen, axis=-1) / 1.02, 1))
@@ -50,9 +51,7 @@ def cut(space: Space, longitude: float) -> Marks:
         "cut.west": Shade([[np.vstack([west, west[0]])]], base=0.16),
         "cut.arcs": Polyline(seen, role="muted", weight="thin"),
         "cut.axis": Polyline(east[[0, -1]], role="muted", weight="thin"),
-        "cut.equator": Polyline(
-            [west[len(west) // 2], (0, 0), east[len(east) // 2]], role="muted", weight="thin"
-        ),
+        "cut.equator": Polyline([west[middle], (0, 0), east[middle]], role="muted", weight="thin"),
         "cut.poles": Point(east[[0, -1]], small=True),
     }
 
@@ -65,13 +64,11 @@ def globe_window(reach: float, aside: float, elevation: float) -> Window:
 
 
 _MAP_AXES = Axis((-240, 212), shown=False), Axis((-142, 125), shown=False)
+_MAP_MERIDIANS = xy(column([*MERIDIANS, 180]), [-90, 90])
+_MAP_PARALLELS = xy([-180, 180], column([-90, *PARALLELS, 90]))
 _MAP: Marks = {
-    "backdrop.meridians": Polyline(
-        xy(column([*MERIDIANS, 180]), [-90, 90]), role="grid", weight="hair", backdrop=True
-    ),
-    "backdrop.parallels": Polyline(
-        xy([-180, 180], column([-90, *PARALLELS, 90])), role="grid", weight="hair", backdrop=True
-    ),
+    "backdrop.meridians": Polyline(_MAP_MERIDIANS, role="grid", weight="hair", backdrop=True),
+    "backdrop.parallels": Polyline(_MAP_PARALLELS, role="grid", weight="hair", backdrop=True),
     **{
         f"backdrop.x{x}": Label(f"${degrees(x)}$", (x, -97), "muted", BELOW, "tick", backdrop=True)
         for x in (-180, 0, 180)

@@ -1,6 +1,7 @@
 """The two charts that rays from the globe's poles make, in space and seen from above."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -124,9 +125,7 @@ class Stereographic:
         radius = float(sphere.radius(latitude, self.pole))
         if self.pole * latitude <= OVERLAP:
             at = sphere.stereographic(latitude, longitude, self.pole)
-            marks["trail"] = Curve(
-                lambda each: _circle(each, radius), even_knots(longitude - trail, longitude)
-            )
+            marks["trail"] = Curve(partial(_circle, radius=radius), even_knots(longitude - trail, longitude))
             marks["parallel"] = self._parallel(radius)
             marks["radius"] = Polyline([np.zeros(2), at], role=self.role, dash="solid")
             marks["P"] = Point(at, self.shape, self.role)
