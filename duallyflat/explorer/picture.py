@@ -57,8 +57,8 @@ class FigureLayout:
         footer = self._arranged(diagram).footer
         return {
             "size": (self.width, self.page.height),
-            "panels": svg(shapes, self.page.height, style),
-            "footer": svg(footer, max((line.box.top + 2 for line in footer), default=0), style),
+            "panels": svg(shapes, self.page.height),
+            "footer": svg(footer, max((line.box.top + 2 for line in footer), default=0)),
             "spots": {
                 str(spot): self.flipped(view.to_page(at)).tolist()
                 for spot, at in spots(state).items()

@@ -14,6 +14,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -33,9 +34,6 @@ from duallyflat.layout.panels import PlacedPanel, place_panel
 from duallyflat.layout.shapes import Fill, Layer, Markers, Stroke, Viewport, Words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import for_matplotlib, stock_settings
-
-MARKERS = {"circle": ("o", 1.0), "square": ("s", 0.9), "triangle": ("^", 1.15), "ring": ("o", 1.7)}
-RING_WIDTH = 1.4  # in thin lines
 
 
 class PaperFigure(Figure):
@@ -147,7 +145,7 @@ def _paint_layer(axes: Axes, layer: Layer, view: Viewport, style: Style, colours
             path = Path.make_compound_path(*(Path(view.to_chart(p), closed=True) for p in shape.polygons))
             artists = [axes.add_patch(PathPatch(path, facecolor=colour, edgecolor="none", alpha=shape.alpha))]
         case Markers():
-            artists = [axes.add_line(_markers(shape, view, colour, style))]
+            artists = [axes.add_line(_markers(shape, view, colour))]
         case Words():
             for x, y, properties in _text_lines(shape, style, colours):
                 x, y = view.to_chart((x, y))
@@ -168,15 +166,13 @@ def _line(stroke: Stroke, view: Viewport, colour: str) -> Line2D:
     return line
 
 
-def _markers(markers: Markers, view: Viewport, colour: str, style: Style) -> Line2D:
-    symbol, scale = MARKERS[markers.shape]
-    x, y = view.to_chart(markers.points).T
-    line = Line2D(x, y, linestyle="none", color=colour, marker=symbol, markersize=scale * markers.size)
-    ring = markers.shape == "ring"
-    line.set(
-        markerfacecolor="none" if ring else colour, markeredgewidth=RING_WIDTH * style.lines["thin"] * ring
-    )
-    return line
+def _markers(markers: Markers, view: Viewport, colour: str) -> Line2D:
+    outline, (x, y) = markers.marker.outline, view.to_chart(markers.points).T
+    marker: Any = MarkerStyle(outline)
+    marker._snap_threshold = np.inf  # or a PNG rounds a square's sides to whole pixels
+    # matplotlib scales a path until its largest coordinate is half the marker size.
+    size = 2 * markers.size * np.abs(outline.vertices).max()
+    return Line2D(x, y, linestyle="none", color=colour, marker=marker, markersize=size, markeredgewidth=0)
 
 
 def _text_lines(text: Words, style: Style, colours: Theme) -> Iterator[tuple[float, float, dict[str, Any]]]:

@@ -22,6 +22,7 @@ from duallyflat.diagrams.core.marks import (
 )
 from duallyflat.geometry import Array
 from duallyflat.layout.lines import clipped, clipped_polygon, distances, sampled
+from duallyflat.layout.markers import MARKERS, SMALL
 from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Stroke, Viewport
 from duallyflat.layout.style import Style
 
@@ -108,10 +109,10 @@ def _arrowhead(ending: Array, length: float, pen: Pen, box: Box, style: Style) -
 
 def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
     points = view.to_page(mark.at).reshape(-1, 2)
-    size = style.point * (0.7 if mark.small else 1)
-    markers = Markers(points[view.box.grown(style.tolerance).holds(points)], mark.shape, size, mark.role)
-    if mark.hollow and mark.shape != "ring":
-        return [markers, replace(markers, size=0.68 * size, role="background")]
+    marker, size = MARKERS[mark.shape], style.point * (SMALL if mark.small else 1)
+    markers = Markers(points[view.box.grown(style.tolerance).holds(points)], marker, size, mark.role)
+    if mark.hollow and marker.hole:
+        return [markers, replace(markers, size=marker.hole * size, role="background")]
     return [markers]
 
 

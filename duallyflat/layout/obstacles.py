@@ -17,8 +17,7 @@ class Obstacles:
         for _, shape, _ in layers:
             if isinstance(shape, Markers):
                 for point in shape.points:
-                    reach = shape.size * (0.75 if shape.shape == "ring" else 0.5)
-                    self._cover(main, point - reach, point + reach)
+                    self._cover(main, *(point + shape.size * shape.marker.bounds))
             elif isinstance(shape, Fill) and shape.depth == Depth.MAIN:
                 for polygon in shape.polygons:
                     self._cover(main, polygon.min(axis=0), polygon.max(axis=0))

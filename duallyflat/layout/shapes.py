@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.diagram import Interval
-from duallyflat.diagrams.core.marks import Shape
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry.numerics.arrays import Array, Mask
+from duallyflat.layout.markers import Marker
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import Block, typeset
 
@@ -110,8 +110,10 @@ class Fill:
 
 @dataclass(frozen=True, eq=False)
 class Markers:
+    """A marker's outline at each of the points, scaled by `size`."""
+
     points: Array
-    shape: Shape
+    marker: Marker
     size: float
     role: Role
     depth: Depth = Depth.MARKER

@@ -14,7 +14,7 @@ class Style:
     tick: float
     smallest: float  # text that is shrunk to fit stops here
     lines: dict[Weight, float]
-    point: float  # a marker's diameter
+    point: float  # the diameter of a circular marker
     tolerance: float  # how far a drawn curve may be from the true one
 
 

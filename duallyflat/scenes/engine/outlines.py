@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array
 from duallyflat.layout.shapes import Fill, Markers, PageShape, Stroke, Words
-from duallyflat.layout.typeset import Block, Glyphs
+from duallyflat.layout.typeset import Block
 
 Points = NDArray[np.complex128]
 
@@ -41,8 +41,8 @@ def outlines(shape: PageShape) -> list[Outline]:
             curves = [_straight(_complex(polygon)) for polygon in shape.polygons]
             return [Outline(np.concatenate([_NOTHING, *curves]), shape.role, shape.alpha)]
         case Markers():
-            points = (_complex(shape.points)[:, None] + shape.size * _symbol(shape.shape)).ravel()
-            return [Outline(points, shape.role, width=0.2 * shape.size * (shape.shape == "ring"))]
+            points = (_complex(shape.points)[:, None] + shape.size * _curves(shape.marker.outline)).ravel()
+            return [Outline(points, shape.role)]
         case Words():
             scale, place = shape.size * (1j if shape.turned else 1), complex(shape.x, shape.y)
             return [
@@ -77,31 +77,18 @@ def _dashed(line: Points, on: float, off: float) -> Points:
     return _segments(points[:-1][inked], points[1:][inked])
 
 
-@lru_cache
-def _symbol(shape: str) -> Points:
-    if shape == "square":
-        return _straight(0.45 * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]))
-    if shape == "triangle":
-        return _straight(0.68 * np.exp(np.pi / 6 * np.array([3j, 7j, 11j, 3j])))
-    return _curves(Path.unit_circle()) * (0.7 if shape == "ring" else 0.5)
-
-
 @lru_cache(maxsize=256)
 def _text_curves(block: Block) -> list[tuple[Role | None, Points]]:
     """A long text is cut around its numbers, so that when one changes the rest is not painted again."""
     is_long = block.width > 8
     parts = groupby(block.runs, lambda run: (run.span.role, is_long and run.span.source in "0123456789."))
     return [
-        (role, np.concatenate([_glyph_curves(run.glyphs) + complex(run.x, run.y) for run in runs]))
+        (role, np.concatenate([_curves(run.glyphs.path) + complex(run.x, run.y) for run in runs]))
         for (role, _), runs in parts
     ]
 
 
 @lru_cache(maxsize=2048)
-def _glyph_curves(glyphs: Glyphs) -> Points:
-    return _curves(glyphs.path)
-
-
 def _curves(path: Path) -> Points:
     """A matplotlib path, with its lines and quadratic curves raised to cubics."""
     curves = []
