@@ -6,10 +6,11 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.errors import BadInput, unknown
+from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart, Map
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geodesic
+from duallyflat.geometry.core.kinds import is_e, is_fisher_rao
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
@@ -22,22 +23,6 @@ from duallyflat.geometry.numerics.arrays import (
     stacked,
     total,
 )
-
-KINDS = ("e", "m", "fisher-rao")
-
-
-def is_e(kind: str) -> bool:
-    """True for "e" and False for "m", the two kinds of straight line."""
-    if kind not in KINDS[:2]:
-        raise unknown("kind of straight line", kind, KINDS[:2])
-    return kind == "e"
-
-
-def is_fisher_rao(kind: str) -> bool:
-    """True for "fisher-rao", and False for "e" and "m"."""
-    if kind not in KINDS:
-        raise unknown("kind of geodesic", kind, KINDS)
-    return kind == "fisher-rao"
 
 
 def checked_count(count: int, what: str, least: int, most: int) -> int:

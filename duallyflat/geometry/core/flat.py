@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.core.family import Family, is_e
+from duallyflat.geometry.core.family import Family
+from duallyflat.geometry.core.kinds import dual, is_e
 from duallyflat.geometry.core.projection import divergence, slope
 from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, floats
 from duallyflat.geometry.numerics.exits import last_inside
@@ -45,15 +46,15 @@ class Flat:
 
     def project(self, p: ArrayLike, kind: str | None = None) -> Array:
         """The projection of p. The default kind is the other one, which is unique and obeys Pythagoras."""
-        dual = "m" if is_e(self.kind) else "e"
-        if kind is None or is_e(kind) == is_e(dual):
-            return self._foot(self.family.validate(p), dual)
+        other = dual(self.kind)
+        if kind is None or dual(kind) == self.kind:
+            return self._foot(self.family.validate(p), other)
         if len(self._directions) > 1:
             raise BadInput(
                 f"an {kind}-projection onto an {kind}-flat subfamily need not be unique and is searched for "
-                f"only on lines; use the {dual}-projection"
+                f"only on lines; use the {other}-projection"
             )
-        return self._lowest(self.family.validate(p), kind, dual)
+        return self._lowest(self.family.validate(p), kind)
 
     def tangent(self, points: Array) -> Array:
         """At points of a line, its velocity from the first given point toward the second."""
@@ -93,9 +94,9 @@ class Flat:
         return Walk(curve, ordered, np.vstack(points)[order])
 
     @np.errstate(all="ignore")
-    def _lowest(self, p: Array, kind: str, dual: str) -> Array:
+    def _lowest(self, p: Array, kind: str) -> Array:
         """The projection of the line's own kind. Walk out from the dual one, and refine the lowest minima."""
-        family, (curve, times, points) = self.family, self.walk(self._foot(p, dual))
+        family, (curve, times, points) = self.family, self.walk(self._foot(p, dual(kind)))
 
         def rising(r: Array) -> Mask:
             return slope(family, p, r, self.tangent(r), kind) > 0

@@ -8,8 +8,9 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import SolvedPairwise, is_e
+from duallyflat.geometry.core.family import SolvedPairwise
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,

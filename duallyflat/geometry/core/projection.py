@@ -7,7 +7,8 @@ named after the geodesic from p that meets the subfamily at a right angle.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import Family, is_e
+from duallyflat.geometry.core.family import Family
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import Array
 
 

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
-from duallyflat.geometry.core.family import Family, checked_count, is_e
+from duallyflat.geometry.core.family import Family, checked_count
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,

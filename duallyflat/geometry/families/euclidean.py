@@ -5,7 +5,8 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count, is_e
+from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import Array, lerp, total
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import Family, is_e
+from duallyflat.geometry.core.family import Family
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import Array, Mask, floats, matrix_2x2, stacked
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
 

@@ -6,8 +6,9 @@ from math import hypot, log, pi, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import SolvedPairwise, checked_count, is_e
+from duallyflat.geometry.core.family import SolvedPairwise, checked_count
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.families.normal_geodesic import shifted, shifted_and_stretched, stretched
 from duallyflat.geometry.numerics.arrays import (
     Array,

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.edge import at_edge
-from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count, is_e
+from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
