@@ -2,6 +2,8 @@
 
 from duallyflat.geometry.catalog import FAMILIES, family, potential
 from duallyflat.geometry.core.arc import Arc, CriticalPoint
+from duallyflat.geometry.core.ball import DivergenceBall
+from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.em import Alternation, em
 from duallyflat.geometry.core.family import Family
@@ -31,9 +33,11 @@ __all__ = [
     "Array",
     "Bernoulli",
     "Beta",
+    "Bisector",
     "Categorical",
     "Chart",
     "CriticalPoint",
+    "DivergenceBall",
     "Euclidean",
     "Exponential",
     "Family",

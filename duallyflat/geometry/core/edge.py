@@ -46,3 +46,9 @@ def lerp_logs(a: Array, b: Array, t: Array) -> Array:
     if not np.isnan(line).any():
         return line
     return np.where((column(t) == 0) | (a == b), a, np.where(column(t) == 1, b, line))
+
+
+def first_zero(weights: Array, rates: Array) -> Array:
+    """The weights·(1 + t·rates) at the first t > 0 that makes one exactly 0, or NaN if none falls."""
+    decay = -rates.min(axis=-1, keepdims=True)
+    return weights * (1 + rates / np.where(decay > 0, decay, np.nan))

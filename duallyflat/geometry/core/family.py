@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
+from duallyflat.geometry.core.ball import Boundary, DivergenceBall, along_rays, checked_radius
+from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart, Map
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geodesic
@@ -35,8 +37,8 @@ class Family(ABC):
     """A manifold made dually flat by a convex potential ψ(θ).
 
     Points are arrays (..., size) and broadcast. Tangent vectors have `dim` components in the basis of
-    `metric`. Unless a family says otherwise, its points are θ. Only `validate` and `path` check that a
-    point lies in the family.
+    `metric`. Unless a family says otherwise, its points are θ. Only `validate`, `path`, `ball` and
+    `bisector` check that a point lies in the family.
     """
 
     name: str
@@ -48,6 +50,8 @@ class Family(ABC):
     """The relative accuracy that numerical solves aim for."""
     _curvature: float
     """The scalar curvature, if it is constant. Other families override `scalar_curvature`."""
+    _horizon = 1e300
+    """The time, in unit steps, after which a ray that is still inside a ball counts as never leaving it."""
 
     def __repr__(self) -> str:
         return f"<{self.name} family>"
@@ -78,17 +82,28 @@ class Family(ABC):
         """Whether any of these points has a probability or a weight of 0."""
         return False
 
+    def _on_edge(self, p: Array) -> Mask:
+        """Which points would be in the family but for a probability or a weight of 0."""
+        return np.zeros(p.shape[:-1], dtype=bool)
+
+    def _edge_point(self, p: Array, v: Array) -> Array | None:
+        """Where m-geodesics first have such a 0, or NaN. It is None in a family with no such edge."""
+        return None
+
     def contains(self, points: ArrayLike) -> Mask:
         points = self._points(points)
         with np.errstate(all="ignore"):
             return np.isfinite(points).all(axis=-1) & self._inside(points)
 
-    def validate(self, p: ArrayLike) -> Array:
-        """One point, checked."""
+    def _numbers(self, p: ArrayLike) -> Array:
         try:
-            point = floats(p)
+            return floats(p)
         except (TypeError, ValueError, OverflowError):
             raise BadInput(f"{p!r:.60} is not a list of numbers; give {self.requirement}") from None
+
+    def validate(self, p: ArrayLike) -> Array:
+        """One point, checked."""
+        point = self._numbers(p)
         if point.ndim > 1:
             raise BadInput(
                 f"expected one point, not an array of shape {point.shape}; give {self.requirement}"
@@ -96,6 +111,16 @@ class Family(ABC):
         if not self.contains(point):
             raise BadInput(f"{as_text(point)} is outside the {self.name} family; give {self.requirement}")
         return self._points(point)
+
+    def _validate_batch(self, p: ArrayLike) -> Array:
+        """A copy of the points, each checked as by `validate` but not rescaled."""
+        points = self._points(self._numbers(p))
+        for point in points[~self._surely_valid(points)]:
+            self.validate(point)
+        return points.copy()
+
+    def _surely_valid(self, p: Array) -> Mask:
+        return self.contains(p)
 
     def require_convex(self, points: ArrayLike) -> None:  # noqa: B027
         """Refuse points where the potential bends downwards or overflows. A built-in family has none."""
@@ -224,6 +249,20 @@ class Family(ABC):
         chart = self.flat_chart(kind)
         return chart.inverse(chart(p) + column(t) * apply(chart.jacobian(p), floats(v)))
 
+    def _ray(self, p: Array, v: Array, t: Array, kind: str) -> Array:
+        """As `follow`, with NaN outside the family."""
+        try:
+            return self._or_nan(self.follow(p, v, t, kind))
+        except np.linalg.LinAlgError:
+            # One singular matrix fails a whole batch, so find it.
+            p, v, t = np.broadcast_arrays(p, v, column(t))
+            if p.ndim == 1:
+                return np.full(self.size, np.nan)
+            return floats([self._ray(*row, kind) for row in zip(p, v, t[..., 0], strict=True)])
+
+    def _or_nan(self, points: Array) -> Array:
+        return np.where(self.contains(points)[..., None], points, np.nan)
+
     @abstractmethod
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         """The time at which `follow` leaves the family, or inf."""
@@ -275,6 +314,29 @@ class Family(ABC):
         speed = partial(self._speed, kind=kind)
         points = partial(self._straight, p, q, kind=kind)
         return FlatGeodesic(points, partial(speed, p, q), partial(speed, q, p), self.precision)
+
+    # Balls and bisectors. Kind "m" measures KL[x:centre] and kind "e" measures KL[centre:x].
+
+    def ball(self, centre: ArrayLike, radius: ArrayLike, kind: str) -> DivergenceBall:
+        """The points whose "e" or "m" divergence, or "fisher-rao" distance, is at most `radius`."""
+        is_fisher_rao(kind, "ball")  # refuses an unknown kind
+        centre = self._validate_batch(centre)
+        return DivergenceBall(self, centre, checked_radius(radius, centre), kind)
+
+    def _ball_boundary(self, centre: Array, v: Array, radius: Array, kind: str) -> Boundary:
+        # Balls of both other kinds reach probabilities of 0, which e-geodesics only tend to.
+        return along_rays(self, centre, v, radius, kind, "e" if kind == "e" else "m")
+
+    def bisector(self, p: ArrayLike, q: ArrayLike, kind: str) -> Bisector:
+        """The points whose "e" or "m" divergences to p and to q are equal."""
+        p, q = self._validate_batch(p), self._validate_batch(q)
+        try:
+            p, q = np.broadcast_arrays(p, q)
+        except ValueError:
+            raise BadInput(
+                f"p has shape {p.shape} and q has {q.shape}; give one q, or one for each p"
+            ) from None
+        return Bisector(self, p, q, kind)
 
 
 class ExpectationPoints(Family):

@@ -1,18 +1,20 @@
 """Projections onto a subfamily that is affine in θ or in η."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.kinds import dual, is_e
 from duallyflat.geometry.core.projection import divergence, slope
 from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, floats
 from duallyflat.geometry.numerics.exits import last_inside
 from duallyflat.geometry.numerics.failures import NoSolution
+
+if TYPE_CHECKING:
+    from duallyflat.geometry.core.family import Family
 
 # The times that a walk tries, in batches. The shortest cannot fail, so they are all in the first batch.
 _STRIDES = [2 ** np.arange(-40.0, -4), *2 ** np.arange(-4, 36, 0.125).reshape(-1, 16)]
@@ -29,7 +31,7 @@ class Walk(NamedTuple):
 class Flat:
     """The subfamily through some points that is affine in θ (kind "e") or in η (kind "m")."""
 
-    def __init__(self, family: Family, points: list[ArrayLike] | Array, kind: str) -> None:
+    def __init__(self, family: "Family", points: list[ArrayLike] | Array, kind: str) -> None:
         if len(points) < 2:
             raise BadInput("a flat subfamily needs two points or more; give two for a line")
         self.family, self.kind = family, kind

@@ -8,12 +8,14 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.geometry.core.ball import Boundary, along_rays
 from duallyflat.geometry.core.family import SolvedPairwise
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
+    Rows,
     all_positive,
     apply,
     as_text,
@@ -26,6 +28,8 @@ from duallyflat.geometry.numerics.boundary_value import connect
 from duallyflat.geometry.numerics.exits import first_exit, time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.newton import inverse_times, match_gradient
+from duallyflat.geometry.numerics.roots import rising_roots
+from duallyflat.geometry.numerics.shooting import shoot
 from duallyflat.geometry.numerics.stable import integrated
 
 # Times at which a whole curve is checked, closest together near its ends.
@@ -48,6 +52,7 @@ class PotentialFamily(SolvedPairwise):
     anchor: Array
     """A point well inside the domain, at which ψ is strictly convex."""
     _reach_rounds = 10
+    _horizon = 1e6  # further out, the terms of `kl` can cancel
 
     @abstractmethod
     def _derivative(self, p: Array, order: int) -> Array:
@@ -162,6 +167,11 @@ class PotentialFamily(SolvedPairwise):
         step = self._step(p, q, kind)
         return np.sqrt(np.abs(total(step * inverse_times(self.metric(points), step))))
 
+    def _ray(self, p: Array, v: Array, t: Array, kind: str) -> Array:
+        if is_e(kind):
+            return self._or_nan(p + column(t) * v)
+        return self._solved(self.expectation(p) + column(t) * apply(self._expectation_jacobian(p), v), p, 50)
+
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         """Found by a search. An exit more than a million unit steps away counts as none."""
         p, v, speed = self._points(p), floats(v), float(self.norm(p, v))
@@ -185,6 +195,10 @@ class PotentialFamily(SolvedPairwise):
     def _moved(self, p: Array, offset: Array) -> Array:
         return p + offset
 
+    def _offset_rate(self, p: Array, v: Array) -> Array:
+        """How fast the offset from p changes along a tangent vector there."""
+        return v
+
     def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
         """The metric and the Christoffel symbols of the first kind, with respect to the offset."""
         points = self._moved(p, offset)
@@ -205,11 +219,37 @@ class PotentialFamily(SolvedPairwise):
                 return ConstantSpeed(points, solution.length)
         raise self._exit_error(p, q, "fisher-rao", np.array(True))
 
+    # Balls
+
+    def _ball_boundary(self, centre: Array, v: Array, radius: Array, kind: str) -> Boundary:
+        if kind != "fisher-rao":
+            # A ray in θ needs no solve, and a convex domain holds all of it up to the edge.
+            return along_rays(self, centre, v, radius, kind, "e")
+
+        def connection(offset: Array, rows: Rows) -> tuple[Array, Array]:
+            return self._connection(centre[rows], offset)
+
+        def inside(offset: Array, rows: Rows) -> Mask:
+            return self.contains(self._moved(centre[rows], offset))
+
+        # Each distance would take a solve, so follow the Fisher–Rao geodesics out instead.
+        ends, exits, whole = shoot(
+            connection, inside, self._offset_rate(centre, v), radius, 10 * self.precision
+        )
+
+        def until_edge(t: Array, rows: Rows) -> Array:
+            return np.where(inside(ends[rows] + column(t) * exits[rows], rows), -1, np.nan)
+
+        ones = np.ones(len(ends))
+        shares = rising_roots(until_edge, -floats(exits.any(axis=-1)), ones / 2, ones, ones).times
+        return Boundary(self._moved(centre, ends + column(shares) * exits), ~whole)
+
 
 class PositivePair(PotentialFamily):
     """A family whose domain is two positive parameters."""
 
     size = dim = 2
+    _horizon = 1e300
 
     def _inside(self, p: Array) -> Mask:
         return all_positive(p)

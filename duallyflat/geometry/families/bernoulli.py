@@ -39,6 +39,12 @@ class Bernoulli(ExpectationPoints):
     def _inside(self, p: Array) -> Mask:
         return all_positive(self._both(p))
 
+    def _on_edge(self, p: Array) -> Mask:
+        return self._both(p).min(axis=-1) == 0
+
+    def _edge_point(self, p: Array, v: Array) -> Array:
+        return floats(v > 0)
+
     def _touches_edge(self, p: ArrayLike) -> bool:
         return not self._both(p).all()
 

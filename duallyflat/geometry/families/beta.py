@@ -73,6 +73,9 @@ class Beta(PositivePair):
     def _moved(self, p: Array, offset: Array) -> Array:
         return p * np.exp(offset)
 
+    def _offset_rate(self, p: Array, v: Array) -> Array:
+        return v / p
+
     def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
         points, (metric, christoffel) = self._moved(p, offset), super()._connection(p, offset)
         scale = outer(points, points)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
-from duallyflat.geometry.core.edge import at_edge, lerp_logs
+from duallyflat.geometry.core.edge import at_edge, first_zero, lerp_logs
 from duallyflat.geometry.core.family import Family, checked_count
 from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import (
@@ -102,8 +102,18 @@ class Categorical(Family):
         return normalised(self._points(p))
 
     def _inside(self, p: Array) -> Mask:
+        return all_positive(p) & self._sums_to_one(p)
+
+    def _sums_to_one(self, p: Array) -> Mask:
         # Leave room for probabilities rounded to two decimals.
-        return all_positive(p) & (np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12)
+        return np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12
+
+    def _on_edge(self, p: Array) -> Mask:
+        return (p.min(axis=-1) == 0) & self._sums_to_one(p)
+
+    def _edge_point(self, p: Array, v: Array) -> Array:
+        p = normalised(p)
+        return first_zero(p, _centred(p, _logits(v)))
 
     def _touches_edge(self, p: ArrayLike) -> bool:
         return not floats(p).all()
@@ -180,6 +190,9 @@ class Categorical(Family):
     def _quarter_turn(self, p: Array, v: Array) -> Array:
         rates = self._probability_rates(p, v)
         return stacked(-rates[..., 2], rates[..., 1]) / np.sqrt(p).prod(axis=-1, keepdims=True)
+
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        return self.velocity(p, q, kind) if is_e(kind) else self._normalised_pair(q, p)[2][..., 1:]
 
     @at_edge("the velocity", points=2)
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.family import is_e
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.core.potential_family import PositivePair
 from duallyflat.geometry.numerics.arrays import (
     Array,
@@ -89,6 +89,9 @@ class Gamma(PositivePair):
     def _moved(self, p: Array, offset: Array) -> Array:
         return p * np.exp(offset @ [[1, 1], [0, -1]])
 
+    def _offset_rate(self, p: Array, v: Array) -> Array:
+        return v / p @ [[1, 1], [0, -1]]
+
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         p, q = self._points(p), self._points(q)
         of_shape = remainder_gap(q[..., 0], p[..., 0], (q - p)[..., 0])
@@ -106,7 +109,7 @@ class Gamma(PositivePair):
         return of_shape + shape * (u_shape - u_rate) * (v_shape - v_rate)
 
     def _connection(self, p: Array, offset: Array) -> tuple[Array, Array]:
-        shape = p[0] * np.exp(offset[:, 0])
+        shape = p[..., 0] * np.exp(offset[:, 0])
         of_shape = shape**2 * remainder(shape, 2)
         change = of_shape + shape**3 * remainder(shape, 3) / 2
         christoffel = stacked(change, 0, 0, -shape / 2, 0, shape / 2, shape / 2, 0)

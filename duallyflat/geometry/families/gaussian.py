@@ -84,6 +84,14 @@ class Gaussian(Family):
         v = np.broadcast_arrays(p, v)[1]
         return stacked(-sqrt(2) * v[..., 1], v[..., 0] / sqrt(2))
 
+    def _step(self, p: Array, q: Array, kind: str) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
+        if not is_e(kind):
+            return stacked(shift, shift * (mu_p + mu_q) + widening)
+        fall, narrower_mu = widening / sigma_p**2 / sigma_q**2, np.where(widening > 0, mu_p, mu_q)
+        return stacked(shift / np.maximum(sigma_p, sigma_q) ** 2 - narrower_mu * fall, fall / 2)
+
     def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
         shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)

@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.edge import at_edge
+from duallyflat.geometry.core.edge import at_edge, first_zero
 from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count
 from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.numerics.arrays import (
@@ -36,6 +36,12 @@ class PositiveMeasures(ExpectationPoints):
 
     def _inside(self, p: Array) -> Mask:
         return all_positive(p)
+
+    def _on_edge(self, p: Array) -> Mask:
+        return (p.min(axis=-1) == 0) & np.isfinite(p).all(axis=-1)
+
+    def _edge_point(self, p: Array, v: Array) -> Array:
+        return first_zero(p, v / p)
 
     def _touches_edge(self, p: ArrayLike) -> bool:
         return not floats(p).all()

@@ -121,6 +121,9 @@ class TypedFamily(PotentialFamily):
         # The user's own bounds are left out: a solver may have to cross one to reach a point inside.
         return self._natural.margin(p) > 0
 
+    def _surely_valid(self, p: Array) -> Mask:
+        return self._strictly_convex(p)
+
     def validate(self, p: ArrayLike) -> Array:
         point = super().validate(p)
         self.require_convex(point)

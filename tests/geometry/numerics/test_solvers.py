@@ -11,6 +11,7 @@ from duallyflat.geometry.numerics.chebyshev import running_integral
 from duallyflat.geometry.numerics.critical import critical_parameters
 from duallyflat.geometry.numerics.exits import first_exit, time_to_zero
 from duallyflat.geometry.numerics.newton import match_gradient
+from duallyflat.geometry.numerics.roots import rising_roots
 
 
 def test_a_running_integral_resolves_a_near_singularity():
@@ -40,3 +41,15 @@ def test_newton_gives_nan_only_for_the_gradient_that_is_never_taken():
     found = match_gradient(jet, lambda x: np.isfinite(total(x)), target, np.zeros((3, 2)), 100)
     assert_allclose(found[::2], np.log(target[::2]), 1e-13)
     assert np.isnan(found[1]).all()
+
+
+def test_rising_roots_at_every_scale_and_where_there_is_none():
+    roots, ends = np.array([1e-200, 0.3, 1e200, 5, 1e260]), np.array([1, 0.31, inf, 2, inf])
+
+    def function(t, rows):
+        return np.where(t < ends[rows], np.tanh(t / roots[rows] - 1), np.nan)
+
+    ones = np.ones(len(roots))
+    times, _, found = rising_roots(function, np.tanh(-ones), ones, 1e250 * ones, 1e-10 * ones)
+    assert list(found) == [True, True, True, False, False]
+    assert_allclose(times, [*roots[:3], 2, 1e250], 1e-15)
