@@ -24,7 +24,7 @@ def _element(shape: PageShape) -> str:
     colour = f"var(--{shape.role})"
     match shape:
         case Stroke():
-            dashes = ' stroke-dasharray="{:.3f} {:.3f}"'.format(*shape.dashes) if shape.dashes else ""
+            dashes = f' stroke-dasharray="{str(shape.dashes)[1:-1]}"' if shape.dashes else ""
             pen = f'fill="none" stroke="{colour}" stroke-width="{shape.width:g}"{dashes}'
             return f'<path d="{_lines(shape.lines)}" {pen} stroke-opacity="{shape.alpha:g}"/>'
         case Fill():
@@ -32,7 +32,7 @@ def _element(shape: PageShape) -> str:
         case Markers():
             outline = f'scale({shape.size / _EM:g})" d="{_outline(shape.marker.outline)}"'
             paths = (f'<path transform="translate({x:.2f} {y:.2f}) {outline}/>' for x, y in shape.points)
-            return f'<g fill="{colour}">{"".join(paths)}</g>'
+            return f'<g fill="{colour}" fill-opacity="{shape.alpha:g}">{"".join(paths)}</g>'
         case Words():
             runs = "".join(
                 f'<path transform="translate({_EM * run.x:.0f} {_EM * run.y:.0f})" '

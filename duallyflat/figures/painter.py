@@ -172,7 +172,9 @@ def _markers(markers: Markers, view: Viewport, colour: str) -> Line2D:
     marker._snap_threshold = np.inf  # or a PNG rounds a square's sides to whole pixels
     # matplotlib scales a path until its largest coordinate is half the marker size.
     size = 2 * markers.size * np.abs(outline.vertices).max()
-    return Line2D(x, y, linestyle="none", color=colour, marker=marker, markersize=size, markeredgewidth=0)
+    line = Line2D(x, y, linestyle="none", color=colour, marker=marker, markersize=size, markeredgewidth=0)
+    line.set(alpha=markers.alpha, rasterized=markers.is_dense)
+    return line
 
 
 def _text_lines(text: Words, style: Style, colours: Theme) -> Iterator[tuple[float, float, dict[str, Any]]]:

@@ -47,7 +47,7 @@ def scale_of(axis: Axis, most: int) -> Scale:
         if max(map(len, texts)) <= _LONGEST_TICK:
             break
     name = axis.name
-    if origin or unit:
+    if (origin or unit) and "$" not in name:
         name = name.partition(" = ")[0]
     if origin:
         name += (" - " if origin > 0 else " + ") + brief(abs(origin) * step, digits=13)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, pairwise
 
 import numpy as np
 
 from duallyflat.diagrams.core.marks import (
+    Cloud,
     Corner,
     Curve,
     Dash,
@@ -21,7 +21,7 @@ from duallyflat.diagrams.core.marks import (
     Shade,
 )
 from duallyflat.geometry import Array
-from duallyflat.layout.lines import clipped, clipped_polygon, distances, sampled
+from duallyflat.layout.lines import clipped, clipped_polygon, cut_like, distances, sampled
 from duallyflat.layout.markers import MARKERS, SMALL
 from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Stroke, Viewport
 from duallyflat.layout.style import Style
@@ -30,6 +30,7 @@ _DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": D
 # Printed in grey, blue and orange look alike, so the pattern carries the meaning.
 _ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
 _SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.03, 0.6, 0.25  # opacities
+_MOST_VECTORS = 5000  # points of a cloud
 
 
 @lru_cache(maxsize=128)
@@ -64,9 +65,11 @@ def _unit(vector: Array) -> Array:
 def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
     width = style.lines[pen.weight]
     dash = pen.dash or (_ROLE_DASHES.get(pen.role) if pen.weight == "main" else None)
-    dashes = None
+    dashes: tuple[float, ...] | None = None
     if dash == "dashed":
         dashes = (3 * width, 3 * width)
+    elif dash == "dash-dot":
+        dashes = (4 * width, 2.2 * width, 0.01 * width, 2.2 * width)
     elif dash == "dotted":
         width *= 1.3
         dashes = (0.01 * width, 1.8 * width)
@@ -87,38 +90,43 @@ def _corner(mark: Corner, view: Viewport, style: Style) -> Stroke:
 
 def _polyline(mark: Polyline, view: Viewport, style: Style) -> list[PageShape]:
     lines = sampled(mark, view, style.tolerance)
-    line = lines[0]
     if mark.ends == "ticks":
         half = np.array([0.7 * style.point, 0])
-        ticks = [np.array([end - half, end + half]) for end in (line[0], line[-1])]
+        ticks = [np.array([end - half, end + half]) for end in lines[0][[0, -1]]]
         bar = _stroke(lines, mark, view.box, style)
         return [bar, replace(_stroke(ticks, mark, view.box, style), width=bar.width / 2)]
     if mark.ends == "arrow":
-        neck, head = _arrowhead(line[-2:], distances(line)[-1], mark, view.box, style)
-        return [_stroke([np.vstack([line[:-1], neck])], mark, view.box, style), head]
+        ends = [_arrowhead(line[-2:], distances(line)[-1], mark, view.box, style) for line in lines]
+        shafts = [np.vstack([line[:-1], neck]) for line, (neck, _) in zip(lines, ends, strict=True)]
+        heads = replace(ends[0][1], polygons=[polygon for _, head in ends for polygon in head.polygons])
+        return [_stroke(shafts, mark, view.box, style), heads]
     return [_stroke(lines, mark, view.box, style)]
 
 
 def _arrowhead(ending: Array, length: float, pen: Pen, box: Box, style: Style) -> tuple[Array, Fill]:
     """Where the shaft stops, and the head, for an arrow of this `length` with this last segment."""
-    forward = min(style.point, 0.6 * length) * _unit(ending[1] - ending[0])
+    size, depth = (0.6, Depth.HAIR) if pen.weight == "hair" else (1, Depth.MAIN)
+    forward = size * min(style.point, 0.6 * length) * _unit(ending[1] - ending[0])
     neck, side = ending[1] - forward, 0.45 * forward[::-1] * (1, -1)
     head = np.array([ending[1], neck + side, neck - side])
-    return neck, Fill(clipped_polygon(head, box), pen.role, Depth.MAIN)
+    return neck, Fill(clipped_polygon(head, box), pen.role, depth)
 
 
 def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
     points = view.to_page(mark.at).reshape(-1, 2)
     marker, size = MARKERS[mark.shape], style.point * (SMALL if mark.small else 1)
     markers = Markers(points[view.box.grown(style.tolerance).holds(points)], marker, size, mark.role)
+    if isinstance(mark, Cloud):
+        scale = float(np.clip(2.4 * mark.total**-0.25, 0.13, SMALL))
+        alpha = float(np.clip(2.4 * mark.total**-0.16, 0.4, 1))
+        return [
+            replace(
+                markers, size=scale * size, depth=Depth.HAIR, alpha=alpha, is_dense=mark.total > _MOST_VECTORS
+            )
+        ]
     if mark.hollow and marker.hole:
         return [markers, replace(markers, size=marker.hole * size, role="background")]
     return [markers]
-
-
-def _cut_like(lines: list[Array], points: Array) -> list[Array]:
-    """Cuts `points` to the lengths of `lines`. Many short lines are quicker to move as one array."""
-    return [points[start:stop] for start, stop in pairwise(accumulate(map(len, lines), initial=0))]
 
 
 def _projected(mark: ProjectedLines, view: Viewport, style: Style) -> list[PageShape]:
@@ -132,7 +140,7 @@ def _projected(mark: ProjectedLines, view: Viewport, style: Style) -> list[PageS
         neck, head = _arrowhead(ending, float(np.hypot(*(tip - tail))), mark, view.box, style)
         points[np.hypot(*(points - tip).T) < np.hypot(*(neck - tip))] = neck
         heads = [replace(head, alpha=_HIDDEN_LINE if mark.head_hidden else 1)]
-    lines = _cut_like(lines, points)
+    lines = cut_like(lines, points)
     seen, hidden = lines[: len(mark.seen)], lines[len(mark.seen) :]
     if mark.weight == "hair":
         faint = replace(_stroke(hidden, mark, view.box, style), alpha=_HIDDEN_HAIR)
@@ -148,7 +156,7 @@ def _shade(mark: Shade, view: Viewport) -> list[PageShape]:
         return []
     # Clamping the vertices to the box keeps a polygon's holes, which clipping one at a time would not.
     points = np.clip(view.to_page(np.concatenate(polygons)), view.box[:2], view.box[2:])
-    placed = iter(_cut_like(polygons, points))
+    placed = iter(cut_like(polygons, points))
     return [
         Fill([next(placed) for _ in layer], mark.role, Depth.TINT, _SHADE_LAYER if index else mark.base)
         for index, layer in enumerate(mark.layers)

@@ -1,6 +1,7 @@
 """Polylines on the page: sampling exact curves, clipping, and measuring along them."""
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 import numpy as np
 from matplotlib.path import Path
@@ -18,19 +19,23 @@ _MOST_POINTS = 4000  # for each curve; reached only where rounding noise cannot 
 def sampled(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
     """The mark as unclipped polylines that are accurate to `tolerance` inside the view."""
     if isinstance(mark, Polyline):
-        points = view.to_page(mark.points)
-        return list(points.reshape(-1, *points.shape[-2:]))
+        lines = mark.lines
+        return cut_like(lines, view.to_page(np.concatenate(lines))) if lines else []
     _, curve, points = _refined(mark, view, tolerance, _strays)
     return np.split(points, np.flatnonzero(np.diff(curve)) + 1)
+
+
+def cut_like(lines: list[Array], points: Array) -> list[Array]:
+    """Many short lines are quicker to move as one array of `points`, which this cuts up again."""
+    return [points[start:stop] for start, stop in pairwise(accumulate(map(len, lines), initial=0))]
 
 
 def exact_parts(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
     """The parts of the mark that are in view, as its own points, in chart coordinates."""
     box = view.box.grown(tolerance)
     if isinstance(mark, Polyline):
-        lines = np.asarray(mark.points, dtype=float)
         limits = Box(*view.to_chart(box[:2]), *view.to_chart(box[2:]))
-        return [part for line in lines.reshape(-1, *lines.shape[-2:]) for part in clipped(line, limits)]
+        return [part for line in mark.lines for part in clipped(line, limits)]
     # Cutting a chord at the edge would leave the curve, so the samples close in on the edge instead.
     t, curve, points = _refined(mark, view, tolerance, _strays_or_crosses)
     seen = np.flatnonzero(box.holds(points))

@@ -25,9 +25,9 @@ def _marker(outline: Path, inradius: float | None) -> Marker:
     return Marker(outline, outline.get_extents().get_points(), inradius and 1 - _EDGE / inradius)
 
 
-def _polygon(sides: int, inradius: float) -> Marker:
-    """A regular polygon that stands on one side."""
-    angles = np.pi * ((2 * np.arange(sides + 1) + 1) / sides - 0.5)
+def _polygon(sides: int, inradius: float, turned: float = 0) -> Marker:
+    """A regular polygon that stands on one side, until it is turned by some half turns."""
+    angles = np.pi * ((2 * np.arange(sides + 1) + 1) / sides - 0.5 + turned)
     corners = inradius / np.cos(np.pi / sides) * np.column_stack([np.cos(angles), np.sin(angles)])
     return _marker(Path(corners, closed=True), inradius)
 
@@ -43,5 +43,6 @@ MARKERS: dict[Shape, Marker] = {
     "circle": _marker(Path.circle(radius=0.5), 0.5),
     "square": _polygon(4, 0.443),
     "triangle": _polygon(3, 0.369),
+    "diamond": _polygon(4, 0.43, 0.25),
     "ring": _ring(0.66, 0.85),  # it goes round a circle or a square
 }

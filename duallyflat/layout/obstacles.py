@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from duallyflat.geometry import Array
+from duallyflat.geometry.numerics.arrays import Array, Mask
 from duallyflat.layout.lines import distances, points_at
 from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Markers, Stroke
 
@@ -14,19 +14,19 @@ class Obstacles:
         self._origin, self._cell = np.array(box[:2]), cell
         self._shape = np.array([box.width // cell + 1, box.height // cell + 1], dtype=int)
         main, thin = np.zeros((2, *self._shape), dtype=bool)
+        solids = [np.empty((0, 2, 2))]  # boxes, as their lower and upper corners
         for _, shape, _ in layers:
             if isinstance(shape, Markers):
-                for point in shape.points:
-                    self._cover(main, *(point + shape.size * shape.marker.bounds))
+                solids.append(shape.points[:, None] + shape.size * shape.marker.bounds)
             elif isinstance(shape, Fill) and shape.depth == Depth.MAIN:
-                for polygon in shape.polygons:
-                    self._cover(main, polygon.min(axis=0), polygon.max(axis=0))
+                solids += [np.array([[each.min(axis=0), each.max(axis=0)]]) for each in shape.polygons]
             elif isinstance(shape, Stroke) and shape.depth > Depth.HAIR:
                 for line in shape.lines:
                     along = distances(line)
                     steps = np.linspace(0, along[-1], int(1.5 * along[-1] / cell) + 2)
                     cells = self._cells(points_at(line, along, steps))
                     (main if shape.depth == Depth.MAIN else thin)[cells[:, 0], cells[:, 1]] = True
+        self._cover(main, np.concatenate(solids))
         self._tables = np.zeros((2, *(self._shape + 1)), dtype=np.int32)
         self._tables[:, 1:, 1:] = np.stack([main, thin]).cumsum(axis=1, dtype=np.int32).cumsum(axis=2)
 
@@ -39,6 +39,9 @@ class Obstacles:
     def _cells(self, points: Array) -> Array:
         return np.minimum(np.maximum((points - self._origin) / self._cell, 0), self._shape - 1).astype(int)
 
-    def _cover(self, cells: Array, low: Array, high: Array) -> None:
-        (x0, y0), (x1, y1) = self._cells(low), self._cells(high) + 1
-        cells[x0:x1, y0:y1] = True
+    def _cover(self, cells: Mask, boxes: Array) -> None:
+        corners = (self._cells(boxes) + np.array([[0], [1]])).reshape(-1, 4)
+        # A large cloud has many points in each cell.
+        _, distinct = np.unique(corners @ (1 << 45, 1 << 30, 1 << 15, 1), return_index=True)
+        for x0, y0, x1, y1 in corners[distinct].tolist():
+            cells[x0:x1, y0:y1] = True

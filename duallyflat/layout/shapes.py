@@ -88,13 +88,13 @@ class Depth(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
-    """`dashes` are the lengths on and off, with round caps."""
+    """`dashes` are the lengths on and off in turn, with round caps."""
 
     lines: list[Array]
     role: Role
     width: float
     depth: Depth
-    dashes: tuple[float, float] | None = None
+    dashes: tuple[float, ...] | None = None
     alpha: float = 1.0
 
 
@@ -117,6 +117,8 @@ class Markers:
     size: float
     role: Role
     depth: Depth = Depth.MARKER
+    alpha: float = 1.0
+    is_dense: bool = False  # so many that a painter may draw them as pixels, or leave out those that coincide
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What the topics need to know about each family: its charts, its words and a few typical points."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from duallyflat import geometry
@@ -8,11 +8,12 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.categorical import CategoricalAtlas
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.atlases.general import GeneralAtlas
+from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.atlases.positive import BetaAtlas, GammaAtlas, MeasuresAtlas
 from duallyflat.diagrams.core.parameters import Parameter, formula, numbers, text
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
-from duallyflat.geometry import Array
+from duallyflat.geometry import POTENTIALS, Array, Family, Potential, TypedPotential
 
 _ATLASES: dict[type, type[Atlas]] = {
     type(atlas.family): atlas
@@ -28,7 +29,25 @@ def atlas_of(source: Any, domain: Any = None) -> Atlas:
                 f"{family.name} has dimension {family.dim} and this topic draws dimension 2; "
                 "name a family such as gaussian, or type a formula in x and y"
             )
-        return _ATLASES[type(family)]() if type(family) in _ATLASES else GeneralAtlas(family)
+        return _atlas(family)
+
+
+def any_atlas(source: Any, domain: Any = None) -> Atlas:
+    """For a family of one or two dimensions, or a convex function of one variable."""
+    source = POTENTIALS.get(source.strip().lower(), source) if isinstance(source, str) else source
+    if isinstance(source, Potential):
+        source = source.family if isinstance(source, TypedPotential) else source.latex()
+    family = geometry.family(source, domain)
+    if family.dim > 2:
+        raise BadInput(f"the {family.name} family has {family.dim} dimensions, and a Plot draws one or two")
+    return _atlas(family)
+
+
+@lru_cache(maxsize=32)
+def _atlas(family: Family) -> Atlas:
+    if family.dim == 1:
+        return LineAtlas(family)
+    return _ATLASES[type(family)]() if type(family) in _ATLASES else GeneralAtlas(family)
 
 
 class FamilyTopic(Topic):

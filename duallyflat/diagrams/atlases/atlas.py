@@ -1,7 +1,6 @@
-"""What is true of a two-dimensional family in any picture: its charts, limits, words and notation."""
+"""What is true of a family in any picture: its charts, limits, words and notation."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from duallyflat.diagrams.core.formatting import round_step, written_point
 from duallyflat.diagrams.core.marks import Forbidden, Marks, Polyline, xy
 from duallyflat.diagrams.core.parameters import Points
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.errors import blame
+from duallyflat.errors import blame, unknown
 from duallyflat.geometry import Array, Family
 
 _COMPASS = np.arange(12) * np.pi / 6
@@ -31,7 +30,7 @@ class Lattice(NamedTuple):
     roles: tuple[Role, Role]
 
 
-class Atlas(ABC):
+class Atlas:
     """Topics and scripts keep what only they need in tables of their own, under an atlas's `key`."""
 
     key: str  # the name of a built-in family, or "general"
@@ -40,6 +39,7 @@ class Atlas(ABC):
     typical: dict[str, tuple[float, ...]]  # one "point", and a pair "p" and "q" that are well apart
 
     home: ChartDisplay  # where points are introduced
+    home_names: tuple[str, ...] = ()  # other names for it
     natural: ChartDisplay
     expectation: ChartDisplay
     displays: tuple[ChartDisplay, ...]  # every chart, starting with the one in which the `lattice` is square
@@ -69,9 +69,17 @@ class Atlas(ABC):
         """The `coordinates` as one expression, such as (μ, σ)."""
         return "(" + r",\,".join(self.coordinates) + ")"
 
-    @abstractmethod
+    def display(self, chart: str) -> ChartDisplay:
+        """By its key. The home chart is also called "ordinary"."""
+        named = {"ordinary": self.home, **{each.key: each for each in self.displays}}
+        named |= dict.fromkeys(self.home_names, self.home)
+        if chart not in named:
+            raise unknown(f"chart of the {self.family.name} family", chart, named)
+        return named[chart]
+
     def lattice(self, point: Array) -> Lattice:
-        """A grid around the point."""
+        """A grid around the point, in two dimensions."""
+        raise NotImplementedError
 
     def sites(self, point: Array) -> Array:
         """Points spread over the home chart around this one, far enough apart to draw a mark at each."""

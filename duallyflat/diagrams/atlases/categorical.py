@@ -10,7 +10,7 @@ from duallyflat.diagrams.core.formatting import round_step
 from duallyflat.diagrams.core.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
-from duallyflat.geometry.numerics.arrays import apply
+from duallyflat.geometry.numerics.arrays import apply, prepend
 
 _FAMILY = Categorical(3)
 TRIANGLE_CORNERS = _FAMILY.charts["triangle"](np.eye(3))
@@ -50,6 +50,7 @@ class CategoricalAtlas(Atlas):
     definition = r"$p_0 + p_1 + p_2 = 1$"
     coordinates = ("p_0", "p_1", "p_2")
     total = 1
+    home_names = ("triangle", "probabilities")
     typical = {"point": (0.7, 0.2, 0.1), "p": (0.7, 0.2, 0.1), "q": (0.1, 0.3, 0.6)}
 
     natural = ChartDisplay(
@@ -78,6 +79,7 @@ class CategoricalAtlas(Atlas):
         base_ticks=((0, "$p_0 = 1$"), (1, "$p_1 = 1$")),
         whole=((-0.04, 1.04), (0, 1.08 / WHOLE_ASPECT)),
         isotropy=1,
+        outline=TRIANGLE_CORNERS,
     )
     roots = ChartDisplay(
         "roots",
@@ -111,6 +113,7 @@ class CategoricalAtlas(Atlas):
             display.formula,
             _inside_simplex,
             columns=[first, second],
+            inverse=lambda at: np.roll(prepend(1 - at.sum(axis=-1, keepdims=True), at), likeliest, axis=-1),
         )
 
     def lattice(self, point: Array) -> Lattice:

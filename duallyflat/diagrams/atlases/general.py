@@ -13,7 +13,7 @@ from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.formatting import round_step
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Marks, xy
 from duallyflat.errors import BadInput
-from duallyflat.geometry import Array, Family
+from duallyflat.geometry import Array, Euclidean, Family
 from duallyflat.geometry.numerics.arrays import Mask
 
 _FARTHEST = 1e4  # rays in θ stop here, in units of the anchor's size
@@ -55,6 +55,7 @@ class GeneralAtlas(Atlas):
             (r"\theta_1", r"\theta_2"),
             r"\e{\theta} = (\theta_1,\,\theta_2)",
             self._outside_domain,
+            isotropy=1 if isinstance(family, Euclidean) else None,
         )
         self.expectation = ChartDisplay(
             "expectation",

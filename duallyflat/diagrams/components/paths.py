@@ -1,5 +1,6 @@
 """Geodesics as marks."""
 
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -34,6 +35,11 @@ class Route:
         self._back = None if kind == "fisher-rao" else family.path(q, p, kind)
         self.points = self.at_odds(ODDS)
 
+    @cached_property
+    def fine(self) -> Array:
+        """Points that are close enough together to stand for the curve."""
+        return self.at_odds(np.interp(np.arange(0, len(ODDS) - 0.9, 0.25), np.arange(len(ODDS)), ODDS))
+
     def curve(self, view: View, role: Role, until: float = 1) -> Curve:
         knots = ODDS
         if until < 1:
@@ -49,6 +55,16 @@ class Route:
         points = np.empty((len(odds), self._size))
         points[~late], points[late] = self.path(from_nearer_end[~late]), self._back(from_nearer_end[late])
         return points
+
+
+def route(family: Family, p: Array, q: Array, kind: str) -> Route:
+    """One that was solved for a recent frame is not solved again."""
+    return _route(family, tuple(p), tuple(q), kind)
+
+
+@lru_cache(maxsize=64)
+def _route(family: Family, p: tuple[float, ...], q: tuple[float, ...], kind: str) -> Route:
+    return Route(family, np.array(p), np.array(q), kind)
 
 
 def geodesic(view: View, family: Family, p: Array, q: Array, kind: Kind) -> Curve:

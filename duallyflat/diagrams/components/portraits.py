@@ -1,17 +1,30 @@
 """Ways to show which distribution a point is: density curves, or bars of probability."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.components.graphs import zero_line
-from duallyflat.diagrams.core.diagram import Axis, Panel, framing
+from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import brief, readout
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Polyline, Region, even_knots, xy
+from duallyflat.diagrams.core.marks import (
+    ABOVE,
+    BELOW,
+    Curve,
+    Dash,
+    Label,
+    Marks,
+    Polyline,
+    Region,
+    even_knots,
+    xy,
+)
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.geometry import Array
+from duallyflat.geometry import Array, Poisson
 
 
 class Member(NamedTuple):
@@ -25,6 +38,7 @@ class Member(NamedTuple):
     label: str
     place: int = 0
     named: bool = False
+    dash: Dash | None = None
 
 
 class Portrait(Protocol):
@@ -57,14 +71,20 @@ class Densities:
 
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         marks: Marks = {}
-        for name, (point, role, label, _, named) in members.items():
-            curve = self._curve(point[None], np.ones(1), role)
+        for name, (point, role, label, _, named, dash) in members.items():
+            curve = replace(self._curve(point[None], np.ones(1), role), dash=dash)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
             # Moving curves cross each other, and their colour and pattern already identify them.
             if named or role == "muted":
                 spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
                 marks[f"{name}.label"] = Label(label, curve.trace(spots), role if named else "ink", ABOVE)
-        return Panel(title, Axis(self._x, "x"), Axis(self._y, shown=False), marks)
+
+        def refill(x: Interval, y: Interval) -> Marks:
+            wider = copy(self)
+            wider._x, wider._y = x, y
+            return wider.panel(title, members).marks
+
+        return Panel(title, Axis(self._x, "x"), Axis(self._y, shown=False), marks, refill=refill)
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
         curve = self._curve(np.array([p, q]), np.array([1 - t, t]), "m")
@@ -92,14 +112,17 @@ class Densities:
 
 
 class Bars:
-    def __init__(self, names: Sequence[str], tallest: float) -> None:
-        self._names, self._tallest = names, tallest
+    def __init__(
+        self, names: Sequence[str], tallest: float, heights: Callable[[Array], Array] = np.asarray
+    ) -> None:
+        self._names, self._tallest, self._heights = names, tallest, heights
 
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         """One small bar chart for each member, side by side."""
         marks: Marks = {}
         alone, places = len(members) == 1, 1 + max(member.place for member in members.values())
-        for name, (point, role, label, place, _) in members.items():
+        for name, (shown, role, label, place, *_) in members.items():
+            point = self._heights(shown)
             pitch = (1 if alone else 0.8) / len(point)
             centres = place + 0.5 + (np.arange(len(point)) - (len(point) - 1) / 2) * pitch
             sides = centres[:, None] + np.array([-1, -1, 1, 1, -1]) * 0.4 * pitch
@@ -123,6 +146,32 @@ class Bars:
             marks[f"{name}.outcome{index}"] = Label(f"${self._names[index]}$", (x, 0), side=BELOW)
             marks[f"{name}.share{index}"] = Label(f"${amount}$", (x, height), side=ABOVE, size="tick")
         return marks
+
+    def mixture(self, p: Array, q: Array, t: float) -> Marks:
+        return {}
+
+
+class Masses:
+    """The probability of each count, as steps."""
+
+    def __init__(self, family: Poisson, points: Array) -> None:
+        self._family, reach = family, 4 * np.sqrt(points.max()) + 1
+        ends = max(0, points.min() - reach), points.max() + reach
+        self._counts = np.unique(np.linspace(*ends, 2000).round())
+        self._tallest = float(family.probability(points, np.floor(points[:, 0])).max())
+
+    def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
+        marks: Marks = {}
+        sides = (self._counts[:, None] + (-0.5, 0.5)).ravel()
+        for name, member in members.items():
+            heights = self._family.probability(member.point, self._counts)
+            steps = Polyline(xy(sides, np.repeat(heights, 2)), role=member.role, dash=member.dash)
+            marks[name] = Region(steps, floor=0) if len(members) == 1 else steps
+            if member.label:
+                tops = xy(self._counts, heights)[np.argsort(-heights)[:3]]
+                marks[f"{name}.label"] = Label(member.label, tops, member.role, ABOVE)
+        y = Axis((0, 1.25 * self._tallest), shown=False)
+        return Panel(title, Axis((sides[0], sides[-1]), "k"), y, marks)
 
     def mixture(self, p: Array, q: Array, t: float) -> Marks:
         return {}

@@ -9,7 +9,7 @@ import numpy as np
 from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, at_aspect, framing
 from duallyflat.diagrams.core.marks import Label, Marks
-from duallyflat.geometry import Array, Chart, Euclidean
+from duallyflat.geometry import Array, Chart, Euclidean, Family
 from duallyflat.geometry.numerics.arrays import Mask
 
 WHOLE_ASPECT = 1.14
@@ -31,6 +31,8 @@ class ChartDisplay:
     base_ticks: tuple[tuple[float, str], ...] | None = None  # for a chart with no axes but a bottom edge
     isotropy: float | None = None  # the scale of y over that of x at which right angles look right
     columns: list[int] = field(default_factory=lambda: [0, 1])  # which of the chart's coordinates are shown
+    inverse: Callable[[Array], Array] | None = None  # of `at`, if that is not the chart's own
+    outline: Array | None = None  # the family's edge, if the backdrop does not shade what is beyond it
 
     @property
     def definition(self) -> str:
@@ -48,6 +50,12 @@ class ChartDisplay:
     def push(self, point: Array, vectors: Array) -> Array:
         """Tangent vectors at a point, in this chart's components."""
         return vectors @ self.chart.jacobian(point)[self.columns].T
+
+    def points_at(self, family: Family, coordinates: Array) -> Array:
+        """The inverse of `at`. It does not raise for coordinates that no point has."""
+        if self.chart is family.charts["expectation"]:
+            return family.with_expectation(coordinates)
+        return (self.inverse or self.chart.inverse)(coordinates)
 
 
 FLAT_PLANE = ChartDisplay("plane", Euclidean(2).charts["natural"], "the flat plane")
@@ -73,6 +81,19 @@ class View:
         x = Axis(self.x, names[0], self.display.base_ticks, shown or bool(self.display.base_ticks))
         y = Axis(self.y, names[1], shown=shown)
         return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect)
+
+    def within(self, x: Interval, y: Interval) -> "View":
+        return View(self.display, x, y, self.aspect)
+
+    @property
+    def ends(self) -> tuple["View", ...]:
+        """The plain views that it lies between, the nearer first."""
+        return (self,)
+
+    @property
+    def bent(self) -> float:
+        """How far it is from the nearer of its `ends`, from 0 to 0.5."""
+        return 0.0
 
     def shows(self, coordinates: Array) -> Mask:
         """Whether each pair of coordinates is within the limits, to a thousandth of the view."""
@@ -106,6 +127,14 @@ class BendingView(View):
 
     other: View | None = None
     fraction: float = 0.0
+
+    @property
+    def ends(self) -> tuple[View, ...]:
+        return (self,) if self.other is None else (self.within(self.x, self.y), self.other)
+
+    @property
+    def bent(self) -> float:
+        return self.fraction
 
     def at(self, points: Array) -> Array:
         here = self.display.at(points)

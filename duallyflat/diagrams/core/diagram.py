@@ -1,7 +1,7 @@
 """A diagram: panels of named marks, and the numbers that they show."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -43,6 +43,7 @@ class Panel:
     presence: float = 1.0
     connector: float = 0.0
     in_space: bool = False  # whether it is a camera's view of three dimensions
+    refill: Callable[[Interval, Interval], Marks] | None = None  # its marks as they would be in other limits
 
 
 @dataclass(frozen=True)

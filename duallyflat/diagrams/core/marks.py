@@ -6,17 +6,17 @@ frame to frame is sampled and clipped only once.
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.geometry.numerics.arrays import Array, stacked
+from duallyflat.geometry.numerics.arrays import Array, floats, stacked
 
 Weight = Literal["bold", "main", "thin", "hair"]
-Dash = Literal["solid", "dashed", "dotted"]
-Shape = Literal["circle", "square", "triangle", "ring"]
+Dash = Literal["solid", "dashed", "dotted", "dash-dot"]
+Shape = Literal["circle", "square", "triangle", "diamond", "ring"]
 Size = Literal["name", "label", "tick"]
 
 # Directions in which a label would rather sit, in degrees.
@@ -68,10 +68,15 @@ class Grid(Pen):
 
 @dataclass(frozen=True, eq=False)
 class Polyline(Pen):
-    """Straight segments through `points`: shape (n, 2), or (k, n, 2) for k separate lines."""
+    """Straight segments through `points`: shape (n, 2), or a list of such for separate lines."""
 
     points: ArrayLike
     ends: Literal["plain", "ticks", "arrow"] = "plain"
+
+    @property
+    def lines(self) -> list[Array]:
+        points: Any = self.points
+        return [floats(points)] if len(points) and np.ndim(points[0]) == 1 else [*map(floats, points)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +131,13 @@ class Point(Mark):
     role: Role = "ink"
     small: bool = False
     hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud(Point):
+    """Part of a scatter plot, whose markers shrink as the `total` number of its points grows."""
+
+    total: int = 1
 
 
 @dataclass(frozen=True, eq=False)

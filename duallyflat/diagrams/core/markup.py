@@ -88,3 +88,11 @@ def from_user(text: str) -> str:
     return _TYPED.sub(
         lambda found: " ".join(found[1].split()) if found[1] else f"\\{found[2]}", one_line(text)
     )
+
+
+def as_mathematics(text: str) -> str:
+    """Markup as an axis name, which is put between dollars. Words close them first, and so stay words."""
+    if not (found := list(tokens(text))):
+        return ""
+    text = text[1:] if found[0].kind == "dollar" else "{}$" + text
+    return text[:-1] if found[-1].kind == "dollar" else text + "${}"

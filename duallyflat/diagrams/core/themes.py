@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from duallyflat.errors import BadInput, unknown
 
-Role = Literal["e", "m", "fisher", "gap", "cross", "ink", "muted", "grid", "background"]
+Series = Literal[
+    "series1", "series2", "series3", "series4", "series5"
+]  # for a user's marks with no meaning of ours
+Role = Literal["e", "m", "fisher", "gap", "cross", "ink", "muted", "grid", "background", Series]
+SERIES: tuple[Role, ...] = get_args(Series)
 Theme = dict[Role, str]
 FONTS = ("modern", "times", "sans")  # those that come with matplotlib
 
@@ -22,6 +26,7 @@ THEMES: dict[str, Theme] = {
         "muted": "#B8B8B8",
         "grid": "#646C7A",
         "background": "#101318",
+        **dict(zip(SERIES, ("#FF6B57", "#9D8CFF", "#6FE8D8", "#E0457B", "#DCE88A"), strict=True)),
     },
     "light": {
         "e": "#0072B2",
@@ -33,6 +38,7 @@ THEMES: dict[str, Theme] = {
         "muted": "#707070",
         "grid": "#8C929C",
         "background": "#FFFFFF",
+        **dict(zip(SERIES, ("#CC2936", "#4B34C4", "#00808A", "#2B2F63", "#5A2E0C"), strict=True)),
     },
 }
 

@@ -46,7 +46,7 @@ class DivergenceBall:
     def divergence(self, points: ArrayLike) -> Array:
         """KL[x:centre] for kind "m", KL[centre:x] for "e", or the distance. It is inf outside the family."""
         points, centre = np.broadcast_arrays(self.family._points(points), self.centre)
-        known = self.family.contains(points) | self.family._on_edge(points)
+        known = self.family.contains(points) | self.family.on_edge(points)
         result = np.full(known.shape, np.inf)
         result[known] = _divergence(self.family, points[known], centre[known], self.kind)
         return result[()]

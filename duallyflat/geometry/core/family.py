@@ -82,7 +82,7 @@ class Family(ABC):
         """Whether any of these points has a probability or a weight of 0."""
         return False
 
-    def _on_edge(self, p: Array) -> Mask:
+    def on_edge(self, p: Array) -> Mask:
         """Which points would be in the family but for a probability or a weight of 0."""
         return np.zeros(p.shape[:-1], dtype=bool)
 
@@ -140,6 +140,10 @@ class Family(ABC):
 
     @abstractmethod
     def from_expectation(self, eta: ArrayLike) -> Array: ...
+
+    def with_expectation(self, eta: ArrayLike) -> Array:
+        """As `from_expectation`, with NaN where no point has this η."""
+        return self._or_nan(self.from_expectation(eta))
 
     def _identity(self, p: ArrayLike) -> Array:
         return repeated(np.eye(self.dim), self._points(p))

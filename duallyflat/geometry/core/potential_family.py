@@ -106,6 +106,9 @@ class PotentialFamily(SolvedPairwise):
         points[~self.contains(points)] = np.nan
         return points.reshape(eta.shape)
 
+    def with_expectation(self, eta: ArrayLike) -> Array:
+        return self._solved(self._points(eta), steps=100)
+
     def from_expectation(self, eta: ArrayLike) -> Array:
         eta = self._points(eta)
         points = self._solved(eta)

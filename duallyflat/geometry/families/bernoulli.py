@@ -39,7 +39,7 @@ class Bernoulli(ExpectationPoints):
     def _inside(self, p: Array) -> Mask:
         return all_positive(self._both(p))
 
-    def _on_edge(self, p: Array) -> Mask:
+    def on_edge(self, p: Array) -> Mask:
         return self._both(p).min(axis=-1) == 0
 
     def _edge_point(self, p: Array, v: Array) -> Array:

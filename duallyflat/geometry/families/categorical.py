@@ -108,7 +108,7 @@ class Categorical(Family):
         # Leave room for probabilities rounded to two decimals.
         return np.abs(total(p) - 1) <= min(0.005 * self.size, 0.05) + 1e-12
 
-    def _on_edge(self, p: Array) -> Mask:
+    def on_edge(self, p: Array) -> Mask:
         return (p.min(axis=-1) == 0) & self._sums_to_one(p)
 
     def _edge_point(self, p: Array, v: Array) -> Array:

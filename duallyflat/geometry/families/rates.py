@@ -1,6 +1,6 @@
 """Families whose parameters are positive rates: positive measures, Poisson and exponential."""
 
-from math import inf
+from math import inf, lgamma
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +37,7 @@ class PositiveMeasures(ExpectationPoints):
     def _inside(self, p: Array) -> Mask:
         return all_positive(p)
 
-    def _on_edge(self, p: Array) -> Mask:
+    def on_edge(self, p: Array) -> Mask:
         return (p.min(axis=-1) == 0) & np.isfinite(p).all(axis=-1)
 
     def _edge_point(self, p: Array, v: Array) -> Array:
@@ -103,6 +103,10 @@ class Poisson(PositiveMeasures):
     def __init__(self) -> None:
         super().__init__(1)
         self.requirement = "one rate above 0"
+
+    def probability(self, p: ArrayLike, count: ArrayLike) -> Array:
+        rate = self._points(p)[..., 0]
+        return np.exp(floats(count) * np.log(rate) - rate - np.vectorize(lgamma)(floats(count) + 1))
 
 
 class Exponential(Family):

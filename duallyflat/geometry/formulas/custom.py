@@ -169,12 +169,12 @@ class TypedPotential(Potential):
     """A potential in x."""
 
     def __init__(self, source: Source, domain: str | None = None) -> None:
-        self._family = TypedFamily(source, domain, dim=1)
-        self.name, self.anchor = self._family.name, float(self._family.anchor[0])
+        self.family = TypedFamily(source, domain, dim=1)
+        self.name, self.anchor = self.family.name, float(self.family.anchor[0])
         self.domain = (self._end(-1), self._end(1))
 
     def _end(self, sign: int) -> float:
-        gap = first_exit(lambda t: self._family.contains(column(self.anchor + sign * t)), 1e15, octaves=100)
+        gap = first_exit(lambda t: self.family.contains(column(self.anchor + sign * t)), 1e15, octaves=100)
         if gap == inf:
             return sign * inf
         # The search stops a few rounding errors short of an end that is usually a short decimal.
@@ -183,24 +183,24 @@ class TypedPotential(Potential):
         return short if abs(short - end) <= 1e-14 * scale else end
 
     def latex(self, symbol: str = "x") -> str:
-        return self._family.latex(symbol)
+        return self.family.latex(symbol)
 
     def value(self, x: ArrayLike) -> Array:
-        return self._family.potential(column(x))
+        return self.family.potential(column(x))
 
     def slope(self, x: ArrayLike) -> Array:
-        return self._family.expectation(column(x))[..., 0][()]
+        return self.family.expectation(column(x))[..., 0][()]
 
     def curvature(self, x: ArrayLike) -> Array:
-        return self._family.metric(column(x))[..., 0, 0][()]
+        return self.family.metric(column(x))[..., 0, 0][()]
 
     def bregman(self, x: ArrayLike, x0: ArrayLike) -> Array:
-        return self._family.kl(column(x0), column(x))
+        return self.family.kl(column(x0), column(x))
 
     def legendre(self, eta: ArrayLike) -> Array:
-        x = self._family.from_expectation(column(eta))[..., 0]
+        x = self.family.from_expectation(column(eta))[..., 0]
         return floats(eta) * x - self.value(x)
 
     def require_convex(self, points: ArrayLike) -> None:
         points = floats(points)
-        self._family.require_convex(column(points[(self.domain[0] < points) & (points < self.domain[1])]))
+        self.family.require_convex(column(points[(self.domain[0] < points) & (points < self.domain[1])]))

@@ -19,6 +19,7 @@ from duallyflat.layout.typeset import Block
 Points = NDArray[np.complex128]
 
 _NOTHING: Points = np.empty(0, dtype=complex)
+_SPECK: Points = np.array([-0.4, -0.4 + 1.1j, 0.4 + 1.1j, 0.4]) - 0.4j  # one curve, which a fill closes
 
 
 class Outline(NamedTuple):
@@ -35,14 +36,16 @@ def outlines(shape: PageShape) -> list[Outline]:
     match shape:
         case Stroke():
             lines = map(_complex, shape.lines)
-            curves = [_dashed(line, *shape.dashes) if shape.dashes else _straight(line) for line in lines]
+            curves = [_dashed(line, shape.dashes) if shape.dashes else _straight(line) for line in lines]
             return [Outline(np.concatenate([_NOTHING, *curves]), shape.role, shape.alpha, shape.width)]
         case Fill():
             curves = [_straight(_complex(polygon)) for polygon in shape.polygons]
             return [Outline(np.concatenate([_NOTHING, *curves]), shape.role, shape.alpha)]
         case Markers():
-            points = (_complex(shape.points)[:, None] + shape.size * _curves(shape.marker.outline)).ravel()
-            return [Outline(points, shape.role)]
+            spots, outline = _complex(shape.points), _curves(shape.marker.outline)
+            if shape.is_dense:  # each is a speck, whose shape and exact place cannot be seen
+                spots, outline = np.unique(np.round(spots / shape.size)) * shape.size, _SPECK
+            return [Outline((spots[:, None] + shape.size * outline).ravel(), shape.role, shape.alpha)]
         case Words():
             scale, place = shape.size * (1j if shape.turned else 1), complex(shape.x, shape.y)
             return [
@@ -67,13 +70,16 @@ def _segments(starts: Points, ends: Points) -> Points:
     return points
 
 
-def _dashed(line: Points, on: float, off: float) -> Points:
+def _dashed(line: Points, pattern: tuple[float, ...]) -> Points:
     """Dashes are measured from the line's start, so they do not crawl as its end grows."""
     along = np.concatenate([[0], np.abs(line[1:] - line[:-1]).cumsum()])
-    starts = np.arange(0, along[-1], on + off)
-    cuts = np.sort(np.concatenate([along, starts, np.minimum(starts + on, along[-1])]))
+    changes = np.cumsum([0, *pattern])
+    repeated = np.arange(0, along[-1], changes[-1])[:, None] + changes[:-1]
+    cuts = np.sort(np.concatenate([along, np.minimum(repeated.ravel(), along[-1])]))
     points = np.interp(cuts, along, line)
-    inked = ((cuts[:-1] + cuts[1:]) / 2 % (on + off) < on) & (cuts[1:] > cuts[:-1])
+    inked = (np.searchsorted(changes, (cuts[:-1] + cuts[1:]) / 2 % changes[-1], "right") % 2 == 1) & (
+        cuts[1:] > cuts[:-1]
+    )
     return _segments(points[:-1][inked], points[1:][inked])
 
 

@@ -1,0 +1,6 @@
+"""Pictures made by placing objects in a family, which then show in every chart."""
+
+from duallyflat.diagrams.plot.plot import Plot
+from duallyflat.diagrams.plot.topic import PlotTopic
+
+__all__ = ["Plot", "PlotTopic"]

@@ -1,0 +1,183 @@
+"""Objects that are exact curves: geodesics, flat lines, a user's own curves, and the edges of balls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from duallyflat.diagrams.components.paths import ODDS, Route
+from duallyflat.diagrams.components.views import View
+from duallyflat.diagrams.core.formatting import written
+from duallyflat.diagrams.core.marks import Curve, Marks, Region, even_knots
+from duallyflat.diagrams.plot.fields import band
+from duallyflat.diagrams.plot.items import Item, coordinates, label_along, subdivided
+from duallyflat.geometry import Array, DivergenceBall, Family, Flat
+from duallyflat.geometry.numerics.arrays import lerp
+from duallyflat.geometry.numerics.exits import last_inside
+
+KIND_NAMES = {"e": "e", "m": "m", "fisher-rao": "Fisher–Rao"}
+
+_FARTHEST = 1e12  # the divergence at which a whole line stops
+_TOUCHING = 1e-9  # a divergence within which a curve passes through a point
+
+
+@dataclass(eq=False)
+class Traced(Item):
+    """The points `trace(t)`, over the `pieces` of t. Views hold only what a whole line runs `through`."""
+
+    noun: str
+    trace: Callable[[Array], Array]
+    pieces: list[Array]
+    through: Array | None = None
+
+    def described(self) -> str:
+        return self._called(self.noun)
+
+    @cached_property
+    def _samples(self) -> list[tuple[Array, Array]]:
+        """For each piece, closer knots and the points at them."""
+        return [(t := subdivided(knots, 3), self.trace(t)) for knots in self.pieces]
+
+    def held(self) -> Array:
+        return super().held() if self.through is None else self.through
+
+    def spread(self) -> Array:
+        return np.vstack([super().spread(), *(points for _, points in self._samples if self.through is None)])
+
+    def _curve(self, view: View, knots: Array) -> Curve:
+        style = self.style
+        return Curve(lambda t: view.at(self.trace(t)), knots, **style.pen)
+
+    def _draw(self, view: View) -> Marks:
+        marks: Marks = {}
+        lines = [np.full((1, 2), np.nan)]
+        for index, (t, points) in enumerate(self._samples):
+            lines += [line := coordinates(self.family, view, points), lines[0]]
+            if len(knots := t[::3][np.abs(line[::3]).max(axis=1) < 1e150]) > 1:
+                marks[str(index + 1) if index else ""] = self._curve(view, knots)
+        return marks | label_along(np.vstack(lines), view, self.style)
+
+    @np.errstate(all="ignore")
+    def arm(self, point: Array) -> tuple[Array, Array] | None:
+        """If it passes through the point: its tangent there, and a point of it that lies that way."""
+        family = self.family
+        for times, points in self._samples:
+            nearest = int(np.nanargmin(family.kl(point, points)))
+            t = times[[max(nearest - 1, 0), min(nearest + 1, len(times) - 1)]]
+            for _ in range(6):
+                tried = np.linspace(t[0], t[1], 33)
+                best = int((gaps := family.kl(point, self.trace(tried))).argmin())
+                t = tried[[max(best - 1, 0), min(best + 1, 32)]]
+            if gaps[best] < _TOUCHING:
+                apart = family.kl(point, points)
+                toward = int((apart if self.through is None else np.where(apart < 2, apart, 0)).argmax())
+                return self._tangent(tried[best], times, nearest, toward), points[toward]
+        return None
+
+    def _tangent(self, t: float, times: Array, nearest: int, toward: int) -> Array:
+        step = 1e-5 * (times[nearest + (1 if toward > nearest else -1)] - times[nearest])
+        start, end = self.trace(np.array([t, t + step]))
+        return self.family.velocity(start, end, "e")
+
+
+@np.errstate(all="ignore")
+def pieces_inside(family: Family, trace: Callable[[Array], Array], knots: Array) -> list[Array]:
+    """The runs of knots at which a curve is in the family, each carried on to the edge."""
+    inside = family.contains(trace(knots))
+
+    def edge(start: float, end: float) -> Array:
+        share = last_inside(lambda s: family.contains(trace(start + s * (end - start))), 0, 1, 6)
+        return start + share * (end - start) * (1 - 0.1 ** np.arange(1, 7))
+
+    pieces = []
+    for run in np.split(np.arange(len(knots)), np.flatnonzero(np.diff(inside)) + 1):
+        if inside[first := run[0]]:
+            before = edge(knots[first], knots[first - 1])[::-1] if first else knots[:0]
+            after = edge(knots[run[-1]], knots[run[-1] + 1]) if run[-1] + 1 < len(knots) else knots[:0]
+            pieces.append(np.concatenate([before, knots[run], after]))
+    return pieces
+
+
+@np.errstate(all="ignore")
+def whole_line(line: Flat, start: Array) -> tuple[Callable[[Array], Array], list[Array]]:
+    """The trace and the one piece of a flat line, which runs as far as any view could show."""
+    trace, times, points = line.walk(start)
+    times = times[line.family.kl(start, points) + line.family.kl(points, start) < _FARTHEST]
+    return trace, [np.union1d(times[::3], times[-1:])]
+
+
+@dataclass(eq=False)
+class GeodesicItem(Item):
+    """It is drawn `until` a time, but framed and labelled as a whole."""
+
+    route: Route
+    kind: str
+    until: float
+
+    def described(self) -> str:
+        return self._called(f"the {KIND_NAMES[self.kind]}{' ' if self.kind == 'fisher-rao' else '-'}geodesic")
+
+    def held(self) -> Array:
+        return self.route.points
+
+    def arm(self, point: Array) -> tuple[Array, Array] | None:
+        """As `Traced.arm`."""
+        ends = self.route.points[[0, -1]]
+        for start, end in (ends, ends[::-1]):
+            if self.kind != "fisher-rao" and self.family.kl(point, start) < _TOUCHING:
+                return self.family.velocity(start, end, self.kind), end
+        return Traced(self.atlas, self.style, "", self.route.path, [even_knots(0, 1)]).arm(point)
+
+    def _draw(self, view: View) -> Marks:
+        style, knots = self.style, ODDS
+        if self.until < 1:
+            last = np.log(self.until / (1 - self.until)) if self.until > 0 else ODDS[0]
+            knots = np.append(ODDS[last > ODDS], [last, last])
+
+        def trace(odds: Array) -> Array:
+            return view.at(self.route.at_odds(odds))
+
+        curve = Curve(trace, knots, **style.pen)
+        return {"": curve} | (label_along(view.at(self.route.fine), view, style) if style.label else {})
+
+
+@dataclass(eq=False)
+class Ball(Item):
+    ball: DivergenceBall
+
+    def described(self) -> str:
+        kind = self.ball.kind
+        name = "a Fisher–Rao ball" if kind == "fisher-rao" else f"an {kind}-ball"
+        return self._called(f"{name} of radius ${written(float(self.ball.radius))}$")
+
+    @cached_property
+    def _edge(self) -> tuple[Array, Array]:
+        angles = np.linspace(0, 2 * np.pi, 73) if self.family.dim == 2 else np.array([np.pi, 0])
+        return angles, self._trace(angles)
+
+    def _trace(self, angles: Array) -> Array:
+        """Where the family's edge cuts the ball, it stops just short, since θ is infinite there."""
+        points, cut = self.ball.boundary(angles)
+        return lerp(self.ball.centre, points, np.where(cut, 1 - 1e-12, 1))
+
+    def held(self) -> Array:
+        return self.ball.centre[None] if self._is_cut else self._edge[1]
+
+    def spread(self) -> Array:
+        """A cut ball may have no end in θ, so a view shows its main part."""
+        return lerp(self.ball.centre, self._edge[1], 0.95) if self._is_cut else super().spread()
+
+    @cached_property
+    def _is_cut(self) -> bool:
+        return bool(self.ball.boundary(self._edge[0]).cut.any())
+
+    def _draw(self, view: View) -> Marks:
+        (angles, points), style = self._edge, self.style
+        if self.family.dim == 1:
+            return band(view, [points], style)
+        outline = Curve(lambda t: view.at(self._trace(t)), angles[::2], **style.pen)
+        # A label's best place is half way along, which this makes the top right.
+        spots = view.at(points[:-1])
+        spots = np.roll(spots, len(spots) // 2 - int((spots / view.size @ (1, 1)).argmax()), axis=0)
+        return {"": Region(outline)} | label_along(spots, view, style)

@@ -1,0 +1,72 @@
+"""Chooses the limits of each chart, so that they hold the objects and little else."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, View
+from duallyflat.diagrams.core.diagram import at_aspect, framing
+from duallyflat.diagrams.plot.items import Item, coordinates
+from duallyflat.diagrams.plot.meshes import mesh_of
+from duallyflat.geometry import Array
+
+_MARGIN = 0.13
+_ASPECT = 1.3  # of a chart that is shown at equal scales
+_FAR_OUT = 4  # an outlier lies so many widths of the other points beyond them, or more if they are few
+
+
+def family_points(atlas: Atlas, items: Sequence[Item]) -> Array:
+    """The points of all the objects, or else a few typical ones."""
+    points = [each for item in items for each in (item.held(), item.spread())]
+    inside = [each[atlas.family.contains(each)] for each in points]
+    return np.vstack(inside) if sum(map(len, inside)) else np.array(list(atlas.typical.values()), dtype=float)
+
+
+@np.errstate(all="ignore")
+def framed(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array) -> View:
+    if display.whole is not None:
+        return View(display, *display.whole, WHOLE_ASPECT)
+    held = _held(atlas, display, items, points)
+    if display.edge_near:
+        size, edge = np.ptp(held, axis=0), display.edge_near(points[:: 1 + len(points) // 100])
+        beyond = np.maximum(np.maximum(held.min(axis=0) - edge, edge - held.max(axis=0)), 0) / size
+        # The nearest place on the family's edge is shown if that costs little room.
+        if (gaps := beyond.sum(axis=1)).min() < 0.3:
+            held = np.vstack([held, edge[np.nanargmin(gaps)]])
+    x, y = (framing(values, margin=_MARGIN * (1 if atlas.family.dim == 2 else 2)) for values in held.T)
+    if atlas.family.dim == 1:
+        graph = coordinates(atlas.family, display, mesh_of(atlas.family, View(display, x, y)).nodes[0, 3:-3])
+        y = framing(_without_outliers(held, graph)[:, 1], margin=0.15, least=1e-9)
+    elif display.isotropy:
+        wide, high = at_aspect(x, y, _ASPECT * display.isotropy)
+        if np.ptp(wide) * np.ptp(high) < 2 * np.ptp(x) * np.ptp(y):
+            return View(display, wide, high, _ASPECT)
+    return View(display, x, y)
+
+
+def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array) -> Array:
+    """Coordinates to hold. The metric gives them some depth if they lie along one axis, or at one spot."""
+    family, none = atlas.family, np.empty((0, atlas.family.size))
+    firm = coordinates(family, display, np.vstack([none, *(item.held() for item in items)]))
+    loose = coordinates(family, display, np.vstack([none, *(item.spread() for item in items)]))
+    held = _without_outliers(np.vstack([firm, *(item.overhang(display) for item in items)]), loose)
+    if not len(held):
+        held = coordinates(family, display, points)
+    probes = points[np.linspace(0, len(points) - 1, 5).astype(int)]
+    unit = np.median([np.abs(display.push(p, atlas.directions(p))).max(axis=0) for p in probes], axis=0)
+    low, high = held.min(axis=0), held.max(axis=0)
+    length = np.nanmax(((high - low) / unit)[: family.dim])
+    least = np.nan_to_num(unit * min(0.45 * length if length > 1e-9 else np.inf, 1.2))
+    half = np.maximum(high - low, least * (np.arange(2) < family.dim)) / 2
+    return (low + high) / 2 + np.array([-half, half])
+
+
+def _without_outliers(firm: Array, loose: Array) -> Array:
+    firm, loose = firm[~np.isnan(firm[:, 0])], loose[~np.isnan(loose[:, 0])]
+    if not len(loose):
+        return firm
+    bulk = np.vstack([firm, np.quantile(loose, [0.1, 0.9], axis=0, method="nearest")])
+    low, high = bulk.min(axis=0), bulk.max(axis=0)
+    room = np.where(high > low, _FAR_OUT * max(1, 60 / len(loose)) * (high - low), np.inf)
+    return np.vstack([firm, loose[((loose >= low - room) & (loose <= high + room)).all(axis=1)]])

@@ -1,0 +1,134 @@
+"""What every object of a Plot has: a name, a look, the room that it needs, and its marks in any view."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.components.views import ChartDisplay, View
+from duallyflat.diagrams.core.marks import Dash, Label, Marks, Shape, Size, Weight
+from duallyflat.diagrams.core.markup import atoms
+from duallyflat.diagrams.core.themes import Role
+from duallyflat.geometry import Array, Family, NoSolution
+
+_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # where a label may go along a line, best first
+_REMEMBERED_VIEWS = 12
+
+
+class _Pen(TypedDict):
+    role: Role
+    dash: Dash | None
+    weight: Weight
+
+
+class Styling(NamedTuple):
+    """A `label` is markup. With no `dash`, a line takes the pattern of its role."""
+
+    name: str
+    label: str
+    role: Role
+    dash: Dash | None
+    shape: Shape
+    weight: Weight
+
+    @property
+    def pen(self) -> _Pen:
+        """The keywords for a line."""
+        return {"role": self.role, "dash": self.dash, "weight": self.weight}
+
+
+@dataclass(eq=False)
+class Item(ABC):
+    atlas: Atlas
+    style: Styling
+    _drawn: dict[View, Marks] = field(default_factory=dict, init=False)
+
+    @property
+    def family(self) -> Family:
+        return self.atlas.family
+
+    @abstractmethod
+    def described(self) -> str:
+        """What it is, as a phrase for a caption."""
+
+    def held(self) -> Array:
+        """The points that every view must show."""
+        return np.empty((0, self.family.size))
+
+    def spread(self) -> Array:
+        """More points to show, unless they lie so far out that the rest would be lost."""
+        return np.empty((0, self.family.size))
+
+    def overhang(self, display: ChartDisplay) -> Array:
+        """Coordinates to show that are not those of points, such as an arrow's tip."""
+        return np.empty((0, 2))
+
+    def marks(self, view: View) -> Marks:
+        """They are the same objects each time, so a frame of a video samples only what has changed."""
+        if view not in self._drawn:
+            if len(self._drawn) >= _REMEMBERED_VIEWS:
+                self._drawn.clear()
+            with np.errstate(all="ignore"):
+                parts = self._draw(view)
+            self._drawn[view] = {f"{self.style.name}.{key}".rstrip("."): mark for key, mark in parts.items()}
+        return self._drawn[view]
+
+    @abstractmethod
+    def _draw(self, view: View) -> Marks:
+        """By the names of its parts. The main part's name is empty."""
+
+    def _called(self, noun: str) -> str:
+        """The noun, and the label if that says more."""
+        label = self.style.label
+        return noun if not label or label in noun else f"{noun}: \\{self.style.role}{{{label}}}"
+
+
+@np.errstate(all="ignore")
+def coordinates(family: Family, view: View | ChartDisplay, points: Array) -> Array:
+    """Those of points (n, size), with NaN for any that is outside the family or infinitely far away."""
+    inside = family.contains(points)
+    found = np.full((len(points), 2), np.nan)
+    found[inside] = view.at(points[inside])
+    if (edge := family.on_edge(points)).any():
+        try:
+            found[edge] = view.at(points[edge])
+        except NoSolution:
+            found[edge] = np.nan
+    return np.where(np.isfinite(found).all(axis=1, keepdims=True), found, np.nan)
+
+
+def runs(line: Array) -> list[Array]:
+    """The parts of a polyline between its gaps of NaN."""
+    parts = np.split(line, np.flatnonzero(np.isnan(line[:, 0])))
+    return [kept for part in parts if len(kept := part[~np.isnan(part[:, 0])]) > 1]
+
+
+def size_for(label: str) -> Size:
+    """A symbol is set larger than words are."""
+    return "name" if [each.kind for each in atoms(label)] == ["formula"] else "label"
+
+
+def label_along(line: Array, view: View, style: Styling) -> Marks:
+    """A label with anchors spread over the part of a polyline that is in view. It may have gaps of NaN."""
+    if not style.label:
+        return {}
+    shown = view.shows(line)
+    steps = np.flatnonzero(shown[:-1] & shown[1:])
+    lengths = np.hypot(*((line[steps + 1] - line[steps]) / view.size).T)
+    if not lengths.sum() > 0:
+        return {}
+    ends, wanted = np.cumsum(lengths), _SHARES * lengths.sum()
+    chosen = np.searchsorted(ends, wanted)
+    start, stop = line[steps[chosen]], line[steps[chosen] + 1]
+    anchors = stop + ((ends[chosen] - wanted) / lengths[chosen])[:, None] * (start - stop)
+    return {"label": Label(style.label, anchors, style.role, pointed=bool(ends[-1] < 0.12))}
+
+
+def subdivided(values: Array, parts: int) -> Array:
+    """With each step between two numbers, or two rows, cut into equal parts."""
+    shares = (np.arange(parts) / parts).reshape(-1, *[1] * (values.ndim - 1))
+    starts, steps = values[:-1, None], np.diff(values, axis=0)[:, None]
+    inner = np.where(shares == 0, starts, starts + shares * steps)
+    return np.concatenate([inner.reshape(-1, *values.shape[1:]), values[-1:]])

@@ -1,0 +1,439 @@
+"""The Plot: a family, some of its charts, and the objects that a user places in it."""
+
+import copy
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, Self, TypedDict, Unpack, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.atlases import any_atlas
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.components.paths import route
+from duallyflat.diagrams.components.views import ChartDisplay, View
+from duallyflat.diagrams.core.diagram import Interval, Panel
+from duallyflat.diagrams.core.marks import Dash, Marks, Shape, Weight, xy
+from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.themes import SERIES, Role
+from duallyflat.diagrams.plot import arguments
+from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
+from duallyflat.diagrams.plot.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
+from duallyflat.diagrams.plot.fields import Area, Arrows, ChartGrid, Contours
+from duallyflat.diagrams.plot.framing import family_points
+from duallyflat.diagrams.plot.graphs import Graphs
+from duallyflat.diagrams.plot.items import Item, Styling
+from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, point_labels
+from duallyflat.diagrams.plot.tangents import Angle, Arrow, Ellipses
+from duallyflat.errors import BadInput, unknown
+from duallyflat.geometry import Array, Flat
+
+MOST_MARKS, MOST_CLASSES = 2000, 30
+
+_KIND_ROLES: dict[str, Role] = {"e": "e", "m": "m", "fisher-rao": "fisher"}
+_CHART_ROLES: dict[str, Role] = {"natural": "e", "expectation": "m"}
+_DASHES: tuple[Dash, ...] = ("solid", "dashed", "dash-dot", "dotted")
+_SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle", "diamond")
+
+
+class Options(TypedDict, total=False):
+    """What every mark takes, besides a `label`."""
+
+    name: str
+    role: Role
+    dash: Dash
+    shape: Shape
+    weight: Weight
+
+
+class Plot:
+    """A picture of objects in a family of one or two dimensions, with a panel for each of the `charts`.
+
+    `family` is a name, a potential as a formula or a function, or an object from `duallyflat.geometry`.
+    Points are given as `geometry` takes them, whatever the charts are.
+    """
+
+    def __init__(
+        self, family: Any = "gaussian", charts: str | Sequence[str] = (), *, domain: Any = None
+    ) -> None:
+        self.atlas: Atlas = family if isinstance(family, Atlas) else any_atlas(family, domain)
+        self.family = self.atlas.family
+        names = [charts] if isinstance(charts, str) else list(charts) or [self.atlas.home.key]
+        self.charts: dict[str, ChartDisplay] = {name: self.atlas.display(name) for name in names}
+        self.items: dict[str, Item] = {}
+        self.graphs: dict[str, Graphs] = {}
+        self.portrayed: list[tuple[Styling, Array]] | None = None  # if empty, every `point` is
+        self.values: dict[str, tuple[Array, str]] = {}  # each with its label
+        self.notes: list[str] = []
+        self.fixed: dict[str, tuple[Interval | None, Interval | None]] = {}  # limits, by chart
+        self.steps: dict[str, str] = {}  # each mark's name and kind, in the order of the calls
+        self._series: dict[Hashable, int] = {}
+
+    # Points
+
+    def point(
+        self,
+        p: ArrayLike,
+        label: Any = "",
+        *,
+        side: float | None = None,
+        small: bool = False,
+        **options: Unpack[Options],
+    ) -> None:
+        """A marker. Its label prefers to lie on this `side`, in degrees anticlockwise from the right."""
+        at = one_point(self.atlas, p, edge=True)
+        self._add(Marker(self.atlas, self._style("point", label, options, "ink"), at, side, small))
+
+    def points(
+        self, points: ArrayLike, label: Any = "", *, by: Any = None, **options: Unpack[Options]
+    ) -> None:
+        """Many points, one in each row. `by` gives each a class, and each class gets a look and a label."""
+        everyone = many_points(self.family, points)
+        if by is None:
+            self._add(Scatter(self.atlas, self._style("points", label, options), everyone, everyone))
+            return
+        classes = np.asarray(by)
+        if classes.shape != (len(everyone),):
+            raise BadInput(
+                f"`by` must give a class for each of the {len(everyone)} points, not {classes.shape}"
+            )
+        found, members = np.unique(
+            classes.astype(str) if classes.dtype == object else classes, return_inverse=True
+        )
+        if len(found) > MOST_CLASSES:
+            raise BadInput(
+                f"`by` has {len(found)} classes, and the limit is {MOST_CLASSES}; group them first"
+            )
+        name = self._name("points", options)
+        for index, each in enumerate(found.tolist()):
+            text = f"{each:g}" if isinstance(each, float) else str(each)
+            word = re.sub(r"[\s.,]+", "-", text)
+            member = f"{name}.{word}" + f"-{index}" * (f"{name}.{word}" in self.items)
+            style = self._styled(member, f"{label} {text}".strip(), options, None)
+            self._add(Scatter(self.atlas, style, everyone[members == index], everyone))
+
+    def path(
+        self, iterates: ArrayLike, label: Any = "", *, dots: bool | None = None, **options: Unpack[Options]
+    ) -> None:
+        """The steps of an algorithm, one point in each row. By default a short path has `dots`."""
+        points = many_points(self.family, iterates, outside=True)
+        self._add(Iterates(self.atlas, self._style("path", label, options), points, dots))
+
+    def text(self, p: ArrayLike, text: Any, *, side: float | None = None, **options: Unpack[Options]) -> None:
+        """Words beside a point, with no marker."""
+        at = one_point(self.atlas, p, edge=True)
+        self._add(Text(self.atlas, self._style("text", text, options, "ink"), at, side))
+
+    # Curves
+
+    def geodesic(
+        self,
+        p: ArrayLike,
+        q: ArrayLike,
+        kind: str = "e",
+        label: Any = "",
+        *,
+        until: float = 1,
+        **options: Unpack[Options],
+    ) -> None:
+        """The "e", "m" or "fisher-rao" geodesic from p to q. It is drawn `until` a time from 0 to 1."""
+        role = _KIND_ROLES[one_of("kind of geodesic", kind, (*_KIND_ROLES,))]
+        way = route(self.family, one_point(self.atlas, p), one_point(self.atlas, q), kind)
+        style = self._style("geodesic", label, options, role)
+        self._add(GeodesicItem(self.atlas, style, way, kind, positive(until, "`until`")))
+
+    def line(
+        self, p: ArrayLike, q: ArrayLike, kind: str = "e", label: Any = "", **options: Unpack[Options]
+    ) -> None:
+        """The whole subfamily through p and q that is straight in θ ("e") or in η ("m")."""
+        ends = [one_point(self.atlas, end) for end in (p, q)]
+        self._line(
+            "line", f"an {kind}-flat line", Flat(self.family, np.array(ends), kind), ends, label, options
+        )
+
+    def bisector(
+        self, p: ArrayLike, q: ArrayLike, kind: str = "m", label: Any = "", **options: Unpack[Options]
+    ) -> None:
+        """The points x with KL[x:p] = KL[x:q] (kind "m"), or with KL[p:x] = KL[q:x] (kind "e")."""
+        ends = [one_point(self.atlas, end) for end in (p, q)]
+        found = self.family.bisector(ends[0], ends[1], kind)
+        if self.family.dim == 1:
+            style = self._style("bisector", label, {"shape": "diamond", **options}, _KIND_ROLES[kind])
+            self._add(Marker(self.atlas, style, found.point))
+        else:
+            self._line("bisector", f"the {kind}-bisector", found.line, [found.point, *ends], label, options)
+
+    def curve(
+        self,
+        function: Callable[[Any], Any],
+        label: Any = "",
+        *,
+        t: Interval = (0, 1),
+        **options: Unpack[Options],
+    ) -> None:
+        """The points `function(t)`, for t between two numbers."""
+        knots = np.linspace(*_interval(t, "`t`"), 65)
+        trace = arguments.batched(function, knots[3::10], (self.family.size,))
+        many_points(self.family, trace(knots), outside=True)
+        pieces = pieces_inside(self.family, trace, knots)
+        self._add(Traced(self.atlas, self._style("curve", label, options), "a curve", trace, pieces))
+
+    def ball(
+        self, centre: ArrayLike, radius: float, kind: str = "m", label: Any = "", **options: Unpack[Options]
+    ) -> None:
+        """All x with KL[x:centre] ("m"), KL[centre:x] ("e") or "fisher-rao" distance up to `radius`."""
+        ball = self.family.ball(one_point(self.atlas, centre), positive(radius, "the radius"), kind)
+        self._add(Ball(self.atlas, self._style("ball", label, options, _KIND_ROLES[kind], "thin"), ball))
+
+    # In the tangent plane
+
+    def arrow(self, p: ArrayLike, vector: ArrayLike, label: Any = "", **options: Unpack[Options]) -> None:
+        """A tangent vector at p: one from `geometry`, or a change of each of the point's own numbers."""
+        at = one_point(self.atlas, p)
+        checked = one_vector(self.atlas, at, vector)
+        self._add(Arrow(self.atlas, self._style("arrow", label, options, "ink"), at, checked))
+
+    def ellipse(self, p: ArrayLike, radius: float, label: Any = "", **options: Unpack[Options]) -> None:
+        """The tips of all steps from p whose Fisher length is `radius`. With several points, one for each."""
+        given = array_of(p, "a point")
+        centres = np.array([one_point(self.atlas, each) for each in (given if given.ndim > 1 else [given])])
+        size = positive(radius, "the radius")
+        self._add(
+            Ellipses(self.atlas, self._style("ellipse", label, options, "fisher", "thin"), centres, size)
+        )
+
+    def right_angle(self, p: ArrayLike, *arms: str | ArrayLike, **options: Unpack[Options]) -> None:
+        """The sign of a right angle at p. Where the metric finds another angle, it shows that number instead.
+
+        The two `arms` are names of curves or tangent vectors. By default they are the two curves through p.
+        """
+        at = one_point(self.atlas, p)
+        found: list[tuple[Array, Array | None]] = []
+        curves = {name: item for name, item in self.items.items() if isinstance(item, Traced | GeodesicItem)}
+        for arm in arms or curves:
+            if not isinstance(arm, str):
+                found.append((one_vector(self.atlas, at, arm), None))
+            elif arm not in curves:
+                raise unknown("curve", arm, curves)
+            elif through := curves[arm].arm(at):
+                found.append(through)
+        if len(found) != 2 or self.family.dim != 2:
+            raise BadInput(
+                f"a right angle needs two curves through the point in a plane, and this has {len(found)}; "
+                "add the curves first, or name two of them"
+            )
+        if all(vector.any() for vector, _ in found):  # a curve of no length makes no angle
+            self._add(Angle(self.atlas, self._style("right_angle", "", options, "ink"), at, found))
+
+    # Over the whole view
+
+    def contours(
+        self,
+        function: Callable[[Array], Any],
+        label: Any = "",
+        *,
+        levels: int | ArrayLike = 8,
+        **options: Unpack[Options],
+    ) -> None:
+        """Level curves of a function of a point, or in one dimension its graph. `levels` may be a count."""
+        batched = self._batched(function, (1,))
+        count = levels if isinstance(levels, int) else 0
+        given = None if isinstance(levels, int) else np.unique(array_of(levels, "`levels`"))
+        if not 1 <= (count if given is None else len(given) * np.isfinite(given).all()) <= 200:
+            raise BadInput("`levels` must be a count from 1 to 200, or a list of that many finite numbers")
+        if self.family.dim == 1 and "contours" in self.steps.values():
+            raise BadInput("a family of one dimension has room for the graph of only one function")
+        self._add(
+            Contours(
+                self.atlas, self._style("contours", label, options, "muted", "hair"), batched, given, count
+            )
+        )
+
+    def field(self, function: Callable[[Array], Any], label: Any = "", **options: Unpack[Options]) -> None:
+        """Small arrows all over each chart, for a function that gives a tangent vector at a point."""
+        batched = self._batched(function, (self.family.size, self.family.dim))
+        self._add(Arrows(self.atlas, self._style("field", label, options, "muted", "hair"), batched))
+
+    def region(self, function: Callable[[Array], Any], label: Any = "", **options: Unpack[Options]) -> None:
+        """Shades the points for which a function is true."""
+        batched = self._batched(function, (1,))
+        if not np.isin(batched(self._samples()), (0, 1)).all():
+            raise BadInput("a region's function must return True or False, as `lambda p: loss(p) < 1` does")
+        self._add(Area(self.atlas, self._style("region", label, options, weight="thin"), batched))
+
+    def grid(self, chart: str | None = None, label: Any = "", **options: Unpack[Options]) -> None:
+        """The coordinate lines of any chart of the family; by default, those of the first panel."""
+        name = next(iter(self.charts)) if chart is None else chart
+        role = _CHART_ROLES.get(self.atlas.display(name).key, "grid")
+        self._add(ChartGrid(self.atlas, self._style("grid", label, options, role, "hair"), name))
+
+    # Beside the charts
+
+    def portrait(self, p: ArrayLike | None = None, label: Any = "", **options: Unpack[Options]) -> None:
+        """A panel that shows p as a distribution. With no p, it shows every `point`."""
+        if self.atlas.portrait(self._samples()) is None:
+            raise BadInput(
+                f"the points of {self.family.name} are not distributions, so they have no portrait"
+            )
+        self.portrayed = self.portrayed or []
+        if p is not None:
+            at = one_point(self.atlas, p)
+            self.portrayed.append((self._style("portrait", label, options), at))
+
+    def graph(
+        self,
+        x: ArrayLike,
+        y: ArrayLike | None = None,
+        label: Any = "",
+        *,
+        panel: str = "graph",
+        title: Any = "",
+        xlabel: Any = "",
+        ylabel: Any = "",
+        log: bool = False,
+        **options: Unpack[Options],
+    ) -> None:
+        """A graph of y against x, or of one list against 0, 1, 2, ... Those in one `panel` share axes."""
+        ys = array_of(x if y is None else y, "y")
+        xs = np.arange(float(ys.size)) if y is None else array_of(x, "x")
+        if xs.ndim != 1 or xs.shape != ys.shape or not 0 < len(xs) <= arguments.MOST_POINTS:
+            raise BadInput(
+                f"x and y must be two lists of one length, not of shapes {xs.shape} and {ys.shape}"
+            )
+        if (missing := np.isnan(xs) | np.isnan(ys)).any():
+            raise BadInput(f"the graph has NaN at index {missing.argmax()}; remove it")
+        if panel in (*self.charts, "chart", "portrait"):
+            raise BadInput(f"another panel is called {panel!r}; give the graph's another name")
+        old = self.graphs.get(panel, Graphs())
+        self.graphs[panel] = Graphs(
+            _markup(title) or old.title,
+            _markup(xlabel) or old.x_name,
+            _markup(ylabel) or old.y_name,
+            log or old.log,
+            [*old.series, (self._style("graph", label, options), xy(xs, ys))],
+        )
+
+    def value(self, name: str, value: ArrayLike, label: Any = None) -> None:
+        r"""A result, which `data` reports. One number is also shown, and any text can quote it as \val{name}.
+
+        It is shown after its `label`, or else its name. An empty label keeps it off the picture.
+        """
+        if not isinstance(name, str) or not re.fullmatch(r"\w+", name):
+            raise BadInput(
+                f"a value's name is one word, such as 'loss', not {name!r:.40}; the rest is its label"
+            )
+        self.values[name] = array_of(value, name), _markup(name.replace("_", " ") if label is None else label)
+
+    def note(self, text: Any) -> None:
+        """A short statement under the figure."""
+        self.notes.append(_markup(text))
+
+    def limits(
+        self, chart: str | None = None, *, x: Interval | None = None, y: Interval | None = None
+    ) -> None:
+        """Fixes the limits of a chart's panel; by default, the first."""
+        name = one_of("chart", chart or next(iter(self.charts)), (*self.charts,))
+        self.fixed[name] = (
+            None if x is None else _interval(x, "x"),
+            None if y is None else _interval(y, "y"),
+        )
+
+    # For a topic that chooses its own views
+
+    def copy(self) -> Self:
+        """A Plot with the same objects, to add more to. Those that they share are worked out only once."""
+        twin = copy.copy(self)
+        vars(twin).update(
+            {key: copy.copy(value) for key, value in vars(self).items() if isinstance(value, dict | list)}
+        )
+        return twin
+
+    def marks(self, view: View) -> Marks:
+        """Points come first, so that their labels have the first choice of places."""
+        markers = [item for item in self.items.values() if isinstance(item, Marker)]
+        marks = point_labels(markers, view)
+        for item in self.items.values():
+            marks |= item.marks(view)
+        return marks
+
+    def panel(self, view: View) -> Panel:
+        def refill(x: Interval, y: Interval) -> Marks:
+            return self.panel(view.within(x, y)).marks
+
+        return replace(view.panel(self.marks(view)), refill=refill)
+
+    # Names and looks
+
+    def _add(self, item: Item) -> None:
+        self.items[item.style.name] = item
+
+    def _line(
+        self, kind: str, noun: str, line: Flat, held: list[Array], label: Any, options: Options
+    ) -> None:
+        style = self._style(kind, label, options, _KIND_ROLES[line.kind])
+        self._add(Traced(self.atlas, style, noun, *whole_line(line, held[0]), np.array(held)))
+
+    def _samples(self) -> Array:
+        """Seven points near the others. No array of points or of vectors is seven wide."""
+        points = family_points(self.atlas, list(self.items.values()))
+        shares = np.linspace(0.05, 0.95, 7)[:, None]
+        return (1 - shares) * points[0] + shares * (
+            points[-1] if np.ptp(points[[0, -1]], axis=0).all() else self.atlas.typical["q"]
+        )
+
+    def _batched(self, function: Any, widths: tuple[int, ...]) -> Callable[[Array], Array]:
+        return arguments.batched(function, self._samples(), widths)
+
+    def _style(
+        self, kind: str, label: Any, options: Options, role: Role | None = None, weight: Weight = "main"
+    ) -> Styling:
+        return self._styled(self._name(kind, options), label, options, role, weight)
+
+    def _name(self, kind: str, options: Options) -> str:
+        """The given name, or else the kind: path, path2, path3 and so on."""
+        for key in options.keys() - Options.__annotations__:
+            raise unknown(f"keyword for {kind}", key, ["label", *Options.__annotations__])
+        if len(self.steps) >= MOST_MARKS:
+            raise BadInput(
+                f"a Plot holds at most {MOST_MARKS} marks; give many points to one call of `points`"
+            )
+        count = 1 + list(self.steps.values()).count(kind)
+        while (usual := kind + str(count) * (count > 1)) in self.steps:
+            count += 1
+        name = options.get("name", usual)
+        if not isinstance(name, str) or not re.fullmatch(r"[^\s,.]+(\.[^\s,.]+)*", name):
+            raise BadInput(f"{name!r:.40} cannot name a mark; use one word, and put the rest in its label")
+        if name in self.steps:
+            raise BadInput(f"another mark is called {name!r}; give each its own name")
+        self.steps[name] = kind
+        return name
+
+    def _styled(
+        self, name: str, label: Any, options: Options, role: Role | None, weight: Weight = "main"
+    ) -> Styling:
+        """With no role, it is the next of a series. Marks with one label look alike in every panel."""
+        text, dash, shape = _markup(label), options.get("dash"), options.get("shape")
+        if not (role := options.get("role", role)):
+            index = self._series.setdefault(text or name, len(self._series))
+            role = SERIES[index % len(SERIES)]
+            dash, shape = dash or _DASHES[index % len(_DASHES)], shape or _SHAPES[index % len(_SHAPES)]
+        return Styling(
+            name,
+            text,
+            one_of("role", role, get_args(Role)),
+            dash and one_of("dash", dash, get_args(Dash)),
+            one_of("shape", shape or "circle", get_args(Shape)),
+            one_of("weight", options.get("weight", weight), get_args(Weight)),
+        )
+
+
+def _markup(text: Any) -> str:
+    return "" if text is None else from_user(str(text))
+
+
+def _interval(given: Any, what: str) -> Interval:
+    ends = array_of(given, what)
+    if ends.shape != (2,) or not -np.inf < ends[0] < ends[1] < np.inf:
+        raise BadInput(f"{what} must be two finite numbers, the smaller first, not {given!r:.40}")
+    return float(ends[0]), float(ends[1])

@@ -1,0 +1,155 @@
+"""Objects that sit at points: markers, text, clouds, and the iterates of an algorithm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from duallyflat.diagrams.components.directions import unit_vector
+from duallyflat.diagrams.components.views import View
+from duallyflat.diagrams.core.marks import Cloud, Label, Marks, Point, Polyline, Size
+from duallyflat.diagrams.plot.items import Item, coordinates, label_along, runs, size_for, subdivided
+from duallyflat.geometry import Array
+from duallyflat.geometry.numerics.arrays import lerp
+from duallyflat.geometry.numerics.exits import last_inside
+
+_MOST_DOTS = 40  # a longer path has no dot at each iterate
+_MOST_EXITS = 50  # a path that crosses the family's edge more often just breaks there
+_APPROACH = 1 - 0.25 ** np.arange(1, 14)  # shares of the way to the edge
+_AROUND = np.array([0, 45, -45, 90, -90, 135, -135, 180])  # degrees from a cloud's outward side
+
+
+@dataclass(eq=False)
+class Marker(Item):
+    """One point. Its label comes from `point_labels`, since it depends on the other points."""
+
+    at: Array
+    side: float | None = None
+    small: bool = False
+
+    def described(self) -> str:
+        return f"the point {self.style.label}" if self.style.label else "a point"
+
+    def held(self) -> Array:
+        return self.at[None]
+
+    def spot(self, view: View) -> Array:
+        return coordinates(self.family, view, self.at[None])[0]
+
+    def _draw(self, view: View) -> Marks:
+        return {"": Point(self.spot(view), self.style.shape, self.style.role, self.small)}
+
+
+def point_labels(markers: Sequence[Marker], view: View) -> Marks:
+    """Each label prefers the outside of the group. Equal points share one label."""
+    spots = {each: each.spot(view) for each in markers}
+    spots = {each: spot for each, spot in spots.items() if each.style.label and view.shows(spot)}
+    equal: dict[bytes, list[Marker]] = {}
+    for marker in spots:
+        equal.setdefault((marker.at + 0.0).tobytes(), []).append(marker)
+    middle = np.mean([*spots.values()] or np.zeros(1), axis=0)
+    marks: Marks = {}
+    for first, *others in equal.values():
+        text = " = ".join(each.style.label for each in (first, *others)).replace("$ = $", " = ")
+        side = view.bearing(middle, spots[first]) if first.side is None else first.side
+        size: Size = "label" if first.small else size_for(text)
+        marks[f"{first.style.name}.label"] = Label(text, spots[first], first.style.role, side, size)
+    return marks
+
+
+@dataclass(eq=False)
+class Text(Item):
+    at: Array
+    side: float | None = None
+
+    def described(self) -> str:
+        return self.style.label
+
+    def held(self) -> Array:
+        return self.at[None]
+
+    def _draw(self, view: View) -> Marks:
+        spot = coordinates(self.family, view, self.at[None])[0]
+        return {"": Label(self.style.label, spot, self.style.role, self.side)} if view.shows(spot) else {}
+
+
+@dataclass(eq=False)
+class Scatter(Item):
+    """One class of a cloud. `everyone` are the points of all its classes."""
+
+    points: Array
+    everyone: Array
+
+    def described(self) -> str:
+        return self._called(f"{len(self.points)} point{'s' * (len(self.points) != 1)}")
+
+    def spread(self) -> Array:
+        return self.points
+
+    def _draw(self, view: View) -> Marks:
+        spots = coordinates(self.family, view, self.points)
+        spots = spots[view.shows(spots)]
+        marks: Marks = {"": Cloud(spots, self.style.shape, self.style.role, total=len(self.everyone))}
+        if self.style.label and len(spots):
+            marks["label"] = self._label(view, _some(spots))
+        return marks
+
+    def _label(self, view: View, spots: Array) -> Label:
+        """Beside one of the class's outer points, and if it can be, on the side away from the others."""
+        others = coordinates(self.family, view, _some(self.everyone))
+        outward = view.bearing(np.nanmedian(np.vstack([others, spots]), axis=0), np.median(spots, axis=0))
+        reaches = (spots / view.size) @ unit_vector(outward + _AROUND).T
+        outer = np.argsort(reaches, axis=0)[int(0.97 * len(spots))]
+        return Label(self.style.label, spots[outer], self.style.role, outward)
+
+
+def _some(points: Array) -> Array:
+    return points[:: 1 + len(points) // 5000]
+
+
+@dataclass(eq=False)
+class Iterates(Item):
+    """Points joined by segments that are straight in each chart."""
+
+    points: Array
+    dots: bool | None
+
+    def described(self) -> str:
+        steps = max(0, len(self.points) - 1)
+        return self._called(f"a path of {steps} step{'s' * (steps != 1)}")
+
+    def held(self) -> Array:
+        return self.points[:1]
+
+    @np.errstate(all="ignore")
+    def spread(self) -> Array:
+        """Of a path that runs away, only the part before its steps grow."""
+        steps = np.nan_to_num(np.abs(np.diff(self.points, axis=0)).max(axis=1, initial=0), nan=np.inf)
+        first = steps[steps > 0][:1].sum()
+        if len(steps) and steps[-1] > 1000 * first:
+            return self.points[: 1 + (steps > 10 * first).argmax()]
+        return self.points
+
+    @cached_property
+    def _to_the_edge(self) -> Array:
+        """The points, and more wherever a step leaves the family or comes back."""
+        points, family = self.points, self.family
+        inside = family.contains(points) | family.on_edge(points)
+        for step in np.flatnonzero(inside[:-1] != inside[1:])[:_MOST_EXITS][::-1]:
+            order = 1 if inside[step] else -1
+            approach = self._approach(*points[step : step + 2][::order])
+            points = np.insert(points, step + 1, approach[::order], axis=0)
+        return points
+
+    def _approach(self, start: Array, end: Array) -> Array:
+        share = last_inside(lambda t: self.family.contains(lerp(start, end, t)), 0, 1, 8)
+        return lerp(start, end, share * _APPROACH)
+
+    def _draw(self, view: View) -> Marks:
+        style, line = self.style, coordinates(self.family, view, self._to_the_edge)
+        marks: Marks = {"": Polyline(runs(line), **style.pen)}
+        if len(self.points) <= _MOST_DOTS if self.dots is None else self.dots:
+            spots = coordinates(self.family, view, self.points)
+            marks["dots"] = Point(spots[view.shows(spots)], style.shape, style.role, small=True)
+        return marks | label_along(subdivided(line, 1 + 200 // max(1, len(line))), view, style)
