@@ -1,1 +1,1 @@
-"""Turns requests into files: jobs, the batch runner and the video writer."""
+"""Turns requests into files: manifests, workers, writers and the build record."""

@@ -1,1 +1,1 @@
-"""One module for each topic. The module's docstring is the topic's message."""
+"""One module for each topic."""
