@@ -1,4 +1,4 @@
-"""The one error that means "the input is at fault"."""
+"""The two errors that are told to the user: bad input, and any other failure to make an output."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,10 @@ from difflib import get_close_matches
 
 class BadInput(ValueError):
     """Input that cannot be used. The message names the cause and, where there is one, a remedy."""
+
+
+class Failure(Exception):
+    """An output could not be made, for a reason that is not in its settings."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> BadInput:

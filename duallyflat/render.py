@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from duallyflat.errors import BadInput
-from duallyflat.pipeline.spec.tasks import Failure
+from duallyflat.errors import BadInput, Failure
 
 
 class _Refusal(click.ClickException):
@@ -234,17 +233,12 @@ def init() -> None:
 def build_assets(
     path: Path | None,
     output: Path | None,
-    jobs: int | None,
     quality: str | None,
-    only: tuple[str, ...],
-    force: bool,
-    prune: bool,
     dry_run: bool,
     check: bool,
     watch: bool,
-    shard: str | None,
-    scheduler: str | None,
     as_json: bool,
+    **rest: Any,
 ) -> None:
     """Build what is stale in a manifest.
 
@@ -258,9 +252,9 @@ def build_assets(
     renders = not (dry_run or check)
     if watch and not renders:
         raise BadInput("--watch builds, so it cannot go with --check or --dry-run")
-    share = None if shard is None else checked_shard(shard)
-    address = None if scheduler is None else checked_scheduler(scheduler)
-    options = BuildOptions(only, share, force, prune, jobs, address)
+    for name, checked in (("shard", checked_shard), ("scheduler", checked_scheduler)):
+        rest[name] = None if rest[name] is None else checked(rest[name])
+    options = BuildOptions(**rest)
     overrides: dict[str, object] = {"quality": quality} if quality else {}
     is_gallery = not (path or os.path.lexists(manifest.FILE_NAME))
     file = manifest.located(path or Path(manifest.FILE_NAME))
@@ -270,21 +264,20 @@ def build_assets(
         return wanted._replace(output=output or wanted.output)
 
     if is_gallery:
-        check_gallery(read(), must_exist=check, force=force)
+        check_gallery(read(), must_exist=check, force=options.force)
         click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
 
     def build_once(wanted: manifest.Manifest) -> Plan:
         nonlocal options
         plan = make_plan(wanted, options)
-        if plan.having("stale") or (prune and plan.record) or plan.shard_records or share or plan.unclaimed():
+        if not plan.is_idle:
             from duallyflat.pipeline.build import build
-            from duallyflat.pipeline.workers import progress
 
             build.check_stale(plan)
             if renders:
-                plan = build.build(wanted, options, progress.for_stderr())
+                plan = build.build(wanted, options)
         options = options._replace(force=False)  # a watch forces only its first build
-        report = summary.lines(plan, options, rendered=renders)
+        report = summary.lines(plan, rendered=renders)
         click.echo(json.dumps(summary.as_data(plan), indent=2) if as_json else "\n".join(report))
         return plan
 
@@ -292,6 +285,6 @@ def build_assets(
         from duallyflat.pipeline.build.watching import Watcher
 
         with suppress(KeyboardInterrupt):
-            Watcher(file, read, build_once, lambda line: click.echo(line, err=True)).run()
+            Watcher(file, read, build_once).run()
     elif (plan := build_once(read())).having("failed") or (check and plan.having("stale")):
         raise SystemExit(1)

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.core.catalog import topic_named
-from duallyflat.diagrams.core.themes import THEMES, Look
+from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import VENUES, WIDTHS, FigureOptions
 from duallyflat.pipeline.spec.outputs import DATA_FORMATS, PAPER_FORMATS
@@ -61,7 +61,7 @@ def read_query(body: bytes) -> Query:
         asked.get("page", ""),
         topic_named(asked.get("topic", "")),
         tuple(sorted((key, text) for key, text in params.items() if text)),
-        FigureOptions(chosen["venue"], chosen["width"], Look(chosen["theme"])),
+        FigureOptions(chosen["venue"], chosen["width"], chosen["theme"]),
         chosen["format"],
         min(max(asked.get("room", 480), _ROOM[0]), _ROOM[1]),
         asked.get("changed", ""),

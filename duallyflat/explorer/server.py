@@ -11,10 +11,9 @@ from typing import Any
 
 from duallyflat.diagrams.core.catalog import entries
 from duallyflat.diagrams.core.themes import THEMES
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, Failure
 from duallyflat.explorer.queries import OPTIONS, read_query
 from duallyflat.explorer.workers import Superseded, Workers
-from duallyflat.pipeline.spec.tasks import Failure
 
 USUAL_PORT = 8316
 MOST_BYTES = 64_000

@@ -8,9 +8,8 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, Failure
 from duallyflat.explorer.queries import Query
-from duallyflat.pipeline.spec.tasks import Failure
 
 MOST_BUSY = 6
 MOST_SECONDS = 60

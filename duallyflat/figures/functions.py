@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import matplotlib
 from matplotlib.axis import Axis
@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from duallyflat.errors import BadInput
-from duallyflat.figures.captions import Caption, figure_caption
+from duallyflat.figures.captions import environment, figure_caption
 from duallyflat.figures.fitting import fitted
 from duallyflat.figures.glyphs import fallbacks
 from duallyflat.figures.painter import PaperFigure
@@ -28,16 +28,10 @@ from duallyflat.layout.typeset import stock_settings
 _CAPTION_ROOM = 1  # inches left below a venue's tallest figure; a figure takes them rather than fail
 
 
-class Printed(NamedTuple):
-    content: bytes
-    caption: Caption
-    points: float  # the width of the page
-
-
 def printed(
     function: Callable[[], object], options: FigureOptions, kind: str, stem: str, rc_file: Path | None
-) -> Printed:
-    """The function's figure as pdf, svg or png."""
+) -> bytes:
+    """The function's figure as pdf, svg, png or tex. The tex file includes the PDF, so it fails with that."""
     matplotlib.use("agg")  # so that pyplot opens no window and asks no screen for its resolution
     required, usual = cast(Any, required_settings(options)), _venue_settings(options)
     face = style_of(options).face
@@ -53,14 +47,15 @@ def printed(
             caption, (width, height) = figure_caption(figure, stem), figure.get_size_inches()
 
             def save(page: Bbox | None) -> bytes:
-                content = file_bytes(figure, kind, caption, page)
+                content = file_bytes(figure, "pdf" if kind == "tex" else kind, caption, page)
                 missing.check()
                 return content
 
             # A height that the function chose is kept.
             may_grow = isinstance(figure, PaperFigure) or height == usual["figure.figsize"][1]
             tallest = options.preset.tallest + _CAPTION_ROOM if may_grow else height
-            return Printed(fitted(figure, save, tallest), caption, 72 * width)
+            content = fitted(figure, save, tallest)
+    return environment(caption, stem, options, 72 * width).encode() if kind == "tex" else content
 
 
 @contextmanager
@@ -131,7 +126,7 @@ def _mend_for_print(figure: Figure, face: Typeface, effects: list[Any] | None) -
 
 def _recolour_added_text(figure: PaperFigure) -> None:
     """Text added to a topic's figure is black, so a dark theme hides it unless it is in a box."""
-    if figure.options.look.theme.lower() == "light":
+    if figure.options.theme.lower() == "light":
         return
     boxed = {text for legend in figure.findobj(Legend) for text in legend.findobj(Text)}
     for text in set(figure.findobj(Text)) - boxed:

@@ -57,11 +57,12 @@ def tex_settings(options: FigureOptions) -> dict[str, Any]:
     """The figure's font in TeX's terms, if TeX sets the text."""
     if not options.usetex:
         return {}
-    if options.font.lower() not in _TEX_FAMILIES:
+    font = (options.font or options.preset.font).lower()
+    if font not in _TEX_FAMILIES:
         raise BadInput(
             f"usetex cannot use a font file; drop one of them, or choose from {', '.join(_TEX_FAMILIES)}"
         )
-    return {"font.family": [_TEX_FAMILIES[options.font.lower()]], "text.latex.preamble": _TEX_PREAMBLE}
+    return {"font.family": [_TEX_FAMILIES[font]], "text.latex.preamble": _TEX_PREAMBLE}
 
 
 def require_tex() -> None:

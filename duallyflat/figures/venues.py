@@ -43,7 +43,9 @@ class FigureOptions:
 
     venue: str = "icml"
     width: str = "column"
-    look: Look = Look("light")  # noqa: RUF009 (it is frozen)
+    theme: str = "light"
+    colours: tuple[tuple[str, str], ...] = ()
+    font: str | None = None  # a name from FONTS or the path of a file; by default, the venue's
     outlines: bool = False
     usetex: bool = False
     panels: tuple[str, ...] = ()  # by name or number; all, if none are given
@@ -61,8 +63,8 @@ class FigureOptions:
         return VENUES.get(checked_venue(self.venue), VENUES["icml"])
 
     @property
-    def font(self) -> str:
-        return self.look.font or self.preset.font
+    def look(self) -> Look:
+        return Look(self.theme, self.colours)
 
     @property
     def length(self) -> str | None:

@@ -19,7 +19,6 @@ from pypdf import PdfReader
 import duallyflat
 from duallyflat import BadInput
 from duallyflat.diagrams.core.catalog import entry, load_topic
-from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures.captions import topic_caption
 from duallyflat.figures.venues import FigureOptions, checked_venue, checked_width
 from tests.support.cases import AWKWARD, PLAIN, TOPICS, TYPED, USUAL
@@ -107,7 +106,7 @@ def test_venues_import_nothing_heavy():
 
 
 def test_colours_are_replaced(made):
-    svg = made("three-geodesics", "svg", FigureOptions(look=Look("light", (("e", "#123456"),))))
+    svg = made("three-geodesics", "svg", FigureOptions(colours=(("e", "#123456"),)))
     assert b"#123456" in svg
     assert b"#0072b2" not in svg
 
@@ -195,7 +194,7 @@ def test_written_points_are_on_the_curves_up_to_the_edge(made):
 
 @sweep(PLAIN + USUAL + TYPED + AWKWARD, seed=9)
 def test_csv_holds_the_curves_of_the_json(made, topic, params):
-    other = FigureOptions("beamer", "6cm", Look("dark"), usetex=True)
+    other = FigureOptions("beamer", "6cm", "dark", usetex=True)
     panels = json.loads(made(topic, "json", **params))["panels"]
     header, *rows = csv.reader(made(topic, "csv", other, **params).decode().splitlines())
     columns = dict(zip(header, np.array(rows, dtype=float).T, strict=True))

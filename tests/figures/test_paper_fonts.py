@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 
 import duallyflat
 from duallyflat import BadInput
-from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.fonts import MODERN, TIMES, typeface
 from duallyflat.layout.typeset import typeset
@@ -33,7 +32,7 @@ def test_a_font_file_sets_what_it_has_and_bundled_fonts_the_rest(tmp_path):
 @pytest.mark.parametrize("venue", ["icml", "jmlr", "beamer"])
 def test_a_figure_in_a_font_file_loses_no_character(made, tmp_path, venue, caplog):
     font = small_font(tmp_path / "small.ttf")
-    pdf = made("three-geodesics", "pdf", FigureOptions(venue, look=Look("light", font=font)))
+    pdf = made("three-geodesics", "pdf", FigureOptions(venue, font=font))
     assert "SmallMono" in fonts_of(pdf)
     assert not any("LastResort" in name for name in fonts_of(pdf))
     assert "e1.331,m1.325,Fisher–Rao(FR)1.307" in "".join(page_of(pdf).extract_text().split())
@@ -57,7 +56,7 @@ def test_a_font_with_postscript_outlines_is_drawn_not_embedded(made, tmp_path):
     builder.setupOS2()
     builder.setupPost()
     builder.save(tmp_path / "wedge.otf")
-    paper = FigureOptions(look=Look("light", font=str(tmp_path / "wedge.otf")))
+    paper = FigureOptions(font=str(tmp_path / "wedge.otf"))
     assert fonts_of(made("pythagoras", "pdf", paper)) == {}
     assert made("pythagoras", "pdf", paper) != made("pythagoras", "pdf", FigureOptions(outlines=True))
 
@@ -73,7 +72,6 @@ WRITE_ALL = """
 import sys
 from pathlib import Path
 from matplotlib.figure import Figure
-from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.writers.figure_files import write_function, write_topic
 
@@ -86,7 +84,7 @@ def own():
 
 tex = sys.argv[1] == "usetex"
 papers = {"icml": FigureOptions(usetex=tex), "jmlr": FigureOptions("jmlr", usetex=tex)}
-papers["file"] = FigureOptions(look=Look("light", font=sys.argv[2]))
+papers["file"] = FigureOptions(font=sys.argv[2])
 for name, paper in list(papers.items())[:: int(sys.argv[3])]:
     for kind in ("pdf", "svg", "png", "tex", "csv", "json"):
         write_topic("tangent-gap", {}, paper, kind, Path(f"out-{name}.{kind}"), "a")

@@ -15,7 +15,6 @@ from PIL import Image
 
 import duallyflat
 from duallyflat import BadInput
-from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures import functions
 from duallyflat.figures.venues import FigureOptions
 from tests.support.own_figures import LONG, SPILLING, figure_legend, headings, lines, surface
@@ -170,7 +169,7 @@ def font_with(char):
 def test_a_character_needs_a_font_that_has_it(made, name, caplog):
     with pytest.raises(BadInput, match=r"no font has '図' \(U\+56F3.*`font`"):
         made(writing(name), "pdf")
-    pdf = made(writing(name), "pdf", FigureOptions("jmlr", look=Look("light", font=font_with("図"))))
+    pdf = made(writing(name), "pdf", FigureOptions("jmlr", font=font_with("図")))
     assert not any("LastResort" in font for font in fonts_of(pdf))
     assert ("図" in page_of(pdf).extract_text()) == (name not in ("marker", "path"))
     assert not [record for record in caplog.records if record.name.startswith("matplotlib")]
@@ -199,7 +198,7 @@ def test_a_backslash_that_python_took_is_named(made):
 
 
 def test_a_topic_inside_a_function_is_the_topic_on_that_paper(made):
-    paper = FigureOptions("aistats", "full", Look("dark", (("e", "#123456"),), "sans"), outlines=True)
+    paper = FigureOptions("aistats", "full", "dark", (("e", "#123456"),), "sans", outlines=True)
 
     def inside():
         return duallyflat.figure("tangent-gap")
@@ -215,7 +214,7 @@ def test_a_functions_own_arguments_win(made):
     def inside():
         return duallyflat.figure("tangent-gap", venue="8cm", theme="light", font="times", outlines=False)
 
-    paper = FigureOptions("jmlr", "12cm", Look("dark", font="sans"), outlines=True)
+    paper = FigureOptions("jmlr", "12cm", "dark", font="sans", outlines=True)
     assert (
         pixels(made(inside, "png", paper)) == pixels(made("tangent-gap", "png", FigureOptions("8cm")))
     ).all()

@@ -39,11 +39,10 @@ THEMES: dict[str, Theme] = {
 
 @dataclass(frozen=True)
 class Look:
-    """A theme, with any of its colours replaced, and a font: a name from FONTS or the path of a font file."""
+    """A theme, with any of its colours replaced."""
 
     theme: str
     colours: tuple[tuple[str, str], ...] = ()
-    font: str | None = None
 
     def palette(self) -> Theme:
         if self.theme.lower() not in THEMES:

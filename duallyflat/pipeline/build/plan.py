@@ -13,7 +13,7 @@ from duallyflat.pipeline.build.targets import check_not_among
 from duallyflat.pipeline.config.manifest import FILE_NAME, Manifest, files_named_beside
 from duallyflat.pipeline.dependencies import record
 from duallyflat.pipeline.dependencies.digests import ABSENT, digest
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot
+from duallyflat.pipeline.dependencies.fingerprints import NO_DEPENDENCIES, Dependencies, Snapshot
 from duallyflat.pipeline.dependencies.record import Record
 from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.files import check_folder
@@ -32,7 +32,7 @@ class BuildOptions(NamedTuple):
     shard: Shard | None = None
     force: bool = False
     prune: bool = False
-    processes: int | None = None
+    jobs: int | None = None
     scheduler: str | None = None
 
 
@@ -42,7 +42,7 @@ class Item:
     reasons: list[str]  # why it is or was stale
     status: Literal["fresh", "stale", "built", "failed"]
     error: str | None = None
-    uses: Dependencies | None = None  # if this build ran it, even if it failed
+    uses: Dependencies = NO_DEPENDENCIES  # if this build ran it, even if it failed
 
     def fail(self, error: str) -> None:
         self.status, self.error = "failed", error
@@ -50,6 +50,7 @@ class Item:
 
 @dataclass
 class Plan:
+    options: BuildOptions
     folder: Path
     record: Record
     shard_records: dict[Path, Record]  # by file; they are merged into `record`
@@ -60,6 +61,12 @@ class Plan:
     superseded: list[str] = field(default_factory=list)  # files that other shards are to replace
     pruned: list[str] = field(default_factory=list)
     backups: list[Path] = field(default_factory=list)  # of files that held the user's work
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether there is nothing to render, to prune or to record."""
+        may_record = (self.options.prune and self.record) or self.options.shard or self.shard_records
+        return not (self.having("stale") or may_record or self.unclaimed())
 
     def having(self, status: str) -> list[Item]:
         return [item for item in self.items if item.status == status]
@@ -114,7 +121,7 @@ def make_plan(manifest: Manifest, options: BuildOptions) -> Plan:
     check_folder(folder)
     shard_records = record.load_shards(folder, force=force)
     entries = _reconciled(manifest, [record.load(folder, force=force), *shard_records.values()], snapshot)
-    plan = Plan(folder, entries, shard_records, snapshot, portable(manifest.path, folder.resolve()))
+    plan = Plan(options, folder, entries, shard_records, snapshot, portable(manifest.path, folder.resolve()))
     orphans = _orphans(plan, manifest)
     chosen = _chosen(manifest.outputs, orphans, options.only)
     plan.orphans = [name for name in orphans if _matches(name, options.only)]

@@ -9,18 +9,17 @@ from pathlib import Path
 
 from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.build.checks import missing_extra
-from duallyflat.pipeline.build.targets import back_up, backed_up, check_not_among, without_target
+from duallyflat.pipeline.build.targets import back_up, check_not_among, without_target
 from duallyflat.pipeline.config.entries import outputs_of, script_output
 from duallyflat.pipeline.config.matching import Use, match_in_command
 from duallyflat.pipeline.config.settings import Settings, layered, read_arguments
 from duallyflat.pipeline.config.toml_files import typed_value
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.digests import digest
+from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.files import atomically, format_of
 from duallyflat.pipeline.spec.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS, SUBTITLE_FORMATS, Output
-from duallyflat.pipeline.workers import progress
-from duallyflat.pipeline.workers.makers import maker_of
+from duallyflat.pipeline.workers import makers
 
 # What each command writes. The first is its default.
 _FORMATS = {"figure": PAPER_FORMATS + DATA_FORMATS, "video": FORMATS["scene"], "data": DATA_FORMATS}
@@ -54,10 +53,11 @@ def make(
     for output in outputs:
         check_not_among(targets[output.format], output.inputs)
     if settings.topic and command != "video":  # quicker than starting a worker
-        maker = maker_of(outputs[0])
-        maker.check()
+        from duallyflat.pipeline.writers import figure_files
+
+        makers.check(outputs[0])
         with _replacing(target.resolve()) as draft:
-            maker.write(draft)
+            figure_files.write(outputs[0], draft)
     else:
         _by_workers(outputs, places, processes, force)
     return list(targets.values())
@@ -91,21 +91,16 @@ def _named(source: str, own_kind: str) -> tuple[str, str]:
 
 def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None, force: bool) -> None:
     """The parameters are not checked first, as the workers find any fault in them just as soon."""
-    from duallyflat.pipeline.workers.multipart import MultipartRunner
+    from duallyflat.pipeline.workers.multipart import Runner
 
-    for missing in filter(None, map(missing_extra, outputs)):
-        raise BadInput(missing)
-    bars = progress.for_stderr()
-    with (
-        bars,
-        MultipartRunner(outputs, processes, bars, force=force, rerun=True) as runner,
-        ExitStack() as renames,
-    ):
-        for output, result in chain.from_iterable(runner.results()):
-            if isinstance(result, Exception):
-                raise result
-            without_target(result.uses, targets[output.format])
-            shutil.copyfile(result.file, renames.enter_context(_replacing(targets[output.format])))
+    if remedy := lacking(*{extra for output in outputs for extra in output.extras}):
+        raise BadInput(remedy)
+    with Runner(processes, force=force, rerun=True).making(outputs) as results, ExitStack() as renames:
+        for output, made, uses in chain.from_iterable(results):
+            if isinstance(made, Exception):
+                raise made
+            without_target(uses, targets[output.format])
+            shutil.copyfile(made, renames.enter_context(_replacing(targets[output.format])))
 
 
 @contextmanager
@@ -114,6 +109,5 @@ def _replacing(target: Path) -> Iterator[Path]:
     with atomically(target) as draft:
         yield draft
         new = digest(draft)
-        if backup := back_up(target, cache.recall("written", target), new):
-            progress.Progress().say(backed_up(backup))
+        back_up(target, cache.recall("written", target), new)
     cache.note("written", target, new)

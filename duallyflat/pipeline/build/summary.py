@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from duallyflat.pipeline.build.plan import BuildOptions, Plan
+from duallyflat.pipeline.build.plan import Plan
 
 _MOST_REASONS = 4
 
@@ -13,7 +13,7 @@ def summarised(reasons: list[str]) -> str:
     return "; ".join(reasons[:_MOST_REASONS]) + (f"; and {more} more" if more > 0 else "")
 
 
-def lines(plan: Plan, options: BuildOptions, *, rendered: bool) -> Iterator[str]:
+def lines(plan: Plan, *, rendered: bool) -> Iterator[str]:
     for item in plan.having("stale"):
         yield f"stale {plan.folder / item.output.name}: {summarised(item.reasons)}"
     for item in plan.having("failed"):
@@ -21,13 +21,15 @@ def lines(plan: Plan, options: BuildOptions, *, rendered: bool) -> Iterator[str]
     for name in plan.pruned:
         yield f"removed {plan.folder / name}" + ": another shard makes it anew" * (name in plan.superseded)
     remedy = "--prune removes it"
-    if options.prune and rendered:
+    if plan.options.prune and rendered:
         remedy = "it was edited, or another manifest built it, so removing it takes --force"
     for name in plan.orphans:
         yield f"unused {plan.folder / name}: the manifest no longer names it; {remedy}"
     words = {"built": "built", "stale": "stale", "failed": "failed", "fresh": "up to date"}
     counts = [f"{len(plan.having(status))} {word}" for status, word in words.items() if plan.having(status)]
-    yield ", ".join(counts) or ("this shard has no files" if options.shard else "the manifest has no assets")
+    yield ", ".join(counts) or (
+        "this shard has no files" if plan.options.shard else "the manifest has no assets"
+    )
 
 
 def as_data(plan: Plan) -> dict[str, Any]:

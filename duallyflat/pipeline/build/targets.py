@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.dependencies.digests import ABSENT, digest
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies
-from duallyflat.pipeline.spec.files import set_aside
+from duallyflat.pipeline.workers.progress import say
 
 
 def check_not_among(target: Path, inputs: Iterable[Path]) -> None:
@@ -31,8 +32,7 @@ def back_up(target: Path, *ours: str) -> Path | None:
     """Sets the file aside if it holds the user's work: anything but the contents with these digests."""
     if target.is_symlink() or digest(target) in (ABSENT, *ours) or not target.stat().st_size:
         return None
-    return set_aside(target)
-
-
-def backed_up(backup: Path) -> str:
-    return f"kept the old {backup.name.rsplit('.', 2)[0]} as {backup}, since it may hold your own work"
+    names = (target.with_name(f"{target.name}.{number}.bak") for number in count(1))
+    backup = target.rename(next(name for name in names if not os.path.lexists(name)))
+    say(f"kept the old {target.name} as {backup}, since it may hold your own work")
+    return backup

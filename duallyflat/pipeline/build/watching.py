@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, Failure
 from duallyflat.pipeline.build.plan import Plan
 from duallyflat.pipeline.config.manifest import Manifest
 from duallyflat.pipeline.dependencies import program, record
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.dependencies.lookups import Lookup
-from duallyflat.pipeline.spec.tasks import Failure
+from duallyflat.pipeline.workers.progress import say
 
 _PAUSE = 0.2  # seconds between checks
 _IDLE_SHARE = 0.005  # of a core, for each of the two checks; so a large project is checked less often
@@ -24,14 +24,8 @@ Stamps = dict[Lookup, object]
 class Watcher:
     """`read` gives the manifest at `path`. `build` builds it, and reports."""
 
-    def __init__(
-        self,
-        path: Path,
-        read: Callable[[], Manifest],
-        build: Callable[[Manifest], Plan],
-        say: Callable[[str], None],
-    ) -> None:
-        self._path, self._read, self._build, self._say = Lookup("files", str(path)), read, build, say
+    def __init__(self, path: Path, read: Callable[[], Manifest], build: Callable[[Manifest], Plan]) -> None:
+        self._path, self._read, self._build = Lookup("files", str(path)), read, build
         self._program = _program()
         self._stamps: Stamps = {}
         self._complaint = ""
@@ -45,17 +39,17 @@ class Watcher:
                     raise BadInput(wanted)
                 self._catch_up(wanted)
                 self._complaint = ""
-                self._say("watching for changes; Ctrl-C stops")
+                say("watching for changes; Ctrl-C stops")
             except Exception as error:  # even a mistake in a topic that is being written
                 kind = "" if isinstance(error, BadInput | Failure | OSError) else f"{type(error).__name__}: "
                 if self._complaint != (complaint := f"Error: {kind}{error}"):
                     self._complaint = complaint
-                    self._say(f"{complaint}\nwaiting for a change; Ctrl-C stops")
+                    say(f"{complaint}\nwaiting for a change; Ctrl-C stops")
             self._wait(wanted)
             self._settle()
             if _program() != self._program:
                 # Code that is loaded cannot be replaced, and it decides what is valid.
-                self._say("duallyflat or a library changed; starting again")
+                say("duallyflat or a library changed; starting again")
                 os.execv(sys.executable, [word for word in sys.orig_argv if word != "--force"])
 
     def _manifest_or_error(self) -> Manifest | str:
@@ -113,9 +107,8 @@ def _accesses(plan: Plan) -> tuple[dict[Lookup, str], set[str]]:
         entry, folder = plan.record.get(item.output.name), item.output.folder
         for lookup in [*(entry.fingerprint.lookups if entry else ()), *plan.snapshot.declared(item.output)]:
             seen.setdefault(lookup.within(folder), plan.snapshot.answer(folder, lookup))
-        if item.uses:
-            seen |= item.uses.lookups
-            written |= item.uses.written
+        seen |= item.uses.lookups
+        written |= item.uses.written
     return seen, written
 
 

@@ -5,27 +5,33 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.config.assets import plain_output, png_is_of_scene
+from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.scripts import key_of
 from duallyflat.pipeline.config.settings import Settings
 from duallyflat.pipeline.spec.lecture_options import CARD, ChapterSpec, LectureSpec
 from duallyflat.pipeline.spec.outputs import (
+    DATA_FORMATS,
     FORMATS,
     MOVIE_FORMATS,
     SUBTITLE_FORMATS,
+    DataOutput,
+    FigureOutput,
     LectureOutput,
     Output,
     Source,
     SourceKind,
+    VideoOutput,
 )
 from duallyflat.pipeline.spec.portable import relative, short_digest
-from duallyflat.pipeline.spec.video_options import QUALITIES, Wording
+from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, Wording
 
 Chapters = list[tuple[str, Settings]]
 
 # Besides its beats, what a format needs of each chapter.
 _PARTS = {"mp4": ["mp4"], "mov": ["mp4"], "html": ["mp4"], "pptx": ["mp4"], "pdf": ["pdf"]}
+_CONFIG_FILES = {"scene": "manim.cfg", "figure": "matplotlibrc"}
 _NARRATED = ("mp4", "mov", "srt", "vtt", "txt")  # the formats that speech changes
 
 
@@ -55,7 +61,7 @@ def outputs_of(
         if is_spoken or format in SUBTITLE_FORMATS or (is_subtitled and format == run.movie):
             outputs.append(_assembled(asset, format, [(name, settings)], settings, folder, run))
         else:
-            outputs.append(plain_output(asset, format, settings, folder))
+            outputs.append(_plain_output(asset, format, settings, folder))
     _check_use(settings, outputs, is_chapter)
     return outputs
 
@@ -92,6 +98,41 @@ def as_part(name: str, output: Output) -> Output:
     return replace(output, asset=f"{name}-{short_digest(output.recipe())[:12]}")
 
 
+def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> Output:
+    """An output that is made in one go, with no parts."""
+    source, params = settings.source, settings.params or {}
+    inputs = tuple(settings.inputs or ())
+    if source.file:
+        inputs += (source.file, source.file.with_name(_CONFIG_FILES[source.kind]))
+    if format in DATA_FORMATS:
+        return DataOutput(asset, format, source, params, None, folder, inputs)
+    if settings.font and settings.font not in FONTS:
+        inputs += (Path(settings.font),)
+    if format in (*MOVIE_FORMATS, "beats") or (format == "png" and settings.png_is_of_scene):
+        inputs += (settings.script.path,) if settings.script else ()
+        return VideoOutput(asset, format, source, params, _video_options(format, settings), folder, inputs)
+    if source.kind != "topic":
+        settings = replace(settings, panels=None, without=None, letters=None)
+    return FigureOutput(
+        asset, format, source, params, settings.figure_options(FigureOptions()), folder, inputs
+    )
+
+
+def _video_options(format: str, settings: Settings) -> VideoOptions:
+    """Without the settings that the format has no use for, so that they leave its fingerprint alone."""
+    is_own_scene = settings.source.kind == "scene"
+    options = settings.applied_to(VideoOptions(), keeps_shape=bool(is_own_scene and settings.keeps_shape))
+    if format != "png":
+        if settings.transparent and format not in ("mov", "webm"):
+            raise BadInput(f"transparent: {format} has no alpha channel; use mov or webm")
+        return replace(options, still=None, sheet=False)
+    if settings.sheet:
+        return replace(options, still=None, transparent=False)
+    still = None if settings.still == "last" else settings.still
+    # The state of a user's scene may depend on the frame rate, even in a still.
+    return replace(options, still=still, beats=None, fps=options.fps if is_own_scene else None)
+
+
 def _assembled(
     name: str, format: str, chapters: Chapters, settings: Settings, folder: Path, run: _Run
 ) -> Output:
@@ -118,13 +159,15 @@ def _assembled(
 def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run) -> Output:
     if format == "pdf":  # a handout sets its figures in its own way
         own = Settings(topic=settings.topic, params=settings.params, inputs=settings.inputs)
-        return plain_output(chapter, "handout-figure", replace(own, font=settings.font, width="16cm"), folder)
+        return _plain_output(
+            chapter, "handout-figure", replace(own, font=settings.font, width="16cm"), folder
+        )
     own = replace(settings, script=None, transparent=None)
     if settings.source.kind == "scene":
         format, own = run.movie or "beats", replace(own, outlined=bool(run.movie), rests=run.rests)
         if run.movie and not run.rests:
             own.transparent = settings.transparent
-    return plain_output(chapter, format, own, folder)
+    return _plain_output(chapter, format, own, folder)
 
 
 def _with_words(name: str, settings: Settings) -> Settings:
@@ -154,7 +197,7 @@ def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> N
     if settings.still and settings.sheet:
         raise BadInput("still: a png is a still or a sheet; for a sheet of some beats, give `beats`")
     for key, value in (("still", settings.still), ("sheet", settings.sheet)):
-        if value and not ("png" in settings.asset_formats and png_is_of_scene(settings)):
+        if value and not ("png" in settings.asset_formats and settings.png_is_of_scene):
             raise BadInput(f"{key}: a {key} is a png of a topic or a scene; ask for that format")
     made = [*outputs, *(part for output in outputs for part in output.parts.values())]
     if settings.panels and not any("panels" in each.settings() for each in made):

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from duallyflat.diagrams.core.catalog import topic_names
 from duallyflat.errors import BadInput, blame, unknown
-from duallyflat.pipeline.config.assets import png_is_of_scene
 from duallyflat.pipeline.config.recordings import Recordings
 from duallyflat.pipeline.config.scripts import NO_WORDS, Script, key_of
 from duallyflat.pipeline.config.settings import Settings
@@ -43,7 +42,7 @@ class Use(NamedTuple):
     def takes(self, key: str) -> bool:
         """Whether a script, or recordings, would change any of its files."""
         formats = self.lecture_formats or self.settings.asset_formats
-        is_frame = "png" in formats and png_is_of_scene(self.settings)
+        is_frame = "png" in formats and self.settings.png_is_of_scene
         if key == "script" and (self.lecture_formats or is_frame):
             return True
         return any(format in _FORMATS[key] for format in formats)

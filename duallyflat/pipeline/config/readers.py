@@ -181,15 +181,8 @@ def topic(value: object) -> Source:
     return Source("topic", topic_named(_text(value)))
 
 
-def scene(value: object, folder: Path) -> Source:
-    return _own_source("scene", _text(value), folder)
-
-
-def figure(value: object, folder: Path) -> Source:
-    return _own_source("figure", _text(value), folder)
-
-
-def _own_source(kind: SourceKind, spec: str, folder: Path) -> Source:
+def own_source(kind: SourceKind, value: object, folder: Path) -> Source:
+    spec = _text(value)
     file, _, name = (part.strip() for part in spec.rpartition(":"))
     if not file or not name.isidentifier():
         example = "talk.py:Intro" if kind == "scene" else "plots.py:losses"

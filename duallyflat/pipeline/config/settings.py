@@ -9,6 +9,7 @@ To add one, declare it in `Settings`. It then reaches the field of the same name
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from functools import partial
 from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
@@ -163,8 +164,8 @@ class Settings:
         metavar="FILE",
     )
     topic: Source | None = _key(readers.topic, _ONE_ASSET)
-    scene: Source | None = _key(readers.scene, _ONE_ASSET, has_paths=True)
-    figure: Source | None = _key(readers.figure, _ONE_ASSET, has_paths=True)
+    scene: Source | None = _key(partial(readers.own_source, "scene"), _ONE_ASSET, has_paths=True)
+    figure: Source | None = _key(partial(readers.own_source, "figure"), _ONE_ASSET, has_paths=True)
     params: dict[str, Any] | None = _key(readers.as_table, _ONE_ASSET)
     title: str | None = _key(readers.title, ("lecture",))
     subtitle: str | None = _key(readers.subtitle, ("lecture",))
@@ -188,6 +189,11 @@ class Settings:
     def asset_formats(self) -> list[str]:
         return ["mp4" if self.scene else "pdf"] if self.formats is None else self.formats
 
+    @property
+    def png_is_of_scene(self) -> bool:
+        """Whether a png is a still or a contact sheet, and not the figure."""
+        return bool(self.scene or (self.topic and (self.still or self.sheet)))
+
     def applied_to(self, options: T, **others: object) -> T:
         """A copy of a dataclass, with the settings that were given in its fields of the same names."""
         given = {key: value for key in vars(options) if (value := vars(self).get(key)) is not None}
@@ -196,8 +202,7 @@ class Settings:
     def figure_options(self, usual: FigureOptions) -> FigureOptions:
         if self.venue and self.venue not in VENUES:  # it is a length, and so also the width
             usual = replace(usual, width="column")
-        colours = _merged_colours(usual.look.colours, self.colours or ())
-        return self.applied_to(usual, look=self.applied_to(usual.look, colours=colours))
+        return self.applied_to(usual, colours=_merged_colours(usual.colours, self.colours or ()))
 
 
 KEYS: dict[str, Key] = {each.name: each.metadata["key"] for each in fields(Settings) if each.metadata}

@@ -4,9 +4,10 @@ import json
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from duallyflat.pipeline.dependencies.digests import ABSENT
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies
 from duallyflat.pipeline.dependencies.lookups import Kind, Lookup
 from duallyflat.pipeline.dependencies.scope import Scope
 
@@ -18,12 +19,6 @@ Event = Literal[
     "scan",  # the system saw a folder opened to be listed
     "known scan",  # Python is about to list a folder, and notes for itself whether that counts
 ]
-
-
-class Accesses(NamedTuple):
-    lookups: dict[Lookup, str]  # with their answers
-    written: frozenset[str]
-    packages: set[str]
 
 
 class AccessLog:
@@ -54,7 +49,7 @@ class AccessLog:
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.note("write", path)
 
-    def summary(self) -> Accesses:
+    def summary(self) -> Dependencies:
         lookups: dict[Lookup, str] = {}
         events: dict[str, set[str]] = {"write": set(), "create": set(), "mkdir": set(), "import": set()}
         known_scans: Counter[str] = Counter()
@@ -71,9 +66,8 @@ class AccessLog:
             elif path not in events["create"] and not (kind == "exists" and path in events["mkdir"]):
                 lookups.setdefault(Lookup(kind, path, pattern), answer)
         written = events["write"] | events["create"]
-        return Accesses(
-            self._needed(_settled(lookups, written, events["mkdir"])), frozenset(written), events["import"]
-        )
+        needed = self._needed(_settled(lookups, written, events["mkdir"]))
+        return Dependencies(needed, set(), events["import"], frozenset(written))
 
     def _needed(self, lookups: dict[Lookup, str]) -> dict[Lookup, str]:
         """Without those whose answers follow from the others, or from the code running at all."""

@@ -5,8 +5,10 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from duallyflat.pipeline.spec.files import atomically
+from duallyflat.pipeline.spec.portable import file_digest
 
 MOST_BYTES = 2 * 10**9
 
@@ -32,10 +34,8 @@ def ignore_older_than(moment: float) -> None:
 
 def fetch(name: str, target: Path) -> bool:
     """Copies an entry to the target, if it is there and whole."""
-    if not _is_valid(folder() / name):
-        return False
     try:
-        with (folder() / name).open("rb") as stored, target.open("wb") as copy:
+        with _opened(folder() / name) as stored, target.open("wb") as copy:
             checksum = stored.readline(100)
             shutil.copyfileobj(stored, copy)
     except OSError:
@@ -65,9 +65,8 @@ def trim() -> None:
 
 def recall(subject: str, path: Path) -> str:
     """The line that was last noted about a file, or nothing."""
-    stored = _note(subject, path)
-    with suppress(OSError, ValueError):
-        return stored.read_text("ascii") if _is_valid(stored) else ""
+    with suppress(OSError, ValueError), _opened(_note(subject, path)) as stored:
+        return stored.read().decode("ascii")
     return ""
 
 
@@ -80,14 +79,12 @@ def _note(subject: str, path: Path) -> Path:
     return home() / subject / hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:32]
 
 
-def _is_valid(stored: Path) -> bool:
-    try:
-        return stored.stat().st_mtime >= _valid_since
-    except OSError:
-        return False
+def _opened(stored: Path) -> BinaryIO:
+    if stored.stat().st_mtime < _valid_since:
+        raise FileNotFoundError(stored)
+    return stored.open("rb")
 
 
 def _checksum(path: Path) -> bytes:
     """The first line of a stored entry."""
-    with path.open("rb") as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}\n".encode()
+    return f"{file_digest(path)}\n".encode()

@@ -1,11 +1,11 @@
 """Digests of the contents of files."""
 
-import hashlib
 import stat
 import time
 from pathlib import Path
 
 from duallyflat.pipeline.dependencies import cache
+from duallyflat.pipeline.spec.portable import file_digest
 
 ABSENT = "absent"
 _LARGE = 8_000_000  # bytes
@@ -19,18 +19,13 @@ def digest(path: Path) -> str:
         if not stat.S_ISREG(status.st_mode):
             return ABSENT
         if status.st_size < _LARGE or time.time() - status.st_ctime < _SETTLED:
-            return _hashed(path)
+            return file_digest(path)
         # As Git does, so that large data does not slow an idle build. No program can set the change time.
         stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         known, _, found = cache.recall("digests", path).partition("=")
         if known != stamp:
-            found = _hashed(path)
+            found = file_digest(path)
             cache.note("digests", path, f"{stamp}={found}")
     except OSError:
         return ABSENT
     return found
-
-
-def _hashed(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

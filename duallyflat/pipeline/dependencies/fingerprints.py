@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,22 +37,15 @@ class Dependencies(NamedTuple):
         return Dependencies(*map(or_, self, other))
 
 
+NO_DEPENDENCIES = Dependencies({}, set(), set())
+
+
 class Snapshot:
     """The files and libraries as they are now. Each is looked at once, however many outputs use it."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[Path, Lookup], str] = {}
-        self._modules: dict[str, str] = {}
-
-    def answer(self, folder: Path, lookup: Lookup) -> str:
-        if (folder, lookup) not in self._answers:
-            self._answers[folder, lookup] = lookup.within(folder).answer()
-        return self._answers[folder, lookup]
-
-    def module(self, name: str) -> str:
-        if name not in self._modules:
-            self._modules[name] = digest(program.PACKAGE / name)
-        return self._modules[name]
+        self.answer = cache(lambda folder, lookup: lookup.within(folder).answer())
+        self.module = cache(lambda name: digest(program.PACKAGE / name))
 
     def declared(self, output: Output) -> dict[Lookup, str]:
         lookups = (Lookup("files", portable(path, output.folder)) for path in output.inputs)

@@ -8,6 +8,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[2]
 _TEMPLATES = str(PACKAGE / "pipeline" / "templates")
 
+templates_read: set[Path] = set()  # by this process; they count as its modules do
+
 
 def files() -> Iterator[str]:
     """The absolute paths of all modules and templates."""

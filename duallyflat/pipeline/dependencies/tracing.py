@@ -3,7 +3,6 @@
 import os
 import sys
 from pathlib import Path
-from typing import ClassVar
 
 from duallyflat.pipeline.dependencies import program, syscalls
 from duallyflat.pipeline.dependencies.access_log import AccessLog
@@ -16,12 +15,7 @@ from duallyflat.pipeline.spec.tasks import Task
 class Tracer:
     """Starts watching when it is made, and never stops: it is for a process that runs one task."""
 
-    current: ClassVar["Tracer | None"] = None
-
     def __init__(self, task: Task, preloaded: set[str]) -> None:
-        Tracer.current = self
-        self.own_code: set[str] = set()
-        self.templates: set[Path] = set()
         self._preloaded = preloaded
         file = task.output.source.file
         scope = Scope([task.output.folder, *([file.parent] if file else [])], task.scratch.parent)
@@ -29,10 +23,9 @@ class Tracer:
         self.audit = Audit(self._log, syscalls.watch(self._log)) if file else None
         if self.audit:
             self.audit.pass_to_children()
-            self.own_code = self.audit.own_code
 
     def uses(self) -> Dependencies:
-        code, packages = {program.name_of(path.resolve()) for path in self.templates}, set()
+        code, packages = {program.name_of(path.resolve()) for path in program.templates_read}, set()
         scope = self._log.scope
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
@@ -46,5 +39,4 @@ class Tracer:
                 packages.add(name.partition(".")[0])
             elif not scope.excludes(file):
                 self._log.note("files", os.path.normpath(file))  # such as a compiled module of the user's
-        accesses = self._log.summary()
-        return Dependencies(accesses.lookups, code, packages | accesses.packages, accesses.written)
+        return self._log.summary() | Dependencies({}, code, packages)

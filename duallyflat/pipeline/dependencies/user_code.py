@@ -1,35 +1,15 @@
-"""Loads a scene or function from the user's file, and says where their code went wrong."""
+"""Loads a scene or function from the user's file."""
 
 import importlib
 import importlib.util
 import random
 import sys
-import traceback
-from collections.abc import Collection
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from duallyflat.errors import BadInput, unknown
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies
-from duallyflat.pipeline.dependencies.tracing import Tracer
+from duallyflat.errors import unknown
 from duallyflat.pipeline.spec.outputs import Source
-from duallyflat.pipeline.spec.portable import relative
-
-
-class Explanation(str):
-    """An error's message, with the dependencies up to the error. A change in any of them may mend it."""
-
-    uses: Dependencies | None
-
-    def __new__(cls, text: str, uses: Dependencies | None = None) -> Self:
-        made = super().__new__(cls, text)
-        made.uses = uses
-        return made
-
-
-def uses_before(error: Exception) -> Dependencies | None:
-    return next((each.uses for each in error.args if isinstance(each, Explanation)), None)
 
 
 def load(source: Source) -> Any:
@@ -57,19 +37,3 @@ def load(source: Source) -> Any:
             f"{'scene' if source.kind == 'scene' else 'function'} in {source.file.name}", source.name, defined
         )
     return getattr(module, source.name)
-
-
-def explain(error: BaseException, own_code: Collection[str], folder: Path) -> str:
-    """One line: the last place in the user's code that the error passed through, and the error."""
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    message = " ".join(str(error).split())
-    if isinstance(error, SyntaxError) and error.filename:
-        places, message = [*places, (error.filename, error.lineno)], error.msg
-    if isinstance(error, ModuleNotFoundError) and error.name and Tracer.current and Tracer.current.audit:
-        Tracer.current.audit.note_missing_module(error.name)  # a library, such as pickle, may have asked
-    if not isinstance(error, BadInput):
-        message = f"{type(error).__name__}: {message}".removesuffix(": ")
-    theirs = [f"{relative(Path(file), folder)}:{line}: " for file, line in places if file in own_code]
-    return Explanation(
-        "".join(theirs[-1:]) + message[:500], Tracer.current.uses() if Tracer.current else None
-    )

@@ -11,6 +11,7 @@ from manim.renderer.cairo_renderer import CairoRenderer
 from manim.utils.exceptions import EndSceneEarlyException
 
 from duallyflat.errors import BadInput
+from duallyflat.figures.patching import patched
 from duallyflat.pipeline.manim_backend import soundtrack
 from duallyflat.pipeline.manim_backend.hooks import StageManager, StageWriter
 from duallyflat.pipeline.manim_backend.painting import Painter, keep_background_clear, speed_up
@@ -226,11 +227,8 @@ def _create_scene(scene_class: type[Scene], settle: Callable[[], Quality]) -> tu
             settled.append((settle(), config.frame_size))
         original(scene, *args, **options)
 
-    Scene.__init__ = init  # type: ignore[method-assign, assignment]
-    try:
+    with patched(Scene, "__init__", init):
         scene = scene_class()
-    finally:
-        Scene.__init__ = original  # type: ignore[method-assign]
     if not settled:
         raise BadInput(f"{scene_class.__name__}.__init__ must call super().__init__()")
     quality, config.frame_size = settled[0]

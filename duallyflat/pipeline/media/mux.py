@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import av
 
+from duallyflat.errors import Failure
 from duallyflat.pipeline.media import encoders, h264
 from duallyflat.pipeline.media.audio import Sound, Track
-from duallyflat.pipeline.spec.tasks import Failure
 from duallyflat.pipeline.spec.video_options import Quality
 
 

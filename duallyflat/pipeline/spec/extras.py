@@ -14,13 +14,15 @@ _EXTRAS = {
 }
 
 
-def lacking(extra: str) -> str | None:
-    """How to install an extra, if it is missing. It names the libraries, so it works for any install."""
-    what, modules, besides = _EXTRAS[extra]
-    if all(map(importlib.util.find_spec, modules)):
+def lacking(*extras: str) -> str | None:
+    """How to install the first extra that is missing. It names the libraries, so it works for any install."""
+    missing = [extra for extra in sorted(extras) if not all(map(importlib.util.find_spec, _EXTRAS[extra][1]))]
+    if not missing:
         return None
     from importlib.metadata import requires
 
+    extra = missing[0]
+    what, _, besides = _EXTRAS[extra]
     requirements = (each.partition(";") for each in requires("duallyflat") or [])
     wanted = [name.strip() for name, _, when in requirements if extra in when]
     command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])

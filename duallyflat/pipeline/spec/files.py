@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 from duallyflat.errors import BadInput
@@ -42,9 +41,3 @@ def atomically(target: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def set_aside(path: Path) -> Path:
-    """Renames a file to the first of NAME.1.bak, NAME.2.bak and so on that is free."""
-    names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-    return path.rename(next(name for name in names if not os.path.lexists(name)))

@@ -45,7 +45,7 @@ class Output:
     format: str
     source: Source
     params: dict[str, Any]
-    options: object  # each kind has its own type
+    options: Any  # each kind has its own type
     folder: Path  # where the user's code runs, and what recorded paths are relative to
     inputs: tuple[Path, ...] = ()  # files that it is known to depend on before it runs
     parts: "dict[str, Output]" = field(default_factory=dict)  # to assemble it from, by chapter and format
@@ -69,7 +69,12 @@ class Output:
 
     @property
     def font(self) -> str | None:
-        return None
+        return getattr(self.options, "font", None)
+
+    @property
+    def is_divisible(self) -> bool:
+        """Whether it is known in advance that processes can share it. A worker may yet find that they can."""
+        return self.source.kind == "topic" and self.format in SEGMENTED_FORMATS
 
     @property
     def extras(self) -> set[str]:
@@ -104,15 +109,14 @@ class Output:
         def moved(path: Path | str) -> Path:
             return Path(root + os.path.normpath(path))
 
-        output = self._with_font(str(moved(self.font))) if self.font and self.font not in FONTS else self
+        output = self
+        if self.font and self.font not in FONTS:
+            output = replace(self, options=replace(self.options, font=str(moved(self.font))))
         source = self.source._replace(file=self.source.file and moved(self.source.file))
         return replace(output, source=source, folder=moved(self.folder), inputs=(*map(moved, self.inputs),))
 
     def _recorded_options(self) -> dict[str, Any]:
-        return {}
-
-    def _with_font(self, font: str) -> Self:
-        return self
+        return asdict(self.options) if self.options else {}
 
 
 class DataOutput(Output):
@@ -128,21 +132,8 @@ class FigureOutput(Output):
     options: FigureOptions
     command = "figure"
 
-    @property
-    def font(self) -> str | None:
-        return self.options.look.font
-
     def settings(self) -> dict[str, Any]:
-        usual = FigureOptions()
-        look = _changed(self.options.look, usual.look)
-        return _changed(replace(self.options, look=usual.look), usual) | look
-
-    def _recorded_options(self) -> dict[str, Any]:
-        options = asdict(self.options)
-        return options.pop("look") | options
-
-    def _with_font(self, font: str) -> Self:
-        return replace(self, options=replace(self.options, look=replace(self.options.look, font=font)))
+        return _changed(self.options, FigureOptions())
 
 
 class VideoOutput(Output):
@@ -150,10 +141,6 @@ class VideoOutput(Output):
 
     options: VideoOptions
     command = "video"
-
-    @property
-    def font(self) -> str | None:
-        return self.options.font
 
     @property
     def extras(self) -> set[str]:
@@ -181,9 +168,6 @@ class VideoOutput(Output):
         wording = self.options.wording
         return asdict(self.options) | {"wording": wording and short_digest(wording)}
 
-    def _with_font(self, font: str) -> Self:
-        return replace(self, options=replace(self.options, font=font))
-
 
 class LectureOutput(Output):
     """A file that is assembled from chapters: one of a lecture's, a narrated video, subtitles or a script."""
@@ -193,10 +177,6 @@ class LectureOutput(Output):
     @property
     def description(self) -> str:
         return f"lecture {self.asset!r}" if self.options.title else super().description
-
-    @property
-    def font(self) -> str | None:
-        return self.options.font
 
     @property
     def extras(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""Names for paths and for plain data that are the same on every machine."""
+"""Names for paths, files' contents and plain data that are the same on every machine."""
 
 import hashlib
 import json
@@ -8,6 +8,11 @@ from pathlib import Path
 
 def short_digest(facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def relative(path: Path, folder: Path) -> str:

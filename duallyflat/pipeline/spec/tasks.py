@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.spec.outputs import Output
 
 # A worker's other lines are numbers: the fraction of the output that it has just rendered.
 DIVISIBLE, DONE = "divisible", "done"
@@ -16,7 +15,7 @@ Tell = Callable[[float | str], None]  # sends such a line to the runner
 class Task(NamedTuple):
     """One process's share in an output. All shares have the same `scratch`, and `claim` the work in it."""
 
-    output: "Output"
+    output: Output
     scratch: Path
     share: int
     started: float  # the time when the build began
@@ -38,7 +37,3 @@ class Task(NamedTuple):
         except FileExistsError:
             return False
         return True
-
-
-class Failure(Exception):
-    """An output could not be made, for a reason that is not in its settings."""

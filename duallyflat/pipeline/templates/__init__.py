@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
-from duallyflat.pipeline.dependencies.tracing import Tracer
+from duallyflat.pipeline.dependencies import program
 
 
 def load(name: str) -> Template:
@@ -22,6 +22,5 @@ def load(name: str) -> Template:
 
 def _read(name: str) -> str:
     path = Path(__file__).with_name(name)
-    if Tracer.current:
-        Tracer.current.templates.add(path)
+    program.templates_read.add(path)
     return path.read_text(encoding="utf-8")

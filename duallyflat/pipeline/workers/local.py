@@ -1,28 +1,28 @@
-"""Renders outputs on worker processes, longest first."""
+"""Renders outputs on worker processes of this machine."""
 
 import os
 import pickle
 import selectors
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
+from duallyflat.errors import Failure
 from duallyflat.pipeline.dependencies import cache
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies
+from duallyflat.pipeline.dependencies.fingerprints import NO_DEPENDENCIES, Dependencies
 from duallyflat.pipeline.dependencies.program import PACKAGE
 from duallyflat.pipeline.spec.outputs import Output
-from duallyflat.pipeline.spec.tasks import DIVISIBLE, DONE, Failure, Task
-from duallyflat.pipeline.workers.makers import maker_of
+from duallyflat.pipeline.spec.tasks import DIVISIBLE, DONE, Task
 from duallyflat.pipeline.workers.progress import Progress
 
 _MOST_SHARES = 16  # about as many as a scene has segments
@@ -45,9 +45,53 @@ _REPRODUCIBLE = {
 }
 
 
-class Artifact(NamedTuple):
-    file: Path  # in scratch, until the runner closes
-    uses: Dependencies
+class Batch(NamedTuple):
+    """What outputs that are made together have in common."""
+
+    scratch: Path  # the caller removes it, or the workers do if the caller is killed
+    processes: int | None
+    force: bool
+    progress: Progress
+
+
+class Result(NamedTuple):
+    output: Output
+    made: Path | Exception  # a file in the batch's scratch folder, or why there is none
+    uses: Dependencies = NO_DEPENDENCIES  # up to any error, since a change in one of them may mend it
+
+
+Results = Generator[list[Result], None, None]  # those just finished, if any, at least twice a second
+
+
+@dataclass
+class _Job:
+    """An output, and how far the processes that share it have got."""
+
+    task: Task
+    is_divisible: bool
+    shares: int = 0
+    done: float = 0
+    reports: dict[int, Result] = field(default_factory=dict)  # by share
+
+    def need(self) -> float:
+        """The work that is left for each of its processes, if another could still help."""
+        is_open = self.is_divisible and not self.reports and self.shares < _MOST_SHARES
+        return is_open * self.task.output.weight * (_TOO_FAR_ALONG - self.done) / self.shares
+
+    def collect(self, task: Task) -> list[Result]:
+        """The output's result, if this task was its last."""
+        try:
+            made, uses = pickle.loads(task.report.read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            made = Failure("its worker ended early: it was killed, crashed, or ran out of memory or disk")
+            uses = NO_DEPENDENCIES
+        self.reports[task.share] = Result(task.output, made, uses)
+        if len(self.reports) < self.shares:
+            return []
+        failed = [report for report in self.reports.values() if isinstance(report.made, Exception)]
+        # The first share's answers win, so that an edit made before another began leaves the output stale.
+        uses = reduce(or_, (self.reports[share].uses for share in reversed(range(self.shares))))
+        return failed[:1] or [Result(task.output, task.file, uses)]
 
 
 class _Worker:
@@ -69,10 +113,11 @@ class _Worker:
         assert self.process.stdin and self.process.stdout
         self.orders, self.replies = self.process.stdin, self.process.stdout
 
-    def start(self, task: Task) -> None:
-        self.task = task
+    def start(self, job: _Job) -> None:
+        self.job, self.task = job, job.task._replace(share=job.shares)
+        job.shares += 1
         with suppress(BrokenPipeError):  # its closed output will say so
-            self.orders.write(pickle.dumps(task).hex().encode() + b"\n")
+            self.orders.write(pickle.dumps(self.task).hex().encode() + b"\n")
 
     def stop(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -80,111 +125,44 @@ class _Worker:
         self.process.communicate()
 
 
-class LocalRunner:
-    def __init__(
-        self,
-        outputs: Sequence[Output],
-        processes: int | None,
-        progress: Progress,
-        within: Path | None = None,
-        *,
-        force: bool = False,
-    ) -> None:
-        """`within` is a scratch folder of the caller's, which workers remove too if the caller is killed."""
-        self._within, self._force = within, force
-        self._outputs, self._processes, self._progress = outputs, processes or _cores(), progress
-        self._busy = selectors.DefaultSelector()
-        self._idle: list[_Worker] = []
-        self._divisible = {output.name for output in outputs if maker_of(output).is_divisible()}
-        self._reports: dict[str, dict[int, Dependencies | Exception]] = {}  # by output and share
-        self._shares: Counter[str] = Counter()
-        self._done: dict[str, float] = {}
-
-    def __enter__(self) -> Self:
-        self._scratch = Path(tempfile.mkdtemp(prefix="duallyflat-", dir=self._within)).resolve()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        for worker in [*self._idle, *(key.data for key in self._busy.get_map().values())]:
-            worker.stop()
-        self._busy.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
-
-    def results(self) -> Iterator[list[tuple[Output, Artifact | Exception]]]:
-        """The outputs just finished, if any, at least twice a second."""
-        self._progress.expect(len(self._outputs))
-        started, outputs = time.time(), sorted(self._outputs, key=lambda output: -output.weight)
-        queue = deque(
-            Task(output, self._scratch / str(n), 0, started, self._force) for n, output in enumerate(outputs)
-        )
-        while queue or self._busy.get_map():
-            while len(self._busy.get_map()) < self._processes:
-                if not (task := queue.popleft() if queue else self._helping_task()):
+def run(outputs: Sequence[Output], batch: Batch) -> Results:
+    """Starts the outputs in order. Processes that are then free help the video that has most work left."""
+    scratch, started = Path(tempfile.mkdtemp(dir=batch.scratch)), time.time()
+    tasks = (Task(output, scratch / str(n), 0, started, batch.force) for n, output in enumerate(outputs))
+    queue = deque(_Job(task, task.output.is_divisible) for task in tasks)
+    busy, processes = selectors.DefaultSelector(), batch.processes or _cores()
+    idle: list[_Worker] = []
+    try:
+        while queue or busy.get_map():
+            while len(busy.get_map()) < processes:
+                running = (key.data.job for key in busy.get_map().values())
+                job = queue.popleft() if queue else max(running, key=_Job.need)
+                if job.shares and job.need() <= 0:
                     break
-                worker = self._idle.pop() if self._idle else _Worker(self._within or self._scratch)
-                self._busy.register(worker.replies, selectors.EVENT_READ, worker)
-                worker.start(task)
-                self._shares[task.output.name] += 1
-                self._advance(task, 0)
+                worker = idle.pop() if idle else _Worker(batch.scratch)
+                busy.register(worker.replies, selectors.EVENT_READ, worker)
+                worker.start(job)
+                batch.progress.advance(job.task.output.name, 0)
             finished = []
-            for key, _ in self._busy.select(0.5):
-                task = key.data.task
-                if self._has_ended(key.data) and (result := self._collect(task)):
-                    self._progress.finish(task.output.name)
-                    finished.append((task.output, result))
+            for worker in (key.data for key, _ in busy.select(0.5)):
+                line = worker.replies.readline().decode().strip()
+                if line == DIVISIBLE:
+                    worker.job.is_divisible = True
+                elif line in (DONE, ""):  # with no line, the worker has died
+                    busy.unregister(worker.replies)
+                    if line:
+                        idle.append(worker)
+                    else:
+                        worker.stop()
+                    finished += worker.job.collect(worker.task)
+                else:
+                    worker.job.done += float(line)
+                    batch.progress.advance(worker.task.output.name, float(line))
             yield finished
-
-    def _helping_task(self) -> Task | None:
-        """A task that helps with the video that has most work left for each of its processes."""
-
-        def left(task: Task) -> float:
-            name = task.output.name
-            is_open = (
-                name in self._divisible and name not in self._reports and self._shares[name] < _MOST_SHARES
-            )
-            return is_open * task.output.weight * (_TOO_FAR_ALONG - self._done[name]) / self._shares[name]
-
-        task: Task = max((key.data.task for key in self._busy.get_map().values()), key=left)
-        return task._replace(share=self._shares[task.output.name]) if left(task) > 0 else None
-
-    def _advance(self, task: Task, fraction: float) -> None:
-        self._done[task.output.name] = self._done.get(task.output.name, 0) + fraction
-        self._progress.advance(task.output.name, fraction)
-
-    def _has_ended(self, worker: _Worker) -> bool:
-        """Reads one line from a worker, and returns whether its task is over."""
-        line = worker.replies.readline().decode().strip()
-        if line == DIVISIBLE:
-            self._divisible.add(worker.task.output.name)
-            return False
-        if line not in ("", DONE):
-            self._advance(worker.task, float(line))
-            return False
-        self._busy.unregister(worker.replies)
-        if line:
-            self._idle.append(worker)
-        else:
+    finally:
+        for worker in [*idle, *(key.data for key in busy.get_map().values())]:
             worker.stop()
-        return True
-
-    def _collect(self, task: Task) -> Artifact | Exception | None:
-        """The output's result, if this task was its last."""
-        reports = self._reports.setdefault(task.output.name, {})
-        try:
-            reports[task.share] = pickle.loads(task.report.read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            reports[task.share] = Failure(
-                "its worker ended early: it was killed, crashed, or ran out of memory or disk"
-            )
-        if len(reports) < self._shares[task.output.name]:
-            return None
-        if errors := [report for report in reports.values() if isinstance(report, Exception)]:
-            return errors[0]
-        # The first share's answers win, so that an edit made before another began leaves the output stale.
-        seen = [
-            report for _, report in sorted(reports.items(), reverse=True) if isinstance(report, Dependencies)
-        ]
-        return Artifact(task.file, reduce(or_, seen))
+        busy.close()
 
 
 def _absolute_python_path() -> str:

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from duallyflat.pipeline.spec.outputs import Output
+
 
 def preloaded(
     orders: Iterator[bytes], preloader_of: Callable[[bytes], Callable[[], None]]
@@ -38,15 +40,21 @@ def preloaded(
         os._exit(0)
 
 
-def nothing() -> None:
+def preloader(output: Output) -> Callable[[], None]:
+    if output.command == "video":
+        return _nothing if output.source.file else _our_scenes
+    return _our_figures if output.source.kind == "topic" else _matplotlib_alone
+
+
+def _nothing() -> None:
     """For a user's scene: Manim must be imported beside its manim.cfg, and it may not need matplotlib."""
 
 
-def matplotlib_alone() -> None:
+def _matplotlib_alone() -> None:
     import matplotlib.figure  # noqa: F401
 
 
-def our_scenes() -> None:
+def _our_scenes() -> None:
     from duallyflat.pipeline.manim_backend.loading import import_manim
 
     import_manim(None)
@@ -58,7 +66,7 @@ def our_scenes() -> None:
     typeset("$x$", MODERN)
 
 
-def our_figures() -> None:
+def _our_figures() -> None:
     """Only modules of ours that every figure loads, and more parts of the libraries that they all use."""
     import scipy.special  # noqa: F401
     from matplotlib.figure import Figure

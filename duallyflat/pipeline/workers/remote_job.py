@@ -10,18 +10,18 @@ import importlib.util
 import os
 import tempfile
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from duallyflat.errors import Failure
 from duallyflat.pipeline.dependencies.digests import ABSENT
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Snapshot
+from duallyflat.pipeline.dependencies.fingerprints import NO_DEPENDENCIES, Dependencies, Snapshot
 from duallyflat.pipeline.dependencies.lookups import Lookup, matches
-from duallyflat.pipeline.dependencies.user_code import uses_before
 from duallyflat.pipeline.spec.outputs import Output
 from duallyflat.pipeline.spec.portable import relative
-from duallyflat.pipeline.spec.tasks import Failure
-from duallyflat.pipeline.workers.local import Artifact, LocalRunner
+from duallyflat.pipeline.workers import local
+from duallyflat.pipeline.workers.local import Batch, Result
 from duallyflat.pipeline.workers.progress import Progress
 
 MOST_BYTES = 1_000_000_000
@@ -39,9 +39,9 @@ class RemoteJob(NamedTuple):
 
 class Reply(NamedTuple):
     result: bytes | Exception
-    uses: Dependencies
-    answers: dict[Lookup, str]  # what the code found there, apart from the files that were sent
-    libraries: dict[str, str]
+    uses: Dependencies = NO_DEPENDENCIES
+    answers: dict[Lookup, str] = {}  # what the code found there, apart from the files that were sent
+    libraries: dict[str, str] = {}
 
 
 class Sender:
@@ -77,7 +77,14 @@ class Sender:
         known |= lacking
         return is_news
 
-    def accept(self, output: Output, reply: Reply) -> bytes | Exception:
+    def unpack(self, output: Output, reply: Reply, file: Path) -> Result:
+        if isinstance(content := self._accept(output, reply), Exception):
+            here = {lookup: lookup.answer() for lookup in reply.answers}  # a change here may mend it
+            return Result(output, content, reply.uses._replace(lookups=reply.uses.lookups | here))
+        file.write_bytes(content)
+        return Result(output, file, reply.uses)
+
+    def _accept(self, output: Output, reply: Reply) -> bytes | Exception:
         """The file, only if it is the one that this machine would have made."""
         for lookup in self._differing(reply):
             return Failure(
@@ -91,35 +98,25 @@ class Sender:
                 return Failure(f"it imports {name}, which the worker lacks; install it there")
         return _other_version(self._present.versions, reply.libraries, reply.libraries) or reply.result
 
-    def uses(self, reply: Reply) -> Dependencies:
-        """What a failed output read, as it is on this machine."""
-        return reply.uses._replace(
-            lookups=reply.uses.lookups | {lookup: lookup.answer() for lookup in reply.answers}
-        )
-
     def _differing(self, reply: Reply) -> list[Lookup]:
         return sorted(lookup for lookup, answer in reply.answers.items() if lookup.answer() != answer)
 
 
 def make(job: RemoteJob, scratch: str, processes: int, is_wanted: Callable[[], bool]) -> Reply:
     """On the other machine: lay the files out under a temporary root, and build there as usual."""
-    present, nothing = Snapshot(), Dependencies({}, set(), set())
+    present = Snapshot()
     if refusal := _other_program(job, present):
-        return Reply(refusal, nothing, {}, {})
+        return Reply(refusal)
     with tempfile.TemporaryDirectory(dir=scratch) as temporary:
-        root = f"{Path(temporary).resolve()}/{_MIRROR}"
+        batch = Batch(Path(temporary).resolve(), processes, job.force, Progress())
+        root = str(batch.scratch / _MIRROR)
         laid_out = _lay_out(job, root)
-        result: bytes | Exception = Failure("it was cancelled")
-        uses = nothing
-        with LocalRunner([job.output.moved_under(root)], processes, Progress(), force=job.force) as runner:
-            for finished in runner.results():
-                for _, made in finished:
-                    if isinstance(made, Artifact):
-                        result, uses = made.file.read_bytes(), made.uses
-                    else:
-                        result, uses = Failure(str(made).replace(root, "")), uses_before(made) or nothing
+        with closing(local.run([job.output.moved_under(root)], batch)) as results:
+            while not (finished := next(results)):
                 if not is_wanted():
-                    break
+                    return Reply(Failure("it was cancelled"))
+        _, made, uses = finished[0]
+        result = made.read_bytes() if isinstance(made, Path) else Failure(str(made).replace(root, ""))
         # The code may have failed to write in a folder that exists only on the sender's machine.
         folders = (Lookup("exists", os.path.dirname(path)) for path in uses.written)  # noqa: PTH120
         answers = {folder: ABSENT for folder in folders if folder.answer() == ABSENT}

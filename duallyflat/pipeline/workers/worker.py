@@ -9,15 +9,17 @@ import shutil
 import signal
 import sys
 import threading
+import traceback
+from pathlib import Path
 from typing import NoReturn
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, Failure
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.tracing import Tracer
-from duallyflat.pipeline.dependencies.user_code import explain
-from duallyflat.pipeline.spec.tasks import DONE, Failure, Task, Tell
-from duallyflat.pipeline.workers.makers import maker_of
-from duallyflat.pipeline.workers.preload import preloaded
+from duallyflat.pipeline.spec.portable import relative
+from duallyflat.pipeline.spec.tasks import DONE, Task, Tell
+from duallyflat.pipeline.workers import makers
+from duallyflat.pipeline.workers.preload import preloaded, preloader
 
 
 def serve(scratch: str, at_start: set[str]) -> NoReturn:
@@ -37,7 +39,7 @@ def serve(scratch: str, at_start: set[str]) -> NoReturn:
         os.read(orders.fileno(), 1)  # no order comes during a task, so this returns only if the parent dies
         _abandon(scratch)
 
-    for order in preloaded(orders, lambda order: maker_of(_task(order).output).preloader()):
+    for order in preloaded(orders, lambda order: preloader(_task(order).output)):
         if child := os.fork():
             os.waitpid(child, 0)
             reply(DONE)
@@ -67,11 +69,23 @@ def _run(task: Task, at_start: set[str], tell: Tell) -> None:
     os.chdir(task.output.folder)
     cache.ignore_older_than(task.started if task.force else 0)
     tracer = Tracer(task, at_start)
-    report: object
+    made: Path | Exception = task.file
     try:
-        maker_of(task.output).run(task, tell)
-        report = tracer.uses()
+        makers.write(task, tell)
     except BaseException as error:
-        message = explain(error, tracer.own_code, task.output.folder)
-        report = BadInput(message) if isinstance(error, BadInput) else Failure(message)
-    task.report.write_bytes(pickle.dumps(report))
+        if isinstance(error, ModuleNotFoundError) and error.name and tracer.audit:
+            tracer.audit.note_missing_module(error.name)  # a library, such as pickle, may have asked
+        made = _explained(error, tracer.audit.own_code if tracer.audit else set(), task.output.folder)
+    task.report.write_bytes(pickle.dumps((made, tracer.uses())))
+
+
+def _explained(error: BaseException, own_code: set[str], folder: Path) -> Exception:
+    """One line: the last place in the user's code that the error passed through, and the error."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    message = " ".join(str(error).split())
+    if isinstance(error, SyntaxError) and error.filename:
+        places, message = [*places, (error.filename, error.lineno)], error.msg
+    if not isinstance(error, BadInput):
+        message = f"{type(error).__name__}: {message}".removesuffix(": ")
+    theirs = [f"{relative(Path(file), folder)}:{line}: " for file, line in places if file in own_code]
+    return (BadInput if isinstance(error, BadInput) else Failure)("".join(theirs[-1:]) + message[:500])

@@ -4,16 +4,28 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from duallyflat.diagrams.core.catalog import entry, load_topic
-from duallyflat.figures.captions import environment, topic_caption
+from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.spec.outputs import DATA_FORMATS
+from duallyflat.pipeline.dependencies.user_code import load
+from duallyflat.pipeline.spec.outputs import DATA_FORMATS, Output
 from duallyflat.pipeline.writers import data
 
 
-def write_data(topic: str, params: Mapping[str, object], format: str, draft: Path) -> None:
-    draft.write_bytes({"json": data.as_json, "csv": data.as_csv}[format](topic, params).encode())
+def write(output: Output, draft: Path) -> None:
+    """A figure or a topic's data. It needs nothing of a worker, so any process can write it."""
+    source, options = output.source, output.options
+    if source.file is None:
+        write_topic(source.name, output.params, options, output.format, draft, output.asset)
+        return
+    rc_file = source.file.with_name("matplotlibrc")
+
+    def drawn() -> object:
+        # Loaded inside the call, so that styles set as their file is imported hold for their function.
+        return load(source)(**output.params)
+
+    write_function(drawn, options, output.format, draft, output.asset, rc_file if rc_file.is_file() else None)
 
 
 def write_topic(
@@ -21,10 +33,13 @@ def write_topic(
 ) -> None:
     """Write pdf, svg, png, tex, csv or json to `draft`. `stem` is the name that the files will have."""
     if format in DATA_FORMATS:
-        write_data(topic, params, format, draft)
+        draft.write_bytes({"json": data.as_json, "csv": data.as_csv}[format](topic, params).encode())
         return
     loaded = load_topic(topic, params)
-    caption = topic_caption(entry(topic).message, loaded, options)
+    if format == "handout-figure":  # a PDF whose caption stays in our markup, for the handout to set
+        format, caption = "pdf", Caption(loaded.caption(), parameters_of(loaded), "")
+    else:
+        caption = topic_caption(entry(topic).message, loaded, options)
     if format == "tex":
         draft.write_bytes(environment(caption, stem, options, options.points).encode())
     else:
@@ -42,6 +57,4 @@ def write_function(
     """Write the function's figure as pdf, svg, png or tex. `rc_file` is the matplotlibrc beside its file."""
     from duallyflat.figures.functions import printed
 
-    # The tex file includes the PDF, so it fails where the PDF does.
-    content, caption, points = printed(function, options, "pdf" if format == "tex" else format, stem, rc_file)
-    draft.write_bytes(environment(caption, stem, options, points).encode() if format == "tex" else content)
+    draft.write_bytes(printed(function, options, format, stem, rc_file))

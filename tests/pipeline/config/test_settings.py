@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import duallyflat
-from duallyflat.diagrams.core.themes import Look
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.settings import KEYS, Settings, layered, read_arguments, read_settings
 from duallyflat.pipeline.config.shell import has_option, shell_command
@@ -18,16 +17,16 @@ from duallyflat.render import main
 
 
 def names(*classes):
-    return {field.name for each in classes for field in fields(each)} - {"look"}
+    return {field.name for each in classes for field in fields(each)}
 
 
 def test_every_option_has_a_setting():
-    assert names(FigureOptions, Look, VideoOptions, LectureSpec) <= names(Settings)
+    assert names(FigureOptions, VideoOptions, LectureSpec) <= names(Settings)
 
 
 def test_python_takes_every_setting_of_a_figure():
     keywords = inspect.signature(duallyflat.figure).parameters.keys()
-    assert keywords - {"topic", "params"} == names(FigureOptions, Look)
+    assert keywords - {"topic", "params"} == names(FigureOptions)
 
 
 @pytest.mark.parametrize(

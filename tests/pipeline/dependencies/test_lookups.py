@@ -194,7 +194,7 @@ def test_a_large_file_is_read_again_only_when_it_may_have_changed(monkeypatch):
     write({"data": "1"})
     first, times = digests.digest(Path("data")), Path("data").stat()
     with monkeypatch.context() as patch:
-        patch.setattr(digests, "_hashed", None)
+        patch.setattr(digests, "file_digest", None)
         assert digests.digest(Path("data")) == first
     time.sleep(0.02)
     write({"data": "2"})
