@@ -45,8 +45,8 @@ def main(file: str, name: str, letter: str, our_movie: str, their_movie: str) ->
                 as_manim = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(format="yuv420p")
                 errors.append((squared_error(ours, frame), squared_error(theirs, as_manim)))
 
-    with configured(VideoOptions(quality[:2], quality.fps)):
-        stage = Stage(scene, transparent=False)
+    with configured(VideoOptions(quality[:2], quality.fps)) as setup:
+        stage = Stage(scene, transparent=False, settle=setup.settle)
         stage.sink = judge
         stage.run()
     assert next(decoded, None) is None, "the movies have more frames than the scene"

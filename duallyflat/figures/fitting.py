@@ -7,6 +7,7 @@ matplotlib places things by fractions, is made smaller than the page and moved a
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -20,7 +21,6 @@ from matplotlib.transforms import Bbox, TransformedBbox
 
 from duallyflat.errors import BadInput
 from duallyflat.figures.extents import Extent, measuring
-from duallyflat.figures.space_labels import hides_labels, uncover_labels
 from duallyflat.geometry.numerics.arrays import Array
 
 _PADDING = 2 / 72
@@ -28,6 +28,7 @@ _SLACK = 0.5 / 72  # the box of a text is a little larger than its ink
 _SMALLEST_FRAME = 0.25  # as a fraction of the page
 _SQUEEZED, _ROOMY = 0.4, 0.7  # fractions of a plot's height before the layout engine ran
 _TRIES = 30
+_SHIFT, _SHRINK = 0.01, 0.97  # of a 3-D plot at each try, to uncover its labels
 _GAVE_UP = "(Tight layout|constrained_layout) not applied"
 _MARGINS = ("left", "right", "wspace"), ("bottom", "top", "hspace")
 
@@ -40,12 +41,12 @@ def fitted(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float)
             _tighten(figure, tallest)
         with measuring(figure) as extents:
             content = save(None)
-        if _all_inside(figure.get_size_inches(), extents, -_SLACK) and not hides_labels(figure):
+        if _all_inside(figure.get_size_inches(), extents, -_SLACK) and not _hides_labels(figure):
             return content
         if (engine := figure.get_layout_engine()) and not isinstance(engine, PlaceHolderLayoutEngine):
             _lay_out(figure, engine, tallest)
-        if hides_labels(figure):
-            uncover_labels(figure)
+        if _hides_labels(figure):
+            _uncover_labels(figure)
         return save(_page(figure, save, tallest))
 
 
@@ -159,3 +160,36 @@ def _no_room(extents: list[Extent], size: Array) -> str:
         f"{max(extents, key=rank).name} cannot fit beside the rest on a page of {size[0]:.3g} by "
         f"{size[1]:.3g} inches; shorten or move it, or give a larger `width` or figsize"
     )
+
+
+def _hides_labels(figure: Any) -> bool:
+    """Layout engines ignore the labels of a 3-D plot, so a neighbouring plot may hide them."""
+    for axes in figure.axes:
+        if axes.name != "3d" or not axes._axis3don:
+            continue
+        renderer = figure._get_renderer()
+        axes.get_tightbbox(renderer)  # places the labels
+        labels = [axis.label.get_tightbbox(renderer) for axis in (axes.xaxis, axes.yaxis)]
+        labels.append(axes.zaxis.get_tightbbox(renderer))
+        # An inset lies on the plot by design.
+        others = [o.bbox for o in figure.axes if o.get_visible() and not o.bbox.fully_overlaps(axes.bbox)]
+        if any(box.count_overlaps(others) for box in labels if box and box.width > 0):
+            return True
+    return False
+
+
+def _uncover_labels(figure: Any) -> None:
+    """Each plot moves away from its z axis as far as its cell allows, and then shrinks."""
+    figure.set_layout_engine("none")
+    cells = {axes: axes.get_position(original=True) for axes in figure.axes if axes.name == "3d"}
+    for _ in range(_TRIES):
+        is_last = not _hides_labels(figure)  # one more step leaves a gap
+        for axes, cell in cells.items():
+            box, z_axis = axes.get_position(), axes.zaxis.get_tightbbox(figure._get_renderer())
+            is_left = z_axis and z_axis.intervalx.mean() < axes.bbox.intervalx.mean()
+            moved = box.translated(_SHIFT if is_left else -_SHIFT, 0)
+            if moved.x0 < cell.x0 or moved.x1 > cell.x1:
+                moved = box.shrunk(_SHRINK, _SHRINK).anchored("E" if is_left else "W", box)
+            axes.set_position(moved)
+        if is_last:
+            return

@@ -40,7 +40,7 @@ _TEX_PREAMBLE = (
 
 
 def style_of(options: FigureOptions) -> Style:
-    face = typeface(options.font, typeface(options.preset.font, MODERN))
+    face = typeface(options.font or None, typeface(options.preset.font, MODERN))
     return print_style(face, options.preset.type_size)
 
 

@@ -107,7 +107,7 @@ def _save(plan: Plan, entries: record.Record) -> None:
     if plan.options.shard:
         entries = {name: entries[name] for name in _names(plan.items) if name in entries}
         if entries:
-            saved = {record.save_shard(plan.folder, entries): entries}
+            saved = {record.save(plan.folder, entries, is_shard=True): entries}
     else:
         record.save(plan.folder, entries)
     for path, shard in list(plan.shard_records.items()):

@@ -113,9 +113,8 @@ def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> 
         return VideoOutput(asset, format, source, params, _video_options(format, settings), folder, inputs)
     if source.kind != "topic":
         settings = replace(settings, panels=None, without=None, letters=None)
-    return FigureOutput(
-        asset, format, source, params, settings.figure_options(FigureOptions()), folder, inputs
-    )
+    options = settings.figure_options(FigureOptions())
+    return FigureOutput(asset, format, source, params, options, folder, inputs)
 
 
 def _video_options(format: str, settings: Settings) -> VideoOptions:

@@ -79,22 +79,14 @@ def _load(path: Path, force: bool) -> Record:
     raise BadInput(f"{path} {cause}, or build everything anew with --force")
 
 
-def save(folder: Path, record: Record) -> None:
-    _write(folder / FILE_NAME, _text(record))
-
-
-def save_shard(folder: Path, record: Record) -> Path:
-    """Named by its contents, so that however folders are copied together, none replaces another."""
+def save(folder: Path, record: Record, *, is_shard: bool = False) -> Path:
+    """A shard's is named by its contents, so that however folders are copied together, none is replaced."""
     text = _text(record)
-    path = folder / _SHARD_RECORDS.replace("*", short_digest(text)[:12])
-    _write(path, text)
-    return path
-
-
-def _write(path: Path, text: str) -> None:
+    path = folder / (_SHARD_RECORDS.replace("*", short_digest(text)[:12]) if is_shard else FILE_NAME)
     with atomically(path) as draft:
         # A file name that is not UTF-8 becomes JSON's own escapes.
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+    return path
 
 
 def _text(record: Record) -> str:

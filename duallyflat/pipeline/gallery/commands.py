@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 from duallyflat.diagrams.core.catalog import topic_class
-from duallyflat.errors import BadInput
 from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.outputs import Output, VideoOutput
 from duallyflat.pipeline.spec.portable import relative
@@ -27,7 +26,7 @@ def command_for(output: Output, build: Sequence[str]) -> str:
     made = _movie_behind(output) or output
     settings = made.settings()
     if made.command and all(has_option(made.command, name) for name in settings):
-        with suppress(_NeedsManifest):
+        with suppress(_NeedsManifest, ValueError, TypeError):  # or a parameter cannot be typed
             return shell_command(made.command, _source(made), _parameters(made), settings, output.name)
     return shlex.join(["duallyflat", *build, "--only", output.name])
 
@@ -59,17 +58,14 @@ def _parameters(output: Output) -> list[tuple[str, str]]:
 
 def _text(output: Output, key: str, value: Any) -> str:
     """Text that is read back as the same value."""
-    try:
-        if output.source.kind == "figure":
-            text = json.dumps(value, ensure_ascii=False)
-            is_same = tomllib.loads(f"value = {text}")["value"] == value
-        elif output.source.kind == "topic":
-            text, read = typed(value), topic_class(output.source.name).parameters[key.lower()].read
-            is_same = read(text) == read(value)
-        else:  # the user's own scene, whose topic is not known without running it
-            text, is_same = typed(value), isinstance(value, str)
-    except (BadInput, ValueError, TypeError):
-        raise _NeedsManifest from None
+    if output.source.kind == "figure":
+        text = json.dumps(value, ensure_ascii=False)
+        is_same = tomllib.loads(f"value = {text}")["value"] == value
+    elif output.source.kind == "topic":
+        text, read = typed(value), topic_class(output.source.name).parameters[key.lower()].read
+        is_same = read(text) == read(value)
+    else:  # the user's own scene, whose topic is not known without running it
+        text, is_same = typed(value), isinstance(value, str)
     if not is_same:
         raise _NeedsManifest
     return text

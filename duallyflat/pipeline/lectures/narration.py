@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -40,11 +40,15 @@ def place(chapters: Sequence[Chapter], lecture: LectureSpec, folder: Path, scrat
     """Speech is kept on disk, so that memory does not grow with the lecture."""
     fps, start = chapters[0].quality.fps, 0
     placed: list[PlacedBeat] = []
-    speaker = _Speaker(lecture, folder, scratch)
+    voice = None
+    if lecture.voice:
+        from duallyflat.pipeline.lectures.speech.tts import Voice
+
+        voice = Voice(lecture.voice, folder, scratch)
     for index, chapter in enumerate(chapters):
         for beat in _announced(chapter) if chapter.name == CARD else chapter.beats:
             file = scratch / f"speech-{len(placed)}.pcm"
-            cues = speaker.speak(beat, float((start + beat.lead) / fps), file)
+            cues = _speak(beat, voice.say if voice else None, float((start + beat.lead) / fps), file)
             if cues:
                 needed = cues[-1].end + _AFTER_BEAT
             else:
@@ -56,7 +60,8 @@ def place(chapters: Sequence[Chapter], lecture: LectureSpec, folder: Path, scrat
             stop = max(start + len(beat.frames), math.ceil(needed * fps))
             placed.append(PlacedBeat(index, beat, range(start, stop), cues, file if file.exists() else None))
             start = stop
-    speaker.close()
+    if voice:
+        voice.close()
     return placed
 
 
@@ -97,39 +102,28 @@ def _captions(beat: TimedBeat, start: int, fps: Fraction) -> list[Cue]:
     return [Cue(now + float(beat.lead / fps), now + float(len(beat.frames) / fps), text)] if text else []
 
 
-class _Speaker:
-    def __init__(self, lecture: LectureSpec, folder: Path, scratch: Path) -> None:
-        self._voice = None
-        if lecture.voice:
-            from duallyflat.pipeline.lectures.speech.tts import Voice
+def _speak(beat: TimedBeat, say: Callable[[str], Sound] | None, now: float, file: Path) -> list[Cue]:
+    """Writes the beat's speech to the file, if it has any, and gives the time of each utterance."""
+    cues, written = [], 0
+    for text, sound in _utterances(beat, say):
+        length = round(RATE * max(len(sound.samples) / RATE + _AFTER_SENTENCE, reading_time(text)))
+        with file.open("ab") as stream:
+            np.pad(sound.samples.ravel(), (0, length - len(sound.samples))).tofile(stream)
+        cues.append(Cue(now + written / RATE, now + (written + length) / RATE, text))
+        written += length
+    return cues
 
-            self._voice = Voice(lecture.voice, folder, scratch)
 
-    def close(self) -> None:
-        if self._voice:
-            self._voice.close()
+def _utterances(beat: TimedBeat, say: Callable[[str], Sound] | None) -> Iterator[tuple[str, Sound]]:
+    if beat.recording:
+        from duallyflat.pipeline.lectures.speech.loudness import levelled
 
-    def speak(self, beat: TimedBeat, now: float, file: Path) -> list[Cue]:
-        """Writes the beat's speech to the file, if it has any, and gives the time of each utterance."""
-        cues, written = [], 0
-        for text, sound in self._utterances(beat):
-            length = round(RATE * max(len(sound.samples) / RATE + _AFTER_SENTENCE, reading_time(text)))
-            with file.open("ab") as stream:
-                np.pad(sound.samples.ravel(), (0, length - len(sound.samples))).tofile(stream)
-            cues.append(Cue(now + written / RATE, now + (written + length) / RATE, text))
-            written += length
-        return cues
-
-    def _utterances(self, beat: TimedBeat) -> Iterator[tuple[str, Sound]]:
-        if beat.recording:
-            from duallyflat.pipeline.lectures.speech.loudness import levelled
-
-            with blame(beat.recording.name):
-                try:
-                    sound = audio.read(beat.recording, "mono", LONGEST_RECORDING)
-                except (av.FFmpegError, IndexError):
-                    raise BadInput("it is not a sound file, or is damaged") from None
-            yield beat.speech, levelled(sound)
-        elif self._voice:
-            for sentence in filter(str.strip, _SENTENCE_END.split(beat.speech)):
-                yield sentence, self._voice.say(sentence)
+        with blame(beat.recording.name):
+            try:
+                sound = audio.read(beat.recording, "mono", LONGEST_RECORDING)
+            except (av.FFmpegError, IndexError):
+                raise BadInput("it is not a sound file, or is damaged") from None
+        yield beat.speech, levelled(sound)
+    elif say:
+        for sentence in filter(str.strip, _SENTENCE_END.split(beat.speech)):
+            yield sentence, say(sentence)

@@ -11,26 +11,27 @@ from duallyflat.errors import BadInput
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.lectures.chapters import TimedBeat, as_json
 from duallyflat.pipeline.manim_backend.adapter import Stage
-from duallyflat.pipeline.spec.video_options import Quality, VideoOptions
+from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.timeline import takes
 
 
-def of_film(film: Film, options: VideoOptions, quality: Quality) -> str:
-    beats, start, fps = [], 0, quality.fps
+def of_film(stage: Stage, options: VideoOptions) -> str:
+    film, fps = stage.scene.film(), stage.quality.fps
+    beats, start = [], 0
     for index in options.chosen(film.beats):
         count = sum(len(take.frames) for take in takes(film.shots, float(fps), index))
         beats.append(_scripted(film, index, range(start, start + count), fps))
         start += count
-    return as_json(film.title, film.message, film.beats, beats, quality)
+    return as_json(film.title, film.message, film.beats, beats, stage.quality)
 
 
-def of_scene(stage: Stage, options: VideoOptions, quality: Quality, rests: Sequence[int] = ()) -> str:
+def of_scene(stage: Stage, options: VideoOptions, rests: Sequence[int]) -> str:
     """The scene must have run. Its sections' names are the captions, and its docstring is the message.
 
     `rests` are the numbers of the beats whose true ends follow the last beat in the clip, one frame each.
     """
-    fps, subcaptions = quality.fps, stage.subcaptions()
+    fps, subcaptions = stage.quality.fps, stage.subcaptions()
     scene: Any = type(stage.scene)
     if not stage.beats:
         raise BadInput(f"all of {scene.__name__} is skipped, so it has no beats")
@@ -59,7 +60,7 @@ def of_scene(stage: Stage, options: VideoOptions, quality: Quality, rests: Seque
         beats.append(TimedBeat(index + 1, frames, caption, unicode(caption), 0, caption, kept))
     places = {number: place for place, number in enumerate(rests, beats[-1].frames.stop)}
     beats = [beat._replace(rest=places.get(beat.number)) for beat in beats]
-    return as_json(*_headings(scene, film, options), len(stage.beats), beats, quality)
+    return as_json(*_headings(scene, film, options), len(stage.beats), beats, stage.quality)
 
 
 def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat:

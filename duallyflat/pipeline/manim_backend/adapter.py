@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,11 +38,11 @@ class Stage:
         self,
         scene_class: type[Scene],
         transparent: bool,
+        settle: Callable[[], Quality],
         *,
         sealed: bool = False,
-        settle: Callable[[], Quality] | None = None,
     ) -> None:
-        self.scene, self.quality = _create_scene(scene_class, settle or _as_configured)
+        self.scene, self.quality = _create_scene(scene_class, settle)
         self.sink: Sink = lambda pixels, count, changed: None
         # Takes the number of a frame and how many times it repeats, and gives how many of those to paint.
         self.wants: Callable[[int, int], int] = lambda first, count: count
@@ -212,10 +211,6 @@ class Stage:
         """A frame of the camera's as a frame of the movie."""
         pixels = with_margins(pixels, self.quality[:2], self.scene.camera.background[0, 0])
         return with_straight_alpha(pixels) if self._transparent else pixels
-
-
-def _as_configured() -> Quality:
-    return Quality(*config.frame_size, Fraction(config.frame_rate).limit_denominator(1001))
 
 
 def _create_scene(scene_class: type[Scene], settle: Callable[[], Quality]) -> tuple[Any, Quality]:

@@ -64,9 +64,8 @@ class _Layer:
         """`changed` has the tiles where `under` is new. Those of any changed drawings are added to it."""
         if drawings != self._drawings:
             kept = set(drawings) & set(self._drawings)
-            if [each for each in drawings if each in kept] != [
-                each for each in self._drawings if each in kept
-            ]:
+            before, after = ([each for each in order if each in kept] for order in (self._drawings, drawings))
+            if before != after:
                 kept.clear()  # their order changed
             for drawing in {*drawings, *self._drawings} - kept:
                 changed[drawing.tiles] = True

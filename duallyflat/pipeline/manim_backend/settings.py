@@ -86,10 +86,8 @@ class Setup:
 
     def _frame_shape(self) -> Size:
         """Some scenes set only their frame, and leave the pixels to the command line."""
-        size, frame = (
-            self._options.size,
-            (round(1000 * config.frame_width), round(1000 * config.frame_height)),
-        )
+        size = self._options.size
+        frame = round(1000 * config.frame_width), round(1000 * config.frame_height)
         is_upright = frame[0] <= frame[1] and all(
             key in self._values.written or config._parser.has_option("CLI", key) for key in _FRAME
         )

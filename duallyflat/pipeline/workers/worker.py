@@ -3,6 +3,7 @@
 So no task sees another's modules or settings, and the modules that it loads are exactly its own.
 """
 
+import gc
 import os
 import pickle
 import shutil
@@ -10,6 +11,8 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -19,7 +22,6 @@ from duallyflat.pipeline.dependencies.tracing import Tracer
 from duallyflat.pipeline.spec.portable import relative
 from duallyflat.pipeline.spec.tasks import DONE, Task, Tell
 from duallyflat.pipeline.workers import makers
-from duallyflat.pipeline.workers.preload import preloaded, preloader
 
 
 def serve(scratch: str, at_start: set[str]) -> NoReturn:
@@ -39,7 +41,7 @@ def serve(scratch: str, at_start: set[str]) -> NoReturn:
         os.read(orders.fileno(), 1)  # no order comes during a task, so this returns only if the parent dies
         _abandon(scratch)
 
-    for order in preloaded(orders, lambda order: preloader(_task(order).output)):
+    for order in _preloaded(orders):
         if child := os.fork():
             os.waitpid(child, 0)
             reply(DONE)
@@ -89,3 +91,76 @@ def _explained(error: BaseException, own_code: set[str], folder: Path) -> Except
         message = f"{type(error).__name__}: {message}".removesuffix(": ")
     theirs = [f"{relative(Path(file), folder)}:{line}: " for file, line in places if file in own_code]
     return (BadInput if isinstance(error, BadInput) else Failure)("".join(theirs[-1:]) + message[:500])
+
+
+def _preloaded(orders: Iterator[bytes]) -> Iterator[bytes]:
+    """A worker's orders, each yielded in a copy of the worker that has loaded what its kind needs.
+
+    Every output of a kind starts from the same state, and no other output sees it. So neither an output's
+    bytes nor its list of modules depends on what came before it.
+    """
+    order = next(orders, b"")
+    while order:
+        load = _preloader(order)
+        reader, writer = os.pipe()
+        if copy := os.fork():
+            os.close(writer)
+            with os.fdopen(reader, "rb") as pipe:
+                order = pipe.read()  # the first that the copy could not take
+            if os.waitpid(copy, 0)[1]:
+                os._exit(1)  # it was killed, which the runner learns from our closed output
+            continue
+        gc.disable()
+        with suppress(Exception):  # each output will meet the same fault, and report it
+            load()
+        gc.freeze()  # a collection in a fork would copy every page that it looks at
+        gc.enable()
+        while order and _preloader(order) is load:
+            yield order
+            order = next(orders, b"")
+        with os.fdopen(writer, "wb") as pipe:
+            pipe.write(order)
+        os._exit(0)
+
+
+def _preloader(order: bytes) -> Callable[[], None]:
+    output = _task(order).output
+    if output.command == "video":
+        return _nothing if output.source.file else _our_scenes
+    return _our_figures if output.source.kind == "topic" else _matplotlib_alone
+
+
+def _nothing() -> None:
+    """For a user's scene: Manim must be imported beside its manim.cfg, and it may not need matplotlib."""
+
+
+def _matplotlib_alone() -> None:
+    import matplotlib.figure  # noqa: F401
+
+
+def _our_scenes() -> None:
+    from duallyflat.pipeline.manim_backend.loading import import_manim
+
+    import_manim(None)
+    from duallyflat.layout.fonts import MODERN
+    from duallyflat.layout.typeset import typeset
+    from duallyflat.pipeline.writers import video_files  # noqa: F401
+    from duallyflat.scenes import DiagramScene  # noqa: F401
+
+    typeset("$x$", MODERN)
+
+
+def _our_figures() -> None:
+    """Only modules of ours that every figure loads, and more parts of the libraries that they all use."""
+    import scipy.special  # noqa: F401
+    from matplotlib.figure import Figure
+
+    from duallyflat.figures.captions import Caption
+    from duallyflat.figures.saving import file_bytes
+    from duallyflat.layout.typeset import stock_settings
+    from duallyflat.pipeline.writers import figure_files  # noqa: F401
+
+    with stock_settings({"pdf.fonttype": 42}):
+        figure = Figure((1, 1))
+        figure.text(0, 0, r"warm $\mathrm{up}^2$", family="STIXGeneral", math_fontfamily="stix")
+        file_bytes(figure, "pdf", Caption("", "", ""))

@@ -18,7 +18,9 @@ _SAMPLES = 32  # a plain scene's middle picture is within this part of its beat 
 Shown = tuple[float, Image.Image]  # a picture and its time
 
 
-def of_film(stage: Stage, film: Film, options: VideoOptions) -> Image.Image:
+def of_film(stage: Stage, options: VideoOptions) -> Image.Image:
+    film: Film = stage.scene.film()
+
     def picture(seconds: float) -> Image.Image:
         stage.scene.show_moment(film, seconds)
         return Image.fromarray(stage.picture())
@@ -28,7 +30,6 @@ def of_film(stage: Stage, film: Film, options: VideoOptions) -> Image.Image:
         return picture(times[beats[-1]][1])
     # A beat opens by changing its caption, so its start is shown once that is done.
     rows = [(film.captioned(beat), sum(times[beat]) / 2, times[beat][1]) for beat in beats]
-    _check_rows(beats)
     return _sheet(
         beats, ([(seconds, picture(seconds)) for seconds in row] for row in rows), stage.quality[:2]
     )
@@ -78,19 +79,14 @@ def _sheet_of(stage: Stage, options: VideoOptions) -> Image.Image:
     stage.run(last_beat=options.last_beat)
     if not stage.beats:
         raise BadInput("sheet: all of the scene is skipped, so it has no beats; ask for a still")
-    beats = options.chosen(len(stage.beats))
-    _check_rows(beats)
-    return _sheet(beats, rows, stage.quality[:2])
+    return _sheet(options.chosen(len(stage.beats)), rows, stage.quality[:2])
 
 
-def _check_rows(beats: range) -> None:
+def _sheet(beats: range, rows: Iterable[Iterable[Shown]], size: Size) -> Image.Image:
     if len(beats) > MOST_ROWS:
         raise BadInput(
             f"sheet: {len(beats)} beats are past the limit of {MOST_ROWS}; choose some with `beats`"
         )
-
-
-def _sheet(beats: range, rows: Iterable[Iterable[Shown]], size: Size) -> Image.Image:
     width, height = size
     sheet = Image.new("RGBA", (3 * (width + _GAP) + _GAP, len(beats) * (height + _BAND) + _GAP), "#444444")
     for row, (beat, moments) in enumerate(zip(beats, rows, strict=True)):

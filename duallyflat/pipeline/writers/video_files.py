@@ -29,18 +29,8 @@ from duallyflat.pipeline.spec.video_options import VideoOptions
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
-_SCRIPT_AND_SETTINGS = {
-    "topic_name",
-    "title",
-    "message",
-    "captions",
-    "params",
-    "theme",
-    "colours",
-    "font",
-    "pose",
-    "script",
-}
+_SCRIPT = {"topic_name", "title", "message", "captions", "pose", "script"}
+_SETTINGS = {"params", "theme", "colours", "font"}
 
 
 def write(task: Task, output: VideoOutput, tell: Tell) -> None:
@@ -63,9 +53,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         if output.format == "png":
             from duallyflat.pipeline.writers import stills
 
-            picture = (
-                stills.of_film(stage, scene.film(), options) if is_film else stills.of_scene(stage, options)
-            )
+            picture = stills.of_film(stage, options) if is_film else stills.of_scene(stage, options)
             picture.convert("RGBA" if options.transparent else "RGB").save(task.file)
         elif output.format == "beats":
             if not is_film:
@@ -82,11 +70,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         if output.format == "beats" or options.outlined:
             from duallyflat.pipeline.lectures import chapters, outline
 
-            found = (
-                outline.of_film(scene.film(), options, stage.quality)
-                if is_film
-                else outline.of_scene(stage, options, stage.quality, rests)
-            )
+            found = outline.of_film(stage, options) if is_film else outline.of_scene(stage, options, rests)
             if options.outlined:
                 chapters.attach(found, task.file)
             else:
@@ -131,7 +115,7 @@ def _is_film(scene: Any) -> bool:
     names = {
         name for base in added for name, value in vars(base).items() if name[:2] != "__" or callable(value)
     }
-    return not any(hasattr(scenes.DiagramScene, name) for name in names - _SCRIPT_AND_SETTINGS)
+    return not any(hasattr(scenes.DiagramScene, name) for name in names - _SCRIPT - _SETTINGS)
 
 
 def _run(

@@ -290,9 +290,9 @@ def test_a_sheet_comes_from_one_run_and_its_labels_time_is_its_pictures(monkeypa
         shade.set_fill(m.BLACK)
 
     monkeypatch.setattr(stills, "_sheet", lambda beats, rows, size: rows)
-    with configured(SMALL):
+    with configured(SMALL) as setup:
         moving, still = stills.of_scene(
-            Stage(scene_of(construct), transparent=False), VideoOptions(sheet=True)
+            Stage(scene_of(construct), transparent=False, settle=setup.settle), VideoOptions(sheet=True)
         )
     times, levels = np.transpose([(seconds, picture.getpixel((0, 0))[0]) for seconds, picture in moving])
     assert (len(runs), levels) == (1, pytest.approx(255 * times / 20, abs=1))

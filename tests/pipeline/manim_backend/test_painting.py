@@ -51,8 +51,8 @@ def test_plain_scenes_have_manims_own_frames(scene, size, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     write_sound("beep.wav", tone(2))
     ours = []
-    with configured(VideoOptions(size, Fraction(10))):
-        recording(Stage(scene, transparent=False), ours).run()
+    with configured(VideoOptions(size, Fraction(10))) as setup:
+        recording(Stage(scene, transparent=False, settle=setup.settle), ours).run()
         assert ours == manims_frames(scene)
     assert len(set(ours)) > 8
 
@@ -60,8 +60,8 @@ def test_plain_scenes_have_manims_own_frames(scene, size, tmp_path, monkeypatch)
 def check_pieces(topic, size, fps):
     scene, ours = getattr(scenes, entry(topic).class_name), []
     film = scene.film()
-    with configured(VideoOptions(size, Fraction(fps))):
-        stage = recording(Stage(scene, transparent=False, sealed=True), ours)
+    with configured(VideoOptions(size, Fraction(fps))) as setup:
+        stage = recording(Stage(scene, transparent=False, settle=setup.settle, sealed=True), ours)
         pieces = list(cut(film, fps, range(film.beats)))
         for piece in reversed(pieces):
             stage.scene.play_takes(film, piece.takes)

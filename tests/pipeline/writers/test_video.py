@@ -137,8 +137,8 @@ def test_every_move_ends_on_its_last_frame(fps, monkeypatch):
     monkeypatch.setattr(
         film, "layers", lambda shot, progress: painted.setdefault(shot, []).append(progress) or []
     )
-    with configured(VideoOptions((16, 16), fps)):
-        stage = Stage(ThreeGeodesics, transparent=False)
+    with configured(VideoOptions((16, 16), fps)) as setup:
+        stage = Stage(ThreeGeodesics, transparent=False, settle=setup.settle)
         written = {}
         stage.sink = lambda pixels, count, changed: written.update({max(painted): painted[max(painted)][-1]})
         for beat in range(film.beats):

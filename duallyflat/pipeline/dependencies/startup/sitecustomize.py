@@ -15,9 +15,8 @@ sys.modules.setdefault(__name__, _this)
 
 sys.path.insert(0, os.path.normpath(_HERE + "/../../../.."))
 try:
-    with suppress(
-        ImportError, SyntaxError, TypeError, KeyError, OSError
-    ):  # an old Python, or the task is over
+    # It may be an old Python, or the task may be over.
+    with suppress(ImportError, SyntaxError, TypeError, KeyError, OSError):
         from duallyflat.pipeline.dependencies.audit import join
 
         join()
