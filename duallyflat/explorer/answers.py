@@ -93,14 +93,14 @@ def _file(state: State, query: Query) -> bytes:
 
 def _snippets(state: State, options: FigureOptions, format: str) -> dict[str, str]:
     """The commands and the manifest entry that render a state."""
-    name, look = state.name, {"venue": options.venue, "width": options.width, "theme": options.look.theme}
+    name, look = state.name, {"venue": options.venue, "width": options.width, "theme": options.theme}
     entry = [f"[assets.{name}]", f'topic = "{name}"', f'formats = ["{format}"]']
     entry += [f'{key} = "{text}"' for key, text in look.items()]
     if state.given:
         entry.append(f"params = {{ {', '.join(f'{key} = {_toml(text)}' for key, text in state.given)} }}")
     return {
         "figure": shell_command("figure", name, state.given, look, f"{name}.{format}"),
-        "video": shell_command("video", name, state.given, {"theme": options.look.theme}),
+        "video": shell_command("video", name, state.given, {"theme": options.theme}),
         "manifest": "\n".join(entry) + "\n",
     }
 
