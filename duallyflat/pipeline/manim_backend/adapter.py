@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from manim.renderer.cairo_renderer import CairoRenderer
 from manim.utils.exceptions import EndSceneEarlyException
 
 from duallyflat.errors import BadInput
+from duallyflat.figures.patching import patched
 from duallyflat.pipeline.manim_backend import soundtrack
 from duallyflat.pipeline.manim_backend.hooks import StageManager, StageWriter
 from duallyflat.pipeline.manim_backend.painting import Painter, keep_background_clear, speed_up
@@ -38,11 +38,11 @@ class Stage:
         self,
         scene_class: type[Scene],
         transparent: bool,
+        settle: Callable[[], Quality],
         *,
         sealed: bool = False,
-        settle: Callable[[], Quality] | None = None,
     ) -> None:
-        self.scene, self.quality = _create_scene(scene_class, settle or _as_configured)
+        self.scene, self.quality = _create_scene(scene_class, settle)
         self.sink: Sink = lambda pixels, count, changed: None
         # Takes the number of a frame and how many times it repeats, and gives how many of those to paint.
         self.wants: Callable[[int, int], int] = lambda first, count: count
@@ -213,10 +213,6 @@ class Stage:
         return with_straight_alpha(pixels) if self._transparent else pixels
 
 
-def _as_configured() -> Quality:
-    return Quality(*config.frame_size, Fraction(config.frame_rate).limit_denominator(1001))
-
-
 def _create_scene(scene_class: type[Scene], settle: Callable[[], Quality]) -> tuple[Any, Quality]:
     """A scene's own `__init__` may change the settings before it calls Manim's, which makes the camera."""
     original, settled = Scene.__init__, []
@@ -226,11 +222,8 @@ def _create_scene(scene_class: type[Scene], settle: Callable[[], Quality]) -> tu
             settled.append((settle(), config.frame_size))
         original(scene, *args, **options)
 
-    Scene.__init__ = init  # type: ignore[method-assign, assignment]
-    try:
+    with patched(Scene, "__init__", init):
         scene = scene_class()
-    finally:
-        Scene.__init__ = original  # type: ignore[method-assign]
     if not settled:
         raise BadInput(f"{scene_class.__name__}.__init__ must call super().__init__()")
     quality, config.frame_size = settled[0]
