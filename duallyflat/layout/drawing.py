@@ -82,7 +82,7 @@ def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
 
 def _corner(mark: Corner, view: Viewport, style: Style) -> Stroke:
     at = view.to_page(mark.at)
-    arms = mark.arms / np.ptp([view.x, view.y], axis=1) * (view.box.width, view.box.height)
+    arms = view.push(mark.at, mark.arms)
     size = min(1.4 * style.point, 0.5 * np.hypot(*arms.T).min())
     first, second = (size * _unit(arm) for arm in arms)
     return _stroke([at + np.array([first, first + second, second])], Pen(weight="thin"), view.box, style)

@@ -101,10 +101,7 @@ def clipped(line: Array, box: Box) -> list[Array]:
     if box.holds(line).all():
         return [line]
     start, step = line[:-1], np.diff(line, axis=0)
-    divisor = np.where(step == 0, 1e-100, step)
-    to_low, to_high = (box[:2] - start) / divisor, (box[2:] - start) / divisor
-    enters = np.maximum(np.minimum(to_low, to_high).max(axis=1), 0)
-    leaves = np.minimum(np.maximum(to_low, to_high).min(axis=1), 1)
+    enters, leaves = _passage(start, step, box)
     seen = np.flatnonzero(enters < leaves)
     breaks = np.flatnonzero((np.diff(seen) > 1) | (leaves[seen[:-1]] < 1)) + 1
     parts = []
@@ -113,6 +110,29 @@ def clipped(line: Array, box: Box) -> list[Array]:
         share = leaves[run, None]
         parts.append(np.vstack([first, np.where(share < 1, start[run] + share * step[run], line[run + 1])]))
     return [np.clip(part, box[:2], box[2:]) for part in parts]
+
+
+def outside(line: Array, box: Box) -> list[Array]:
+    """The parts of a polyline that are not inside the box."""
+    start, step = line[:-1], np.diff(line, axis=0)
+    enters, leaves = _passage(start, step, box)
+    parts, way_out, resumed = [], line[:0], 0
+    for index in np.flatnonzero(enters < leaves).tolist():
+        if enters[index] > 0:
+            parts.append(
+                np.vstack([way_out, line[resumed : index + 1], start[index] + enters[index] * step[index]])
+            )
+        way_out = start[index] + leaves[index] * step[index] if leaves[index] < 1 else line[:0]
+        resumed = index + 1
+    return [part for part in (*parts, np.vstack([way_out, line[resumed:]])) if len(part) > 1]
+
+
+def _passage(start: Array, step: Array, box: Box) -> tuple[Array, Array]:
+    """The shares of each segment at which it enters the box and leaves it."""
+    divisor = np.where(step == 0, 1e-100, step)
+    to_low, to_high = (box[:2] - start) / divisor, (box[2:] - start) / divisor
+    enters = np.maximum(np.minimum(to_low, to_high).max(axis=1), 0)
+    return enters, np.minimum(np.maximum(to_low, to_high).min(axis=1), 1)
 
 
 def clipped_polygon(outline: Array, box: Box) -> list[Array]:

@@ -44,10 +44,15 @@ class PlacedPanel:
 
 
 def place_panel(
-    diagram: Diagram, key: str, plot: PlotArea, style: Style, reveal: Reveal = lambda *_: (1, 1)
+    diagram: Diagram,
+    key: str,
+    plot: PlotArea,
+    style: Style,
+    reveal: Reveal = lambda *_: (1, 1),
+    view: Viewport | None = None,
 ) -> PlacedPanel:
     panel, box = diagram.panels[key], plot.box
-    view = Viewport(panel.x.limits, panel.y.limits, box)
+    view = view or Viewport(panel.x.limits, panel.y.limits, box)
     layers: list[Layer] = []
     labels = {}
     for name, mark in panel.marks.items():

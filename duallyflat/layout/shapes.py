@@ -57,6 +57,10 @@ class Viewport(NamedTuple):
         origin, size, lowest, highest, corner, extent = _mapping(self)
         return (np.minimum(np.maximum(points, lowest), highest) - origin) / size * extent + corner
 
+    def push(self, point: Array, vectors: Array) -> Array:
+        """Vectors at a point of the chart, as they lie on the page."""
+        return vectors / np.ptp([self.x, self.y], axis=1) * (self.box.width, self.box.height)
+
     def to_chart(self, points: ArrayLike) -> Array:
         (left, right), (bottom, top) = self.x, self.y
         unit = (np.asarray(points) - self.box[:2]) / (self.box.width, self.box.height)

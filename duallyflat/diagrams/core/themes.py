@@ -1,6 +1,7 @@
 """One meaning for each colour: blue is the θ side and orange the η side, everywhere."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -41,6 +42,13 @@ THEMES: dict[str, Theme] = {
         **dict(zip(SERIES, ("#CC2936", "#4B34C4", "#00808A", "#2B2F63", "#5A2E0C"), strict=True)),
     },
 }
+
+
+def theme_on(background: Sequence[float]) -> str:
+    """The theme that can be read on a colour, given as red, green and blue from 0 to 1."""
+    return (
+        "dark" if 0.2126 * background[0] + 0.7152 * background[1] + 0.0722 * background[2] < 0.5 else "light"
+    )
 
 
 @dataclass(frozen=True)

@@ -28,20 +28,26 @@ class Canvas(VGroup):
         while len(self.submobjects) < len(wanted):
             # Manim paints mobjects that join in mid-animation first, unless their z_index says otherwise.
             depth = len(self.submobjects) - 1e6
-            self.add(VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND, z_index=depth))
+            self.add(blank().set_z_index(depth))
         shown, self._shown = self._shown, wanted
         for index, (outline, opacity) in enumerate(wanted):
             if index >= len(shown) or shown[index][0] is not outline or shown[index][1] != opacity:
-                self._assign(self.submobjects[index], outline, opacity)
+                assign(self.submobjects[index], outline, self._rgbs[outline.role], opacity, self._unit)
         for spare in self.submobjects[len(wanted) : len(shown)]:
             spare.points = _NO_POINTS
 
-    def _assign(self, mobject: VMobject, outline: Outline, opacity: float) -> None:
-        points = np.zeros((len(outline.points), 3))
-        spots = (outline.points - _CENTRE) * self._unit
-        points[:, 0], points[:, 1] = spots.real, spots.imag
-        mobject.points = points
-        rgba = np.array([[*self._rgbs[outline.role], outline.alpha * opacity]])
-        mobject.stroke_rgbas = rgba
-        mobject.fill_rgbas = np.zeros((1, 4)) if outline.width else rgba
-        mobject.stroke_width = outline.width * self._unit / _STROKE_UNIT
+
+def blank() -> VMobject:
+    return VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND)
+
+
+def assign(mobject: VMobject, outline: Outline, rgb: list[float], opacity: float, unit: float) -> None:
+    """The page's centre goes to the origin, and each of its pixels is `unit` long."""
+    points = np.zeros((len(outline.points), 3))
+    spots = (outline.points - _CENTRE) * unit
+    points[:, 0], points[:, 1] = spots.real, spots.imag
+    mobject.points = points
+    rgba = np.array([[*rgb, outline.alpha * opacity]])
+    mobject.stroke_rgbas = rgba
+    mobject.fill_rgbas = np.zeros((1, 4)) if outline.width else rgba.copy()
+    mobject.stroke_width = outline.width * unit / _STROKE_UNIT
