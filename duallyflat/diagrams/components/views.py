@@ -154,6 +154,12 @@ class BendingView(View):
         return replace(super().panel(marks), shifts=True, presence=max(0.0, 1 - 12 * self.fraction))
 
 
+def same_shape(views: Sequence[View]) -> tuple[View, ...]:
+    """The views with one aspect, so that each can bend into the next."""
+    aspect = next(filter(None, (view.aspect for view in views)), None)
+    return tuple(view if view.aspect == aspect else replace(view, aspect=aspect) for view in views)
+
+
 @lru_cache(maxsize=4)
 def bend(route: tuple[View, ...], position: float) -> BendingView:
     """The view at a fractional position along a route of views, which share one aspect."""

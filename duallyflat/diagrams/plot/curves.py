@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from duallyflat.diagrams.components.feet import ROUNDING
 from duallyflat.diagrams.components.paths import ODDS, Route
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.formatting import written
@@ -56,7 +57,7 @@ class Traced(Item):
             lines += [line := coordinates(self.family, view, points), lines[0]]
             if len(knots := t[::3][np.abs(line[::3]).max(axis=1) < 1e150]) > 1:
                 marks[str(index + 1) if index else ""] = self._curve(view, knots)
-        return marks | label_along(np.vstack(lines), view, self.style)
+        return marks | label_along(np.vstack(lines), view, self.style, at_end=self.through is not None)
 
     @np.errstate(all="ignore")
     def arm(self, point: Array) -> tuple[Array, Array] | None:
@@ -124,9 +125,10 @@ class GeodesicItem(Item):
     def arm(self, point: Array) -> tuple[Array, Array] | None:
         """As `Traced.arm`."""
         ends = self.route.points[[0, -1]]
-        for start, end in (ends, ends[::-1]):
-            if self.kind != "fisher-rao" and self.family.kl(point, start) < _TOUCHING:
-                return self.family.velocity(start, end, self.kind), end
+        gaps = self.family.kl(point, ends)
+        if self.kind != "fisher-rao" and gaps.min() < _TOUCHING:
+            start, end = ends if gaps[0] <= gaps[1] else ends[::-1]
+            return self.family.velocity(start, end, self.kind) * (gaps.max() > ROUNDING), end
         return Traced(self.atlas, self.style, "", self.route.path, [even_knots(0, 1)]).arm(point)
 
     def _draw(self, view: View) -> Marks:
@@ -139,7 +141,8 @@ class GeodesicItem(Item):
             return view.at(self.route.at_odds(odds))
 
         curve = Curve(trace, knots, **style.pen)
-        return {"": curve} | (label_along(view.at(self.route.fine), view, style) if style.label else {})
+        is_named = style.label and (self.route.points[0] != self.route.points[-1]).any()
+        return {"": curve} | (label_along(view.at(self.route.fine), view, style) if is_named else {})
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ from duallyflat.diagrams.plot.items import Item, coordinates
 from duallyflat.diagrams.plot.meshes import mesh_of
 from duallyflat.geometry import Array
 
-_MARGIN = 0.13
+MARGIN = 0.13
 _ASPECT = 1.3  # of a chart that is shown at equal scales
 _FAR_OUT = 4  # an outlier lies so many widths of the other points beyond them, or more if they are few
 
@@ -23,22 +23,34 @@ def family_points(atlas: Atlas, items: Sequence[Item]) -> Array:
     return np.vstack(inside) if sum(map(len, inside)) else np.array(list(atlas.typical.values()), dtype=float)
 
 
+def closer(atlas: Atlas, display: ChartDisplay, points: Array) -> ChartDisplay:
+    """A lone point has no size, so a close-up would show no more of it."""
+    return atlas.closer(display, points) if np.ptp(points, axis=0).any() else display
+
+
 @np.errstate(all="ignore")
-def framed(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array) -> View:
+def framed(
+    atlas: Atlas,
+    display: ChartDisplay,
+    items: Sequence[Item],
+    points: Array,
+    margin: float = MARGIN,
+    stretched: bool = False,
+) -> View:
     if display.whole is not None:
         return View(display, *display.whole, WHOLE_ASPECT)
     held = _held(atlas, display, items, points)
-    if display.edge_near:
+    if display.edge_near and not stretched:
         size, edge = np.ptp(held, axis=0), display.edge_near(points[:: 1 + len(points) // 100])
         beyond = np.maximum(np.maximum(held.min(axis=0) - edge, edge - held.max(axis=0)), 0) / size
         # The nearest place on the family's edge is shown if that costs little room.
         if (gaps := beyond.sum(axis=1)).min() < 0.3:
             held = np.vstack([held, edge[np.nanargmin(gaps)]])
-    x, y = (framing(values, margin=_MARGIN * (1 if atlas.family.dim == 2 else 2)) for values in held.T)
+    x, y = (framing(values, margin=margin * (1 if atlas.family.dim == 2 else 2)) for values in held.T)
     if atlas.family.dim == 1:
         graph = coordinates(atlas.family, display, mesh_of(atlas.family, View(display, x, y)).nodes[0, 3:-3])
         y = framing(_without_outliers(held, graph)[:, 1], margin=0.15, least=1e-9)
-    elif display.isotropy:
+    elif display.isotropy and not stretched:
         wide, high = at_aspect(x, y, _ASPECT * display.isotropy)
         if np.ptp(wide) * np.ptp(high) < 2 * np.ptp(x) * np.ptp(y):
             return View(display, wide, high, _ASPECT)

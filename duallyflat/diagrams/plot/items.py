@@ -14,6 +14,7 @@ from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
 
 _SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # where a label may go along a line, best first
+_NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5])
 _REMEMBERED_VIEWS = 12
 
 
@@ -32,6 +33,8 @@ class Styling(NamedTuple):
     dash: Dash | None
     shape: Shape
     weight: Weight
+    side: float | None = None
+    leader: bool = False
 
     @property
     def pen(self) -> _Pen:
@@ -110,7 +113,7 @@ def size_for(label: str) -> Size:
     return "name" if [each.kind for each in atoms(label)] == ["formula"] else "label"
 
 
-def label_along(line: Array, view: View, style: Styling) -> Marks:
+def label_along(line: Array, view: View, style: Styling, *, at_end: bool = False) -> Marks:
     """A label with anchors spread over the part of a polyline that is in view. It may have gaps of NaN."""
     if not style.label:
         return {}
@@ -119,11 +122,13 @@ def label_along(line: Array, view: View, style: Styling) -> Marks:
     lengths = np.hypot(*((line[steps + 1] - line[steps]) / view.size).T)
     if not lengths.sum() > 0:
         return {}
-    ends, wanted = np.cumsum(lengths), _SHARES * lengths.sum()
+    ends, wanted = np.cumsum(lengths), (_NEAR_ENDS if at_end else _SHARES) * lengths.sum()
     chosen = np.searchsorted(ends, wanted)
     start, stop = line[steps[chosen]], line[steps[chosen] + 1]
     anchors = stop + ((ends[chosen] - wanted) / lengths[chosen])[:, None] * (start - stop)
-    return {"label": Label(style.label, anchors, style.role, pointed=bool(ends[-1] < 0.12))}
+    size: Size = "name" if len(style.label.strip("$")) <= 2 else "label"  # a letter is as large as a point's
+    pointed = style.leader or bool(ends[-1] < 0.12)
+    return {"label": Label(style.label, anchors, style.role, style.side, size, pointed)}
 
 
 def subdivided(values: Array, parts: int) -> Array:

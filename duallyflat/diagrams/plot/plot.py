@@ -21,7 +21,7 @@ from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
 from duallyflat.diagrams.plot.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
 from duallyflat.diagrams.plot.fields import Area, Arrows, ChartGrid, Contours
-from duallyflat.diagrams.plot.framing import family_points
+from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
 from duallyflat.diagrams.plot.graphs import Graphs
 from duallyflat.diagrams.plot.items import Item, Styling
 from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, point_labels
@@ -45,6 +45,8 @@ class Options(TypedDict, total=False):
     dash: Dash
     shape: Shape
     weight: Weight
+    side: float  # where its label prefers to lie, in degrees anticlockwise from the right
+    leader: bool  # whether a line points from a curve's label to the curve
 
 
 class Plot:
@@ -73,17 +75,11 @@ class Plot:
     # Points
 
     def point(
-        self,
-        p: ArrayLike,
-        label: Any = "",
-        *,
-        side: float | None = None,
-        small: bool = False,
-        **options: Unpack[Options],
+        self, p: ArrayLike, label: Any = "", *, small: bool = False, **options: Unpack[Options]
     ) -> None:
-        """A marker. Its label prefers to lie on this `side`, in degrees anticlockwise from the right."""
+        """A marker."""
         at = one_point(self.atlas, p, edge=True)
-        self._add(Marker(self.atlas, self._style("point", label, options, "ink"), at, side, small))
+        self._add(Marker(self.atlas, self._style("point", label, options, "ink"), at, small))
 
     def points(
         self, points: ArrayLike, label: Any = "", *, by: Any = None, **options: Unpack[Options]
@@ -120,10 +116,10 @@ class Plot:
         points = many_points(self.family, iterates, outside=True)
         self._add(Iterates(self.atlas, self._style("path", label, options), points, dots))
 
-    def text(self, p: ArrayLike, text: Any, *, side: float | None = None, **options: Unpack[Options]) -> None:
+    def text(self, p: ArrayLike, text: Any, **options: Unpack[Options]) -> None:
         """Words beside a point, with no marker."""
         at = one_point(self.atlas, p, edge=True)
-        self._add(Text(self.atlas, self._style("text", text, options, "ink"), at, side))
+        self._add(Text(self.atlas, self._style("text", text, options, "ink"), at))
 
     # Curves
 
@@ -349,6 +345,18 @@ class Plot:
         )
         return twin
 
+    def view(
+        self, chart: ChartDisplay | None = None, *, margin: float = MARGIN, stretched: bool = False
+    ) -> View:
+        """Limits that hold all of the objects in a chart; by default, the first.
+
+        If they are `stretched`, the objects fill the panel, whatever that does to angles.
+        """
+        items = list(self.items.values())
+        points = family_points(self.atlas, items)
+        display = closer(self.atlas, chart or next(iter(self.charts.values())), points)
+        return framed(self.atlas, display, items, points, margin, stretched)
+
     def marks(self, view: View) -> Marks:
         """Points come first, so that their labels have the first choice of places."""
         markers = [item for item in self.items.values() if isinstance(item, Marker)]
@@ -357,11 +365,14 @@ class Plot:
             marks |= item.marks(view)
         return marks
 
-    def panel(self, view: View) -> Panel:
-        def refill(x: Interval, y: Interval) -> Marks:
-            return self.panel(view.within(x, y)).marks
+    def panel(self, view: View, *overlays: "Plot") -> Panel:
+        """The `overlays` are drawn on top. Their points keep their own labels when they meet these."""
 
-        return replace(view.panel(self.marks(view)), refill=refill)
+        def refill(x: Interval, y: Interval) -> Marks:
+            return self.panel(view.within(x, y), *overlays).marks
+
+        marks = {name: mark for plot in (self, *overlays) for name, mark in plot.marks(view).items()}
+        return replace(view.panel(marks), refill=refill)
 
     # Names and looks
 
@@ -425,6 +436,8 @@ class Plot:
             dash and one_of("dash", dash, get_args(Dash)),
             one_of("shape", shape or "circle", get_args(Shape)),
             one_of("weight", options.get("weight", weight), get_args(Weight)),
+            options.get("side"),
+            options.get("leader", False),
         )
 
 

@@ -25,7 +25,6 @@ class Marker(Item):
     """One point. Its label comes from `point_labels`, since it depends on the other points."""
 
     at: Array
-    side: float | None = None
     small: bool = False
 
     def described(self) -> str:
@@ -34,17 +33,16 @@ class Marker(Item):
     def held(self) -> Array:
         return self.at[None]
 
-    def spot(self, view: View) -> Array:
-        return coordinates(self.family, view, self.at[None])[0]
-
     def _draw(self, view: View) -> Marks:
-        return {"": Point(self.spot(view), self.style.shape, self.style.role, self.small)}
+        spot = coordinates(self.family, view, self.at[None])[0]
+        return {"": Point(spot, self.style.shape, self.style.role, self.small)}
 
 
 def point_labels(markers: Sequence[Marker], view: View) -> Marks:
     """Each label prefers the outside of the group. Equal points share one label."""
-    spots = {each: each.spot(view) for each in markers}
-    spots = {each: spot for each, spot in spots.items() if each.style.label and view.shows(spot)}
+    drawn = {each: each.marks(view)[each.style.name] for each in markers if each.style.label}
+    spots = {each: np.asarray(mark.at) for each, mark in drawn.items() if isinstance(mark, Point)}
+    spots = {each: spot for each, spot in spots.items() if view.shows(spot)}
     equal: dict[bytes, list[Marker]] = {}
     for marker in spots:
         equal.setdefault((marker.at + 0.0).tobytes(), []).append(marker)
@@ -52,7 +50,8 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
     marks: Marks = {}
     for first, *others in equal.values():
         text = " = ".join(each.style.label for each in (first, *others)).replace("$ = $", " = ")
-        side = view.bearing(middle, spots[first]) if first.side is None else first.side
+        side = view.bearing(middle, spots[first]) if len(equal) > 1 else None
+        side = side if first.style.side is None else first.style.side
         size: Size = "label" if first.small else size_for(text)
         marks[f"{first.style.name}.label"] = Label(text, spots[first], first.style.role, side, size)
     return marks
@@ -61,7 +60,6 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
 @dataclass(eq=False)
 class Text(Item):
     at: Array
-    side: float | None = None
 
     def described(self) -> str:
         return self.style.label
@@ -71,7 +69,9 @@ class Text(Item):
 
     def _draw(self, view: View) -> Marks:
         spot = coordinates(self.family, view, self.at[None])[0]
-        return {"": Label(self.style.label, spot, self.style.role, self.side)} if view.shows(spot) else {}
+        return (
+            {"": Label(self.style.label, spot, self.style.role, self.style.side)} if view.shows(spot) else {}
+        )
 
 
 @dataclass(eq=False)

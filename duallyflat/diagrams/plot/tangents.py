@@ -110,14 +110,15 @@ class Angle(Item):
     def _draw(self, view: View) -> Marks:
         spot = view.at(self.at)
         arms = np.array([view.push(self.at, vector) for vector, _ in self.arms]) / view.size
-        arms /= np.maximum(np.hypot(*arms.T), 1e-300)[:, None]
+        lengths = np.hypot(*arms.T)
+        arms /= np.maximum(lengths, 1e-300)[:, None]
         if not self._is_right:
             side = view.bearing(spot, spot + arms.sum(axis=0) * view.size)
             text = f"${degrees(self._degrees, 1)}$"
             return {"": Label(text, spot, self.style.role, side, "tick")} if view.shows(spot) else {}
-        # Only their directions mean anything, but the sign should be no longer than the curves are.
+        # Only their directions mean anything, but the sign should be no longer than its arms are.
         reach = min(
             (np.hypot(*(view.at(end) - spot) / view.size) for _, end in self.arms if end is not None),
-            default=1,
+            default=lengths.min(),
         )
         return {"": Corner(spot, reach * arms * view.size)}

@@ -1,7 +1,6 @@
 """A Plot as a topic: its panels, its footer and its caption."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,12 +8,12 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.components.portraits import Member
-from duallyflat.diagrams.components.views import ChartDisplay, View, bend
+from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, readout
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot.fields import ChartGrid, Contours, WholeLine
-from duallyflat.diagrams.plot.framing import family_points, framed
+from duallyflat.diagrams.plot.framing import closer, family_points, framed
 from duallyflat.diagrams.plot.items import Styling, coordinates
 from duallyflat.diagrams.plot.plot import Plot
 from duallyflat.diagrams.plot.points import Marker, Scatter
@@ -55,9 +54,7 @@ class PlotTopic(Topic):
             for item in self._contours:
                 display = atlas.graph_of(display, item.at, item.style.label)
         elif name not in plot.fixed:
-            # A lone point has no size, so a close-up would show no more of it.
-            closer = atlas.closer(display, self._points) if np.ptp(self._points, axis=0).any() else display
-            display = self.viewpoint.displays.setdefault(name, closer)
+            display = self.viewpoint.displays.setdefault(name, closer(atlas, display, self._points))
         view = framed(atlas, display, list(plot.items.values()), self._points)
         if name in plot.fixed:
             x, y = plot.fixed[name]
@@ -82,11 +79,7 @@ class PlotTopic(Topic):
 
     @cached_property
     def _route(self) -> tuple[View, ...]:
-        """The views with one shape, so that each can bend into the next."""
-        aspect = next(filter(None, (view.aspect for view in self.views.values())), None)
-        return tuple(
-            view if view.aspect == aspect else replace(view, aspect=aspect) for view in self.views.values()
-        )
+        return same_shape(list(self.views.values()))
 
     @cached_property
     def side_panels(self) -> dict[str, Panel]:
