@@ -16,7 +16,7 @@ from duallyflat.figures.page import Page, arrange
 from duallyflat.figures.settings import style_of
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.geometry import Array
-from duallyflat.layout.labels import still_layers
+from duallyflat.layout.labels import missing_keys, still_layers
 from duallyflat.layout.panels import place_panel
 from duallyflat.layout.shapes import PageShape, Viewport
 from duallyflat.layout.style import Style
@@ -52,9 +52,11 @@ class FigureLayout:
         diagram = replace(diagram, panels={key: self._held(state, key, dragged) for key in diagram.panels})
         panels = {key: place_panel(diagram, key, plot, style) for key, plot in self.page.plots.items()}
         shapes: list[PageShape] = []
-        for key, layers in still_layers(panels, style).items():
+        for key, layers in (drawn := still_layers(panels, style)).items():
             shapes += [*panels[key].decorations.shapes, *(layer.shape for layer in layers)]
-        footer = self._arranged(diagram).footer
+        footer = self._arranged(
+            replace(diagram, footer=(*missing_keys(panels, drawn), *diagram.footer))
+        ).footer
         return {
             "size": (self.width, self.page.height),
             "panels": svg(shapes, self.page.height),

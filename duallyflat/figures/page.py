@@ -11,6 +11,7 @@ from duallyflat.layout.rows import PlotArea, plots_in_row
 from duallyflat.layout.shapes import Box, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
+from duallyflat.layout.wrapping import wrapped
 
 _PADDING, _BETWEEN = 2.0, 5.0
 _NARROWEST_CELL = 12  # ems of the labels
@@ -118,7 +119,9 @@ def _broken(text: str, room: float, style: Style) -> list[str]:
             cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
             parts = (text[: cut.start()] + ending, opening + text[cut.end() :])
             return [piece for part in parts for piece in _broken(part, room, style)]
-    return [text]
+    # One that shrinking would not save is broken between words.
+    fits = typeset(text, style.face).width * style.smallest <= room
+    return [text] if fits else wrapped(text, style.face, room / style.label)
 
 
 def _closed(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -22,7 +23,7 @@ from duallyflat.figures.page import arrange
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
-from duallyflat.layout.labels import still_layers
+from duallyflat.layout.labels import missing_keys, still_layers
 from duallyflat.layout.panels import PlacedPanel, place_panel
 from duallyflat.layout.shapes import Words
 from duallyflat.layout.style import Style
@@ -77,9 +78,15 @@ def paint(diagram: Diagram, options: FigureOptions) -> Figure:
     colours, page_width, style = options.look.palette(), options.points, style_of(options)
     settings = required_settings(options) | tex_settings(options) | PNG_DPI
     diagram = excerpt(diagram, options)
-    page = arrange(diagram, page_width, 72 * options.preset.tallest, style)
-    panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
-    layers = still_layers(panels, style)
+    while True:
+        page = arrange(diagram, page_width, 72 * options.preset.tallest, style)
+        panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
+        layers = still_layers(panels, style)
+        # A longer footer may flatten the plots, so the labels are placed again.
+        keys = [key for key in missing_keys(panels, layers) if key not in diagram.footer]
+        if not keys or "footer" in options.without:
+            break
+        diagram = replace(diagram, footer=(*keys, *diagram.footer))
 
     with stock_settings(settings):
         if options.usetex:

@@ -28,9 +28,11 @@ def scale_of(axis: Axis, most: int) -> Scale:
     """Between two and `most` ticks at round numbers, and the axis name with any offset or power of ten."""
     if not axis.shown:
         return Scale("", ())
-    if axis.ticks is not None:
-        return Scale(axis.name and f"${axis.name}$", axis.ticks)
     low, high = axis.limits
+    if axis.ticks is not None:
+        slack = 1e-3 * (high - low)
+        ticks = tuple(tick for tick in axis.ticks if low - slack <= tick[0] <= high + slack)
+        return Scale(axis.name and f"${axis.name}$", ticks)
     step = round_step((high - low) / 2)
     finer = round_step(step * 0.9)
     if len(_multiples(low, high, finer)) <= most:

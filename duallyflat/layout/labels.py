@@ -1,7 +1,7 @@
 """Finds each label a clear spot, in one picture or all through a sequence of them.
 
-A label has a fixed list of slots: an anchor, a direction from it, and a distance. Labels choose in
-the order that the diagram lists them. Over a sequence each takes the cheapest path through its
+A label has a fixed list of slots: a form, an anchor, a direction from it, and a distance. Labels choose
+in the order that the diagram lists them. Over a sequence each takes the cheapest path through its
 slots, where a move costs more than a slightly worse spot, so labels do not hop.
 """
 
@@ -28,7 +28,13 @@ _ANGLES, _RINGS = map(np.ravel, np.meshgrid(np.radians(np.arange(0, 360, 22.5)),
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
 _PULLS = np.clip(1.5 * _DIRECTIONS, -1, 1)  # which point of the label faces its anchor
 
-_CLASH, _THIN_LINE, _MOVE = 1e4, 30, 400  # costs
+_PROBES = np.arange(1.0, _GAPS[-1] + 1)  # places along a leader, in marker diameters
+
+# Costs
+_CLASH, _THIN_LINE, _MOVE, _OMISSION = 1e4, 30, 400, 250
+_FORM_COSTS = (0, 10, 22)
+_SHARED_ANCHOR, _BESIDE_ANOTHER, _ACROSS_ANOTHER = 20, 25, 12
+_AMPLE = 12  # with so many good slots, a label does not try its other forms
 
 
 @dataclass(eq=False)
@@ -80,13 +86,24 @@ def still_layers(panels: dict[str, PlacedPanel], style: Style) -> dict[str, list
     return layers
 
 
+def missing_keys(panels: dict[str, PlacedPanel], layers: dict[str, list[Layer]]) -> list[str]:
+    """The keys of the labels that `still_layers` found no room for in any panel."""
+    shown: dict[str, bool] = {}
+    for panel, placed in panels.items():
+        names = {layer.name for layer in layers[panel]}
+        for name, label in placed.labels.items():
+            shown[label.key] = shown.get(label.key, False) or name in names
+    return [key for key, is_shown in shown.items() if key and not is_shown]
+
+
 def label_layers(
     name: str, label: PendingLabel, slot: int, style: Style, opacity: float = 1.0
 ) -> list[Layer]:
     """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
     if slot == LEFT_OUT:
         return []
-    text, backing = _placed(label.text, *_centres(label, style)[slot].tolist(), style)
+    form, centre = _form_and_centre(label, slot, style)
+    text, backing = _placed(form, *centre.tolist(), style)
     opacity *= label.opacity
     layers = [Layer(name, backing, opacity), Layer(name, text, opacity)]
     if (leader := _leader(label, slot, style)) is not None:
@@ -96,7 +113,7 @@ def label_layers(
 
 def _cost_inputs(placed: PlacedPanel) -> object:
     """All that the costs in a panel depend on. It is often the same from one picture to the next."""
-    labels = [(name, v.text, v.anchors.tobytes(), v.side, v.pointed) for name, v in placed.labels.items()]
+    labels = [(name, v.forms, v.anchors.tobytes(), v.side, v.pointed) for name, v in placed.labels.items()]
     return placed.view.box, [layer.shape for layer in placed.layers], labels
 
 
@@ -105,14 +122,19 @@ def _options(placed: PlacedPanel, style: Style) -> dict[str, _Options]:
         return {}
     box = placed.view.box
     obstacles = Obstacles(placed.layers, box, style.point / 5)
-    return {name: _Options(each, _costs(each, box, obstacles, style)) for name, each in placed.labels.items()}
+    return {
+        name: _Options(label, _costs(name, label, box, obstacles, style))
+        for name, label in placed.labels.items()
+    }
 
 
 def _among(option: _Options, boxes: Array, style: Style) -> _Options:
     """The same options, with the cost of crowding the labels that are already placed."""
-    costs = option.costs.copy()
-    costs[:-1] += _crowding(option.label, boxes, style)
-    return _Options(option.label, costs)
+    label, costs = option.label, option.costs.copy()
+    for form, own in zip(label.forms, costs[:-1].reshape(len(label.forms), -1), strict=True):
+        if np.isfinite(own[0]):
+            own += _crowding(label, form, boxes, style)
+    return _Options(label, costs)
 
 
 @lru_cache(maxsize=128)
@@ -121,14 +143,19 @@ def _placed(text: Words, x: float, y: float, style: Style) -> tuple[Words, Fill]
     return text, Fill([text.box.grown(0.1 * style.point).corners()], "background", Depth.BACKING, alpha=0.85)
 
 
-def _half_size(label: PendingLabel) -> Array:
-    return np.array(label.text.box[2:])
+def _half_size(form: Words) -> Array:
+    return np.array(form.box[2:])
 
 
-def _centres(label: PendingLabel, style: Style) -> Array:
+def _centres(label: PendingLabel, form: Words, style: Style) -> Array:
     if label.inline:
         return label.anchors
-    return (label.anchors[:, None] + _offsets(label.text, style)).reshape(-1, 2)
+    return (label.anchors[:, None] + _offsets(form, style)).reshape(-1, 2)
+
+
+def _form_and_centre(label: PendingLabel, slot: int, style: Style) -> tuple[Words, Array]:
+    index, place = divmod(slot, len(label.anchors) * len(_RINGS))
+    return label.forms[index], _centres(label, label.forms[index], style)[place]
 
 
 @lru_cache(maxsize=128)
@@ -141,11 +168,25 @@ def _leader(label: PendingLabel, slot: int, style: Style) -> Array | None:
     if label.inline or _RINGS[place] < _FIRST_WITH_LEADER:
         return None
     ends = np.array([[0.3], [_GAPS[_RINGS[place]] - 0.15]])
-    return label.anchors[anchor] + style.point * ends * _DIRECTIONS[place]
+    return label.anchors[anchor % len(label.anchors)] + style.point * ends * _DIRECTIONS[place]
 
 
-def _costs(label: PendingLabel, box: Box, obstacles: Obstacles, style: Style) -> Array:
-    centres, half = _centres(label, style), _half_size(label)
+def _costs(name: str, label: PendingLabel, box: Box, obstacles: Obstacles, style: Style) -> Array:
+    """For each slot, and last for leaving the label out."""
+    if not label.is_optional:
+        costs = _form_costs(label, label.forms[0], box, obstacles, style)
+        return np.append(costs, _THIN_LINE if label.inline else 8 * _CLASH).astype(np.float32)
+    others = obstacles.other_curves(name.removesuffix(".label")) if len(label.anchors) > 1 else None
+    costs = np.full((len(label.forms), len(label.anchors) * len(_RINGS)), np.inf)
+    for index, form in enumerate(label.forms):
+        if form not in label.forms[:index] and (costs < _FORM_COSTS[index]).sum() < _AMPLE:
+            costs[index] = _FORM_COSTS[index] + _form_costs(label, form, box, obstacles, style)
+            costs[index] += _ambiguity(label, form, others, style) if others else 0
+    return np.append(costs, _OMISSION).astype(np.float32)
+
+
+def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles, style: Style) -> Array:
+    centres, half = _centres(label, form, style), _half_size(form)
     # Hinting can make drawn text a little wider than its outline.
     reach = half * (1.05, 1) + 0.5 * style.lines["bold"]
     main, thin = obstacles.under(centres - reach, centres + reach)
@@ -155,7 +196,7 @@ def _costs(label: PendingLabel, box: Box, obstacles: Obstacles, style: Style) ->
         # The middle of the shading is farthest from its edges.
         shaded = centres[box.holds(centres)]
         off_centre = np.hypot(*(centres - shaded.mean(axis=0)).T) / box.width if len(shaded) else 0
-        return np.append(costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2), _THIN_LINE)
+        return costs + _CLASH * (thin > 0) + 5 * np.minimum(off_centre, 2)
 
     count = len(label.anchors)
     off_side = 0 if label.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(label.side)))
@@ -169,13 +210,28 @@ def _costs(label: PendingLabel, box: Box, obstacles: Obstacles, style: Style) ->
     # A leader that starts across a marker would seem to point at it.
     starts = (label.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
     in_the_way = obstacles.under(starts - 0.5 * style.point, starts + 0.5 * style.point)[0]
-    costs += 0.2 * in_the_way * np.tile(_RINGS >= _FIRST_WITH_LEADER, count) * (count > 1)
-    return np.append(costs, 8 * _CLASH).astype(np.float32)
+    return costs + 0.2 * in_the_way * np.tile(_RINGS >= _FIRST_WITH_LEADER, count) * (count > 1)
 
 
-def _crowding(label: PendingLabel, boxes: Array, style: Style) -> Array:
+def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style) -> Array:
+    """For each slot of a curve's label, the cost of seeming to name one of the other curves."""
+
+    def meets(centres: Array, reach: Array | float) -> Array:
+        low, high = ((centres + sign * reach).reshape(-1, 2) for sign in (-1, 1))
+        return (others.under(low, high)[0] > 0).reshape(centres.shape[:-1])
+
+    anchors, has_leader = label.anchors[:, None], _RINGS >= _FIRST_WITH_LEADER
+    as_near = meets(anchors + _offsets(form, style), _half_size(form) + style.point * _GAPS[_RINGS, None])
+    along = anchors[:, None] + style.point * _PROBES[:, None, None] * _DIRECTIONS[_RINGS == 0]
+    crossed = np.logical_or.accumulate(meets(along, 0.4 * style.point), axis=1)
+    crossed = crossed[:, np.searchsorted(_PROBES, _GAPS - 0.9)].reshape(len(anchors), -1)
+    place = np.where(has_leader, _ACROSS_ANOTHER * crossed, _BESIDE_ANOTHER * as_near)
+    return (place + _SHARED_ANCHOR * meets(anchors, 0.5 * style.point)).ravel()
+
+
+def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> Array:
     """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
-    centres, half = _centres(label, style)[:, None], _half_size(label)
+    centres, half = _centres(label, form, style)[:, None], _half_size(form)
     apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
     costs = _CLASH * (apart < 0.2 * style.point) + 4 * np.maximum(0, 1.5 - apart / style.point)
     if label.inline:
@@ -188,8 +244,8 @@ def _crowding(label: PendingLabel, boxes: Array, style: Style) -> Array:
 
 
 def _footprint(label: PendingLabel, slot: int, style: Style) -> list[Array]:
-    centre, half = _centres(label, style)[slot], _half_size(label)
-    boxes = [np.concatenate([centre - half, centre + half])]
+    form, centre = _form_and_centre(label, slot, style)
+    boxes = [np.concatenate([centre - _half_size(form), centre + _half_size(form)])]
     if (leader := _leader(label, slot, style)) is not None:
         boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]
     return boxes

@@ -1,40 +1,61 @@
 """What is already drawn in a panel, as a map that says quickly what any box would cover."""
 
-import numpy as np
+from copy import copy
 
+import numpy as np
+from numpy.typing import NDArray
+
+from duallyflat.diagrams.core.diagram import groups
 from duallyflat.geometry.numerics.arrays import Array, Mask
 from duallyflat.layout.lines import distances, points_at
 from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Markers, Stroke
 
+_MOST_STEPS = 200_000  # along one line
+
 
 class Obstacles:
-    """Summed-area tables of the cells that hold main marks, and of those that hold thin lines."""
+    """Summed-area tables of the cells that hold main marks, and of those that hold thin lines or a cloud."""
 
     def __init__(self, layers: list[Layer], box: Box, cell: float) -> None:
         self._origin, self._cell = np.array(box[:2]), cell
         self._shape = np.array([box.width // cell + 1, box.height // cell + 1], dtype=int)
+        self._curves: list[tuple[str, Array]] = []  # the cells of each main line, with its mark's name
         main, thin = np.zeros((2, *self._shape), dtype=bool)
         solids = [np.empty((0, 2, 2))]  # boxes, as their lower and upper corners
-        for _, shape, _ in layers:
+        for name, shape, _ in layers:
             if isinstance(shape, Markers):
-                solids.append(shape.points[:, None] + shape.size * shape.marker.bounds)
+                boxes = shape.points[:, None] + shape.size * shape.marker.bounds
+                if shape.depth == Depth.HAIR:
+                    self._cover(thin, boxes)
+                else:
+                    solids.append(boxes)
             elif isinstance(shape, Fill) and shape.depth == Depth.MAIN:
                 solids += [np.array([[each.min(axis=0), each.max(axis=0)]]) for each in shape.polygons]
             elif isinstance(shape, Stroke) and shape.depth > Depth.HAIR:
                 for line in shape.lines:
                     along = distances(line)
-                    steps = np.linspace(0, along[-1], int(1.5 * along[-1] / cell) + 2)
+                    steps = np.linspace(0, along[-1], min(int(1.5 * along[-1] / cell) + 2, _MOST_STEPS))
                     cells = self._cells(points_at(line, along, steps))
                     (main if shape.depth == Depth.MAIN else thin)[cells[:, 0], cells[:, 1]] = True
+                    if shape.depth == Depth.MAIN:
+                        self._curves.append((name, cells))
         self._cover(main, np.concatenate(solids))
-        self._tables = np.zeros((2, *(self._shape + 1)), dtype=np.int32)
-        self._tables[:, 1:, 1:] = np.stack([main, thin]).cumsum(axis=1, dtype=np.int32).cumsum(axis=2)
+        self._tables = _summed(np.stack([main, thin]))
 
     def under(self, low: Array, high: Array) -> Array:
         """For boxes with these corners, the number of main cells and of thin cells covered: (2, n)."""
         (x0, y0), (x1, y1) = self._cells(low).T, self._cells(high).T + 1
         table = self._tables
         return table[:, x1, y1] - table[:, x0, y1] - table[:, x1, y0] + table[:, x0, y0]
+
+    def other_curves(self, group: str) -> "Obstacles | None":
+        """A map of only the main lines outside a group of marks, if there are any."""
+        if not (curves := [cells for name, cells in self._curves if group not in groups(name)]):
+            return None
+        main, others = np.zeros((1, *self._shape), dtype=bool), copy(self)
+        main[0][*np.concatenate(curves).T] = True
+        others._tables = _summed(main)
+        return others
 
     def _cells(self, points: Array) -> Array:
         return np.minimum(np.maximum((points - self._origin) / self._cell, 0), self._shape - 1).astype(int)
@@ -45,3 +66,9 @@ class Obstacles:
         _, distinct = np.unique(corners @ (1 << 45, 1 << 30, 1 << 15, 1), return_index=True)
         for x0, y0, x1, y1 in corners[distinct].tolist():
             cells[x0:x1, y0:y1] = True
+
+
+def _summed(maps: Mask) -> NDArray[np.int32]:
+    tables = np.zeros(np.add(maps.shape, (0, 1, 1)), dtype=np.int32)
+    tables[:, 1:, 1:] = maps.cumsum(axis=1, dtype=np.int32).cumsum(axis=2, dtype=np.int32)
+    return tables

@@ -15,8 +15,10 @@ from duallyflat.layout.lines import first_part
 from duallyflat.layout.rows import PlotArea
 from duallyflat.layout.shapes import Box, Fill, Layer, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
+from duallyflat.layout.wrapping import balanced
 
 _LATTICE = xy(np.array([0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2]), np.linspace(0.04, 0.96, 47)[:, None])
+_LONG = 4.5  # ems; a label that is wider may break
 
 # For a mark and its name: how much of it is drawn, and its opacity.
 Reveal = Callable[[str, Mark], tuple[float, float]]
@@ -24,14 +26,22 @@ Reveal = Callable[[str, Mark], tuple[float, float]]
 
 @dataclass(frozen=True)
 class PendingLabel:
-    """A label that is yet to be placed. An `inline` one is centred on an anchor, or left out if none fits."""
+    """A label that is yet to be placed. An `inline` one is centred on an anchor, or left out if none fits.
 
-    text: Words
+    Its `forms` are the ways to set it, best first. Only an optional label has several.
+    """
+
+    forms: tuple[Words, ...]
     anchors: Array
     side: float | None
     opacity: float
     inline: bool = False
     pointed: bool = False
+    key: str = ""
+
+    @property
+    def is_optional(self) -> bool:
+        return len(self.forms) > 1
 
 
 @dataclass(frozen=True)
@@ -64,15 +74,26 @@ def place_panel(
         shapes = shapes_of(mark, view, style)
         layers += [_partly(name, shape, drawn, opacity) for shape in shapes]
         if isinstance(mark, Label):
-            text = words(diagram.quote(mark.text), (0, 0), style, getattr(style, mark.size), mark.role)
+            forms = _forms(diagram.quote(mark.text), mark, style)
             anchors = view.to_page(mark.anchors).reshape(-1, 2)
-            labels[name] = PendingLabel(text, anchors, mark.side, drawn * opacity, pointed=mark.pointed)
+            labels[name] = PendingLabel(
+                forms, anchors, mark.side, drawn * opacity, pointed=mark.pointed, key=diagram.quote(mark.key)
+            )
         elif isinstance(mark, Forbidden) and isinstance(shapes[0], Fill):
             text = words(mark.text, (0, 0), style, style.tick, "muted")
             anchors = _shaded_spots(shapes[0], box)
-            labels[f"{name}.text"] = PendingLabel(text, anchors, None, drawn * opacity, inline=True)
+            labels[f"{name}.text"] = PendingLabel((text,), anchors, None, drawn * opacity, inline=True)
     parts = decorations(panel.title, panel.x, panel.y, box, plot.title_baseline, style)
     return PlacedPanel(panel, view, parts, layers, labels)
+
+
+def _forms(text: str, label: Label, style: Style) -> tuple[Words, ...]:
+    whole = words(text, (0, 0), style, getattr(style, label.size), label.role)
+    if not label.optional:
+        return (whole,)
+    broken = balanced(text, style.face, 2) if whole.block.width > _LONG else text
+    sizes = whole.size, min(whole.size, style.tick)
+    return whole, *(words(broken, (0, 0), style, size, label.role) for size in sizes)
 
 
 def _partly(name: str, shape: PageShape, drawn: float, opacity: float) -> Layer:

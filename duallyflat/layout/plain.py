@@ -1,6 +1,7 @@
 """Our markup as plain Unicode, for subtitles, metadata and other places with no typesetting."""
 
 import re
+import unicodedata
 
 from matplotlib.mathtext import get_unicode_index
 
@@ -13,11 +14,33 @@ _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307"
 _SIGNS = {",": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": "", "|": "‖", "le": "≤", "ge": "≥"}
 _SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*", "left": "", "right": "", "big": "", "Big": ""}
 _STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol")
+_SPOKEN = {"*": "star", "′": "prime", "=": "equals", "−": "minus", "°": "degrees", "²": "squared", "_": ""}
+_SPOKEN |= {"×": "times"} | {accent: name for name, accent in _ACCENTS.items()}
 
 
 def unicode(text: str) -> str:
     parts = (_formula(atom.source) if atom.kind == "formula" else atom.text for atom in atoms(text))
     return one_line("".join(parts))
+
+
+def spoken(text: str) -> str:
+    """As `unicode`, with the symbols of its formulas spelled out for a narrator."""
+    parts = (
+        re.sub(r" ?[^A-Za-z0-9. ] ?", _said, _formula(atom.source)).strip()
+        if atom.kind == "formula"
+        else atom.text
+        for atom in atoms(text)
+    )
+    return re.sub(r"(?<=\d) +(?=\d)", "", one_line("".join(parts)))
+
+
+def _said(found: re.Match[str]) -> str:
+    symbol = found[0].strip()
+    if symbol in _SPOKEN:
+        return f" {_SPOKEN[symbol]} "
+    if greek := re.match(r"GREEK (?:\w+ LETTER (?:FINAL )?|LUNATE )?(\w+)", unicodedata.name(symbol, "")):
+        return f" {greek[1].lower().replace('lamda', 'lambda')} "
+    return f" {unicodedata.normalize('NFKC', symbol)} " if symbol in _LOWERED.values() else found[0]
 
 
 def _formula(source: str) -> str:

@@ -150,7 +150,11 @@ class Corner(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Label(Mark):
-    """Text beside one of its `anchors`: (2,) or (k, 2), best first. The layout finds a clear spot."""
+    """Text beside one of its `anchors`: (2,) or (k, 2), best first. The layout finds a clear spot.
+
+    Short of room, an `optional` label breaks into two lines, then gets smaller, and then is left out.
+    If that happens in every panel of a figure, its `key` goes in the footer.
+    """
 
     text: str
     anchors: ArrayLike
@@ -158,6 +162,8 @@ class Label(Mark):
     side: float | None = None
     size: Size = "label"
     pointed: bool = False  # always with a leader line, for a curve that runs between others
+    optional: bool = False
+    key: str = ""
 
 
 Marks = dict[str, Mark]
