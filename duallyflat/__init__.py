@@ -1,21 +1,36 @@
 """Exact information geometry as Manim lecture videos and matplotlib paper figures."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from duallyflat.errors import BadInput
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from duallyflat.diagrams.core.topic import Topic
+    from duallyflat.diagrams.plot import Plot, PlotTopic
+    from duallyflat.diagrams.sources import TopicSource
     from duallyflat.pipeline.build.rendered import Rendered
 
-__all__ = ["BadInput", "figure", "video"]
+__all__ = ["BadInput", "Plot", "PlotTopic", "Topic", "figure", "video"]
+
+
+def __getattr__(name: str) -> Any:
+    """The classes need NumPy, so they are loaded when they are first asked for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("duallyflat.topics"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def figure(
-    topic: str,
+    topic: "TopicSource",
     /,
     *,
     venue: str | None = None,
@@ -28,9 +43,13 @@ def figure(
     panels: int | str | Sequence[int | str] = (),
     without: str | Sequence[str] = (),
     letters: bool = False,
-    **params: object,
+    params: Mapping[str, object] | None = None,
+    **keywords: object,
 ) -> "Figure":
     """A topic's figure at a venue's printed size, for the given parameters.
+
+    `topic` is the name of one of ours, "file.py:name", a Plot, a function that returns one, or a Topic
+    subclass. Other keywords are its parameters. Give any that has the name of an option in `params`.
 
     `width` is "column", "full" or a length such as "8.5cm". `colours` replaces some of the theme's, as in
     {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file. `panels` picks some,
@@ -41,15 +60,16 @@ def figure(
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
-    arguments = locals() | {"topic": None}  # the keywords have the names of settings
-    from duallyflat.diagrams.core.catalog import load_topic
+    # The options have the names of settings.
+    arguments = locals() | {"topic": None, "params": {**(params or {}), **keywords}}
     from duallyflat.figures.painter import paint
     from duallyflat.figures.venues import IN_FORCE
     from duallyflat.pipeline.config.settings import read_arguments
+    from duallyflat.pipeline.writers.loading import topic_in_python
 
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
-    return paint(load_topic(topic, params).figure(), settings.figure_options(IN_FORCE[-1]))
+    return paint(topic_in_python(topic)(settings.params).figure(), settings.figure_options(IN_FORCE[-1]))
 
 
 def video(

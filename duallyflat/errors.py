@@ -1,8 +1,11 @@
 """The two errors that are told to the user: bad input, and any other failure to make an output."""
 
+import inspect
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
+from typing import Any
 
 
 class BadInput(ValueError):
@@ -21,10 +24,30 @@ def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") 
     return BadInput(f"unknown {kind} {name!r:.60}; {remedy}")
 
 
+def place_of(defined: Any) -> str:
+    """A function or a class as an error names it: with its file and line, if those are known."""
+    defined = inspect.unwrap(getattr(defined, "func", defined))
+    name = getattr(defined, "__name__", "the function")
+    with suppress(OSError, TypeError):
+        line = (
+            defined.__code__.co_firstlineno
+            if hasattr(defined, "__code__")
+            else inspect.getsourcelines(defined)[1]
+        )
+        return f"{os.path.basename(inspect.getfile(defined))}:{line}: {name}"  # noqa: PTH119
+    return name
+
+
+def wrong_result(function: Any, result: object, wanted: str) -> BadInput:
+    if result is None:
+        return BadInput(f"{place_of(function)} returned nothing; end it with `return {wanted.lower()}`")
+    return BadInput(f"{place_of(function)} returned the type {type(result).__name__}, not a {wanted}")
+
+
 @contextmanager
 def blame(key: str) -> Iterator[None]:
     """Say which key or parameter an error is about."""
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{key}: {error}") from None
+        raise BadInput(f"{key}: {error}").with_traceback(error.__traceback__) from None

@@ -108,4 +108,4 @@ def topic_class(name: str) -> "type[Topic]":
 
 
 def load_topic(name: str, params: Mapping[str, object]) -> "Topic":
-    return topic_class(name)({key.lower(): value for key, value in params.items()})
+    return topic_class(name)(params)

@@ -23,12 +23,13 @@ Points = Sequence[Sequence[float]] | Array
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: Literal["number", "integer", "numbers", "rows", "choice", "formula", "text"]
+    kind: Literal["number", "integer", "numbers", "rows", "boolean", "choice", "formula", "text"]
     default: object  # None if the topic's `setup` chooses, or does without
     meaning: str
     read: Callable[[Any], object]
     limits: tuple[float, float] | None = None
     wraps: bool = False  # an angle in degrees, whose limits hold a whole turn
+    from_zero: bool = False  # whether its slider starts at 0, though it has no limits
     choices: tuple[str, ...] = ()
     formula_meaning: str = ""  # the meaning without the choices
     components: PerTopic[Sequence[str]] = ()  # a name for each number, as mathematics without dollars
@@ -80,6 +81,10 @@ def rows(
 ) -> Points:
     """Several points, which may differ in length. The `components` and the `total` are those of each."""
     return cast(Points, Parameter("rows", default, meaning, readers.rows, components=components, total=total))
+
+
+def boolean(default: bool | None, meaning: str = "") -> bool:
+    return cast(bool, Parameter("boolean", default, meaning, readers.boolean, choices=("true", "false")))
 
 
 def choice(default: str | None, meaning: str, choices: Sequence[str]) -> str:

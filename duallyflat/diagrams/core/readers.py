@@ -105,6 +105,12 @@ def one_of(*names: str) -> Callable[[Any], str]:
     return read
 
 
+def boolean(value: Any) -> bool:
+    if (word := str(value).strip().lower()) not in ("true", "yes", "1", "false", "no", "0"):
+        raise BadInput(f"expected true or false, not {value!r:.60}")
+    return word in ("true", "yes", "1")
+
+
 def as_given(value: Any) -> object:
     """For values that `geometry` reads itself. Empty text is no value."""
     return value.strip() or None if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.parameters import Parameter
-from duallyflat.errors import blame, unknown
+from duallyflat.errors import BadInput, blame, unknown
 
 Report = dict[str, tuple[ArrayLike, str]]  # by name, each value and its meaning
 
@@ -52,15 +52,29 @@ class Topic(ABC):
         self, given: Mapping[str, object] | None = None, /, viewpoint: Any = None, **keywords: object
     ) -> None:
         """Like `dict`, it takes a mapping or keywords. A value may be text, as it is typed after -s."""
-        self.given, self.viewpoint = {**(given or {}), **keywords}, viewpoint
+        self.given, self.viewpoint = self.as_declared({**(given or {}), **keywords}), viewpoint
         for key in dict.fromkeys([*self.given, *self.parameters]):
             parameter = self.parameter(key)
             with blame(key):
-                setattr(self, key, parameter.value(self.given.get(key)))
+                self._take(key, parameter, self.given.get(key))
         self.setup()
+
+    def _take(self, key: str, parameter: Parameter, given: object) -> None:
+        setattr(self, key, parameter.value(given))
+
+    @classmethod
+    def as_declared(cls, given: Mapping[str, object]) -> dict[str, object]:
+        """The values under the parameters' own names. Case matters only between two such as `n` and `N`."""
+        names = {key.lower(): key for key in cls.parameters}
+        return {
+            key if key in cls.parameters else names.get(key.lower(), key.lower()): value
+            for key, value in given.items()
+        }
 
     @classmethod
     def parameter(cls, key: str) -> Parameter:
+        if not cls.parameters:
+            raise BadInput(f"{key!r:.60} cannot be set, since {cls.__name__} has no parameters")
         if key not in cls.parameters:
             raise unknown("parameter", key, cls.parameters)
         return cls.parameters[key]
@@ -76,9 +90,9 @@ class Topic(ABC):
     def figure(self) -> Diagram:
         """The diagram that goes in a paper."""
 
-    @abstractmethod
     def caption(self) -> str:
         """What the figure's panels and line styles show. It names no colours, since themes change them."""
+        return ""
 
     def changed(self, /, **changes: object) -> Self:
         """A new topic, from what this one was given and some changes."""

@@ -17,6 +17,7 @@ from duallyflat.diagrams.plot.framing import closer, family_points, framed
 from duallyflat.diagrams.plot.items import Styling, coordinates
 from duallyflat.diagrams.plot.plot import Plot
 from duallyflat.diagrams.plot.points import Marker, Scatter
+from duallyflat.errors import wrong_result
 from duallyflat.geometry import Array, Family
 
 
@@ -37,6 +38,8 @@ class PlotTopic(Topic):
 
     def setup(self) -> None:
         self.plot = self.draw()
+        if not isinstance(self.plot, Plot):
+            raise wrong_result(self.draw, self.plot, "Plot")
         if not isinstance(self.viewpoint, Viewpoint) or self.viewpoint.family is not self.plot.family:
             self.viewpoint = Viewpoint(self.plot.family, {}, {}, {})
 

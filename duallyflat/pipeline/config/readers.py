@@ -175,9 +175,15 @@ def inputs(value: object, folder: Path) -> list[Path]:
     return files
 
 
-def topic(value: object) -> Source:
+def names_a_file(typed: str) -> bool:
+    return ":" in typed or typed.endswith(".py")
+
+
+def topic(value: object, folder: Path) -> Source:
     from duallyflat.diagrams.core.catalog import topic_named
 
+    if names_a_file(_text(value)):
+        return own_source("topic", value, folder)
     return Source("topic", topic_named(_text(value)))
 
 
@@ -185,7 +191,7 @@ def own_source(kind: SourceKind, value: object, folder: Path) -> Source:
     spec = _text(value)
     file, _, name = (part.strip() for part in spec.rpartition(":"))
     if not file or not name.isidentifier():
-        example = "talk.py:Intro" if kind == "scene" else "plots.py:losses"
+        example = {"scene": "talk.py:Intro", "figure": "plots.py:losses"}.get(kind, "pictures.py:descent")
         raise BadInput(f"expected a file and a name, as in {example}, not {spec!r}")
     path = path_in(folder, file)
     if not path.is_file():

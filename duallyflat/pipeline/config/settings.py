@@ -163,7 +163,7 @@ class Settings:
         video="Your own captions and speech; see `duallyflat script`.",
         metavar="FILE",
     )
-    topic: Source | None = _key(readers.topic, _ONE_ASSET)
+    topic: Source | None = _key(readers.topic, _ONE_ASSET, has_paths=True)
     scene: Source | None = _key(partial(readers.own_source, "scene"), _ONE_ASSET, has_paths=True)
     figure: Source | None = _key(partial(readers.own_source, "figure"), _ONE_ASSET, has_paths=True)
     params: dict[str, Any] | None = _key(readers.as_table, _ONE_ASSET)

@@ -10,16 +10,14 @@ import shutil
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from duallyflat.errors import BadInput, Failure
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.tracing import Tracer
-from duallyflat.pipeline.spec.portable import relative
+from duallyflat.pipeline.dependencies.user_code import explained
 from duallyflat.pipeline.spec.tasks import DONE, Task, Tell
 from duallyflat.pipeline.workers import makers
 
@@ -77,20 +75,8 @@ def _run(task: Task, at_start: set[str], tell: Tell) -> None:
     except BaseException as error:
         if isinstance(error, ModuleNotFoundError) and error.name and tracer.audit:
             tracer.audit.note_missing_module(error.name)  # a library, such as pickle, may have asked
-        made = _explained(error, tracer.audit.own_code if tracer.audit else set(), task.output.folder)
+        made = explained(error, tracer.audit.own_code if tracer.audit else set(), task.output.folder)
     task.report.write_bytes(pickle.dumps((made, tracer.uses())))
-
-
-def _explained(error: BaseException, own_code: set[str], folder: Path) -> Exception:
-    """One line: the last place in the user's code that the error passed through, and the error."""
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    message = " ".join(str(error).split())
-    if isinstance(error, SyntaxError) and error.filename:
-        places, message = [*places, (error.filename, error.lineno)], error.msg
-    if not isinstance(error, BadInput):
-        message = f"{type(error).__name__}: {message}".removesuffix(": ")
-    theirs = [f"{relative(Path(file), folder)}:{line}: " for file, line in places if file in own_code]
-    return (BadInput if isinstance(error, BadInput) else Failure)("".join(theirs[-1:]) + message[:500])
 
 
 def _preloaded(orders: Iterator[bytes]) -> Iterator[bytes]:

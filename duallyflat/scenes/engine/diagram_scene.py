@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Scene, tempconfig
 
-from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.sources import TopicSource, heading, topic_from
 from duallyflat.errors import BadInput
 from duallyflat.layout.fonts import typeface
 from duallyflat.layout.style import VIDEO, Style
@@ -25,8 +25,11 @@ T = TypeVar("T", bound=Topic)
 class DiagramScene(Scene, Generic[T]):
     """Subclass a topic's scene and set `params`, `theme`, `colours` or `font` to make it your own."""
 
-    topic_name: ClassVar[str]
-    title: ClassVar[str]
+    topic_name: ClassVar[str] = ""  # one of our topics
+    topic: ClassVar[TopicSource] = (
+        None  # or else your own: a function that returns a Plot, or a Topic subclass
+    )
+    title: ClassVar[str] = ""  # by default, from the name of your topic
     message: ClassVar[str | None] = None  # under the opening title; by default, the topic's
     captions: ClassVar[dict[int, str]] = {}  # in place of the script's, by beat, counting from 1
     params: ClassVar[dict[str, object]] = {}
@@ -35,27 +38,34 @@ class DiagramScene(Scene, Generic[T]):
     font: ClassVar[str | None] = None
 
     @classmethod
+    def topic_class(cls) -> type[Topic]:
+        if not (cls.topic or cls.topic_name):
+            raise BadInput(f"{cls.__name__} has no topic; set `topic` to your function or Topic subclass")
+        return topic_from(cls.topic or cls.topic_name)
+
+    @classmethod
     def pose(cls, topic: T) -> dict[str, float]:
         """The diagram's arguments as the scene opens. One that is left out starts at its default."""
         return {}
 
     @classmethod
     def script(cls, topic: T) -> Script:
-        raise NotImplementedError
+        raise BadInput(f"{cls.__name__} needs a method `script`; or derive it from PlotScene or FigureScene")
 
     @classmethod
     def film(cls, params: dict[str, object] | None = None) -> Film:
-        topic = cast(T, load_topic(cls.topic_name, cls.params if params is None else params))
+        topic = cast(T, cls.topic_class()(cls.params if params is None else params))
         beats = list(cls.script(topic))
         for number, caption in cls.captions.items():
             if not 1 <= number <= len(beats):
                 raise BadInput(f"there is a caption for beat {number}, but the scene has {len(beats)} beats")
             if caption != beats[number - 1].caption:
                 beats[number - 1] = beats[number - 1]._replace(caption=caption, speech=None)
-        message = entry(cls.topic_name).message if cls.message is None else cls.message
+        usual = heading(type(topic))
+        title, message = cls.title or usual.title, usual.message if cls.message is None else cls.message
         arguments = signature(topic.diagram).parameters.values()
         pose = {each.name: each.default for each in arguments if each.default is not each.empty}
-        return Film(topic, cls.title, message, schedule(beats, pose | cls.pose(topic)), cls.style(), beats)
+        return Film(topic, title, message, schedule(beats, pose | cls.pose(topic)), cls.style(), beats)
 
     @classmethod
     def style(cls) -> Style:

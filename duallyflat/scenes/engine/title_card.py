@@ -24,9 +24,6 @@ class _Blank(Topic):
     def figure(self) -> Diagram:
         return self.diagram()
 
-    def caption(self) -> str:
-        return ""
-
 
 class _Card(Film):
     """Breaks the title only as it paints it, since the handout, the decks and the subtitles quote `title`."""
@@ -43,8 +40,6 @@ class _Card(Film):
 
 
 class TitleCard(DiagramScene[_Blank]):
-    topic_name = ""
-
     @classmethod
     def film(cls, params: dict[str, object] | None = None) -> Film:
         shot = Shot(0, 0, 0, _SECONDS, OPENING, {}, linear=True)

@@ -1,0 +1,49 @@
+"""The scene of a topic that has no script: its figure is drawn, a row of panels at a time."""
+
+from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.sources import UserTopic
+from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hold
+
+_MOST_IN_A_ROW = 3
+
+
+class FigureScene(DiagramScene[Topic]):
+    @classmethod
+    def topic_class(cls) -> type[Topic]:
+        """The topic with its figure as its diagram, since nothing says how to pose its own."""
+        own = super().topic_class()
+
+        class Printed(Topic, UserTopic):
+            def setup(self) -> None:
+                self._own = own(self.given, self.viewpoint)
+                self._figure, self.viewpoint = self._own.figure(), self._own.viewpoint
+                vars(self).update(self._own.params)
+
+            def figure(self) -> Diagram:
+                return self._figure
+
+            def caption(self) -> str:
+                return self._own.caption()
+
+            diagram = figure
+
+        Printed.parameters, Printed.__name__, Printed.__doc__ = own.parameters, own.__name__, own.__doc__
+        return Printed
+
+    @classmethod
+    def script(cls, topic: Topic) -> Script:
+        figure = topic.figure()
+        keys, drawn = figure.numbered, set[str]()
+        for start in range(0, len(keys), _MOST_IN_A_ROW):
+            row = {key: figure.panels[key] for key in keys[start : start + _MOST_IN_A_ROW]}
+            marks = {
+                name for panel in row.values() for name, mark in panel.marks.items() if not mark.backdrop
+            }
+            titles = "; ".join(panel.title for panel in row.values() if panel.title)
+            caption = titles and f"{titles[0].upper()}{titles[1:]}."
+            yield beat(caption, arrange(*row), draw(*sorted(marks - drawn), seconds=2))
+            drawn |= marks
+        if topic.caption() or figure.footer:
+            yield beat(topic.caption(), formula(r"$\qquad$".join(figure.footer)), hold(1))

@@ -1,0 +1,40 @@
+"""All that a Topic subclass of your own is made from."""
+
+from duallyflat.diagrams.atlases import FamilyTopic, family_point
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
+from duallyflat.diagrams.core.formatting import readout
+from duallyflat.diagrams.core.marks import Cloud, Curve, Grid, Label, Point, Polyline, Region, even_knots, xy
+from duallyflat.diagrams.core.parameters import boolean, choice, formula, integer, number, numbers, rows, text
+from duallyflat.diagrams.core.topic import Report, Topic
+from duallyflat.diagrams.plot import Plot, PlotTopic
+
+__all__ = [
+    "Axis",
+    "Cloud",
+    "Curve",
+    "Diagram",
+    "FamilyTopic",
+    "Grid",
+    "Label",
+    "Panel",
+    "Plot",
+    "PlotTopic",
+    "Point",
+    "Polyline",
+    "Region",
+    "Report",
+    "Topic",
+    "boolean",
+    "choice",
+    "even_knots",
+    "family_point",
+    "formula",
+    "framing",
+    "integer",
+    "number",
+    "numbers",
+    "readout",
+    "rows",
+    "text",
+    "xy",
+]
