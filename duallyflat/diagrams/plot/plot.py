@@ -25,6 +25,7 @@ from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, fram
 from duallyflat.diagrams.plot.graphs import Graphs
 from duallyflat.diagrams.plot.items import Item, Styling
 from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, point_labels
+from duallyflat.diagrams.plot.showing import Showable
 from duallyflat.diagrams.plot.tangents import Angle, Arrow, Ellipses
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Flat
@@ -49,7 +50,7 @@ class Options(TypedDict, total=False):
     leader: bool  # whether a line points from a curve's label to the curve
 
 
-class Plot:
+class Plot(Showable):
     """A picture of objects in a family of one or two dimensions, with a panel for each of the `charts`.
 
     `family` is a name, a potential as a formula or a function, or an object from `duallyflat.geometry`.

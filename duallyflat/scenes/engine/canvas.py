@@ -28,17 +28,13 @@ class Canvas(VGroup):
         while len(self.submobjects) < len(wanted):
             # Manim paints mobjects that join in mid-animation first, unless their z_index says otherwise.
             depth = len(self.submobjects) - 1e6
-            self.add(blank().set_z_index(depth))
+            self.add(VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND, z_index=depth))
         shown, self._shown = self._shown, wanted
         for index, (outline, opacity) in enumerate(wanted):
             if index >= len(shown) or shown[index][0] is not outline or shown[index][1] != opacity:
                 assign(self.submobjects[index], outline, self._rgbs[outline.role], opacity, self._unit)
         for spare in self.submobjects[len(wanted) : len(shown)]:
             spare.points = _NO_POINTS
-
-
-def blank() -> VMobject:
-    return VMobject(joint_type=LineJointType.ROUND, cap_style=CapStyleType.ROUND)
 
 
 def assign(mobject: VMobject, outline: Outline, rgb: list[float], opacity: float, unit: float) -> None:
