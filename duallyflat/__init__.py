@@ -79,11 +79,15 @@ def video(
     *,
     quality: str = "h",
     theme: str = "dark",
+    story: Sequence[int | str | Mapping[str, object]] | None = None,
+    sweep: Mapping[str, object] | None = None,
     **params: object,
 ) -> "Rendered":
     """Render a topic's scene, as `duallyflat video` does, to `path` or else to TOPIC.mp4.
 
     `quality` is "l", "m", "h", "p" or "k". The result can be used as a path, and plays in a notebook.
+    `story` lists the topic's own beats by number, and new ones as dictionaries. `sweep` adds a beat for each
+    of its keys, which moves that parameter to its value.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """

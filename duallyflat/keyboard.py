@@ -22,6 +22,13 @@ def plain(text: str) -> str:
     return quoted[1] if quoted else text
 
 
+def key_and_value(typed: str) -> tuple[str, str] | None:
+    """From KEY=VALUE. The shell takes straight quotes away, but not those that a word processor curled."""
+    bare = typed[1:-1] if typed[:1] in "“‘„«" and typed[-1:] in "”’“»" else typed
+    key, equals, value = (part.strip() for part in bare.partition("="))
+    return (key, value) if equals else None
+
+
 def decimal_points(text: str) -> str:
     """Turns decimal commas into points. Only for text in which a comma cannot separate items."""
     if doubtful := re.search(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d,.])", text):

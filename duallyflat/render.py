@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from duallyflat.errors import BadInput, Failure
+from duallyflat.keyboard import key_and_value
 
 
 class _Refusal(click.ClickException):
@@ -58,11 +59,9 @@ class _Commands(click.Group):
 def _params(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, object]:
     params: dict[str, object] = {}
     for typed in given:
-        # The shell takes straight quotes away, but not those that a word processor has curled.
-        bare = typed[1:-1] if typed[:1] in "“‘„«" and typed[-1:] in "”’“»" else typed
-        key, equals, value = (part.strip() for part in bare.partition("="))
-        if not equals:
+        if not (pair := key_and_value(typed)):
             raise BadInput(f"-s {typed[:60]!r} has no value; write KEY=VALUE, as in -s p=0,1")
+        key, value = pair
         if params.setdefault(key, value) != value:
             raise BadInput(f"{key} is set twice, to different values")
     return params
@@ -149,16 +148,17 @@ def video(topic: str, output: Path | None, jobs: int | None, force: bool, **opti
 @main.command()
 @click.argument("name")
 @_set
+@_settings
 @click.option("--manifest", type=click.Path(path_type=Path), help="[default: duallyflat.toml]")
 @_output("A new .toml file.  [default: NAME.toml]")
-def script(name: str, params: dict[str, object], manifest: Path | None, output: Path | None) -> None:
+def script(name: str, manifest: Path | None, output: Path | None, **options: object) -> None:
     """Write captions and speech to a file, to edit or translate.
 
     NAME is a lecture or an asset of the manifest, a topic, or file.py:SceneClass.
     """
     from duallyflat.pipeline.build import single
 
-    written = single.write_script(name, params, manifest, output)
+    written = single.write_script(name, options, manifest, output)
     click.echo(
         f"wrote {written}; edit it, and name it under `script` in the manifest or with --script", err=True
     )

@@ -9,7 +9,6 @@ import numpy as np
 
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.explorer.handles import Spot, spots
-from duallyflat.explorer.held_axes import with_held_axes
 from duallyflat.explorer.state import State
 from duallyflat.explorer.svg import svg
 from duallyflat.figures.page import Page, arrange
@@ -82,7 +81,7 @@ class FigureLayout:
         view = self.view(key) if watched else None
         if not view or any(_shows(view, before[spot]) and not _shows(view, now[spot]) for spot in watched):
             return new
-        return with_held_axes(old, new) or new
+        return new.within(old.x.limits, old.y.limits) if new.has_axes_of(old) else new
 
 
 layout_of = lru_cache(maxsize=8)(FigureLayout)

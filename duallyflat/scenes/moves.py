@@ -5,10 +5,18 @@ Everything on screen follows from one table of numbers, and a move eases some of
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-Kind = Literal["pose", "drawn", "opacity", "panel", "left", "right", "room", "caption", "formula", "title"]
+# Of a panel: the limits and the aspect that it has in place of its own, as far as it is "held".
+Limit = Literal["x0", "x1", "y0", "y1", "aspect"]
+Kind = Literal[
+    "pose", "drawn", "opacity", "panel", "left", "right", "parameter", "origin", "held", Limit,
+    "room", "caption", "formula", "title",
+]  # fmt: skip
 State = dict[tuple[Kind, str], float]
+
+LIMITS: tuple[Limit, ...] = get_args(Limit)
+WORDS: tuple[Kind, ...] = ("room", "caption", "formula", "title")  # the other kinds make up the picture
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,7 @@ class Move:
     """Sets its `starts` at once, and eases to its `targets`.
 
     If it `replaces` some kinds, it instead fades out all of those kinds but its targets.
+    If it `resets`, its `starts` are the whole picture. An `early` one comes before its beat's caption.
     """
 
     seconds: float
@@ -23,6 +32,8 @@ class Move:
     starts: State = field(default_factory=dict)
     linear: bool = False
     replaces: tuple[Kind, ...] = ()
+    resets: bool = False
+    early: bool = False
 
 
 class Beat(NamedTuple):
@@ -96,6 +107,10 @@ def replacing(kind: Kind, *names: str, seconds: float = 0.25) -> list[Move]:
         Move(seconds, _all(kind, names, 1), replaces=(kind,)),
         Move(seconds, _all(kind, filter(None, names), 1)),
     ]
+
+
+def of_kinds(state: State, *kinds: Kind) -> State:
+    return {key: value for key, value in state.items() if key[0] in kinds}
 
 
 def _all(kind: Kind, names: Iterable[str], value: float) -> State:

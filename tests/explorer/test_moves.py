@@ -15,7 +15,6 @@ from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
 from duallyflat.explorer.controls import sliders
 from duallyflat.explorer.handles import directions, handles, spots
-from duallyflat.explorer.held_axes import with_held_axes
 from duallyflat.explorer.picture import layout_of, screen_style
 from duallyflat.explorer.state import State
 from duallyflat.explorer.text_runs import caption_runs, meaning_runs
@@ -121,12 +120,12 @@ def test_graphs_and_tangents_reach_the_sides_of_axes_that_are_held(potential, ps
         .panels["graph"]
         for probe in (3, 1.6)
     )
-    marks = with_held_axes(old, new).marks
+    marks = new.within(old.x.limits, old.y.limits).marks
     graph, tangent = marks["graph"].trace(marks["graph"].knots), np.asarray(marks["tangent"].points)
     assert new.x.limits[1] < 3 and graph[:, 1] == pytest.approx(psi(graph[:, 0]))
     assert graph[[0, -1], 0] == pytest.approx(old.x.limits, abs=1e-5)
     assert tangent == pytest.approx(np.asarray(old.marks["tangent"].points)[[0, -1]])
-    assert marks["gap"] is new.marks["gap"]
+    assert marks["gap"].points == pytest.approx(new.marks["gap"].points)
 
 
 def test_a_drag_stops_at_the_edge_and_slides_along_it():

@@ -8,7 +8,7 @@ import numpy as np
 
 from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, at_aspect, framing
-from duallyflat.diagrams.core.marks import Label, Marks
+from duallyflat.diagrams.core.marks import Marks
 from duallyflat.geometry import Array, Chart, Euclidean, Family
 from duallyflat.geometry.numerics.arrays import Mask
 
@@ -80,7 +80,10 @@ class View:
         names, shown = self.display.axis_names, self.display.axes is not None
         x = Axis(self.x, names[0], self.display.base_ticks, shown or bool(self.display.base_ticks))
         y = Axis(self.y, names[1], shown=shown)
-        return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect)
+        return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect, refill=self._refill)
+
+    def _refill(self, x: Interval, y: Interval) -> Marks:
+        return self.within(x, y)._backdrop
 
     def within(self, x: Interval, y: Interval) -> "View":
         return View(self.display, x, y, self.aspect)
@@ -114,9 +117,7 @@ class View:
     @cached_property
     def _backdrop(self) -> Marks:
         return {
-            f"backdrop.{self.display.key}.{name}": replace(
-                mark, backdrop=True, cropped=not isinstance(mark, Label)
-            )
+            f"backdrop.{self.display.key}.{name}": replace(mark, backdrop=True)
             for name, mark in self.display.backdrop(self.x, self.y).items()
         }
 

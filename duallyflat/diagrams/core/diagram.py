@@ -12,6 +12,8 @@ from duallyflat.diagrams.core.marks import Marks
 from duallyflat.errors import unknown
 
 Interval = tuple[float, float]
+Ticks = tuple[tuple[float, str], ...]
+QUOTED = re.compile(r"\\val\{(\w+)\}")
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,12 @@ class Axis:
 
     limits: Interval
     name: str = ""
-    ticks: tuple[tuple[float, str], ...] | None = None
+    ticks: Ticks | None = None
     shown: bool = True
+    retick: Callable[[Interval], Ticks] | None = field(default=None, compare=False)  # for other limits
+
+    def within(self, limits: Interval) -> "Axis":
+        return replace(self, limits=limits, ticks=self.retick(limits) if self.retick else self.ticks)
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,18 @@ class Panel:
     presence: float = 1.0
     connector: float = 0.0
     in_space: bool = False  # whether it is a camera's view of three dimensions
-    refill: Callable[[Interval, Interval], Marks] | None = None  # its marks as they would be in other limits
+    refill: Callable[[Interval, Interval], Marks] | None = None  # the marks that other limits would change
+
+    def within(self, x: Interval, y: Interval) -> "Panel":
+        """The same panel in other limits."""
+        if (x, y) == (self.x.limits, self.y.limits):
+            return self
+        marks = self.marks | self.refill(x, y) if self.refill else self.marks
+        return replace(self, x=self.x.within(x), y=self.y.within(y), marks=marks)
+
+    def has_axes_of(self, other: "Panel") -> bool:
+        """Whether the two show the same coordinates, so that the limits of one mean the same in the other."""
+        return all((a.name, a.shown) == (b.name, b.shown) for a, b in ((self.x, other.x), (self.y, other.y)))
 
 
 @dataclass(frozen=True)
@@ -67,16 +84,20 @@ class Diagram:
                 raise unknown("readout", match[1], self.readouts)
             return self.readouts[match[1]]
 
-        return re.sub(r"\\val\{(\w+)\}", value, text)
+        return QUOTED.sub(value, text)
 
     def for_print(
         self, *panels: str, without: Collection[str] = (), footer: Collection[str] = ()
     ) -> "Diagram":
         """The named panels less some marks, above a footer of short statements."""
 
+        def printed(marks: Marks) -> Marks:
+            return {n: m for n, m in marks.items() if not any(g in without for g in groups(n))}
+
         def trimmed(panel: Panel) -> Panel:
-            marks = {n: m for n, m in panel.marks.items() if not any(g in without for g in groups(n))}
-            return replace(panel, marks=marks, shifts=False)
+            whole = panel.refill
+            refill = None if whole is None else lambda x, y: printed(whole(x, y))
+            return replace(panel, marks=printed(panel.marks), shifts=False, refill=refill)
 
         kept = {name: trimmed(self.panels[name]) for name in panels}
         return Diagram(kept, self.readouts, tuple(self.quote(text) for text in footer))

@@ -36,7 +36,6 @@ def even_knots(start: float, stop: float) -> Array:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
     backdrop: bool = False  # it is part of the panel, and comes and goes with the axes
-    cropped: bool = False  # it was made to fill the panel's limits, and is complete only within them
 
 
 @dataclass(frozen=True, eq=False)

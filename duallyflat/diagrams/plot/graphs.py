@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from duallyflat.diagrams.components.views import FLAT_PLANE, View
-from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, framing
+from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, Ticks, framing
 from duallyflat.diagrams.core.formatting import round_step
 from duallyflat.diagrams.core.marks import Marks, Point, Polyline, xy
 from duallyflat.diagrams.core.markup import as_mathematics
@@ -39,10 +39,8 @@ class Graphs:
         x = framing(xs, margin=0.04, least=float(not np.ptp(xs)))
         y = framing(ys, margin=0.1, least=float(self.log or not np.ptp(ys)))
         is_counted = np.ptp(xs) < 5 and (xs == xs.round()).all()
-        x_axis = Axis(
-            x, as_mathematics(self.x_name), _whole_ticks(x, r"$\num{{{}}}$") if is_counted else None
-        )
-        y_axis = Axis(y, as_mathematics(self.y_name), _whole_ticks(y, "$10^{{{}}}$") if self.log else None)
+        x_axis = Axis(x, as_mathematics(self.x_name), retick=_counted_ticks if is_counted else None).within(x)
+        y_axis = Axis(y, as_mathematics(self.y_name), retick=_decade_ticks if self.log else None).within(y)
         return Panel(self.title, x_axis, y_axis, self._marks(x, y), refill=self._marks)
 
     def _marks(self, x: Interval, y: Interval) -> Marks:
@@ -59,7 +57,15 @@ class Graphs:
         return marks
 
 
-def _whole_ticks(limits: Interval, form: str) -> tuple[tuple[float, str], ...]:
+def _counted_ticks(limits: Interval) -> Ticks:
+    return _whole_ticks(limits, r"$\num{{{}}}$")
+
+
+def _decade_ticks(limits: Interval) -> Ticks:
+    return _whole_ticks(limits, "$10^{{{}}}$")
+
+
+def _whole_ticks(limits: Interval, form: str) -> Ticks:
     step = max(1, int(round_step((limits[1] - limits[0]) / 2.2)))
     counts = range(math.ceil(limits[0] / step), math.floor(limits[1] / step) + 1)
     return tuple((count * step, form.format(count * step)) for count in counts)

@@ -2,8 +2,10 @@
 
 import copy
 import re
-from collections.abc import Callable, Hashable, Sequence
+import traceback
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack, get_args
 
 import numpy as np
@@ -16,6 +18,7 @@ from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval, Panel
 from duallyflat.diagrams.core.marks import Dash, Marks, Shape, Weight, xy
 from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.story import NewBeat, read_beat
 from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
@@ -71,6 +74,7 @@ class Plot(Showable):
         self.notes: list[str] = []
         self.fixed: dict[str, tuple[Interval | None, Interval | None]] = {}  # limits, by chart
         self.steps: dict[str, str] = {}  # each mark's name and kind, in the order of the calls
+        self.beats: list[NewBeat] = []
         self._series: dict[Hashable, int] = {}
 
     # Points
@@ -335,6 +339,23 @@ class Plot(Showable):
             None if x is None else _interval(x, "x"),
             None if y is None else _interval(y, "y"),
         )
+
+    def beat(
+        self,
+        caption: str | None = None,
+        *,
+        say: str | None = None,
+        seconds: float | None = None,
+        formula: str | None = None,
+        show: str | Sequence[str] = (),
+        hide: str | Sequence[str] = (),
+        chart: str | Sequence[str] = (),
+        move: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        """The video's next beat, as a story's table gives it. Such beats replace the automatic ones."""
+        table = {key: value for key, value in locals().items() if key != "self"}
+        caller, _ = traceback.extract_stack(limit=2)
+        self.beats.append(read_beat(table, f"{Path(caller.filename).name}:{caller.lineno}"))
 
     # For a topic that chooses its own views
 

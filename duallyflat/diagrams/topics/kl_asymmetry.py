@@ -142,7 +142,11 @@ def _order_panel(
     for name, bell in bells.items():
         marks |= _density(name, bell, scales, name == first)
     title = rf"$\mathrm{{KL}}[{first}:{second}]$: weighted by ${first}$"
-    return Panel(title, Axis(scales.x, "x"), Axis(scales.y, shown=False), marks)
+
+    def refill(x: Interval, y: Interval) -> Marks:
+        return _order_panel(bells, first, second, integrand, scales._replace(x=x)).marks
+
+    return Panel(title, Axis(scales.x, "x"), Axis(scales.y, shown=False), marks, refill=refill)
 
 
 @memoize

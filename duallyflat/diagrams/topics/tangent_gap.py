@@ -111,9 +111,13 @@ class TangentGap(PotentialTopic):
         touch = (1 - swap) * base + swap * probe
         gap, reverse = psi.bregman(probe, base), psi.bregman(base, touch)
         parabola = self.parabola(probe, base)
-        marks = self._graph() | self._tangent(base) | self._gaps(base, probe, touch, compare)
+
+        def marks(x: Interval, y: Interval) -> Marks:
+            return self._graph(x) | self._tangent(base, x) | self._gaps(base, probe, touch, compare, x)
+
+        axes = Axis(self._x, r"\theta"), Axis(self._y, r"\psi")
         panels = {
-            "graph": Panel(self.psi_title, Axis(self._x, r"\theta"), Axis(self._y, r"\psi"), marks),
+            "graph": Panel(self.psi_title, *axes, marks(self._x, self._y), refill=marks),
             "heights": self._heights(base, probe, shrink),
         }
         readouts = {
@@ -125,25 +129,25 @@ class TangentGap(PotentialTopic):
         return Diagram(panels, readouts)
 
     @memoize
-    def _graph(self) -> Marks:
+    def _graph(self, x: Interval) -> Marks:
         spots = np.linspace(*self.sweep, 5)[[4, 0, 3, 1, 2]]
         return {
-            "graph": graph(self.psi.value, self._span, "e"),
+            "graph": graph(self.psi.value, self.drawable(x, self.base), "e"),
             "graph.label": Label(r"$\psi$", xy(spots, self.psi.value(spots)), "e", ABOVE, "name"),
         }
 
     @memoize
-    def _tangent(self, base: float) -> Marks:
+    def _tangent(self, base: float, x: Interval) -> Marks:
         height, slope = float(self.psi.value(base)), float(self.psi.slope(base))
-        spots = np.linspace(*self._x, 9)[[7, 1, 6, 2, 5, 3]]
+        spots = np.linspace(*x, 9)[[7, 1, 6, 2, 5, 3]]
         return {
-            "tangent": line_through(base, height, slope, self._x, weight="thin"),
+            "tangent": line_through(base, height, slope, x, weight="thin"),
             "base": Point((base, height)),
             "base.label": Label(r"base $\theta_0$", (base, height), side=120),
             "tangent.label": Label("tangent", xy(spots, height + slope * (spots - base)), side=BELOW),
         }
 
-    def _gaps(self, base: float, probe: float, touch: float, compare: float) -> Marks:
+    def _gaps(self, base: float, probe: float, touch: float, compare: float, x: Interval) -> Marks:
         psi = self.psi
         top = xy(probe, psi.value(probe))
         foot = top - xy(0, psi.bregman(probe, base))
@@ -155,7 +159,7 @@ class TangentGap(PotentialTopic):
         copy = reverse_foot + compare * (beside - reverse_foot)
         height, slope = float(psi.value(touch)), float(psi.slope(touch))
         return {
-            "swapped.tangent": line_through(touch, height, slope, self._x, "muted", "thin"),
+            "swapped.tangent": line_through(touch, height, slope, x, "muted", "thin"),
             "gap": height_mark(probe, foot[1], top[1], "gap"),
             "swapped.gap": height_mark(base, reverse_foot[1], reverse_top[1], "gap"),
             "copy": height_mark(copy[0], copy[1], copy[1] + reverse, "muted"),
@@ -179,12 +183,17 @@ class TangentGap(PotentialTopic):
             "probe": Point((probe, gap), "square"),
         }
         axes = Axis(x, r"\theta"), Axis(framing(0, tallest, margin=0.06), "D")
-        return Panel("height above the tangent", *axes, self._profiles(base, x, tallest) | marks, shifts=True)
+
+        def profiles(x: Interval, y: Interval) -> Marks:
+            return self._profiles(base, x, tallest)
+
+        marks = profiles(x, axes[1].limits) | marks
+        return Panel("height above the tangent", *axes, marks, shifts=True, refill=profiles)
 
     @memoize
     def _profiles(self, base: float, limits: Interval, tallest: float) -> Marks:
         span = max(limits[0], self._span[0]), min(limits[1], self._span[1])
-        if limits[1] > self._x[1]:
+        if limits[0] < self._x[0] or limits[1] > self._x[1]:
             span = self.drawable(limits, base)
 
         def gap(x: Array) -> Array:

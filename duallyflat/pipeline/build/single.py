@@ -64,16 +64,17 @@ def make(
 
 
 def write_script(
-    source: str, params: dict[str, object], manifest_path: Path | None, target: Path | None
+    source: str, arguments: dict[str, object], manifest_path: Path | None, target: Path | None
 ) -> Path:
     """`source` is a lecture or an asset of the manifest, a topic, or a file and a scene."""
     from duallyflat.pipeline.config import manifest
 
     path = manifest.located(manifest_path or Path(manifest.FILE_NAME))
-    output = manifest.script_of(path, source) if not params and (manifest_path or path.exists()) else None
+    is_listed = not any(arguments.values()) and (manifest_path or path.exists())
+    output = manifest.script_of(path, source) if is_listed else None
     if output is None:
         key, name = _named(source, "scene")
-        output = script_output(name, [(name, read_arguments({key: source, "params": params}))], Path.cwd())
+        output = script_output(name, [(name, read_arguments({key: source} | arguments))], Path.cwd())
     target = target or Path(f"{output.asset}.toml")
     format_of(target, ["toml"])
     if os.path.lexists(target):

@@ -108,7 +108,11 @@ def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> 
         return DataOutput(asset, format, source, params, None, folder, inputs)
     if settings.font and settings.font not in FONTS:
         inputs += (Path(settings.font),)
-    if format in (*MOVIE_FORMATS, "beats") or (format == "png" and settings.png_is_of_scene):
+    if (
+        format in (*MOVIE_FORMATS, "beats")
+        or settings.scene
+        or (format == "png" and settings.png_is_of_scene)
+    ):
         inputs += (settings.script.path,) if settings.script else ()
         return VideoOutput(asset, format, source, params, _video_options(format, settings), folder, inputs)
     if source.kind != "topic":
@@ -139,7 +143,7 @@ def _assembled(
         f"{chapter}.{part}": as_part(chapter or "title", _part(chapter, part, own, folder, run))
         for chapter, own in chapters
         for part in ("beats", *_PARTS.get(format, ()))
-        if part != "pdf" or own.source.kind == "topic"
+        if part != "pdf" or own.source.kind != "card"
     }
     specs, voice = [_chapter_spec(chapter, own, folder) for chapter, own in chapters], settings.voice or None
     if format not in _NARRATED:
@@ -157,10 +161,10 @@ def _assembled(
 
 def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run) -> Output:
     if format == "pdf":  # a handout sets its figures in its own way
-        own = Settings(topic=settings.topic, params=settings.params, inputs=settings.inputs)
-        return _plain_output(
-            chapter, "handout-figure", replace(own, font=settings.font, width="16cm"), folder
+        own = Settings(
+            topic=settings.topic, scene=settings.scene, params=settings.params, inputs=settings.inputs
         )
+        return _plain_output(chapter, "handout-figure", replace(own, font=settings.font), folder)
     own = replace(settings, script=None, transparent=None)
     if settings.source.kind == "scene":
         format, own = run.movie or "beats", replace(own, outlined=bool(run.movie), rests=run.rests)
@@ -201,5 +205,8 @@ def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> N
     made = [*outputs, *(part for output in outputs for part in output.parts.values())]
     if settings.panels and not any("panels" in each.settings() for each in made):
         raise BadInput("panels: only a topic's figure has them, as pdf, svg, png or tex")
+    for key, told in (("story", settings.story), ("sweep", settings.sweep)):
+        if told and not is_chapter and not VideoOutput.among(made):
+            raise BadInput(f"{key}: only a video has one; ask for an mp4, a still or a sheet")
     if settings.beats and not is_chapter and not any("beats" in each.settings() for each in made):
         raise BadInput("beats: only a movie or a sheet has them; for a png of one beat, give `still`")

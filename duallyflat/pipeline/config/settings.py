@@ -6,6 +6,7 @@ To add one, declare it in `Settings`. It then reaches the field of the same name
 
 # ruff: noqa: RUF009 (`_key` returns a dataclass field)
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -14,6 +15,7 @@ from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
+from duallyflat.diagrams.core.story import NewBeat, Story, read_range, read_story, read_sweep
 from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.figures.venues import VENUES, FigureOptions, checked_names, checked_width
@@ -24,7 +26,6 @@ from duallyflat.pipeline.spec.video_options import (
     Quality,
     Size,
     Wording,
-    checked_beats,
     checked_fps,
     checked_quality,
     checked_size,
@@ -40,7 +41,7 @@ Table = Literal["defaults", "asset", "lecture", "command"]  # a command takes an
 _ANYWHERE: tuple[Table, ...] = ("defaults", "asset", "lecture", "command")
 _ASSETS: tuple[Table, ...] = ("defaults", "asset", "command")
 _ONE_ASSET: tuple[Table, ...] = ("asset", "command")
-_COMMANDS: tuple[str, ...] = ("figure", "video", "build")
+_COMMANDS: tuple[str, ...] = ("figure", "video", "script", "build")
 _SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs", "panel": "panels"}
 
 
@@ -53,7 +54,8 @@ class Key(NamedTuple):
     metavar: str | None = None
     short: tuple[str, ...] = ()  # other names for the option
     repeats: bool = False  # whether the option may be given several times
-    spell: Callable[[Any], str] | None = str  # a value as it is typed, if a generated command may show it
+    # A value as it is typed, once or several times, if a generated command may show it.
+    spell: Callable[[Any], str | list[str]] | None = str
 
     @property
     def is_flag(self) -> bool:
@@ -70,8 +72,14 @@ def _merged_colours(old: readers.Colours, new: readers.Colours) -> readers.Colou
     return tuple(sorted((dict(old) | dict(new)).items()))
 
 
+def _typed_sweeps(beats: tuple[NewBeat, ...]) -> list[str]:
+    pairs = (pair for beat in beats for pair in beat.move)
+    return [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in pairs]
+
+
 _SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
 _QUALITY, _FONT = f"{_SIZES}.  [default: h]", f"{', '.join(FONTS)}, or a .ttf or .otf file."
+_SWEEP = "Add a beat that moves a parameter to this value."
 _THEME = " or ".join(THEMES) + ".  [default: {}]"
 
 
@@ -131,11 +139,21 @@ class Settings:
         metavar="BEAT",
     )
     beats: tuple[int, int | None] | None = _key(
-        checked_beats,
+        read_range,
         _ONE_ASSET,
         video="Only this beat or these, counting from 1.",
         metavar="N[-M]",
         spell=lambda beats: f"{beats[0]}-{beats[1] or ''}",
+    )
+    story: Story | None = _key(read_story, _ONE_ASSET)
+    sweep: tuple[NewBeat, ...] | None = _key(
+        read_sweep,
+        _ONE_ASSET,
+        video=_SWEEP,
+        script=_SWEEP,
+        metavar="KEY=VALUE",
+        repeats=True,
+        spell=_typed_sweeps,
     )
     sheet: bool | None = _key(
         readers.flag, _ONE_ASSET, video="A .png contact sheet: the start, middle and end of each beat."

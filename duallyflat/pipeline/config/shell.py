@@ -23,6 +23,13 @@ def shell_command(
     for name, text in params:
         words += ["-s", f"{name}={text}"]
     for name, key in KEYS.items():
-        if name in settings and key.spell:
-            words += [f"--{name}"] if settings[name] is True else [f"--{name}", key.spell(settings[name])]
+        if settings.get(name) is True:
+            words.append(f"--{name}")
+        elif name in settings and key.spell:
+            typed = key.spell(settings[name])
+            words += [
+                word
+                for each in ([typed] if isinstance(typed, str) else typed)
+                for word in (f"--{name}", each)
+            ]
     return shlex.join([*words, "-o", target] if target else words)

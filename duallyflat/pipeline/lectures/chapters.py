@@ -82,6 +82,7 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
         )
 
     clip, figure = (files.get(f"{spec.name}.{kind}") for kind in ("mp4", "pdf"))
+    figure = figure if figure and figure.stat().st_size else None
     width, height, fps = stored["quality"]
     quality = Quality(width, height, Fraction(fps))
     # In a plain movie, a section with no animation has no frames.

@@ -64,11 +64,12 @@ def of_scene(stage: Stage, options: VideoOptions, rests: Sequence[int]) -> str:
 
 
 def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat:
-    (template, _, speech), (start, _) = film.script[index], film.beat_times()[index]
+    template, (start, _) = film.script[index].caption, film.beat_times()[index]
     caption = film.caption(index)
     lead = round((film.captioned(index) - start) * fps)
-    said = unicode(caption) if speech is None else speech
-    return TimedBeat(index + 1, frames, caption, said, lead, template, formulas=film.formulas(index))
+    return TimedBeat(
+        index + 1, frames, caption, film.speech(index), lead, template, formulas=film.formulas(index)
+    )
 
 
 def _headings(scene: Any, film: Film | None, options: VideoOptions) -> tuple[str, str]:

@@ -137,7 +137,7 @@ class FigureOutput(Output):
 
 
 class VideoOutput(Output):
-    """A scene's movie, still or contact sheet, or in the format "beats" the list of its beats."""
+    """A scene's movie, still or contact sheet, or as parts its "beats" and its "handout-figure"."""
 
     options: VideoOptions
     command = "video"
@@ -148,7 +148,7 @@ class VideoOutput(Output):
 
     @property
     def weight(self) -> float:
-        if self.format in ("png", "beats") or self.source.kind == "card":
+        if self.format in ("png", "beats", "handout-figure") or self.source.kind == "card":
             return 5
         (width, height), fps = self.options.size or QUALITIES["h"][:2], float(self.options.fps or 60)
         return fps * (1 + width * height / 1e6) * (1 if self.format == "mp4" else 3)
@@ -165,8 +165,9 @@ class VideoOutput(Output):
         return settings
 
     def _recorded_options(self) -> dict[str, Any]:
-        wording = self.options.wording
-        return asdict(self.options) | {"wording": wording and short_digest(wording)}
+        wording, facts = self.options.wording, asdict(self.options)
+        told = {key: short_digest(facts[key]) for key in ("story", "sweep") if facts[key]}
+        return facts | told | {"wording": wording and short_digest(wording)}
 
 
 class LectureOutput(Output):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from duallyflat.diagrams.core.story import NewBeat, Story
 from duallyflat.errors import BadInput, unknown
 
 SMALLEST_SIDE, LARGEST_SIDE = 16, 8192
@@ -52,6 +53,8 @@ class VideoOptions:
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None
     wording: Wording | None = None
+    story: Story = ()
+    sweep: tuple[NewBeat, ...] = ()
     # The rest are for a user's own scene.
     keeps_shape: bool = False  # the size is a quality's, and gives only the shorter side
     outlined: bool = False  # the movie carries the list of its beats, since another run may have other timing
@@ -112,20 +115,6 @@ def checked_size(size: object) -> tuple[int, int]:
     if width % 2 or height % 2:
         raise BadInput(f"{width}x{height} has an odd side; use {width + width % 2}x{height + height % 2}")
     return width, height
-
-
-def checked_beats(beats: object) -> tuple[int, int | None]:
-    """From 3, "3-5", or "3-" for the rest."""
-    found = re.fullmatch(
-        r"([1-9]\d{0,5})(?:\s*(-|–|\.\.|:)\s*([1-9]\d{0,5}|last)?)?", str(beats).strip().lower()
-    )
-    if not found:
-        raise BadInput(f"expected a beat or a range, counting from 1, such as 3 or 3-5, not {beats!r:.40}")
-    first = int(found[1])
-    last = first if not found[2] else None if found[3] in (None, "last") else int(found[3])
-    if last and last < first:
-        raise BadInput(f"{first}-{last} runs backwards; write {last}-{first}")
-    return first, last
 
 
 def checked_fps(rate: object) -> Fraction:

@@ -30,7 +30,7 @@ def check(output: Output) -> None:
 
 def _check_film(output: VideoOutput) -> None:
     options = output.options
-    if options.still or options.beats or options.wording:
+    if options.still or options.beats or options.wording or options.story or options.sweep:
         from duallyflat.pipeline.manim_backend.loading import import_manim
 
         import_manim(None)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from duallyflat.diagrams.core.catalog import entry, load_topic
+from duallyflat.diagrams.core.topic import Topic
 from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
@@ -36,14 +37,20 @@ def write_topic(
         draft.write_bytes({"json": data.as_json, "csv": data.as_csv}[format](topic, params).encode())
         return
     loaded = load_topic(topic, params)
-    if format == "handout-figure":  # a PDF whose caption stays in our markup, for the handout to set
-        format, caption = "pdf", Caption(loaded.caption(), parameters_of(loaded), "")
-    else:
-        caption = topic_caption(entry(topic).message, loaded, options)
+    if format == "handout-figure":
+        draft.write_bytes(handout_figure(loaded, options.font))
+        return
+    caption = topic_caption(entry(topic).message, loaded, options)
     if format == "tex":
         draft.write_bytes(environment(caption, stem, options, options.points).encode())
     else:
         draft.write_bytes(file_bytes(paint(loaded.figure(), options), format, caption))
+
+
+def handout_figure(topic: Topic, font: str | None) -> bytes:
+    """A PDF whose caption stays in our markup, for the handout to set."""
+    figure = paint(topic.figure(), FigureOptions(width="16cm", font=font))
+    return file_bytes(figure, "pdf", Caption(topic.caption(), parameters_of(topic), ""))
 
 
 def write_function(

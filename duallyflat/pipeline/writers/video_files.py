@@ -12,7 +12,8 @@ from manim import Scene, tempconfig
 
 from duallyflat import scenes
 from duallyflat.diagrams.core.catalog import entry
-from duallyflat.errors import BadInput
+from duallyflat.diagrams.core.story import read_story
+from duallyflat.errors import BadInput, blame
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
@@ -29,7 +30,17 @@ from duallyflat.pipeline.spec.video_options import VideoOptions
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
-_SCRIPT = {"topic_name", "title", "message", "captions", "pose", "script"}
+_SCRIPT = {
+    "topic_name",
+    "title",
+    "message",
+    "captions",
+    "pose",
+    "script",
+    "extras",
+    "story",
+    "story_captions",
+}
 _SETTINGS = {"params", "theme", "colours", "font"}
 
 
@@ -41,6 +52,9 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         explain_tex_errors()
     with configured(options) as setup:
         scene = scene_class(output)
+        if output.format == "handout-figure":
+            _write_figure(scene, options, task.file)
+            return
         is_film, rests = _is_film(scene), []
         if is_divisible := is_film and output.format in SEGMENTED_FORMATS:
             tell(DIVISIBLE)
@@ -89,8 +103,9 @@ def scene_class(output: VideoOutput) -> Any:
     if not (isinstance(found, type) and issubclass(found, Scene)):
         raise BadInput(f"{source.name} is not a Manim scene")
     if not hasattr(found, "topic_name"):
-        if output.params:
-            raise BadInput(f"params: {source.name} is not made from a topic, so it takes none")
+        for key, given in (("params", output.params), ("story", options.story), ("sweep", options.sweep)):
+            if given:
+                raise BadInput(f"{key}: {source.name} is not made from a topic, so it takes none")
         return found
     own: Any = found
     changes = {
@@ -99,11 +114,21 @@ def scene_class(output: VideoOutput) -> Any:
         "colours": own.colours | dict(options.colours),
         "font": options.font or own.font,
     }
+    with blame("story"):
+        changes["story"] = (options.story or read_story(own.story)) + options.sweep
     if options.wording:
         title, message, captions = options.wording
-        changes |= {"captions": own.captions | dict(captions), "title": title or own.title}
+        changes |= {"story_captions": dict(captions), "title": title or own.title}
         changes |= {} if message is None else {"message": message}
     return type(found.__name__, (found,), changes)
+
+
+def _write_figure(scene: Any, options: VideoOptions, file: Path) -> None:
+    """For a handout. A scene that is not made from a topic has no figure, and leaves the file empty."""
+    from duallyflat.pipeline.writers.figure_files import handout_figure
+
+    has_topic = hasattr(scene, "topic_name")
+    file.write_bytes(handout_figure(scene.topic_class()(scene.params), options.font) if has_topic else b"")
 
 
 def _is_film(scene: Any) -> bool:

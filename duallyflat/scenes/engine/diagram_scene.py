@@ -8,14 +8,17 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Scene, tempconfig
 
+from duallyflat.diagrams.core.story import EVERY_BEAT, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import TopicSource, heading, topic_from
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, blame
 from duallyflat.layout.fonts import typeface
 from duallyflat.layout.style import VIDEO, Style
 from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
+from duallyflat.scenes.engine.pictures import Pictures
+from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
 from duallyflat.scenes.engine.timeline import Take, schedule, takes
 from duallyflat.scenes.moves import Script
 
@@ -32,6 +35,8 @@ class DiagramScene(Scene, Generic[T]):
     title: ClassVar[str] = ""  # by default, from the name of your topic
     message: ClassVar[str | None] = None  # under the opening title; by default, the topic's
     captions: ClassVar[dict[int, str]] = {}  # in place of the script's, by beat, counting from 1
+    story: ClassVar[object] = EVERY_BEAT  # a list of the script's beats by number, and of new ones as tables
+    story_captions: ClassVar[dict[int, str]] = {}  # as `captions`, but counting the beats of the story
     params: ClassVar[dict[str, object]] = {}
     theme: ClassVar[str] = "dark"
     colours: ClassVar[dict[str, str]] = {}
@@ -53,19 +58,41 @@ class DiagramScene(Scene, Generic[T]):
         raise BadInput(f"{cls.__name__} needs a method `script`; or derive it from PlotScene or FigureScene")
 
     @classmethod
+    def extras(cls, topic: T) -> Extras:
+        return Extras()
+
+    @classmethod
     def film(cls, params: dict[str, object] | None = None) -> Film:
         topic = cast(T, cls.topic_class()(cls.params if params is None else params))
-        beats = list(cls.script(topic))
-        for number, caption in cls.captions.items():
-            if not 1 <= number <= len(beats):
-                raise BadInput(f"there is a caption for beat {number}, but the scene has {len(beats)} beats")
-            if caption != beats[number - 1].caption:
-                beats[number - 1] = beats[number - 1]._replace(caption=caption, speech=None)
+        own, extras = cls._own_beats(topic), cls.extras(topic)
+        pictures = Pictures(topic, lambda changed: [each.ending for each in cls._own_beats(changed)])
+        teller = Teller(pictures, extras, own[0].start)
+        own = _captioned(teller.chosen(tuple(extras.beats), own) or own, cls.captions)
+        with blame("story"):
+            story = read_story(cls.story)
+        beats = teller.joined(_captioned(teller.chosen(story, own), cls.story_captions))
         usual = heading(type(topic))
         title, message = cls.title or usual.title, usual.message if cls.message is None else cls.message
+        film = Film(topic, title, message, schedule(beats, cls._pose(topic)), cls.style(), beats, pictures)
+        if extras.beats or story != EVERY_BEAT:
+            film.check_words()
+        return film
+
+    @classmethod
+    def _pose(cls, topic: T) -> dict[str, float]:
         arguments = signature(topic.diagram).parameters.values()
-        pose = {each.name: each.default for each in arguments if each.default is not each.empty}
-        return Film(topic, title, message, schedule(beats, pose | cls.pose(topic)), cls.style(), beats)
+        return {each.name: each.default for each in arguments if each.default is not each.empty} | cls.pose(
+            topic
+        )
+
+    @classmethod
+    def _own_beats(cls, topic: T) -> list[OwnBeat]:
+        """A subclass may have taken its beats, in any order, from the first script in its line of descent."""
+        scripts = [vars(base)["script"] for base in cls.__mro__ if "script" in vars(base)][:-1]
+        original = list(scripts[-1].__get__(None, cls)(topic)) if len(scripts) > 1 else []
+        if not (script := list(cls.script(topic))):
+            raise BadInput(f"the script of {cls.__name__} has no beats")
+        return own_beats(script, {("pose", key): value for key, value in cls._pose(topic).items()}, original)
 
     @classmethod
     def style(cls) -> Style:
@@ -102,6 +129,17 @@ class DiagramScene(Scene, Generic[T]):
         canvas = Canvas(palette, camera.frame_width, camera.frame_height, opaque=opaque)
         self.add(canvas)
         return canvas
+
+
+def _captioned(beats: list[OwnBeat], captions: dict[int, str]) -> list[OwnBeat]:
+    """A beat whose caption is replaced loses its speech."""
+    beats = list(beats)
+    for number, caption in captions.items():
+        if not 1 <= number <= len(beats):
+            raise BadInput(f"there is a caption for beat {number}, but the scene has {len(beats)} beats")
+        if caption != (own := beats[number - 1]).beat.caption:
+            beats[number - 1] = own._replace(beat=own.beat._replace(caption=caption, speech=None))
+    return beats
 
 
 class _Playing(Animation):

@@ -1,23 +1,25 @@
 """Composes each frame of a scene as layers on its page."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.diagram import QUOTED, Diagram
 from duallyflat.diagrams.core.marks import Mark
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import blame
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
 from duallyflat.layout.panels import PendingLabel, PlacedPanel, place_panel
+from duallyflat.layout.plain import unicode
 from duallyflat.layout.rows import plots_in_row
 from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine.pictures import SCRIPT_BEAT, Pictures
 from duallyflat.scenes.engine.timeline import Shot, mark_value
-from duallyflat.scenes.moves import Beat, Kind, State
+from duallyflat.scenes.moves import Beat, Kind, State, of_kinds
 
 _WIDEST_CELL = 1360
 _TEXT_KINDS = ("title", "caption", "formula")
@@ -27,7 +29,14 @@ class Film:
     """A topic, its script laid out in time, and a style: all that is needed to compose any frame."""
 
     def __init__(
-        self, topic: Topic, title: str, message: str, shots: list[Shot], style: Style, script: Sequence[Beat]
+        self,
+        topic: Topic,
+        title: str,
+        message: str,
+        shots: list[Shot],
+        style: Style,
+        script: Sequence[Beat],
+        pictures: Pictures | None = None,
     ) -> None:
         self.style, self.script = style, script
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
@@ -36,7 +45,7 @@ class Film:
         self._formula_forms: dict[str, dict[str, None]] = {}  # each formula's texts as its numbers change
         self._formula_width = cache(self._widest_form)
         self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
-        self._diagram = lru_cache(maxsize=1)(topic.diagram)
+        self._pictures = pictures or Pictures(topic)
 
     def moment(self, seconds: float) -> tuple[int, float]:
         """The shot that is playing at a time, and its progress."""
@@ -64,7 +73,7 @@ class Film:
 
         state = shot.state(progress)
         diagram = self.diagram(state)
-        layers = list(self._words(state, diagram))
+        layers = list(self._words(state))
         for key, placed in self.panels(state, diagram).items():
             own = [Layer("axes", shape, placed.panel.presence) for shape in placed.decorations.shapes]
             own += placed.layers
@@ -75,16 +84,26 @@ class Film:
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
 
     def check_words(self) -> None:
-        """Typesets the title, the message and the captions, to report any fault before rendering starts."""
+        """Typesets the title, the message and each beat's words, to find any fault before rendering."""
         page.title(self.title, self.style, opening=True)
         page.message(self.message or " ", self.style)
         for index in range(len(self.script)):
             with blame(f"beat {index + 1}"):
-                page.caption(self.caption(index), self.style)
+                page.caption(self.caption(index) or " ", self.style)
+                for text in self.formulas(index):
+                    typeset(text, self.style.face)
+                self.speech(index)
 
     def caption(self, beat: int) -> str:
         """A beat's caption, with any readouts as they are at the beat's end."""
         return self._quoted(self.script[beat].caption, self._shots_of(beat)[-1])
+
+    def speech(self, beat: int) -> str:
+        """What a narrator says in a beat."""
+        speech, last = self.script[beat].speech, self._shots_of(beat)[-1]
+        if speech is None:
+            return unicode(self.caption(beat))
+        return QUOTED.sub(lambda value: unicode(self._quoted(f"${value[0]}$", last)), speech)
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""
@@ -92,7 +111,7 @@ class Film:
         return [self._quoted(text, shot) for text, shot in last.items()]
 
     def _quoted(self, text: str, shot: Shot) -> str:
-        return self.diagram(shot.state(1)).quote(text) if r"\val" in text else text
+        return self._pictures.quote(text, shot.state(1))
 
     def _shots_of(self, beat: int) -> list[Shot]:
         return [shot for shot in self.shots if shot.beat == beat]
@@ -106,7 +125,10 @@ class Film:
         forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
         titled = any(kind == "title" for kind, _ in before | shot.changes)
         message = self.message if ("title", "opening") in before else ""
-        return self.title * titled, message, before, shot.changes, shot.linear, slots, forms
+        # While parameters move, the script has more to say than the shot holds.
+        moved = [self._pictures.derived(state) for state in shot.key_states() if SCRIPT_BEAT in state]
+        derived = [of_kinds(state, "pose", "opacity", "drawn") for state in moved]
+        return self.title * titled, message, before, shot.changes, shot.linear, slots, forms, derived
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
         wordless = [item for item in state.items() if item[0][0] not in _TEXT_KINDS]
@@ -114,13 +136,13 @@ class Film:
             shown = dict(_visible(state, "panel"))
             row, cells = [diagram.panels[key] for key in shown], [_cell(state, key) for key in shown]
             plots = zip(shown, plots_in_row(row, cells, self.style, list(shown.values())), strict=True)
-            reveal = partial(_reveal, state)
+            reveal = partial(_reveal, self._pictures.derived(state))
             placed = {key: place_panel(diagram, key, plot, self.style, reveal) for key, plot in plots}
             self._last_placed = wordless, placed
         return self._last_placed[1]
 
     def diagram(self, state: State) -> Diagram:
-        return self._diagram(**{name: value for (kind, name), value in state.items() if kind == "pose"})
+        return self._pictures.diagram(state)
 
     @cached_property
     def _slots(self) -> list[Slots]:
@@ -129,26 +151,25 @@ class Film:
 
     def _keyframes(self) -> Iterator[dict[str, PlacedPanel]]:
         for shot in self.shots:
-            for step in range(shot.keyframes + 1):
-                state = shot.state(step / shot.keyframes)
-                diagram = self.diagram(state)
-                panels = self.panels(state, diagram)
+            for state in shot.key_states():
+                panels = self.panels(state, self.diagram(state))
                 for text, _ in _visible(state, "formula"):
-                    self._formula_forms.setdefault(text, {})[diagram.quote(text)] = None
+                    self._formula_forms.setdefault(text, {})[self._pictures.quote(text, state)] = None
                 yield panels
 
     def _widest_form(self, text: str) -> float:
         return max(typeset(form, self.style.face).width for form in self._formula_forms[text])
 
-    def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
+    def _words(self, state: State) -> Iterator[Layer]:
+        quote = partial(self._pictures.quote, state=state)
         for when, opacity in _visible(state, "title"):
             yield Layer("title", page.title(self.title, self.style, opening=when == "opening"), opacity)
             if self.message and when == "opening":
                 yield Layer("message", page.message(self.message, self.style), opacity)
         for text, opacity in _visible(state, "caption"):
-            yield Layer("caption", page.caption(diagram.quote(text), self.style), opacity)
+            yield Layer("caption", page.caption(quote(text), self.style), opacity)
         for text, opacity in _visible(state, "formula"):
-            words = page.formula(diagram.quote(text), self._formula_width(text), self.style)
+            words = page.formula(quote(text), self._formula_width(text), self.style)
             yield Layer("formula", words, opacity)
 
 

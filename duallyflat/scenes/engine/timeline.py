@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from duallyflat.diagrams.core.diagram import groups
 from duallyflat.layout.plain import unicode
-from duallyflat.scenes.moves import Beat, Kind, Move, State, hold, replacing
+from duallyflat.scenes.moves import LIMITS, WORDS, Beat, Kind, Move, State, hold, of_kinds, replacing
 
 OPENING: State = {("title", "opening"): 1}
 _WORDS_PER_SECOND, _LETTERS_PER_SECOND = 3, 19
 _REST, _LAST_REST = 1.2, 3.0  # seconds: the shortest hold at the end of a beat
 _KEYFRAME_SECONDS = 0.15
+_MOVING = ("pose", "left", "right", "room", "parameter", "held", *LIMITS)
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,11 @@ class Shot:
 
     @property
     def keyframes(self) -> int:
-        moving = any(kind in ("pose", "left", "right", "room") for kind, _ in self.changes)
+        moving = any(kind in _MOVING for kind, _ in self.changes)
         return max(1, math.ceil(self.seconds / _KEYFRAME_SECONDS)) if moving else 1
+
+    def key_states(self) -> list[State]:
+        return [self.state(step / self.keyframes) for step in range(self.keyframes + 1)]
 
 
 class Take(NamedTuple):
@@ -96,20 +100,35 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
     for index, (caption, moves, _) in enumerate(beats):
         leave, enter = replacing("caption", caption)
         play(index, [replace(leave, replaces=("caption", "formula"))])
+        play(index, (move for move in moves if move.early))
         if last := index == len(beats) - 1:  # the title comes back, so that the last frame is a poster
             play(index, [Move(0.5 * bool(index), {("room", "title"): 1})])
             enter = replace(enter, targets=enter.targets | {("title", "closing"): 1})
         play(index, [enter])
         shown = len(shots)
-        play(index, moves)
+        play(index, (move for move in moves if not move.early))
         reading = max(len(caption.split()) / _WORDS_PER_SECOND, len(unicode(caption)) / _LETTERS_PER_SECOND)
         unread = reading - sum(shot.seconds for shot in shots[shown:])
         play(index, [hold(max(_LAST_REST if last else _REST, unread))])
     return shots
 
 
+def after(state: State, moves: Iterable[Move]) -> State:
+    """The picture that some moves leave."""
+    for move in moves:
+        before, changes = _resolved(move, state)
+        state = before | changes
+    return {key: value for key, value in state.items() if key[0] not in WORDS}
+
+
+def key_states(move: Move, state: State) -> list[State]:
+    """The states at the keyframes of a move."""
+    return Shot(0, 0, 0, move.seconds, *_resolved(move, state), move.linear).key_states()
+
+
 def _resolved(move: Move, state: State) -> tuple[State, State]:
     """The state as the move starts, and the values that it then changes."""
+    state = of_kinds(state, *WORDS) if move.resets else state
     before = state | _with_members(move.starts, state)
     targets = _with_members(move.targets, before)
     if move.replaces:

@@ -31,7 +31,7 @@ class _Card(Film):
     def check_words(self) -> None:
         list(self.layers(0, 1))
 
-    def _words(self, state: State, diagram: Diagram) -> Iterator[Layer]:
+    def _words(self, state: State) -> Iterator[Layer]:
         width = typeset(self.title, self.style.face).width
         lines = balanced(self.title, self.style.face, 1 + sum(width > each for each in _BREAKS))
         yield Layer("title", page.title(lines, self.style, opening=True))

@@ -6,6 +6,7 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.topics import chart_bending
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 
@@ -143,6 +144,10 @@ def _arrival(atlas: Atlas, display: ChartDisplay, *moves: Move, held: float) -> 
 class ChartBending(DiagramScene[chart_bending.ChartBending]):
     topic_name = "chart-bending"
     title = "One family, many charts"
+
+    @classmethod
+    def extras(cls, topic: chart_bending.ChartBending) -> Extras:
+        return Extras([view.display.key for view in topic.views])
 
     @classmethod
     def script(cls, topic: chart_bending.ChartBending) -> Script:

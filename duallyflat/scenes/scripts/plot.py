@@ -5,6 +5,7 @@ from itertools import groupby
 
 from duallyflat.diagrams.plot import PlotTopic
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, draw, formula, show, sweep
 
 _TRACED = ("path", "geodesic", "line", "bisector", "curve", "graph", "ball", "ellipse")
@@ -15,6 +16,10 @@ class PlotScene(DiagramScene[PlotTopic]):
     @classmethod
     def pose(cls, topic: PlotTopic) -> dict[str, float]:
         return {"chart": 0}
+
+    @classmethod
+    def extras(cls, topic: PlotTopic) -> Extras:
+        return Extras([*topic.views], topic.statements, topic.plot.beats)
 
     @classmethod
     def script(cls, topic: PlotTopic) -> Iterator[Beat]:

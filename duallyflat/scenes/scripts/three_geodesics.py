@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from duallyflat.diagrams.topics import three_geodesics
 from duallyflat.diagrams.topics.three_geodesics import LENGTHS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
 
 _BLENDS = {
@@ -91,6 +92,10 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
         return {"chart": 0, "scout": 0} | {
             prefix + path: 0 for path in topic.paths for prefix in ("", "drawn_")
         }
+
+    @classmethod
+    def extras(cls, topic: three_geodesics.ThreeGeodesics) -> Extras:
+        return Extras([each.key for each in (topic.atlas.home, topic.atlas.natural, topic.atlas.expectation)])
 
     @classmethod
     def script(cls, topic: three_geodesics.ThreeGeodesics) -> Iterator[Beat]:

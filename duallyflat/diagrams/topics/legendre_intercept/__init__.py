@@ -1,6 +1,6 @@
 """A convex function with one tangent, beside its Legendre dual."""
 
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class LegendreIntercept(PotentialTopic):
         }
         primal["graph.label"] = primal.pop("graph.label")  # it has the most room, so it is placed last
         tangent = _tangent("dual_tangent", slope, dual, theta, (dual_x, dual_y), "e", r"slope $\theta$")
-        image = self._dual_graph(traced, dual_y) | tangent
+        image = self._dual_graph(traced, dual_x, dual_y) | tangent
         image |= _intercept("dual_intercept", -height, "e", r"$-\psi(\theta)$", slope)
         image |= {
             "height": height_mark(slope, 0, dual, "m"),
@@ -112,9 +112,17 @@ class LegendreIntercept(PotentialTopic):
             "bend": _osculating(slope, dual, theta, dual_bend, self._slopes, dual_y),
         }
         dual_axes = Axis(dual_x, r"\eta"), Axis(dual_y, r"\psi^*")
+
+        def refill(key: str, x: Interval, y: Interval) -> Marks:
+            other = limits._replace(x=x, y=y) if key == "primal" else limits._replace(dual_x=x, dual_y=y)
+            return self._diagram(other, theta, traced, lift, trial, back).panels[key].marks
+
+        axes = Axis(x, r"\theta"), Axis(y, r"\psi")
         panels = {
-            "primal": Panel(self.psi_title, Axis(x, r"\theta"), Axis(y, r"\psi"), primal),
-            "dual": Panel(r"\m{the dual $\psi^*(\eta)$}", *dual_axes, image, shifts=True),
+            "primal": Panel(self.psi_title, *axes, primal, refill=partial(refill, "primal")),
+            "dual": Panel(
+                r"\m{the dual $\psi^*(\eta)$}", *dual_axes, image, shifts=True, refill=partial(refill, "dual")
+            ),
         }
         numbers = {"theta": theta, "slope": slope, "dual": dual, "psi": height, "pairing": theta * slope}
         readouts = {name: readout(value, self._scales[name]) for name, value in numbers.items()}
@@ -131,7 +139,7 @@ class LegendreIntercept(PotentialTopic):
 
     @memoize
     def _graph(self, back: float, x: Interval, y: Interval) -> Marks:
-        psi, span = self.psi, self._span
+        psi, span = self.psi, self._span if x == self._limits.x else self.drawable(x, self.theta)
         spots = np.linspace(*self.sweep, 7)[[0, 1, 6, 5, 2]]
         return _zero_lines(x, y) | {
             "graph": graph(psi.value, span, "e"),
@@ -139,25 +147,25 @@ class LegendreIntercept(PotentialTopic):
             "again": graph(psi.value, self._up_to(back), "e", "bold"),
         }
 
-    @cached_property
-    def _tails(self) -> list[Array]:
-        (low, high), slopes = self.sweep, self._limits.dual_x
+    @memoize
+    def _tails(self, slopes: Interval) -> list[Array]:
+        low, high = self.sweep
         step = (high - low) / 100
         return [tail_points(self.psi, low, -step, slopes), tail_points(self.psi, high, step, slopes)]
 
     @memoize
-    def _dual_graph(self, traced: float, limits: Interval) -> Marks:
+    def _dual_graph(self, traced: float, x: Interval, y: Interval) -> Marks:
         def dual(theta: Array) -> Array:
             return xy(self.psi.slope(theta), self.psi.dual_at(theta))
 
         tails = [
             np.interp(max(traced - 1, 0) * np.arange(len(tail)), np.arange(len(tail)), tail)
-            for tail in self._tails
+            for tail in self._tails(x)
         ]
         swept = even_knots(*self._up_to(min(traced, 1)))
         knots = np.sort(np.concatenate([swept, *tails])) if traced > 1 else swept
         spots = dual(np.linspace(*self.sweep, 7)[[2, 1, 3, 4, 0]])
-        return _zero_lines(self._limits.dual_x, limits) | {
+        return _zero_lines(x, y) | {
             "dual": Curve(dual, knots, role="m"),
             "dual.label": Label(r"$\psi^*$", spots, "m", BELOW, "name"),
         }
