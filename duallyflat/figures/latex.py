@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from duallyflat.diagrams.core.markup import tokens
+from duallyflat.diagrams.core.markup import Token, tokens
 
 _GREEK = dict(zip("αβηθμπσψ", ("alpha", "beta", "eta", "theta", "mu", "pi", "sigma", "psi"), strict=True))
 _SYMBOLS = _GREEK | {"×": "times", "·": "cdot", "∞": "infty", "≤": "leq", "≥": "geq", "\\": "backslash"}
@@ -14,6 +14,9 @@ _ESCAPES = (
     | {"^": r"\^{}", "~": r"\~{}", '"': "''", "`": "{`}", "−": "$-$", "²": "$^2$", "³": "$^3$", "⁴": "$^4$"}
     | {char: char for char in "ßæÆøØœŒłŁ–—‘’“”…"}
 )
+# In a user's label these are plain text.
+_SPECIAL = {char: _ESCAPES[char] for char in "#%&_^{}"} | {"“": "``", "”": "''"}
+_SPECIAL |= {char: f"{{{_ESCAPES[char]}}}" for char in "<>|\\" + "".join(_GREEK)}
 # The accents that LaTeX has in its default font encoding, by combining character.
 _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
@@ -22,11 +25,13 @@ _ACCENTED = re.compile(f"[A-Za-z][{_MARKS}]")
 
 def latex(text: str) -> str:
     """Our markup as LaTeX, in which a colour or a number is just a group."""
-    parts = (
-        f"{{{token.text}}}" if token.kind == "number" else "{" if token.kind == "colour" else token.source
-        for token in tokens(text)
-    )
-    return "".join(parts).replace("–", "--")
+    return "".join(map(_token, tokens(text))).replace("–", "--")
+
+
+def _token(token: Token) -> str:
+    if token.kind == "symbol" and not token.is_math and token.text in _SPECIAL:
+        return _SPECIAL[token.text]
+    return f"{{{token.text}}}" if token.kind == "number" else "{" if token.kind == "colour" else token.source
 
 
 def escaped(text: str) -> str:

@@ -33,10 +33,14 @@ def scale_of(axis: Axis, most: int) -> Scale:
         slack = 1e-3 * (high - low)
         ticks = tuple(tick for tick in axis.ticks if low - slack <= tick[0] <= high + slack)
         return Scale(axis.name and f"${axis.name}$", ticks)
+    if axis.log:
+        return Scale(axis.name and f"${axis.name}$", _log_ticks(low, high, most))
     step = round_step((high - low) / 2)
     finer = round_step(step * 0.9)
     if len(_multiples(low, high, finer)) <= most:
         step = finer
+    if axis.counts and step < 1 and _multiples(low, high, 1):
+        step = 1
     counts = _multiples(low, high, step)
     if len(counts) > most:
         counts = [count for count in counts if count % 2 == 0]
@@ -57,6 +61,23 @@ def scale_of(axis: Axis, most: int) -> Scale:
         name = (f"({name})" if origin else name) + rf"\,/\,10^{{{unit}}}"
     ticks = tuple((count * step, rf"$\num{{{text}}}$") for count, text in zip(counts, texts, strict=True))
     return Scale(name and f"${name}$", ticks)
+
+
+def _log_ticks(low: float, high: float, most: int) -> tuple[tuple[float, str], ...]:
+    """At powers of ten, or at round numbers where those are too few."""
+    if high - low > 2:
+        step = max(1, int(round_step((high - low) / 2)))
+        powers = [count * step for count in _multiples(low, high, step)]
+        kept = powers if len(powers) <= most else [power for power in powers if power % (2 * step) == 0]
+        return tuple((power, f"$10^{{{power}}}$") for power in kept)
+    if high - low > 1:
+        values = [digit * 10.0**power for power in _multiples(low - 1, high, 1) for digit in (1, 3)]
+    else:
+        spacing = round_step((10**high - 10**low) / 2)
+        values = [count * spacing for count in _multiples(10**low, 10**high, spacing)]
+    return tuple(
+        (at, f"${brief(value, 12)}$") for value in values if low <= (at := math.log10(value)) <= high
+    )
 
 
 def _x_scale(axis: Axis, length: float, style: Style) -> Scale:

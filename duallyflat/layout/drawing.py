@@ -9,7 +9,6 @@ from duallyflat.diagrams.core.marks import (
     Cloud,
     Corner,
     Curve,
-    Dash,
     Forbidden,
     Grid,
     Mark,
@@ -27,8 +26,6 @@ from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Strok
 from duallyflat.layout.style import Style
 
 _DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": Depth.HAIR}
-# Printed in grey, blue and orange look alike, so the pattern carries the meaning.
-_ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
 _SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.03, 0.6, 0.25  # opacities
 _MOST_VECTORS = 5000  # points of a cloud
 
@@ -63,8 +60,7 @@ def _unit(vector: Array) -> Array:
 
 
 def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
-    width = style.lines[pen.weight]
-    dash = pen.dash or (_ROLE_DASHES.get(pen.role) if pen.weight == "main" else None)
+    width, dash = style.lines[pen.weight], pen.pattern
     dashes: tuple[float, ...] | None = None
     if dash == "dashed":
         dashes = (3 * width, 3 * width)

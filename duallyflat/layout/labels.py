@@ -206,7 +206,8 @@ def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles
     unseen = ~box.grown(style.tolerance).holds(label.anchors)
     anchor = 1.0 * np.arange(count) + 0.15 * np.minimum(crowd, 40) * (count > 1) + 9 * _CLASH * unseen
     tight = obstacles.under(centres - reach - 0.6 * style.point, centres + reach + 0.6 * style.point)[0]
-    costs += (anchor[:, None] + place).ravel() + _THIN_LINE * (thin > 0) + 0.04 * np.minimum(tight, 60)
+    over_thin = _THIN_LINE * (1.6 if label.is_optional else 1) * (thin > 0)  # it has other forms to try
+    costs += (anchor[:, None] + place).ravel() + over_thin + 0.04 * np.minimum(tight, 60)
     # A leader that starts across a marker would seem to point at it.
     starts = (label.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
     in_the_way = obstacles.under(starts - 0.5 * style.point, starts + 0.5 * style.point)[0]
@@ -225,7 +226,7 @@ def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style
     along = anchors[:, None] + style.point * _PROBES[:, None, None] * _DIRECTIONS[_RINGS == 0]
     crossed = np.logical_or.accumulate(meets(along, 0.4 * style.point), axis=1)
     crossed = crossed[:, np.searchsorted(_PROBES, _GAPS - 0.9)].reshape(len(anchors), -1)
-    place = np.where(has_leader, _ACROSS_ANOTHER * crossed, _BESIDE_ANOTHER * as_near)
+    place = np.where(has_leader, _ACROSS_ANOTHER * crossed, _BESIDE_ANOTHER * (1.0 * as_near + crossed))
     return (place + _SHARED_ANCHOR * meets(anchors, 0.5 * style.point)).ravel()
 
 

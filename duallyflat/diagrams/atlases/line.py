@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, potential_
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.marks import xy
 from duallyflat.diagrams.core.markup import as_mathematics
-from duallyflat.geometry import Array, Bernoulli, Chart, Exponential, Family, Poisson
+from duallyflat.geometry import Array, Bernoulli, Categorical, Chart, Exponential, Family, Poisson
 from duallyflat.geometry.numerics.arrays import floats
 
 _ANY = (-np.inf, np.inf)
@@ -24,12 +24,13 @@ class _Named(NamedTuple):
     symbol: str
     natural: str  # θ and η, in terms of the symbol
     expectation: str
-    typical: tuple[float, float, float]
+    typical: tuple[Any, Any, Any]
     home: str = "expectation"  # the chart whose coordinate the symbol is
 
 
 _NAMED: dict[type, _Named] = {
     Bernoulli: _Named("a coin", "p", r"\log(p/(1 - p))", "p", (0.3, 0.2, 0.7)),
+    Categorical: _Named("a coin", "p_1", r"\log(p_1/p_0)", "p_1", ((0.7, 0.3), (0.8, 0.2), (0.3, 0.7))),
     Poisson: _Named("a Poisson distribution", r"\lambda", r"\log\,\lambda", r"\lambda", (2, 1, 4)),
     Exponential: _Named(
         "an exponential distribution", r"\lambda", r"-\lambda", r"1/\lambda", (1, 0.5, 2), "ordinary"
@@ -44,11 +45,13 @@ class LineAtlas(Atlas):
         self.family, named = family, _NAMED.get(type(family))
         self.has_distributions = named is not None
         self._middle = (
-            floats(named.typical[:1]) if named else family.from_natural(getattr(family, "anchor", [0]))
+            np.ravel(floats(named.typical[0]))
+            if named
+            else family.from_natural(getattr(family, "anchor", [0]))
         )
         if named:
             self.noun, self.coordinates, self.definition = named.noun, (named.symbol,), ""
-            typical = [(each,) for each in named.typical]
+            typical = [tuple(np.ravel(each)) for each in named.typical]
         else:
             formula = potential_formula(family, r"\theta")
             self.noun, self.coordinates = r"an input to $\psi$", (r"\theta",)
@@ -111,7 +114,13 @@ class LineAtlas(Atlas):
         turns = np.array([0, np.pi]) if angles is None else angles
         return np.cos(turns)[:, None] / self.family.norm(point, np.ones(1))
 
+    def tangent(self, point: Array, change: Array) -> Array:
+        """A point with two numbers is a pair of probabilities, and its tangent vectors are in θ."""
+        return change if self.family.size == 1 else np.diff(change / point)
+
     def portrait(self, points: Array) -> Portrait | None:
+        if isinstance(self.family, Categorical):
+            return Bars(("0", "1"), 1)
         if isinstance(self.family, Bernoulli):
             return Bars(("0", "1"), 1, lambda point: np.append(1 - point, point))
         if isinstance(self.family, Poisson):

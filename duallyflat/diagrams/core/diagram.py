@@ -18,16 +18,17 @@ QUOTED = re.compile(r"\\val\{(\w+)\}")
 
 @dataclass(frozen=True)
 class Axis:
-    """`name` is mathematics without dollars. `ticks` are (position, text); None picks round numbers."""
+    """`name` is mathematics without dollars. `ticks` are (position, text); None picks round numbers.
+
+    On a `log` axis, the limits and all positions are logarithms to base 10.
+    """
 
     limits: Interval
     name: str = ""
     ticks: Ticks | None = None
     shown: bool = True
-    retick: Callable[[Interval], Ticks] | None = field(default=None, compare=False)  # for other limits
-
-    def within(self, limits: Interval) -> "Axis":
-        return replace(self, limits=limits, ticks=self.retick(limits) if self.retick else self.ticks)
+    log: bool = False
+    counts: bool = False  # whether ticks must be whole numbers
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Panel:
         if (x, y) == (self.x.limits, self.y.limits):
             return self
         marks = self.marks | self.refill(x, y) if self.refill else self.marks
-        return replace(self, x=self.x.within(x), y=self.y.within(y), marks=marks)
+        return replace(self, x=replace(self.x, limits=x), y=replace(self.y, limits=y), marks=marks)
 
     def has_axes_of(self, other: "Panel") -> bool:
         """Whether the two show the same coordinates, so that the limits of one mean the same in the other."""

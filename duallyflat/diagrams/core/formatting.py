@@ -10,7 +10,7 @@ def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = Fals
     """Three decimals. `scale` is the value's size over a sweep, so that its power of ten stays fixed."""
     number = float(np.asarray(value))
     if math.isinf(number):
-        return r"\infty"
+        return "-" * (number < 0) + r"\infty"
     size = abs(number if scale is None else scale)
     # The factor carries a number that would round to 10.000 over to the next power.
     power = 0 if size < 1e-300 or 0.01 <= size < 1e4 else math.floor(math.log10(size * 1.00005))

@@ -21,6 +21,8 @@ Size = Literal["name", "label", "tick"]
 
 # Directions in which a label would rather sit, in degrees.
 RIGHT, ABOVE, LEFT, BELOW = 0.0, 90.0, 180.0, 270.0
+# Printed in grey, blue and orange look alike, so the pattern carries the meaning.
+_ROLE_DASHES: dict[str, Dash] = {"m": "dashed", "fisher": "dotted"}
 
 
 def xy(x: ArrayLike, y: ArrayLike) -> Array:
@@ -46,6 +48,10 @@ class Pen(Mark):
     role: Role = "ink"
     weight: Weight = "main"
     dash: Dash | None = None
+
+    @property
+    def pattern(self) -> Dash:
+        return self.dash or (_ROLE_DASHES.get(self.role, "solid") if self.weight == "main" else "solid")
 
 
 @dataclass(frozen=True, eq=False)

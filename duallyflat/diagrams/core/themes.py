@@ -27,7 +27,7 @@ THEMES: dict[str, Theme] = {
         "muted": "#B8B8B8",
         "grid": "#646C7A",
         "background": "#101318",
-        **dict(zip(SERIES, ("#FF6B57", "#9D8CFF", "#6FE8D8", "#E0457B", "#DCE88A"), strict=True)),
+        **dict(zip(SERIES, ("#FC786C", "#846CFC", "#00B4C0", "#F01884", "#A8A800"), strict=True)),
     },
     "light": {
         "e": "#0072B2",
@@ -39,7 +39,7 @@ THEMES: dict[str, Theme] = {
         "muted": "#707070",
         "grid": "#8C929C",
         "background": "#FFFFFF",
-        **dict(zip(SERIES, ("#CC2936", "#4B34C4", "#00808A", "#2B2F63", "#5A2E0C"), strict=True)),
+        **dict(zip(SERIES, ("#E40C30", "#9054E4", "#007884", "#9C0C54", "#3C600C"), strict=True)),
     },
 }
 

@@ -1,6 +1,6 @@
 """Checks what a user gives to a Plot, at the call that gives it, so that an error points to their line."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, ValuesView
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -8,25 +8,33 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.numerics.arrays import as_text
 
-T = TypeVar("T")
+T = TypeVar("T", bound=str)
 
 MOST_POINTS = 5_000_000
+_SIDES = {"right": RIGHT, "above": ABOVE, "left": LEFT, "below": BELOW}
 
 
 def array_of(given: Any, what: str) -> Array:
     """A copy, so that the user may go on changing theirs."""
-    try:
-        return np.array(list(given) if isinstance(given, Iterator) else given, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        raise BadInput(f"{what} must be numbers in rows of equal length, not {given!r:.60}") from None
+    with suppress(TypeError, ValueError, OverflowError):
+        found = np.asarray(listed(given))
+        if given is not None and found.dtype.kind != "c":
+            return found.astype(float)
+    raise BadInput(f"{what} must be real numbers in rows of equal length, not {given!r:.60}")
+
+
+def listed(given: Any) -> Any:
+    """NumPy would take a generator, or a dictionary's values, for one object."""
+    return list(given) if isinstance(given, Iterator | ValuesView) else given
 
 
 def one_of(kind: str, given: Any, names: tuple[T, ...]) -> T:
-    if given not in names:
+    if not isinstance(given, str) or given not in names:
         raise unknown(kind, given, map(str, names))
     return given
 
@@ -78,7 +86,7 @@ def tangent(atlas: Atlas, points: Array, vectors: Array) -> Array:
         return vectors
     if vectors.shape[-1] != family.size:
         raise BadInput(f"a tangent vector has {family.size} numbers here, not {vectors.shape[-1]}")
-    if (np.abs(vectors.sum(axis=-1)) > 1e-6 * np.abs(vectors).max(axis=-1)).any():
+    if (np.abs(vectors.sum(axis=-1)) > 1e-4 * np.abs(vectors).max(axis=-1) + 1e-12).any():
         raise BadInput("changes of probability must sum to 0, as in (-0.1, 0.05, 0.05)")
     return atlas.tangent(points, vectors)
 
@@ -90,32 +98,10 @@ def one_vector(atlas: Atlas, point: Array, given: ArrayLike) -> Array:
     return tangent(atlas, point, vector)
 
 
-@np.errstate(all="ignore")
-def batched(function: Any, samples: Array, widths: tuple[int, ...]) -> Callable[[Array], Array]:
-    """The function as one of many arguments (n, ...), which gives a row of one of these widths for each.
-
-    It is called on whole arrays only if, on the samples, that gives what it gives one at a time.
-    """
-    if not callable(function):
-        raise BadInput(f"expected a function, not {function!r:.60}")
-
-    def singly(arguments: Array) -> Array:
-        return array_of([np.ravel(function(each)) for each in arguments.copy()], "the function's results")
-
-    expected = singly(samples)
-    if (width := expected.shape[1]) not in widths:
-        wanted = "one number" if widths[0] == 1 else f"{widths[0]} numbers"
-        raise BadInput(f"the function must return {wanted} each time, not {width}")
-
-    def by_rows(arguments: Array) -> Array:
-        return np.asarray(function(arguments.copy()), dtype=float).reshape(len(arguments), width)
-
-    def by_columns(arguments: Array) -> Array:
-        """For one that starts with `mu, sigma = p`, or returns a tuple."""
-        return np.asarray(function(arguments.T.copy()), dtype=float).T.reshape(len(arguments), width)
-
-    for at_once in (by_rows, by_columns):
-        with suppress(Exception):  # it was written for one argument at a time
-            if np.allclose(at_once(samples), expected, rtol=1e-9, atol=0, equal_nan=True):
-                return np.errstate(all="ignore")(at_once)
-    return np.errstate(all="ignore")(lambda arguments: singly(arguments).reshape(len(arguments), width))
+def direction(given: Any) -> float | None:
+    """In degrees, from a number or a word."""
+    if given is None or isinstance(given, str):
+        return None if given is None else _SIDES[one_of("side", given, (*_SIDES,))]
+    if (angle := array_of(given, "`side`")).ndim or not np.isfinite(angle):
+        raise BadInput(f"`side` must be an angle in degrees or one of {', '.join(_SIDES)}, not {given!r:.40}")
+    return float(angle)

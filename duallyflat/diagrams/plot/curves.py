@@ -9,7 +9,6 @@ import numpy as np
 from duallyflat.diagrams.components.feet import ROUNDING
 from duallyflat.diagrams.components.paths import ODDS, Route
 from duallyflat.diagrams.components.views import View
-from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.core.marks import Curve, Marks, Region, even_knots
 from duallyflat.diagrams.plot.fields import band
 from duallyflat.diagrams.plot.items import Item, coordinates, label_along, subdivided
@@ -17,23 +16,18 @@ from duallyflat.geometry import Array, DivergenceBall, Family, Flat
 from duallyflat.geometry.numerics.arrays import lerp
 from duallyflat.geometry.numerics.exits import last_inside
 
-KIND_NAMES = {"e": "e", "m": "m", "fisher-rao": "Fisher–Rao"}
-
 _FARTHEST = 1e12  # the divergence at which a whole line stops
-_TOUCHING = 1e-9  # a divergence within which a curve passes through a point
+_TOUCHING = 1e-6  # a curve passes through a point within this divergence, or this share of a short curve's
 
 
 @dataclass(eq=False)
 class Traced(Item):
     """The points `trace(t)`, over the `pieces` of t. Views hold only what a whole line runs `through`."""
 
-    noun: str
+    kind: str  # "e" or "m" for a flat line, and otherwise empty
     trace: Callable[[Array], Array]
     pieces: list[Array]
     through: Array | None = None
-
-    def described(self) -> str:
-        return self._called(self.noun)
 
     @cached_property
     def _samples(self) -> list[tuple[Array, Array]]:
@@ -70,8 +64,8 @@ class Traced(Item):
                 tried = np.linspace(t[0], t[1], 33)
                 best = int((gaps := family.kl(point, self.trace(tried))).argmin())
                 t = tried[[max(best - 1, 0), min(best + 1, 32)]]
-            if gaps[best] < _TOUCHING:
-                apart = family.kl(point, points)
+            apart = family.kl(point, points)
+            if gaps[best] <= _TOUCHING * min(1, apart.max()) + ROUNDING:
                 toward = int((apart if self.through is None else np.where(apart < 2, apart, 0)).argmax())
                 return self._tangent(tried[best], times, nearest, toward), points[toward]
         return None
@@ -116,9 +110,6 @@ class GeodesicItem(Item):
     kind: str
     until: float
 
-    def described(self) -> str:
-        return self._called(f"the {KIND_NAMES[self.kind]}{' ' if self.kind == 'fisher-rao' else '-'}geodesic")
-
     def held(self) -> Array:
         return self.route.points
 
@@ -126,7 +117,7 @@ class GeodesicItem(Item):
         """As `Traced.arm`."""
         ends = self.route.points[[0, -1]]
         gaps = self.family.kl(point, ends)
-        if self.kind != "fisher-rao" and gaps.min() < _TOUCHING:
+        if self.kind != "fisher-rao" and gaps.min() <= _TOUCHING * min(1, gaps.max()) + ROUNDING:
             start, end = ends if gaps[0] <= gaps[1] else ends[::-1]
             return self.family.velocity(start, end, self.kind) * (gaps.max() > ROUNDING), end
         return Traced(self.atlas, self.style, "", self.route.path, [even_knots(0, 1)]).arm(point)
@@ -149,11 +140,6 @@ class GeodesicItem(Item):
 class Ball(Item):
     ball: DivergenceBall
 
-    def described(self) -> str:
-        kind = self.ball.kind
-        name = "a Fisher–Rao ball" if kind == "fisher-rao" else f"an {kind}-ball"
-        return self._called(f"{name} of radius ${written(float(self.ball.radius))}$")
-
     @cached_property
     def _edge(self) -> tuple[Array, Array]:
         angles = np.linspace(0, 2 * np.pi, 73) if self.family.dim == 2 else np.array([np.pi, 0])
@@ -169,7 +155,7 @@ class Ball(Item):
 
     def spread(self) -> Array:
         """A cut ball may have no end in θ, so a view shows its main part."""
-        return lerp(self.ball.centre, self._edge[1], 0.95) if self._is_cut else super().spread()
+        return lerp(self.ball.centre, self._edge[1], 0.85) if self._is_cut else super().spread()
 
     @cached_property
     def _is_cut(self) -> bool:

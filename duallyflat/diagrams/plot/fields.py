@@ -7,8 +7,8 @@ import numpy as np
 
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.diagram import framing
-from duallyflat.diagrams.core.formatting import round_step
-from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Polyline, Region, Shade, xy
+from duallyflat.diagrams.core.formatting import agree, round_step
+from duallyflat.diagrams.core.marks import Grid, Label, Marks, Polyline, Region, Shade, xy
 from duallyflat.diagrams.plot.arguments import tangent
 from duallyflat.diagrams.plot.items import Item, Styling, coordinates, label_along, runs
 from duallyflat.diagrams.plot.meshes import NODES, Mesh, mesh_of
@@ -34,8 +34,9 @@ class Sampled(Item):
     def at(self, points: Array) -> Array:
         """Its one number for each of the points (..., size), or NaN where it has no finite one."""
         values = np.full(points.shape[:-1], np.nan)
-        if (inside := self.family.contains(points)).any():
-            values[inside] = self.function(points[inside])[:, 0]
+        for known in (self.family.contains(points), self.family.on_edge(points)):
+            if known.any():
+                values[known] = self.function(points[known])[:, 0]
         return np.where(np.isfinite(values), values, np.nan)
 
     def on(self, mesh: Mesh) -> Array:
@@ -51,10 +52,6 @@ class Contours(Sampled):
     levels: Array | None
     count: int
 
-    def described(self) -> str:
-        noun = "the graph" if self.family.dim == 1 else "contours"
-        return f"{noun} of {self.style.label or 'the function'}"
-
     def choose_levels(self, views: Sequence[View]) -> Array:
         """Round levels that the views share. Around a minimum, they give evenly spaced rings."""
         if self.levels is None:
@@ -62,7 +59,7 @@ class Contours(Sampled):
             found = (
                 each[~np.isnan(each)] for each in (self.on(mesh_of(self.family, view)) for view in views)
             )
-            exact = [np.quantile(values, shares) for values in found if len(values)]
+            exact = [np.quantile(values, shares) for values in found if len(values) and not agree(values)]
             self.levels = _rounded(np.median(exact, axis=0)) if exact else np.empty(0)
         return self.levels
 
@@ -110,9 +107,6 @@ def _in_view(item: Item, view: View, lines: list[Array]) -> list[Array]:
 class WholeLine(Item):
     """A family of one dimension, as the graph that its points ride on."""
 
-    def described(self) -> str:
-        return "the family"
-
     def _draw(self, view: View) -> Marks:
         return {"": replace(_graph(self, view), backdrop=True)}
 
@@ -139,9 +133,6 @@ def band(view: View, intervals: Sequence[Array], style: Styling) -> Marks:
 class Area(Sampled):
     """Where the function is true."""
 
-    def described(self) -> str:
-        return self._called("a region")
-
     def _holds(self, points: Array) -> Array:
         return np.nan_to_num(self.at(points))
 
@@ -159,13 +150,13 @@ class Area(Sampled):
         edges = [mesh.between(part) for outline in outlines for part in _off_the_border(outline)]
         polygons = _in_view(self, view, [mesh.between(outline) for outline in outlines])
         marks: Marks = {
-            "": Shade([polygons], style.role, 0.16),
-            "edge": Polyline(_in_view(self, view, edges), **style.pen),
+            "fill": Shade([polygons], style.role, 0.16),
+            "": Polyline(_in_view(self, view, edges), **style.pen),
         }
         spots = coordinates(self.family, view, mesh.nodes[np.nan_to_num(self.on(mesh)) > 0])
         if style.label and len(spots := spots[view.shows(spots)]):
             central = np.argsort(np.hypot(*((spots - spots.mean(axis=0)) / view.size).T))
-            chosen = central[(np.array([0, 0.1, 0.2, 0.35, 0.5]) * len(spots)).astype(int)]
+            chosen = central[(np.array([0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8]) * len(spots)).astype(int)]
             marks["label"] = Label(style.label, spots[chosen], style.role)
         return marks
 
@@ -188,9 +179,6 @@ def _off_the_border(outline: Array) -> list[Array]:
 class Arrows(Sampled):
     """A tangent vector at each of some points. Lengths are to one scale, but stop at the points' spacing."""
 
-    def described(self) -> str:
-        return self._called("a field of tangent vectors")
-
     def _draw(self, view: View) -> Marks:
         mesh, style = mesh_of(self.family, view), self.style
         shares = (np.arange(_ARROWS) + 0.5) / _ARROWS
@@ -200,12 +188,15 @@ class Arrows(Sampled):
             return {}
         vectors = tangent(self.atlas, points, self.function(points))
         arrows = np.array([view.push(*each) for each in zip(points, vectors, strict=True)])
+        spots = view.at(points)
+        if self.family.dim == 1:  # they run along the axis, where the graph cannot hide them
+            spots[:, 1], arrows[:, 1] = view.y[0] + 0.045 * view.size[1], 0
         lengths = np.hypot(*(arrows / view.size).T) * _ARROWS
         if not (kept := np.isfinite(lengths) & (lengths > 0)).any():
             return {}
         # Each chart has its own points, so in a bend the arrows shrink away and grow again.
         scales = np.minimum(0.6 / np.median(lengths[kept]), 0.8 / lengths[kept]) * (1 - 2 * view.bent)
-        lines = view.at(points[kept])[:, None] + (scales[:, None] * arrows[kept])[:, None] * [[-0.5], [0.5]]
+        lines = spots[kept, None] + (scales[:, None] * arrows[kept])[:, None] * [[-0.5], [0.5]]
         marks: Marks = {"": Polyline(lines, "arrow", **style.pen)}
         return marks | label_along(np.vstack([part for line in lines for part in (line, _GAP)]), view, style)
 
@@ -216,9 +207,6 @@ class ChartGrid(Item):
 
     chart: str
     source: View | None = None
-
-    def described(self) -> str:
-        return self._called(f"the grid of the {self.chart} chart")
 
     def _draw(self, view: View) -> Marks:
         mesh, style = mesh_of(self.family, self.source or view), self.style
@@ -234,7 +222,7 @@ class ChartGrid(Item):
             marks |= label_along(line, view, style)
         return marks
 
-    def _lines(self, mesh: Mesh, view: View, axis: int, levels: Array) -> Grid | Curve | Polyline:
+    def _lines(self, mesh: Mesh, view: View, axis: int, levels: Array) -> Grid | Polyline:
         style = self.style
         if self.family.dim == 1:
             points = mesh.points_at(xy(levels, 0))

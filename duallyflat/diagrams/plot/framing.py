@@ -1,26 +1,32 @@
 """Chooses the limits of each chart, so that they hold the objects and little else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, View
-from duallyflat.diagrams.core.diagram import at_aspect, framing
+from duallyflat.diagrams.core.diagram import Interval, at_aspect, framing
 from duallyflat.diagrams.plot.items import Item, coordinates
 from duallyflat.diagrams.plot.meshes import mesh_of
-from duallyflat.geometry import Array
+from duallyflat.geometry import Array, Family
 
 MARGIN = 0.13
 _ASPECT = 1.3  # of a chart that is shown at equal scales
 _FAR_OUT = 4  # an outlier lies so many widths of the other points beyond them, or more if they are few
 
 
-def family_points(atlas: Atlas, items: Sequence[Item]) -> Array:
-    """The points of all the objects, or else a few typical ones."""
-    points = [each for item in items for each in (item.held(), item.spread())]
-    inside = [each[atlas.family.contains(each)] for each in points]
-    return np.vstack(inside) if sum(map(len, inside)) else np.array(list(atlas.typical.values()), dtype=float)
+def all_points(family: Family, items: Iterable[Item]) -> Array:
+    return np.vstack(
+        [np.empty((0, family.size)), *(p for each in items for p in (each.held(), each.spread()))]
+    )
+
+
+def family_points(atlas: Atlas, items: Sequence[Item], *, edge: bool = False) -> Array:
+    """The objects' points that are in the family, or on its `edge`, or else a few typical ones."""
+    points = all_points(atlas.family, items)
+    points = points[atlas.family.contains(points) | (edge and atlas.family.on_edge(points))]
+    return points if len(points) else np.array(list(atlas.typical.values()), dtype=float)
 
 
 def closer(atlas: Atlas, display: ChartDisplay, points: Array) -> ChartDisplay:
@@ -55,6 +61,23 @@ def framed(
         if np.ptp(wide) * np.ptp(high) < 2 * np.ptp(x) * np.ptp(y):
             return View(display, wide, high, _ASPECT)
     return View(display, x, y)
+
+
+def with_limits(view: View, x: Interval | None, y: Interval | None) -> View:
+    """A chart in which shape matters keeps equal scales, unless that would leave only a strip."""
+    x, y, isotropy = x or view.x, y or view.y, view.display.isotropy
+    aspect = (x[1] - x[0]) / (y[1] - y[0]) / isotropy if isotropy else 0
+    return View(view.display, x, y, aspect if 0.7 < aspect < 2.2 else None)
+
+
+@np.errstate(all="ignore")
+def covering(family: Family, view: View, others: Iterable[View]) -> View:
+    """The view, widened toward all that the others show. It stops short of where a chart stretches most."""
+    nodes = np.vstack([mesh_of(family, other).nodes.reshape(-1, family.size) for other in others])
+    reached = np.nanquantile(coordinates(family, view, nodes), [0, 1], axis=0)
+    low = np.clip(reached[0], view.origin - view.size, view.origin)
+    high = np.clip(reached[1], view.origin + view.size, view.origin + 2 * view.size)
+    return view if view.display.whole else view.within((low[0], high[0]), (low[1], high[1]))
 
 
 def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array) -> Array:

@@ -13,9 +13,10 @@ from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
 
-_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # where a label may go along a line, best first
-_NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5])
+_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9])  # where a label may go, best first
+_NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5, 0.95, 0.05])
 _REMEMBERED_VIEWS = 12
+DASHES: tuple[Dash, ...] = ("solid", "dashed", "dash-dot", "dotted")  # in the order that series take them
 
 
 class _Pen(TypedDict):
@@ -52,10 +53,6 @@ class Item(ABC):
     def family(self) -> Family:
         return self.atlas.family
 
-    @abstractmethod
-    def described(self) -> str:
-        """What it is, as a phrase for a caption."""
-
     def held(self) -> Array:
         """The points that every view must show."""
         return np.empty((0, self.family.size))
@@ -82,11 +79,6 @@ class Item(ABC):
     def _draw(self, view: View) -> Marks:
         """By the names of its parts. The main part's name is empty."""
 
-    def _called(self, noun: str) -> str:
-        """The noun, and the label if that says more."""
-        label = self.style.label
-        return noun if not label or label in noun else f"{noun}: \\{self.style.role}{{{label}}}"
-
 
 @np.errstate(all="ignore")
 def coordinates(family: Family, view: View | ChartDisplay, points: Array) -> Array:
@@ -108,9 +100,23 @@ def runs(line: Array) -> list[Array]:
     return [kept for part in parts if len(kept := part[~np.isnan(part[:, 0])]) > 1]
 
 
+def is_symbol(label: str) -> bool:
+    return [each.kind for each in atoms(label)] == ["formula"]
+
+
 def size_for(label: str) -> Size:
     """A symbol is set larger than words are."""
-    return "name" if [each.kind for each in atoms(label)] == ["formula"] else "label"
+    return "name" if is_symbol(label) else "label"
+
+
+@np.errstate(all="ignore")
+def before_running_away(points: Array) -> Array:
+    """All the points (n, size) of a sequence, or if it diverges, those before its steps grow."""
+    steps = np.abs(np.diff(points, axis=0)).max(axis=1, initial=0)
+    moves = steps[(steps > 0) & (steps < np.inf)]
+    if not len(moves) or moves[-3:].max() < max(1000 * moves[0], 30 * np.median(moves)):
+        return points
+    return points[: 1 + (steps > 10 * moves[0]).argmax()]
 
 
 def label_along(line: Array, view: View, style: Styling, *, at_end: bool = False) -> Marks:
@@ -120,8 +126,12 @@ def label_along(line: Array, view: View, style: Styling, *, at_end: bool = False
     shown = view.shows(line)
     steps = np.flatnonzero(shown[:-1] & shown[1:])
     lengths = np.hypot(*((line[steps + 1] - line[steps]) / view.size).T)
-    if not lengths.sum() > 0:
+    if not shown.any():
         return {}
+    if not lengths.sum() > 0:
+        return {
+            "label": Label(style.label, np.tile(line[shown][0], (len(_SHARES), 1)), style.role, style.side)
+        }
     ends, wanted = np.cumsum(lengths), (_NEAR_ENDS if at_end else _SHARES) * lengths.sum()
     chosen = np.searchsorted(ends, wanted)
     start, stop = line[steps[chosen]], line[steps[chosen] + 1]

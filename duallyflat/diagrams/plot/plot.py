@@ -22,12 +22,13 @@ from duallyflat.diagrams.core.story import NewBeat, read_beat
 from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
+from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
 from duallyflat.diagrams.plot.fields import Area, Arrows, ChartGrid, Contours
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
 from duallyflat.diagrams.plot.graphs import Graphs
-from duallyflat.diagrams.plot.items import Item, Styling
-from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, point_labels
+from duallyflat.diagrams.plot.items import DASHES, Item, Styling
+from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, is_tangled, point_labels
 from duallyflat.diagrams.plot.showing import Showable
 from duallyflat.diagrams.plot.tangents import Angle, Arrow, Ellipses
 from duallyflat.errors import BadInput, unknown
@@ -37,7 +38,6 @@ MOST_MARKS, MOST_CLASSES = 2000, 30
 
 _KIND_ROLES: dict[str, Role] = {"e": "e", "m": "m", "fisher-rao": "fisher"}
 _CHART_ROLES: dict[str, Role] = {"natural": "e", "expectation": "m"}
-_DASHES: tuple[Dash, ...] = ("solid", "dashed", "dash-dot", "dotted")
 _SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle", "diamond")
 
 
@@ -49,7 +49,7 @@ class Options(TypedDict, total=False):
     dash: Dash
     shape: Shape
     weight: Weight
-    side: float  # where its label prefers to lie, in degrees anticlockwise from the right
+    side: float | str  # where its label prefers to lie: a word, or degrees anticlockwise from the right
     leader: bool  # whether a line points from a curve's label to the curve
 
 
@@ -94,7 +94,7 @@ class Plot(Showable):
         if by is None:
             self._add(Scatter(self.atlas, self._style("points", label, options), everyone, everyone))
             return
-        classes = np.asarray(by)
+        classes = np.asarray(arguments.listed(by))
         if classes.shape != (len(everyone),):
             raise BadInput(
                 f"`by` must give a class for each of the {len(everyone)} points, not {classes.shape}"
@@ -111,15 +111,17 @@ class Plot(Showable):
             text = f"{each:g}" if isinstance(each, float) else str(each)
             word = re.sub(r"[\s.,]+", "-", text)
             member = f"{name}.{word}" + f"-{index}" * (f"{name}.{word}" in self.items)
-            style = self._styled(member, f"{label} {text}".strip(), options, None)
+            style = self._styled(member, f"{label or ''} {text}", options, None)
             self._add(Scatter(self.atlas, style, everyone[members == index], everyone))
+        self.steps[name] = "points"
 
     def path(
         self, iterates: ArrayLike, label: Any = "", *, dots: bool | None = None, **options: Unpack[Options]
     ) -> None:
-        """The steps of an algorithm, one point in each row. By default a short path has `dots`."""
+        """The steps of an algorithm, one point in each row. By default, long steps have `dots`."""
         points = many_points(self.family, iterates, outside=True)
-        self._add(Iterates(self.atlas, self._style("path", label, options), points, dots))
+        style = self._style("path", label, options, weight="thin" if is_tangled(points) else "main")
+        self._add(Iterates(self.atlas, style, points, dots))
 
     def text(self, p: ArrayLike, text: Any, **options: Unpack[Options]) -> None:
         """Words beside a point, with no marker."""
@@ -141,17 +143,15 @@ class Plot(Showable):
         """The "e", "m" or "fisher-rao" geodesic from p to q. It is drawn `until` a time from 0 to 1."""
         role = _KIND_ROLES[one_of("kind of geodesic", kind, (*_KIND_ROLES,))]
         way = route(self.family, one_point(self.atlas, p), one_point(self.atlas, q), kind)
-        style = self._style("geodesic", label, options, role)
-        self._add(GeodesicItem(self.atlas, style, way, kind, positive(until, "`until`")))
+        until = positive(until, "`until`")
+        self._add(GeodesicItem(self.atlas, self._style("geodesic", label, options, role), way, kind, until))
 
     def line(
         self, p: ArrayLike, q: ArrayLike, kind: str = "e", label: Any = "", **options: Unpack[Options]
     ) -> None:
         """The whole subfamily through p and q that is straight in θ ("e") or in η ("m")."""
         ends = [one_point(self.atlas, end) for end in (p, q)]
-        self._line(
-            "line", f"an {kind}-flat line", Flat(self.family, np.array(ends), kind), ends, label, options
-        )
+        self._line("line", Flat(self.family, np.array(ends), kind), ends, label, options)
 
     def bisector(
         self, p: ArrayLike, q: ArrayLike, kind: str = "m", label: Any = "", **options: Unpack[Options]
@@ -163,7 +163,7 @@ class Plot(Showable):
             style = self._style("bisector", label, {"shape": "diamond", **options}, _KIND_ROLES[kind])
             self._add(Marker(self.atlas, style, found.point))
         else:
-            self._line("bisector", f"the {kind}-bisector", found.line, [found.point, *ends], label, options)
+            self._line("bisector", found.line, [found.point, *ends], label, options)
 
     def curve(
         self,
@@ -175,10 +175,12 @@ class Plot(Showable):
     ) -> None:
         """The points `function(t)`, for t between two numbers."""
         knots = np.linspace(*_interval(t, "`t`"), 65)
-        trace = arguments.batched(function, knots[3::10], (self.family.size,))
-        many_points(self.family, trace(knots), outside=True)
-        pieces = pieces_inside(self.family, trace, knots)
-        self._add(Traced(self.atlas, self._style("curve", label, options), "a curve", trace, pieces))
+        trace = Batched(function, knots[3::10], (self.family.size,))
+        if not (pieces := pieces_inside(self.family, trace, knots)):
+            raise BadInput(
+                f"the curve is outside the {self.family.name} family; give {self.family.requirement}"
+            )
+        self._add(Traced(self.atlas, self._style("curve", label, options), "", trace, pieces))
 
     def ball(
         self, centre: ArrayLike, radius: float, kind: str = "m", label: Any = "", **options: Unpack[Options]
@@ -198,7 +200,9 @@ class Plot(Showable):
     def ellipse(self, p: ArrayLike, radius: float, label: Any = "", **options: Unpack[Options]) -> None:
         """The tips of all steps from p whose Fisher length is `radius`. With several points, one for each."""
         given = array_of(p, "a point")
-        centres = np.array([one_point(self.atlas, each) for each in (given if given.ndim > 1 else [given])])
+        rows = given if given.ndim > 1 else given.reshape(-1, 1) if self.family.size == 1 else [given]
+        if not len(centres := np.array([one_point(self.atlas, each) for each in rows])):
+            raise BadInput("an ellipse needs a point for its centre, and this has none")
         size = positive(radius, "the radius")
         self._add(
             Ellipses(self.atlas, self._style("ellipse", label, options, "fisher", "thin"), centres, size)
@@ -239,8 +243,8 @@ class Plot(Showable):
     ) -> None:
         """Level curves of a function of a point, or in one dimension its graph. `levels` may be a count."""
         batched = self._batched(function, (1,))
-        count = levels if isinstance(levels, int) else 0
-        given = None if isinstance(levels, int) else np.unique(array_of(levels, "`levels`"))
+        count = int(levels) if isinstance(levels, int | np.integer) else 0
+        given = None if isinstance(levels, int | np.integer) else np.unique(array_of(levels, "`levels`"))
         if not 1 <= (count if given is None else len(given) * np.isfinite(given).all()) <= 200:
             raise BadInput("`levels` must be a count from 1 to 200, or a list of that many finite numbers")
         if self.family.dim == 1 and "contours" in self.steps.values():
@@ -254,14 +258,17 @@ class Plot(Showable):
     def field(self, function: Callable[[Array], Any], label: Any = "", **options: Unpack[Options]) -> None:
         """Small arrows all over each chart, for a function that gives a tangent vector at a point."""
         batched = self._batched(function, (self.family.size, self.family.dim))
-        self._add(Arrows(self.atlas, self._style("field", label, options, "muted", "hair"), batched))
+        arguments.tangent(self.atlas, samples := self._samples(), batched(samples))
+        weight: Weight = "hair" if self.family.dim == 2 else "thin"
+        self._add(Arrows(self.atlas, self._style("field", label, options, "muted", weight), batched))
 
     def region(self, function: Callable[[Array], Any], label: Any = "", **options: Unpack[Options]) -> None:
         """Shades the points for which a function is true."""
         batched = self._batched(function, (1,))
-        if not np.isin(batched(self._samples()), (0, 1)).all():
+        if not np.isin(np.nan_to_num(batched(self._samples())), (0, 1)).all():
             raise BadInput("a region's function must return True or False, as `lambda p: loss(p) < 1` does")
-        self._add(Area(self.atlas, self._style("region", label, options, weight="thin"), batched))
+        style = self._style("region", label, {"dash": "solid", **options}, weight="thin")
+        self._add(Area(self.atlas, style, batched))
 
     def grid(self, chart: str | None = None, label: Any = "", **options: Unpack[Options]) -> None:
         """The coordinate lines of any chart of the family; by default, those of the first panel."""
@@ -277,10 +284,9 @@ class Plot(Showable):
             raise BadInput(
                 f"the points of {self.family.name} are not distributions, so they have no portrait"
             )
-        self.portrayed = self.portrayed or []
-        if p is not None:
-            at = one_point(self.atlas, p)
-            self.portrayed.append((self._style("portrait", label, options), at))
+        members = [] if p is None else [one_point(self.atlas, p)]
+        styled = [(self._style("portrait", label, options), at) for at in members]
+        self.portrayed = [*(self.portrayed or ()), *styled]
 
     def graph(
         self,
@@ -306,13 +312,16 @@ class Plot(Showable):
             raise BadInput(f"the graph has NaN at index {missing.argmax()}; remove it")
         if panel in (*self.charts, "chart", "portrait"):
             raise BadInput(f"another panel is called {panel!r}; give the graph's another name")
+        if log and not (ys > 0).any():
+            raise BadInput("a logarithmic axis needs values above 0, and this graph has none")
         old = self.graphs.get(panel, Graphs())
+        weight: Weight = "thin" if is_tangled(ys[:, None]) else "main"
         self.graphs[panel] = Graphs(
             _markup(title) or old.title,
             _markup(xlabel) or old.x_name,
             _markup(ylabel) or old.y_name,
             log or old.log,
-            [*old.series, (self._style("graph", label, options), xy(xs, ys))],
+            [*old.series, (self._style("graph", label, options, weight=weight), xy(xs, ys))],
         )
 
     def value(self, name: str, value: ArrayLike, label: Any = None) -> None:
@@ -324,7 +333,12 @@ class Plot(Showable):
             raise BadInput(
                 f"a value's name is one word, such as 'loss', not {name!r:.40}; the rest is its label"
             )
-        self.values[name] = array_of(value, name), _markup(name.replace("_", " ") if label is None else label)
+        numbers = array_of(value, name)
+        if np.isnan(numbers).any():
+            raise BadInput(f"the value of {name} is NaN")
+        if isinstance(value, int | np.integer) and abs(int(value)) < 2**53:  # a count is written as one
+            numbers = np.array(int(value))
+        self.values[name] = numbers, _markup(name.replace("_", " ") if label is None else label)
 
     def note(self, text: Any) -> None:
         """A short statement under the figure."""
@@ -333,12 +347,12 @@ class Plot(Showable):
     def limits(
         self, chart: str | None = None, *, x: Interval | None = None, y: Interval | None = None
     ) -> None:
-        """Fixes the limits of a chart's panel; by default, the first."""
-        name = one_of("chart", chart or next(iter(self.charts)), (*self.charts,))
-        self.fixed[name] = (
-            None if x is None else _interval(x, "x"),
-            None if y is None else _interval(y, "y"),
-        )
+        """Fixes the limits of the panel of a chart or a graph; by default, the first chart's."""
+        name = one_of("chart", chart or next(iter(self.charts)), (*self.charts, *self.graphs))
+        x, y = (None if ends is None else _interval(ends, axis) for axis, ends in (("x", x), ("y", y)))
+        if y and name in self.graphs and self.graphs[name].log and y[0] <= 0:
+            raise BadInput(f"a logarithmic axis cannot reach {y[0]:g}; give limits above 0")
+        self.fixed[name] = x, y
 
     def beat(
         self,
@@ -401,11 +415,10 @@ class Plot(Showable):
     def _add(self, item: Item) -> None:
         self.items[item.style.name] = item
 
-    def _line(
-        self, kind: str, noun: str, line: Flat, held: list[Array], label: Any, options: Options
-    ) -> None:
+    def _line(self, kind: str, line: Flat, held: list[Array], label: Any, options: Options) -> None:
+        trace, pieces = whole_line(line, held[0])
         style = self._style(kind, label, options, _KIND_ROLES[line.kind])
-        self._add(Traced(self.atlas, style, noun, *whole_line(line, held[0]), np.array(held)))
+        self._add(Traced(self.atlas, style, line.kind, trace, pieces, np.array(held)))
 
     def _samples(self) -> Array:
         """Seven points near the others. No array of points or of vectors is seven wide."""
@@ -415,13 +428,16 @@ class Plot(Showable):
             points[-1] if np.ptp(points[[0, -1]], axis=0).all() else self.atlas.typical["q"]
         )
 
-    def _batched(self, function: Any, widths: tuple[int, ...]) -> Callable[[Array], Array]:
-        return arguments.batched(function, self._samples(), widths)
+    def _batched(self, function: Any, widths: tuple[int, ...]) -> Batched:
+        return Batched(function, self._samples(), widths)
 
     def _style(
         self, kind: str, label: Any, options: Options, role: Role | None = None, weight: Weight = "main"
     ) -> Styling:
-        return self._styled(self._name(kind, options), label, options, role, weight)
+        """The last thing that may refuse a call, so that one which fails leaves no trace."""
+        style = self._styled(self._name(kind, options), label, options, role, weight)
+        self.steps[style.name] = kind
+        return style
 
     def _name(self, kind: str, options: Options) -> str:
         """The given name, or else the kind: path, path2, path3 and so on."""
@@ -439,7 +455,6 @@ class Plot(Showable):
             raise BadInput(f"{name!r:.40} cannot name a mark; use one word, and put the rest in its label")
         if name in self.steps:
             raise BadInput(f"another mark is called {name!r}; give each its own name")
-        self.steps[name] = kind
         return name
 
     def _styled(
@@ -450,7 +465,7 @@ class Plot(Showable):
         if not (role := options.get("role", role)):
             index = self._series.setdefault(text or name, len(self._series))
             role = SERIES[index % len(SERIES)]
-            dash, shape = dash or _DASHES[index % len(_DASHES)], shape or _SHAPES[index % len(_SHAPES)]
+            dash, shape = dash or DASHES[index % len(DASHES)], shape or _SHAPES[index % len(_SHAPES)]
         return Styling(
             name,
             text,
@@ -458,7 +473,7 @@ class Plot(Showable):
             dash and one_of("dash", dash, get_args(Dash)),
             one_of("shape", shape or "circle", get_args(Shape)),
             one_of("weight", options.get("weight", weight), get_args(Weight)),
-            options.get("side"),
+            arguments.direction(options.get("side")),
             options.get("leader", False),
         )
 

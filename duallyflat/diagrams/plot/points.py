@@ -9,12 +9,22 @@ import numpy as np
 from duallyflat.diagrams.components.directions import unit_vector
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.marks import Cloud, Label, Marks, Point, Polyline, Size
-from duallyflat.diagrams.plot.items import Item, coordinates, label_along, runs, size_for, subdivided
+from duallyflat.diagrams.plot.items import (
+    Item,
+    before_running_away,
+    coordinates,
+    label_along,
+    runs,
+    size_for,
+    subdivided,
+)
 from duallyflat.geometry import Array
 from duallyflat.geometry.numerics.arrays import lerp
 from duallyflat.geometry.numerics.exits import last_inside
 
-_MOST_DOTS = 40  # a longer path has no dot at each iterate
+_MOST_DOTS = 40  # with more, a path's dots would hide its line
+_SHORTEST_STEP = 0.028  # of the view; the dots of shorter steps would merge
+_FARTHEST = 1e12  # views away; a segment between two such points would be cut in the wrong place
 _MOST_EXITS = 50  # a path that crosses the family's edge more often just breaks there
 _APPROACH = 1 - 0.25 ** np.arange(1, 14)  # shares of the way to the edge
 _AROUND = np.array([0, 45, -45, 90, -90, 135, -135, 180])  # degrees from a cloud's outward side
@@ -26,9 +36,6 @@ class Marker(Item):
 
     at: Array
     small: bool = False
-
-    def described(self) -> str:
-        return f"the point {self.style.label}" if self.style.label else "a point"
 
     def held(self) -> Array:
         return self.at[None]
@@ -61,9 +68,6 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
 class Text(Item):
     at: Array
 
-    def described(self) -> str:
-        return self.style.label
-
     def held(self) -> Array:
         return self.at[None]
 
@@ -80,9 +84,6 @@ class Scatter(Item):
 
     points: Array
     everyone: Array
-
-    def described(self) -> str:
-        return self._called(f"{len(self.points)} point{'s' * (len(self.points) != 1)}")
 
     def spread(self) -> Array:
         return self.points
@@ -115,21 +116,11 @@ class Iterates(Item):
     points: Array
     dots: bool | None
 
-    def described(self) -> str:
-        steps = max(0, len(self.points) - 1)
-        return self._called(f"a path of {steps} step{'s' * (steps != 1)}")
-
     def held(self) -> Array:
         return self.points[:1]
 
-    @np.errstate(all="ignore")
     def spread(self) -> Array:
-        """Of a path that runs away, only the part before its steps grow."""
-        steps = np.nan_to_num(np.abs(np.diff(self.points, axis=0)).max(axis=1, initial=0), nan=np.inf)
-        first = steps[steps > 0][:1].sum()
-        if len(steps) and steps[-1] > 1000 * first:
-            return self.points[: 1 + (steps > 10 * first).argmax()]
-        return self.points
+        return before_running_away(self.points)
 
     @cached_property
     def _to_the_edge(self) -> Array:
@@ -148,8 +139,30 @@ class Iterates(Item):
 
     def _draw(self, view: View) -> Marks:
         style, line = self.style, coordinates(self.family, view, self._to_the_edge)
+        near = np.pad(np.abs((line - view.origin) / view.size).max(axis=1) < _FARTHEST, 1)
+        line[~(near[:-2] | near[1:-1] | near[2:])] = np.nan
         marks: Marks = {"": Polyline(runs(line), **style.pen)}
-        if len(self.points) <= _MOST_DOTS if self.dots is None else self.dots:
-            spots = coordinates(self.family, view, self.points)
-            marks["dots"] = Point(spots[view.shows(spots)], style.shape, style.role, small=True)
+        if self.dots is not False:
+            marks["dots"] = Point(self._dots(view), style.shape, style.role, small=True)
         return marks | label_along(subdivided(line, 1 + 200 // max(1, len(line))), view, style)
+
+    def _dots(self, view: View) -> Array:
+        """Unless all are asked for, only the two ends and those that stand apart from their neighbours."""
+        spots = coordinates(self.family, view, self.points)
+        shown = view.shows(spots)
+        if self.dots is None and len(spots):
+            is_long = ~(np.hypot(*(np.diff(spots, axis=0) / view.size).T) < _SHORTEST_STEP)
+            apart = np.append(True, is_long) & shown
+            apart[1:] &= apart.sum() <= _MOST_DOTS
+            apart[-1] = True
+            shown &= apart
+        return spots[shown]
+
+
+@np.errstate(all="ignore")
+def is_tangled(points: Array) -> bool:
+    """Whether a path wanders so much that a full stroke would blot it out."""
+    tame = before_running_away(points)
+    return len(tame) > 100 and bool(
+        (np.abs(np.diff(tame, axis=0)).sum(axis=0) > 12 * np.ptp(tame, axis=0)).any()
+    )

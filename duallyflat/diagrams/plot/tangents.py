@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.components.views import ChartDisplay, View
-from duallyflat.diagrams.core.formatting import degrees, written
+from duallyflat.diagrams.core.formatting import degrees
 from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots, xy
 from duallyflat.diagrams.plot.items import Item, label_along, size_for
 from duallyflat.geometry import Array
@@ -21,9 +21,6 @@ class Arrow(Item):
 
     at: Array
     vector: Array
-
-    def described(self) -> str:
-        return self._called("a tangent vector")
 
     def held(self) -> Array:
         return self.at[None]
@@ -47,9 +44,6 @@ class Ellipses(Item):
 
     centres: Array
     radius: float
-
-    def described(self) -> str:
-        return self._called(f"all steps of Fisher length ${written(self.radius)}$")
 
     def held(self) -> Array:
         return self.centres
@@ -91,10 +85,6 @@ class Angle(Item):
     at: Array
     arms: list[tuple[Array, Array | None]]
 
-    def described(self) -> str:
-        angle = "a right angle" if self._is_right else f"an angle of ${degrees(self._degrees, 1)}$"
-        return f"{angle} in the Fisher metric"
-
     def held(self) -> Array:
         return self.at[None]
 
@@ -104,7 +94,7 @@ class Angle(Item):
         return float(np.degrees(np.arccos(np.clip(self.family.inner(self.at, u, v), -1, 1))))
 
     @property
-    def _is_right(self) -> bool:
+    def is_right(self) -> bool:
         return abs(self._degrees - 90) < _NEARLY_RIGHT
 
     def _draw(self, view: View) -> Marks:
@@ -112,7 +102,7 @@ class Angle(Item):
         arms = np.array([view.push(self.at, vector) for vector, _ in self.arms]) / view.size
         lengths = np.hypot(*arms.T)
         arms /= np.maximum(lengths, 1e-300)[:, None]
-        if not self._is_right:
+        if not self.is_right:
             side = view.bearing(spot, spot + arms.sum(axis=0) * view.size)
             text = f"${degrees(self._degrees, 1)}$"
             return {"": Label(text, spot, self.style.role, side, "tick")} if view.shows(spot) else {}

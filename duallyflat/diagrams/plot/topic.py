@@ -1,22 +1,23 @@
 """A Plot as a topic: its panels, its footer and its caption."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from duallyflat.diagrams.atlases.line import LineAtlas
-from duallyflat.diagrams.components.portraits import Member
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, readout
+from duallyflat.diagrams.core.marks import Label, Marks
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot.fields import ChartGrid, Contours, WholeLine
-from duallyflat.diagrams.plot.framing import closer, family_points, framed
+from duallyflat.diagrams.plot.framing import all_points, closer, covering, family_points, framed, with_limits
 from duallyflat.diagrams.plot.items import Styling, coordinates
 from duallyflat.diagrams.plot.plot import Plot
 from duallyflat.diagrams.plot.points import Marker, Scatter
+from duallyflat.diagrams.plot.portrait import portrait_panel
+from duallyflat.diagrams.plot.wording import Subject, figure_caption, subjects
 from duallyflat.errors import wrong_result
 from duallyflat.geometry import Array, Family
 
@@ -57,12 +58,10 @@ class PlotTopic(Topic):
             for item in self._contours:
                 display = atlas.graph_of(display, item.at, item.style.label)
         elif name not in plot.fixed:
-            display = self.viewpoint.displays.setdefault(name, closer(atlas, display, self._points))
+            everything = family_points(atlas, list(plot.items.values()), edge=True)
+            display = self.viewpoint.displays.setdefault(name, closer(atlas, display, everything))
         view = framed(atlas, display, list(plot.items.values()), self._points)
-        if name in plot.fixed:
-            x, y = plot.fixed[name]
-            view = View(display, x or view.x, y or view.y)
-        return view
+        return with_limits(view, *plot.fixed[name]) if name in plot.fixed else view
 
     @property
     def _contours(self) -> list[Contours]:
@@ -74,11 +73,17 @@ class PlotTopic(Topic):
         views = {name: self._view(name) for name in self.plot.charts}
         for item in self.plot.items.values():
             if isinstance(item, ChartGrid):
-                item.source = views.get(item.chart) or self._view(item.chart)
+                item.source = self._grid_view(item.chart, views)
             elif isinstance(item, Contours) and item.count and self.plot.family.dim == 2:
                 item.levels = self.viewpoint.levels.get(item.style.name)
                 self.viewpoint.levels[item.style.name] = item.choose_levels(list(views.values()))
         return views
+
+    def _grid_view(self, chart: str, views: dict[str, View]) -> View:
+        """The chart's own panel if it has one, under any of its names."""
+        display = self.plot.atlas.display(chart)
+        shown = (views[name] for name, each in self.plot.charts.items() if each is display)
+        return next(shown, None) or covering(self.plot.family, self._view(chart), views.values())
 
     @cached_property
     def _route(self) -> tuple[View, ...]:
@@ -87,24 +92,32 @@ class PlotTopic(Topic):
     @cached_property
     def side_panels(self) -> dict[str, Panel]:
         plot = self.plot
-        panels = {name: graphs.panel() for name, graphs in plot.graphs.items()}
         markers = [(item.style, item.at) for item in plot.items.values() if isinstance(item, Marker)]
         shown = [] if plot.portrayed is None else plot.portrayed or markers
-        if shown := [(style, point) for style, point in shown if plot.family.contains(point)]:
-            members = {
-                style.name: Member(point, style.role, style.label, place, bool(style.label), style.dash)
-                for place, (style, point) in enumerate(shown)
-            }
-            portrait = plot.atlas.portrait(np.array([point for _, point in shown]))
-            assert portrait
-            title = f"the {plot.atlas.subject}{'s' * (len(shown) > 1)}"
-            if len(shown) == 1 and (label := shown[0][0].label):
-                title, members = (
-                    label,
-                    {name: each._replace(label="", named=False) for name, each in members.items()},
-                )
-            panels = {"portrait": portrait.panel(title, members), **panels}
-        return panels
+        shown = [(style, point) for style, point in shown if plot.family.contains(point)]
+        panels = {"portrait": portrait_panel(plot.atlas, shown)} if shown else {}
+        panels |= {name: graphs.panel(*plot.fixed.get(name, ())) for name, graphs in plot.graphs.items()}
+        return {name: self._accommodating(panel) for name, panel in panels.items()}
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        return subjects(self.plot)
+
+    def _accommodating(self, panel: Panel) -> Panel:
+        """Nobody has checked that a user's labels have room, so each may give way to a key."""
+        named = {each.style.name: each for each in self.subjects if each.style.label}
+
+        def optional(name: str, label: Label) -> Label:
+            subject = named.get(name.removesuffix(".label"))
+            return replace(label, optional=True, key=subject.key(label.text) if subject else "")
+
+        def changed(marks: Marks) -> Marks:
+            return marks | {name: optional(name, m) for name, m in marks.items() if isinstance(m, Label)}
+
+        refill = panel.refill
+        return replace(
+            panel, marks=changed(panel.marks), refill=refill and (lambda x, y: changed(refill(x, y)))
+        )
 
     @cached_property
     def _numbers(self) -> dict[str, float]:
@@ -115,7 +128,9 @@ class PlotTopic(Topic):
         for name, number in self._numbers.items():
             self.viewpoint.scales.setdefault(name, abs(number))
         return {
-            name: readout(number, max(abs(number), self.viewpoint.scales[name]))
+            name: brief(number, 16)
+            if self.plot.values[name][0].dtype.kind == "i"
+            else readout(number, max(abs(number), self.viewpoint.scales[name]))
             for name, number in self._numbers.items()
         }
 
@@ -127,27 +142,11 @@ class PlotTopic(Topic):
             rf"{label} = $\val{{{name}}}$".replace("$ = $", " = ") for name, label in labels.items() if label
         ]
 
-    def described(self, name: str) -> str:
-        """A phrase for what one call of the Plot added."""
-        plot = self.plot
-        if name in plot.items:
-            return plot.items[name].described()
-        if classes := [
-            item
-            for key, item in plot.items.items()
-            if key.startswith(f"{name}.") and isinstance(item, Scatter)
-        ]:
-            return f"{len(classes[0].everyone)} points in {len(classes)} class{'es' * (len(classes) != 1)}"
-        for graphs in plot.graphs.values():
-            for style, _ in graphs.series:
-                if style.name == name:
-                    return f"the graph of {style.label or graphs.y_name}".removesuffix(" of ")
-        return f"the {plot.atlas.subject}"
-
     @cached_property
     def _drawn(self) -> Plot:
-        """The Plot, and in one dimension the graph that its points ride on, unless it draws its own."""
+        """The Plot with its markers on top. In one dimension they ride on a graph, its own or ours."""
         plot = self.plot.copy()
+        plot.items = dict(sorted(plot.items.items(), key=lambda named: isinstance(named[1], Marker)))
         if plot.family.dim == 1 and not self._contours:
             plot.items["backdrop.graph"] = WholeLine(
                 plot.atlas, Styling("backdrop.graph", "", "muted", None, "circle", "thin")
@@ -155,7 +154,7 @@ class PlotTopic(Topic):
         return plot
 
     def _panel(self, view: View) -> Panel:
-        return self._drawn.panel(view)
+        return self._accommodating(self._drawn.panel(view))
 
     def diagram(self, chart: float = 0) -> Diagram:
         """The panel "chart" bends through the charts in turn, as this number goes from 0 to 1 and on."""
@@ -173,9 +172,7 @@ class PlotTopic(Topic):
     def _left_out(self) -> list[str]:
         """No point goes missing without a word."""
         items = [item for item in self.plot.items.values() if isinstance(item, Marker | Scatter)]
-        points = np.vstack(
-            [self._points[:0], *(each for item in items for each in (item.held(), item.spread()))]
-        )
+        points = all_points(self.plot.family, items)
         counts = {
             name: (~view.shows(coordinates(self.plot.family, view, points))).sum()
             for name, view in self.views.items()
@@ -187,14 +184,4 @@ class PlotTopic(Topic):
         ]
 
     def caption(self) -> str:
-        charts = "; ".join(view.display.title for view in self.views.values())
-        sentences = [
-            f"Each panel is a chart of the family ({charts})."
-            if len(self.views) > 1
-            else f"The chart is that of the {charts}."
-        ]
-        for item in self._contours:
-            if item.levels is not None and len(item.levels):
-                levels = ", ".join(f"${brief(level, 6)}$" for level in item.levels)
-                sentences.append(f"The {item.described()} are at {levels}.")
-        return " ".join(sentences)
+        return figure_caption(self.plot, self.subjects, [view.display.title for view in self.views.values()])

@@ -10,7 +10,18 @@ import numpy as np
 
 from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.diagram import Panel
-from duallyflat.diagrams.core.marks import Curve, Grid, Mark, Point, Polyline, ProjectedLines, Region
+from duallyflat.diagrams.core.marks import (
+    Corner,
+    Curve,
+    Grid,
+    Label,
+    Mark,
+    Point,
+    Polyline,
+    ProjectedLines,
+    Region,
+    xy,
+)
 from duallyflat.layout.lines import exact_parts
 from duallyflat.layout.shapes import Box, Viewport
 from duallyflat.layout.style import VIDEO
@@ -48,7 +59,16 @@ def _panel(panel: Panel) -> dict[str, Any]:
         for name, mark in panel.marks.items()
         if isinstance(mark, ProjectedLines)
     }
-    marks = {name: found for name, mark in (panel.marks | hidden).items() if (found := _mark(mark, view))}
+    # A label is reported only if it stands for itself, as text or an angle does.
+    wanted = {n: m for n, m in (panel.marks | hidden).items() if not (isinstance(m, Label) and "." in n)}
+    marks = {name: found for name, mark in wanted.items() if (found := _mark(mark, view))}
+    if panel.y.log:
+        axes["y"]["limits"] = tuple(10**limit for limit in panel.y.limits)
+        for found in marks.values():
+            if "lines" in found:
+                found["lines"] = [xy(line[:, 0], 10 ** line[:, 1]) for line in found["lines"]]
+            else:
+                found["points"] = xy(found["points"][:, 0], 10 ** found["points"][:, 1])
     return {**axes, "marks": marks}
 
 
@@ -56,6 +76,10 @@ def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
     match mark:
         case Point():
             return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2)).astype(float)}
+        case Corner():
+            return {"role": "ink", "points": np.reshape(mark.at, (1, 2))}
+        case Label():
+            return {"role": mark.role, "points": np.reshape(mark.anchors, (-1, 2))[:1].astype(float)}
         case ProjectedLines():
             lines = [
                 part for line in mark.seen for part in exact_parts(Polyline(line), view, VIDEO.tolerance)

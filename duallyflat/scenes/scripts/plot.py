@@ -1,15 +1,20 @@
 """The scene of any Plot: its marks appear in the order of the calls, and each chart bends into the next."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 
+from duallyflat.diagrams.core.diagram import groups
 from duallyflat.diagrams.plot import PlotTopic
+from duallyflat.diagrams.plot.wording import Subject, by_likeness, sentence
+from duallyflat.layout.plain import spoken, unicode
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, draw, formula, show, sweep
 
 _TRACED = ("path", "geodesic", "line", "bisector", "curve", "graph", "ball", "ellipse")
-_MOST_PHRASES = 3  # in a caption, and reveals in a beat
+_MOST_BEATS = 8  # that bring in marks
+_MOST_REVEALS = 3  # in a beat
+_MOST_VALUES = 4  # in the line under the picture
 
 
 class PlotScene(DiagramScene[PlotTopic]):
@@ -23,46 +28,78 @@ class PlotScene(DiagramScene[PlotTopic]):
 
     @classmethod
     def script(cls, topic: PlotTopic) -> Iterator[Beat]:
-        plot, views, sides = topic.plot, topic.views, [*topic.side_panels]
-        values = formula(r"$\qquad$".join(topic.statements))
-        beside = arrange("chart", *sides, widths=[6, *[5] * len(sides)])
-        opening = beside
-        runs = [[*names] for _, names in groupby(plot.steps, plot.steps.get)]
-        for names in runs:
-            yield beat(
-                _caption(topic, names), opening, _reveals(topic, names), values if names is runs[-1] else ()
-            )
-            opening = []
-        if not runs:
-            yield beat(f"Each point is {plot.atlas.noun}.", opening, values)
+        plot, views, runs = topic.plot, topic.views, _runs(topic.subjects)
+        values = formula(r"$\qquad$".join(topic.statements[:_MOST_VALUES]))
+        row: list[Move] = []
+        for caption, run in _captioned(topic, runs) or [(f"Each point is {plot.atlas.noun}.", [])]:
+            # The screen has room for one side panel, which comes in with its marks.
+            side = _side_panel(topic, run)
+            wanted = arrange("chart", side, widths=[6, 5]) if side else row or arrange("chart")
+            is_last = not runs or run[-1] is runs[-1][-1]
+            yield _told(caption, wanted if wanted != row else (), _reveals(run), values if is_last else ())
+            row = wanted
         for position, view in list(enumerate(views.values()))[1:]:
-            yield beat(
-                f"The same picture in another chart: the {view.display.title}.",
+            yield _told(
+                f"Now the same picture bends into the chart of the {view.display.title}.",
                 formula(view.display.definition),
                 sweep(3, chart=position),
             )
-        if len(views) > 1:
-            yield beat(
-                "The charts differ, but the objects are the same.",
-                arrange(*views, *sides[: 3 - len(views)]),
-                values,
-            )
+        if len(views) > 1 and topic.side_panels:
+            yield beat("Back in the first chart, the objects are the same.", sweep(2, chart=0), values)
+        elif len(views) > 1:
+            first, *_, last = views
+            yield beat("The charts differ, but the objects are the same.", arrange(first, last), values)
 
 
-def _reveals(topic: PlotTopic, names: list[str]) -> list[Move]:
-    """A few marks come one by one, and many together. A line is traced before its dots and label appear."""
-    moves = []
-    for group in [[name] for name in names] if len(names) <= _MOST_PHRASES else [names]:
-        if topic.plot.steps[group[0]] in _TRACED:
-            later = [f"{name}.{part}" for name in group for part in ("label", "dots")]
-            moves += [but(draw(*group, seconds=1.5), *later), show(*later, seconds=0.3)]
+def _told(caption: str, *moves: Move | Iterable[Move]) -> Beat:
+    """A caption with a live number is read as it stands at the beat's end."""
+    is_plain = r"\val" in caption or spoken(caption) == unicode(caption)
+    return beat(caption, *moves, say=None if is_plain else spoken(caption))
+
+
+def _runs(subjects: list[Subject]) -> list[list[Subject]]:
+    """Neighbouring calls that are alike, or if those make too many beats, all that are alike."""
+    told = [each for each in subjects if each.kind != "text"]
+    runs = [[*run] for _, run in groupby(told, lambda each: each.likeness)]
+    runs = runs if len(runs) <= _MOST_BEATS else by_likeness(told)
+    # Text says what it has to say, so it comes with the call before it.
+    by_name = {each.style.name: run for run in runs for each in run}
+    latest = runs[0] if runs else []
+    for each in subjects:
+        if each.kind == "text":
+            latest.append(each)
         else:
-            moves.append(show(*group, seconds=0.7))
-    return moves
+            latest = by_name[each.style.name]
+    return runs or [latest] * bool(latest)
 
 
-def _caption(topic: PlotTopic, names: list[str]) -> str:
-    phrases = list(dict.fromkeys(topic.described(name) for name in names))
-    *others, last = phrases if len(phrases) <= _MOST_PHRASES else [phrases[0], f"{len(names) - 1} more"]
-    text = f"{', '.join(others)} and {last}" if others else last
-    return f"{text[0].upper()}{text[1:]}."
+def _captioned(topic: PlotTopic, runs: list[list[Subject]]) -> list[tuple[str, list[Subject]]]:
+    """The last beat takes all the runs that are left."""
+    count = len(runs) if len(runs) <= _MOST_BEATS else _MOST_BEATS - 1
+    beats = [
+        (sentence(topic.plot, [each for each in run if each.kind == run[0].kind]), run)
+        for run in runs[:count]
+    ]
+    rest = [each for run in runs[count:] for each in run]
+    return [*beats, ("The remaining marks complete the picture.", rest)] if rest else beats
+
+
+def _side_panel(topic: PlotTopic, run: list[Subject]) -> str | None:
+    steps = {each.step for each in run}
+    found = (
+        key for key, panel in topic.side_panels.items() for name in panel.marks if steps & {*groups(name)}
+    )
+    return next(found, None)
+
+
+def _reveals(run: list[Subject]) -> Iterator[Move]:
+    """A few marks come one by one, and many in batches. A line is traced before its dots and label appear."""
+    kinds = {each.step: each.kind for each in run}
+    steps, count = list(kinds), min(len(kinds), _MOST_REVEALS)
+    for start, stop in pairwise(len(steps) * index // max(1, count) for index in range(count + 1)):
+        batch = steps[start:stop]
+        if any(kinds[name] in _TRACED for name in batch):
+            later = [f"{name}.{part}" for name in batch for part in ("label", "dots")]
+            yield from (but(draw(*batch, seconds=1.5), *later), show(*later, seconds=0.3))
+        else:
+            yield show(*batch, seconds=0.7)

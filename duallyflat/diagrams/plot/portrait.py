@@ -1,0 +1,29 @@
+"""A panel beside the charts, with some of a Plot's points as distributions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from duallyflat.diagrams.atlases.atlas import Atlas
+from duallyflat.diagrams.components.portraits import Member
+from duallyflat.diagrams.core.diagram import Panel
+from duallyflat.diagrams.core.marks import Region
+from duallyflat.diagrams.plot.items import DASHES, Styling
+from duallyflat.geometry import Array
+
+
+def portrait_panel(atlas: Atlas, shown: Sequence[tuple[Styling, Array]]) -> Panel:
+    """A lone member's label is the title. Members of one colour differ in their dashes."""
+    portrait, is_alone = atlas.portrait(np.array([point for _, point in shown])), len(shown) == 1
+    assert portrait
+    roles, members = [style.role for style, _ in shown], {}
+    for place, (style, point) in enumerate(shown):
+        label, earlier = "" if is_alone else style.label, roles[:place].count(style.role)
+        dash = "solid" if is_alone else style.dash or DASHES[earlier % len(DASHES)]
+        members[style.name] = Member(point, style.role, label, place, bool(label), dash)
+    title = (shown[0][0].label or f"the {atlas.subject}") if is_alone else f"the {atlas.subject}s"
+    panel = portrait.panel(title, members)
+    # Solid bars would outweigh the chart.
+    tinted = {name: replace(m, fill="tint") for name, m in panel.marks.items() if isinstance(m, Region)}
+    return replace(panel, marks=panel.marks | tinted)
