@@ -1,13 +1,10 @@
-"""Geodesics as marks."""
+"""The two flat kinds of geodesic, and a way to trace any geodesic to its very ends."""
 
 from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
-from duallyflat.diagrams.components.views import View
-from duallyflat.diagrams.core.marks import Curve, Label, Size
-from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family
 
 Kind = Literal["e", "m"]
@@ -15,7 +12,6 @@ KINDS: tuple[Kind, Kind] = ("e", "m")
 
 _FAR_ODDS = np.array([4, 5.5, 7.5, 10, 14, 19, 26, 36, 50, 70, 100, 150, 250, 700])
 ODDS = np.concatenate([-_FAR_ODDS[::-1], np.linspace(-3, 3, 19), _FAR_ODDS])
-_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # where a label may go, best first
 
 
 def other_kind(kind: Kind) -> Kind:
@@ -33,19 +29,15 @@ class Route:
         self._size = len(p)
         self.path = family.path(p, q, kind)
         self._back = None if kind == "fisher-rao" else family.path(q, p, kind)
-        self.points = self.at_odds(ODDS)
+
+    @cached_property
+    def points(self) -> Array:
+        return self.at_odds(ODDS)
 
     @cached_property
     def fine(self) -> Array:
         """Points that are close enough together to stand for the curve."""
         return self.at_odds(np.interp(np.arange(0, len(ODDS) - 0.9, 0.25), np.arange(len(ODDS)), ODDS))
-
-    def curve(self, view: View, role: Role, until: float = 1) -> Curve:
-        knots = ODDS
-        if until < 1:
-            last = np.log(until / (1 - until)) if until > 0 else ODDS[0]
-            knots = np.append(ODDS[last > ODDS], [last, last])
-        return Curve(lambda odds: view.at(self.at_odds(odds)), knots, role=role)
 
     def at_odds(self, odds: Array) -> Array:
         from_nearer_end = 1 / (1 + np.exp(np.abs(odds)))
@@ -65,15 +57,3 @@ def route(family: Family, p: Array, q: Array, kind: str) -> Route:
 @lru_cache(maxsize=64)
 def _route(family: Family, p: tuple[float, ...], q: tuple[float, ...], kind: str) -> Route:
     return Route(family, np.array(p), np.array(q), kind)
-
-
-def geodesic(view: View, family: Family, p: Array, q: Array, kind: Kind) -> Curve:
-    return Route(family, p, q, kind).curve(view, kind)
-
-
-def label_along(curve: Curve, view: View, text: str, size: Size = "label") -> Label:
-    """A label with anchors spread over the middle of a curve as it looks in the view."""
-    steps = np.diff(curve.trace(curve.knots), axis=0) / view.size
-    lengths = np.concatenate([[0], np.cumsum(np.hypot(*steps.T))])
-    anchors = curve.trace(np.interp(_SHARES * lengths[-1], lengths, curve.knots))
-    return Label(text, anchors, curve.role, size=size, pointed=bool(lengths[-1] < 0.12))

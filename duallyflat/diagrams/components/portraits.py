@@ -24,6 +24,7 @@ from duallyflat.diagrams.core.marks import (
     xy,
 )
 from duallyflat.diagrams.core.themes import Role
+from duallyflat.diagrams.core.topic import memoize
 from duallyflat.geometry import Array, Poisson
 
 
@@ -49,6 +50,7 @@ class Portrait(Protocol):
 
 
 _QUANTILES = np.array([1e-5, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999, 1 - 1e-5])
+_LABELLED = np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96])  # the quantiles at which a name may go
 
 
 class Univariate(Protocol):
@@ -71,13 +73,15 @@ class Densities:
 
     def panel(self, title: str, members: Mapping[str, Member]) -> Panel:
         marks: Marks = {}
-        for name, (point, role, label, _, named, dash) in members.items():
-            curve = replace(self._curve(point[None], np.ones(1), role), dash=dash)
+        for name, member in members.items():
+            curve = self._member(tuple(member.point), member.role, member.dash)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
             # Moving curves cross each other, and their colour and pattern already identify them.
-            if named or role == "muted":
-                spots = self._family.quantile(point, np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.04, 0.96]))
-                marks[f"{name}.label"] = Label(label, curve.trace(spots), role if named else "ink", ABOVE)
+            if member.named or member.role == "muted":
+                spots = curve.trace(self._family.quantile(member.point, _LABELLED))
+                marks[f"{name}.label"] = Label(
+                    member.label, spots, member.role if member.named else "ink", ABOVE
+                )
 
         def refill(x: Interval, y: Interval) -> Marks:
             wider = copy(self)
@@ -93,6 +97,10 @@ class Densities:
             "mixture": Region(curve, edged=False, floor=0),
             "mixture.label": Label("mixture\n(shaded)", curve.trace(spots), "m", 45, "tick", pointed=True),
         }
+
+    @memoize
+    def _member(self, point: tuple[float, ...], role: Role, dash: Dash | None) -> Curve:
+        return replace(self._curve(np.array([point]), np.ones(1), role), dash=dash)
 
     def _density(self, points: Array, x: Array) -> Array:
         """Capped, since it can be infinite at an end of the support."""

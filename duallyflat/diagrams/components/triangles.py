@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from duallyflat.diagrams.components.paths import Kind, Route, other_kind
+from duallyflat.diagrams.components.paths import Kind, other_kind, route
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.core.projection import divergence
@@ -42,9 +42,7 @@ class Triangle(PythagoreanSplit):
     p: Array
     q: Array
     r: Array
-    first_leg: Route
-    second_leg: Callable[[Array], Array]
-    arms: Array  # the legs' velocities as they leave Q
+    corner: Array  # where the legs meet. While the first is being drawn, `q` is its moving end.
     walked: float  # how much of the first leg is drawn
 
 
@@ -54,7 +52,7 @@ class Hinge:
     def __init__(self, family: Family, p: Array, q: Array, dual: bool = False) -> None:
         self._family, self._p, self._q, self._dual = family, p, q, dual
         self._kinds: tuple[Kind, Kind] = ("e", "m") if dual else ("m", "e")
-        self._route = Route(family, p, q, self._kinds[0])
+        self._route = route(family, p, q, self._kinds[0])
         self._toward_p = family.velocity(q, p, self._kinds[0])
         self.speed = float(family.norm(q, self._toward_p))
         # If P is Q there is no direction to turn from, and any will do.
@@ -66,18 +64,12 @@ class Hinge:
         """QR leaves with Fisher speed abs(leg), turned from QP by sign(leg) * (90 + tilt) degrees."""
         family, p, q = self._family, self._p, self._q
         velocity = abs(leg) * self._heading(leg, tilt)
-
-        def second_leg(t: Array) -> Array:
-            return family.follow(q, velocity, t, self._kinds[1])
-
-        r = second_leg(np.array(1.0)) if leg else q
-        # While the first leg is being drawn, Q is at its moving end.
+        r = family.follow(q, velocity, 1, self._kinds[1]) if leg else q
         tip = q if walked == 1 else self._route.path(walked)
         sizes = split(family, p, q, r, self._kinds[0], tilt == 0 and leg != 0 and bool(self._toward_p.any()))
         if walked != 1:
             sizes = replace(sizes, first=float(divergence(family, p, tip, self._kinds[0])))
-        arms = np.array([self._toward_p, velocity])
-        return Triangle(p, tip, r, self._route, second_leg, arms, walked, **vars(sizes))
+        return Triangle(p, tip, r, q, walked, **vars(sizes))
 
     def checked(self, leg: float, tilt: float, check: Callable[[Array], object]) -> Triangle:
         """The triangle, if its leg stays in the family and `check` accepts its end."""

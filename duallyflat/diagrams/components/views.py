@@ -232,7 +232,3 @@ def holding(display: ChartDisplay, held: Array, *, aspect: float | None = None, 
 def shared_aspect(displays: Sequence[ChartDisplay]) -> float | None:
     """For views that bend into each other: if shape matters in one of them, all take a fixed aspect."""
     return WHOLE_ASPECT if any(display.whole is not None for display in displays) else None
-
-
-def frame_all(displays: Sequence[ChartDisplay], points: Array, *, margin: float = 0.14) -> list[View]:
-    return [frame(display, points, aspect=shared_aspect(displays), margin=margin) for display in displays]

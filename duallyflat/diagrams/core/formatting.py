@@ -66,3 +66,8 @@ def in_degrees(angle: float) -> str:
 def remark(*cases: tuple[bool, str]) -> str:
     """A sentence to end a caption with: that of the first special case that holds, if any does."""
     return next((f" {sentence}" for holds, sentence in cases if holds), "")
+
+
+def stated(**points: ArrayLike) -> str:
+    """Text that gives each point's numbers, for a footer."""
+    return "$" + r",\ ".join(f"{name} = {written_point(point)}" for name, point in points.items()) + "$"

@@ -31,7 +31,8 @@ def family_points(atlas: Atlas, items: Sequence[Item], *, edge: bool = False) ->
 
 def closer(atlas: Atlas, display: ChartDisplay, points: Array) -> ChartDisplay:
     """A lone point has no size, so a close-up would show no more of it."""
-    return atlas.closer(display, points) if np.ptp(points, axis=0).any() else display
+    is_lone = np.allclose(points, points[0], rtol=1e-14, atol=0)
+    return display if is_lone else atlas.closer(display, points)
 
 
 @np.errstate(all="ignore")
@@ -45,7 +46,7 @@ def framed(
 ) -> View:
     if display.whole is not None:
         return View(display, *display.whole, WHOLE_ASPECT)
-    held = _held(atlas, display, items, points)
+    held = _held(atlas, display, items, points, 0.1 if stretched else 0.45)
     if display.edge_near and not stretched:
         size, edge = np.ptp(held, axis=0), display.edge_near(points[:: 1 + len(points) // 100])
         beyond = np.maximum(np.maximum(held.min(axis=0) - edge, edge - held.max(axis=0)), 0) / size
@@ -80,8 +81,8 @@ def covering(family: Family, view: View, others: Iterable[View]) -> View:
     return view if view.display.whole else view.within((low[0], high[0]), (low[1], high[1]))
 
 
-def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array) -> Array:
-    """Coordinates to hold. The metric gives them some depth if they lie along one axis, or at one spot."""
+def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array, depth: float) -> Array:
+    """Coordinates to hold. The metric gives them some `depth` if they lie along one axis, or at one spot."""
     family, none = atlas.family, np.empty((0, atlas.family.size))
     firm = coordinates(family, display, np.vstack([none, *(item.held() for item in items)]))
     loose = coordinates(family, display, np.vstack([none, *(item.spread() for item in items)]))
@@ -92,7 +93,7 @@ def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Ar
     unit = np.median([np.abs(display.push(p, atlas.directions(p))).max(axis=0) for p in probes], axis=0)
     low, high = held.min(axis=0), held.max(axis=0)
     length = np.nanmax(((high - low) / unit)[: family.dim])
-    least = np.nan_to_num(unit * min(0.45 * length if length > 1e-9 else np.inf, 1.2))
+    least = np.nan_to_num(unit * min(depth * length if length > 1e-9 else np.inf, 1.2))
     half = np.maximum(high - low, least * (np.arange(2) < family.dim)) / 2
     return (low + high) / 2 + np.array([-half, half])
 

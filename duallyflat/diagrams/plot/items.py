@@ -86,7 +86,7 @@ def coordinates(family: Family, view: View | ChartDisplay, points: Array) -> Arr
     inside = family.contains(points)
     found = np.full((len(points), 2), np.nan)
     found[inside] = view.at(points[inside])
-    if (edge := family.on_edge(points)).any():
+    if not inside.all() and (edge := family.on_edge(points)).any():
         try:
             found[edge] = view.at(points[edge])
         except NoSolution:

@@ -65,6 +65,8 @@ class Plot(Showable):
     ) -> None:
         self.atlas: Atlas = family if isinstance(family, Atlas) else any_atlas(family, domain)
         self.family = self.atlas.family
+        # A topic passes its atlas. The points that it derives may be more extreme than a user may give.
+        self._trusts = isinstance(family, Atlas)
         names = [charts] if isinstance(charts, str) else list(charts) or [self.atlas.home.key]
         self.charts: dict[str, ChartDisplay] = {name: self.atlas.display(name) for name in names}
         self.items: dict[str, Item] = {}
@@ -83,7 +85,7 @@ class Plot(Showable):
         self, p: ArrayLike, label: Any = "", *, small: bool = False, **options: Unpack[Options]
     ) -> None:
         """A marker."""
-        at = one_point(self.atlas, p, edge=True)
+        at = self._point(p, edge=True)
         self._add(Marker(self.atlas, self._style("point", label, options, "ink"), at, small))
 
     def points(
@@ -125,7 +127,7 @@ class Plot(Showable):
 
     def text(self, p: ArrayLike, text: Any, **options: Unpack[Options]) -> None:
         """Words beside a point, with no marker."""
-        at = one_point(self.atlas, p, edge=True)
+        at = self._point(p, edge=True)
         self._add(Text(self.atlas, self._style("text", text, options, "ink"), at))
 
     # Curves
@@ -142,7 +144,7 @@ class Plot(Showable):
     ) -> None:
         """The "e", "m" or "fisher-rao" geodesic from p to q. It is drawn `until` a time from 0 to 1."""
         role = _KIND_ROLES[one_of("kind of geodesic", kind, (*_KIND_ROLES,))]
-        way = route(self.family, one_point(self.atlas, p), one_point(self.atlas, q), kind)
+        way = route(self.family, self._point(p), self._point(q), kind)
         until = positive(until, "`until`")
         self._add(GeodesicItem(self.atlas, self._style("geodesic", label, options, role), way, kind, until))
 
@@ -150,14 +152,14 @@ class Plot(Showable):
         self, p: ArrayLike, q: ArrayLike, kind: str = "e", label: Any = "", **options: Unpack[Options]
     ) -> None:
         """The whole subfamily through p and q that is straight in θ ("e") or in η ("m")."""
-        ends = [one_point(self.atlas, end) for end in (p, q)]
+        ends = [self._point(end) for end in (p, q)]
         self._line("line", Flat(self.family, np.array(ends), kind), ends, label, options)
 
     def bisector(
         self, p: ArrayLike, q: ArrayLike, kind: str = "m", label: Any = "", **options: Unpack[Options]
     ) -> None:
         """The points x with KL[x:p] = KL[x:q] (kind "m"), or with KL[p:x] = KL[q:x] (kind "e")."""
-        ends = [one_point(self.atlas, end) for end in (p, q)]
+        ends = [self._point(end) for end in (p, q)]
         found = self.family.bisector(ends[0], ends[1], kind)
         if self.family.dim == 1:
             style = self._style("bisector", label, {"shape": "diamond", **options}, _KIND_ROLES[kind])
@@ -186,14 +188,14 @@ class Plot(Showable):
         self, centre: ArrayLike, radius: float, kind: str = "m", label: Any = "", **options: Unpack[Options]
     ) -> None:
         """All x with KL[x:centre] ("m"), KL[centre:x] ("e") or "fisher-rao" distance up to `radius`."""
-        ball = self.family.ball(one_point(self.atlas, centre), positive(radius, "the radius"), kind)
+        ball = self.family.ball(self._point(centre), positive(radius, "the radius"), kind)
         self._add(Ball(self.atlas, self._style("ball", label, options, _KIND_ROLES[kind], "thin"), ball))
 
     # In the tangent plane
 
     def arrow(self, p: ArrayLike, vector: ArrayLike, label: Any = "", **options: Unpack[Options]) -> None:
         """A tangent vector at p: one from `geometry`, or a change of each of the point's own numbers."""
-        at = one_point(self.atlas, p)
+        at = self._point(p)
         checked = one_vector(self.atlas, at, vector)
         self._add(Arrow(self.atlas, self._style("arrow", label, options, "ink"), at, checked))
 
@@ -201,7 +203,7 @@ class Plot(Showable):
         """The tips of all steps from p whose Fisher length is `radius`. With several points, one for each."""
         given = array_of(p, "a point")
         rows = given if given.ndim > 1 else given.reshape(-1, 1) if self.family.size == 1 else [given]
-        if not len(centres := np.array([one_point(self.atlas, each) for each in rows])):
+        if not len(centres := np.array([self._point(each) for each in rows])):
             raise BadInput("an ellipse needs a point for its centre, and this has none")
         size = positive(radius, "the radius")
         self._add(
@@ -213,7 +215,7 @@ class Plot(Showable):
 
         The two `arms` are names of curves or tangent vectors. By default they are the two curves through p.
         """
-        at = one_point(self.atlas, p)
+        at = self._point(p)
         found: list[tuple[Array, Array | None]] = []
         curves = {name: item for name, item in self.items.items() if isinstance(item, Traced | GeodesicItem)}
         for arm in arms or curves:
@@ -284,7 +286,7 @@ class Plot(Showable):
             raise BadInput(
                 f"the points of {self.family.name} are not distributions, so they have no portrait"
             )
-        members = [] if p is None else [one_point(self.atlas, p)]
+        members = [] if p is None else [self._point(p)]
         styled = [(self._style("portrait", label, options), at) for at in members]
         self.portrayed = [*(self.portrayed or ()), *styled]
 
@@ -393,24 +395,29 @@ class Plot(Showable):
         display = closer(self.atlas, chart or next(iter(self.charts.values())), points)
         return framed(self.atlas, display, items, points, margin, stretched)
 
-    def marks(self, view: View) -> Marks:
-        """Points come first, so that their labels have the first choice of places."""
+    def marks(self, view: View, *overlays: "Plot") -> Marks:
+        """Points come first, so that their labels have the first choice of places.
+
+        The `overlays` are drawn on top. Their points keep their own labels when they meet these.
+        """
         markers = [item for item in self.items.values() if isinstance(item, Marker)]
         marks = point_labels(markers, view)
         for item in self.items.values():
             marks |= item.marks(view)
+        for plot in overlays:
+            marks |= plot.marks(view)
         return marks
 
     def panel(self, view: View, *overlays: "Plot") -> Panel:
-        """The `overlays` are drawn on top. Their points keep their own labels when they meet these."""
-
         def refill(x: Interval, y: Interval) -> Marks:
             return self.panel(view.within(x, y), *overlays).marks
 
-        marks = {name: mark for plot in (self, *overlays) for name, mark in plot.marks(view).items()}
-        return replace(view.panel(marks), refill=refill)
+        return replace(view.panel(self.marks(view, *overlays)), refill=refill)
 
     # Names and looks
+
+    def _point(self, p: ArrayLike, *, edge: bool = False) -> Array:
+        return np.asarray(p, dtype=float) if self._trusts else one_point(self.atlas, p, edge=edge)
 
     def _add(self, item: Item) -> None:
         self.items[item.style.name] = item

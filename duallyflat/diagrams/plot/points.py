@@ -144,7 +144,8 @@ class Iterates(Item):
         marks: Marks = {"": Polyline(runs(line), **style.pen)}
         if self.dots is not False:
             marks["dots"] = Point(self._dots(view), style.shape, style.role, small=True)
-        return marks | label_along(subdivided(line, 1 + 200 // max(1, len(line))), view, style)
+        fine = subdivided(line, 1 + 200 // max(1, len(line)))
+        return marks | label_along(fine, view, style, at_end=not view.shows(line).all())
 
     def _dots(self, view: View) -> Array:
         """Unless all are asked for, only the two ends and those that stand apart from their neighbours."""

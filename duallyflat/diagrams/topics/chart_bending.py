@@ -7,12 +7,12 @@ import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.portraits import Member, Portrait
-from duallyflat.diagrams.components.tangents import arrow, ellipse
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, holding, shared_aspect
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, written_point
-from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Point, Region, even_knots, xy
+from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Region, even_knots, xy
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot
 from duallyflat.geometry import Array
 
 _MARGIN = 0.06
@@ -35,6 +35,9 @@ class ChartBending(FamilyTopic):
         self.views = tuple(holding(*each, aspect=aspect, margin=_MARGIN) for each in self._held.items())
         self._step = self._small_step()
         self._step_length = float(atlas.family.norm(self.point, self._step))
+        self._plot = Plot(atlas)
+        self._plot.ellipse(self.point, self._step_length, name="step.ellipse")
+        self._plot.arrow(self.point, self._step, name="step.arrow", role="fisher", dash="solid")
         self._largest_area = float(self._area(nodes).max())
         self.portrait = atlas.portrait(np.array([self._wandered(turn) for turn in np.linspace(0, 1, 17)]))
 
@@ -110,7 +113,14 @@ class ChartBending(FamilyTopic):
         return Diagram(panels, readouts)
 
     def _chart(self, view: View) -> Panel:
-        return view.panel(self._still(view) | self._marked(view, self.point, self._rim(view)))
+        marks = self._still(view) | self._marked(view, self.point)
+        # A name that does not fit inside the ellipse goes at its upper left.
+        rim = self._plot.items["step.ellipse"].overhang(view.display)
+        if isinstance(label := marks.get("point.label"), Label):
+            marks["point.label"] = replace(
+                label, anchors=[view.at(self.point), rim[(rim / view.size @ (-1, 1)).argmax()]]
+            )
+        return view.panel(marks)
 
     @cached_property
     def poster(self) -> dict[str, Panel]:
@@ -129,7 +139,7 @@ class ChartBending(FamilyTopic):
 
     @memoize
     def _still(self, view: View) -> Marks:
-        family, (xs, ys, roles) = self.atlas.family, self._lattice
+        xs, ys, roles = self._lattice
 
         def place(x: Array, y: Array) -> Array:
             return view.at(self._first.inverse(xy(x, y)))
@@ -138,18 +148,12 @@ class ChartBending(FamilyTopic):
         return {
             "grid.upright": Grid(lambda t, x: place(x, t), upward, xs, role=roles[0], weight="hair"),
             "grid.level": Grid(place, across, ys, role=roles[1], weight="hair"),
-            "step.ellipse": Region(ellipse(family, view, self.point, self._step)),
-            "step.arrow": arrow(view, self.point, self._step, "fisher", "solid"),
-        }
+        } | self._plot.marks(view)
 
-    def _marked(self, view: View, point: Array, *anchors: Array) -> Marks:
-        at = view.at(point)
-        return {"point": Point(at), "point.label": Label("$P$", [at, *anchors], side=135, size="name")}
-
-    def _rim(self, view: View) -> Array:
-        """The ellipse's upper left, where the point's name goes if it does not fit inside."""
-        rim = ellipse(self.atlas.family, view, self.point, self._step).trace(even_knots(0, 2 * np.pi))
-        return rim[(rim / view.size @ (-1, 1)).argmax()]
+    def _marked(self, view: View, point: Array) -> Marks:
+        plot = Plot(self.atlas)
+        plot.point(point, "$P$", name="point", side=135)
+        return plot.marks(view)
 
     def _distribution(self, portrait: Portrait, point: Array) -> Panel:
         return portrait.panel(f"the {self.atlas.subject} $P$", {"point": Member(point, "ink", "")})

@@ -6,18 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from duallyflat.diagrams.atlases import atlas_of
 from duallyflat.diagrams.components.directions import bearing, unit_vector
-from duallyflat.diagrams.components.feet import angle_readout, coincide, corner
+from duallyflat.diagrams.components.feet import angle_readout, coincide
 from duallyflat.diagrams.components.graphs import graph
-from duallyflat.diagrams.components.paths import Kind, geodesic
-from duallyflat.diagrams.components.points import moving_point, stated
+from duallyflat.diagrams.components.paths import Kind
 from duallyflat.diagrams.components.tosses import BINOMIALS, MODEL, OUTCOMES, arch, with_true_angles
 from duallyflat.diagrams.components.views import FLAT_PLANE, View
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, at_aspect, framing, within
-from duallyflat.diagrams.core.formatting import readout, remark
+from duallyflat.diagrams.core.formatting import readout, remark, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Shape, even_knots, xy
 from duallyflat.diagrams.core.parameters import choice, numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
+from duallyflat.diagrams.plot import Plot
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Arc, Array, CriticalPoint, Euclidean, Family
 from duallyflat.geometry.coins import TOSSES, heads
@@ -68,15 +69,14 @@ class Profile(ABC):
 
     @cached_property
     def feet(self) -> Marks:
-        view, family, p = self.view, self.family, self.p
-        marks: Marks = {"P": Point(view.at(p)), "P.label": Label("$P$", view.at(p), size="name")}
+        plot = Plot(atlas_of(self.family))
+        plot.point(self.p, "$P$", name="P")
         for index, foot in enumerate(self.critical):
-            own: Marks = corner(view, family, p, foot.point, self.tangent(foot.point), self.kind) | {
-                "point": Point(view.at(foot.point), _SHAPES[foot.nature]),
-                "leg": geodesic(view, family, p, foot.point, self.kind),
-            }
-            marks |= within(f"feet.{index}", own)
-        return marks
+            name, at = f"feet.{index}", foot.point
+            plot.point(at, name=f"{name}.point", shape=_SHAPES[foot.nature])
+            plot.geodesic(self.p, at, self.kind, name=f"{name}.leg")
+            plot.right_angle(at, f"{name}.leg", self.tangent(at), name=f"{name}.corner")
+        return plot.marks(self.view)
 
     @cached_property
     def graph(self) -> Marks:
@@ -97,13 +97,14 @@ class Profile(ABC):
         exact = {each.parameter: each.point for each in self.critical}
         r = exact[place] if place in exact else self.at(np.asarray(place))
         height = float(divergence(self.family, self.p, r, self.kind))
-        on_chart = moving_point(self.view.at(r))
-        on_chart["R.tether"] = geodesic(self.view, self.family, self.p, r, self.kind)
+        plot = Plot(atlas_of(self.family))
+        plot.point(r, "$R$", name="R", shape="ring")
+        plot.geodesic(self.p, r, self.kind, name="R.tether")
         readouts = {
             "height": readout(height, self.limits[1]),
             "angle": angle_readout(self.family, self.p, r, self.tangent(r), self.kind),
         }
-        return on_chart, {"R": Point(xy(place, height), "ring")}, readouts
+        return plot.marks(self.view), {"R": Point(xy(place, height), "ring")}, readouts
 
 
 class Circle(Profile):

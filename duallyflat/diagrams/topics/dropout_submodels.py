@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.components import saddles
 from duallyflat.diagrams.components.graphs import graph, zero_line
-from duallyflat.diagrams.components.points import stated
 from duallyflat.diagrams.components.portraits import Bars, Member
 from duallyflat.diagrams.components.saddles import COORDINATES, OUTCOMES, distribution_panel, saddle, shaded
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import agree, readout, remark, written
+from duallyflat.diagrams.core.formatting import agree, readout, remark, stated, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Label, Marks, Point, Polyline, even_knots, xy
 from duallyflat.diagrams.core.parameters import number, numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize

@@ -4,25 +4,27 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.components.feet import ROUNDING, coincide, corner
+from duallyflat.diagrams.atlases import atlas_of
+from duallyflat.diagrams.components.feet import ROUNDING, coincide
 from duallyflat.diagrams.components.graphs import along
-from duallyflat.diagrams.components.paths import KINDS, geodesic
-from duallyflat.diagrams.components.points import moving_point
+from duallyflat.diagrams.components.paths import KINDS
 from duallyflat.diagrams.components.tosses import BINOMIALS, DISPLAY, MODEL, OUTCOMES, arch, up_to
 from duallyflat.diagrams.components.views import View
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing, within
+from duallyflat.diagrams.components.views import zoom as zoomed
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import readout, remark, round_step, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.core.parameters import integer, number
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
+from duallyflat.diagrams.plot import Plot
 from duallyflat.geometry import Array, em
 from duallyflat.geometry.coins import TOSSES, Observed, heads
 
 # What a scene tries besides the given values: data that miss the model, data that cross it, and two starts.
 MISSING, CROSSING, STARTS = 0.65, 0.25, (0.42, 0.58)
 
+_ATLAS = atlas_of(TOSSES)
 _CHANCES = (1e-6, 1 - 1e-6)
-_ALONG_DATA = np.array([0.95, 0.05, 0.8, 0.2, 0.65, 0.35, 0.5])[:, None]
 _KL = r"\mathrm{KL}[P:R]"
 
 
@@ -46,7 +48,7 @@ class EmRun:
 
     def legs(self, view: View, done: int) -> Marks:
         """The half-steps that are `done`. Each keeps a ratio or a mean fixed, so it is straight here."""
-        points = self.history.points[: done + 1]
+        plot, points = Plot(_ATLAS), self.history.points[: done + 1]
         spots = view.at(points)
         ends = np.stack([spots[:-1], spots[1:]], axis=1)
         marks: Marks = {"trail": Point(spots, small=True)}
@@ -55,12 +57,15 @@ class EmRun:
             # Each corner opens away from the legs that follow it.
             tangent = self.data.tangent(foot) if kind == "e" else BINOMIALS.tangent(foot)
             tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
-            marks |= within(f"trail.{kind}", corner(view, TOSSES, start, foot, tangent, kind))
+            if not coincide(TOSSES, start, foot):
+                plot.right_angle(
+                    foot, TOSSES.velocity(foot, start, kind), tangent, name=f"trail.{kind}.corner"
+                )
             marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
             # Later legs crowd the first m-step, so its name goes under its foot.
             anchors = ends[index, 1] if index else along(*ends[index])[:3]
             marks[f"trail.names.{kind}"] = Label(f"{kind}-step", anchors, kind, BELOW if index else RIGHT)
-        return marks
+        return marks | plot.marks(view)
 
     def graph(self, start: float, now: float) -> Marks:
         def trace(share: Array, half_step: Array) -> Array:
@@ -77,10 +82,16 @@ class EmRun:
 
 
 def _close_up(points: Array) -> View:
-    spots = DISPLAY.at(points)
-    extent = np.ptp(spots, axis=0).max()
-    x, y = (framing(each, margin=0.22, least=0.7 * extent if extent > 1e-7 else 0.3) for each in spots.T)
-    return View(DISPLAY, x, y)
+    plot = Plot(_ATLAS)
+    plot.points(points)
+    return plot.view(DISPLAY, margin=0.22)
+
+
+def _ringed(p: Array, r: Array) -> Plot:
+    plot = Plot(_ATLAS)
+    plot.point(p, "$P$", name="P", shape="ring", side=ABOVE)
+    plot.point(r, "$R$", name="R", shape="ring", side=BELOW)
+    return plot
 
 
 class EmAlgorithm(Topic):
@@ -110,28 +121,16 @@ class EmAlgorithm(Topic):
         return EmRun(start, observed, self.steps)
 
     @cached_property
-    def _near(self) -> View:
+    def _views(self) -> tuple[View, View]:
         run = self._run(self.start, self.observed)
-        return _close_up(np.vstack([run.history.points, *run.pair(np.zeros(()))]))
+        visited = np.vstack([run.history.points, *run.pair(np.zeros(()))])
+        return up_to(max(self.observed, MISSING)), _close_up(visited)
 
     @memoize
-    def _view(self, zoom: float) -> View:
-        whole, close = up_to(max(self.observed, MISSING)), self._near
-        x, y = ((1 - zoom) * np.array([whole.x, whole.y]) + zoom * np.array([close.x, close.y])).tolist()
-        return View(DISPLAY, (x[0], x[1]), (y[0], y[1]))
-
-    @memoize
-    def _model(self, view: View) -> Marks:
-        return arch(view, "model", view.x)
-
-    @memoize
-    def _data(self, view: View, observed: float) -> Marks:
-        ends = view.at(Observed(observed)(np.array([0.0, 1.0])))
-        seen = np.clip(ends, view.origin, view.origin + view.size)
-        return {
-            "data": Polyline(ends, role="muted"),
-            "data.label": Label("data", seen[0] + _ALONG_DATA * (seen[1] - seen[0]), "muted", ABOVE),
-        }
+    def _sets(self, view: View, observed: float) -> Marks:
+        plot = Plot(_ATLAS)
+        plot.path(Observed(observed)([0, 1]), "data", name="data", role="muted", dots=False, side=ABOVE)
+        return arch(view, "model", view.x) | plot.marks(view)
 
     @memoize
     def _legs(self, run: EmRun, view: View, done: int) -> Marks:
@@ -154,22 +153,21 @@ class EmAlgorithm(Topic):
 
     def diagram(self, time: float, start: float, observed: float, zoom: float, wander: float) -> Diagram:
         """`time` counts half-steps. Before the first, P can `wander` along the data."""
-        run, view = self._run(start, observed), self._view(zoom)
+        run, view = self._run(start, observed), zoomed(self._views, zoom)
         p, r = run.pair(np.asarray(time))
         if wander:
             p = TOSSES.geodesic(p, run.data(float(start < 0.5)), wander, "m")
         height = TOSSES.kl(p, r)
-        marks = (
-            self._legs(run, view, int(time))
-            | moving_point(view.at(p), "P", ABOVE)
-            | moving_point(view.at(r), "R", BELOW)
-        )
-        marks |= {f"{name}.dot": Point(view.at(point), small=True) for name, point in (("P", p), ("R", r))}
+        plot = _ringed(p, r)
+        plot.point(p, name="P.dot", small=True)
+        plot.point(r, name="R.dot", small=True)
         if time % 1 or not time:
-            marks["tether"] = geodesic(view, TOSSES, r, p, KINDS[int(time) % 2])
+            plot.geodesic(r, p, KINDS[int(time) % 2], name="tether")
         fall = self._graph(run, time) | {"fall.now": Point(xy(time / 2, height), "ring")}
         panels = {
-            "chart": view.panel(marks | self._model(view) | self._data(view, observed)),
+            "chart": view.panel(
+                self._legs(run, view, int(time)) | plot.marks(view) | self._sets(view, observed)
+            ),
             "fall": self._fall(fall, self._tallest),
         }
         readouts = {
@@ -182,13 +180,8 @@ class EmAlgorithm(Topic):
     def figure(self) -> Diagram:
         run, end = self._run(self.start, self.observed), 2 * self.steps
         points, divergences = run.history.points, run.history.divergences
-        view = _close_up(points)
-        chart: Marks = {
-            "start": Point(view.at(points[0]), "square"),
-            "start.label": Label("start", view.at(points[0])),
-            **moving_point(view.at(points[-2]), "P", ABOVE),
-            **moving_point(view.at(points[-1]), "R", BELOW),
-        }
+        view, plot = _close_up(points), _ringed(*points[-2:])
+        plot.point(points[0], "start", name="start", shape="square")
         tallest = divergences[0] if divergences[0] > ROUNDING else 1.0
         fall = run.graph(1, end) | {
             "last.label": Label(
@@ -198,9 +191,7 @@ class EmAlgorithm(Topic):
             )
         }
         panels = {
-            "chart": view.panel(
-                chart | run.legs(view, end) | self._model(view) | self._data(view, self.observed)
-            ),
+            "chart": view.panel(plot.marks(view) | run.legs(view, end) | self._sets(view, self.observed)),
             "fall": self._fall(fall, tallest),
         }
         footer = [OUTCOMES, f"model: ${MODEL}$", f"data: $p_1 = {written(self.observed)}$"]

@@ -7,15 +7,14 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.components.graphs import named_graph
-from duallyflat.diagrams.components.paths import label_along
-from duallyflat.diagrams.components.points import named_points, stated
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import View, frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import brief, first_digit, readout
+from duallyflat.diagrams.core.formatting import brief, first_digit, readout, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Marks, Point, Polyline, Region, Weight, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
+from duallyflat.diagrams.plot.named import named_points
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 from duallyflat.geometry.half_plane import CHART, Wiggle, arc, circle, semicircle
@@ -127,16 +126,12 @@ class HalfPlane(Topic):
     @memoize
     def _paths(self, view: View, level: float, reach: float) -> Marks:
         p, q = self._ends(level, reach)
-        marks = named_points(view, P=p, Q=q)
+        plot = named_points(_ATLAS, P=p, Q=q)
         if reach == 0:
-            return marks
-        path = arc(p, q, 1)
-        chord = Curve(lambda t: view.at(p + t[:, None] * (q - p)), role="muted", weight="thin")
-        geodesic = Curve(lambda t: view.at(path(t)), _TIMES, role="fisher")
-        marks |= {"chord": chord, "geodesic": geodesic} | _semicircle(p, q, view)
-        marks["geodesic.label"] = replace(label_along(geodesic, view, "geodesic"), side=ABOVE)
-        marks["chord.label"] = replace(label_along(chord, view, "chord"), side=BELOW)
-        return marks
+            return plot.marks(view)
+        plot.geodesic(p, q, "fisher-rao", "geodesic", side=ABOVE)
+        plot.path([p, q], "chord", name="chord", role="muted", weight="thin", dots=False, side=BELOW)
+        return plot.marks(view) | _semicircle(p, q, view)
 
     @memoize
     def _measured(self, view: View, level: float, reach: float, bend: float, walked: float) -> Marks:

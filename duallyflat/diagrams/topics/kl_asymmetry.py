@@ -8,9 +8,8 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.components.graphs import named_graph, zero_line
-from duallyflat.diagrams.components.points import stated
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
-from duallyflat.diagrams.core.formatting import readout, remark
+from duallyflat.diagrams.core.formatting import readout, remark, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Region, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize

@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.atlases import FamilyTopic, family_point
+from duallyflat.diagrams.atlases import FamilyTopic, atlas_of, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.graphs import along
-from duallyflat.diagrams.components.paths import label_along
-from duallyflat.diagrams.components.points import named_points
 from duallyflat.diagrams.components.stacks import stacked_bars
 from duallyflat.diagrams.components.triangles import Hinge, Triangle
-from duallyflat.diagrams.components.views import FLAT_PLANE, View, frame
+from duallyflat.diagrams.components.views import FLAT_PLANE, View
 from duallyflat.diagrams.core.diagram import Diagram, Panel, within
 from duallyflat.diagrams.core.formatting import brief, in_degrees, readout, written, written_point
-from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots
+from duallyflat.diagrams.core.marks import Label, Marks, Polyline, Region
 from duallyflat.diagrams.core.parameters import Points, number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot
+from duallyflat.diagrams.plot.framing import family_points
+from duallyflat.diagrams.plot.named import named_points
 from duallyflat.errors import blame
 from duallyflat.geometry import Array, Euclidean
 
@@ -96,10 +97,12 @@ class Pythagoras(FamilyTopic):
         return Sweeps(leg, dual_leg, dual_hinge, view, _tallest(swept), _tallest([mirrored]))
 
     def _view(self, triangles: list[Triangle]) -> View:
-        legs = [np.vstack([each.first_leg.points, each.second_leg(even_knots(0, 1))]) for each in triangles]
-        points = self.atlas.with_room(np.vstack(legs), self.p, self.q, triangles[0].r)
-        display = self.atlas.closer(self.atlas.home, points)
-        return frame(display, points, aspect=1.3 if display.isotropy else None, margin=0.13)
+        plot = Plot(self.atlas)
+        for each in triangles:
+            plot.geodesic(self.p, self.q, each.kinds[0])
+            plot.geodesic(self.q, each.r, each.kinds[1])
+        self.atlas.family.require_convex(family_points(self.atlas, list(plot.items.values())))
+        return plot.view(margin=0.2)
 
     def diagram(
         self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float = 0, settled: float = 0
@@ -119,7 +122,7 @@ class Pythagoras(FamilyTopic):
         pairs = ("PQ", "QR", "PR") if triangle.kinds[0] == "m" else ("QP", "RQ", "RP")
         names = [self.atlas.divergence(*pair) for pair in pairs]
         return {
-            "chart": view.panel(_legs(view, triangle, names[2])),
+            "chart": view.panel(_legs(self.atlas, view, triangle, names[2])),
             "bars": stacked_bars("divergences", triangle, names, tallest),
         }
 
@@ -174,25 +177,21 @@ def _tallest(triangles: list[Triangle]) -> float:
     return max(each.height for each in triangles) or 1.0
 
 
-def _legs(view: View, triangle: Triangle, direct: str) -> Marks:
-    kinds = triangle.kinds
-    second = Curve(lambda t: view.at(triangle.second_leg(t)), role=kinds[1])
-    marks = named_points(view, P=triangle.p, Q=triangle.q, R=triangle.r) | {
-        "first": triangle.first_leg.curve(view, kinds[0], triangle.walked),
-        "second": second,
-    }
-    if triangle.first > 0:
-        whole = triangle.first_leg.curve(view, kinds[0])
-        marks["first.label"] = label_along(whole, view, f"{kinds[0]}-geodesic")
-    if triangle.second > 0:
-        marks["second.label"] = label_along(second, view, f"{kinds[1]}-geodesic")
+def _legs(atlas: Atlas, view: View, triangle: Triangle, direct: str) -> Marks:
+    first, second = triangle.kinds
+    plot = named_points(atlas, P=triangle.p, Q=triangle.q, R=triangle.r)
+    plot.geodesic(
+        triangle.p, triangle.corner, first, f"{first}-geodesic", until=triangle.walked, name="first"
+    )
+    plot.geodesic(triangle.corner, triangle.r, second, f"{second}-geodesic", name="second")
+    if triangle.is_right:
+        plot.right_angle(triangle.corner, "first", "second", name="corner")
+    marks = plot.marks(view)
     if triangle.first > 0 < triangle.second:
         ends = view.at(np.array([triangle.p, triangle.r]))
         outward = view.bearing(view.at(triangle.q), ends.mean(axis=0))
         marks["direct"] = Polyline(ends, role="gap", weight="thin")
         marks["direct.label"] = Label(f"${direct}$", along(*ends)[:3], "gap", outward)
-    if triangle.is_right:
-        marks["corner"] = Corner(view.at(triangle.q), view.push(triangle.q, triangle.arms))
     return marks
 
 
@@ -208,7 +207,10 @@ def _school(tilt: float) -> dict[str, Panel]:
 
 def _squares(triangle: Triangle) -> Marks:
     """The school picture: a square on each side."""
-    marks = named_points(_SCHOOL_VIEW, P=triangle.p, Q=triangle.q, R=triangle.r)
+    plot = named_points(atlas_of("euclidean"), P=triangle.p, Q=triangle.q, R=triangle.r)
+    if triangle.is_right:
+        plot.right_angle(triangle.q, triangle.p - triangle.q, triangle.r - triangle.q, name="sides.corner")
+    marks = plot.marks(_SCHOOL_VIEW)
     sides: dict[Role, tuple[Array, Array]] = {
         "m": (triangle.q, triangle.p),
         "e": (triangle.r, triangle.q),
@@ -221,6 +223,4 @@ def _squares(triangle: Triangle) -> Marks:
         marks[f"sides.{role}"] = Polyline([start, end], role=role)
         length = f"${brief(float(np.hypot(*outward)), 3)}$"
         marks[f"sides.{role}.label"] = Label(length, (start + end) / 2, role, bearing(outward))
-    if triangle.is_right:
-        marks["sides.corner"] = Corner(triangle.q, triangle.arms)
     return within("school", marks)

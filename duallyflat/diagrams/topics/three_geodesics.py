@@ -1,24 +1,26 @@
 """The e-geodesic, the m-geodesic and the Fisher–Rao geodesic between two points."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.paths import Route, label_along
-from duallyflat.diagrams.components.points import named_points, stated
+from duallyflat.diagrams.components.paths import route
 from duallyflat.diagrams.components.portraits import Member
-from duallyflat.diagrams.components.views import View, bend, frame_all
+from duallyflat.diagrams.components.views import View, bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
-from duallyflat.diagrams.core.formatting import agree, readout, remark
-from duallyflat.diagrams.core.marks import Curve, Marks, Point, even_knots
+from duallyflat.diagrams.core.formatting import agree, readout, remark, stated
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot
+from duallyflat.diagrams.plot.named import named_points
 from duallyflat.geometry import Array
 
 Path = Literal["e", "fisher", "m"]
 _KINDS: dict[Path, str] = {"e": "e", "fisher": "fisher-rao", "m": "m"}
-_NAMES: dict[Path, str] = {"e": "e", "fisher": "FR", "m": "m"}
+# Fisher–Rao runs between the others, so its label is placed last, in the room that theirs leave.
+_NAMES: dict[Path, str] = {"e": "e", "m": "m", "fisher": "FR"}
 LENGTHS = (
     r"\e{e-geodesic $\val{e}$}",
     r"\m{m-geodesic $\val{m}$}",
@@ -33,20 +35,21 @@ class ThreeGeodesics(FamilyTopic):
     def setup(self) -> None:
         atlas = self.atlas
         self.p, self.q = atlas.point("p", self.p), atlas.point("q", self.q)
-        self._routes = {name: Route(atlas.family, self.p, self.q, kind) for name, kind in _KINDS.items()}
-        self.paths = {name: route.path for name, route in self._routes.items()}
-
+        routes = {name: route(atlas.family, self.p, self.q, kind) for name, kind in _KINDS.items()}
+        self.paths = {name: each.path for name, each in routes.items()}
         self.apart = not np.array_equal(self.p, self.q)
         self.coincide = agree([path.length for path in self.paths.values()])
-
-        visited = np.vstack([route.points for route in self._routes.values()])
+        visited = np.vstack([each.points for each in routes.values()])
+        atlas.family.require_convex(visited)
         self.portrait = atlas.portrait(visited)
-        visited = atlas.with_room(visited, self.p, self.q)
-        itinerary = (atlas.home, atlas.natural, atlas.expectation)
-        displays = {display: atlas.closer(display, visited) for display in itinerary}
-        views = dict(zip(displays, frame_all(list(displays.values()), visited, margin=0.17), strict=True))
-        self._itinerary = tuple(views[display] for display in itinerary)
-        self.charts = {view.display.key: view for view in views.values()}
+
+        self._ends = named_points(atlas, P=self.p, Q=self.q)
+        held = self._ends.copy()
+        held.points(visited)
+        displays = (atlas.home, atlas.natural, atlas.expectation)
+        views = same_shape([held.view(each, margin=0.2, stretched=True) for each in displays])
+        self.charts = {view.display.key: view for view in views}
+        self._itinerary = tuple(self.charts[display.key] for display in displays)
 
     def report(self) -> Report:
         return {
@@ -64,18 +67,13 @@ class ThreeGeodesics(FamilyTopic):
         Each path has two keywords: `e`, for example, is the time of its dot, and `drawn_e` is how far it has
         been drawn."""
         at = {name: times.get(name, 0.5) for name in self.paths}
-        drawn = tuple(times.get(f"drawn_{name}", 1) for name in self.paths)
         dots = {name: path(np.array(at[name])) for name, path in self.paths.items()}
-
-        def chart_panel(view: View) -> Panel:
-            travellers: Marks = {
-                f"dot.{name}.ring": Point(view.at(dot), "ring", name) for name, dot in dots.items()
-            }
-            return view.panel(self._paths(view, drawn) | self._scout(view, scout) | travellers)
-
-        panels = {key: chart_panel(view) for key, view in self.charts.items()}
-        panels |= {f"poster.{key}": _unticked(panels[key], view) for key, view in self.charts.items()}
-        panels["chart"] = chart_panel(bend(self._itinerary, chart))
+        travellers = Plot(self.atlas)
+        for name, dot in dots.items():
+            travellers.point(dot, name=f"dot.{name}.ring", shape="ring", role=name)
+        paths = [self._path(name, times.get(f"drawn_{name}", 1)) for name in _NAMES]
+        bending = self._ends.panel(bend(self._itinerary, chart), *paths, self._scout(scout), travellers)
+        panels = self._stills | {"chart": bending}
 
         if self.portrait:
             members = {"P": Member(self.p, "muted", "$P$", 0), "Q": Member(self.q, "muted", "$Q$", 4)}
@@ -96,36 +94,31 @@ class ThreeGeodesics(FamilyTopic):
         )
 
     @memoize
-    def _scout(self, view: View, t: float) -> Marks:
-        trail = Curve(lambda t: view.at(self._winding(t)), even_knots(0, t), role="muted", weight="thin")
-        return {"scout.trail": trail, "scout": Point(view.at(self._winding(np.array(t))), "ring")}
+    def _scout(self, t: float) -> Plot:
+        plot, trail = Plot(self.atlas), self._winding(np.linspace(0, t, 160))
+        plot.path(trail, name="scout.trail", role="muted", weight="thin", dots=False)
+        plot.point(trail[-1], name="scout", shape="ring")
+        return plot
 
     @memoize
     def _length(self, name: Path, t: float) -> float:
         return self.paths[name].length_to(t)
 
     @memoize
-    def _paths(self, view: View, drawn: tuple[float, ...]) -> Marks:
-        marks = named_points(view, P=self.p, Q=self.q)
-        reached = dict(zip(self.paths, drawn, strict=True))
-        # Fisher–Rao runs between the others, so its label is placed last, in the room that theirs leave.
-        order: tuple[Path, ...] = ("e", "m", "fisher")
-        for name in order:
-            marks |= self._path(view, name, reached[name])
-        return marks
+    def _path(self, name: Path, drawn: float) -> Plot:
+        plot, path = Plot(self.atlas), self.paths[name]
+        plot.geodesic(
+            self.p, self.q, _KINDS[name], _NAMES[name], until=drawn, name=name, leader=name == "fisher"
+        )
+        plot.point(path(0.5), name=f"halfway.{name}", role=name)
+        plot.points(path(np.arange(1, 8) / 8), name=f"steps.{name}", role=name)
+        return plot
 
-    @memoize
-    def _path(self, view: View, name: Path, reached: float) -> Marks:
-        route = self._routes[name]
-        marks: Marks = {
-            name: route.curve(view, name, reached),
-            f"halfway.{name}": Point(view.at(route.path(0.5)), role=name),
-            f"steps.{name}": Point(view.at(route.path(np.arange(1, 8) / 8)), role=name, small=True),
-        }
-        if route.path.length > 0:
-            label = label_along(route.curve(view, name), view, _NAMES[name], "name")
-            marks[f"{name}.label"] = replace(label, pointed=label.pointed or name == "fisher")
-        return marks
+    @cached_property
+    def _stills(self) -> dict[str, Panel]:
+        paths = [self._path(name, 1) for name in _NAMES]
+        panels = {key: self._ends.panel(view, *paths) for key, view in self.charts.items()}
+        return panels | {f"poster.{key}": _unticked(panels[key], view) for key, view in self.charts.items()}
 
     def figure(self) -> Diagram:
         diagram = replace(self.diagram(), readouts=self.diagram(e=1, m=1, fisher=1).readouts)
@@ -136,8 +129,7 @@ class ThreeGeodesics(FamilyTopic):
             r"lengths: e $\val{e}$, m $\val{m}$, Fisher–Rao (FR) $\val{fisher}$",
         ]
         panels = [key for key in (*self.charts, "distribution") if key in diagram.panels][:3]
-        unprinted = ["steps", "mixture", "scout", *(f"dot.{name}.ring" for name in self.paths)]
-        return diagram.for_print(*panels, without=unprinted, footer=footer)
+        return diagram.for_print(*panels, without=["steps", "mixture", "scout"], footer=footer)
 
     def caption(self) -> str:
         charts = "; ".join(view.display.title for view in self.charts.values())

@@ -60,7 +60,7 @@ def test_a_turning_step_keeps_its_length(topic, params):
         assert inner(params["family"], tail, tip - tail, tip - tail) == pytest.approx(
             ellipses.radius**2, rel=1e-5
         )
-        assert marks["trace"].trace(marks["trace"].knots)[-1] == pytest.approx(tip)
+        assert marks["trace"].lines[0][-1] == pytest.approx(tip)
 
 
 def test_the_step_tours_even_where_its_cost_never_changes():

@@ -4,12 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.diagrams.components.points import moving_point
+from duallyflat.diagrams.atlases import atlas_of
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout
 from duallyflat.diagrams.core.marks import Curve, Marks, Point, even_knots, xy
 from duallyflat.diagrams.core.topic import memoize
+from duallyflat.diagrams.plot import Plot
 from duallyflat.diagrams.topics.alpha_mean.ensembles import Members, with_mean
 from duallyflat.geometry import Array, Categorical
 from duallyflat.geometry.families.alpha import AlphaPool
@@ -48,7 +49,9 @@ class Rivals:
             return xy(steps, self._pool.divergence(self._line(heading, steps)))
 
         here, knots = np.asarray(step), even_knots(-1, 1)
-        in_view = moving_point(spots(here), "Q", 250) | {"Q.line": Curve(spots, knots, role="e")}
+        plot, rival = Plot(atlas_of("categorical")), self._ensemble.shown(self._line(heading, here))
+        plot.point(rival, "$Q$", name="Q", shape="ring", side=250)
+        in_view = plot.marks(self._view) | {"Q.line": Curve(spots, knots, role="e")}
         graph: Marks = {"Q": Point(costs(here), "ring"), "Q.graph": Curve(costs, knots, role="e")}
         marks = with_mean(xy(0, self._pool.least), graph)
         panel = Panel(r"the weighted $\alpha$-divergence", _ALONG, Axis(self._costs), marks)

@@ -7,14 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
+from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.graphs import stretch_where
 from duallyflat.diagrams.components.paths import Kind
-from duallyflat.diagrams.components.points import equal_to, named_points, stated
 from duallyflat.diagrams.components.views import View, frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
-from duallyflat.diagrams.core.formatting import readout
+from duallyflat.diagrams.core.formatting import readout, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, even_knots
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot as Plot
+from duallyflat.diagrams.plot.named import named_points
 from duallyflat.diagrams.topics.dual_charts.dual_grids import DualGrids
 from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
@@ -35,12 +37,12 @@ _LINK = Panel(
 _TAKEN: tuple[tuple[str, str, Kind], ...] = (("Q", r"\theta", "e"), ("P", r"\eta", "m"))
 
 
-def _named(view: View, points: dict[str, Array], taken: str, symbol: str, role: Kind) -> Marks:
+def _named(atlas: Atlas, view: View, points: dict[str, Array], taken: str, symbol: str, role: Kind) -> Marks:
     """The points. The group "taken" rings one of them, and names each by its coordinates."""
-    marks = named_points(view, **points)
+    marks = named_points(atlas, **points).marks(view)
     for name in points:
         if isinstance(label := marks.get(f"{name}.label"), Label):
-            same = equal_to(name, points)
+            same = [other for other in points if np.array_equal(points[other], points[name])]
             text = " = ".join(f"{symbol}_{each}" for each in same)
             marks[f"taken.{name}"] = replace(label, text=f"${text}$", role=role if taken in same else "muted")
     if taken in points:
@@ -119,7 +121,7 @@ class DualCharts(FamilyTopic):
 
     def _beside(self, surface: Panel, under: Callable[[View], Marks], points: dict[str, Array]) -> Diagram:
         natural, expectation = (
-            view.panel(under(view) | _named(view, points, *taken))
+            view.panel(under(view) | _named(self.atlas, view, points, *taken))
             for view, taken in zip(self._views.values(), _TAKEN, strict=True)
         )
         panels = {"surface": surface, "natural": natural, "link": _LINK, "expectation": expectation}

@@ -1,21 +1,39 @@
 """A field of Fisher ellipses, and the divergence along one step beside its parabola."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.graphs import along, named_graph
+from duallyflat.diagrams.components.graphs import along as along
+from duallyflat.diagrams.components.graphs import named_graph
 from duallyflat.diagrams.components.portraits import Member, Portrait
-from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
-from duallyflat.diagrams.components.views import View, close_up, frame, zoom
+from duallyflat.diagrams.components.views import View, close_up, zoom
+from duallyflat.diagrams.components.views import frame as frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, remark, written_point
-from duallyflat.diagrams.core.marks import Curve, Label, Marks, Point, Polyline, Region, xy
+from duallyflat.diagrams.core.formatting import (
+    agree,
+    brief,
+    first_digit,
+    readout,
+    remark,
+    written_point,
+)
+from duallyflat.diagrams.core.formatting import stated as stated
+from duallyflat.diagrams.core.marks import Curve as Curve
+from duallyflat.diagrams.core.marks import Label as Label
+from duallyflat.diagrams.core.marks import Marks as Marks
+from duallyflat.diagrams.core.marks import (
+    Point,
+    xy,
+)
+from duallyflat.diagrams.core.marks import Polyline as Polyline
+from duallyflat.diagrams.core.marks import Region as Region
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot
+from duallyflat.diagrams.plot.named import named_points as named_points
 from duallyflat.diagrams.topics.fisher_ellipses.packing import Packing
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array
@@ -53,9 +71,13 @@ class FisherEllipses(FamilyTopic):
             self.step = self._usual_step(room) if self.step is None else self._checked(self.step)
         self.length = self._length(self.point, self.step)
         self.radius = self.length if 0.6 * room <= self.length <= room else first_digit(room)
-        self._rims = self._packing.rims(self.radius)
-        held = np.vstack([*self._rims, self.point + self.step])
-        self._view = frame(self._packing.display, held, aspect=1.34, margin=0.04, edge=True)
+        self._field = Plot(atlas)
+        if len(self._packing.sites):
+            self._field.ellipse(self._packing.sites, self.radius, name="field", weight="hair")
+        self._field.ellipse(self.point, self.radius, name="ellipse")
+        held = self._field.copy()
+        held.point(self.point + self.step)
+        self._view = held.view(self._packing.display, margin=0.05)
         # The powers of ten by which a scene shrinks the step: a long one needs more.
         self.decades = max(0.5, 1.7 + float(np.log10(self.length / self.radius)))
 
@@ -113,6 +135,11 @@ class FisherEllipses(FamilyTopic):
             raise BadInput(f"it is too long to draw, at a Fisher length of {length:g}; shorten it")
         return step
 
+    def _turned(self, step: Array, turns: Array | float) -> Array:
+        """The step from P, turned by these shares of a full turn, with the same Fisher length."""
+        atlas, point = self.atlas, self.point
+        return atlas.change(point, atlas.family.turn(point, atlas.tangent(point, step), 2 * np.pi * turns))
+
     @cached_property
     def _tour(self) -> Tour:
         family, point, view = self.atlas.family, self.point, self._view
@@ -125,14 +152,17 @@ class FisherEllipses(FamilyTopic):
         ratios = np.array([self._length(place, step) for place in places]) / self.radius
         away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _TOUR_LENGTH)
         ends = places[(np.abs(np.log(ratios / np.array([[0.8], [1.6]]))) + 0.1 * away).argmin(axis=1)]
-        toured = np.vstack([self._rims[0], ends, ends + step])
+        rim = point + self._turned(step, _SHARES)
+        toured = np.vstack([rim, ends, ends + step])
         middle = view if view.display.whole else close_up(view, view.at(toured), 0.11)
-        return Tour(step, ends, (view, middle, close_up(view, view.at(self._rims[0]), 0.25)))
+        return Tour(step, ends, (view, middle, close_up(view, view.at(rim), 0.25)))
 
     @cached_property
     def portrait(self) -> Portrait | None:
         step, ends, _ = self._tour
-        return self.atlas.portrait(np.vstack([self._rims[0, ::8], ends, ends + step]))
+        return self.atlas.portrait(
+            np.vstack([self.point + self._turned(step, _SHARES[::2]), ends, ends + step])
+        )
 
     def diagram(self, close: float, tour: float, turn: float, own: float, shrink: float) -> Diagram:
         """`close` zooms in from the field to the tour and to P's ellipse. `tour`, from -1 to 1, moves P, and
@@ -141,12 +171,10 @@ class FisherEllipses(FamilyTopic):
         atlas, (step, ends, views) = self.atlas, self._tour
         point = self.point + abs(tour) * (ends[int(tour > 0)] - self.point)
         step = step * (self.length / self.radius) ** own / 10**shrink
-        if turn % 1:
-            step = atlas.change(point, atlas.family.turn(point, atlas.tangent(point, step), 2 * np.pi * turn))
-        panels = {
-            "chart": self._chart(zoom(views, close), point, step, turn, self._stops),
-            "costs": self._costs(own, shrink),
-        }
+        step = self._turned(step, turn) if turn % 1 else step
+        # A zoom changes only the limits, so the marks of the whole view serve.
+        marks = self._field.marks(self._view, self._traced(turn), self._stepped(point, step), self._stops)
+        panels = {"chart": zoom(views, close).panel(marks), "costs": self._costs(own, shrink)}
         if self.portrait and not own:
             members = {
                 "P": Member(point, "muted", "$P$"),
@@ -166,43 +194,31 @@ class FisherEllipses(FamilyTopic):
         }
         return Diagram(panels, readouts)
 
-    def _chart(self, view: View, point: Array, step: Array, turn: float, stops: Marks) -> Panel:
-        tail, tip = view.at(point), view.at(point + step)
-        marks: Marks = {
-            "trace": self._traced(turn),
-            "step": arrow(view, point, self.atlas.tangent(point, step), "ink"),
-            "P": Point(tail, small=True),
-            "P.label": replace(tip_label(view, "$P$", tip, tail), size="label"),
-            "Q.label": replace(tip_label(view, "$Q$", tail, tip), size="label"),
-        }
-        return view.panel(self._ellipses | marks | stops)
+    def _stepped(self, point: Array, step: Array) -> Plot:
+        plot, side = Plot(self.atlas), self._view.bearing(self._view.at(point), self._view.at(point + step))
+        plot.arrow(point, step, name="step")
+        plot.point(point, "$P$", name="P", small=True, side=side + 180)
+        plot.text(point + step, "$Q$", name="Q.label", side=side)
+        return plot
 
     @cached_property
-    def _stops(self) -> Marks:
+    def _stops(self) -> Plot:
         """The copies that the step leaves on its tour, each with its cost and its length."""
-        (step, ends, _), view, marks = self._tour, self._view, Marks()
+        (step, ends, _), plot = self._tour, Plot(self.atlas)
         for name, point in zip(("cheap", "costly", "home"), (*ends, self.point), strict=True):
-            copy = arrow(view, point, self.atlas.tangent(point, step), "muted", weight="thin")
-            anchors = along(*np.asarray(copy.points))
-            cost, length = self.atlas.family.kl(point, point + step), self._length(point, step)
-            marks |= {
-                f"stops.{name}": copy,
-                f"cost.{name}": Label(f"${brief(float(cost), 3)}$", anchors, "gap", 315, "name"),
-                f"length.{name}": Label(f"${readout(length, self.radius)}$", anchors, "fisher", 315, "name"),
-            }
-        return marks
-
-    @cached_property
-    def _ellipses(self) -> Marks:
-        others = Polyline(self._view.at(self._rims[1:]), role="fisher", weight="hair")
-        return {"field": Region(others), "ellipse": Region(self._traced(1))}
+            cost = brief(float(self.atlas.family.kl(point, point + step)), 3)
+            length = readout(self._length(point, step), self.radius)
+            plot.arrow(point, step, name=f"stops.{name}", role="muted", weight="thin")
+            plot.text(point + step / 2, f"${cost}$", name=f"cost.{name}", role="gap", side=315)
+            plot.text(point + step / 2, f"${length}$", name=f"length.{name}", role="fisher", side=315)
+        return plot
 
     @memoize
-    def _traced(self, turn: float) -> Curve:
-        """As much of P's ellipse as the step has swept out."""
-        radial = self.atlas.tangent(self.point, self.step * self.radius / self.length)
-        whole = ellipse(self.atlas.family, self._view, self.point, radial)
-        return replace(whole, knots=turn * whole.knots)
+    def _traced(self, turn: float) -> Plot:
+        """The trail of the step's tip as it turns."""
+        plot, tips = Plot(self.atlas), self.point + self._turned(self._tour.step, np.linspace(0, turn, 129))
+        plot.path(tips, name="trace", role="fisher", weight="thin", dots=False)
+        return plot
 
     @memoize
     def _costs(self, own: float, shrink: float) -> Panel:
@@ -235,8 +251,10 @@ class FisherEllipses(FamilyTopic):
             rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {shown['kl']}}}$",
             rf"$\fisher{{{QUADRATIC} = {shown['quadratic']}}}$",
         ]
-        panels = {"chart": self._chart(self._view, self.point, self.step, 1, {}), "costs": self._costs(1, 0)}
-        return Diagram(panels).for_print(*panels, without=["trace"], footer=footer)
+        chart = self._field.panel(self._view, self._stepped(self.point, self.step))
+        return Diagram({"chart": chart, "costs": self._costs(1, 0)}).for_print(
+            "chart", "costs", footer=footer
+        )
 
     def caption(self) -> str:
         return (

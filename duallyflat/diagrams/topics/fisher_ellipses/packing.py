@@ -34,12 +34,7 @@ class Packing:
         while not family.contains(point + 1.2 * self.room * rims[0]).all():
             self.room *= 0.9
         clear = (touching[0] > self.room) & family.contains(centres[:, None] + self.room * rims).all(axis=-1)
-        self._centres, self._rims = centres[clear], rims[clear]
-        self.sites = self._centres[1:]
-
-    def rims(self, radius: float) -> Array:
-        """Points round each ellipse, the point's own first: shape (ellipses, around, size)."""
-        return self._centres[:, None] + radius * self._rims
+        self.sites = centres[clear][1:]
 
 
 def _touching(centres: Array, rims: Array) -> Array:

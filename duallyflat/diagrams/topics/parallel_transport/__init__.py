@@ -1,8 +1,6 @@
 """Two vectors carried from P to Q by the e-connection and the m-connection."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,15 +11,25 @@ from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.graphs import named_graph
-from duallyflat.diagrams.components.points import named_points, stated
-from duallyflat.diagrams.components.tangents import arrow, ellipse, tip_label
-from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, View, close_up, holding, zoom
+from duallyflat.diagrams.components.views import WHOLE_ASPECT as WHOLE_ASPECT
+from duallyflat.diagrams.components.views import (
+    ChartDisplay,
+    View,
+    close_up,
+    zoom,
+)
+from duallyflat.diagrams.components.views import holding as holding
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import in_degrees, readout, remark
-from duallyflat.diagrams.core.marks import Curve, Dash, Marks, Point, Region, xy
+from duallyflat.diagrams.core.formatting import in_degrees, readout, remark, stated
+from duallyflat.diagrams.core.marks import Curve as Curve
+from duallyflat.diagrams.core.marks import Dash, Marks, Point, xy
+from duallyflat.diagrams.core.marks import Region as Region
 from duallyflat.diagrams.core.parameters import Points, number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot
+from duallyflat.diagrams.plot.named import named_points
+from duallyflat.diagrams.plot.plot import Options
 from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Journey, Rules
 from duallyflat.errors import blame
 from duallyflat.geometry import Array
@@ -36,10 +44,11 @@ _ENDS = {
     "beta": ((3, 5), (5, 5)),
     "positive-measures": ((0.5, 3), (4, 1)),
 }
-_GRAPHS: tuple[tuple[str, str, Role, Dash], ...] = (
-    ("mixed", "one by each", "ink", "solid"),
-    ("e", "both by e", "e", "solid"),
-    ("m", "both by m", "m", "dashed"),
+_DASHES: dict[Role, Dash] = {"e": "solid", "m": "dashed"}
+_GRAPHS: tuple[tuple[str, str, Role], ...] = (
+    ("mixed", "one by each", "ink"),
+    ("e", "both by e", "e"),
+    ("m", "both by m", "m"),
 )
 _TIMES = np.linspace(0, 1, 33)
 # When a vector leaves a copy of itself. A bounded chart has room for the first copy only.
@@ -82,31 +91,28 @@ class ParallelTransport(FamilyTopic):
 
     def _sheet(self, display: ChartDisplay, names: str, *, swept: bool = False) -> Sheet:
         """A frame for the route and its arrows. A `swept` one holds all pairs of rules, and the detour."""
-        pairs, detours = (PAIRS, [0, 1]) if swept else (PAIRS[:1], [0])
-        points = np.vstack([self._trip.route(_TIMES[::4], detour) for detour in detours])
-        display = self.atlas.closer(display, points)
-        carried = [dict(zip("uv", self._trip.carried(points, pair), strict=True)) for pair in pairs]
-        vectors = np.stack([each[name] for each in carried for name in names], axis=1)
-        tails = display.at(points)
-        arrows = np.array([display.push(*each) for each in zip(points, vectors, strict=True)])
-        rim = display.push(self.p, self.atlas.directions(self.p))
-
-        # The route sets the size of the picture, and the metric gives it depth if the route is level.
-        unit = np.abs(rim).max(axis=0)
-        span = (np.ptp(tails, axis=0) / unit).max() or self.atlas.clearance(self.p, 0.5)
-        size = np.maximum(np.ptp(tails, axis=0), 0.8 * span * unit)
-        if display.whole is not None:
-            size = np.full(2, max(0.72, 0.8 * size.max()))
-        scale = min(0.78 / np.hypot(*(arrows / size).T).max(), 0.42 / np.hypot(*(rim / size).T).max())
-        aspect = WHOLE_ASPECT if self.atlas.home.whole else None
-        while True:
-            tips = (tails[:, None] + scale * arrows).reshape(-1, 2)
-            # The arrows fill the panel, whatever that does to angles: it is the metric that measures them.
-            held = np.vstack([tails, tips, tails[0] + 0.15 * scale * rim])
-            view = holding(replace(display, isotropy=None), held, aspect=aspect, margin=0.12)
-            if view.shows(tips).all():
-                return Sheet(view, names, scale)
+        points = np.vstack([self._trip.route(_TIMES[::4], detour) for detour in range(1 + swept)])
+        arrows = [
+            arrow
+            for rules in (PAIRS if swept else PAIRS[:1])
+            for name, vectors in zip("uv", self._trip.carried(points, rules), strict=True)
+            for arrow in zip(points, vectors, strict=True)
+            if name in names
+        ]
+        plot = Plot(self.atlas)
+        plot.points(points)
+        route = plot.view(display, margin=0)
+        # The route sets the size of the picture, which neither an arrow nor the unit ellipse may outgrow.
+        steps, rim = np.array([route.push(*each) for each in arrows]), self.atlas.directions(self.p)
+        longest = np.hypot(*(np.vstack([steps, 2 * route.push(self.p, rim)]) / route.size).T).max()
+        scale = (0.55 if route.display.whole else 0.87) / longest
+        tails = route.at(np.array([at for at, _ in arrows]))
+        while route.display.whole and not route.shows(tails + scale * steps).all():
             scale *= 0.9
+        for at, vector in arrows:
+            plot.arrow(at, scale * vector)
+        plot.ellipse(self.p, 0.15 * scale)
+        return Sheet(plot.view(route.display, stretched=True), names, scale)
 
     @cached_property
     def _swept(self) -> dict[str, Sheet]:
@@ -123,11 +129,17 @@ class ParallelTransport(FamilyTopic):
         return ["home"] if display is self.atlas.home else ["home", display.key]
 
     @cached_property
+    def _unit(self) -> Plot:
+        """The tips of all unit vectors at P."""
+        plot = Plot(self.atlas)
+        plot.ellipse(self.p, self._swept["home"].scale, name="unit")
+        return plot
+
+    @cached_property
     def _approach(self) -> tuple[View, View]:
         """The home chart, and a close-up of the unit vectors at P."""
-        view, _, scale = self._swept["home"]
-        rim = view.at(self.p) + scale * view.push(self.p, self.atlas.directions(self.p))
-        return view, close_up(view, rim, 0.15)
+        view = self._swept["home"].view
+        return view, close_up(view, self._unit.items["unit"].overhang(view.display), 0.15)
 
     def diagram(
         self, close: float, angle: float, time: float, pair: float, detour: float, graphed: float
@@ -137,9 +149,9 @@ class ParallelTransport(FamilyTopic):
         that are already complete."""
         family, rules, point = self.atlas.family, PAIRS[int(pair)], self._trip.route(np.array(time), detour)
         u, v = self._trip.carried(point, rules, angle)
-        sheets = dict(self._swept)
-        sheets["home"] = sheets["home"]._replace(view=zoom(self._approach, close))
-        panels = {key: self._chart(sheet, time, (u, v), rules, detour) for key, sheet in sheets.items()}
+        panels = {key: self._chart(sheet, time, rules, detour, angle) for key, sheet in self._swept.items()}
+        unit = self._unit.marks(self._approach[0])
+        panels["home"] = zoom(self._approach, close).panel(panels["home"].marks | unit)
 
         product = family.inner(point, u, v)
         marks: Marks = {"dot": Point(xy(time, product), role=_GRAPHS[int(pair)][2])}
@@ -150,39 +162,31 @@ class ParallelTransport(FamilyTopic):
             panels | {"products": self._products(marks)}, {k: _amount(a) for k, a in amounts.items()}
         )
 
-    def _chart(
-        self, sheet: Sheet, time: float, vectors: Sequence[Array], rules: Rules, detour: float
-    ) -> Panel:
-        view, point = sheet.view, self._trip.route(np.array(time), detour)
-        marks = dict(self._ground(sheet, detour))
-        for name, rule, carried in zip("uv", rules, vectors, strict=True):
+    def _chart(self, sheet: Sheet, time: float, rules: Rules, detour: float, angle: float) -> Panel:
+        passed = np.flatnonzero(time > _STOPS[: 1 if sheet.view.display.whole else None])
+        copies = (self._arrows(sheet, _STOPS[k], rules, detour * k, self.angle, f".copy{k}") for k in passed)
+        return self._ground(detour).panel(
+            sheet.view, self._arrows(sheet, time, rules, detour, angle), *copies
+        )
+
+    @memoize
+    def _ground(self, detour: float) -> Plot:
+        plot = named_points(self.atlas, P=self.p, Q=self.q)
+        plot.curve(lambda t: self._trip.route(t, detour), name="route", role="muted", weight="thin")
+        return plot
+
+    @memoize
+    def _arrows(
+        self, sheet: Sheet, time: float, rules: Rules, detour: float, angle: float, copy: str = ""
+    ) -> Plot:
+        plot, point = Plot(self.atlas), self._trip.route(np.array(time), detour)
+        for name, rule, carried in zip("uv", rules, self._trip.carried(point, rules, angle), strict=True):
             if name in sheet.names:
-                marks[name] = shaft = arrow(view, point, sheet.scale * carried, rule)
-                tail, tip = np.asarray(shaft.points)
-                marks[f"{name}.label"] = tip_label(view, f"${name}$", tail, tip, rule)
-        for index in np.flatnonzero(time > _STOPS[: 1 if view.display.whole else None]):
-            marks |= self._copies(sheet, index, rules, detour if index else 0)
-        return view.panel(marks)
-
-    @memoize
-    def _ground(self, sheet: Sheet, detour: float) -> Marks:
-        view = sheet.view
-        route = Curve(lambda t: view.at(self._trip.route(t, detour)), _TIMES, role="muted", weight="thin")
-        marks = named_points(view, P=self.p, Q=self.q) | {"route": route}
-        if len(sheet.names) > 1:
-            marks["unit"] = Region(ellipse(self.atlas.family, view, self.p, sheet.scale * self._trip.u))
-        return marks
-
-    @memoize
-    def _copies(self, sheet: Sheet, index: int, rules: Rules, detour: float) -> Marks:
-        point = self._trip.route(_STOPS[index], detour)
-        return {
-            f"{name}.copy{index}": arrow(
-                sheet.view, point, sheet.scale * carried, rule, "dashed" if rule == "m" else None, "thin"
-            )
-            for name, rule, carried in zip("uv", rules, self._trip.carried(point, rules), strict=True)
-            if name in sheet.names
-        }
+                look = Options(
+                    name=name + copy, role=rule, dash=_DASHES[rule], weight="thin" if copy else "main"
+                )
+                plot.arrow(point, sheet.scale * carried, "" if copy else f"${name}$", **look)
+        return plot
 
     def _products(self, marks: Marks) -> Panel:
         x = Axis((0, 1.06), r"\mathrm{along\ the\ route}", ((0, "$P$"), (1, "$Q$")))
@@ -191,10 +195,8 @@ class ParallelTransport(FamilyTopic):
     @cached_property
     def _heights(self) -> Axis:
         """A graph that strays far from the start runs off the panel, so as not to flatten the others."""
-        start, routes = (
-            np.cos(np.radians(self.angle)),
-            np.array([self._trip.route(_TIMES, bow) for bow in (0, 1)]),
-        )
+        start = np.cos(np.radians(self.angle))
+        routes = np.array([self._trip.route(_TIMES, bow) for bow in (0, 1)])
         products = np.array([self._trip.product(routes, pair) for pair in PAIRS])
         return Axis(framing(np.clip(products, start - 4, start + 4), least=0.2, margin=0.14))
 
@@ -204,17 +206,16 @@ class ParallelTransport(FamilyTopic):
 
     @memoize
     def _graph(self, pair: int, until: float, detour: float) -> Marks:
-        name, text, role, dash = _GRAPHS[pair]
+        name, text, role = _GRAPHS[pair]
 
         def product(t: Array) -> Array:
             return self._trip.product(self._trip.route(t, detour), PAIRS[pair])
 
-        return named_graph(f"graph.{name}", text, product, until * _TIMES, self._heights.limits, role, dash)
+        return named_graph(f"graph.{name}", text, product, until * _TIMES, self._heights.limits, role)
 
     def figure(self) -> Diagram:
-        sheet = self._sheet(self.atlas.home, "uv")
         panels = {
-            "home": self._chart(sheet, 1, self._trip.carried(self.q, PAIRS[0]), PAIRS[0], 0),
+            "home": self._chart(self._sheet(self.atlas.home, "uv"), 1, PAIRS[0], 0, self.angle),
             "products": self._products(self._graph(0, 1, 0) | self._graph(1, 1, 0) | self._graph(2, 1, 0)),
         }
         inner = {name: _amount(self.values[f"inner_{name}"]) for name in ("start", "end", "end_e", "end_m")}
@@ -224,7 +225,7 @@ class ParallelTransport(FamilyTopic):
             rf"${PRODUCT} = {inner['start']}$ at $P$, ${inner['end']}$ at $Q$",
             rf"both by e: ${inner['end_e']}$, both by m: ${inner['end_m']}$",
         ]
-        return Diagram(panels).for_print(*panels, without=["unit"], footer=footer)
+        return Diagram(panels).for_print(*panels, footer=footer)
 
     def caption(self) -> str:
         opening = abs(math.remainder(self.angle, 360))

@@ -1,23 +1,25 @@
 """The m- and e-projections of a point P onto a flat subfamily S."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.feet import angle_readout, coincide, corner
+from duallyflat.diagrams.components.directions import bearing
+from duallyflat.diagrams.components.feet import angle_readout, coincide
 from duallyflat.diagrams.components.graphs import along, height_mark
-from duallyflat.diagrams.components.paths import KINDS, Kind, Route, geodesic, label_along, other_kind
-from duallyflat.diagrams.components.points import moving_point, named_points
+from duallyflat.diagrams.components.paths import KINDS, Kind, other_kind
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.stacks import stacked_bars
 from duallyflat.diagrams.components.triangles import PythagoreanSplit, split
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, within
 from duallyflat.diagrams.core.formatting import readout, written_point
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.core.formatting import stated as stated
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Shape, xy
 from duallyflat.diagrams.core.parameters import Points, choice, rows
 from duallyflat.diagrams.core.topic import Report, memoize
+from duallyflat.diagrams.plot import Plot
+from duallyflat.diagrams.plot.named import named_points
 from duallyflat.diagrams.topics.projection.stretches import Stretch
 from duallyflat.diagrams.topics.projection.subfamilies import FLATNESS, NamedSubfamily
 from duallyflat.errors import BadInput, blame
@@ -53,8 +55,10 @@ class Projection(FamilyTopic):
             self._least = {kind: float(self._divergence(self._feet[kind], kind)) for kind in self.kinds}
             if max(self._least.values()) > _FARTHEST:
                 raise BadInput(f"it is too far from S to draw; the limit is a divergence of {_FARTHEST:g}")
-            self._legs = {kind: Route(self._family, self.p, self._feet[kind], kind) for kind in self.kinds}
+            self._plot = self._legs()
             self._stretch = self._around_the_feet()
+        onward = self._stretch.trace(self._stretch.times[0] / 2)
+        self._plot.line(self._feet[self.kinds[0]], onward, self.kinds[1], "$S$", name="S", role="muted")
         self.places = {kind: float(self._stretch.place(foot)) for kind, foot in self._feet.items()}
 
     def report(self) -> Report:
@@ -65,13 +69,26 @@ class Projection(FamilyTopic):
             "kl_e": (self._least["e"], "the divergence from the e-projection to P"),
         }
 
+    def _legs(self) -> Plot:
+        family, home = self._family, self.atlas.home
+        plot = named_points(self.atlas, P=self.p, **{f"Q_{kind}": foot for kind, foot in self._feet.items()})
+        # The dashed leg is painted last, so that both show if they coincide.
+        for kind in KINDS:
+            foot, other = self._feet[kind], self._feet[other_kind(kind)]
+            # In a whole chart the legs are too short for their full names.
+            label, side = kind if home.whole else f"{kind}-geodesic", bearing(home.at(foot) - home.at(other))
+            plot.geodesic(self.p, foot, kind, label, name=f"{kind}.leg", side=side)
+            # Each corner opens away from the other foot, so that the two never cross.
+            tangent = self._line.tangent(foot)
+            lean = family.inner(foot, tangent, family.velocity(foot, other, self.kinds[1]))
+            plot.right_angle(foot, f"{kind}.leg", -np.copysign(1, lean) * tangent, name=f"{kind}.corner")
+        return plot
+
     def _around_the_feet(self) -> Stretch:
         """As much of S as the geodesics from P and the feet can reach without leaving a typed domain."""
-        feet, legs = list(self._feet.values()), np.vstack([leg.points for leg in self._legs.values()])
-        held = self.atlas.with_room(legs, self.p, *feet)
         margin = 0.9 if self.is_member else min(0.85, 1.5 * np.sqrt(2 * min(self._least.values())))
         while True:
-            stretch = Stretch(self.atlas, self._line, feet, margin, held)
+            stretch = Stretch(self._plot, self._line, list(self._feet.values()), margin)
             try:
                 for start in (self.p, self._feet["e"]):
                     for end in stretch.points[[0, -1]]:
@@ -125,35 +142,7 @@ class Projection(FamilyTopic):
         riders = [self._rider(place, "m") for place in np.linspace(*self.slide("m"), 5)]
         return self.atlas.portrait(np.array([self.p, *riders])) if self.atlas.has_distributions else None
 
-    @cached_property
-    def _chart(self) -> Marks:
-        view, family = self._stretch.view, self._family
-        marks = named_points(view, P=self.p, **{f"Q_{kind}": foot for kind, foot in self._feet.items()})
-        marks["S"] = self._stretch.curve()
-        places = np.interp([0, 1, 0.1, 0.9, 0.25, 0.75], [0, 1], self._stretch.places[[0, -1]])
-        anchors = view.at(np.array([self._stretch.at(place) for place in places]))
-        marks["S.label"] = Label("$S$", anchors, "muted", size="name")
-        # The dashed leg is painted last, so that both show if they coincide.
-        for kind in KINDS:
-            foot, other = self._feet[kind], self._feet[other_kind(kind)]
-            marks[f"{kind}.leg"] = leg = self._legs[kind].curve(view, kind)
-            if not self.is_member:
-                # In a whole chart the legs are too short for their full names.
-                label = label_along(leg, view, kind if view.display.whole else f"{kind}-geodesic")
-                marks[f"{kind}.leg.label"] = replace(label, side=view.bearing(view.at(other), view.at(foot)))
-            # Each corner opens away from the other foot, so that the two never cross.
-            tangent = self._line.tangent(foot)
-            lean = family.inner(foot, tangent, family.velocity(foot, other, self.kinds[1]))
-            marks |= within(kind, corner(view, family, self.p, foot, -np.copysign(1, lean) * tangent, kind))
-        return marks
-
-    @cached_property
-    def _graphs(self) -> Marks:
-        marks: Marks = {}
-        for kind in KINDS:
-            marks |= within(kind, self._graph(kind))
-        return marks
-
+    @memoize
     def _graph(self, kind: Kind) -> Marks:
         stretch, heights = self._stretch, self._heights[kind]
 
@@ -164,38 +153,43 @@ class Projection(FamilyTopic):
         seen = xy(stretch.places, heights)[heights <= max(0.9 * self._top, heights.min())]
         shares = np.linspace(seen[0, 0], seen[-1, 0], 9)
         spots = seen[np.searchsorted(seen[:, 0], shares).clip(0, len(seen) - 1)]
-        return {
+        marks: Marks = {
             "lowest": Point(lowest, "square"),
             "lowest.label": Label(f"$Q_{kind}$", lowest, side=BELOW),
             "graph": Curve(trace, np.union1d(stretch.times[::8], stretch.times[-1:]), role=kind),
             "graph.label": Label(f"${self.name(kind)}$", spots[np.argsort(-spots[:, 1])], kind, ABOVE),
         }
+        return within(kind, marks)
 
     def _profile(self, marks: Marks) -> Panel:
         low, high = self._stretch.places[[0, -1]]
         room = 0.04 * (high - low)
         x = Axis((low - room, high + room), rf"{self._stretch.name}\ \mathrm{{of}}\ R")
-        return Panel("divergences along $S$", x, Axis((0, self._top)), self._graphs | marks)
+        return Panel(
+            "divergences along $S$", x, Axis((0, self._top)), self._graph("e") | self._graph("m") | marks
+        )
+
+    def _with_r(self, r: Array, shape: Shape) -> Plot:
+        plot, view = Plot(self.atlas), self._stretch.view
+        plot.point(r, "$R$", name="R", shape=shape, side=view.bearing(view.at(self.p), view.at(r)))
+        return plot
 
     @memoize
-    def _moving(self, place: float, kind: Kind) -> Marks:
-        view, r = self._stretch.view, self._rider(place, kind)
-        tether = geodesic(view, self._family, self.p, r, kind)
-        return moving_point(view.at(r), side=view.bearing(view.at(self.p), view.at(r))) | {
-            "R.marker": Point(view.at(r), "triangle"),
-            "tether": tether,
-            "direct": replace(tether, role="gap", weight="thin"),
-            "onward": geodesic(view, self._family, self._feet[kind], r, other_kind(kind)),
-        }
+    def _chart(self, place: float, kind: Kind) -> Panel:
+        plot = self._with_r(r := self._rider(place, kind), "ring")
+        plot.point(r, name="R.marker", shape="triangle")
+        plot.geodesic(self.p, r, kind, name="tether")
+        plot.geodesic(self.p, r, kind, name="direct", role="gap", weight="thin")
+        plot.geodesic(self._feet[kind], r, other_kind(kind), name="onward")
+        return self._plot.panel(self._stretch.view, plot)
 
     def diagram(self, place: float, reverse: float) -> Diagram:
         """R is at this `place` on S. It is measured by KL[P:R], or with `reverse` by KL[R:P]."""
         kind: Kind = "e" if reverse else "m"
-        view, family, r = self._stretch.view, self._family, self._rider(place, kind)
+        family, r = self._family, self._rider(place, kind)
         sizes = self._split(r, kind)
-        moving = self._moving(place, kind)
         panels = {
-            "chart": view.panel(self._chart | moving),
+            "chart": self._chart(place, kind),
             "profile": self._profile(_reading(float(self._stretch.place(r)), sizes.direct)),
             "bars": stacked_bars("divergences", sizes, self.terms(kind), self._tallest(kind)),
         }
@@ -220,7 +214,7 @@ class Projection(FamilyTopic):
 
     def figure(self) -> Diagram:
         kind = self.kinds[0]
-        r = self._rider(place := self._clear_of_the_feet(kind), kind)
+        r = self._rider(self._clear_of_the_feet(kind), kind)
         sizes, (first, second, direct) = self._split(r, kind), self.terms(kind)
         x, view = float(self._stretch.place(r)), self._stretch.view
         stack: Marks = {
@@ -232,9 +226,10 @@ class Projection(FamilyTopic):
             ),
             "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
         }
-        chart = self._chart | {"R": Point(view.at(r), "triangle")}
-        chart["R.label"] = self._moving(place, kind)["R.label"]
-        panels = {"chart": view.panel(chart), "profile": self._profile(stack)}
+        panels = {
+            "chart": self._plot.panel(view, self._with_r(r, "triangle")),
+            "profile": self._profile(stack),
+        }
         m_foot, e_foot = (written_point(self._feet[each], 3) for each in KINDS[::-1])
         footer = [
             *self.atlas.footnotes,
