@@ -73,7 +73,7 @@ def figure(
 
 
 def video(
-    topic: str,
+    topic: "TopicSource",
     /,
     path: str | PathLike[str] | None = None,
     *,
@@ -81,22 +81,24 @@ def video(
     theme: str = "dark",
     story: Sequence[int | str | Mapping[str, object]] | None = None,
     sweep: Mapping[str, object] | None = None,
-    **params: object,
+    params: Mapping[str, object] | None = None,
+    **keywords: object,
 ) -> "Rendered":
     """Render a topic's scene, as `duallyflat video` does, to `path` or else to TOPIC.mp4.
 
+    `topic` and its parameters are as for `figure`, and it may also be a Manim scene.
     `quality` is "l", "m", "h", "p" or "k". The result can be used as a path, and plays in a notebook.
     `story` lists the topic's own beats by number, and new ones as dictionaries. `sweep` adds a beat for each
     of its keys, which moves that parameter to its value.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
-    arguments = locals() | {"topic": None}
+    arguments = locals() | {"topic": None, "params": {**(params or {}), **keywords}}
     from pathlib import Path
 
     from duallyflat.pipeline.build import single
     from duallyflat.pipeline.build.rendered import Rendered
     from duallyflat.pipeline.config.settings import read_arguments
 
-    (file,) = single.make("video", topic, None if path is None else Path(path), read_arguments(arguments))
+    (file,) = single.video_of(topic, None if path is None else Path(path), read_arguments(arguments))
     return Rendered(file.absolute())

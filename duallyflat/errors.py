@@ -38,9 +38,10 @@ def place_of(defined: Any) -> str:
     return name
 
 
-def wrong_result(function: Any, result: object, wanted: str) -> BadInput:
+def wrong_result(function: Any, result: object, wanted: str, ending: str = "") -> BadInput:
     if result is None:
-        return BadInput(f"{place_of(function)} returned nothing; end it with `return {wanted.lower()}`")
+        ending = ending or f"`return {wanted.lower()}`"
+        return BadInput(f"{place_of(function)} returned nothing, not a {wanted}; end it with {ending}")
     return BadInput(f"{place_of(function)} returned the type {type(result).__name__}, not a {wanted}")
 
 

@@ -101,10 +101,18 @@ def main() -> None:
 @click.argument("topic", required=False)
 @_json
 def list_topics(topic: str | None, as_json: bool) -> None:
-    """List the topics, or one topic's parameters."""
+    """List the topics, or one topic's parameters.
+
+    TOPIC is one of ours, or file.py:name for your own.
+    """
     from duallyflat.pipeline.writers import listing
 
-    data, lines = listing.one_topic(topic) if topic else listing.all_topics()
+    if topic:
+        from duallyflat.pipeline.build import single
+
+        data, lines = listing.one_topic(json.loads(single.text_of(topic, "about", {})))
+    else:
+        data, lines = listing.all_topics()
     click.echo(json.dumps(data, indent=2) if as_json else "\n".join(lines))
 
 
@@ -116,7 +124,8 @@ def list_topics(topic: str | None, as_json: bool) -> None:
 def figure(topic: str, output: Path | None, **options: object) -> None:
     """Draw a figure at a venue's printed size.
 
-    TOPIC is a topic, or file.py:function for a function that returns a matplotlib Figure.
+    TOPIC is one of ours, or file.py:name for a function that returns a Plot or a matplotlib Figure, or for a
+    Topic subclass.
     """
     from duallyflat.pipeline.build import single
     from duallyflat.pipeline.config.settings import read_arguments
@@ -137,7 +146,8 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 def video(topic: str, output: Path | None, jobs: int | None, force: bool, **options: object) -> None:
     """Render a scene as a video, a still or a contact sheet.
 
-    TOPIC is a topic, or file.py:SceneClass for any Manim scene.
+    TOPIC is one of ours, or file.py:name for a function that returns a Plot, a Topic subclass or any Manim
+    scene.
     """
     from duallyflat.pipeline.build import single
     from duallyflat.pipeline.config.settings import read_arguments
@@ -154,7 +164,7 @@ def video(topic: str, output: Path | None, jobs: int | None, force: bool, **opti
 def script(name: str, manifest: Path | None, output: Path | None, **options: object) -> None:
     """Write captions and speech to a file, to edit or translate.
 
-    NAME is a lecture or an asset of the manifest, a topic, or file.py:SceneClass.
+    NAME is a lecture or an asset of the manifest, a topic, or file.py:name for your own topic or scene.
     """
     from duallyflat.pipeline.build import single
 
@@ -169,15 +179,17 @@ def script(name: str, manifest: Path | None, output: Path | None, **options: obj
 @_set
 @_output("A .json or .csv file.  [default: JSON on standard output]")
 def data(topic: str, params: dict[str, object], output: Path | None) -> None:
-    """Print a topic's numbers and curves."""
+    """Print a topic's numbers and curves.
+
+    TOPIC is one of ours, or file.py:name for your own.
+    """
     from duallyflat.pipeline.build import single
     from duallyflat.pipeline.config.settings import Settings
-    from duallyflat.pipeline.writers.data import as_json
 
     if output:
         single.make("data", topic, output, Settings(params=params))
     else:
-        click.echo(as_json(topic, params), nl=False)
+        click.echo(single.text_of(topic, "json", params), nl=False)
 
 
 @main.command()
@@ -185,15 +197,19 @@ def data(topic: str, params: dict[str, object], output: Path | None) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8316, or a free one]")
 @_flag("--no-browser", "Only print the address.")
 def explore(topic: str | None, port: int | None, no_browser: bool) -> None:
-    """Drag a topic's points in the browser, and take away the figure."""
+    """Drag a topic's points in the browser, and take away the figure.
+
+    TOPIC is one of ours, or file.py:name for your own, which is loaded again whenever you save it.
+    """
     import webbrowser
     from threading import Thread
 
-    from duallyflat.diagrams.core.catalog import topic_named
     from duallyflat.explorer.server import listening
+    from duallyflat.pipeline.config import readers
 
-    place = f"#{topic_named(topic)}" if topic else ""
-    with suppress(KeyboardInterrupt), listening(port) as server:
+    source = readers.topic(topic, Path.cwd()) if topic else None
+    place = f"#{source.name}" if source else ""
+    with suppress(KeyboardInterrupt), listening(port, source if source and source.file else None) as server:
         click.echo(f"Exploring at {server.address}{place} until Ctrl-C.", err=True)
         if not no_browser:
             # A browser in the terminal would not return, and must be served meanwhile.
@@ -203,15 +219,17 @@ def explore(topic: str | None, port: int | None, no_browser: bool) -> None:
 
 @main.command()
 def init() -> None:
-    """Write a starter manifest, duallyflat.toml."""
-    from duallyflat.pipeline.config import manifest
-    from duallyflat.pipeline.spec import files
-
-    if os.path.lexists(manifest.FILE_NAME):
-        raise BadInput(f"{manifest.FILE_NAME} is already here; edit it, or move it away")
-    with files.atomically(Path(manifest.FILE_NAME)) as draft:
-        draft.write_text(manifest.STARTER, encoding="utf-8")
-    click.echo(f"wrote {manifest.FILE_NAME}; now run: duallyflat build", err=True)
+    """Write a starter picture, pictures.py, and a manifest that builds it."""
+    starter = Path(__file__).with_name("starter")
+    texts = {
+        name: (starter / f"{name}.txt").read_text("utf-8") for name in ("duallyflat.toml", "pictures.py")
+    }
+    for name in filter(os.path.lexists, texts):
+        raise BadInput(f"{name} is already here; edit it, or move it away")
+    for name, text in texts.items():
+        with Path(name).open("x", encoding="utf-8") as file:
+            file.write(text)
+    click.echo(f"wrote {' and '.join(texts)}; now run: duallyflat build", err=True)
 
 
 @main.command("build")

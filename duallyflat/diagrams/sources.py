@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, NamedTuple, TypeAlias
@@ -76,6 +77,12 @@ def _own_entry(topic: type) -> TopicInfo | None:
     module = topic.__module__.removeprefix("duallyflat.diagrams.topics.")
     found = entries().get(module.replace("_", "-")) if module != topic.__module__ else None
     return found if found and found.class_name == topic.__name__ else None
+
+
+def is_plot(value: object) -> bool:
+    """Without importing Plot, so that a figure which does not use it does not depend on its code."""
+    module = sys.modules.get("duallyflat.diagrams.plot")
+    return module is not None and isinstance(value, module.Plot)
 
 
 def _plot_topic(source: TopicSource, name: str | None) -> type[Topic]:

@@ -3,12 +3,14 @@
 import json
 import re
 import tempfile
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from duallyflat.diagrams.sources import heading
+from duallyflat.pipeline.writers.loading import topic_of
 from duallyflat.errors import BadInput
 from duallyflat.explorer import controls
 from duallyflat.explorer.dragging import Drag
@@ -17,17 +19,20 @@ from duallyflat.explorer.picture import FigureLayout, layout_of, screen_style
 from duallyflat.explorer.queries import Query
 from duallyflat.explorer.state import NumberGroup, State, after_changing
 from duallyflat.explorer.text_runs import caption_runs, meaning_runs
-from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.shell import shell_command
 from duallyflat.pipeline.writers.figure_files import write_topic
 from duallyflat.pipeline.writers.listing import typed
 
 _DIGITS, _MOST_SHOWN = 6, 12
+_loaded = cache(topic_of)  # a worker ends when the user's file changes
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
 def answer(route: str, query: Query) -> bytes:
-    state = State(query.topic, query.params)
+    topic = _loaded(query.topic)
+    given = {key: str(text) for key, text in topic.as_declared(dict(query.params)).items()}
+    kept = [(key, text) for key, text in given.items() if key in topic.parameters or not query.reloaded]
+    state = State(topic, tuple(sorted(kept)))
     if route == "file":
         return _file(state, query)
     if route == "handles":
@@ -54,7 +59,9 @@ def _picture(start: State, query: Query) -> dict[str, Any]:
             raise BadInput("there is no such slider")
         state = controls.after_sliding(start, group, move["column"], move["value"], move["step"])
     else:
+        about = heading(type(start.topic))
         reply = {
+            "message": caption_runs(about.message or about.title),
             "fields": controls.fields(start),
             "sliders": controls.sliders(start),
             "meanings": {name: meaning_runs(text) for name, text in start.topic.meanings.items()},
@@ -63,12 +70,12 @@ def _picture(start: State, query: Query) -> dict[str, Any]:
     topic = state.topic
     return reply | {
         **layout.picture(state, spot),
-        "topic": state.name,
+        "topic": query.topic.name,
         "params": dict(state.given),
         "texts": {key: typed(value, _DIGITS) for key, value in topic.params.items()} | dict(state.given),
         "numbers": {f"{group.key}/{group.place}": state.numbers(group).tolist() for group in state.groups()},
         "values": {name: _readout(value) for name, value in topic.values.items()},
-        "snippets": _snippets(state, query.options, query.format),
+        "snippets": _snippets(state, query),
     }
 
 
@@ -87,22 +94,28 @@ def _readout(value: Any) -> str:
 def _file(state: State, query: Query) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft")
-        write_topic(state.name, dict(state.given), query.options, query.format, draft, state.name)
+        write_topic(state.source, dict(state.given), query.options, query.format, draft, query.topic.name)
         return draft.read_bytes()
 
 
-def _snippets(state: State, options: FigureOptions, format: str) -> dict[str, str]:
+def _snippets(state: State, query: Query) -> dict[str, str]:
     """The commands and the manifest entry that render a state."""
-    name, look = state.name, {"venue": options.venue, "width": options.width, "theme": options.theme}
-    entry = [f"[assets.{name}]", f'topic = "{name}"', f'formats = ["{format}"]']
+    options, format, name = query.options, query.format, query.topic.name
+    source = query.topic.as_typed(Path.cwd())
+    look = {"venue": options.venue, "width": options.width, "theme": options.theme}
+    entry = [f"[assets.{_key(name)}]", f"topic = {json.dumps(source, ensure_ascii=False)}", f'formats = ["{format}"]']
     entry += [f'{key} = "{text}"' for key, text in look.items()]
     if state.given:
-        entry.append(f"params = {{ {', '.join(f'{key} = {_toml(text)}' for key, text in state.given)} }}")
+        entry.append(f"params = {{ {', '.join(f'{_key(key)} = {_toml(text)}' for key, text in state.given)} }}")
     return {
-        "figure": shell_command("figure", name, state.given, look, f"{name}.{format}"),
-        "video": shell_command("video", name, state.given, {"theme": options.theme}),
+        "figure": shell_command("figure", source, state.given, look, f"{name}.{format}"),
+        "video": shell_command("video", source, state.given, {"theme": options.theme}),
         "manifest": "\n".join(entry) + "\n",
     }
+
+
+def _key(name: str) -> str:
+    return name if name.isascii() else f'"{name}"'
 
 
 def _toml(text: str) -> str:

@@ -44,6 +44,8 @@ def _slider(state: State, group: NumberGroup, column: int) -> dict[str, Any]:
     (low, high), whole = parameter.limits or (-math.inf, math.inf), parameter.kind == "integer"
     if high - low > _WIDEST:
         near_low, near_high = _nearby(state, group, column)
+        if parameter.from_zero and state.numbers(group)[column] >= 0:
+            near_low = 0
         low, high = max(low, near_low), min(high, near_high + 20 * whole)
     step = 1 if whole else 10.0 ** math.floor(math.log10((high - low) / 80))
     return {

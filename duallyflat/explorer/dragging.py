@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from duallyflat.diagrams.core.parameters import Parameter
+from duallyflat.diagrams.plot import PlotTopic
 from duallyflat.explorer.handles import Spot, directions, handles, spots, velocities
 from duallyflat.explorer.state import State, rounded
 from duallyflat.geometry import Array
@@ -26,7 +27,8 @@ class Drag:
     """
 
     def __init__(self, start: State, spot: Spot, view: Viewport) -> None:
-        self.state = start.pinned() if start.diagram.panels[spot.panel].in_space else start
+        holds_still = start.diagram.panels[spot.panel].in_space or isinstance(start.topic, PlotTopic)
+        self.state = start.pinned() if holds_still else start
         self._spot, self._view = spot, view
         self._totals = {group: start.total(group) for group in handles(start)[spot]}
         self._directions = [each for group in self._totals for each in directions(start, group)]

@@ -7,7 +7,7 @@ from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import VENUES, WIDTHS, FigureOptions
-from duallyflat.pipeline.spec.outputs import DATA_FORMATS, PAPER_FORMATS
+from duallyflat.pipeline.spec.outputs import DATA_FORMATS, PAPER_FORMATS, Source
 
 # The first of each is the default.
 OPTIONS = {
@@ -23,6 +23,7 @@ _SCHEMA: dict[str, Any] = {
     "params": dict,
     "room": float,  # the width for the picture
     "changed": str,  # the parameter that was just edited
+    "reloaded": bool,  # whether the user's file was just saved, and so may have lost parameters
     "drag": {"gesture": int, "spot": str, "x": float, "y": float},
     "slide": {"key": str, "place": int, "column": int, "value": float, "step": float},
 } | dict.fromkeys(OPTIONS, str)
@@ -30,17 +31,19 @@ _SCHEMA: dict[str, Any] = {
 
 class Query(NamedTuple):
     page: str
-    topic: str
+    topic: Source
     params: tuple[tuple[str, str], ...]
     options: FigureOptions
     format: str
     room: float
     changed: str
+    reloaded: bool
     drag: dict[str, Any] | None
     slide: dict[str, Any] | None
 
 
-def read_query(body: bytes) -> Query:
+def read_query(body: bytes, own: Source | None = None) -> Query:
+    """`own` is the user's topic from the command line, which is then the only one."""
     try:
         asked = json.loads(body)
     except (ValueError, RecursionError):
@@ -56,15 +59,18 @@ def read_query(body: bytes) -> Query:
     for key, name in chosen.items():
         if name not in OPTIONS[key]:
             raise unknown(key, name, OPTIONS[key])
-    params = {key.lower(): " ".join(text.split()) for key, text in asked.get("params", {}).items()}
+    if own and asked.get("topic") != own.name:
+        raise unknown("topic", asked.get("topic", ""), [own.name])
+    params = {key: " ".join(text.split()) for key, text in asked.get("params", {}).items()}
     return Query(
         asked.get("page", ""),
-        topic_named(asked.get("topic", "")),
+        own or Source("topic", topic_named(asked.get("topic", ""))),
         tuple(sorted((key, text) for key, text in params.items() if text)),
         FigureOptions(chosen["venue"], chosen["width"], chosen["theme"]),
         chosen["format"],
         min(max(asked.get("room", 480), _ROOM[0]), _ROOM[1]),
         asked.get("changed", ""),
+        asked.get("reloaded", False),
         asked.get("drag"),
         asked.get("slide"),
     )

@@ -14,6 +14,7 @@ from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput, Failure
 from duallyflat.explorer.queries import OPTIONS, read_query
 from duallyflat.explorer.workers import Superseded, Workers
+from duallyflat.pipeline.spec.outputs import Source
 
 USUAL_PORT = 8316
 MOST_BYTES = 64_000
@@ -27,14 +28,14 @@ _HEADERS = {
 }
 
 
-def _files() -> dict[str, tuple[str, bytes]]:
+def _files(own: Source | None) -> dict[str, tuple[str, bytes]]:
     """All that can be fetched. No request's path ever reaches the file system."""
     page = [path for path in Path(__file__).with_name("page").iterdir() if path.suffix in _MEDIA]
     files = {f"/{path.name}": (_MEDIA[path.suffix], path.read_bytes()) for path in page}
     colours = "; ".join(
         f"--{role}: light-dark({light}, {THEMES['dark'][role]})" for role, light in THEMES["light"].items()
     )
-    catalog = {"topics": {name: each.message for name, each in entries().items()}, "options": OPTIONS}
+    catalog = {"topics": [own.name] if own else [*entries()], "options": OPTIONS, "watches": bool(own)}
     return files | {
         "/": files["/index.html"],
         "/colours.css": ("text/css", f":root {{ {colours} }}".encode()),
@@ -46,8 +47,8 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 32
     allow_reuse_address = os.name == "posix"  # on Windows it would let two servers share a port
 
-    def __init__(self, port: int) -> None:
-        self.files, self.workers = _files(), Workers()
+    def __init__(self, port: int, own: Source | None = None) -> None:
+        self.own, self.files, self.workers = own, _files(own), Workers(file=own.file if own else None)
         super().__init__(("127.0.0.1", port), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}/"
         ports = [f":{self.server_port}", *[""] * (self.server_port == 80)]
@@ -62,13 +63,13 @@ class Server(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-def listening(port: int | None) -> Server:
+def listening(port: int | None, own: Source | None = None) -> Server:
     """With no port, the usual one so that bookmarks work, or else any that is free."""
     if port is None:
         with suppress(OSError):
-            return Server(USUAL_PORT)
+            return Server(USUAL_PORT, own)
     try:
-        return Server(port or 0)
+        return Server(port or 0, own)
     except OSError as error:
         raise BadInput(f"cannot listen on port {port}: {error.strerror}; give another --port") from None
 
@@ -82,6 +83,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if not self._from_our_page():
             self._refuse(HTTPStatus.FORBIDDEN, f"open {self.server.address} from the address bar")
+        elif self.path == "/version":
+            self._send(HTTPStatus.OK, _JSON, str(self.server.workers.version()).encode())
         elif file := self.server.files.get(self.path.partition("?")[0]):
             self._send(HTTPStatus.OK, *file)
         else:
@@ -111,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, body: bytes) -> None:
         try:
-            reply = self.server.workers.ask(self.path[1:], read_query(body))
+            reply = self.server.workers.ask(self.path[1:], read_query(body, self.server.own))
         except (BadInput, Failure, Superseded) as error:
             # A mistyped formula is an ordinary answer, for the page to show.
             self._send(HTTPStatus.OK, _JSON, _error(str(error) or "a newer request took its place"))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.parameters import for_topic
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.sources import TopicSource, UserTopic, topic_from
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 from duallyflat.pipeline.writers.listing import typed
@@ -29,14 +29,14 @@ class NumberGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class State:
-    name: str
+    source: TopicSource
     given: tuple[tuple[str, str], ...] = ()
     viewpoint: Hashable = None  # another state's, for as long as a point in space is dragged
 
     @property
     @_remembered
     def topic(self) -> Topic:
-        return topic_class(self.name)(dict(self.given), self.viewpoint)
+        return topic_from(self.source)(dict(self.given), self.viewpoint)
 
     @property
     @_remembered
@@ -49,13 +49,21 @@ class State:
 
     def accepted(self) -> bool:
         """Whether the topic takes these parameters. Nothing is drawn to find out."""
-        return _succeeds(lambda: self.topic)
+        return self._succeeds(lambda: self.topic)
 
     def drawable(self) -> bool:
-        return _succeeds(lambda: self.diagram)
+        return self._succeeds(lambda: self.diagram)
+
+    def _succeeds(self, make: Callable[[], object]) -> bool:
+        """A user's code may refuse a value with any error, such as a division by zero."""
+        try:
+            make()
+        except Exception if issubclass(topic_from(self.source), UserTopic) else BadInput:  # noqa: B030
+            return False
+        return True
 
     def groups(self) -> list[NumberGroup]:
-        counts = {key: len(self._table(key)) for key in self.topic.parameters}
+        counts = {key: len(self._table(key)) for key, each in self.topic.parameters.items() if not each.choices}
         return [NumberGroup(key, place) for key, count in counts.items() for place in range(count)]
 
     def numbers(self, group: NumberGroup) -> Array:
@@ -82,26 +90,18 @@ class State:
         return np.atleast_2d(value).astype(float)
 
 
-def _succeeds(make: Callable[[], object]) -> bool:
-    try:
-        make()
-    except BadInput:
-        return False
-    return True
-
-
 def after_changing(key: str, state: State) -> State:
     """A new family or formula keeps as many of the other parameters as still make sense."""
-    parameters = topic_class(state.name).parameters
+    parameters = topic_from(state.source).parameters
     textual = {name for name, each in parameters.items() if each.choices or each.kind == "text"}
     if key not in textual or state.drawable():
         return state
     formulas = {name for name in textual if parameters[name].kind == "formula"}
     reduced = [
-        State(state.name, tuple(pair for pair in state.given if pair[0] in kept))
+        State(state.source, tuple(pair for pair in state.given if pair[0] in kept))
         for kept in (textual, formulas | {key})
     ]
-    return next(filter(State.drawable, reduced), reduced[0])
+    return next(filter(State.drawable, reduced), reduced[0] if formulas else state)
 
 
 def rounded(numbers: Array, units: Array | float, total: int | None) -> Array:

@@ -7,9 +7,12 @@ import threading
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from duallyflat.errors import BadInput, Failure
 from duallyflat.explorer.queries import Query
+from duallyflat.explorer.watching import Version, Watch
+from duallyflat.pipeline.dependencies.user_code import explained
 
 MOST_BUSY = 6
 MOST_SECONDS = 60
@@ -20,12 +23,12 @@ class Superseded(Exception):
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, version: Version | None) -> None:
         forks = "forkserver" in multiprocessing.get_all_start_methods()
         context = multiprocessing.get_context("forkserver") if forks else multiprocessing.get_context("spawn")
         context.set_forkserver_preload(["duallyflat.explorer.preload"])
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=[theirs], daemon=True)
+        self.process = context.Process(target=_serve, args=[theirs, version], daemon=True)
         usual = os.environ.get("PYTHONSAFEPATH", "")  # Python takes an empty value as unset
         os.environ["PYTHONSAFEPATH"] = "1"  # so a `numpy.py` in the user's folder is not run
         try:
@@ -36,13 +39,16 @@ class _Worker:
 
 
 class Workers:
-    def __init__(self, seconds: float = MOST_SECONDS) -> None:
-        self.seconds = seconds
+    def __init__(self, seconds: float = MOST_SECONDS, file: Path | None = None) -> None:
+        """`file` is the user's, if the topic is in one."""
+        self.seconds, self._watch = seconds, file and Watch(file)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: dict[str, _Worker] = {}
 
     def ask(self, route: str, query: Query) -> bytes:
+        if not (query.drag or query.slide):
+            self.version()
         worker = self._claim(query.page)
         reply: bytes | Exception | None = None
         timed_out = False
@@ -71,29 +77,42 @@ class Workers:
             if len(self._busy) >= MOST_BUSY:
                 raise Failure(f"{MOST_BUSY} other pictures are being drawn; try again in a moment")
             # The worker that was used last has the warmest caches.
-            self._busy[page] = self._idle.pop() if self._idle else _Worker()
+            self._busy[page] = self._idle.pop() if self._idle else _Worker(self._watch and self._watch.version)
             return self._busy[page]
+
+    def version(self) -> int:
+        """How often the user's files have changed. Code that is loaded cannot be replaced, so its workers are."""
+        with self._lock:
+            if self._watch and self._watch.advance():
+                self._end_all()
+            return self._watch.version.number if self._watch else 0
 
     def close(self) -> None:
         with self._lock:
-            for worker in (*self._idle, *self._busy.values()):
-                worker.process.kill()
-            self._idle, self._busy = [], {}
+            self._end_all()
+            if self._watch:
+                self._watch.close()
+                self._watch = None
+
+    def _end_all(self) -> None:
+        for worker in (*self._idle, *self._busy.values()):
+            worker.process.kill()
+        self._idle, self._busy = [], {}
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, version: Version | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this
     from duallyflat.explorer.answers import answer
 
+    own_code = version.trace().own_code if version else set()
     with suppress(EOFError, OSError):
         while True:
             route, query = pipe.recv()
             reply: bytes | Exception
             try:
                 reply = answer(route, query)
-            except BadInput as error:
-                reply = error
-            except Exception as error:
-                traceback.print_exc()
-                reply = Failure(f"{query.topic} could not be drawn: {error!r:.200}")
+            except BaseException as error:
+                if not (version or isinstance(error, BadInput)):
+                    traceback.print_exc()
+                reply = explained(error, own_code, Path.cwd())
             pipe.send(reply)

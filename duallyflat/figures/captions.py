@@ -2,12 +2,14 @@
 
 import re
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from duallyflat.diagrams.core.formatting import brief
+from duallyflat.diagrams.core.markup import Token, atoms
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput
 from duallyflat.figures.latex import escaped, latex
@@ -26,15 +28,22 @@ def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption
     described = topic.caption() if options.is_whole else ""
     # A slide has no room for the description.
     legend = f"\n    {latex(described)}" if described and not options.preset.slides else ""
+    # Words may hold any character, but mathematics is LaTeX already.
+    runs = (list(run) for _, run in groupby(atoms(message), lambda atom: atom.kind == "formula"))
+    opening = "".join(
+        latex("".join(atom.source for atom in run)) if run[0].kind == "formula" else _words(run)
+        for run in runs
+    )
     return Caption(
-        message,
+        unicode(message),
         f"{unicode(described)} {parameters_of(topic)}".strip(),
-        f"{escaped(message)}{legend}\n    Parameters: {typed}.",
+        opening + legend + f"\n    Parameters: {typed}." * bool(typed),
     )
 
 
 def parameters_of(topic: Topic) -> str:
-    return f"Parameters: {'; '.join(f'{key} = {_plain(value)}' for key, value in _given(topic))}."
+    stated = "; ".join(f"{key} = {_plain(value)}" for key, value in _given(topic))
+    return stated and f"Parameters: {stated}."
 
 
 def figure_caption(figure: Figure, stem: str) -> Caption:
@@ -73,6 +82,11 @@ def environment(caption: Caption, stem: str, options: FigureOptions, points: flo
     )
 
 
+def _words(run: list[Token]) -> str:
+    text = "".join(atom.text for atom in run)
+    return " " * text.startswith(" ") + escaped(text) + " " * (text.endswith(" ") and len(text) > 1)
+
+
 def _given(topic: Topic) -> list[tuple[str, object]]:
     return [(key, value) for key, value in topic.params.items() if value is not None]
 
@@ -84,9 +98,9 @@ def _plain(value: object) -> str:
 
 
 def _latex(value: object) -> str:
-    if isinstance(value, np.ndarray):
+    if isinstance(value, tuple | list | np.ndarray):
         return f"({', '.join(map(_latex, value))})"
-    if isinstance(value, float | int):
+    if isinstance(value, float | int) and not isinstance(value, bool):
         return f"${latex(brief(value, digits=10))}$"
     if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # a formula, not a name
         from duallyflat.geometry.formulas import parser, to_latex

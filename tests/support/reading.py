@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from duallyflat.diagrams.core.catalog import load_topic
 from duallyflat.pipeline.writers.data import as_json
 
 
@@ -14,7 +15,7 @@ def kl(p, q):
 
 
 def report(topic, params):
-    found = json.loads(as_json(topic, params))
+    found = json.loads(as_json(load_topic(topic, params)))
     return found["values"], {key: panel["marks"] for key, panel in found["panels"].items()}
 
 

@@ -79,6 +79,11 @@ class Topic(ABC):
             raise unknown("parameter", key, cls.parameters)
         return cls.parameters[key]
 
+    @classmethod
+    def required(cls) -> list[str]:
+        """The parameters that must be given."""
+        return []
+
     def setup(self) -> None:  # noqa: B027
         """Check the parameters together, fill in those that are None, and work out what follows."""
 

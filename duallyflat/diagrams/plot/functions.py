@@ -48,7 +48,6 @@ class FunctionTopic(PlotTopic):
 
     @classmethod
     def required(cls) -> list[str]:
-        """The parameters that have no default."""
         declared = inspect.signature(cls.function).parameters
         return [key for key in cls.parameters if declared[key].default is inspect.Parameter.empty]
 

@@ -6,10 +6,11 @@ let controls = new Map(), builtFor, rangedFor;
 
 // `actions` has edit(key, text), slide(slider, value) and release().
 export function setControls({ topic, fields, sliders, texts, numbers }, actions) {
-  if (builtFor !== topic) {
+  const declared = JSON.stringify([topic, fields]); // a user's file may change them
+  if (builtFor !== declared) {
     controls = new Map(fields.map((field) => [field.key, newControl(field, actions)]));
     byId("controls").replaceChildren(...[...controls.values()].map((control) => control.box));
-    builtFor = topic;
+    builtFor = declared;
   }
   const words = JSON.stringify([topic, fields.map((field) => field.choices.length && texts[field.key])]);
   for (const [key, { rack }] of controls) {
@@ -33,11 +34,12 @@ export function setControls({ topic, fields, sliders, texts, numbers }, actions)
 }
 
 export function fillControls({ texts, numbers }) {
-  const isTyped = [...controls].some(([key, { field }]) => field.kind === "formula" && !field.choices.includes(texts[key]));
+  const formulas = [...controls].filter(([, { field }]) => field.kind === "formula");
+  const isTyped = formulas.some(([key, { field }]) => !field.choices.includes(texts[key]));
   for (const [key, { field, box, input, select, rack, note }] of controls) {
     const text = texts[key] ?? "", isNamed = field.choices.includes(text);
     input.ariaInvalid = null;
-    if (field.kind === "text") box.hidden = !isTyped && !text; // it qualifies a formula
+    if (field.kind === "text") box.hidden = formulas.length > 0 && !isTyped && !text; // it qualifies a formula
     if (input.isDraft && input === document.activeElement) continue;
     input.value = isNamed ? "" : text;
     input.hidden = isNamed;

@@ -1,14 +1,14 @@
 // Holds the state, asks for its picture, and shows the reply.
 import { addressOf, readAddress } from "./address.js";
 import { blameControl, fillControls, setControls } from "./controls.js";
-import { byId } from "./dom.js";
+import { byId, worded } from "./dom.js";
 import { offerExports } from "./export.js";
 import { placeHandles, setHandles } from "./handles.js";
 import { ask } from "./requests.js";
 import { showPicture } from "./picture.js";
 
 const catalog = await (await fetch("catalog")).json();
-const topics = Object.keys(catalog.topics), main = document.querySelector("main");
+const topics = catalog.topics, main = document.querySelector("main");
 const warning = byId("error");
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -16,6 +16,7 @@ let state; // what is wanted: topic, params and options
 let shown; // the reply that is on screen
 let gesture = null; // a drag or a slide under way, with the parameters that it began from
 let gestures = 0, idleTimer, slowTimer;
+let reloaded = false; // whether the user's file has changed since the last picture
 
 function options() {
   const usual = Object.fromEntries(Object.entries(catalog.options).map(([key, names]) => [key, names[0]]));
@@ -50,14 +51,15 @@ function refresh(changed = "", patience = undefined) {
   gesture = null;
   for (const [key, name] of Object.entries(options())) if (key !== "theme") byId(key).value = name;
   document.documentElement.dataset.theme = options().theme;
-  request({ ...query(state), changed }, (reply) => (reply.error ? refused(reply.error) : settle()), patience);
+  request({ ...query(state), changed, reloaded }, (reply) => (reply.error ? refused(reply.error) : settle()), patience);
 }
 
 // With nothing more to draw, there is time to note the address and to find what can be dragged.
 function settle() {
   state.params = shown.params;
+  reloaded = false;
   idleTimer = setTimeout(() => {
-    history.replaceState(null, "", addressOf(state));
+    history.replaceState(null, "", addressOf(state, catalog));
     ask("handles", query(shown), ({ handles }, isLatest) => {
       if (!isLatest) return;
       setHandles(handles ?? {}, actions);
@@ -73,10 +75,11 @@ function refused(error) {
     return;
   }
   // A bad address has no last picture to keep, so it gets the default one.
-  state = { ...state, topic: topics.includes(state.topic) ? state.topic : topics[0], params: {} };
-  request(query(state), (reply) => {
-    complain(error);
-    if (!reply.error) settle();
+  if (!topics.includes(state.topic)) state = { ...state, topic: topics[0], params: {} };
+  request(query({ ...state, params: {} }), (reply) => {
+    complain(reply.error ?? error);
+    if (reply.error) main.ariaBusy = "false";
+    else settle();
   });
 }
 
@@ -92,7 +95,6 @@ function complain(error) {
 function show(reply, isLatest) {
   if (reply.topic !== shown?.topic) {
     setHandles({}, actions);
-    byId("message").textContent = catalog.topics[reply.topic];
     byId("topic").value = reply.topic;
     document.title = `${reply.topic} · duallyflat`;
   }
@@ -100,6 +102,7 @@ function show(reply, isLatest) {
   warning.hidden = true;
   showPicture(reply);
   placeHandles(reply);
+  if (reply.message) byId("message").replaceChildren(...worded(reply.message));
   if (reply.fields) setControls(reply, actions);
   if (isLatest || gesture) fillControls(reply);
 }
@@ -157,9 +160,20 @@ function choose(key, name) {
 }
 
 function go(topic) {
-  location.hash = addressOf({ topic, params: {}, options: state.options });
+  location.hash = addressOf({ topic, params: {}, options: state.options }, catalog);
 }
 
+// The server counts the times that the user's files have been saved.
+async function watch(seen) {
+  const version = await fetch("version").then((response) => response.json(), () => seen);
+  if (version !== seen) {
+    reloaded = true;
+    refresh("", 0);
+  }
+  setTimeout(watch, 400, version);
+}
+
+byId("previous").hidden = byId("next").hidden = topics.length < 2;
 byId("topic").append(...topics.map((name) => new Option(name)));
 byId("topic").onchange = () => go(byId("topic").value);
 byId("previous").onclick = () => go(topics.at(topics.indexOf(state.topic) - 1));
@@ -179,3 +193,4 @@ addEventListener("resize", () => shown && room() !== shown.size[0] && redraw());
 // By now `location` may have been overwritten with the last state, so the event's address counts.
 addEventListener("hashchange", (event) => visit(event.newURL));
 visit(location.href);
+if (catalog.watches) watch(await (await fetch("version")).json());

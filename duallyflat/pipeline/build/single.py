@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
@@ -12,13 +13,22 @@ from duallyflat.errors import BadInput
 from duallyflat.pipeline.build.targets import back_up, check_not_among, without_target
 from duallyflat.pipeline.config.entries import outputs_of, script_output
 from duallyflat.pipeline.config.matching import Use, match_in_command
+from duallyflat.pipeline.config.readers import names_a_file
 from duallyflat.pipeline.config.settings import Settings, layered, read_arguments
-from duallyflat.pipeline.config.toml_files import typed_value
+from duallyflat.pipeline.config.toml_files import TypedText
 from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.digests import digest
+from duallyflat.pipeline.dependencies.fingerprints import Dependencies
 from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.files import atomically, format_of
-from duallyflat.pipeline.spec.outputs import DATA_FORMATS, FORMATS, PAPER_FORMATS, SUBTITLE_FORMATS, Output
+from duallyflat.pipeline.spec.outputs import (
+    DATA_FORMATS,
+    FORMATS,
+    PAPER_FORMATS,
+    SUBTITLE_FORMATS,
+    DataOutput,
+    Output,
+)
 from duallyflat.pipeline.workers import makers
 
 # What each command writes. The first is its default.
@@ -35,7 +45,9 @@ def make(
     force: bool = False,
 ) -> list[Path]:
     """`source` is a topic, or a file and a name in it. Returns the files that were written."""
-    key, name = _named(source, "scene" if command == "video" else "figure")
+    # What is in a file shows only when it runs, so a worker takes a topic for a scene or a figure too.
+    needs_topic = settings.panels or (target and target.suffix.lower()[1:] in DATA_FORMATS)
+    key, name = _named(source, "scene" if command == "video" else "topic" if needs_topic else "figure")
     target = target or Path(f"{name}.{'png' if settings.sheet else _FORMATS[command][0]}")
     targets = {format_of(target, _FORMATS[command]): target}
     if settings.subtitles:
@@ -44,7 +56,7 @@ def make(
     usual = Settings(formats=list(targets), still="last" if is_still else None)
     settings = layered(usual, read_arguments({key: source}), settings)
     if settings.figure and settings.params:
-        settings.params = {key: typed_value(value) for key, value in settings.params.items()}
+        settings.params = {key: TypedText(value) for key, value in settings.params.items()}
     match_in_command(Use(name, settings))
     outputs = outputs_of(target.stem, settings, Path.cwd(), name)
 
@@ -52,7 +64,7 @@ def make(
     places = {format: path.resolve() for format, path in targets.items()}
     for output in outputs:
         check_not_among(targets[output.format], output.inputs)
-    if settings.topic and command != "video":  # quicker than starting a worker
+    if not settings.source.file and command != "video":  # quicker than starting a worker
         from duallyflat.pipeline.writers import figure_files
 
         makers.check(outputs[0])
@@ -61,6 +73,35 @@ def make(
     else:
         _by_workers(outputs, places, processes, force)
     return list(targets.values())
+
+
+def video_of(source: object, target: Path | None, settings: Settings) -> list[Path]:
+    """`source` may also be the topic or the scene itself."""
+    if isinstance(source, str):
+        return make("video", source, target, settings)
+    if remedy := lacking("video"):
+        raise BadInput(remedy)
+    from duallyflat.pipeline.build.shipping import shipped
+
+    with shipped(source) as named:
+        return make("video", named, target, settings)
+
+
+def text_of(source: str, format: str, params: dict[str, object]) -> str:
+    """A topic's data in a format. The user's code runs in a worker, so what it prints is kept apart."""
+    topic = read_arguments({"topic": source}).source
+    output = DataOutput(topic.name, format, topic, params, None, Path.cwd())
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, output.name)
+        if topic.file:
+            with _made_by_workers([output], None, False) as results:
+                for _, made, _ in results:
+                    shutil.copyfile(made, file)
+        else:
+            from duallyflat.pipeline.writers import figure_files
+
+            figure_files.write(output, file)
+        return file.read_text("utf-8")
 
 
 def write_script(
@@ -85,23 +126,36 @@ def write_script(
 
 def _named(source: str, own_kind: str) -> tuple[str, str]:
     """The key that a manifest would give the source under, and its name."""
-    if ":" in source or source.endswith(".py"):
-        return own_kind, source.rpartition(":")[2]
+    if names_a_file(source):
+        return own_kind, source.rpartition(":")[2].strip()
     return "topic", topic_named(source)
 
 
 def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None, force: bool) -> None:
+    with _made_by_workers(outputs, processes, force) as results, ExitStack() as renames:
+        for output, made, uses in results:
+            without_target(uses, targets[output.format])
+            shutil.copyfile(made, renames.enter_context(_replacing(targets[output.format])))
+
+
+@contextmanager
+def _made_by_workers(
+    outputs: list[Output], processes: int | None, force: bool
+) -> Iterator[Iterator[tuple[Output, Path, Dependencies]]]:
     """The parameters are not checked first, as the workers find any fault in them just as soon."""
+    from duallyflat.pipeline.workers.local import Results
     from duallyflat.pipeline.workers.multipart import Runner
 
-    if remedy := lacking(*{extra for output in outputs for extra in output.extras}):
-        raise BadInput(remedy)
-    with Runner(processes, force=force, rerun=True).making(outputs) as results, ExitStack() as renames:
+    def successes(results: Results) -> Iterator[tuple[Output, Path, Dependencies]]:
         for output, made, uses in chain.from_iterable(results):
             if isinstance(made, Exception):
                 raise made
-            without_target(uses, targets[output.format])
-            shutil.copyfile(made, renames.enter_context(_replacing(targets[output.format])))
+            yield output, made, uses
+
+    if remedy := lacking(*{extra for output in outputs for extra in output.extras}):
+        raise BadInput(remedy)
+    with Runner(processes, force=force, rerun=True).making(outputs) as results:
+        yield successes(results)
 
 
 @contextmanager

@@ -31,7 +31,6 @@ Chapters = list[tuple[str, Settings]]
 
 # Besides its beats, what a format needs of each chapter.
 _PARTS = {"mp4": ["mp4"], "mov": ["mp4"], "html": ["mp4"], "pptx": ["mp4"], "pdf": ["pdf"]}
-_CONFIG_FILES = {"scene": "manim.cfg", "figure": "matplotlibrc"}
 _NARRATED = ("mp4", "mov", "srt", "vtt", "txt")  # the formats that speech changes
 
 
@@ -102,8 +101,7 @@ def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> 
     """An output that is made in one go, with no parts."""
     source, params = settings.source, settings.params or {}
     inputs = tuple(settings.inputs or ())
-    if source.file:
-        inputs += (source.file, source.file.with_name(_CONFIG_FILES[source.kind]))
+    inputs += (source.file,) if source.file else ()
     if format in DATA_FORMATS:
         return DataOutput(asset, format, source, params, None, folder, inputs)
     if settings.font and settings.font not in FONTS:
@@ -113,17 +111,19 @@ def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> 
         or settings.scene
         or (format == "png" and settings.png_is_of_scene)
     ):
+        inputs += (source.file.with_name("manim.cfg"),) if source.file else ()
         inputs += (settings.script.path,) if settings.script else ()
         return VideoOutput(asset, format, source, params, _video_options(format, settings), folder, inputs)
-    if source.kind != "topic":
-        settings = replace(settings, panels=None, without=None, letters=None)
+    if source.file and source.kind == "figure":
+        inputs += (source.file.with_name("matplotlibrc"),)
+        settings = replace(settings, panels=None)
     options = settings.figure_options(FigureOptions())
     return FigureOutput(asset, format, source, params, options, folder, inputs)
 
 
 def _video_options(format: str, settings: Settings) -> VideoOptions:
     """Without the settings that the format has no use for, so that they leave its fingerprint alone."""
-    is_own_scene = settings.source.kind == "scene"
+    is_own_scene = bool(settings.source.file)
     options = settings.applied_to(VideoOptions(), keeps_shape=bool(is_own_scene and settings.keeps_shape))
     if format != "png":
         if settings.transparent and format not in ("mov", "webm"):
@@ -190,7 +190,10 @@ def _chapter_spec(name: str, settings: Settings, folder: Path) -> ChapterSpec:
 
 def _check_format(kind: SourceKind, format: str) -> None:
     if format not in FORMATS[kind]:
-        raise BadInput(f"formats: a {kind} has no {format}; choose from {', '.join(FORMATS[kind])}")
+        remedy = ", or if it is a Plot name it under `topic`" * (
+            kind != "lecture" and format in FORMATS["topic"]
+        )
+        raise BadInput(f"formats: a {kind} has no {format}; choose from {', '.join(FORMATS[kind])}{remedy}")
 
 
 def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> None:

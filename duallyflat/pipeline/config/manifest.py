@@ -11,7 +11,7 @@ from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config.entries import Chapters, lecture_outputs, outputs_of, script_output
 from duallyflat.pipeline.config.exhibits import gallery_output
 from duallyflat.pipeline.config.matching import Use, match_in_manifest
-from duallyflat.pipeline.config.readers import as_table, path_in
+from duallyflat.pipeline.config.readers import as_table, names_a_file, own_source, path_in
 from duallyflat.pipeline.config.scripts import checked_words, key_of
 from duallyflat.pipeline.config.settings import Settings, layered, read_settings
 from duallyflat.pipeline.config.toml_files import read_toml
@@ -20,44 +20,6 @@ from duallyflat.pipeline.spec.outputs import Gallery, Output, Source
 FILE_NAME = "duallyflat.toml"
 MOST, LONGEST_NAME = {"asset": 5000, "lecture": 200}, 200
 _KEYS = ["output", "gallery", "defaults", "assets", "lectures"]
-
-STARTER = """\
-# `duallyflat build` makes <output>/<name>.<format> for each asset below,
-# and afterwards only what has changed. `duallyflat list` shows the topics.
-output = "assets"
-# gallery = true             # also index.html, a page that shows them all
-
-[defaults]
-venue = "icml"
-quality = "h"
-
-[assets.geodesics]
-topic = "three-geodesics"
-formats = ["pdf", "svg"]     # add "mp4" for the video
-width = "full"
-params = { p = [0, 1], q = [1.5, 1.5] }
-
-[assets.gap]
-topic = "tangent-gap"
-formats = ["pdf", "tex"]
-params = { potential = "x*log(x) + x^2/2" }
-
-# Your own Manim scene:
-# [assets.intro]
-# scene = "talk.py:Intro"
-# formats = ["mp4"]
-
-# Your own function that returns a matplotlib Figure:
-# [assets.losses]
-# figure = "plots.py:losses"
-# inputs = ["runs/*.csv"]
-
-# A lecture, of assets and topics:
-# [lectures.week1]
-# title = "Two kinds of straight line"
-# chapters = ["chart-bending", "geodesics"]
-# formats = ["mp4", "html", "pptx", "pdf"]
-"""
 
 
 class Manifest(NamedTuple):
@@ -179,7 +141,8 @@ def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object])
         with blame(f"lecture {name[:60]!r}"):
             if not own.chapters:
                 raise BadInput('give its chapters, as in chapters = ["tangent-gap", "pythagoras"]')
-            chapters = [_chapter(each, assets) for each in own.chapters]
+            chapters = [_chapter(each, assets, folder) for each in own.chapters]
+            _check_apart(chapters)
         chapters = [(each, layered(defaults, its, own, forced)) for each, its in chapters]
         lectures.append(_Entry(name, layered(defaults, Settings(formats=["mp4"]), own, forced), chapters))
     in_lectures = {chapter for lecture in lectures for chapter, _ in lecture.chapters}
@@ -216,13 +179,27 @@ def _named(
     return found
 
 
-def _chapter(typed: str, assets: dict[str, Settings]) -> tuple[str, Settings]:
+def _check_apart(chapters: Chapters) -> None:
+    """A chapter's parts, words and recordings go by its name."""
+    first: dict[str, Settings] = {}
+    for name, own in chapters:
+        if vars(first.setdefault(name, own)) != vars(own):
+            raise BadInput(f"chapters: two are called {name}; make one an asset with another name")
+
+
+def _chapter(typed: str, assets: dict[str, Settings], folder: Path) -> tuple[str, Settings]:
     """An asset, or else a topic at its defaults."""
+    if names_a_file(typed):
+        with blame("chapters"):
+            source = own_source("topic", typed, folder)
+        return source.name, Settings(topic=source)
     alike = [name for name in assets if key_of(name) == key_of(typed)]
     if alike:
         name = typed if typed in assets else alike[0]
         if assets[name].figure:
-            raise BadInput(f"chapters: {name} is a figure, and has no scene")
+            raise BadInput(
+                f"chapters: {name} is a figure, and has no scene; if it is a Plot, name it under `topic`"
+            )
         return name, assets[name]
     if key_of(typed) not in topic_names():
         raise unknown("chapter", typed, [*assets, *topic_names()])

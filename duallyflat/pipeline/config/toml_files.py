@@ -35,6 +35,10 @@ def read_toml(path: Path) -> dict[str, Any]:
     return _strictly_parsed(text)
 
 
+class TypedText(str):
+    """A value from the command line, which is not read until it is known what it is for."""
+
+
 def typed_value(text: str) -> object:
     """A value from the command line, as a manifest would give it: 3, [1, 2], true, or else text."""
     try:

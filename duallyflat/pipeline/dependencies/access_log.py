@@ -27,6 +27,9 @@ class AccessLog:
         self._handle = os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
         self._noted: set[tuple[str, str, str]] = set()
 
+    def close(self) -> None:
+        os.close(self._handle)
+
     def note(self, kind: Kind | Event, path: str, pattern: str = "") -> None:
         """A lookup is answered now, so that an edit made during the build leaves the output stale."""
         if (kind, path, pattern) in self._noted:

@@ -3,11 +3,13 @@
 import os
 import sys
 from pathlib import Path
+from typing import ClassVar
 
 from duallyflat.pipeline.dependencies import program, syscalls
 from duallyflat.pipeline.dependencies.access_log import AccessLog
 from duallyflat.pipeline.dependencies.audit import Audit
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies
+from duallyflat.pipeline.dependencies.lookups import Lookup
 from duallyflat.pipeline.dependencies.scope import Scope
 from duallyflat.pipeline.spec.tasks import Task
 
@@ -15,14 +17,22 @@ from duallyflat.pipeline.spec.tasks import Task
 class Tracer:
     """Starts watching when it is made, and never stops: it is for a process that runs one task."""
 
+    running: ClassVar["Tracer"]
+
     def __init__(self, task: Task, preloaded: set[str]) -> None:
-        self._preloaded = preloaded
+        Tracer.running, self._preloaded = self, preloaded
         file = task.output.source.file
         scope = Scope([task.output.folder, *([file.parent] if file else [])], task.scratch.parent)
         self._log = AccessLog(task.scratch / f"accesses-{task.share}", scope)
         self.audit = Audit(self._log, syscalls.watch(self._log)) if file else None
         if self.audit:
             self.audit.pass_to_children()
+
+    def repeats(self, lookups: dict[Lookup, str]) -> bool:
+        """Whether lookups still have these answers. They count as the task's own from now on."""
+        for lookup in lookups:
+            self._log.note(*lookup)
+        return all(lookup.answer() == answer for lookup, answer in lookups.items())
 
     def uses(self) -> Dependencies:
         code, packages = {program.name_of(path.resolve()) for path in program.templates_read}, set()

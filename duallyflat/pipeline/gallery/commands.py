@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.outputs import Output, VideoOutput
@@ -40,13 +42,9 @@ def _movie_behind(output: Output) -> Output | None:
 
 
 def _source(output: Output) -> str:
-    source = output.source
-    if source.file is None:
-        return source.name
-    path = relative(source.file, output.folder)
-    if path.startswith("../"):
+    if (source := output.source.as_typed(output.folder)).startswith("../"):
         raise _NeedsManifest
-    return f"{'./' * path.startswith(('-', '~'))}{path}:{source.name}"
+    return source
 
 
 def _parameters(output: Output) -> list[tuple[str, str]]:
@@ -61,6 +59,9 @@ def _text(output: Output, key: str, value: Any) -> str:
     if output.source.kind == "figure":
         text = json.dumps(value, ensure_ascii=False)
         is_same = tomllib.loads(f"value = {text}")["value"] == value
+    elif output.source.kind == "topic" and output.source.file:  # its readers are not known without running it
+        text = typed(value)
+        is_same = bool(text) and (isinstance(value, str | bool) or np.asarray(value).dtype.kind in "if")
     elif output.source.kind == "topic":
         text, read = typed(value), topic_class(output.source.name).parameters[key.lower()].read
         is_same = read(text) == read(value)

@@ -76,10 +76,9 @@ def _headings(page: Output, name: str, first: Output) -> tuple[str, str, list[st
     if part_key(name, "beats") in page.parts:
         scene = _chapter(page, part_key(name, "beats"))
         return unicode(scene.title), unicode(scene.message), []
-    if first.source.kind == "topic":
+    if first.source.kind == "topic" and not first.source.file:
         return name, entry(first.source.name).message, []
-    if first.source.kind == "figure":
-        key = part_key(name, "figure")
+    if (key := part_key(name, "figure")) in page.parts:
         with Image.open(page.part_files[key]) as picture:
             label = picture.info["Title"]  # or with no label, the name of the file
         return name, "" if label == page.parts[key].asset else label, []

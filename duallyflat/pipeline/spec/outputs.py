@@ -32,11 +32,18 @@ FORMATS: dict[SourceKind, tuple[str, ...]] = {
 
 
 class Source(NamedTuple):
-    """A topic by name, or the scene or function of that name in a file of the user's."""
+    """One of our topics, or the topic, scene or function of that name in a file of the user's."""
 
     kind: SourceKind
     name: str
     file: Path | None = None
+
+    def as_typed(self, folder: Path) -> str:
+        """What a command that is run in the folder calls it."""
+        if self.file is None:
+            return self.name
+        path = relative(self.file, folder)
+        return f"{'./' * path.startswith(('-', '~'))}{path}:{self.name}"
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,7 @@ class Output:
         kind, name, file = self.source
         facts = {
             kind: f"{relative(file, self.folder)}:{name}" if file else name,
-            "params": _plain_numbers(self.params) if kind == "topic" else self.params,
+            "params": _plain_numbers(self.params) if kind == "topic" and not file else self.params,
             **self._recorded_options(),
         }
         if self.font and self.font not in FONTS:
@@ -120,7 +127,7 @@ class Output:
 
 
 class DataOutput(Output):
-    """A topic's numbers and curves."""
+    """A topic's numbers and curves, or in the format "about" what `list` says of it."""
 
     options: None
     command = "data"
@@ -224,7 +231,7 @@ def _changed(options: object, usual: object) -> dict[str, Any]:
 
 
 def _plain_numbers(params: object) -> object:
-    """To a topic 2.0 is 2, though to the user's code it need not be."""
+    """To our topics 2.0 is 2, though to the user's code it need not be."""
     text = json.dumps(params, default=str)
     return json.loads(
         text, parse_float=lambda typed: int(typed[:-2]) if typed.endswith(".0") else float(typed)

@@ -18,7 +18,8 @@ def check(output: Output) -> None:
 
         with blame("font"):
             typeface(output.font, TIMES)
-    topic = load_topic(output.source.name, output.params) if output.source.kind == "topic" else None
+    is_ours = output.source.kind == "topic" and not output.source.file
+    topic = load_topic(output.source.name, output.params) if is_ours else None
     match output:
         case FigureOutput(options=options) if topic and not options.is_whole:
             from duallyflat.figures.excerpts import excerpt

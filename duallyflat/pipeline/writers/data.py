@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections.abc import Mapping
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.diagrams.core.marks import (
     Corner,
@@ -22,6 +21,8 @@ from duallyflat.diagrams.core.marks import (
     Region,
     xy,
 )
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.sources import heading
 from duallyflat.layout.lines import exact_parts
 from duallyflat.layout.shapes import Box, Viewport
 from duallyflat.layout.style import VIDEO
@@ -29,18 +30,22 @@ from duallyflat.layout.style import VIDEO
 _FRAME = Box(0, 0, 1920, 1080)
 
 
-def as_json(name: str, params: Mapping[str, object]) -> str:
+def as_json(topic: Topic) -> str:
     """The topic's numbers and the marks of its figure, in chart coordinates, as JSON."""
-    topic = load_topic(name, params)
     panels = {key: _panel(panel) for key, panel in topic.figure().panels.items()}
-    report = {"topic": entry(name).name, "params": topic.params, "values": topic.values, "panels": panels}
+    report = {
+        "topic": heading(type(topic)).name,
+        "params": topic.params,
+        "values": topic.values,
+        "panels": panels,
+    }
     return json.dumps(jsonable(report), allow_nan=False) + "\n"
 
 
-def as_csv(name: str, params: Mapping[str, object]) -> str:
+def as_csv(topic: Topic) -> str:
     """The marks of `as_json` as CSV: two columns for each, with nan between its lines and after its end."""
     columns: dict[str, list[float]] = {}
-    for key, panel in load_topic(name, params).figure().panels.items():
+    for key, panel in topic.figure().panels.items():
         for mark, found in _panel(panel)["marks"].items():
             lines = found["lines"] if "lines" in found else [found["points"]]
             rows = [row for line in lines for row in ((math.nan, math.nan), *line.tolist())][1:]
@@ -103,4 +108,6 @@ def jsonable(value: Any) -> Any:
             return [jsonable(item) for item in value]
         case float():
             return value + 0.0 if math.isfinite(value) else None
+        case Path():
+            return str(value)
     return value

@@ -1,50 +1,125 @@
 """Writes the files of one figure: a topic's, or one that a user's function draws."""
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from inspect import isclass, signature
 from pathlib import Path
+from typing import Any
 
-from duallyflat.diagrams.core.catalog import entry, load_topic
+import numpy as np
+
+from duallyflat.diagrams.core.randomness import living_generators, rewound
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.sources import TopicSource, heading, is_plot, topic_from
+from duallyflat.errors import wrong_result
 from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.config.toml_files import TypedText, typed_value
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.spec.outputs import DATA_FORMATS, Output
-from duallyflat.pipeline.writers import data
+from duallyflat.pipeline.writers import data, listing
+from duallyflat.pipeline.writers.loading import topic_of
+
+
+class _IsTopic(Exception):
+    """What was named as a figure function is a topic, whose class is the argument."""
 
 
 def write(output: Output, draft: Path) -> None:
     """A figure or a topic's data. It needs nothing of a worker, so any process can write it."""
     source, options = output.source, output.options
-    if source.file is None:
-        write_topic(source.name, output.params, options, output.format, draft, output.asset)
-        return
-    rc_file = source.file.with_name("matplotlibrc")
+    if source.file and source.kind == "figure":
+        rc_file, whole = source.file.with_name("matplotlibrc"), replace(options, without=(), letters=False)
+        try:
+            # Loaded inside the call, so that styles set as their file is imported hold for their function.
+            write_function(
+                lambda: _drawn(output),
+                whole,
+                output.format,
+                draft,
+                output.asset,
+                rc_file if rc_file.is_file() else None,
+            )
+            return
+        except _IsTopic as found:
+            (topic,) = found.args
+    else:
+        topic = topic_of(source)
+    write_topic(topic, output.params, options, output.format, draft, output.asset)
 
-    def drawn() -> object:
-        # Loaded inside the call, so that styles set as their file is imported hold for their function.
-        return load(source)(**output.params)
 
-    write_function(drawn, options, output.format, draft, output.asset, rc_file if rc_file.is_file() else None)
+def _drawn(output: Output) -> object:
+    """What the function returns for its parameters as a manifest would give them, unless that is a Plot."""
+    found, name = load(output.source), output.source.name
+    if not callable(found) or (isclass(found) and issubclass(found, Topic)):
+        raise _IsTopic(topic_from(found, name))
+    try:
+        with rewound(living_generators()):
+            params = {
+                key: typed_value(each) if isinstance(each, TypedText) else each
+                for key, each in output.params.items()
+            }
+            result = _with_own_defaults(found)(**params)
+    except Exception:
+        # A topic reads more kinds of value, such as 0,1 for a point, and says more clearly what is wrong.
+        for given in (output.params, {}) if output.params else ():
+            if topic := _topic_that_takes(found, name, given):
+                raise _IsTopic(topic) from None
+        raise
+    if is_plot(result):
+        raise _IsTopic(topic_from(found, name))
+    if result is None:
+        raise wrong_result(found, result, "Plot or a matplotlib Figure", "`return plot` or `return fig`")
+    return result
+
+
+def _with_own_defaults(function: Any) -> Any:
+    """A call that steps an array in place then leaves the topic's default as it was."""
+    declared = signature(function).parameters.values()
+    named = (each for each in declared if each.kind != each.POSITIONAL_ONLY)
+    return partial(
+        function,
+        **{each.name: copy(each.default) for each in named if isinstance(each.default, list | np.ndarray)},
+    )
+
+
+def _topic_that_takes(function: Any, name: str, params: Mapping[str, object]) -> type[Topic] | None:
+    with suppress(Exception):
+        return type(topic_from(function, name)(params))
+    return None
 
 
 def write_topic(
-    topic: str, params: Mapping[str, object], options: FigureOptions, format: str, draft: Path, stem: str
+    source: TopicSource,
+    params: Mapping[str, object],
+    options: FigureOptions,
+    format: str,
+    draft: Path,
+    stem: str,
 ) -> None:
     """Write pdf, svg, png, tex, csv or json to `draft`. `stem` is the name that the files will have."""
+    if format == "about":
+        draft.write_text(json.dumps(listing.description(source)))
+        return
+    topic = topic_from(source)(params)
     if format in DATA_FORMATS:
-        draft.write_bytes({"json": data.as_json, "csv": data.as_csv}[format](topic, params).encode())
+        draft.write_bytes({"json": data.as_json, "csv": data.as_csv}[format](topic).encode())
         return
-    loaded = load_topic(topic, params)
     if format == "handout-figure":
-        draft.write_bytes(handout_figure(loaded, options.font))
+        draft.write_bytes(handout_figure(topic, options.font))
         return
-    caption = topic_caption(entry(topic).message, loaded, options)
+    _, title, message = heading(type(topic))
+    caption = topic_caption(message or title, topic, options)
     if format == "tex":
         draft.write_bytes(environment(caption, stem, options, options.points).encode())
     else:
-        draft.write_bytes(file_bytes(paint(loaded.figure(), options), format, caption))
+        draft.write_bytes(file_bytes(paint(topic.figure(), options), format, caption))
 
 
 def handout_figure(topic: Topic, font: str | None) -> bytes:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import cairo
 
 from duallyflat.diagrams.core.themes import Look
-from duallyflat.pipeline.dependencies import cache, program
+from duallyflat.diagrams.sources import UserTopic, heading
+from duallyflat.pipeline.dependencies import cache, program, record
 from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
+from duallyflat.pipeline.dependencies.tracing import Tracer
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.media import encoders, mux
 from duallyflat.pipeline.media.mux import Cut
@@ -67,24 +69,56 @@ def _frames(found: list[Take]) -> int:
     return sum(len(take.frames) for take in found)
 
 
+class _UserStore:
+    """The cache, for segments of a user's topic, which depend on all that their code has read.
+
+    What it read while the film was planned is part of each name. What it read later, such as a file for one
+    step of a sweep, is noted beside the segment, and must be unchanged.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self._tracer, self._folder = Tracer.running, task.output.folder
+        self._note = task.scratch / f"note-{task.share}"
+        self._early = self._tracer.uses().lookups
+        # A script's words are in the shots, so an edit to it need not change every segment.
+        declared = [digest(path) for path in task.output.inputs if path.suffix != ".toml"]
+        read = sorted((Path(each.path).name, each.pattern, answer) for each, answer in self._early.items())
+        self._prefix = short_digest([declared, read])
+
+    def fetch(self, name: str, target: Path) -> bool:
+        if not cache.fetch(f"{self._prefix}{name}.note", self._note):
+            return False
+        content, stored = json.loads(self._note.read_bytes())
+        late = {each.within(self._folder): answer for each, answer in record.lookups_from(stored).items()}
+        return self._tracer.repeats(late) and cache.fetch(content, target)
+
+    def keep(self, name: str, source: Path) -> None:
+        lookups, content = self._tracer.uses().lookups, digest(source)
+        late = {each.relative_to(self._folder): lookups[each] for each in lookups.keys() - self._early.keys()}
+        self._note.write_text(json.dumps([content, record.lookups_as_data(late)]))
+        cache.keep(content, source)
+        cache.keep(f"{self._prefix}{name}.note", self._note)
+
+
 def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     """Each process claims the most expensive segment left. The last to end joins them, and returns True."""
     film, quality = stage.scene.film(), stage.quality
     segments = list(cut(film, float(quality.fps), options.chosen(film.beats)))
-    common = _common(task, options, stage, film.style.face.file)
+    common = _common(task, options, stage, film)
     names = [name_of(segment, film, common) for segment in segments]
     files = [task.file.with_stem(name) for name in names]
+    store = _UserStore(task) if isinstance(film.topic, UserTopic) else cache
     total = sum(segment.frames for segment in segments)
     for segment, file in sorted(zip(segments, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):
             continue
         draft = file.with_stem(f"{file.stem}-draft")
         key = (sample_of(segment, film) if task.output.source.file else "") + file.name
-        if not cache.fetch(key, draft):
+        if not store.fetch(key, draft):
             with encoders.segment(draft, quality, options.transparent) as stage.sink:
                 stage.scene.play_takes(film, segment.takes)
             if not program.was_saved_since(task.started):
-                cache.keep(key, draft)
+                store.keep(key, draft)
         draft.rename(file)
         tell(segment.frames * files.count(file) / total)
     if not (all(file.exists() for file in files) and task.claim("join")):
@@ -94,14 +128,18 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     return True
 
 
-def _common(task: Task, options: VideoOptions, stage: Stage, font: Path | None) -> str:
+def _common(task: Task, options: VideoOptions, stage: Stage, film: Film) -> str:
     """What every segment depends on. A script is left out, as all that it says is in the shots."""
-    scene, snapshot = stage.scene, Snapshot()
+    scene, snapshot, font = stage.scene, Snapshot(), film.style.face.file
     left_out = f"{program.name_of(Path(scripts.__file__).resolve().parent)}/"
     facts = [
         {name: found for name, found in snapshot.code().items() if not name.startswith(left_out)},
         [snapshot.versions, cairo.cairo_version(), platform.machine()],
-        [scene.topic_name, scene.params, Look(scene.theme, tuple(scene.colours.items())).palette()],
+        [
+            heading(type(film.topic)).name,
+            scene.params,
+            Look(scene.theme, tuple(scene.colours.items())).palette(),
+        ],
         [digest(font) if font else scene.font, repr(stage.quality), options.transparent],
         [scene.camera.frame_width, scene.camera.frame_height],
     ]

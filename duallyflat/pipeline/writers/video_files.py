@@ -11,9 +11,10 @@ from typing import Any
 from manim import Scene, tempconfig
 
 from duallyflat import scenes
-from duallyflat.diagrams.core.catalog import entry
 from duallyflat.diagrams.core.story import read_story
 from duallyflat.errors import BadInput, blame
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.sources import topic_from
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
@@ -99,9 +100,13 @@ def scene_class(output: VideoOutput) -> Any:
 
         found: Any = TitleCard
     else:
-        found = load(source) if source.file else getattr(scenes, entry(source.name).class_name)
+        found = load(source) if source.file else source.name
     if not (isinstance(found, type) and issubclass(found, Scene)):
-        raise BadInput(f"{source.name} is not a Manim scene")
+        if isinstance(found, type) and not issubclass(found, Topic):
+            raise BadInput(f"{source.name} is not a Manim scene or a Topic subclass")
+        found = scenes.scene_for(topic_from(found, source.name))
+    elif source.kind == "topic":
+        raise BadInput(f"{source.name} is a Manim scene; make it an asset, and name it under `scene`")
     if not hasattr(found, "topic_name"):
         for key, given in (("params", output.params), ("story", options.story), ("sweep", options.sweep)):
             if given:
@@ -116,6 +121,8 @@ def scene_class(output: VideoOutput) -> Any:
     }
     with blame("story"):
         changes["story"] = (options.story or read_story(own.story)) + options.sweep
+    if own.topic:
+        changes["topic"] = topic_from(own.topic)  # once, and before its code has run
     if options.wording:
         title, message, captions = options.wording
         changes |= {"story_captions": dict(captions), "title": title or own.title}

@@ -69,7 +69,7 @@ def test_each_network_is_trained_once_and_not_to_check_parameters(monkeypatch):
 def test_another_process_gives_the_same_bytes():
     command = [sys.executable, "-m", "duallyflat", "data", TOPIC, "-s", "hidden=2"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == as_json(
-        TOPIC, {"hidden": 2}
+        load_topic(TOPIC, {"hidden": 2})
     )
 
 
