@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from duallyflat.diagrams.sources import heading
-from duallyflat.pipeline.writers.loading import topic_of
 from duallyflat.errors import BadInput
 from duallyflat.explorer import controls
 from duallyflat.explorer.dragging import Drag
@@ -19,9 +18,11 @@ from duallyflat.explorer.picture import FigureLayout, layout_of, screen_style
 from duallyflat.explorer.queries import Query
 from duallyflat.explorer.state import NumberGroup, State, after_changing
 from duallyflat.explorer.text_runs import caption_runs, meaning_runs
+from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.config.shell import shell_command
 from duallyflat.pipeline.writers.figure_files import write_topic
 from duallyflat.pipeline.writers.listing import typed
+from duallyflat.pipeline.writers.loading import topic_of
 
 _DIGITS, _MOST_SHOWN = 6, 12
 _loaded = cache(topic_of)  # a worker ends when the user's file changes
@@ -64,7 +65,7 @@ def _picture(start: State, query: Query) -> dict[str, Any]:
             "message": caption_runs(about.message or about.title),
             "fields": controls.fields(start),
             "sliders": controls.sliders(start),
-            "meanings": {name: meaning_runs(text) for name, text in start.topic.meanings.items()},
+            "meanings": {name: meaning_runs(unicode(text)) for name, text in start.topic.meanings.items()},
             "caption": caption_runs(start.topic.caption()),
         }
     topic = state.topic
@@ -103,10 +104,16 @@ def _snippets(state: State, query: Query) -> dict[str, str]:
     options, format, name = query.options, query.format, query.topic.name
     source = query.topic.as_typed(Path.cwd())
     look = {"venue": options.venue, "width": options.width, "theme": options.theme}
-    entry = [f"[assets.{_key(name)}]", f"topic = {json.dumps(source, ensure_ascii=False)}", f'formats = ["{format}"]']
+    entry = [
+        f"[assets.{_key(name)}]",
+        f"topic = {json.dumps(source, ensure_ascii=False)}",
+        f'formats = ["{format}"]',
+    ]
     entry += [f'{key} = "{text}"' for key, text in look.items()]
     if state.given:
-        entry.append(f"params = {{ {', '.join(f'{_key(key)} = {_toml(text)}' for key, text in state.given)} }}")
+        entry.append(
+            f"params = {{ {', '.join(f'{_key(key)} = {_toml(text)}' for key, text in state.given)} }}"
+        )
     return {
         "figure": shell_command("figure", source, state.given, look, f"{name}.{format}"),
         "video": shell_command("video", source, state.given, {"theme": options.theme}),

@@ -63,7 +63,9 @@ class State:
         return True
 
     def groups(self) -> list[NumberGroup]:
-        counts = {key: len(self._table(key)) for key, each in self.topic.parameters.items() if not each.choices}
+        counts = {
+            key: len(self._table(key)) for key, each in self.topic.parameters.items() if not each.choices
+        }
         return [NumberGroup(key, place) for key, count in counts.items() for place in range(count)]
 
     def numbers(self, group: NumberGroup) -> Array:

@@ -41,7 +41,7 @@ class _Worker:
 class Workers:
     def __init__(self, seconds: float = MOST_SECONDS, file: Path | None = None) -> None:
         """`file` is the user's, if the topic is in one."""
-        self.seconds, self._watch = seconds, file and Watch(file)
+        self.seconds, self._watch = seconds, Watch(file) if file else None
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: dict[str, _Worker] = {}
@@ -77,11 +77,13 @@ class Workers:
             if len(self._busy) >= MOST_BUSY:
                 raise Failure(f"{MOST_BUSY} other pictures are being drawn; try again in a moment")
             # The worker that was used last has the warmest caches.
-            self._busy[page] = self._idle.pop() if self._idle else _Worker(self._watch and self._watch.version)
+            self._busy[page] = (
+                self._idle.pop() if self._idle else _Worker(self._watch.version if self._watch else None)
+            )
             return self._busy[page]
 
     def version(self) -> int:
-        """How often the user's files have changed. Code that is loaded cannot be replaced, so its workers are."""
+        """How often the user's files have changed. Each change ends the workers that loaded them."""
         with self._lock:
             if self._watch and self._watch.advance():
                 self._end_all()

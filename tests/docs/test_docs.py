@@ -40,6 +40,7 @@ def test_examples_run(page):
     for arguments in (shlex.split(line, comments=True)[1:] for line in lines):
         if arguments == ["init"]:
             Path("duallyflat.toml").unlink()
+            Path("pictures.py").unlink(missing_ok=True)
         small = ["--size", "64x36", "--fps", "1"] if arguments[0] == "video" else []
         result = run(*arguments, *small)
         assert result.exit_code == 0, (arguments, result.output)

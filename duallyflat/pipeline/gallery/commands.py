@@ -13,7 +13,6 @@ import numpy as np
 from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.outputs import Output, VideoOutput
-from duallyflat.pipeline.spec.portable import relative
 from duallyflat.pipeline.writers.listing import typed
 
 _ROOTED = re.compile(r"""(^|["'\s,=:])(~\w*)?[/\\]\S|\.\.[/\\]""")  # a path out of the project

@@ -40,7 +40,7 @@ def description(source: "TopicSource") -> dict[str, Any]:
         "message": unicode(heading(found).message),
         "parameters": parameters,
         "values": list(topic.values) if topic else [],
-        "value_meanings": topic.meanings if topic else {},
+        "value_meanings": {name: unicode(text) for name, text in topic.meanings.items()} if topic else {},
     }
 
 

@@ -12,9 +12,9 @@ from manim import Scene, tempconfig
 
 from duallyflat import scenes
 from duallyflat.diagrams.core.story import read_story
-from duallyflat.errors import BadInput, blame
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import topic_from
+from duallyflat.errors import BadInput, blame
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
@@ -31,17 +31,8 @@ from duallyflat.pipeline.spec.video_options import VideoOptions
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
-_SCRIPT = {
-    "topic_name",
-    "title",
-    "message",
-    "captions",
-    "pose",
-    "script",
-    "extras",
-    "story",
-    "story_captions",
-}
+_TOPIC = {"topic_name", "topic", "topic_class"}
+_SCRIPT = {"title", "message", "captions", "pose", "script", "extras", "story", "story_captions"}
 _SETTINGS = {"params", "theme", "colours", "font"}
 
 
@@ -147,7 +138,7 @@ def _is_film(scene: Any) -> bool:
     names = {
         name for base in added for name, value in vars(base).items() if name[:2] != "__" or callable(value)
     }
-    return not any(hasattr(scenes.DiagramScene, name) for name in names - _SCRIPT - _SETTINGS)
+    return not any(hasattr(scenes.DiagramScene, name) for name in names - _TOPIC - _SCRIPT - _SETTINGS)
 
 
 def _run(

@@ -29,9 +29,7 @@ class DiagramScene(Scene, Generic[T]):
     """Subclass a topic's scene and set `params`, `theme`, `colours` or `font` to make it your own."""
 
     topic_name: ClassVar[str] = ""  # one of our topics
-    topic: ClassVar[TopicSource] = (
-        None  # or else your own: a function that returns a Plot, or a Topic subclass
-    )
+    topic: ClassVar[TopicSource] = None  # or your own: a function that returns a Plot, or a Topic subclass
     title: ClassVar[str] = ""  # by default, from the name of your topic
     message: ClassVar[str | None] = None  # under the opening title; by default, the topic's
     captions: ClassVar[dict[int, str]] = {}  # in place of the script's, by beat, counting from 1

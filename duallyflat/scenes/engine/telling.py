@@ -188,7 +188,7 @@ class Teller:
     def _targets(self, given: Mapping[str, object]) -> dict[str, Array]:
         """The values as the topic itself reads them."""
         pictures, topic = self._pictures, self._pictures.topic
-        given = {key if key in topic.parameters else key.lower(): value for key, value in given.items()}
+        given = topic.as_declared(given)
         shapes = {key: pictures.numbers(key).shape for key in given}
         if not given:
             return {}
@@ -200,6 +200,8 @@ class Teller:
             if value.shape != shapes[key]:
                 had, has = (" by ".join(map(str, shape or (1,))) for shape in (shapes[key], value.shape))
                 raise BadInput(f"{key} has {had} numbers, and cannot move to a value with {has}")
+            if topic.parameters[key].kind == "integer" and value % 1:
+                raise BadInput(f"{key} moves in whole steps, as its default is whole; add .0 to the default")
         return targets
 
     def _turn_to(self, names: Sequence[str], seconds: float) -> bool:

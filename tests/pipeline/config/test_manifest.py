@@ -120,9 +120,19 @@ def test_whole_manifests_that_are_refused(content, word):
 
 def test_init_writes_a_manifest_that_builds_and_never_replaces_one():
     assert run("init").exit_code == 0
-    assert set(having("built", build())) == {"geodesics.pdf", "geodesics.svg", "gap.pdf", "gap.tex"}
+    assert set(having("built", build())) == {
+        "descent.pdf",
+        "descent.png",
+        "geodesics.pdf",
+        "geodesics.svg",
+        "gap.pdf",
+        "gap.tex",
+    }
     Path("duallyflat.toml").write_text("# mine")
     assert (run("init").exit_code, Path("duallyflat.toml").read_text()) == (2, "# mine")
+    Path("duallyflat.toml").rename("pictures.py")
+    assert (run("init").exit_code, Path("pictures.py").read_text()) == (2, "# mine")
+    assert not Path("duallyflat.toml").exists()
 
 
 def test_paths_start_from_the_manifest():
