@@ -1,9 +1,8 @@
 """A Plot as a topic: its panels, its footer and its caption."""
 
 from abc import abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_shape
@@ -22,7 +21,8 @@ from duallyflat.errors import wrong_result
 from duallyflat.geometry import Array, Family
 
 
-class Viewpoint(NamedTuple):
+@dataclass(eq=False)
+class Viewpoint:
     """The choices that hold still while a parameter moves."""
 
     family: Family
