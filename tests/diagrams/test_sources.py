@@ -96,6 +96,13 @@ def test_random_numbers_are_the_same_at_every_call_and_the_callers_go_on():
     assert np.random.default_rng().random() != first[3]
 
 
+def test_a_random_loss_is_the_same_whenever_it_is_drawn():
+    plot, rng = Plot(), np.random.default_rng(1)
+    plot.contours(lambda p: p[0] + rng.random() + np.random.rand())
+    (loss,), points = (item.at for item in plot.items.values()), np.ones((20, 2))
+    assert np.ptp(loss(points)) > 0.5 and (loss(points) == loss(points)).all()
+
+
 class Forgetful(Topic):
     pass
 

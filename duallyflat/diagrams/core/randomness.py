@@ -5,16 +5,24 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import get_args
 
 import numpy as np
 
 Generator = np.random.Generator | np.random.RandomState | random.Random
+_KINDS = set(get_args(Generator))
 
 
 def living_generators() -> list[Generator]:
     """All that exist, such as an `rng` at the top of a module."""
-    kinds = {np.random.Generator, np.random.RandomState, random.Random}
-    return [each for each in gc.get_objects() if type(each) in kinds]
+    return [each for each in gc.get_objects() if type(each) in _KINDS]
+
+
+def generators_of(function: object) -> list[Generator]:
+    """Those that a function names, which are quicker to find than all that exist."""
+    cells = getattr(function, "__closure__", None) or ()
+    named = [*gc.get_referents(*cells), *getattr(function, "__globals__", {}).values()]
+    return [each for each in named if type(each) in _KINDS]
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from duallyflat.diagrams.core.randomness import generators_of, repeatable
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
 
@@ -22,11 +23,12 @@ class Batched:
     """
 
     @np.errstate(all="ignore")
+    @repeatable()
     def __init__(self, function: Any, samples: Array, widths: tuple[int, ...]) -> None:
         if not callable(function):
             raise BadInput(f"expected a function, not {function!r:.60}")
         self._function, self._shortcuts = _as_it_is_now(function), [self._by_rows, self._by_columns]
-        self._most_checked = 0
+        self._most_checked, self._generators = 0, generators_of(function)
         for sample in samples:
             with suppress(*_UNDEFINED):
                 self._width = len(self._one(sample))
@@ -39,6 +41,10 @@ class Batched:
 
     @np.errstate(all="ignore")
     def __call__(self, arguments: Array) -> Array:
+        with repeatable(self._generators):
+            return self._all(arguments)
+
+    def _all(self, arguments: Array) -> Array:
         while self._shortcuts and len(arguments):
             with suppress(Exception):  # it was written for one argument at a time
                 found = self._shortcuts[0](arguments).reshape(len(arguments), self._width)

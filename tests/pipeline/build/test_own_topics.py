@@ -35,7 +35,7 @@ PICTURES = """
 
     def late():
         plot, calls = Plot("gaussian"), []
-        plot.contours(lambda p: plot.family.validate((0, -1)) if calls else p[..., 0])
+        plot.contours(lambda p: {}['key'] if calls else p[..., 0])
         calls.append(1)
         return plot
 """
@@ -56,7 +56,11 @@ def test_data_and_list_keep_what_the_code_prints_apart():
 
 def test_a_late_error_names_the_users_line():
     result = run("figure", "pictures.py:late")
-    assert result.exit_code == 2 and result.stderr.startswith("Error: pictures.py:19: (0, -1) is outside")
+    assert (result.exit_code, result.stderr) == (1, "Error: pictures.py:19: KeyError: 'key'\n")
+    edit("pictures.py", "TARGET))", "TARGET)); plot.point((0, 1 - width))")
+    result = run("video", "pictures.py:pair", "--sweep", "width=2", "-q", "l")
+    assert result.exit_code == 2 and result.stderr.startswith("Error: pictures.py:14: ")
+    assert "(0, -1) is outside" in result.stderr
 
 
 def test_every_way_of_naming_it_gives_the_same_figure_and_it_is_never_stale():
