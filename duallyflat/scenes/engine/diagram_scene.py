@@ -19,7 +19,7 @@ from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
-from duallyflat.scenes.engine.timeline import Take, schedule, takes
+from duallyflat.scenes.engine.timeline import Take, posed, schedule, takes
 from duallyflat.scenes.moves import Script
 
 T = TypeVar("T", bound=Topic)
@@ -64,7 +64,7 @@ class DiagramScene(Scene, Generic[T]):
         topic = cast(T, cls.topic_class()(cls.params if params is None else params))
         own, extras = cls._own_beats(topic), cls.extras(topic)
         pictures = Pictures(topic, lambda changed: [each.ending for each in cls._own_beats(changed)])
-        teller = Teller(pictures, extras, own[0].start)
+        teller = Teller(pictures, extras, posed(cls._pose(topic)))
         own = _captioned(teller.chosen(tuple(extras.beats), own) or own, cls.captions)
         with blame("story"):
             story = read_story(cls.story)
@@ -90,7 +90,7 @@ class DiagramScene(Scene, Generic[T]):
         original = list(scripts[-1].__get__(None, cls)(topic)) if len(scripts) > 1 else []
         if not (script := list(cls.script(topic))):
             raise BadInput(f"the script of {cls.__name__} has no beats")
-        return own_beats(script, {("pose", key): value for key, value in cls._pose(topic).items()}, original)
+        return own_beats(script, posed(cls._pose(topic)), original)
 
     @classmethod
     def style(cls) -> Style:

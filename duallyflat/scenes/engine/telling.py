@@ -60,12 +60,16 @@ class OwnBeat(NamedTuple):
 
 
 def own_beats(script: Sequence[Beat], opening: State, original: Sequence[Beat] = ()) -> list[OwnBeat]:
-    """Each follows on from the last, unless it is a beat of the `original` script that is out of turn."""
+    """Each follows on from the last, unless it is a beat of the `original` script that is out of turn.
+
+    Such a beat is known by its moves, or by its caption if they have been edited.
+    """
     known = own_beats(original, opening) if original else []
     found, state, due = [], opening, 0
     for index, beat in enumerate(script):
-        if alike := [place for place, each in enumerate(known) if each.beat.moves == beat.moves]:
-            place = min(alike, key=lambda place: (known[place].beat != beat, place != due))
+        likeness = [(each.beat.moves == beat.moves, each.beat.caption == beat.caption) for each in known]
+        if alike := [place for place, same in enumerate(likeness) if any(same)]:
+            place = max(alike, key=lambda place: (likeness[place], place == due))
             state, due = state if place == due else known[place].start, place + 1
         found.append(OwnBeat(state, beat, index if index < len(script) - 1 else -1))
         state = found[-1].end

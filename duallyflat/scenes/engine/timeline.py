@@ -80,8 +80,12 @@ def mark_value(state: State, kind: Kind, name: str, *, backdrop: bool = False) -
     return float(kind == "drawn" or backdrop)
 
 
+def posed(pose: dict[str, float]) -> State:
+    return {("pose", name): value for name, value in pose.items()}
+
+
 def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
-    state: State = OPENING | {("pose", name): value for name, value in pose.items()}
+    state: State = OPENING | posed(pose)
     shots: list[Shot] = []
     now = 0.0
 
