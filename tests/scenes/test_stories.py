@@ -9,6 +9,7 @@ import pytest
 from duallyflat import BadInput, Plot, scenes
 from duallyflat.diagrams.core.catalog import entry, load_topic, topic_class
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Point, Polyline
+from duallyflat.scenes.engine.outlines import outlines
 from duallyflat.scenes.engine.timeline import mark_value, schedule
 from duallyflat.scenes.moves import beat, hide, of_kinds
 from duallyflat.scenes.scripts.plot import PlotScene
@@ -73,6 +74,12 @@ def limits(film, state):
     }
 
 
+def pictured(film, state):
+    panels = film.panels(state, film.diagram(state)).values()
+    shapes = (layer.shape for placed in panels for layer in placed.layers)
+    return [outline.points.round(2).tobytes() for shape in shapes for outline in outlines(shape)]
+
+
 def kl(p, q):
     return math.log(q[1] / p[1]) + (p[1] ** 2 + (p[0] - q[0]) ** 2) / (2 * q[1] ** 2) - 0.5
 
@@ -116,21 +123,32 @@ def test_a_sweep_holds_its_limits_keeps_its_labels_clear_and_ends_on_the_picture
     film = told(topic, [{"move": {key: value}, "seconds": 1}], params)
     (index,) = moving(film)
     states = [film.shots[index].state(progress) for progress in (0, 0.3, 0.55, 1)]
+    assert pictured(film, states[0]) != pictured(film, states[-1])
     assert limits(film, states[0]) and all(limits(film, each) == limits(film, states[0]) for each in states)
     assert [frame_faults(film.layers(index, progress)) for progress in (0, 3 / 7, 1)] == [[]] * 3
 
     direct = film_of(topic, params | {key: value})
     got, wanted = seen(film, ending(film)), seen(direct, ending(direct))
+    if (
+        key in getattr(scenes, entry(topic).class_name).extras(film.topic).views
+    ):  # so it must be brought in there too
+        direct = told(topic, [{"move": {key: value}}], params | {key: value})
+        wanted = seen(direct, ending(direct))
     assert got.keys() == wanted.keys()
+    ours, theirs = (each.diagram(ending(each)).panels for each in (film, direct))
+    # A viewpoint keeps its camera, or its choice of coordinates.
+    alike = [
+        key
+        for key in limits(film, ending(film))
+        if theirs[key].has_axes_of(ours[key]) and not ours[key].in_space
+    ]
     for name, mark in wanted.items():
-        if isinstance(mark, Point) and not direct.diagram(ending(direct)).panels[name[0]].in_space:
+        if isinstance(mark, Point) and name[0] in alike:
             assert np.array(got[name].at) == pytest.approx(np.array(mark.at)), name
     assert film.diagram(ending(film)).readouts == direct.diagram(ending(direct)).readouts
-    for panel, (left, right, bottom, top) in limits(film, ending(film)).items():
-        own = direct.diagram(ending(direct)).panels[panel]
-        slack = 1e-9 * (right - left + top - bottom)
-        assert own.in_space or left - slack <= own.x.limits[0] < own.x.limits[1] <= right + slack
-        assert own.in_space or bottom - slack <= own.y.limits[0] < own.y.limits[1] <= top + slack
+    for panel in alike:
+        for held, own in ((ours[panel].x, theirs[panel].x), (ours[panel].y, theirs[panel].y)):
+            assert np.clip(own.limits, *held.limits) == pytest.approx(own.limits)
 
 
 def test_every_frame_is_the_picture_at_its_value_and_says_so():
@@ -144,10 +162,17 @@ def test_every_frame_is_the_picture_at_its_value_and_says_so():
     assert film.speech(film.beats - 1) == "Now start moves to (3, 2.7)."
 
 
+def test_a_plots_panels_keep_their_shape_and_limits_through_a_move():
+    film = told(walk, [{"chart": "ordinary", "move": {"start": [1.8, 6]}, "seconds": 1}])
+    states = film.shots[moving(film)[0]].key_states()
+    panels = [film.panels(state, film.diagram(state))["chart"] for state in states]
+    assert len({(*placed.view.box, *placed.view.x, *placed.view.y) for placed in panels}) == 1
+
+
 def test_an_integer_is_rounded():
     film = told(walk, [{"move": {"steps": 7}}])
     counts = [film.diagram(state).readouts["count"] for state in film.shots[moving(film)[0]].key_states()]
-    assert list(dict.fromkeys(counts)) == [rf"\num{{{count}.000}}" for count in range(3, 8)]
+    assert list(dict.fromkeys(counts)) == [rf"\num{{{count}}}" for count in range(3, 8)]
 
 
 def test_limits_ease_before_a_move_with_equal_scales_and_the_forbidden_region_follows():

@@ -163,10 +163,9 @@ def _held(panel: Panel, key: str, state: State) -> Panel:
         return panel
     held = np.array([state[kind, key] for kind in LIMITS])
     left, right, bottom, top, aspect = ((1 - share) * limits_of(panel) + share * held).tolist()
-    return replace(
-        panel.within((left, right), (bottom, top)),
-        aspect=aspect if held[-1] and panel.aspect else panel.aspect,
-    )
+    # No aspect is halfway to none, so then the held one is taken at once.
+    aspect = aspect if held[-1] and panel.aspect else float(held[-1]) or None
+    return replace(panel.within((left, right), (bottom, top)), aspect=aspect)
 
 
 def _typed(numbers: Sequence[float]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import starmap
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ class Extras(NamedTuple):
 
     charts: Sequence[str] = ()  # the panel "chart" bends through them, as the pose `chart` counts from 0
     statements: Sequence[str] = ()  # live values to show in a move, if the script's formula is not that
+    # By parameter, the moves that bring it into view, if the finished picture may not show it.
+    views: Mapping[str, Sequence[Move]] = MappingProxyType({})
     beats: Sequence[NewBeat] = ()  # if any, they are the topic's own beats, and the script only its picture
 
 
@@ -153,6 +156,8 @@ class Teller:
         self._state, self._moves = start, []
         known = self._marks()
         targets = self._targets(dict(beat.move))
+        for key in targets if self._origin == -1 and not beat.chart else ():
+            self._play(*self._extras.views.get(key, ()))
         with blame("chart"):
             has_bent = beat.chart and self._turn_to(beat.chart, (not targets and beat.seconds) or _BEND)
         spare = 0 if targets or has_bent else beat.seconds or 0  # for a reveal, or else for a hold
@@ -175,12 +180,13 @@ class Teller:
         return Beat(_caption(targets) if beat.caption is None else beat.caption, (*self._moves,), beat.say)
 
     def _readings(self, targets: Mapping[str, Array]) -> str:
-        """The parameters, and the script's own formula if that is live and is the same where they end."""
+        """The parameters, and the script's formula for these panels if it is live and holds at both ends."""
         pictures, state = self._pictures, self._state | {SCRIPT_BEAT: self._origin, FREE_VIEW: 1}
         now, then = (
             of_kinds(pictures.ending(each), "formula") for each in (state, state | as_state(targets))
         )
-        own = [text for _, text in now if now == then and QUOTED.search(text)]
+        fits = now == then and _arrangement(state).keys() == _arrangement(pictures.ending(state)).keys()
+        own = [text for _, text in now if fits and QUOTED.search(text)]
         return r"$\qquad$".join(
             [*(f"{key} = ${live(key)}$" for key in targets), *(self._extras.statements or own)]
         )

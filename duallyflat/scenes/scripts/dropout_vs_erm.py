@@ -4,7 +4,8 @@ from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.topics import dropout_vs_erm
 from duallyflat.diagrams.topics.dropout_vs_erm import Comparison
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.engine.telling import Extras
+from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
 
 
 def _outcome(comparison: Comparison) -> tuple[str, str]:
@@ -54,6 +55,10 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
     @classmethod
     def pose(cls, topic: dropout_vs_erm.DropoutVsErm) -> dict[str, float]:
         return {"signal": 0, "listed": 0, "shrunk": 0, "erm": 0, "dropout": 0}
+
+    @classmethod
+    def extras(cls, topic: dropout_vs_erm.DropoutVsErm) -> Extras:
+        return Extras(views={"signal": [show("erm.now", "dropout.now")]})
 
     @classmethod
     def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Script:
@@ -137,6 +142,7 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
         yield beat(
             caption,
             hide("erm.now", "dropout.now"),
+            jump(signal=topic.signal),
             show("crossing", "lead"),
             formula(rf"exact risks for sample size $N = {topic.samples}$ and $\rho = {written(topic.keep)}$"),
             say=speech,

@@ -24,7 +24,7 @@ class PlotScene(DiagramScene[PlotTopic]):
 
     @classmethod
     def extras(cls, topic: PlotTopic) -> Extras:
-        return Extras([*topic.views], topic.statements, topic.plot.beats)
+        return Extras([*topic.views], topic.statements, beats=topic.plot.beats)
 
     @classmethod
     def script(cls, topic: PlotTopic) -> Iterator[Beat]:

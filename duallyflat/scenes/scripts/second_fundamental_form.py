@@ -6,6 +6,7 @@ from duallyflat.diagrams.topics import second_fundamental_form
 from duallyflat.diagrams.topics.second_fundamental_form import LOSS
 from duallyflat.diagrams.topics.second_fundamental_form.flattening import SWING, TARGET, fits
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
+from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
 
 _WIDTHS = (3, 2)
@@ -23,6 +24,11 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
     def pose(cls, topic: second_fundamental_form.SecondFundamentalForm) -> dict[str, float]:
         curve = {"kappa": topic.bent, "angle": topic.angle, "steer": 1, "travel": -1, "traced": 0}
         return curve | {"penalty": 0, "wide": 0, "turn": SWING, "fit_turn": SWING}
+
+    @classmethod
+    def extras(cls, topic: second_fundamental_form.SecondFundamentalForm) -> Extras:
+        bend, fit = arrange("split", "bends", widths=_WIDTHS), arrange("fit", "path", widths=_WIDTHS)
+        return Extras(views={"kappa": bend, "point": bend, "penalty": fit})
 
     @classmethod
     def script(cls, topic: second_fundamental_form.SecondFundamentalForm) -> Script:

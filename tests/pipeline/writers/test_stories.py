@@ -19,12 +19,14 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 TALK = r"""
     [defaults]
     size = "96x54"
-    fps = 2
+    fps = 4
 
     [assets.talk]
     topic = "tangent-gap"
     formats = ["mp4", "srt", "json"]
-    story = [2, { caption = 'Costs $5: \val{probe}', move = { probe = 3 }, seconds = 1 }, { caption = "Two." }, 1]
+    story = [
+        2, { caption = 'Costs $5: \val{probe}', move = { probe = 3 }, seconds = 1 }, { caption = "Two." }, 1
+    ]
 """
 
 
@@ -47,6 +49,7 @@ def test_a_story_is_subtitled_and_a_change_renders_only_what_it_touches(cache, m
     assert first != warm == contents()["talk.mp4"]
 
 
+@pytest.mark.slow
 def test_a_sweep_is_the_same_from_a_manifest_its_gallery_command_and_python():
     asset = 'topic = "kl-asymmetry"\nformats = "png"\nstill = "last"\nquality = "l"\n'
     write({"duallyflat.toml": f"[assets.end]\n{asset}sweep = {{ q = [-1, 1.5], p = '0.5,1' }}"})
@@ -59,6 +62,7 @@ def test_a_sweep_is_the_same_from_a_manifest_its_gallery_command_and_python():
     assert Path("end.png").read_bytes() == Path("python.png").read_bytes() == contents()["end.png"]
 
 
+@pytest.mark.slow
 def test_a_script_has_the_beats_as_they_are_played():
     assert run("script", "tangent-gap", "--sweep", "probe=3", "-o", "words.toml").exit_code == 0
     *_, last = tomllib.loads(Path("words.toml").read_text())["tangent-gap"].values()

@@ -57,6 +57,7 @@ class Projection(FamilyTopic):
                 raise BadInput(f"it is too far from S to draw; the limit is a divergence of {_FARTHEST:g}")
             self._plot = self._legs()
             self._stretch = self._around_the_feet()
+        self.viewpoint = self._stretch.column  # the coordinate along S
         onward = self._stretch.trace(self._stretch.times[0] / 2)
         self._plot.line(self._feet[self.kinds[0]], onward, self.kinds[1], "$S$", name="S", role="muted")
         self.places = {kind: float(self._stretch.place(foot)) for kind, foot in self._feet.items()}
@@ -88,7 +89,7 @@ class Projection(FamilyTopic):
         """As much of S as the geodesics from P and the feet can reach without leaving a typed domain."""
         margin = 0.9 if self.is_member else min(0.85, 1.5 * np.sqrt(2 * min(self._least.values())))
         while True:
-            stretch = Stretch(self._plot, self._line, list(self._feet.values()), margin)
+            stretch = Stretch(self._plot, self._line, list(self._feet.values()), margin, self.viewpoint)
             try:
                 for start in (self.p, self._feet["e"]):
                     for end in stretch.points[[0, -1]]:

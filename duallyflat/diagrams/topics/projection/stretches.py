@@ -10,7 +10,9 @@ from duallyflat.geometry import Array, Flat
 class Stretch:
     """It runs about `margin`, in Fisher length, past the outer `feet`. Its `view` also holds the plot."""
 
-    def __init__(self, plot: Plot, line: Flat, feet: list[Array], margin: float) -> None:
+    def __init__(
+        self, plot: Plot, line: Flat, feet: list[Array], margin: float, preferred: int | None
+    ) -> None:
         atlas, family = plot.atlas, plot.family
         self.trace, times, points = line.walk(feet[0])
         with np.errstate(all="ignore"):
@@ -27,14 +29,14 @@ class Stretch:
         self.view = held.view(margin=0.18)
         self._displays = [display for display in (atlas.natural, atlas.expectation) if display.axes]
         names = [*atlas.coordinates, *(name for display in self._displays for name in display.axes or ())]
-        self._column = self._evenest(family_points(atlas, list(held.items.values())))
-        self.name = names[self._column]
+        self.column = self._evenest(family_points(atlas, list(held.items.values())), preferred)
+        self.name = names[self.column]
         if self.place(self.points[0]) > self.place(self.points[-1]):
             self.times, self.points = self.times[::-1], self.points[::-1]
         self.places = np.maximum.accumulate(self.place(self.points))
 
-    def _evenest(self, held: Array) -> int:
-        """The coordinate that changes most evenly along the line as it looks in the view."""
+    def _evenest(self, held: Array, preferred: int | None) -> int:
+        """The coordinate that changes most evenly along the line as it looks, or a preferred one."""
         steps = np.hypot(*np.diff(self.view.at(self.points) / self.view.size, axis=0).T)
         seen = steps > 1e-4 * steps.max()
         extents = np.maximum(np.ptp(self._coordinates(held), axis=0), 1e-300)
@@ -42,13 +44,15 @@ class Stretch:
         evenness = np.maximum(rates.min(axis=0), -rates.max(axis=0))
         # The points' own parameters are the more familiar, and come first.
         evenness[held.shape[1] :] /= 5
+        if preferred is not None and evenness[preferred] > 0.2 * evenness.max() > 0:
+            return preferred
         return int(evenness.argmax())
 
     def _coordinates(self, points: Array) -> Array:
         return np.concatenate([points, *(display.at(points) for display in self._displays)], axis=-1)
 
     def place(self, points: Array) -> Array:
-        return self._coordinates(points)[..., self._column]
+        return self._coordinates(points)[..., self.column]
 
     def at(self, place: float) -> Array:
         """A point of the line, exactly on it and very near this place."""
