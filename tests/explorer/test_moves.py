@@ -124,7 +124,7 @@ def test_graphs_and_tangents_reach_the_sides_of_axes_that_are_held(potential, ps
     graph, tangent = marks["graph"].trace(marks["graph"].knots), np.asarray(marks["tangent"].points)
     assert new.x.limits[1] < 3 and graph[:, 1] == pytest.approx(psi(graph[:, 0]))
     assert graph[[0, -1], 0] == pytest.approx(old.x.limits, abs=1e-5)
-    assert tangent == pytest.approx(np.asarray(old.marks["tangent"].points)[[0, -1]])
+    assert tangent == pytest.approx(np.asarray(old.marks["tangent"].points))
     assert marks["gap"].points == pytest.approx(new.marks["gap"].points)
 
 

@@ -312,7 +312,7 @@ def hole(x=1.0):
         ("pythagoras", [{"move": {"family": "beta"}}], "family is not a number, so it cannot move"),
         ("pythagoras", [1, {"show": "secnd"}], "entry 2: unknown mark 'secnd'; did you mean 'second'"),
         ("pythagoras", [{"chart": "bar"}], "unknown chart or panel 'bar'; did you mean 'bars'"),
-        ("pythagoras", [{"caption": r"\val{kl_p}"}], "beat 1: unknown value 'kl_p'; did you mean 'kl_p"),
+        ("pythagoras", [{"caption": r"\val{kl_p}"}], "beat 1: unknown readout 'kl_p'; did you mean 'kl_p"),
         ("pythagoras", [{"formula": r"\nosuch"}], "beat 1: .*nosuch"),
         ("alpha-mean", [{"move": {"members": [[0.2, 0.3, 0.5]] * 3}}], "has 2 by 3 numbers, .* with 3 by 3"),
         (walk, [{"chart": "natrual"}], "did you mean 'natural'"),

@@ -131,7 +131,9 @@ class Pictures:
             return _written(value, self.numbers(key), self._is_whole(key))
         topic = self._topic(state, changes)
         if name not in topic.values:
-            raise unknown("value", name, [*self.diagram(state).readouts, *topic.values, *base.parameters])
+            raise unknown(
+                "readout", name, {**self.diagram(state).readouts, **topic.values, **base.parameters}
+            )
         value = np.asarray(topic.values[name])
         return _written(value, np.asarray(base.values.get(name, value)), value.dtype.kind != "f")
 
