@@ -13,8 +13,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
-from duallyflat.diagrams.core.marks import Marks
+from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.themes import Look, Theme
 from duallyflat.errors import BadInput
 from duallyflat.figures.artists import artists_of, text_source
@@ -66,17 +65,13 @@ class _Source:
 
     def __init__(self, diagram: Diagram) -> None:
         ((self.key, self.panel),) = diagram.panels.items()
-        self.readouts, self.marks = diagram.readouts, lru_cache(maxsize=1)(self._marks)
-
-    def _marks(self, x: Interval, y: Interval) -> Marks:
-        panel = self.panel
-        return (
-            panel.refill(x, y) if panel.refill and (x, y) != (panel.x.limits, panel.y.limits) else panel.marks
-        )
+        self.readouts, self.within = diagram.readouts, lru_cache(maxsize=1)(self.panel.within)
 
     def placed(self, view: Viewport, style: Style, *, backdrop: bool = True) -> PlacedPanel:
         marks = {
-            name: mark for name, mark in self.marks(view.x, view.y).items() if backdrop or not mark.backdrop
+            name: mark
+            for name, mark in self.within(view.x, view.y).marks.items()
+            if backdrop or not mark.backdrop
         }
         bare = Panel("", Axis(view.x, shown=False), Axis(view.y, shown=False), marks)
         diagram = Diagram({self.key: bare}, self.readouts)

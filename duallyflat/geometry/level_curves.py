@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from contourpy import contour_generator
 
-from duallyflat.geometry.numerics.arrays import Array, Mask, Rows, column, lerp, stacked
+from duallyflat.geometry.numerics.arrays import Array, Rows, column, lerp, stacked
 
 Function = Callable[[Array], Array]
 
@@ -40,7 +40,9 @@ def level_curves(
     places = np.vstack([line for _, line in found])
     places = np.where(np.abs(places - places.round()) < 1e-12, places.round(), places)
     first, last = (tuple(end.astype(int).T[::-1]) for end in (np.floor(places), np.ceil(places)))
-    points = _crossings(function, nodes[first], nodes[last], level, values[first] > level, halvings)
+    points = _crossings(
+        function, nodes[first], nodes[last], level, stacked(values[first], values[last]), halvings
+    )
     # Between two pieces of the domain, such as the halves of a double cone, bisection finds only a pole.
     nearer = np.minimum(np.abs(values[first] - level), np.abs(values[last] - level))
     met = np.abs(function(points) - level) <= nearer + np.nanmedian(np.abs(values))
@@ -52,14 +54,21 @@ def level_curves(
     return np.split(points, np.flatnonzero(np.diff(lines)) + 1) if len(points) else []
 
 
+@np.errstate(all="ignore")
 def _crossings(
-    function: Function, starts: Array, ends: Array, level: Array, starts_above: Mask, halvings: int
+    function: Function, starts: Array, ends: Array, level: Array, values: Array, halvings: int
 ) -> Array:
-    share, width = np.zeros(len(level)), 1.0
+    """`values` (n, 2) are those at both ends. The piece that bisection leaves is taken to be linear."""
+    share, width, (before, after) = np.zeros(len(level)), 1.0, values.T - level
     for _ in range(halvings):
         width /= 2
-        share += width * ((function(lerp(starts, ends, share + width)) > level) == starts_above)
-    return lerp(starts, ends, share + width / 2)
+        middle = function(lerp(starts, ends, share + width)) - level
+        is_short = (middle > 0) == (values[:, 0] > level)
+        share += width * is_short
+        before, after = np.where(is_short, middle, before), np.where(is_short, after, middle)
+    return lerp(
+        starts, ends, share + width * np.clip(np.nan_to_num(before / (before - after), nan=0.5), 0, 1)
+    )
 
 
 def _split(
@@ -73,10 +82,10 @@ def _split(
     if not len(coarse):
         return points, level, lines
     middles, across = points[coarse] + steps[coarse] / 2, steps[coarse, ::-1] * (0.5, -0.5)
-    one, other = function(np.array([middles - across, middles + across])) - level[coarse]
-    met = one * other < 0
+    values = function(np.array([middles - across, middles + across])).T
+    met = (values - column(level[coarse])).prod(axis=1) < 0
     coarse, middles, across = coarse[met], middles[met], across[met]
-    found = _crossings(function, middles - across, middles + across, level[coarse], one[met] > 0, halvings)
+    found = _crossings(function, middles - across, middles + across, level[coarse], values[met], halvings)
     return (
         np.insert(points, coarse + 1, found, axis=0),
         np.insert(level, coarse + 1, level[coarse]),

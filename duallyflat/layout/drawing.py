@@ -20,6 +20,7 @@ from duallyflat.diagrams.core.marks import (
     Shade,
 )
 from duallyflat.geometry import Array
+from duallyflat.geometry.numerics.arrays import rows_where
 from duallyflat.layout.lines import clipped, clipped_polygon, cut_like, distances, sampled
 from duallyflat.layout.markers import MARKERS, SMALL
 from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Stroke, Viewport
@@ -111,7 +112,8 @@ def _arrowhead(ending: Array, length: float, pen: Pen, box: Box, style: Style) -
 def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
     points = view.to_page(mark.at).reshape(-1, 2)
     marker, size = MARKERS[mark.shape], style.point * (SMALL if mark.small else 1)
-    markers = Markers(points[view.box.grown(style.tolerance).holds(points)], marker, size, mark.role)
+    shown = rows_where(points, view.box.grown(style.tolerance).holds(points))
+    markers = Markers(shown, marker, size, mark.role)
     if isinstance(mark, Cloud):
         scale = float(np.clip(2.4 * mark.total**-0.25, 0.13, SMALL))
         alpha = float(np.clip(2.4 * mark.total**-0.16, 0.4, 1))

@@ -23,7 +23,9 @@ class Obstacles:
         main, thin = np.zeros((2, *self._shape), dtype=bool)
         solids = [np.empty((0, 2, 2))]  # boxes, as their lower and upper corners
         for name, shape, _ in layers:
-            if isinstance(shape, Markers):
+            if isinstance(shape, Markers) and shape.is_dense:  # each is about as small as a cell
+                thin[*self._cells(shape.points).T] = True
+            elif isinstance(shape, Markers):
                 boxes = shape.points[:, None] + shape.size * shape.marker.bounds
                 if shape.depth == Depth.HAIR:
                     self._cover(thin, boxes)

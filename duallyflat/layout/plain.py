@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from matplotlib.mathtext import get_unicode_index
 
@@ -18,11 +19,13 @@ _SPOKEN = {"*": "star", "′": "prime", "=": "equals", "−": "minus", "°": "de
 _SPOKEN |= {"×": "times"} | {accent: name for name, accent in _ACCENTS.items()}
 
 
+@lru_cache(maxsize=256)  # a script is run again for each frame of a sweep
 def unicode(text: str) -> str:
     parts = (_formula(atom.source) if atom.kind == "formula" else atom.text for atom in atoms(text))
     return one_line("".join(parts))
 
 
+@lru_cache(maxsize=256)
 def spoken(text: str) -> str:
     """As `unicode`, with the symbols of its formulas spelled out for a narrator."""
     parts = (

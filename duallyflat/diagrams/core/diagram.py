@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.diagrams.core.marks import Marks
+from duallyflat.diagrams.core.marks import Deferred, Marks, deferred
 from duallyflat.errors import unknown
 
 Interval = tuple[float, float]
@@ -44,7 +44,7 @@ class Panel:
     title: str
     x: Axis
     y: Axis
-    marks: Marks
+    marks: Marks  # if they are `deferred`, `refill` gives them all
     aspect: float | None = None
     shifts: bool = False
     presence: float = 1.0
@@ -56,7 +56,9 @@ class Panel:
         """The same panel in other limits."""
         if (x, y) == (self.x.limits, self.y.limits):
             return self
-        marks = self.marks | self.refill(x, y) if self.refill else self.marks
+        marks, refill = self.marks, self.refill
+        if refill:
+            marks = deferred(partial(refill, x, y)) if isinstance(marks, Deferred) else marks | refill(x, y)
         return replace(self, x=replace(self.x, limits=x), y=replace(self.y, limits=y), marks=marks)
 
     def has_axes_of(self, other: "Panel") -> bool:

@@ -4,9 +4,11 @@ A mark has a role, never a colour. Marks compare by identity, so one that a topi
 frame to frame is sampled and clipped only once.
 """
 
+from collections import UserDict
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -172,3 +174,25 @@ class Label(Mark):
 
 
 Marks = dict[str, Mark]
+
+
+class Deferred(UserDict[str, Mark]):
+    """Stands for all of a panel's marks, which are made when they are first read."""
+
+    def __init__(self, make: Callable[[], Marks]) -> None:
+        self._make = make
+
+    @cached_property
+    def data(self) -> Marks:  # type: ignore[override]
+        return self._make()
+
+    def __or__(self, other: Any) -> Any:
+        return {**self, **other}
+
+    def __ror__(self, other: Any) -> Any:
+        return {**other, **self}
+
+
+def deferred(make: Callable[[], Marks]) -> Marks:
+    """For marks that take long to make, since a frame seldom shows every panel."""
+    return cast(Marks, Deferred(make))

@@ -67,6 +67,7 @@ def many_points(family: Family, given: Any, *, outside: bool = False) -> Array:
         )
     if len(points) > MOST_POINTS:
         raise BadInput(f"{len(points)} points are too many to draw; the limit is {MOST_POINTS}")
+    points = np.asfortranarray(points)  # for speed
     if (missing := np.isnan(points).any(axis=1)).any():
         raise BadInput(f"the point at index {missing.argmax()} is {as_text(points[missing][0])}; remove NaN")
     if (astray := ~(family.contains(points) | family.on_edge(points))).any() and (

@@ -72,6 +72,11 @@ class Batched:
         return bool((same | ~(np.isfinite(expected) | np.isfinite(found[rows]))).all())
 
     def _singly(self, arguments: Array) -> Array:
+        # Checking each result takes longer than most functions do, so first they are checked together.
+        with suppress(*_UNDEFINED, TypeError, IndexError):
+            plain = arguments[:, 0] if arguments.shape[1:] == (1,) else arguments
+            results = [np.array(self._function(argument)) for argument in plain.copy()]
+            return _numbers(results).reshape(len(plain), self._width).astype(float)
         found = np.full((len(arguments), self._width), np.nan)
         for row, argument in zip(found, arguments, strict=True):
             with suppress(*_UNDEFINED):

@@ -10,6 +10,7 @@ from duallyflat.diagrams.core.diagram import Interval, at_aspect, framing
 from duallyflat.diagrams.plot.items import Item, coordinates
 from duallyflat.diagrams.plot.meshes import mesh_of
 from duallyflat.geometry import Array, Family
+from duallyflat.geometry.numerics.arrays import rows_where
 
 MARGIN = 0.13
 _ASPECT = 1.3  # of a chart that is shown at equal scales
@@ -17,15 +18,14 @@ _FAR_OUT = 4  # an outlier lies so many widths of the other points beyond them, 
 
 
 def all_points(family: Family, items: Iterable[Item]) -> Array:
-    return np.vstack(
-        [np.empty((0, family.size)), *(p for each in items for p in (each.held(), each.spread()))]
-    )
+    points = [np.empty((0, family.size)), *(p for each in items for p in (each.held(), each.spread()))]
+    return np.asfortranarray(np.vstack(points))
 
 
 def family_points(atlas: Atlas, items: Sequence[Item], *, edge: bool = False) -> Array:
     """The objects' points that are in the family, or on its `edge`, or else a few typical ones."""
     points = all_points(atlas.family, items)
-    points = points[atlas.family.contains(points) | (edge and atlas.family.on_edge(points))]
+    points = rows_where(points, atlas.family.contains(points) | (edge and atlas.family.on_edge(points)))
     return points if len(points) else np.array(list(atlas.typical.values()), dtype=float)
 
 
@@ -99,10 +99,11 @@ def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Ar
 
 
 def _without_outliers(firm: Array, loose: Array) -> Array:
-    firm, loose = firm[~np.isnan(firm[:, 0])], loose[~np.isnan(loose[:, 0])]
+    firm, loose = firm[~np.isnan(firm[:, 0])], rows_where(loose, ~np.isnan(loose[:, 0]))
     if not len(loose):
         return firm
     bulk = np.vstack([firm, np.quantile(loose, [0.1, 0.9], axis=0, method="nearest")])
     low, high = bulk.min(axis=0), bulk.max(axis=0)
     room = np.where(high > low, _FAR_OUT * max(1, 60 / len(loose)) * (high - low), np.inf)
-    return np.vstack([firm, loose[((loose >= low - room) & (loose <= high + room)).all(axis=1)]])
+    near = rows_where(loose, ((loose >= low - room) & (loose <= high + room)).all(axis=1))
+    return np.asfortranarray(np.vstack([firm, near]))

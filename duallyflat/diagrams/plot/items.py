@@ -83,9 +83,10 @@ class Item(ABC):
 @np.errstate(all="ignore")
 def coordinates(family: Family, view: View | ChartDisplay, points: Array) -> Array:
     """Those of points (n, size), with NaN for any that is outside the family or infinitely far away."""
-    inside = family.contains(points)
-    found = np.full((len(points), 2), np.nan)
-    found[inside] = view.at(points[inside])
+    points = np.asfortranarray(points)  # NumPy is many times faster along long columns than along short rows
+    inside, found = family.contains(points), np.full((len(points), 2), np.nan, order="F")
+    rows = slice(None) if inside.all() else inside
+    found[rows] = view.at(points[rows])
     if not inside.all() and (edge := family.on_edge(points)).any():
         try:
             found[edge] = view.at(points[edge])

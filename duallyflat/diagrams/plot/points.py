@@ -19,7 +19,7 @@ from duallyflat.diagrams.plot.items import (
     subdivided,
 )
 from duallyflat.geometry import Array
-from duallyflat.geometry.numerics.arrays import lerp
+from duallyflat.geometry.numerics.arrays import lerp, rows_where
 from duallyflat.geometry.numerics.exits import last_inside
 
 _MOST_DOTS = 40  # with more, a path's dots would hide its line
@@ -90,7 +90,7 @@ class Scatter(Item):
 
     def _draw(self, view: View) -> Marks:
         spots = coordinates(self.family, view, self.points)
-        spots = spots[view.shows(spots)]
+        spots = rows_where(spots, view.shows(spots))
         marks: Marks = {"": Cloud(spots, self.style.shape, self.style.role, total=len(self.everyone))}
         if self.style.label and len(spots):
             marks["label"] = self._label(view, _some(spots))
@@ -106,7 +106,7 @@ class Scatter(Item):
 
 
 def _some(points: Array) -> Array:
-    return points[:: 1 + len(points) // 5000]
+    return points[:: 1 + len(points) // 2000]
 
 
 @dataclass(eq=False)

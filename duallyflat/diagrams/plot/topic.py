@@ -8,7 +8,7 @@ from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, readout
-from duallyflat.diagrams.core.marks import Label, Marks
+from duallyflat.diagrams.core.marks import Label, Marks, deferred
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot.fields import ChartGrid, Contours, WholeLine
 from duallyflat.diagrams.plot.framing import all_points, closer, covering, family_points, framed, with_limits
@@ -154,7 +154,12 @@ class PlotTopic(Topic):
         return plot
 
     def _panel(self, view: View) -> Panel:
-        return self._accommodating(self._drawn.panel(view))
+        def marks(view: View) -> Marks:
+            return self._accommodating(self._drawn.panel(view)).marks
+
+        return replace(
+            view.panel({}), marks=deferred(lambda: marks(view)), refill=lambda x, y: marks(view.within(x, y))
+        )
 
     def diagram(self, chart: float = 0) -> Diagram:
         """The panel "chart" bends through the charts in turn, as this number goes from 0 to 1 and on."""

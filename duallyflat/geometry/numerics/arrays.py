@@ -76,6 +76,11 @@ def repeated(value: ArrayLike, points: Array) -> Array:
     return np.broadcast_to(floats(value), points.shape[:-1] + np.shape(value)).copy()[()]
 
 
+def rows_where(points: Array, mask: Mask) -> Array:
+    """`points[mask]` stored by columns, in which NumPy works many times faster if the rows are short."""
+    return points.T.compress(mask, axis=1).T
+
+
 def lerp(p: Array, q: Array, t: ArrayLike) -> Array:
     """The straight line from p to q, exact at both ends."""
     t = column(t)

@@ -142,12 +142,14 @@ def _trace(camera: Any, context: Context, mobject: Any) -> None:
         Camera.set_cairo_context_path(camera, context, mobject)
         return
     meet, curve_to = mobject.consider_points_equals_2d, context.curve_to
+    # Most ends are plainly apart, and asking Manim about each is slow.
+    far = mobject.tolerance_for_point_equality + 1e-4 * float(np.abs(points).max())
     start = x, y = points[0, :2].tolist()
     context.new_path()
     context.move_to(x, y)
     for x0, y0, _, x1, y1, _, x2, y2, _, x3, y3, _ in _CURVE.iter_unpack(np.asarray(points, float).tobytes()):
-        if (x0 != x or y0 != y) and not meet((x, y), (x0, y0)):
-            if meet(start, (x, y)):
+        if (x0 != x or y0 != y) and (abs(x0 - x) > far or abs(y0 - y) > far or not meet((x, y), (x0, y0))):
+            if not abs(start[0] - x) > far and meet(start, (x, y)):
                 context.close_path()
             start = x0, y0
             context.move_to(x0, y0)

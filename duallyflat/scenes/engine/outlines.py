@@ -44,7 +44,10 @@ def outlines(shape: PageShape) -> list[Outline]:
         case Markers():
             spots, outline = _complex(shape.points), _curves(shape.marker.outline)
             if shape.is_dense:  # each is a speck, whose shape and exact place cannot be seen
-                spots, outline = np.unique(np.round(spots / shape.size)) * shape.size, _SPECK
+                spots, outline = (
+                    _distinct(np.round(shape.points / shape.size).astype(int)) * shape.size,
+                    _SPECK,
+                )
             return [Outline((spots[:, None] + shape.size * outline).ravel(), shape.role, shape.alpha)]
         case Words():
             scale, place = shape.size * (1j if shape.turned else 1), complex(shape.x, shape.y)
@@ -52,6 +55,14 @@ def outlines(shape: PageShape) -> list[Outline]:
                 Outline(points * scale + place, role or shape.role)
                 for role, points in _text_curves(shape.block)
             ]
+
+
+def _distinct(cells: NDArray[np.int_]) -> Points:
+    """Pairs of whole numbers, each once. A map of them is quicker to make than a sorted list."""
+    low = cells.min(axis=0, initial=0)
+    taken = np.zeros(cells.max(axis=0, initial=0) - low + 1, dtype=bool)
+    taken[*(cells - low).T] = True
+    return _complex(np.argwhere(taken) + low)
 
 
 def _complex(pairs: Array) -> Points:

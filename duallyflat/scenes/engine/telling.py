@@ -170,13 +170,13 @@ class Teller:
         if text := self._readings(targets) if beat.formula is None and targets else beat.formula:
             self._play(*formula(text))
         poses = of_kinds(start, "pose").keys() & {("pose", key) for key in targets if not targets[key].ndim}
-        known |= self._move(
+        seen = self._move(
             targets, {key: targets[key[1]].item() for key in sorted(poses)}, beat.seconds or _MOVE
         )
         self._play(hold(0 if unseen else spare))
         for name in (*beat.show, *beat.hide):
-            if name not in known | self._marks():
-                raise unknown("mark", name, sorted(known | self._marks()))
+            if name not in known and name not in (known := known | self._marks(seen) | self._marks()):
+                raise unknown("mark", name, sorted(known))
         return Beat(_caption(targets) if beat.caption is None else beat.caption, (*self._moves,), beat.say)
 
     def _readings(self, targets: Mapping[str, Array]) -> str:
@@ -191,8 +191,9 @@ class Teller:
             [*(f"{key} = ${live(key)}$" for key in targets), *(self._extras.statements or own)]
         )
 
-    def _marks(self, state: State | None = None) -> set[str]:
-        panels = self._pictures.diagram(state or self._state).panels.values()
+    def _marks(self, panels: Iterable[Panel] | None = None) -> set[str]:
+        """The names in these panels, or else in all of the picture as it stands."""
+        panels = self._pictures.diagram(self._state).panels.values() if panels is None else panels
         return {group for panel in panels for name in panel.marks for group in groups(name)}
 
     def _targets(self, given: Mapping[str, object]) -> dict[str, Array]:
@@ -235,33 +236,31 @@ class Teller:
         self._play(sweep(seconds, chart=charts.index(chart)))
         return True
 
-    def _move(self, targets: Mapping[str, Array], poses: State, seconds: float) -> set[str]:
-        """Moves parameters within limits that hold all the way, and returns the marks that were seen."""
+    def _move(self, targets: Mapping[str, Array], poses: State, seconds: float) -> list[Panel]:
+        """Moves parameters within limits that hold all the way, and returns the panels that were seen."""
         pictures = self._pictures
         now = {key: pictures.numbers(key) for key in targets} | pictures.moved(self._state)
         move = Move(seconds, as_state(targets) | poses)
         if after(self._state | as_state(now), [move]) == self._state | as_state(now):
-            return set()
+            return []
         pictures.diagram(self._state)  # the user's own parameters are the first to choose a viewpoint
         shown = of_kinds(pictures.derived(self._state), "pose")
         starts = as_state(now) | {SCRIPT_BEAT: self._origin} | {key: shown[key] for key in poses}
         self._play(Move(0, starts=starts))
         try:
-            limits, marks = self._survey(move)
+            limits, panels = self._survey(move)
         except BadInput:  # a viewpoint may have no room for the whole move
             self._play(Move(0, {FREE_VIEW: 1}))
-            limits, marks = self._survey(move)
+            limits, panels = self._survey(move)
         self._hold(limits)
         self._play(move)
-        return marks
+        return panels
 
-    def _survey(self, move: Move) -> tuple[State, set[str]]:
-        """Draws the picture all along a move, for the limits that hold it and the marks that it has."""
+    def _survey(self, move: Move) -> tuple[State, list[Panel]]:
+        """The limits that hold the picture all along a move, and the panels that were on screen."""
         free = self._state | dict.fromkeys(of_kinds(self._state, "held"), 0)
         seen: dict[str, list[Panel]] = {key: [] for key in _arrangement(free)}
-        marks: set[str] = set()
         for state in key_states(move, free):
-            marks |= self._marks(state)
             for key, found in seen.items():
                 found.append(self._pictures.diagram(state).panels[key])
         limits: State = {}
@@ -269,7 +268,7 @@ class Teller:
             if all(panel.has_axes_of(found[0]) for panel in found):  # a close-up may take other coordinates
                 limits["held", key] = 1
                 limits |= {(kind, key): each for kind, each in zip(LIMITS, _union(found), strict=True)}
-        return limits, marks
+        return limits, [panel for found in seen.values() for panel in found]
 
     def _hold(self, limits: State) -> None:
         """Eases to these limits, and lets go of all others."""
