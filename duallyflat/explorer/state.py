@@ -54,6 +54,7 @@ class State:
     def drawable(self) -> bool:
         return self._succeeds(lambda: self.diagram)
 
+    @np.errstate(all="ignore")
     def _succeeds(self, make: Callable[[], object]) -> bool:
         """A user's code may refuse a value with any error, such as a division by zero."""
         try:

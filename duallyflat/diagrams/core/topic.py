@@ -114,8 +114,8 @@ class Topic(ABC):
 
     @property
     def meanings(self) -> dict[str, str]:
-        """What each of the `values` is."""
-        return {name: meaning for name, (_, meaning) in self._report.items()}
+        """What each of the `values` is, unless its name says all."""
+        return {name: "" if meaning == name else meaning for name, (_, meaning) in self._report.items()}
 
     @cached_property
     def _report(self) -> Report:
