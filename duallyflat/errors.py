@@ -21,7 +21,7 @@ def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") 
     choices = list(known)
     nearest = get_close_matches(str(name).lower()[:60], choices, n=1)
     remedy = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}{otherwise}"
-    return BadInput(f"unknown {kind} {name!r:.60}; {remedy}")
+    return BadInput(f"unknown {kind} {name!r:.60}; {remedy if choices else 'there are none'}")
 
 
 def place_of(defined: Any) -> str:
