@@ -384,15 +384,18 @@ class Plot(Showable):
         return twin
 
     def view(
-        self, chart: ChartDisplay | None = None, *, margin: float = MARGIN, stretched: bool = False
+        self, chart: ChartDisplay, *more: Array, margin: float = MARGIN, stretched: bool = False
     ) -> View:
-        """Limits that hold all of the objects in a chart; by default, the first.
+        """Limits that hold all of the objects in a chart, and any `more` points.
 
         If they are `stretched`, the objects fill the panel, whatever that does to angles.
         """
-        items = list(self.items.values())
+        held = self.copy()
+        if more:
+            held.points(np.vstack(more))
+        items = list(held.items.values())
         points = family_points(self.atlas, items)
-        display = closer(self.atlas, chart or next(iter(self.charts.values())), points)
+        display = closer(self.atlas, chart, points)
         return framed(self.atlas, display, items, points, margin, stretched)
 
     def marks(self, view: View, *overlays: "Plot") -> Marks:

@@ -5,14 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases import atlas_of
+from duallyflat.diagrams.components import views
 from duallyflat.diagrams.components.feet import ROUNDING, coincide
 from duallyflat.diagrams.components.graphs import along
 from duallyflat.diagrams.components.paths import KINDS
 from duallyflat.diagrams.components.tosses import BINOMIALS, DISPLAY, MODEL, OUTCOMES, arch, up_to
 from duallyflat.diagrams.components.views import View
-from duallyflat.diagrams.components.views import zoom as zoomed
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import readout, remark, round_step, written
+from duallyflat.diagrams.core.formatting import readout, remark, written
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
 from duallyflat.diagrams.core.parameters import integer, number
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
@@ -46,6 +46,7 @@ class EmRun:
         r = TOSSES.geodesic(self._points[old + 1], self._points[new + 1], np.clip(time - old - 1, 0, 1), "e")
         return p, r
 
+    @memoize
     def legs(self, view: View, done: int) -> Marks:
         """The half-steps that are `done`. Each keeps a ratio or a mean fixed, so it is straight here."""
         plot, points = Plot(_ATLAS), self.history.points[: done + 1]
@@ -57,16 +58,16 @@ class EmRun:
             # Each corner opens away from the legs that follow it.
             tangent = self.data.tangent(foot) if kind == "e" else BINOMIALS.tangent(foot)
             tangent *= np.copysign(1, heads(points[0]) - heads(self._points[-1]))
+            toward = TOSSES.velocity(foot, start, kind)
             if not coincide(TOSSES, start, foot):
-                plot.right_angle(
-                    foot, TOSSES.velocity(foot, start, kind), tangent, name=f"trail.{kind}.corner"
-                )
+                plot.right_angle(foot, toward, tangent, name=f"trail.{kind}.corner")
             marks[f"trail.{kind}"] = Polyline(ends[index::2], role=kind)
             # Later legs crowd the first m-step, so its name goes under its foot.
             anchors = ends[index, 1] if index else along(*ends[index])[:3]
             marks[f"trail.names.{kind}"] = Label(f"{kind}-step", anchors, kind, BELOW if index else RIGHT)
         return marks | plot.marks(view)
 
+    @memoize
     def graph(self, start: float, now: float) -> Marks:
         def trace(share: Array, half_step: Array) -> Array:
             time = np.minimum(half_step + share, now)
@@ -79,12 +80,6 @@ class EmRun:
             if len(half_steps := half_steps[half_steps >= start]):
                 marks[f"fall.{kind}"] = Grid(trace, np.linspace(0, 1, 7), half_steps, role=kind)
         return marks
-
-
-def _close_up(points: Array) -> View:
-    plot = Plot(_ATLAS)
-    plot.points(points)
-    return plot.view(DISPLAY, margin=0.22)
 
 
 def _ringed(p: Array, r: Array) -> Plot:
@@ -123,8 +118,8 @@ class EmAlgorithm(Topic):
     @cached_property
     def _views(self) -> tuple[View, View]:
         run = self._run(self.start, self.observed)
-        visited = np.vstack([run.history.points, *run.pair(np.zeros(()))])
-        return up_to(max(self.observed, MISSING)), _close_up(visited)
+        near = Plot(_ATLAS).view(DISPLAY, run.history.points, *run.pair(np.zeros(())), margin=0.22)
+        return up_to(max(self.observed, MISSING)), near
 
     @memoize
     def _sets(self, view: View, observed: float) -> Marks:
@@ -132,28 +127,18 @@ class EmAlgorithm(Topic):
         plot.path(Observed(observed)([0, 1]), "data", name="data", role="muted", dots=False, side=ABOVE)
         return arch(view, "model", view.x) | plot.marks(view)
 
-    @memoize
-    def _legs(self, run: EmRun, view: View, done: int) -> Marks:
-        return run.legs(view, done)
-
-    @memoize
-    def _graph(self, run: EmRun, time: float) -> Marks:
-        return run.graph(0, time)
-
     @cached_property
     def _tallest(self) -> float:
         tried = [(self.start, each) for each in (self.observed, MISSING, CROSSING)] + [(STARTS[0], CROSSING)]
         return max(float(TOSSES.kl(*self._run(*each).pair(np.zeros(())))) for each in tried)
 
     def _fall(self, marks: Marks, tallest: float) -> Panel:
-        apart = max(1, int(round_step(self.steps / 2.5)))
-        ticks = tuple((step, rf"$\num{{{step}}}$") for step in range(0, self.steps + 1, apart))
-        x = Axis((0, 1.06 * self.steps), r"\mathrm{steps}", ticks)
+        x = Axis((0, 1.06 * self.steps), r"\mathrm{steps}", counts=True)
         return Panel(f"the divergence ${_KL}$", x, Axis((-0.04 * tallest, 1.12 * tallest)), marks)
 
     def diagram(self, time: float, start: float, observed: float, zoom: float, wander: float) -> Diagram:
         """`time` counts half-steps. Before the first, P can `wander` along the data."""
-        run, view = self._run(start, observed), zoomed(self._views, zoom)
+        run, view = self._run(start, observed), views.zoom(self._views, zoom)
         p, r = run.pair(np.asarray(time))
         if wander:
             p = TOSSES.geodesic(p, run.data(float(start < 0.5)), wander, "m")
@@ -163,11 +148,9 @@ class EmAlgorithm(Topic):
         plot.point(r, name="R.dot", small=True)
         if time % 1 or not time:
             plot.geodesic(r, p, KINDS[int(time) % 2], name="tether")
-        fall = self._graph(run, time) | {"fall.now": Point(xy(time / 2, height), "ring")}
+        fall = run.graph(0, time) | {"fall.now": Point(xy(time / 2, height), "ring")}
         panels = {
-            "chart": view.panel(
-                self._legs(run, view, int(time)) | plot.marks(view) | self._sets(view, observed)
-            ),
+            "chart": view.panel(run.legs(view, int(time)) | plot.marks(view) | self._sets(view, observed)),
             "fall": self._fall(fall, self._tallest),
         }
         readouts = {
@@ -180,7 +163,7 @@ class EmAlgorithm(Topic):
     def figure(self) -> Diagram:
         run, end = self._run(self.start, self.observed), 2 * self.steps
         points, divergences = run.history.points, run.history.divergences
-        view, plot = _close_up(points), _ringed(*points[-2:])
+        view, plot = Plot(_ATLAS).view(DISPLAY, points, margin=0.22), _ringed(*points[-2:])
         plot.point(points[0], "start", name="start", shape="square")
         tallest = divergences[0] if divergences[0] > ROUNDING else 1.0
         fall = run.graph(1, end) | {

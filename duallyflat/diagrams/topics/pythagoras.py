@@ -102,7 +102,7 @@ class Pythagoras(FamilyTopic):
             plot.geodesic(self.p, self.q, each.kinds[0])
             plot.geodesic(self.q, each.r, each.kinds[1])
         self.atlas.family.require_convex(family_points(self.atlas, list(plot.items.values())))
-        return plot.view(margin=0.2)
+        return plot.view(self.atlas.home, margin=0.2)
 
     def diagram(
         self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float = 0, settled: float = 0

@@ -21,11 +21,6 @@ Path = Literal["e", "fisher", "m"]
 _KINDS: dict[Path, str] = {"e": "e", "fisher": "fisher-rao", "m": "m"}
 # Fisher–Rao runs between the others, so its label is placed last, in the room that theirs leave.
 _NAMES: dict[Path, str] = {"e": "e", "m": "m", "fisher": "FR"}
-LENGTHS = (
-    r"\e{e-geodesic $\val{e}$}",
-    r"\m{m-geodesic $\val{m}$}",
-    r"\fisher{Fisher–Rao (FR) $\val{fisher}$}",
-)
 
 
 class ThreeGeodesics(FamilyTopic):
@@ -44,10 +39,8 @@ class ThreeGeodesics(FamilyTopic):
         self.portrait = atlas.portrait(visited)
 
         self._ends = named_points(atlas, P=self.p, Q=self.q)
-        held = self._ends.copy()
-        held.points(visited)
         displays = (atlas.home, atlas.natural, atlas.expectation)
-        views = same_shape([held.view(each, margin=0.2, stretched=True) for each in displays])
+        views = same_shape([self._ends.view(each, visited, margin=0.2, stretched=True) for each in displays])
         self.charts = {view.display.key: view for view in views}
         self._itinerary = tuple(self.charts[display.key] for display in displays)
 

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 
 from duallyflat.diagrams.topics import three_geodesics
-from duallyflat.diagrams.topics.three_geodesics import LENGTHS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
 
+_LENGTHS = (
+    r"\e{e-geodesic $\val{e}$}",
+    r"\m{m-geodesic $\val{m}$}",
+    r"\fisher{Fisher–Rao (FR) $\val{fisher}$}",
+)
 _BLENDS = {
     "e": r"\e{\theta(t)} = (1 - t)\,\e{\theta_P} + t\,\e{\theta_Q}",
     "m": r"\m{\eta(t)} = (1 - t)\,\m{\eta_P} + t\,\m{\eta_Q}",
@@ -100,7 +104,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
     @classmethod
     def script(cls, topic: three_geodesics.ThreeGeodesics) -> Iterator[Beat]:
         atlas = topic.atlas
-        lengths = r"$\qquad$".join(LENGTHS)
+        lengths = r"$\qquad$".join(_LENGTHS)
         e_caption, e_speech = _E_WORDS.get(atlas.key, _USUAL_E)
         m_caption, m_speech = _M_WORDS.get(atlas.key, _USUAL_M)
 

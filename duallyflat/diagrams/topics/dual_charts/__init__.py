@@ -15,7 +15,6 @@ from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel
 from duallyflat.diagrams.core.formatting import readout, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, even_knots
 from duallyflat.diagrams.core.topic import Report, memoize
-from duallyflat.diagrams.plot import Plot as Plot
 from duallyflat.diagrams.plot.named import named_points
 from duallyflat.diagrams.topics.dual_charts.dual_grids import DualGrids
 from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape

@@ -6,34 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.graphs import along as along
 from duallyflat.diagrams.components.graphs import named_graph
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import View, close_up, zoom
-from duallyflat.diagrams.components.views import frame as frame
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import (
-    agree,
-    brief,
-    first_digit,
-    readout,
-    remark,
-    written_point,
-)
-from duallyflat.diagrams.core.formatting import stated as stated
-from duallyflat.diagrams.core.marks import Curve as Curve
-from duallyflat.diagrams.core.marks import Label as Label
-from duallyflat.diagrams.core.marks import Marks as Marks
-from duallyflat.diagrams.core.marks import (
-    Point,
-    xy,
-)
-from duallyflat.diagrams.core.marks import Polyline as Polyline
-from duallyflat.diagrams.core.marks import Region as Region
+from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, remark, written_point
+from duallyflat.diagrams.core.marks import Point, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.plot import Plot
-from duallyflat.diagrams.plot.named import named_points as named_points
 from duallyflat.diagrams.topics.fisher_ellipses.packing import Packing
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array
@@ -75,9 +56,7 @@ class FisherEllipses(FamilyTopic):
         if len(self._packing.sites):
             self._field.ellipse(self._packing.sites, self.radius, name="field", weight="hair")
         self._field.ellipse(self.point, self.radius, name="ellipse")
-        held = self._field.copy()
-        held.point(self.point + self.step)
-        self._view = held.view(self._packing.display, margin=0.05)
+        self._view = self._field.view(self._packing.display, self.point + self.step, margin=0.05)
         # The powers of ten by which a scene shrinks the step: a long one needs more.
         self.decades = max(0.5, 1.7 + float(np.log10(self.length / self.radius)))
 

@@ -11,19 +11,10 @@ from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.graphs import named_graph
-from duallyflat.diagrams.components.views import WHOLE_ASPECT as WHOLE_ASPECT
-from duallyflat.diagrams.components.views import (
-    ChartDisplay,
-    View,
-    close_up,
-    zoom,
-)
-from duallyflat.diagrams.components.views import holding as holding
+from duallyflat.diagrams.components.views import ChartDisplay, View, close_up, zoom
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import in_degrees, readout, remark, stated
-from duallyflat.diagrams.core.marks import Curve as Curve
 from duallyflat.diagrams.core.marks import Dash, Marks, Point, xy
-from duallyflat.diagrams.core.marks import Region as Region
 from duallyflat.diagrams.core.parameters import Points, number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
@@ -100,8 +91,7 @@ class ParallelTransport(FamilyTopic):
             if name in names
         ]
         plot = Plot(self.atlas)
-        plot.points(points)
-        route = plot.view(display, margin=0)
+        route = plot.view(display, points, margin=0)
         # The route sets the size of the picture, which neither an arrow nor the unit ellipse may outgrow.
         steps, rim = np.array([route.push(*each) for each in arrows]), self.atlas.directions(self.p)
         longest = np.hypot(*(np.vstack([steps, 2 * route.push(self.p, rim)]) / route.size).T).max()
@@ -158,16 +148,14 @@ class ParallelTransport(FamilyTopic):
         for index in range(len(PAIRS)):
             marks |= self._graph(index, time if index == pair >= graphed else 1, detour)
         amounts = {"product": product, "u": family.norm(point, u), "v": family.norm(point, v)}
-        return Diagram(
-            panels | {"products": self._products(marks)}, {k: _amount(a) for k, a in amounts.items()}
-        )
+        panels["products"] = self._products(marks)
+        return Diagram(panels, {name: _amount(amount) for name, amount in amounts.items()})
 
     def _chart(self, sheet: Sheet, time: float, rules: Rules, detour: float, angle: float) -> Panel:
         passed = np.flatnonzero(time > _STOPS[: 1 if sheet.view.display.whole else None])
         copies = (self._arrows(sheet, _STOPS[k], rules, detour * k, self.angle, f".copy{k}") for k in passed)
-        return self._ground(detour).panel(
-            sheet.view, self._arrows(sheet, time, rules, detour, angle), *copies
-        )
+        arrows = self._arrows(sheet, time, rules, detour, angle)
+        return self._ground(detour).panel(sheet.view, arrows, *copies)
 
     @memoize
     def _ground(self, detour: float) -> Plot:

@@ -14,7 +14,6 @@ from duallyflat.diagrams.components.stacks import stacked_bars
 from duallyflat.diagrams.components.triangles import PythagoreanSplit, split
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, within
 from duallyflat.diagrams.core.formatting import readout, written_point
-from duallyflat.diagrams.core.formatting import stated as stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Shape, xy
 from duallyflat.diagrams.core.parameters import Points, choice, rows
 from duallyflat.diagrams.core.topic import Report, memoize
@@ -166,9 +165,8 @@ class Projection(FamilyTopic):
         low, high = self._stretch.places[[0, -1]]
         room = 0.04 * (high - low)
         x = Axis((low - room, high + room), rf"{self._stretch.name}\ \mathrm{{of}}\ R")
-        return Panel(
-            "divergences along $S$", x, Axis((0, self._top)), self._graph("e") | self._graph("m") | marks
-        )
+        graphs = self._graph("e") | self._graph("m")
+        return Panel("divergences along $S$", x, Axis((0, self._top)), graphs | marks)
 
     def _with_r(self, r: Array, shape: Shape) -> Plot:
         plot, view = Plot(self.atlas), self._stretch.view
@@ -217,7 +215,7 @@ class Projection(FamilyTopic):
         kind = self.kinds[0]
         r = self._rider(self._clear_of_the_feet(kind), kind)
         sizes, (first, second, direct) = self._split(r, kind), self.terms(kind)
-        x, view = float(self._stretch.place(r)), self._stretch.view
+        x = float(self._stretch.place(r))
         stack: Marks = {
             "split.level": Polyline(xy([self.places[kind], x], sizes.first), role="muted", weight="thin"),
             "split.first": height_mark(x, 0, sizes.first, kind),
@@ -227,10 +225,7 @@ class Projection(FamilyTopic):
             ),
             "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
         }
-        panels = {
-            "chart": self._plot.panel(view, self._with_r(r, "triangle")),
-            "profile": self._profile(stack),
-        }
+        chart = self._plot.panel(self._stretch.view, self._with_r(r, "triangle"))
         m_foot, e_foot = (written_point(self._feet[each], 3) for each in KINDS[::-1])
         footer = [
             *self.atlas.footnotes,
@@ -238,8 +233,9 @@ class Projection(FamilyTopic):
             rf"$P = {written_point(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
             f"${direct} = {first} + {second}$",
         ]
+        diagram = Diagram({"chart": chart, "profile": self._profile(stack)})
         unprinted = ["split.level", "split.first"] if self.is_member else []
-        return Diagram(panels).for_print("chart", "profile", without=unprinted, footer=footer)
+        return diagram.for_print("chart", "profile", without=unprinted, footer=footer)
 
     def caption(self) -> str:
         first, second, direct = self.terms(self.kinds[0])

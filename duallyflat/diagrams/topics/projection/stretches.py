@@ -3,7 +3,6 @@
 import numpy as np
 
 from duallyflat.diagrams.plot import Plot
-from duallyflat.diagrams.plot.framing import family_points
 from duallyflat.geometry import Array, Flat
 
 
@@ -18,18 +17,18 @@ class Stretch:
         with np.errstate(all="ignore"):
             apart = np.min([family.kl(foot, points) + family.kl(points, foot) for foot in feet], axis=0)
         # A short way in the metric can be a long way on the page, and dwarf the rest.
-        roomy = plot.view(margin=0.55)
+        roomy = plot.view(atlas.home, margin=0.55)
         fits = roomy.shows(roomy.at(points)) | bool(atlas.home.whole)
         reach = margin * np.where(fits, 1, 0.6 if atlas.home.isotropy else 0.4)
         first, last = np.flatnonzero(apart <= reach**2)[[0, -1]]
         self.times = np.union1d(times[first : last + 1], np.linspace(times[first], times[last], 101))
         self.points = self.trace(self.times)
-        held = plot.copy()
-        held.points(self.points)
-        self.view = held.view(margin=0.18)
+        is_free = not atlas.home.isotropy  # whether the picture may take any shape
+        self.view = plot.view(atlas.home, self.points, margin=0.1 if is_free else 0.18, stretched=is_free)
         self._displays = [display for display in (atlas.natural, atlas.expectation) if display.axes]
         names = [*atlas.coordinates, *(name for display in self._displays for name in display.axes or ())]
-        self.column = self._evenest(family_points(atlas, list(held.items.values())), preferred)
+        held = np.vstack([self.points, *(item.held() for item in plot.items.values())])
+        self.column = self._evenest(held, preferred)
         self.name = names[self.column]
         if self.place(self.points[0]) > self.place(self.points[-1]):
             self.times, self.points = self.times[::-1], self.points[::-1]
