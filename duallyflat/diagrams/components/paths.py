@@ -26,7 +26,7 @@ class Route:
     """
 
     def __init__(self, family: Family, p: Array, q: Array, kind: str) -> None:
-        self._size = len(p)
+        self.ends = np.array([p, q])
         self.path = family.path(p, q, kind)
         self._back = None if kind == "fisher-rao" else family.path(q, p, kind)
 
@@ -44,7 +44,7 @@ class Route:
         late = odds > 0
         if self._back is None:
             return self.path(np.where(late, 1 - from_nearer_end, from_nearer_end))
-        points = np.empty((len(odds), self._size))
+        points = np.empty((len(odds), self.ends.shape[1]))
         points[~late], points[late] = self.path(from_nearer_end[~late]), self._back(from_nearer_end[late])
         return points
 

@@ -115,7 +115,7 @@ class GeodesicItem(Item):
 
     def arm(self, point: Array) -> tuple[Array, Array] | None:
         """As `Traced.arm`."""
-        ends = self.route.points[[0, -1]]
+        ends = self.route.ends
         gaps = self.family.kl(point, ends)
         if self.kind != "fisher-rao" and gaps.min() <= _TOUCHING * min(1, gaps.max()) + ROUNDING:
             start, end = ends if gaps[0] <= gaps[1] else ends[::-1]
@@ -132,7 +132,7 @@ class GeodesicItem(Item):
             return view.at(self.route.at_odds(odds))
 
         curve = Curve(trace, knots, **style.pen)
-        is_named = style.label and (self.route.points[0] != self.route.points[-1]).any()
+        is_named = style.label and not np.array_equal(*self.route.ends)
         return {"": curve} | (label_along(view.at(self.route.fine), view, style) if is_named else {})
 
 

@@ -53,12 +53,12 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
     equal: dict[bytes, list[Marker]] = {}
     for marker in spots:
         equal.setdefault((marker.at + 0.0).tobytes(), []).append(marker)
-    middle = np.mean([*spots.values()] or np.zeros(1), axis=0)
+    middle = np.mean([*spots.values()], axis=0) if len(equal) > 1 else None
     marks: Marks = {}
     for first, *others in equal.values():
         text = " = ".join(each.style.label for each in (first, *others)).replace("$ = $", " = ")
-        side = view.bearing(middle, spots[first]) if len(equal) > 1 else None
-        side = side if first.style.side is None else first.style.side
+        if (side := first.style.side) is None and middle is not None:
+            side = view.bearing(middle, spots[first])
         size: Size = "label" if first.small else size_for(text)
         marks[f"{first.style.name}.label"] = Label(text, spots[first], first.style.role, side, size)
     return marks

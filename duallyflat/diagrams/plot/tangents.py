@@ -90,7 +90,8 @@ class Angle(Item):
 
     @cached_property
     def _degrees(self) -> float:
-        u, v = (vector / self.family.norm(self.at, vector) for vector, _ in self.arms)
+        vectors = np.array([vector for vector, _ in self.arms])
+        u, v = vectors / self.family.norm(self.at, vectors)[:, None]
         return float(np.degrees(np.arccos(np.clip(self.family.inner(self.at, u, v), -1, 1))))
 
     @property

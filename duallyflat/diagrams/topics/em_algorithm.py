@@ -82,6 +82,11 @@ class EmRun:
         return marks
 
 
+@memoize
+def _model(view: View) -> Marks:
+    return arch(view, "model", view.x)
+
+
 def _ringed(p: Array, r: Array) -> Plot:
     plot = Plot(_ATLAS)
     plot.point(p, "$P$", name="P", shape="ring", side=ABOVE)
@@ -125,7 +130,7 @@ class EmAlgorithm(Topic):
     def _sets(self, view: View, observed: float) -> Marks:
         plot = Plot(_ATLAS)
         plot.path(Observed(observed)([0, 1]), "data", name="data", role="muted", dots=False, side=ABOVE)
-        return arch(view, "model", view.x) | plot.marks(view)
+        return _model(view) | plot.marks(view)
 
     @cached_property
     def _tallest(self) -> float:

@@ -10,6 +10,7 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.atlases.sample_points import sample_points
 from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.graphs import along
+from duallyflat.diagrams.components.paths import Kind
 from duallyflat.diagrams.components.stacks import stacked_bars
 from duallyflat.diagrams.components.triangles import Hinge, Triangle
 from duallyflat.diagrams.components.views import FLAT_PLANE, View
@@ -177,16 +178,20 @@ def _tallest(triangles: list[Triangle]) -> float:
     return max(each.height for each in triangles) or 1.0
 
 
+@memoize
+def _first_leg(atlas: Atlas, p: tuple[float, ...], q: tuple[float, ...], kind: Kind, walked: float) -> Plot:
+    plot = Plot(atlas)
+    plot.geodesic(p, q, kind, f"{kind}-geodesic", until=walked, name="first")
+    return plot
+
+
 def _legs(atlas: Atlas, view: View, triangle: Triangle, direct: str) -> Marks:
     first, second = triangle.kinds
-    plot = named_points(atlas, P=triangle.p, Q=triangle.q, R=triangle.r)
-    plot.geodesic(
-        triangle.p, triangle.corner, first, f"{first}-geodesic", until=triangle.walked, name="first"
-    )
+    plot = _first_leg(atlas, tuple(triangle.p), tuple(triangle.corner), first, triangle.walked).copy()
     plot.geodesic(triangle.corner, triangle.r, second, f"{second}-geodesic", name="second")
     if triangle.is_right:
         plot.right_angle(triangle.corner, "first", "second", name="corner")
-    marks = plot.marks(view)
+    marks = named_points(atlas, P=triangle.p, Q=triangle.q, R=triangle.r).marks(view, plot)
     if triangle.first > 0 < triangle.second:
         ends = view.at(np.array([triangle.p, triangle.r]))
         outward = view.bearing(view.at(triangle.q), ends.mean(axis=0))
