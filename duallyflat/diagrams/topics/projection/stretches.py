@@ -23,8 +23,11 @@ class Stretch:
         first, last = np.flatnonzero(apart <= reach**2)[[0, -1]]
         self.times = np.union1d(times[first : last + 1], np.linspace(times[first], times[last], 101))
         self.points = self.trace(self.times)
-        is_free = not atlas.home.isotropy  # whether the picture may take any shape
-        self.view = plot.view(atlas.home, self.points, margin=0.1 if is_free else 0.18, stretched=is_free)
+        # A line along an axis meets its legs squarely at any scales, and needs room behind it for names.
+        extent = np.ptp(roomy.at(self.points), axis=0)
+        is_square = bool(extent.min() < 1e-9 * extent.max())
+        stretched = is_square or not atlas.home.isotropy
+        self.view = plot.view(atlas.home, self.points, margin=0.26 if is_square else 0.1, stretched=stretched)
         self._displays = [display for display in (atlas.natural, atlas.expectation) if display.axes]
         names = [*atlas.coordinates, *(name for display in self._displays for name in display.axes or ())]
         held = np.vstack([self.points, *(item.held() for item in plot.items.values())])
