@@ -33,7 +33,7 @@ _PROBES = np.arange(1.0, _GAPS[-1] + 1)  # places along a leader, in marker diam
 # Costs
 _CLASH, _THIN_LINE, _MOVE, _OMISSION = 1e4, 30, 400, 250
 _FORM_COSTS = (0, 10, 22)
-_SHARED_ANCHOR, _BESIDE_ANOTHER, _ACROSS_ANOTHER = 20, 25, 12
+_SHARED_ANCHOR, _BESIDE_ANOTHER, _ACROSS_ANOTHER = 35, 25, 12
 _AMPLE = 12  # with so many good slots, a label does not try its other forms
 
 

@@ -24,3 +24,15 @@ def test_ticks_are_few_short_and_true(seed):
         assert eval(formula.replace("{", "(").replace("}", ")"), {"x": value}) == pytest.approx(
             float(digits), abs=1e-4
         )
+
+
+@pytest.mark.parametrize(
+    ("limits", "values"),
+    [((-6.5, 0.5), (1e-6, 1e-4, 1e-2, 1)), ((-0.1, 1.2), (1, 3, 10)), ((0.28, 0.62), (2, 3, 4))],
+)
+def test_a_logarithmic_axis_has_round_ticks_at_any_span(limits, values):
+    assert [10**at for at, _ in scale_of(Axis(limits, log=True), 5).ticks] == pytest.approx(values)
+
+
+def test_an_axis_that_counts_has_whole_ticks():
+    assert [at for at, _ in scale_of(Axis((-0.1, 1.1), counts=True), 5).ticks] == [0, 1]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from duallyflat.diagrams.atlases import any_atlas
 from duallyflat.diagrams.plot import Plot
 from duallyflat.diagrams.plot.functions import function_topic
 from duallyflat.geometry import Categorical, Euclidean
@@ -32,9 +33,9 @@ def random_plot(seed, shift=0.0):
     """`shift` may run from 0 to 1. It changes no other choice."""
     rng = np.random.default_rng(seed)
     source, domain = FAMILIES[seed % len(FAMILIES)]
-    atlas = Plot(source, domain=domain).atlas
+    atlas = any_atlas(source, domain)
     charts = rng.permutation([display.key for display in atlas.displays])[: rng.integers(1, 4)]
-    plot, family = Plot(atlas, charts.tolist()), atlas.family
+    plot, family = Plot(source, charts.tolist(), domain=domain), atlas.family
     middle, reach = np.array(atlas.typical["point"], float), rng.choice([0.3, 0.8, 1.5])
     labels = iter(rng.permutation(LABELS).tolist())
 

@@ -37,7 +37,15 @@ def any_atlas(source: Any, domain: Any = None) -> Atlas:
     source = POTENTIALS.get(source.strip().lower(), source) if isinstance(source, str) else source
     if isinstance(source, Potential):
         source = source.family if isinstance(source, TypedPotential) else source.latex()
-    family = geometry.family(source, domain)
+    try:
+        family = geometry.family(source, domain)
+    except BadInput as error:
+        if not callable(source):
+            raise
+        try:  # its one argument may be a number, and not an array
+            return any_atlas(geometry.potential(source, domain))
+        except BadInput:
+            raise error from None
     if family.dim > 2:
         raise BadInput(f"the {family.name} family has {family.dim} dimensions, and a Plot draws one or two")
     return _atlas(family)

@@ -111,10 +111,15 @@ class GeneralAtlas(Atlas):
         return Lattice(xs, ys, ("e", "e"))
 
     def _outside_domain(self, x: Interval, y: Interval) -> Marks:
+        if isinstance(self.family, Euclidean):
+            return {}
         edge = Curve(lambda angles: self._ray_ends(angles, self.family.contains, 1e13), _TURN)
         return {"edge": Forbidden(edge, "outside the domain")}
 
     def _outside_slopes(self, x: Interval, y: Interval) -> Marks:
+        if isinstance(self.family, Euclidean):
+            return {}
+
         def edge(angles: Array) -> Array:
             """The slopes at the edge of the domain, or far out where it has none."""
             return self.family.expectation(self._ray_ends(angles, self._has_slope, _FARTHEST))

@@ -13,7 +13,19 @@ from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, potential_
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.marks import xy
 from duallyflat.diagrams.core.markup import as_mathematics
-from duallyflat.geometry import Array, Bernoulli, Categorical, Chart, Exponential, Family, Poisson
+from duallyflat.errors import BadInput
+from duallyflat.geometry import (
+    Array,
+    Bernoulli,
+    Categorical,
+    Chart,
+    Euclidean,
+    Exponential,
+    Family,
+    Poisson,
+    PositiveMeasures,
+    PotentialFamily,
+)
 from duallyflat.geometry.numerics.arrays import floats
 
 _ANY = (-np.inf, np.inf)
@@ -44,11 +56,14 @@ class LineAtlas(Atlas):
     def __init__(self, family: Family) -> None:
         self.family, named = family, _NAMED.get(type(family))
         self.has_distributions = named is not None
-        self._middle = (
-            np.ravel(floats(named.typical[0]))
-            if named
-            else family.from_natural(getattr(family, "anchor", [0]))
-        )
+        if named:
+            self._middle = np.ravel(floats(named.typical[0]))
+        elif isinstance(family, PotentialFamily | Euclidean | PositiveMeasures):
+            self._middle = family.from_natural(getattr(family, "anchor", [0]))
+        else:
+            raise BadInput(
+                f"the {family.name} family has no charts to draw; name another, or type its potential"
+            )
         if named:
             self.noun, self.coordinates, self.definition = named.noun, (named.symbol,), ""
             typical = [tuple(np.ravel(each)) for each in named.typical]

@@ -53,14 +53,10 @@ class Contours(Sampled):
     count: int
 
     def choose_levels(self, views: Sequence[View]) -> Array:
-        """Round levels that the views share. Around a minimum, they give evenly spaced rings."""
+        """Round levels for all the views, from the first in which the function varies."""
         if self.levels is None:
-            shares = ((np.arange(self.count) + 0.8) / (self.count + 0.1)) ** 2
-            found = (
-                each[~np.isnan(each)] for each in (self.on(mesh_of(self.family, view)) for view in views)
-            )
-            exact = [np.quantile(values, shares) for values in found if len(values) and not agree(values)]
-            self.levels = _rounded(np.median(exact, axis=0)) if exact else np.empty(0)
+            found = (_even_levels(self.on(mesh_of(self.family, view)), self.count) for view in views)
+            self.levels = next(filter(len, found), np.empty(0))
         return self.levels
 
     def _draw(self, view: View) -> Marks:
@@ -87,6 +83,21 @@ class Contours(Sampled):
             )
             _found[key] = [mesh.between(line) for line in lines]
         return _found[key]
+
+
+def _even_levels(values: Array, count: int) -> Array:
+    """For a function on a mesh. They give evenly spaced rings about a pit or a peak, or else even bands."""
+    known, inner = values[~np.isnan(values)], values[1:-1, 1:-1]
+    if not len(known) or agree(known):
+        return np.empty(0)
+    shares = (np.arange(count) + 0.8) / (count + 0.1)
+    if (inner == known.min()).any():
+        shares = shares**2
+    elif (inner == known.max()).any():
+        shares = 1 - shares**2
+    else:
+        shares -= 0.35 / count
+    return _rounded(np.quantile(known, shares))
 
 
 def _rounded(levels: Array) -> Array:

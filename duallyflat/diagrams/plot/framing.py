@@ -73,12 +73,14 @@ def with_limits(view: View, x: Interval | None, y: Interval | None) -> View:
 
 @np.errstate(all="ignore")
 def covering(family: Family, view: View, others: Iterable[View]) -> View:
-    """The view, widened toward all that the others show. It stops short of where a chart stretches most."""
+    """A view of about what the others show. It stops short of where the chart stretches that most."""
     nodes = np.vstack([mesh_of(family, other).nodes.reshape(-1, family.size) for other in others])
-    reached = np.nanquantile(coordinates(family, view, nodes), [0, 1], axis=0)
-    low = np.clip(reached[0], view.origin - view.size, view.origin)
-    high = np.clip(reached[1], view.origin + view.size, view.origin + 2 * view.size)
-    return view if view.display.whole else view.within((low[0], high[0]), (low[1], high[1]))
+    least, low, high, most = np.nanquantile(coordinates(family, view, nodes), [0, 0.1, 0.9, 1], axis=0)
+    start = np.max([least, 1.5 * low - 0.5 * high, view.origin - view.size], axis=0)
+    stop = np.min([most, 1.5 * high - 0.5 * low, view.origin + 2 * view.size], axis=0)
+    if view.display.whole or not (start < stop).all():
+        return view
+    return view.within((start[0], stop[0]), (start[1], stop[1]))
 
 
 def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Array, depth: float) -> Array:
@@ -90,7 +92,8 @@ def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Ar
     if not len(held):
         held = coordinates(family, display, points)
     probes = points[np.linspace(0, len(points) - 1, 5).astype(int)]
-    unit = np.median([np.abs(display.push(p, atlas.directions(p))).max(axis=0) for p in probes], axis=0)
+    units = [np.abs(display.push(p, atlas.directions(p))).max(axis=0) for p in probes]
+    unit = np.minimum(np.median(units, axis=0), 5 * np.min(units, axis=0))  # near an edge, a step may be vast
     low, high = held.min(axis=0), held.max(axis=0)
     length = np.nanmax(((high - low) / unit)[: family.dim])
     least = np.nan_to_num(unit * min(depth * length if length > 1e-9 else np.inf, 1.2))

@@ -13,8 +13,8 @@ from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
 
-_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9])  # where a label may go, best first
-_NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5, 0.95, 0.05])
+_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.9, 0.1, 0.99])  # for a label, best first
+_NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5, 0.95, 0.05, 0.99])
 _REMEMBERED_VIEWS = 12
 DASHES: tuple[Dash, ...] = ("solid", "dashed", "dash-dot", "dotted")  # in the order that series take them
 

@@ -91,7 +91,7 @@ class Scatter(Item):
     def _draw(self, view: View) -> Marks:
         spots = coordinates(self.family, view, self.points)
         spots = rows_where(spots, view.shows(spots))
-        marks: Marks = {"": Cloud(spots, self.style.shape, self.style.role, total=len(self.everyone))}
+        marks: Marks = {"": Cloud(spots, self.style.shape, self.style.role, total=len(self.everyone) or 1)}
         if self.style.label and len(spots):
             marks["label"] = self._label(view, _some(spots))
         return marks
@@ -101,8 +101,9 @@ class Scatter(Item):
         others = coordinates(self.family, view, _some(self.everyone))
         outward = view.bearing(np.nanmedian(np.vstack([others, spots]), axis=0), np.median(spots, axis=0))
         reaches = (spots / view.size) @ unit_vector(outward + _AROUND).T
-        outer = np.argsort(reaches, axis=0)[int(0.97 * len(spots))]
-        return Label(self.style.label, spots[outer], self.style.role, outward)
+        far_half = reaches[:, 0] >= np.median(reaches[:, 0])
+        outer = np.argsort(reaches[far_half], axis=0)[int(0.95 * far_half.sum())]
+        return Label(self.style.label, spots[far_half][outer], self.style.role, outward)
 
 
 def _some(points: Array) -> Array:

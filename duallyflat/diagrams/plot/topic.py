@@ -56,7 +56,7 @@ class PlotTopic(Topic):
         display = atlas.display(name)
         if isinstance(atlas, LineAtlas):
             for item in self._contours:
-                display = atlas.graph_of(display, item.at, item.style.label)
+                display = atlas.graph_of(display, item.at, item.style.label or "$f$")
         elif name not in plot.fixed:
             everything = family_points(atlas, list(plot.items.values()), edge=True)
             display = self.viewpoint.displays.setdefault(name, closer(atlas, display, everything))
