@@ -8,8 +8,11 @@ slots, where a move costs more than a slightly worse spot, so labels do not hop.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
 
 from duallyflat.geometry import Array
 from duallyflat.layout.obstacles import Obstacles
@@ -111,6 +114,18 @@ def label_layers(
     return layers
 
 
+def is_struck(label: list[Layer], others: list[Layer]) -> bool:
+    """Whether a main line or other text meets a label, as may happen between two planned pictures."""
+    boxes = [Bbox.from_extents(*shape.box) for _, shape, _ in label if isinstance(shape, Words)]
+    for box, (_, shape, _) in product(boxes, others):
+        if isinstance(shape, Words) and box.overlaps(Bbox.from_extents(*shape.box)):
+            return True
+        lines = shape.lines if isinstance(shape, Stroke) and shape.depth == Depth.MAIN else []
+        if any(Path(line).intersects_bbox(box, filled=False) for line in lines):
+            return True
+    return False
+
+
 def _cost_inputs(placed: PlacedPanel) -> object:
     """All that the costs in a panel depend on. It is often the same from one picture to the next."""
     labels = [(name, v.forms, v.anchors.tobytes(), v.side, v.pointed) for name, v in placed.labels.items()]
@@ -145,6 +160,11 @@ def _placed(text: Words, x: float, y: float, style: Style) -> tuple[Words, Fill]
 
 def _half_size(form: Words) -> Array:
     return np.array(form.box[2:])
+
+
+def _room(label: PendingLabel, form: Words) -> Array:
+    """The half size that other labels keep out of. A user's may be long enough for hinting to matter."""
+    return _half_size(form) * (1.05 if label.is_optional else 1)
 
 
 def _centres(label: PendingLabel, form: Words, style: Style) -> Array:
@@ -232,7 +252,7 @@ def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style
 
 def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> Array:
     """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
-    centres, half = _centres(label, form, style)[:, None], _half_size(form)
+    centres, half = _centres(label, form, style)[:, None], _room(label, form)
     apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
     costs = _CLASH * (apart < 0.2 * style.point) + 4 * np.maximum(0, 1.5 - apart / style.point)
     if label.inline:
@@ -246,7 +266,7 @@ def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> A
 
 def _footprint(label: PendingLabel, slot: int, style: Style) -> list[Array]:
     form, centre = _form_and_centre(label, slot, style)
-    boxes = [np.concatenate([centre - _half_size(form), centre + _half_size(form)])]
+    boxes = [np.concatenate([centre - _room(label, form), centre + _room(label, form)])]
     if (leader := _leader(label, slot, style)) is not None:
         boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]
     return boxes

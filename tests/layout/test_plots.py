@@ -21,12 +21,12 @@ def film_faults(film):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-@pytest.mark.parametrize("seed", seeds(range(len(FAMILIES)), 280))
+@pytest.mark.parametrize("seed", seeds({*range(len(FAMILIES)), 81}, 280))
 def test_random_figures(seed, width):
     assert figure_faults(figure(random_topic(seed), width=width)) == []
 
 
-@pytest.mark.parametrize("seed", seeds({5, 15}, 84))
+@pytest.mark.parametrize("seed", seeds({5, 14, 23}, 84))
 def test_random_scenes(seed):
     assert film_faults(scene_for(random_topic(seed)).film({})) == {}
 

@@ -9,7 +9,7 @@ from duallyflat.diagrams.core.diagram import QUOTED, Diagram
 from duallyflat.diagrams.core.marks import Mark
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import blame
-from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, label_layers
+from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, is_struck, label_layers
 from duallyflat.layout.panels import PendingLabel, PlacedPanel, place_panel
 from duallyflat.layout.plain import unicode
 from duallyflat.layout.rows import plots_in_row
@@ -78,7 +78,9 @@ class Film:
             own = [Layer("axes", shape, placed.panel.presence) for shape in placed.decorations.shapes]
             own += placed.layers
             for name, label in placed.labels.items():
-                own += _label(name, label, before.get((key, name)), after.get((key, name)), share, self.style)
+                slots = before.get((key, name)), after.get((key, name))
+                text = _label(name, label, *slots, share, self.style)
+                own += [] if label.is_optional and is_struck(text, own) else text
             shown = state["panel", key]
             layers += [Layer(f"{key}.{name}", shape, opacity * shown) for name, shape, opacity in own]
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
