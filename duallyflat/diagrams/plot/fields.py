@@ -79,7 +79,7 @@ class Contours(Sampled):
             if len(_found) > 16:
                 _found.clear()
             lines = level_curves(
-                lambda at: self.at(mesh.between(at)), steps, steps, levels, values, halvings=4, splits=3
+                lambda at: self.at(mesh.between(at)), steps, steps, levels, values, halvings=7, splits=3
             )
             _found[key] = [mesh.between(line) for line in lines]
         return _found[key]
