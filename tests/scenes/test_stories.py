@@ -175,6 +175,18 @@ def test_an_integer_is_rounded():
     assert list(dict.fromkeys(counts)) == [rf"\num{{{count}}}" for count in range(3, 8)]
 
 
+def test_a_whole_default_that_is_swept_to_a_fraction_is_not_rounded():
+    def width(sigma=1):
+        plot = Plot("gaussian")
+        plot.point((0, sigma))
+        return plot
+
+    film = told(width, [{"move": {"sigma": 0.4}}])
+    states = [film.shots[moving(film)[0]].state(progress) for progress in (0, 0.5, 1)]
+    assert [seen(film, state)["chart", "point"].at[1] for state in states] == pytest.approx([1, 0.7, 0.4])
+    assert "{0.400}" in film.formulas(0)[0]
+
+
 def test_limits_ease_before_a_move_with_equal_scales_and_the_forbidden_region_follows():
     film = told("half-plane", [{"move": {"q": [6, 0.5]}}])
     (index,) = moving(film)

@@ -29,7 +29,8 @@ def of_film(stage: Stage, options: VideoOptions) -> Image.Image:
     if not options.sheet:
         return picture(times[beats[-1]][1])
     # A beat opens by changing its caption, so its start is shown once that is done.
-    rows = [(film.captioned(beat), sum(times[beat]) / 2, times[beat][1]) for beat in beats]
+    spans = [(film.captioned(beat), times[beat][1]) for beat in beats]
+    rows = [(start, (start + end) / 2, end) for start, end in spans]
     return _sheet(
         beats, ([(seconds, picture(seconds)) for seconds in row] for row in rows), stage.quality[:2]
     )

@@ -52,6 +52,17 @@ class Pictures:
             found.setdefault(name.partition(" ")[0], []).append(value)
         return {key: np.reshape(values, self.numbers(key).shape) for key, values in found.items()}
 
+    def as_state(self, values: Mapping[str, Array]) -> State:
+        """The inverse of `moved`. An integer that has been given a fraction is no longer rounded."""
+        state: State = {}
+        for key, value in values.items():
+            state |= {
+                ("parameter", f"{key} {index}"): each for index, each in enumerate(value.ravel().tolist())
+            }
+            if self._is_whole(key, {}) and value != value.round():
+                state["origin", f"fraction {key}"] = 1
+        return state
+
     def ending(self, state: State) -> State:
         """How the beat that a state comes from would end, at the state's parameters."""
         endings = self._endings(self._topic(state, self.moved(state)))
@@ -92,7 +103,9 @@ class Pictures:
 
     def _moved_diagram(self, state: State) -> Diagram:
         moved = self.moved(state)
-        with blame("at " + ", ".join(f"{key} = {_typed(value)}" for key, value in self._rounded(moved))):
+        with blame(
+            "at " + ", ".join(f"{key} = {_typed(value)}" for key, value in self._rounded(moved, state))
+        ):
             diagram = self._posed(self.derived(state), self._topic(state, moved))
             for (_, key), shown in of_kinds(state, "panel").items():
                 if shown and key not in diagram.panels:
@@ -100,16 +113,20 @@ class Pictures:
         return diagram
 
     def _topic(self, state: State, changes: Mapping[str, Array]) -> Topic:
-        return self._changed(self._rounded(changes), bool(state.get(FREE_VIEW))) if changes else self.topic
+        return (
+            self._changed(self._rounded(changes, state), bool(state.get(FREE_VIEW)))
+            if changes
+            else self.topic
+        )
 
-    def _rounded(self, changes: Mapping[str, Array]) -> _Numbers:
+    def _rounded(self, changes: Mapping[str, Array], state: State) -> _Numbers:
         return tuple(
-            (key, tuple((value.round() if self._is_whole(key) else value).ravel().tolist()))
+            (key, tuple((value.round() if self._is_whole(key, state) else value).ravel().tolist()))
             for key, value in changes.items()
         )
 
-    def _is_whole(self, key: str) -> bool:
-        return self.topic.parameter(key).kind == "integer"
+    def _is_whole(self, key: str, state: State) -> bool:
+        return self.topic.parameter(key).kind == "integer" and not state.get(("origin", f"fraction {key}"))
 
     def _new_topic(self, numbers: _Numbers, is_view_free: bool) -> Topic:
         topic = self.topic
@@ -128,7 +145,9 @@ class Pictures:
             value = (
                 changes[key] if key in changes else self.numbers(key, self._topic(state, self.moved(state)))
             )
-            return _written(value, self.numbers(key), self._is_whole(key))
+            return _written(
+                value, self.numbers(key), self._is_whole(key, state) and not self.numbers(key) % 1
+            )
         topic = self._topic(state, changes)
         if name not in topic.values:
             raise unknown(
@@ -144,15 +163,6 @@ _PARAMETER = "parameter_"
 def live(key: str) -> str:
     """Mathematics that quotes a parameter, even if a readout has its name."""
     return rf"\val{{{_PARAMETER}{key}}}"
-
-
-def as_state(values: Mapping[str, Array]) -> State:
-    """The inverse of `Pictures.moved`."""
-    return {
-        ("parameter", f"{key} {index}"): number
-        for key, value in values.items()
-        for index, number in enumerate(value.ravel().tolist())
-    }
 
 
 def limits_of(panel: Panel) -> Array:

@@ -13,7 +13,7 @@ from duallyflat.diagrams.core.formatting import agree, written, written_point
 from duallyflat.diagrams.core.story import NewBeat, Story
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.geometry import Array
-from duallyflat.scenes.engine.pictures import FREE_VIEW, SCRIPT_BEAT, Pictures, as_state, limits_of, live
+from duallyflat.scenes.engine.pictures import FREE_VIEW, SCRIPT_BEAT, Pictures, limits_of, live
 from duallyflat.scenes.engine.timeline import after, key_states, mark_value
 from duallyflat.scenes.moves import (
     LIMITS,
@@ -183,7 +183,7 @@ class Teller:
         """The parameters, and the script's formula for these panels if it is live and holds at both ends."""
         pictures, state = self._pictures, self._state | {SCRIPT_BEAT: self._origin, FREE_VIEW: 1}
         now, then = (
-            of_kinds(pictures.ending(each), "formula") for each in (state, state | as_state(targets))
+            of_kinds(pictures.ending(each), "formula") for each in (state, state | pictures.as_state(targets))
         )
         fits = now == then and _arrangement(state).keys() == _arrangement(pictures.ending(state)).keys()
         own = [text for _, text in now if fits and QUOTED.search(text)]
@@ -204,15 +204,12 @@ class Teller:
         if not given:
             return {}
         so_far = {key: value.tolist() for key, value in pictures.moved(self._state).items()}
-        whole = {key: round(so_far[key]) for key in so_far if topic.parameters[key].kind == "integer"}
-        changed = topic.changed(**so_far | whole | given)
+        changed = topic.changed(**so_far | given)
         targets = {key: pictures.numbers(key, changed) for key in given}
         for key, value in targets.items():
             if value.shape != shapes[key]:
                 had, has = (" by ".join(map(str, shape or (1,))) for shape in (shapes[key], value.shape))
                 raise BadInput(f"{key} has {had} numbers, and cannot move to a value with {has}")
-            if topic.parameters[key].kind == "integer" and value % 1:
-                raise BadInput(f"{key} moves in whole steps, as its default is whole; add .0 to the default")
         return targets
 
     def _turn_to(self, names: Sequence[str], seconds: float) -> bool:
@@ -240,12 +237,12 @@ class Teller:
         """Moves parameters within limits that hold all the way, and returns the panels that were seen."""
         pictures = self._pictures
         now = {key: pictures.numbers(key) for key in targets} | pictures.moved(self._state)
-        move = Move(seconds, as_state(targets) | poses)
-        if after(self._state | as_state(now), [move]) == self._state | as_state(now):
+        move = Move(seconds, pictures.as_state(targets) | poses)
+        if after(self._state | pictures.as_state(now), [move]) == self._state | pictures.as_state(now):
             return []
         pictures.diagram(self._state)  # the user's own parameters are the first to choose a viewpoint
         shown = of_kinds(pictures.derived(self._state), "pose")
-        starts = as_state(now) | {SCRIPT_BEAT: self._origin} | {key: shown[key] for key in poses}
+        starts = pictures.as_state(now) | {SCRIPT_BEAT: self._origin} | {key: shown[key] for key in poses}
         self._play(Move(0, starts=starts))
         try:
             limits, panels = self._survey(move)
