@@ -26,6 +26,7 @@ bench: $(READY) browser
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/geometry.py
 	$(BIN)/python benchmarks/builds.py
 	$(BIN)/python benchmarks/videos.py
+	$(BIN)/python benchmarks/plots.py
 	$(BIN)/python benchmarks/explorer.py
 
 images: $(READY)

@@ -7,7 +7,7 @@ only outside other braces. A newline starts a new, centred line.
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -30,6 +30,9 @@ ASCENT, DESCENT, LEADING = 0.78, 0.26, 1.2  # in ems
 
 _ALIASES = {r"\le": r"\leq", r"\ge": r"\geq", r"\ne": r"\neq", r"\tfrac": r"\frac", r"\big": "", r"\Big": ""}
 _SIGNS = {"-": "{-}", "+": "{+}"}  # digits are set as text, where a full stop gets no space after it
+
+_DEFAULTS = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
+_DEFAULTS["axes.formatter.use_mathtext"] = True  # or matplotlib warns about cmr10's minus sign
 
 
 class Span(NamedTuple):
@@ -69,11 +72,13 @@ class Block:
     top: float
 
 
-def stock_settings(changes: dict[str, Any] | None = None) -> AbstractContextManager[None]:
+@contextmanager
+def stock_settings(changes: dict[str, Any] | None = None) -> Iterator[None]:
     """matplotlib's defaults, whatever a matplotlibrc says."""
-    settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    quiet = {"axes.formatter.use_mathtext": True}  # or matplotlib warns about cmr10's minus sign
-    return matplotlib.rc_context(cast(Any, settings | quiet | (changes or {})))
+    with matplotlib.rc_context():
+        cast(Any, matplotlib.rcParams)._update_raw(_DEFAULTS)  # checking them would take a millisecond
+        matplotlib.rcParams.update(cast(Any, changes or {}))
+        yield
 
 
 @lru_cache(maxsize=1024)

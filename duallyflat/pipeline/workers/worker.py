@@ -123,6 +123,8 @@ def _nothing() -> None:
 def _matplotlib_alone() -> None:
     import matplotlib.figure  # noqa: F401
 
+    gc.set_threshold(50_000)  # the figure's own imports are still to come, and make little garbage
+
 
 def _our_scenes() -> None:
     from duallyflat.pipeline.manim_backend.loading import import_manim

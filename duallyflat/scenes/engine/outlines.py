@@ -41,13 +41,14 @@ def outlines(shape: PageShape) -> list[Outline]:
         case Fill():
             curves = [_straight(_complex(polygon)) for polygon in shape.polygons]
             return [Outline(np.concatenate([_NOTHING, *curves]), shape.role, shape.alpha)]
+        case Markers() if shape.is_dense:
+            # Each is a speck, whose shape and exact place cannot be seen. It inks only half of its cell.
+            cells = _distinct(np.round(shape.points / shape.size).astype(int))
+            return [
+                Outline(shape.size * (cells[:, None] + _SPECK).ravel(), shape.role, min(1, 2 * shape.alpha))
+            ]
         case Markers():
             spots, outline = _complex(shape.points), _curves(shape.marker.outline)
-            if shape.is_dense:  # each is a speck, whose shape and exact place cannot be seen
-                spots, outline = (
-                    _distinct(np.round(shape.points / shape.size).astype(int)) * shape.size,
-                    _SPECK,
-                )
             return [Outline((spots[:, None] + shape.size * outline).ravel(), shape.role, shape.alpha)]
         case Words():
             scale, place = shape.size * (1j if shape.turned else 1), complex(shape.x, shape.y)
