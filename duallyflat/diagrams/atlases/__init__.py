@@ -15,7 +15,7 @@ from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import POTENTIALS, Array, Family, Potential, TypedPotential
 
-_ATLASES: dict[type, type[Atlas]] = {
+ATLASES: dict[type, type[Atlas]] = {
     type(atlas.family): atlas
     for atlas in (GaussianAtlas, CategoricalAtlas, GammaAtlas, BetaAtlas, MeasuresAtlas)
 }
@@ -55,7 +55,7 @@ def any_atlas(source: Any, domain: Any = None) -> Atlas:
 def _atlas(family: Family) -> Atlas:
     if family.dim == 1:
         return LineAtlas(family)
-    return _ATLASES[type(family)]() if type(family) in _ATLASES else GeneralAtlas(family)
+    return ATLASES[type(family)]() if type(family) in ATLASES else GeneralAtlas(family)
 
 
 class FamilyTopic(Topic):

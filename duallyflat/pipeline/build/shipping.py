@@ -12,6 +12,7 @@ from typing import Any
 
 import cloudpickle
 
+from duallyflat.diagrams.atlases import ATLASES
 from duallyflat.errors import BadInput
 
 _MODULE = """\
@@ -28,6 +29,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Also for local functions that are wrapped by `functools.cache` or by `numpy.errstate`."""
 
     def reducer_override(self, value: Any) -> Any:
+        for index, each in enumerate(_shared()):
+            if each is value:
+                return _shared_at, (index,)
         if isinstance(value, ContextVar):
             for module in list(sys.modules.values()):
                 for name, each in list(getattr(module, "__dict__", {}).items()):
@@ -36,6 +40,20 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, type(cache(int))) and "<locals>" in getattr(value, "__qualname__", "<locals>"):
             return cache, (value.__wrapped__,)
         return super().reducer_override(value)
+
+
+@cache
+def _shared() -> list[object]:
+    """What the atlases' classes hold. It is compared by identity, so a copy would not do."""
+    return [
+        each
+        for atlas in ATLASES.values()
+        for each in (atlas.family, *atlas.family.charts.values(), atlas.home, *atlas.displays)
+    ]
+
+
+def _shared_at(index: int) -> object:
+    return _shared()[index]
 
 
 @contextmanager

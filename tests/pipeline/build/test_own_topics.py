@@ -12,6 +12,7 @@ import pytest
 from pypdf import PdfReader
 
 import duallyflat
+from duallyflat.pipeline.build.shipping import shipped
 from tests.support.painted import run
 from tests.support.projects import build, edit, having, stale, write
 
@@ -137,8 +138,20 @@ def test_a_function_that_is_in_no_file_gives_a_video():
         return plot"""
     exec(code, names)
     still = Path(duallyflat.video(names["cell"], "a.png", quality="l", params={"width": 2})).read_bytes()
-    np.random.seed(0)
-    assert Path(duallyflat.video(names["cell"](2.0), "b.png", quality="l")).stat().st_size > len(still) / 2
+    write({"cell.py": f"import numpy as np\nfrom duallyflat import Plot\n{code}"})
+    assert run("video", "cell.py:cell", "-s", "width=2", "-q", "l", "-o", "b.png").exit_code == 0
+    assert still == Path("b.png").read_bytes()
+
+
+@pytest.mark.parametrize("family", ["gamma", "x^2 + exp(y)"])
+def test_a_plot_reaches_a_worker_unchanged(family, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    plot = duallyflat.Plot(family, ["natural", "expectation"])
+    plot.grid("expectation")
+    plot.contours(lambda p: plot.family.kl((2, 2), p))
+    plot.geodesic((4, 4), (3, 2), "m")
+    with shipped(plot) as source:
+        assert duallyflat.figure(source)._repr_png_() == duallyflat.figure(plot)._repr_png_()
 
 
 @pytest.mark.slow
