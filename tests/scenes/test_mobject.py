@@ -117,9 +117,9 @@ def test_bad_input_is_named(plot):
             call()
 
 
-@pytest.mark.usefixtures("in_empty_folder")
 @pytest.mark.parametrize("renderer", ["duallyflat", pytest.param("manim", marks=pytest.mark.slow)])
-def test_the_documented_scene_renders(renderer):
+def test_the_documented_scene_renders(renderer, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Manim cannot join its segments in a path with an apostrophe
     (code,) = [block for block in blocks("docs/videos.md", "python") if "mobject" in block]
     Path("talk.py").write_text(code)
     if renderer == "manim":
