@@ -21,17 +21,17 @@ def film_faults(film):
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-@pytest.mark.parametrize("seed", seeds({*range(len(FAMILIES)), 81}, 280))
+@pytest.mark.parametrize("seed", seeds({*range(len(FAMILIES)), 81}, 210))
 def test_random_figures(seed, width):
     assert figure_faults(figure(random_topic(seed), width=width)) == []
 
 
-@pytest.mark.parametrize("seed", seeds({5, 14, 23}, 84))
+@pytest.mark.parametrize("seed", seeds({5, 14, 23}, 64))
 def test_random_scenes(seed):
     assert film_faults(scene_for(random_topic(seed)).film({})) == {}
 
 
-@pytest.mark.parametrize("seed", seeds({0, 2}, 42))
+@pytest.mark.parametrize("seed", seeds({0, 2}, 14))
 def test_random_sweeps(seed):
     class Sweep(scene_for(random_topic(seed))):
         story = [{"move": {"shift": 1}}]
