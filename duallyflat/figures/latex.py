@@ -15,7 +15,7 @@ _ESCAPES = (
     | {char: char for char in "ßæÆøØœŒłŁ–—‘’“”…"}
 )
 # In a user's label these are plain text.
-_SPECIAL = {char: _ESCAPES[char] for char in "#%&_^{}"} | {"“": "``", "”": "''"}
+_SPECIAL = {char: _ESCAPES[char] for char in "#%&_^"} | {"“": "``", "”": "''"}
 _SPECIAL |= {char: f"{{{_ESCAPES[char]}}}" for char in "<>|\\" + "".join(_GREEK)}
 # The accents that LaTeX has in its default font encoding, by combining character.
 _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
