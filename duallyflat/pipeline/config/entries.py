@@ -143,7 +143,7 @@ def _assembled(
         f"{chapter}.{part}": as_part(chapter or "title", _part(chapter, part, own, folder, run))
         for chapter, own in chapters
         for part in ("beats", *_PARTS.get(format, ()))
-        if part != "pdf" or own.source.kind != "card"
+        if part != "pdf" or own.source.kind == "topic"  # a scene is run once, so its outline has its figure
     }
     specs, voice = [_chapter_spec(chapter, own, folder) for chapter, own in chapters], settings.voice or None
     if format not in _NARRATED:
@@ -162,9 +162,9 @@ def _assembled(
 def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run) -> Output:
     if format == "pdf":  # a handout sets its figures in its own way
         own = Settings(
-            topic=settings.topic, scene=settings.scene, params=settings.params, inputs=settings.inputs
+            topic=settings.topic, params=settings.params, inputs=settings.inputs, font=settings.font
         )
-        return _plain_output(chapter, "handout-figure", replace(own, font=settings.font), folder)
+        return _plain_output(chapter, "handout-figure", own, folder)
     own = replace(settings, script=None, transparent=None)
     if settings.source.kind == "scene":
         format, own = run.movie or "beats", replace(own, outlined=bool(run.movie), rests=run.rests)

@@ -1,5 +1,6 @@
 """A lecture's chapters once they are rendered. Titles, messages and captions are in our markup."""
 
+import base64
 import json
 import os
 import shutil
@@ -33,7 +34,7 @@ class Chapter(NamedTuple):
     beats: list[TimedBeat]
     quality: Quality
     clip: Path | None = None  # an mp4, if the lecture's format needs one
-    figure: Path | None = None  # a topic's handout figure, if the format is pdf
+    figure: bytes = b""  # for the handout, the PDF of a topic or of a scene made from one
 
 
 def as_json(title: str, message: str, count: int, beats: list[TimedBeat], quality: Quality) -> str:
@@ -42,6 +43,10 @@ def as_json(title: str, message: str, count: int, beats: list[TimedBeat], qualit
     return json.dumps(
         {"title": title, "message": message, "count": count, "beats": rows, "quality": quality}, default=str
     )
+
+
+def with_figure(outline: str, figure: bytes) -> str:
+    return json.dumps(json.loads(outline) | {"figure": base64.b64encode(figure).decode()})
 
 
 def attach(outline: str, movie: Path) -> None:
@@ -81,8 +86,8 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
             recording=folder / recordings[number] if number in recordings else None,
         )
 
-    clip, figure = (files.get(f"{spec.name}.{kind}") for kind in ("mp4", "pdf"))
-    figure = figure if figure and figure.stat().st_size else None
+    clip, pdf = (files.get(f"{spec.name}.{kind}") for kind in ("mp4", "pdf"))
+    figure = pdf.read_bytes() if pdf else base64.b64decode(stored.get("figure", ""))
     width, height, fps = stored["quality"]
     quality = Quality(width, height, Fraction(fps))
     # In a plain movie, a section with no animation has no frames.

@@ -1,5 +1,6 @@
 """A lecture to print: its contents, and then each chapter's figure and text."""
 
+import io
 import re
 import textwrap
 from collections.abc import Sequence
@@ -98,8 +99,8 @@ def _section(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
     return rows
 
 
-def _figure(file: Path, faces: _Faces) -> list[Row]:
-    reader = PdfReader(file)
+def _figure(pdf: bytes, faces: _Faces) -> list[Row]:
+    reader = PdfReader(io.BytesIO(pdf))
     assert reader.metadata
     page, caption, parameters = reader.pages[0], reader.metadata.title, reader.metadata.subject
     stated = _literal(textwrap.shorten(parameters or "", _LONGEST_PARAMETERS, placeholder=" …"))

@@ -144,7 +144,7 @@ class FigureOutput(Output):
 
 
 class VideoOutput(Output):
-    """A scene's movie, still or contact sheet, or as parts its "beats" and its "handout-figure"."""
+    """A scene's movie, still or contact sheet, or as a part its "beats"."""
 
     options: VideoOptions
     command = "video"
@@ -155,7 +155,7 @@ class VideoOutput(Output):
 
     @property
     def weight(self) -> float:
-        if self.format in ("png", "beats", "handout-figure") or self.source.kind == "card":
+        if self.format in ("png", "beats") or self.source.kind == "card":
             return 5
         (width, height), fps = self.options.size or QUALITIES["h"][:2], float(self.options.fps or 60)
         return fps * (1 + width * height / 1e6) * (1 if self.format == "mp4" else 3)

@@ -44,9 +44,6 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         explain_tex_errors()
     with configured(options) as setup:
         scene = scene_class(output)
-        if output.format == "handout-figure":
-            _write_figure(scene, options, task.file)
-            return
         is_film, rests = _is_film(scene), []
         if is_divisible := is_film and output.format in SEGMENTED_FORMATS:
             tell(DIVISIBLE)
@@ -77,6 +74,12 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
             from duallyflat.pipeline.lectures import chapters, outline
 
             found = outline.of_film(stage, options) if is_film else outline.of_scene(stage, options, rests)
+            if options.rests and hasattr(scene, "topic_name"):
+                from duallyflat.pipeline.writers.figure_files import handout_figure
+
+                found = chapters.with_figure(
+                    found, handout_figure(scene.topic_class()(scene.params), options.font)
+                )
             if options.outlined:
                 chapters.attach(found, task.file)
             else:
@@ -119,14 +122,6 @@ def scene_class(output: VideoOutput) -> Any:
         changes |= {"story_captions": dict(captions), "title": title or own.title}
         changes |= {} if message is None else {"message": message}
     return type(found.__name__, (found,), changes)
-
-
-def _write_figure(scene: Any, options: VideoOptions, file: Path) -> None:
-    """For a handout. A scene that is not made from a topic has no figure, and leaves the file empty."""
-    from duallyflat.pipeline.writers.figure_files import handout_figure
-
-    has_topic = hasattr(scene, "topic_name")
-    file.write_bytes(handout_figure(scene.topic_class()(scene.params), options.font) if has_topic else b"")
 
 
 def _is_film(scene: Any) -> bool:
