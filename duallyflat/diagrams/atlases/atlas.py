@@ -74,7 +74,7 @@ class Atlas:
         named = {"ordinary": self.home, **{each.key: each for each in self.displays}}
         named |= dict.fromkeys(self.home_names, self.home)
         if chart not in named:
-            raise unknown(f"chart of the {self.family.name} family", chart, named)
+            raise unknown("chart", chart, named)
         return named[chart]
 
     def lattice(self, point: Array) -> Lattice:

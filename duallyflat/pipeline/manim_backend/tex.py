@@ -32,10 +32,13 @@ def _explained(step: Callable[..., Path]) -> Callable[..., Path]:
 
 
 def _first_error(log: Path) -> str | None:
-    """TeX starts an error with "!", and then shows its source up to the fault after "l." and a number."""
+    """TeX starts an error with "!", and then shows its source up to the fault after "l." and a number.
+
+    In an environment such as align, which is how MathTex sets a formula, it first shows the "<argument>".
+    """
     text = log.read_text(encoding="utf-8", errors="replace") if log.is_file() else ""
     error = re.search(r"^! ?(.+(?:\n(?!l\.\d|[<!]|Type ).+)*)", text, re.MULTILINE)
     if not error:
         return None
-    place = re.search(r"^l\.\d+ +(\S.*)", text[error.end() :], re.MULTILINE)
+    place = re.search(r"^(?:l\.\d+|<argument>) +(\S.*)", text[error.end() :], re.MULTILINE)
     return error[1].rstrip(". ") + (f", at `{place[1].strip()}`" if place else "")

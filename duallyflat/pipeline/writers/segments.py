@@ -82,7 +82,7 @@ class _UserStore:
         self._early = self._tracer.uses().lookups
         # A script's words are in the shots, so an edit to it need not change every segment.
         declared = [digest(path) for path in task.output.inputs if path.suffix != ".toml"]
-        read = sorted((Path(each.path).name, each.pattern, answer) for each, answer in self._early.items())
+        read = [(Path(each.path).name, each.pattern, answer) for each, answer in sorted(self._early.items())]
         self._prefix = short_digest([declared, read])
 
     def fetch(self, name: str, target: Path) -> bool:

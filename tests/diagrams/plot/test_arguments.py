@@ -65,7 +65,7 @@ NAN = math.nan
         (lambda plot: plot.value("the loss", 1), "one word"),
         (lambda plot: plot.value("loss", NAN), "loss is NaN"),
         (lambda plot: Plot("gausian"), "did you mean 'gaussian'"),
-        (lambda plot: Plot("gaussian", "triangle"), "unknown chart of the gaussian family"),
+        (lambda plot: Plot("gaussian", "triangle"), "unknown chart 'triangle'; choose from ordinary"),
         (lambda plot: Plot(geometry.Categorical(4)), "3 dimensions"),
         (lambda plot: Plot(geometry.PositiveDefinite(1)), "no charts to draw"),
         (lambda plot: Plot("euclidean").portrait(), "not distributions"),

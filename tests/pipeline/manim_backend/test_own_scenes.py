@@ -406,6 +406,7 @@ def test_only_manims_own_files_go_to_scratch(tmp_path):
 
 
 UNDEFINED = "! Undefined control sequence.\nl.8 x + \\nope\n               ^2\nHere is how much"
+IN_ALIGN = "! Undefined control sequence.\n<argument>  x+\\nope \n            ^2 \nl.4 \\end{align*}\n"
 NO_PACKAGE = "! LaTeX Error: File `nope.sty' not found.\n\nType X to quit\n! Emergency stop.\n"
 
 
@@ -415,6 +416,7 @@ NO_PACKAGE = "! LaTeX Error: File `nope.sty' not found.\n\nType X to quit\n! Eme
         (None, "the program `latex`, which is not on the PATH; install"),
         ("", "the program `dvisvgm`"),
         (UNDEFINED, "TeX: Undefined control sequence, at `x + \\nope`"),
+        (IN_ALIGN, "TeX: Undefined control sequence, at `x+\\nope`"),
         (NO_PACKAGE, "TeX: LaTeX Error: File `nope.sty' not found"),
     ],
 )
