@@ -63,7 +63,8 @@ def check_stem(stem: str) -> None:
 def environment(caption: Caption, stem: str, options: FigureOptions, points: float) -> str:
     """A float that includes `<stem>.pdf`, which is so many points wide, at its natural size."""
     check_stem(stem)
-    name = "figure*" if options.spans_columns(points) else "figure"
+    is_wide = options.exceeds_column(points)
+    name = "figure*" if is_wide and not options.preset.margin else "figure"
     # Only blank margin is trimmed.
     overhang = 0 if options.length else options.preset.overhang
     trim = f"[trim={overhang / 2:g}bp 0 {overhang / 2:g}bp 0]" if overhang else ""
@@ -71,6 +72,8 @@ def environment(caption: Caption, stem: str, options: FigureOptions, points: flo
     if special := [char for char in "%#&$^~" if char in stem] + [" "] * ("  " in f" {stem}"):
         ordinary = "".join(rf"\catcode{ord(char)}=12" for char in special)
         include = rf"{{{ordinary}\relax{include}}}"
+    if is_wide and options.preset.margin:  # a box of its own, since an argument would fix the catcodes
+        include = rf"\hbox to\linewidth{{\hss{include}}}"
     label = re.sub(r"[^\w.'/-]", lambda match: "+" if match[0] == " " else f"+{ord(match[0]):X}+", stem)
     return (
         f"\\begin{{{name}}}[tbp]\n"

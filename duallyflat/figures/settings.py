@@ -41,14 +41,14 @@ _TEX_PREAMBLE = (
 
 def style_of(options: FigureOptions) -> Style:
     face = typeface(options.font or None, typeface(options.preset.font, MODERN))
-    return print_style(face, options.preset.type_size)
+    return print_style(face, options.preset.type_size, options.preset.smallest)
 
 
 def required_settings(options: FigureOptions) -> dict[str, Any]:
     settings: dict[str, Any] = dict(_FOR_PRINT)
     file = style_of(options).face.file
     # matplotlib would embed PostScript outlines as if they were TrueType, which makes a faulty PDF.
-    if options.outlines or (file and has_postscript_outlines(file)):
+    if options.outlines or options.preset.outlines or (file and has_postscript_outlines(file)):
         settings["path.effects"] = [Normal()]  # text with any effect is drawn as paths
     return settings | ({"text.usetex": True} if options.usetex else {})
 

@@ -16,8 +16,12 @@ class Venue(NamedTuple):
     tallest: float = 7  # inches, leaving room on the page for a caption
     overhang: float = 0  # points by which the published widths exceed those of the venue's LaTeX class
     slides: bool = False
+    smallest: float = 6  # points, for any type
+    outlines: bool = False  # whether it forbids the kind of font that our PDFs embed
+    margin: bool = False  # whether the full width is not two columns, but one and the margin on its left
 
 
+_PT = 1 / 72.27  # TeX's point, in inches
 VENUES = {
     "icml": Venue(6.75, 3.25, 9, "times"),
     "neurips": Venue(5.5, 5.5, 9, "times"),
@@ -26,6 +30,18 @@ VENUES = {
     "jmlr": Venue(6, 6, 10, "modern"),
     "ieee": Venue(7.16, 3.5, 8, "times", overhang=1.5),
     "lncs": Venue(122 / 25.4, 122 / 25.4, 9, "modern", tallest=6),
+    "cvpr": Venue(6.875, 3.28125, 9, "times"),
+    "iccv": Venue(6.875, 3.28125, 9, "times"),
+    "aaai": Venue(7, 3.3125, 10, "times", smallest=9, outlines=True),
+    "acl": Venue(16 / 2.54, 7.7 / 2.54, 9, "times"),
+    "acm": Venue(506.295 * _PT, 241.147 * _PT, 9, "times"),
+    "springer": Venue(372 * _PT, 372 * _PT, 8, "modern", tallest=6),
+    "springer-twocolumn": Venue(160 / 25.4, 76 / 25.4, 8, "modern"),
+    "elsevier": Venue(468 * _PT, 222 * _PT, 8, "modern"),
+    "mdpi": Venue(18.47 / 2.54, 13.86 / 2.54, 9, "times", margin=True),
+    "aps": Venue(510 * _PT, 246 * _PT, 9, "modern"),
+    "siam": Venue(5.125, 5.125, 9, "modern", tallest=6),
+    "article": Venue(345 * _PT, 345 * _PT, 9, "modern", tallest=6),
     "beamer": Venue(140 / 25.4, 140 / 25.4, 9, "sans", tallest=2.45, slides=True),
 }
 WIDTHS = ("column", "full")
@@ -77,10 +93,10 @@ class FigureOptions:
         """The width of the page, in PostScript points."""
         return _points(self.length) if self.length else 72 * getattr(self.preset, checked_width(self.width))
 
-    def spans_columns(self, points: float) -> bool:
-        """Whether the venue has two columns, and a figure so many points wide needs both."""
-        two_columns = checked_venue(self.venue) in VENUES and self.preset.column < self.preset.full
-        return two_columns and points > 72 * self.preset.column + 0.01
+    def exceeds_column(self, points: float) -> bool:
+        """Whether the venue has room beside a column, and a figure so many points wide needs it."""
+        has_room = checked_venue(self.venue) in VENUES and self.preset.column < self.preset.full
+        return has_room and points > 72 * self.preset.column + 0.01
 
 
 # The last item is the running figure function's options, which `duallyflat.figure` takes as its defaults.

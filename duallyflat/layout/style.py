@@ -30,14 +30,14 @@ VIDEO = Style(
 )
 
 
-def print_style(face: Typeface, name: float) -> Style:
+def print_style(face: Typeface, name: float, smallest: float = 6) -> Style:
     """Labels are one point smaller than names, and tick numbers two."""
     return Style(
         face=face,
         name=name,
         label=name - 1,
-        tick=name - 2,
-        smallest=6,
+        tick=max(name - 2, smallest),
+        smallest=smallest,
         lines={"bold": 2.0, "main": 1.4, "thin": 0.6, "hair": 0.4},
         point=4.5,
         tolerance=0.02,

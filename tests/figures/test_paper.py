@@ -51,6 +51,40 @@ def test_the_page_has_the_venues_width_and_font(made, source, venue, width, inch
     assert set(fonts_of(pdf).values()) == {"/Type0"}
 
 
+@pytest.mark.parametrize(
+    ("venue", "full", "column"),
+    [
+        ("cvpr", "6.875in", "3.28125in"),
+        ("iccv", "6.875in", "3.28125in"),
+        ("aaai", "7in", "3.3125in"),
+        ("acl", "16cm", "7.7cm"),
+        ("acm", "506.295pt", "241.147pt"),
+        ("springer", "31pc", "31pc"),
+        ("springer-twocolumn", "160mm", "76mm"),
+        ("elsevier", "468pt", "222pt"),
+        ("mdpi", "18.47cm", "13.86cm"),
+        ("aps", "510pt", "246pt"),
+        ("siam", "5.125in", "5.125in"),
+        ("article", "345pt", "345pt"),
+    ],
+)
+def test_a_venue_has_the_lengths_of_its_latex_class(venue, full, column):
+    assert FigureOptions(venue, "full").points == pytest.approx(FigureOptions(full).points)
+    assert FigureOptions(venue).points == pytest.approx(FigureOptions(column).points)
+
+
+def test_aaai_gets_nine_point_type_and_no_fonts(made):
+    figure = duallyflat.figure("tangent-gap", venue="aaai")
+    assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) == 9
+    for source in ("tangent-gap", losses):
+        assert fonts_of(made(source, "pdf", FigureOptions("aaai"))) == {}
+
+
+def test_a_wide_figure_for_mdpi_goes_into_the_margin(made):
+    wide, narrow = (made("hessian", "tex", FigureOptions("mdpi", width)) for width in ("full", "column"))
+    assert wide.startswith(rb"\begin{figure}[") and rb"\hss" in wide and rb"\hss" not in narrow
+
+
 @pytest.mark.parametrize("topic", TOPICS)
 def test_no_type_is_under_six_points_at_the_narrowest(topic):
     figure = duallyflat.figure(topic, venue="ieee", width="5cm")

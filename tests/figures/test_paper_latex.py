@@ -46,12 +46,18 @@ def require(file):
 @needs_tex
 @pytest.mark.parametrize(
     ("venue", "document"),
-    [("icml", "article"), ("ieee", "IEEEtran"), ("lncs", "llncs"), ("240pt", "article")],
+    [
+        ("icml", "article"),
+        ("ieee", "IEEEtran"),
+        ("lncs", "llncs"),
+        *((venue, "article") for venue in ("240pt", "article", "mdpi")),
+    ],
 )
 def test_a_paper_compiles_with_no_overfull_box(tmp_path, venue, document):
     require(f"{document}.cls")
     preamble = {
         "icml": r"\documentclass[twocolumn]{article}\textwidth=6.75in\columnsep=0.25in\textheight=9in",
+        "mdpi": r"\documentclass{article}\textwidth=13.86cm\textheight=9in",
         "240pt": r"\documentclass{article}\textwidth=240pt",
     }.get(venue, rf"\documentclass{{{document}}}")
     cases = [

@@ -35,7 +35,10 @@ def test_figures(topic, params, width):
     assert figure_faults(duallyflat.figure(topic, width=width, **params)) == []
 
 
-@sweep(PLAIN, slow=USUAL, seed=2, covering=(), venue=[venue for venue in VENUES if venue != "icml"])
+UNLIKE_ICML = ["neurips", "aistats", "jmlr", "ieee", "lncs", "aaai", "beamer"]
+
+
+@sweep(PLAIN, slow=USUAL, seed=2, covering=(), venue=UNLIKE_ICML)
 def test_figures_for_other_venues(topic, params, venue):
     assert figure_faults(duallyflat.figure(topic, venue=venue, **params)) == []
 
@@ -50,7 +53,15 @@ def test_figures_at_free_widths(topic, params, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("venue", VENUES)
+@pytest.mark.parametrize("venue", [venue for venue in VENUES if venue not in ("icml", *UNLIKE_ICML)])
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_figures_for_the_remaining_venues(topic, width, venue):
+    assert figure_faults(duallyflat.figure(topic, venue=venue, width=width)) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("venue", ["icml", *UNLIKE_ICML])
 @pytest.mark.parametrize("topic", TOPICS)
 def test_figures_at_every_width(topic, venue):
     widths = [f"{cm:.2f}cm" for cm in np.geomspace(5, 50, 20)]
