@@ -57,10 +57,10 @@ def test_what_is_clear_is_read(read, texts, meant):
         (potential, "x^2; x > 0", "semicolon"),
         (domain, "x > 0,5", "decimal commas"),
         (domain, "0,5;1,5", "decimal commas"),
-        (potential, "x*asinh(x)-sqrt(1+x^2)", "unknown function 'asinh'; write it with exp"),
-        (potential, "x arctanh x", "unknown function 'arctanh'; write"),
+        (potential, "x*asin(x)", "unknown function 'asin'; write it with exp"),
+        (potential, "x arccos x", "unknown function 'arccos'; write"),
         (potential, "tan(x)", "unknown function 'tan'; write"),
-        (family, "np.expm1(x) + y^2", "unknown function 'expm1'; write"),
+        (family, "np.cbrt(x) + y^2", "unknown function 'cbrt'; write"),
     ],
 )
 def test_what_is_doubtful_is_refused_with_its_cause(read, text, cause):

@@ -24,7 +24,7 @@ class Caption(NamedTuple):
 
 
 def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption:
-    typed = "; ".join(f"{escaped(key)}~=~{_latex(value)}" for key, value in _given(topic))
+    typed = "; ".join(f"{escaped(key)}~=~{_latex(value, topic)}" for key, value in _given(topic))
     described = topic.caption() if options.is_whole else ""
     # A slide has no room for the description.
     legend = f"\n    {latex(described)}" if described and not options.preset.slides else ""
@@ -100,14 +100,16 @@ def _plain(value: object) -> str:
     return f"{value:z.10g}" if isinstance(value, float) else str(value)
 
 
-def _latex(value: object) -> str:
+def _latex(value: object, topic: Topic) -> str:
     if isinstance(value, tuple | list | np.ndarray):
-        return f"({', '.join(map(_latex, value))})"
+        return f"({', '.join(_latex(each, topic) for each in value)})"
     if isinstance(value, float | int) and not isinstance(value, bool):
         return f"${latex(brief(value, digits=10))}$"
     if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # a formula, not a name
-        from duallyflat.geometry.formulas import parser, to_latex
+        from duallyflat.geometry.formulas import formula, parser, to_latex
 
         with suppress(BadInput):
-            return f"${to_latex.latex(parser.syntax_tree(value), {})}$"
+            tree = parser.syntax_tree(value)
+            if topic.params.keys() >= set(formula.constants_in(tree)):  # or else it is only words
+                return f"${to_latex.latex(tree, {})}$"
     return rf"\texttt{{{escaped(_plain(value))}}}"

@@ -1,8 +1,10 @@
 """Potentials and families from what a user types: a name, a formula or a Python function."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from math import isfinite
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from duallyflat.geometry.families.gaussian import Gaussian
 from duallyflat.geometry.families.matrices import PositiveDefinite
 from duallyflat.geometry.families.normal import MultivariateNormal
 from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
-from duallyflat.geometry.formulas.custom import Source, TypedFamily, TypedPotential
+from duallyflat.geometry.formulas.custom import Constants, Source, TypedFamily, TypedPotential, constant_names
 from duallyflat.keyboard import plain
 
 FAMILIES: dict[str, Family] = {
@@ -48,7 +50,16 @@ def _domain_text(domain: Any) -> str:
     return plain(str(domain))
 
 
-def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]) -> str | None:
+def _is_name(text: str) -> bool:
+    """Words alone, none of them a variable, were meant as a name."""
+    name = plain(text).strip().lower()
+    has_variable = re.search(r"(\b|\d)([xy]+|theta)[12]?\b| t\b", name)
+    return bool(re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name)) and not has_variable
+
+
+def _name_in(
+    source: object, domain: DomainLike, constants: Constants, what: str, names: Iterable[str]
+) -> str | None:
     """The built-in name that was typed, or None for a formula or a function."""
     if callable(source):
         return None
@@ -60,36 +71,59 @@ def _name_in(source: object, domain: DomainLike, what: str, names: Iterable[str]
             raise BadInput(
                 f"{name} has its own domain; leave the domain out, or type the {what} as a formula"
             )
+        if constants:
+            raise BadInput(f"{name} has no constants; leave them out, or type the {what} as a formula")
         return name
-    # Words alone, none of them a variable, were meant as a name.
-    has_variable = re.search(r"(\b|\d)([xy]+|theta)[12]?\b| t\b", name)
-    if re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name) and not has_variable:
+    if _is_name(source):
         raise unknown(what, source, names, ", or type a formula")
     return None
 
 
 @lru_cache(maxsize=64)
-def _remembered(kind: type, formula: str, domain: str | None) -> Any:
-    return kind(formula, domain)
+def _remembered(
+    kind: type, formula: str, domain: str | None, constants: tuple[tuple[str, float], ...]
+) -> Any:
+    return kind(formula, domain, constants=dict(constants))
 
 
-def _typed(kind: type, source: object, domain: DomainLike) -> Any:
+def _checked(constants: Constants) -> dict[str, float]:
+    if not isinstance(constants, Mapping | None):
+        raise BadInput("give the constants by name, as in {'a': 1.5}")
+    for name, value in (constants or {}).items():
+        if not (isinstance(value, Real) and isfinite(value)):
+            raise BadInput(f"the constant {name} must be a finite number, not {value!r:.60}")
+    return {str(name).lower(): value for name, value in (constants or {}).items()}
+
+
+def _typed(kind: type, source: object, domain: DomainLike, constants: Constants) -> Any:
     text = None if domain is None else _domain_text(domain)
+    values = _checked(constants)
     # A function can change what it computes, so only formulas are remembered.
-    return _remembered(kind, source, text) if isinstance(source, str) else kind(source, text)
+    if isinstance(source, str):
+        return _remembered(kind, source, text, tuple(values.items()))
+    return kind(source, text, constants=values)
 
 
-def potential(source: Source | Potential, domain: DomainLike = None) -> Potential:
+def constants_of(source: object, domain: DomainLike = None) -> list[str]:
+    """The names in a formula and its domain that need values."""
+    if not (callable(source) or (isinstance(source, str) and not _is_name(source))):
+        return []
+    return constant_names(source, None if domain is None else _domain_text(domain))
+
+
+def potential(
+    source: Source | Potential, domain: DomainLike = None, constants: Constants = None
+) -> Potential:
     """A convex function of one variable, by name, as a formula in x, or as a Python function."""
-    if isinstance(source, Potential) and domain is None:
+    if isinstance(source, Potential) and domain is None and not constants:
         return source
-    name = _name_in(source, domain, "potential", POTENTIALS)
-    return POTENTIALS[name] if name else _typed(TypedPotential, source, domain)
+    name = _name_in(source, domain, constants, "potential", POTENTIALS)
+    return POTENTIALS[name] if name else _typed(TypedPotential, source, domain, constants)
 
 
-def family(source: Source | Family, domain: DomainLike = None) -> Family:
+def family(source: Source | Family, domain: DomainLike = None, constants: Constants = None) -> Family:
     """A family by name, or that of a potential given as a formula in x and y or as a Python function."""
-    if isinstance(source, Family) and domain is None:
+    if isinstance(source, Family) and domain is None and not constants:
         return source
-    name = _name_in(source, domain, "family", FAMILIES)
-    return FAMILIES[name] if name else _typed(TypedFamily, source, domain)
+    name = _name_in(source, domain, constants, "family", FAMILIES)
+    return FAMILIES[name] if name else _typed(TypedFamily, source, domain, constants)

@@ -10,8 +10,8 @@ from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.atlases.general import GeneralAtlas
 from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.atlases.positive import BetaAtlas, GammaAtlas, MeasuresAtlas
+from duallyflat.diagrams.core.formula_topic import FormulaTopic
 from duallyflat.diagrams.core.parameters import Parameter, formula, numbers, text
-from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import POTENTIALS, Array, Family, Potential, TypedPotential
 
@@ -21,9 +21,9 @@ ATLASES: dict[type, type[Atlas]] = {
 }
 
 
-def atlas_of(source: Any, domain: Any = None) -> Atlas:
+def atlas_of(source: Any, domain: Any = None, constants: Any = None) -> Atlas:
     with blame("family"):
-        family = geometry.family(source, domain)
+        family = geometry.family(source, domain, constants)
         if family.dim != 2:
             raise BadInput(
                 f"{family.name} has dimension {family.dim} and this topic draws dimension 2; "
@@ -32,18 +32,18 @@ def atlas_of(source: Any, domain: Any = None) -> Atlas:
         return _atlas(family)
 
 
-def any_atlas(source: Any, domain: Any = None) -> Atlas:
+def any_atlas(source: Any, domain: Any = None, constants: Any = None) -> Atlas:
     """For a family of one or two dimensions, or a convex function of one variable."""
     source = POTENTIALS.get(source.strip().lower(), source) if isinstance(source, str) else source
     if isinstance(source, Potential):
         source = source.family if isinstance(source, TypedPotential) else source.latex()
     try:
-        family = geometry.family(source, domain)
+        family = geometry.family(source, domain, constants)
     except BadInput as error:
         if not callable(source):
             raise
         try:  # its one argument may be a number, and not an array
-            return any_atlas(geometry.potential(source, domain))
+            return any_atlas(geometry.potential(source, domain, constants))
         except BadInput:
             raise error from None
     if family.dim > 2:
@@ -58,7 +58,7 @@ def _atlas(family: Family) -> Atlas:
     return ATLASES[type(family)]() if type(family) in ATLASES else GeneralAtlas(family)
 
 
-class FamilyTopic(Topic):
+class FamilyTopic(FormulaTopic):
     """A topic that can be drawn in any family of dimension 2."""
 
     family: str = formula(
@@ -68,15 +68,14 @@ class FamilyTopic(Topic):
     )
     domain: str | None = text(None, 'for a formula, where it applies, as in "x > 0, y < 0"')
 
-    @classmethod
-    def parameter(cls, key: str) -> Parameter:
-        if key == "potential" and key not in cls.parameters:
+    def parameter(self, key: str) -> Parameter:
+        if key == "potential" and key not in self.parameters:
             raise BadInput("this topic takes a potential in x and y as its `family`")
         return super().parameter(key)
 
     @cached_property
     def atlas(self) -> Atlas:
-        return atlas_of(self.family, self.domain)
+        return atlas_of(self.family, self.domain, self.constants)
 
     @property
     def params(self) -> dict[str, Any]:

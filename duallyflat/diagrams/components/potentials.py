@@ -10,8 +10,8 @@ import numpy as np
 from duallyflat import geometry
 from duallyflat.diagrams.components.graphs import stretch_where
 from duallyflat.diagrams.core.diagram import Interval
+from duallyflat.diagrams.core.formula_topic import FormulaTopic
 from duallyflat.diagrams.core.parameters import formula, text
-from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import POTENTIALS, Family, Potential
 
@@ -30,7 +30,7 @@ _SPANS = {
 _SHARPEST = 8  # times the curvature at the anchor; past it, the slopes would dwarf all others
 
 
-class PotentialTopic(Topic):
+class PotentialTopic(FormulaTopic):
     """A topic about a convex function ψ of one variable."""
 
     potential: str = formula("softplus", "a formula in x", tuple(_SPANS), "ψ")
@@ -39,7 +39,7 @@ class PotentialTopic(Topic):
     @cached_property
     def psi(self) -> Potential:
         with blame("potential"):
-            return geometry.potential(self.potential, self.domain)
+            return geometry.potential(self.potential, self.domain, self.constants)
 
     @property
     def params(self) -> dict[str, Any]:
@@ -75,7 +75,7 @@ class PotentialTopic(Topic):
 def potential_formula(psi: Potential | Family, *symbols: str) -> str | None:
     """ψ's definition, if it has one that is short enough to print."""
     formula = psi.latex(*symbols) if hasattr(psi, "latex") else ""
-    if not 0 < len(re.sub(r"\\(left|right|frac|theta)|[{}^_ \\]", "", formula)) <= _LONGEST_FORMULA:
+    if not 0 < len(re.sub(r"\\(left|right|frac|theta|mathrm)|[{}^_ \\]", "", formula)) <= _LONGEST_FORMULA:
         return None
     return rf"$\e{{\psi(\theta) = {formula}}}$"
 

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, Self
+from types import MappingProxyType
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -25,7 +26,7 @@ class Topic(ABC):
     those of its bases, and assigning a plain value to one of them changes its default.
     """
 
-    parameters: ClassVar[Mapping[str, Parameter]] = {}
+    parameters: Mapping[str, Parameter] = MappingProxyType({})
     given: dict[str, object]  # the parameters as they were passed
 
     # What fixes the view of a picture in space, such as its camera. `setup` chooses one unless another
@@ -53,11 +54,16 @@ class Topic(ABC):
     ) -> None:
         """Like `dict`, it takes a mapping or keywords. A value may be text, as it is typed after -s."""
         self.given, self.viewpoint = self.as_declared({**(given or {}), **keywords}), viewpoint
+        self.parameters = self._declare()
         for key in dict.fromkeys([*self.given, *self.parameters]):
             parameter = self.parameter(key)
             with blame(key):
                 self._take(key, parameter, self.given.get(key))
         self.setup()
+
+    def _declare(self) -> Mapping[str, Parameter]:
+        """The class's parameters, and any more that follow from what was given."""
+        return self.parameters
 
     def _take(self, key: str, parameter: Parameter, given: object) -> None:
         setattr(self, key, parameter.value(given))
@@ -71,13 +77,12 @@ class Topic(ABC):
             for key, value in given.items()
         }
 
-    @classmethod
-    def parameter(cls, key: str) -> Parameter:
-        if not cls.parameters:
-            raise BadInput(f"{key!r:.60} cannot be set, since {cls.__name__} has no parameters")
-        if key not in cls.parameters:
-            raise unknown("parameter", key, cls.parameters)
-        return cls.parameters[key]
+    def parameter(self, key: str) -> Parameter:
+        if not self.parameters:
+            raise BadInput(f"{key!r:.60} cannot be set, since {type(self).__name__} has no parameters")
+        if key not in self.parameters:
+            raise unknown("parameter", key, self.parameters)
+        return self.parameters[key]
 
     @classmethod
     def required(cls) -> list[str]:
@@ -106,7 +111,7 @@ class Topic(ABC):
     @property
     def params(self) -> dict[str, Any]:
         """Every parameter, as `setup` left it. Captions and `data` state these."""
-        return {key: getattr(self, key) for key in self.parameters}
+        return {key: getattr(self, key) for key in type(self).parameters}
 
     @cached_property
     def values(self) -> dict[str, ArrayLike]:

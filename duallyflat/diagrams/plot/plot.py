@@ -61,9 +61,14 @@ class Plot(Showable):
     """
 
     def __init__(
-        self, family: Any = "gaussian", charts: str | Sequence[str] = (), *, domain: Any = None
+        self,
+        family: Any = "gaussian",
+        charts: str | Sequence[str] = (),
+        *,
+        domain: Any = None,
+        constants: Mapping[str, float] | None = None,
     ) -> None:
-        self.atlas: Atlas = family if isinstance(family, Atlas) else any_atlas(family, domain)
+        self.atlas: Atlas = family if isinstance(family, Atlas) else any_atlas(family, domain, constants)
         self.family = self.atlas.family
         # A topic passes its atlas. The points that it derives may be more extreme than a user may give.
         self._trusts = isinstance(family, Atlas)

@@ -1,13 +1,14 @@
 """The user's own potential, as a formula or a Python function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from math import inf
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core.potential_family import PotentialFamily
 from duallyflat.geometry.core.potentials import Potential
 from duallyflat.geometry.formulas import to_latex
@@ -18,6 +19,33 @@ from duallyflat.geometry.numerics.interior_point import candidates, centred, wel
 from duallyflat.geometry.numerics.newton import definiteness
 
 Source = str | Callable[..., Any]
+Constants = Mapping[str, float] | None
+
+
+def constant_names(source: Source, domain: str | None) -> list[str]:
+    """Those in a formula and in its domain."""
+    from duallyflat.geometry.formulas.domain import domain_tree
+    from duallyflat.geometry.formulas.formula import constants_in
+    from duallyflat.geometry.formulas.lexer import one_formula
+    from duallyflat.geometry.formulas.parser import syntax_tree
+
+    trees = [syntax_tree(one_formula(source))] if isinstance(source, str) else []
+    trees += [] if domain is None else [domain_tree(domain)]
+    return sorted({name for tree in trees for name in constants_in(tree)})
+
+
+def _values_of(names: list[str], given: Mapping[str, float]) -> dict[str, float]:
+    from duallyflat.geometry.formulas.formula import FUNCTIONS
+
+    if unused := [name for name in given if name not in names]:
+        raise unknown("constant", unused[0], names)
+    if unset := [name for name in names if name not in given]:
+        nearest = get_close_matches(unset[0], [*given, *FUNCTIONS], n=1)
+        raise BadInput(
+            f"unknown name {unset[0]!r} in the formula; if it is a constant, give it a value"
+            + "".join(f", or did you mean {name!r}?" for name in nearest)
+        )
+    return {name: float(given[name]) for name in names}
 
 
 class TypedFamily(PotentialFamily):
@@ -25,7 +53,9 @@ class TypedFamily(PotentialFamily):
 
     _reach_rounds = 3
 
-    def __init__(self, source: Source, domain: str | None = None, dim: int | None = None) -> None:
+    def __init__(
+        self, source: Source, domain: str | None = None, dim: int | None = None, constants: Constants = None
+    ) -> None:
         """A formula has as many variables as it uses and a function has two, unless `dim` says otherwise."""
         # These bring in SymPy, which takes longer to import than all the rest of the geometry.
         from duallyflat.geometry.formulas.domain import Domain, read_domain
@@ -33,27 +63,32 @@ class TypedFamily(PotentialFamily):
         from duallyflat.geometry.formulas.holes import FilledHoles
         from duallyflat.geometry.formulas.lexer import one_formula
         from duallyflat.geometry.formulas.parser import syntax_tree
-        from duallyflat.geometry.formulas.symbolic import Symbolic
+        from duallyflat.geometry.formulas.symbolic import Symbolic, derivatives_of
 
+        self.constants = _values_of(constant_names(source, domain), constants or {})
         self._function: Symbolic | Sampled
         if isinstance(source, str):
             source = one_formula(source)
             self._tree = syntax_tree(source)
-            formula = Formula(self._tree)
-            self.name, self.dim = " ".join(source.split()), dim or formula.dim
-            if formula.dim > self.dim:
+            formula, values = Formula(self._tree, self.constants), list(self.constants.values())
+            signs = tuple((name, value > 0) for name, value in self.constants.items())
+            derivatives = derivatives_of(self._tree, dim, signs)
+            self.name, self.dim = " ".join(source.split()), dim or derivatives.dim
+            if derivatives.dim > self.dim:
                 raise BadInput(f"{self.name} has two variables; give a formula in x alone")
-            self._function = Symbolic(formula.expression, self.dim)
+            self._function = Symbolic(derivatives, values)
             filled = FilledHoles(formula, self._function, self.dim)
             if filled.holes:
-                self._function = Symbolic(formula.expression, self.dim, filled.holes)
+                self._function = Symbolic(derivatives, values, filled.holes)
             self._natural = Domain(self.dim, filled.positive, filled.nonzero, filled.holes)
         else:
             self.name, self.dim = getattr(source, "__name__", "function"), dim or 2
             self._function, self._natural = Sampled(source, self.dim), Domain(self.dim, [], [])
             self.precision = 1e-9
         self.size = self.dim
-        self._given = Domain(self.dim, [] if domain is None else read_domain(domain, self.dim), [])
+        self._given = Domain(
+            self.dim, [] if domain is None else read_domain(domain, self.dim, self.constants), []
+        )
 
         first = self._convex_point()
         self._natural = self._natural.piece_with(first)
@@ -168,8 +203,8 @@ class TypedFamily(PotentialFamily):
 class TypedPotential(Potential):
     """A potential in x."""
 
-    def __init__(self, source: Source, domain: str | None = None) -> None:
-        self.family = TypedFamily(source, domain, dim=1)
+    def __init__(self, source: Source, domain: str | None = None, constants: Constants = None) -> None:
+        self.family = TypedFamily(source, domain, 1, constants)
         self.name, self.anchor = self.family.name, float(self.family.anchor[0])
         self.domain = (self._end(-1), self._end(1))
 

@@ -1,15 +1,14 @@
 """Removable singularities: where a formula reads 0/0, as sinh(x)/x does at 0, but its function is smooth."""
 
-from collections.abc import Callable
 from itertools import product
 
 import numpy as np
 import sympy
 
 from duallyflat.geometry.formulas.domain import informative
-from duallyflat.geometry.formulas.formula import VARIABLES, Expression, Formula
-from duallyflat.geometry.formulas.special import absolute
-from duallyflat.geometry.formulas.symbolic import Hole, Symbolic, compiled
+from duallyflat.geometry.formulas.formula import Expression, Formula
+from duallyflat.geometry.formulas.special import VARIABLES, absolute
+from duallyflat.geometry.formulas.symbolic import Compiled, Hole, Symbolic, compiled
 from duallyflat.geometry.numerics.arrays import Array, column, floats
 from duallyflat.geometry.numerics.exits import last_inside
 
@@ -19,8 +18,6 @@ _SCAN = np.concatenate([-_OUTWARD[::-1], _OUTWARD])
 _MOST_ZEROS = 6
 _DIRECTIONS = np.array([[0.8, 0.6], [-0.8, -0.6], [-0.28, 0.96], [0.28, -0.96]])
 _DISTANCES = 2 ** np.arange(-24, 14, 0.5)
-
-Compiled = Callable[[Array], Array]
 
 
 class FilledHoles:

@@ -1,6 +1,7 @@
 """The many ways to spell a formula (LaTeX, Unicode, NumPy), reduced to one list of plain tokens."""
 
 import re
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import sympy
 
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.formulas.formula import FUNCTIONS
+from duallyflat.geometry.formulas.to_latex import GREEK
 from duallyflat.keyboard import QUOTES, decimal_points, plain
 
 MOST_CHARACTERS = 400
@@ -17,8 +19,9 @@ _AS_X_AND_Y = {name: "xy"[axis] for naming in _NAMINGS for axis, name in enumera
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ˣʸ", "0123456789+-xy")
 _CHARACTERS = str.maketrans(
-    dict(zip("×·⋅∗≤≥‖{}[]₁₂$", "****<>|()()12 ", strict=True))
-    | {"θ": "theta", "ϑ": "theta", "γ": "gamma", "π": "pi", "∞": "inf", "√": "sqrt", "½": "(1/2)"}
+    dict(zip("×·⋅∗≤≥‖{}[]₀₁₂₃₄₅₆₇₈₉$", "****<>|()()0123456789 ", strict=True))
+    | GREEK
+    | {"θ": "theta", "ϑ": "theta", "π": "pi", "∞": "inf", "√": "sqrt", "½": "(1/2)"}
 )
 # In order, on lower-case text in which every bracket is round.
 _REWRITES = [
@@ -34,10 +37,14 @@ _REWRITES = [
     (r"[dt]frac", "frac"),
     (r"frac ?(\d) ?(\d)", r"frac(\1)(\2)"),
     (r"(?<=[a-z])_(?:(\d)|\((\d+)\))", r"\1\2"),
+    (r"(?<=[a-z])_\(([a-z]+)\)", r"_\1"),
     (r"\b(np|jnp|numpy|math|torch|(scipy\.)?special)\.", ""),
     (r"(log|ln) ?gamma|gammaln", "lgamma"),
     (r"arctan(?!h)", "atan"),
-    (r"vartheta", "theta"),
+    (r"arc?(sinh|cosh|tanh)", r"a\1"),
+    (r"(sinh|cosh|tanh) ?\^ ?(\(-1\)|-1(?![\d.]))", r"a\1"),
+    (r"\b(besseli|iv) ?\(0 ?,", "i0("),
+    (r"var(theta|epsilon|phi)", r"\1"),
     (r"\b(infinity|infty|oo)\b", "inf"),
     (r"\*\*", "^"),
     (r"^ *[^\W\d]\w*( ?\((x|t|theta|x, ?y|x1, ?x2|theta1, ?theta2)\))? ?:?=", ""),  # ψ(x) =
@@ -57,7 +64,12 @@ _NAME = "|".join(
         r"frac|pi|inf|e(?![\w(])",
     ]
 )
-_TOKEN = re.compile(rf"( *)({_NUMBER}|{_NAME}|[-+*/^()|,<>])")
+_GREEK = rf"(?!gamma *\()(?:{'|'.join(GREEK.values())})\d*"
+_KNOWN = rf"(?=(?:{_GREEK}|{_NAME})+(?![a-z_]))(?:{_GREEK}|{_NAME})"
+# Any other name is a constant: a letter, which may touch a variable as in ax, or else a whole word.
+_LETTER = r"(?![etxy])[a-z]\d*(?=(?:[xy][12]?|theta[12]?)*\b)"
+_WORD = r"[a-z][a-z\d]*(?:_[a-z\d]+)?\b(?! *\()"
+_TOKEN = re.compile(rf"( *)({_NUMBER}|{_KNOWN}|{_LETTER}|(?P<word>{_WORD})|[-+*/^()|,<>])")
 
 
 class Token(NamedTuple):
@@ -105,6 +117,12 @@ def _bad_character(character: str) -> BadInput:
     return BadInput(f"{character!r} cannot appear in a formula; use x, y, numbers, functions and + - * / ^")
 
 
+def _is_other_function(word: str) -> bool:
+    """One that SymPy or NumPy knows is neither a constant nor a misspelling, so asin must not suggest sin."""
+    name = re.sub("^arc?", "a", word)
+    return any(isinstance(getattr(each, name, None), sympy.FunctionClass | np.ufunc) for each in (sympy, np))
+
+
 def _unknown_at(simple: str, place: int) -> BadInput:
     """The error for text that starts no token."""
     word = next((w for w in re.finditer(r"[a-z]\w*", simple) if w.start() <= place < w.end()), None)
@@ -112,11 +130,11 @@ def _unknown_at(simple: str, place: int) -> BadInput:
         return _bad_character(simple[place])
     if word[0] == "gamma":
         return BadInput("the gamma function is known only by its logarithm; write lgamma(x)")
-    # A function that SymPy or NumPy knows is not a misspelling, so asinh must not suggest sinh.
-    name = re.sub("^arc?", "a", word[0])
-    if any(isinstance(getattr(each, name, None), sympy.FunctionClass | np.ufunc) for each in (sympy, np)):
-        return BadInput(f"unknown function {word[0]!r}; write it with {' '.join(FUNCTIONS)}")
-    if simple[word.end() :].lstrip().startswith("("):
+    is_call = simple[word.end() :].lstrip().startswith("(")
+    if _is_other_function(word[0]) or (is_call and not get_close_matches(word[0], FUNCTIONS)):
+        listed = (name for name in FUNCTIONS if name not in ("ln", "log2", "log10"))
+        return BadInput(f"unknown function {word[0]!r}; write it with {' '.join(listed)}")
+    if is_call:
         return unknown("function", word[0], FUNCTIONS)
     return BadInput(f"unknown name {word[0]!r} in the formula; use x, y, numbers and functions, as in x*e^y")
 
@@ -125,7 +143,8 @@ def tokens(text: str) -> list[Token]:
     """Numbers, names and signs, with the variables renamed x and y."""
     simple, place, found = _simplified(text), 0, []
     while place < len(simple):
-        if not (match := _TOKEN.match(simple, place)):
+        match = _TOKEN.match(simple, place)
+        if not match or _is_other_function(match["word"] or ""):
             raise _unknown_at(simple, len(simple) - len(simple[place:].lstrip()))
         found.append(Token(match[2], not match[1]))
         place = match.end()
@@ -134,4 +153,9 @@ def tokens(text: str) -> list[Token]:
         raise BadInput(
             f"the formula mixes the variables {', '.join(sorted(used))}; use x and y, with ^ for powers"
         )
+    letters = set(re.findall(r"(?<![^\W\d])[^\W\d_](?![^\W\d_xy])", text.rpartition("=")[2]))
+    if twice := sorted(
+        each for each in letters - set("extyθγ") if each.islower() and each.upper() in letters
+    ):
+        raise BadInput(f"{twice[0].upper()} and {twice[0]} would be the same constant; rename one of them")
     return [Token(_AS_X_AND_Y.get(word, word), touches) for word, touches in found]

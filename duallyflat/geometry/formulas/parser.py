@@ -1,16 +1,19 @@
 """A typed formula or domain as a syntax tree. What people read in two ways is refused, never guessed at."""
 
 import ast
+from functools import lru_cache
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.formulas.formula import FUNCTIONS
+from duallyflat.geometry.formulas.formula import FUNCTIONS, constants_in
 from duallyflat.geometry.formulas.lexer import Token, tokens
 
 _NAMES = ("x", "y", "e", "pi", "inf")
 
 
 def _varies(node: ast.expr) -> bool:
-    return any(isinstance(part, ast.Name) and part.id in ("x", "y") for part in ast.walk(node))
+    """Whether it has a variable or a named constant."""
+    names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    return any(name in ("x", "y") for name in names) or bool(constants_in(node))
 
 
 class _Parser:
@@ -36,10 +39,13 @@ class _Parser:
     def _ambiguous(self, readings: str) -> BadInput:
         return BadInput(f"{self._text!r} can be read in two ways; add brackets, as in {readings}")
 
+    def _at_constant(self) -> bool:
+        return self._next.text[:1].isalpha() and self._next.text not in ("frac", *_NAMES, *FUNCTIONS)
+
     def _at_factor(self) -> bool:
         """Whether a factor comes next with no sign before it, as in 2x."""
         text = self._next.text
-        return self._closers[-1] != "|" if text == "|" else text in ("(", "frac", *_NAMES, *FUNCTIONS)
+        return self._closers[-1] != "|" if text == "|" else text == "(" or text[:1].isalpha()
 
     def listing(self) -> ast.expr:
         """Everything up to and including the closing bracket, or the end."""
@@ -87,13 +93,14 @@ class _Parser:
             return base
         bare, exponent = self._next.text != "(", self._signed()
         # x^2y is clear, but e^2x and e^xy usually mean e^(2x) and e^(xy).
-        if bare and self._at_factor() and self._next.touches and (_varies(exponent) or not _varies(base)):
+        is_doubtful = _varies(exponent) or not _varies(base) or constants_in(base) or self._at_constant()
+        if bare and self._at_factor() and self._next.touches and is_doubtful:
             raise self._ambiguous("e^(2x) or (e^2)x")
         return ast.BinOp(base, ast.Pow(), exponent)
 
     def _atom(self) -> ast.expr:
-        if name := self._take(*_NAMES):
-            return ast.Name(name)
+        if self._next.text in _NAMES or self._at_constant():
+            return ast.Name(self._ahead.pop().text)
         if name := self._take(*FUNCTIONS):
             return ast.Call(ast.Name(name), [self._argument(name)], [])
         if self._take("frac"):
@@ -111,7 +118,7 @@ class _Parser:
     def _argument(self, function: str) -> ast.expr:
         if self._next.text == "(":
             return self._atom()
-        if self._next.text not in ("x", "y", "|", "frac", *FUNCTIONS):
+        if self._next.text not in ("x", "y", "|", "frac", *FUNCTIONS) and not self._at_constant():
             raise BadInput(f"{function} needs its argument in brackets; write {function}(x)")
         argument = self._atom()
         if self._next.text in ("^", "/") or (self._at_factor() and self._next.text not in FUNCTIONS):
@@ -125,6 +132,7 @@ class _Parser:
         return self.listing()
 
 
+@lru_cache(maxsize=64)
 def syntax_tree(text: str) -> ast.expr:
     """The text in Python's nodes, which here are only data: nothing compiles or runs them."""
     try:

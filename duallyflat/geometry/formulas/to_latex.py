@@ -1,10 +1,12 @@
 """A typed formula as LaTeX for a line of text, with its terms as they were typed."""
 
 import ast
+import re
 from collections.abc import Mapping
 
 _SUM, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each binds
-_NAMES = {"pi": r"\pi", "inf": r"\infty"}
+_GREEK_NAMES = "alpha beta gamma delta epsilon zeta eta kappa lambda mu nu xi rho sigma tau phi chi psi omega"
+GREEK = dict(zip("αβγδεζηκλμνξρστφχψω", _GREEK_NAMES.split(), strict=True))
 _CALLS = {
     "exp": "e^{#}",
     "sqrt": r"\sqrt{#}",
@@ -15,7 +17,22 @@ _CALLS = {
     "log1p": r"\log(1 + #)",
     "lgamma": r"\log\Gamma(#)",
     "softplus": r"\log(1 + e^{#})",
+    "asinh": r"\mathrm{arcsinh}(#)",
+    "acosh": r"\mathrm{arccosh}(#)",
+    "atanh": r"\mathrm{arctanh}(#)",
+    "erf": r"\mathrm{erf}(#)",
+    "expm1": "e^{#} - 1",
+    "i0": "I_{0}(#)",
 }
+
+
+def _symbol(name: str) -> str:
+    """A letter or an upright word, with what follows it as a subscript."""
+    if indexed := re.fullmatch(r"([a-z]+)(?:_|(?=\d))(.+)", name):
+        return f"{_symbol(indexed[1])}_{{{_symbol(indexed[2].replace('_', ''))}}}"
+    if name in ("pi", "inf", "theta", *GREEK.values()):
+        return r"\infty" if name == "inf" else f"\\{name}"
+    return name if len(name) == 1 or name.isdigit() else rf"\mathrm{{{name.replace('_', '')}}}"
 
 
 def latex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
@@ -33,13 +50,13 @@ def latex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
                     return digits, _ATOM
                 return rf"{digits} \cdot " * (digits != "1") + f"10^{{{int(power)}}}", _PRODUCT
             case ast.Name(name):
-                return {**_NAMES, **symbols}.get(name, name), _ATOM
+                return symbols.get(name, _symbol(name)), _ATOM
             case ast.UnaryOp(sign, operand):
                 return "{-}" * isinstance(sign, ast.USub) + bound(operand, _QUOTIENT), _SUM
             case ast.Call(ast.Name(name), [argument]):
                 inner = bound(argument, _QUOTIENT if name == "log1p" else _SUM)
                 template = _CALLS.get(name, rf"\{name}(#)")
-                return template.replace("#", inner), _ATOM if name == "abs" else _POWER
+                return template.replace("#", inner), {"abs": _ATOM, "expm1": _SUM}.get(name, _POWER)
             case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
                 operator = " + " if isinstance(sign, ast.Add) else " - "
                 return bound(left, _SUM) + operator + bound(right, _QUOTIENT), _SUM

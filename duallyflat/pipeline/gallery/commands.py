@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from duallyflat.diagrams.core import readers
 from duallyflat.diagrams.core.catalog import topic_class
 from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.outputs import Output, VideoOutput
@@ -62,7 +63,8 @@ def _text(output: Output, key: str, value: Any) -> str:
         text = typed(value)
         is_same = bool(text) and (isinstance(value, str | bool) or np.asarray(value).dtype.kind in "if")
     elif output.source.kind == "topic":
-        text, read = typed(value), topic_class(output.source.name).parameters[key.lower()].read
+        declared = topic_class(output.source.name).parameters.get(key.lower())
+        text, read = typed(value), declared.read if declared else readers.number  # or it is a constant
         is_same = read(text) == read(value)
     else:  # the user's own scene, whose topic is not known without running it
         text, is_same = typed(value), isinstance(value, str)

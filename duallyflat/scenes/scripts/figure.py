@@ -1,6 +1,10 @@
 """The scene of a topic that has no script: its figure is drawn, a row of panels at a time."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import UserTopic
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
@@ -16,10 +20,16 @@ class FigureScene(DiagramScene[Topic]):
         own = super().topic_class()
 
         class Printed(Topic, UserTopic):
-            def setup(self) -> None:
+            def _declare(self) -> Mapping[str, Parameter]:
                 self._own = own(self.given, self.viewpoint)
+                return self._own.parameters
+
+            def setup(self) -> None:
                 self._figure, self.viewpoint = self._own.figure(), self._own.viewpoint
-                vars(self).update(self._own.params)
+
+            @property
+            def params(self) -> dict[str, Any]:
+                return self._own.params
 
             def figure(self) -> Diagram:
                 return self._figure

@@ -1,0 +1,40 @@
+"""Makes the named constants of a typed formula into parameters of its topic."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from duallyflat.diagrams.core.parameters import Parameter, number
+from duallyflat.diagrams.core.topic import Topic
+from duallyflat.errors import BadInput, blame
+from duallyflat.geometry.catalog import constants_of
+
+_CONSTANT = cast(Parameter, number(None, "a constant of the formula"))
+
+
+class FormulaTopic(Topic):
+    """A topic with a `formula` parameter and its `domain`. Each instance adds the constants of its own."""
+
+    constants: dict[str, float]  # apart from the attributes, so they may have any names
+
+    def _declare(self) -> Mapping[str, Parameter]:
+        declared, names, self.constants = self.parameters, [], {}
+
+        def typed(key: str) -> Any:
+            return declared[key].value(self.given.get(key))
+
+        for key in (key for key, each in declared.items() if each.kind == "formula"):
+            with blame(key):
+                names += constants_of(typed(key), typed("domain"))
+                if taken := [name for name in names if name in declared]:
+                    raise BadInput(f"{taken[0]} is a parameter of this topic; give the constant another name")
+        return {**declared, **dict.fromkeys(names, _CONSTANT)}
+
+    def _take(self, key: str, parameter: Parameter, given: object) -> None:
+        if parameter is not _CONSTANT:
+            super()._take(key, parameter, given)
+        elif given is not None:
+            self.constants[key] = cast(float, parameter.read(given))
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return super().params | dict(sorted(self.constants.items()))
