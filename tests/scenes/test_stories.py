@@ -347,3 +347,11 @@ def test_a_fault_in_a_plots_beat_names_its_line():
     line = faulty.__code__.co_firstlineno + 2
     with pytest.raises(BadInput, match=f"test_stories.py:{line}: unknown mark 'wey'; did you mean 'way'"):
         told(faulty, None)
+
+
+def test_a_constant_of_a_formula_moves():
+    params = {"potential": "x^a/(a(a - 1))", "a": 1.5, "base": 1, "probe": 2}
+    film = told("tangent-gap", [2, {"move": {"a": 2.5}, "formula": r"\val{gap}"}], params)
+    (index,) = moving(film)
+    (text,) = (layer.shape.text for layer in film.layers(index, 0.5) if layer.name == "formula")
+    assert "0.500" in text  # at a = 2 the potential is x²/2

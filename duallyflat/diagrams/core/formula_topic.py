@@ -1,6 +1,7 @@
 """Makes the named constants of a typed formula into parameters of its topic."""
 
 from collections.abc import Mapping
+from inspect import signature
 from typing import Any, cast
 
 from duallyflat.diagrams.core.parameters import Parameter, number
@@ -18,6 +19,8 @@ class FormulaTopic(Topic):
 
     def _declare(self) -> Mapping[str, Parameter]:
         declared, names, self.constants = self.parameters, [], {}
+        # A scene takes a pose to be the parameter of the same name.
+        poses = signature(getattr(self, "diagram", self.figure)).parameters
 
         def typed(key: str) -> Any:
             return declared[key].value(self.given.get(key))
@@ -25,8 +28,8 @@ class FormulaTopic(Topic):
         for key in (key for key, each in declared.items() if each.kind == "formula"):
             with blame(key):
                 names += constants_of(typed(key), typed("domain"))
-                if taken := [name for name in names if name in declared]:
-                    raise BadInput(f"{taken[0]} is a parameter of this topic; give the constant another name")
+                if taken := [name for name in names if name in declared or name in poses]:
+                    raise BadInput(f"this topic has its own {taken[0]}; give the constant another name")
         return {**declared, **dict.fromkeys(names, _CONSTANT)}
 
     def _take(self, key: str, parameter: Parameter, given: object) -> None:

@@ -86,7 +86,8 @@ def test_a_topic_takes_a_constant_as_a_parameter():
         ("tangent-gap", {"potential": "alpha x^2", "alpah": 1}, "parameter 'alpah'; did you mean 'alpha'"),
         ("tangent-gap", {"a": 1}, "unknown parameter 'a'"),
         ("tangent-gap", TSALLIS | {"a": "big"}, "^a: "),
-        ("pythagoras", {"family": "x^p + y^p"}, "p is a parameter of this topic"),
+        ("pythagoras", {"family": "x^p + y^p"}, "has its own p"),
+        ("dual-charts", {"family": "m x^2 + y^2", "m": 1}, "has its own m"),
     ],
 )
 def test_a_topic_names_what_is_wrong_with_a_constant(name, given, message):
