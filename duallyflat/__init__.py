@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from duallyflat.diagrams.sources import TopicSource
     from duallyflat.pipeline.build.rendered import Rendered
 
-__all__ = ["BadInput", "Plot", "PlotTopic", "Topic", "figure", "video"]
+__all__ = ["BadInput", "Plot", "PlotTopic", "Topic", "figure", "style", "video"]
 
 
 def __getattr__(name: str) -> Any:
@@ -70,6 +70,30 @@ def figure(
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
     return paint(topic_in_python(topic)(settings.params).figure(), settings.figure_options(IN_FORCE[-1]))
+
+
+def style(
+    venue: str | None = None,
+    *,
+    width: str | None = None,
+    theme: str | None = None,
+    colours: Mapping[str, str] | None = None,
+    font: str | None = None,
+    outlines: bool | None = None,
+    usetex: bool | None = None,
+) -> dict[str, Any]:
+    """A matplotlib style with a venue's size and type, and our colours, spines and line weights.
+
+    Use it as in `plt.style.use(duallyflat.style("cvpr"))`. Options and defaults are as for `figure`.
+    """
+    arguments = dict(locals())
+    from duallyflat.figures.stylesheet import stylesheet
+    from duallyflat.figures.venues import IN_FORCE
+    from duallyflat.pipeline.config.settings import read_arguments
+
+    settings = read_arguments(arguments | {"font": None})
+    settings.font = font
+    return stylesheet(settings.figure_options(IN_FORCE[-1]))
 
 
 def video(

@@ -120,7 +120,7 @@ def list_topics(topic: str | None, as_json: bool) -> None:
 @click.argument("topic")
 @_set
 @_settings
-@_output("A .pdf, .svg, .png, .tex, .csv or .json file.  [default: TOPIC.pdf]")
+@_output("A .pdf, .svg, .png, .tex, .csv, .json or .values.tex file.  [default: TOPIC.pdf]")
 def figure(topic: str, output: Path | None, **options: object) -> None:
     """Draw a figure at a venue's printed size.
 
@@ -129,10 +129,11 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
     """
     from duallyflat.pipeline.build import single
     from duallyflat.pipeline.config.settings import read_arguments
+    from duallyflat.pipeline.spec.files import split_name
 
     (written,) = single.make("figure", topic, output, read_arguments(options))
     _wrote(written)
-    if written.suffix.lower() == ".tex" and not (picture := written.with_suffix(".pdf")).exists():
+    if split_name(written.name)[1] == "tex" and not (picture := written.with_suffix(".pdf")).exists():
         click.echo(f"it includes {picture}; make that with the same command and -o {picture}", err=True)
 
 
@@ -177,7 +178,7 @@ def script(name: str, manifest: Path | None, output: Path | None, **options: obj
 @main.command()
 @click.argument("topic")
 @_set
-@_output("A .json or .csv file.  [default: JSON on standard output]")
+@_output("A .json, .csv or .values.tex file.  [default: JSON on standard output]")
 def data(topic: str, params: dict[str, object], output: Path | None) -> None:
     """Print a topic's numbers and curves.
 

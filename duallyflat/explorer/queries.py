@@ -7,13 +7,13 @@ from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import VENUES, WIDTHS, FigureOptions
-from duallyflat.pipeline.spec.outputs import DATA_FORMATS, PAPER_FORMATS, Source
+from duallyflat.pipeline.spec.outputs import PAPER_FORMATS, Source
 
 # The first of each is the default.
 OPTIONS = {
     "venue": list(VENUES),
     "width": list(WIDTHS[::-1]),
-    "format": [*PAPER_FORMATS, *DATA_FORMATS],
+    "format": [*PAPER_FORMATS, "csv", "json"],
     "theme": list(THEMES)[::-1],
 }
 _ROOM = (150, 1000)  # the least and the greatest width of a picture, in points

@@ -20,9 +20,10 @@ from duallyflat.figures.fitting import fitted
 from duallyflat.figures.glyphs import fallbacks
 from duallyflat.figures.painter import PaperFigure
 from duallyflat.figures.saving import file_bytes
-from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
+from duallyflat.figures.settings import require_tex, required_settings, style_of
+from duallyflat.figures.stylesheet import font_family, venue_settings
 from duallyflat.figures.venues import IN_FORCE, FigureOptions
-from duallyflat.layout.fonts import FALLBACKS, MODERN, Typeface, characters, family_of, has_glyph
+from duallyflat.layout.fonts import FALLBACKS, Typeface, characters, has_glyph
 from duallyflat.layout.typeset import stock_settings
 
 _CAPTION_ROOM = 1  # inches left below a venue's tallest figure; a figure takes them rather than fail
@@ -33,7 +34,7 @@ def printed(
 ) -> bytes:
     """The function's figure as pdf, svg, png or tex. The tex file includes the PDF, so it fails with that."""
     matplotlib.use("agg")  # so that pyplot opens no window and asks no screen for its resolution
-    required, usual = cast(Any, required_settings(options)), _venue_settings(options)
+    required, usual = cast(Any, required_settings(options)), venue_settings(options)
     face = style_of(options).face
     with stock_settings(usual | _file_settings(rc_file) | required), fallbacks(face) as missing:
         if matplotlib.rcParams["text.usetex"]:
@@ -75,31 +76,6 @@ def _drawn(function: Callable[[], object], options: FigureOptions) -> Iterator[F
             pyplot.close(figure)
 
 
-def _venue_settings(options: FigureOptions) -> dict[str, Any]:
-    style, width = style_of(options), options.points / 72
-    return (
-        {
-            "figure.figsize": (width, min(0.75 * width, max(2.2, 0.33 * width))),
-            "font.family": [_family(style.face), *FALLBACKS],
-            "axes.formatter.use_mathtext": style.face == MODERN,  # cmr10 has no minus sign
-            "mathtext.fontset": style.face.math,
-            "figure.titlesize": style.name,
-        }
-        | dict.fromkeys(("font.size", "axes.titlesize", "figure.labelsize"), style.label)
-        | dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), style.tick)
-        | PNG_DPI
-        | tex_settings(options)
-    )
-
-
-def _family(face: Typeface) -> str:
-    if face != MODERN:
-        return face.family
-    # matplotlib takes Computer Modern's bold and italic for other families.
-    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
-    return family_of(folder / "cmr10.ttf", folder / "cmb10.ttf", folder / "cmti10.ttf")
-
-
 def _file_settings(rc_file: Path | None) -> dict[str, Any]:
     if rc_file is None:
         return {}
@@ -120,7 +96,7 @@ def _mend_for_print(figure: Figure, face: Typeface, effects: list[Any] | None) -
     for text in figure.findobj(Text):
         if effects and not text.get_path_effects():  # as after the function has reset the style
             text.set_path_effects(effects)
-        if text.get_fontfamily()[0] == _family(face) and _misprints(face, text.get_text()):
+        if text.get_fontfamily()[0] == font_family(face) and _misprints(face, text.get_text()):
             text.set_fontfamily(FALLBACKS)
 
 

@@ -24,7 +24,7 @@ from duallyflat.geometry.numerics.arrays import rows_where
 from duallyflat.layout.lines import clipped, clipped_polygon, cut_like, distances, sampled
 from duallyflat.layout.markers import MARKERS, SMALL
 from duallyflat.layout.shapes import Box, Depth, Fill, Markers, PageShape, Stroke, Viewport
-from duallyflat.layout.style import Style
+from duallyflat.layout.style import PATTERNS, Style
 
 _DEPTHS = {"bold": Depth.MAIN, "main": Depth.MAIN, "thin": Depth.THIN, "hair": Depth.HAIR}
 _SHADE_LAYER, _HIDDEN_LINE, _HIDDEN_HAIR = 0.03, 0.6, 0.25  # opacities
@@ -62,14 +62,9 @@ def _unit(vector: Array) -> Array:
 
 def _stroke(lines: list[Array], pen: Pen, box: Box, style: Style) -> Stroke:
     width, dash = style.lines[pen.weight], pen.pattern
-    dashes: tuple[float, ...] | None = None
-    if dash == "dashed":
-        dashes = (3 * width, 3 * width)
-    elif dash == "dash-dot":
-        dashes = (4 * width, 2.2 * width, 0.01 * width, 2.2 * width)
-    elif dash == "dotted":
+    if dash == "dotted":
         width *= 1.3
-        dashes = (0.01 * width, 1.8 * width)
+    dashes = tuple(length * width for length in PATTERNS[dash]) if dash in PATTERNS else None
     box = box.grown(style.tolerance)
     whole = len(lines) > 1 and box.holds(np.concatenate(lines)).all()
     parts = lines if whole else [part for line in lines for part in clipped(line, box)]

@@ -2,8 +2,15 @@
 
 from dataclasses import dataclass
 
-from duallyflat.diagrams.core.marks import Weight
+from duallyflat.diagrams.core.marks import Dash, Weight
 from duallyflat.layout.fonts import MODERN, Typeface
+
+# Lengths on and off, in line widths. Lines have round ends, so a very short dash is a dot.
+PATTERNS: dict[Dash, tuple[float, ...]] = {
+    "dashed": (3, 3),
+    "dash-dot": (4, 2.2, 0.01, 2.2),
+    "dotted": (0.01, 1.8),
+}
 
 
 @dataclass(frozen=True, eq=False)

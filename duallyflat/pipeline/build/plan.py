@@ -16,7 +16,7 @@ from duallyflat.pipeline.dependencies.digests import ABSENT, digest
 from duallyflat.pipeline.dependencies.fingerprints import NO_DEPENDENCIES, Dependencies, Snapshot
 from duallyflat.pipeline.dependencies.record import Record
 from duallyflat.pipeline.spec.extras import lacking
-from duallyflat.pipeline.spec.files import check_folder
+from duallyflat.pipeline.spec.files import check_folder, split_name
 from duallyflat.pipeline.spec.outputs import Output
 from duallyflat.pipeline.spec.portable import located, portable
 
@@ -182,7 +182,7 @@ def _chosen(outputs: list[Output], orphans: list[str], patterns: Sequence[str]) 
 
 def _matches(file: str, patterns: Sequence[str]) -> bool:
     """By its own name or its asset's. With no patterns, every file matches."""
-    names = (file, file.rpartition(".")[0])
+    names = (file, split_name(file)[0])
     return not patterns or any(name == each or fnmatchcase(name, each) for name in names for each in patterns)
 
 

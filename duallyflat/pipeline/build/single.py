@@ -20,7 +20,7 @@ from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies
 from duallyflat.pipeline.spec.extras import lacking
-from duallyflat.pipeline.spec.files import atomically, format_of
+from duallyflat.pipeline.spec.files import atomically, format_of, split_name
 from duallyflat.pipeline.spec.outputs import (
     DATA_FORMATS,
     FORMATS,
@@ -46,7 +46,7 @@ def make(
 ) -> list[Path]:
     """`source` is a topic, or a file and a name in it. Returns the files that were written."""
     # What is in a file shows only when it runs, so a worker takes a topic for a scene or a figure too.
-    needs_topic = settings.panels or (target and target.suffix.lower()[1:] in DATA_FORMATS)
+    needs_topic = settings.panels or (target and split_name(target.name)[1] in DATA_FORMATS)
     key, name = _named(source, "scene" if command == "video" else "topic" if needs_topic else "figure")
     target = target or Path(f"{name}.{'png' if settings.sheet else _FORMATS[command][0]}")
     targets = {format_of(target, _FORMATS[command]): target}
@@ -58,7 +58,7 @@ def make(
     if settings.figure and settings.params:
         settings.params = {key: TypedText(value) for key, value in settings.params.items()}
     match_in_command(Use(name, settings))
-    outputs = outputs_of(target.stem, settings, Path.cwd(), name)
+    outputs = outputs_of(split_name(target.name)[0], settings, Path.cwd(), name)
 
     # A link is written through, and kept.
     places = {format: path.resolve() for format, path in targets.items()}

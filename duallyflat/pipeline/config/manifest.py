@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -108,6 +109,10 @@ def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, ob
                 if chapters
                 else outputs_of(name, settings, folder, is_chapter=is_chapter)
             )
+    if shared := [
+        name for name, count in Counter(each.name.casefold() for each in outputs).items() if count > 1
+    ]:
+        raise BadInput(f"two assets would both write {shared[0]}; rename one")
     with blame("gallery"):
         if title := _gallery_title(tables.get("gallery", False)):
             page = Gallery(title, _build_command(path, overrides), is_built_in=path is None, exhibits={})

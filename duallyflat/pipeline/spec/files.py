@@ -10,19 +10,31 @@ from duallyflat.errors import BadInput
 DRAFTS = ".duallyflat-*.part"
 RECORDS = "duallyflat*.record"
 BACKUPS = "*.[0-9]*.bak"
+_VALUES = ".values.tex"
+
+
+def suffix_of(format: str) -> str:
+    return _VALUES if format == "values" else f".{format}"
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A file's asset and format."""
+    if name.lower().endswith(_VALUES):
+        return name[: -len(_VALUES)], "values"
+    return Path(name).stem, Path(name).suffix.lower().removeprefix(".")
 
 
 def format_of(target: Path, formats: Collection[str]) -> str:
     """The format that a file's extension picks, once it is clear that the file can go there."""
-    extension = target.suffix.lower().removeprefix(".")
-    if extension not in formats:
+    _, format = split_name(target.name)
+    if format not in formats or not target.name.lower().endswith(suffix_of(format)):
         raise BadInput(
-            f"cannot write {str(target)!r}: its name must end in {', '.join('.' + f for f in formats)}"
+            f"cannot write {str(target)!r}: its name must end in {', '.join(map(suffix_of, formats))}"
         )
     if target.is_dir():
         raise BadInput(f"cannot write {str(target)!r}: it is a folder")
     check_folder(target.parent)
-    return extension
+    return format
 
 
 def check_folder(folder: Path) -> None:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.figures.venues import FigureOptions
+from duallyflat.pipeline.spec.files import suffix_of
 from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
 from duallyflat.pipeline.spec.portable import portable, relative, short_digest
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
@@ -19,7 +20,7 @@ from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
 SourceKind = Literal["topic", "scene", "figure", "card", "lecture", "gallery"]
 
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
-DATA_FORMATS = ("csv", "json")
+DATA_FORMATS = ("csv", "json", "values")
 MOVIE_FORMATS = ("mp4", "mov", "webm", "gif")
 SEGMENTED_FORMATS = ("mp4", "mov", "webm")  # those that can be joined from segments
 SUBTITLE_FORMATS = ("srt", "vtt")
@@ -67,7 +68,7 @@ class Output:
 
     @property
     def name(self) -> str:
-        return f"{self.asset}.{self.format}"
+        return f"{self.asset}{suffix_of(self.format)}"
 
     @property
     def description(self) -> str:

@@ -19,6 +19,7 @@ from duallyflat.errors import wrong_result
 from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
+from duallyflat.figures.values import values_file
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.toml_files import TypedText, typed_value
 from duallyflat.pipeline.dependencies.user_code import load
@@ -103,13 +104,14 @@ def write_topic(
     draft: Path,
     stem: str,
 ) -> None:
-    """Write pdf, svg, png, tex, csv or json to `draft`. `stem` is the name that the files will have."""
+    """Write pdf, svg, png, tex, csv, json or values to `draft`. `stem` is the asset's name."""
     if format == "about":
         draft.write_text(json.dumps(listing.description(source)))
         return
     topic = topic_from(source)(params)
     if format in DATA_FORMATS:
-        draft.write_bytes({"json": data.as_json, "csv": data.as_csv}[format](topic).encode())
+        writers: dict[str, Callable[[Topic], str]] = {"json": data.as_json, "csv": data.as_csv, "values": partial(values_file, asset=stem)}
+        draft.write_bytes(writers[format](topic).encode())
         return
     if format == "handout-figure":
         draft.write_bytes(handout_figure(topic, options.font))
