@@ -104,7 +104,7 @@ def _latex(value: object, topic: Topic) -> str:
     if isinstance(value, tuple | list | np.ndarray):
         return f"({', '.join(_latex(each, topic) for each in value)})"
     if isinstance(value, float | int) and not isinstance(value, bool):
-        return f"${latex(brief(value, digits=10))}$"
+        return latex(f"${brief(value, digits=10)}$")
     if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # a formula, not a name
         from duallyflat.geometry.formulas import formula, parser, to_latex
 

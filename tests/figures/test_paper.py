@@ -80,6 +80,10 @@ def test_aaai_gets_nine_point_type_and_no_fonts(made):
         assert fonts_of(made(source, "pdf", FigureOptions("aaai"))) == {}
 
 
+def test_a_parameters_power_of_ten_is_mathematics_in_the_caption(made):
+    assert b"base~=~$10^{-9}$" in made("tangent-gap", "tex", base=1e-9)
+
+
 def test_a_wide_figure_for_mdpi_goes_into_the_margin(made):
     wide, narrow = (made("hessian", "tex", FigureOptions("mdpi", width)) for width in ("full", "column"))
     assert wide.startswith(rb"\begin{figure}[") and rb"\hss" in wide and rb"\hss" not in narrow

@@ -14,10 +14,11 @@ from duallyflat.diagrams.core.catalog import load_topic
 from duallyflat.figures.values import values_file
 from duallyflat.pipeline.writers.figure_files import write_topic
 from tests.figures.test_paper_latex import compiled
-from tests.support.cases import PLAIN, each
+from tests.support.cases import PLAIN
 from tests.support.painted import run
 from tests.support.papers import ICML, needs_tex
 from tests.support.projects import build, edit, having, stale, write
+from tests.support.sweeps import sweep
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -69,7 +70,10 @@ def test_a_quote_has_the_digits_that_the_figure_prints(topic, name, expected):
     assert set(re.findall(r"[\d.]+", expected)) <= set(re.findall(r"[\d.]+", re.sub("[{}]", "", texts)))
 
 
-@each(PLAIN)
+TRAINED = [("dropout-network", {})]
+
+
+@sweep([case for case in PLAIN if case not in TRAINED], slow=TRAINED, seed=0)
 def test_every_quote_is_near_its_value(topic, params):
     topic = load_topic(topic, params)
     found = quotes(values_file(topic, "a"))

@@ -110,7 +110,11 @@ def write_topic(
         return
     topic = topic_from(source)(params)
     if format in DATA_FORMATS:
-        writers: dict[str, Callable[[Topic], str]] = {"json": data.as_json, "csv": data.as_csv, "values": partial(values_file, asset=stem)}
+        writers: dict[str, Callable[[Topic], str]] = {
+            "json": data.as_json,
+            "csv": data.as_csv,
+            "values": partial(values_file, asset=stem),
+        }
         draft.write_bytes(writers[format](topic).encode())
         return
     if format == "handout-figure":
