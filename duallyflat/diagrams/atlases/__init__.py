@@ -1,5 +1,6 @@
 """What the topics need to know about each family: its charts, its words and a few typical points."""
 
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
 from duallyflat.diagrams.atlases.general import GeneralAtlas
 from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.atlases.positive import BetaAtlas, GammaAtlas, MeasuresAtlas
+from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formula_topic import FormulaTopic
 from duallyflat.diagrams.core.parameters import Parameter, formula, numbers, text
 from duallyflat.errors import BadInput, blame
@@ -80,6 +82,10 @@ class FamilyTopic(FormulaTopic):
     @property
     def params(self) -> dict[str, Any]:
         return super().params | {"family": self.atlas.family.name}
+
+    def printed(self, panels: dict[str, Panel], *footer: str, without: Collection[str] = ()) -> Diagram:
+        """A figure of these panels. Its footer starts by naming the family, if the axes do not."""
+        return Diagram(panels).for_print(*panels, without=without, footer=[*self.atlas.footnotes, *footer])
 
 
 def family_point(meaning: str) -> Array:

@@ -1,6 +1,6 @@
 """Checks what a user gives to a Plot, at the call that gives it, so that an error points to their line."""
 
-from collections.abc import Iterator, ValuesView
+from collections.abc import Iterator, Mapping, ValuesView
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases.atlas import Atlas
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT
+from duallyflat.diagrams.core.diagram import Interval, Ticks
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, xy
+from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.numerics.arrays import as_text
@@ -37,6 +39,12 @@ def one_of(kind: str, given: Any, names: tuple[T, ...]) -> T:
     if not isinstance(given, str) or given not in names:
         raise unknown(kind, given, map(str, names))
     return given
+
+
+def number(given: Any, what: str) -> float:
+    if (value := array_of(given, what)).ndim or not np.isfinite(value):
+        raise BadInput(f"{what} must be one finite number, not {given!r:.60}")
+    return float(value)
 
 
 def positive(given: Any, what: str) -> float:
@@ -97,6 +105,37 @@ def one_vector(atlas: Atlas, point: Array, given: ArrayLike) -> Array:
     if vector.ndim > 1 or not np.isfinite(vector).all():
         raise BadInput(f"expected one tangent vector of finite numbers, not {given!r:.60}")
     return tangent(atlas, point, vector)
+
+
+def interval(given: Any, what: str) -> Interval:
+    ends = array_of(given, what)
+    if ends.shape != (2,) or not -np.inf < ends[0] < ends[1] < np.inf:
+        raise BadInput(f"{what} must be two finite numbers, the smaller first, not {given!r:.40}")
+    return float(ends[0]), float(ends[1])
+
+
+def intervals(given: Any, what: str) -> Array:
+    """Shape (n, 2), from one interval or several."""
+    ends = array_of(given, what)
+    rows = ends.tolist() if ends.ndim == 2 and ends.size else [given]
+    return np.array([interval(row, what) for row in rows])
+
+
+def ticks(given: Any) -> Ticks:
+    if not isinstance(given, Mapping):
+        raise BadInput(f"`ticks` must give a name for each place, as in {{0: 'start'}}, not {given!r:.40}")
+    return tuple((number(place, "a tick's place"), from_user(str(name))) for place, name in given.items())
+
+
+def graph_points(x: ArrayLike, y: ArrayLike | None, least: int = 1) -> Array:
+    """Shape (n, 2), from two numbers or two lists. With no y, x holds the heights at 0, 1, 2, ..."""
+    ys = array_of(x if y is None else y, "y")
+    xs = np.arange(float(ys.size)) if y is None else array_of(x, "x")
+    if xs.ndim > 1 or xs.shape != ys.shape or not least <= xs.size <= MOST_POINTS:
+        raise BadInput(f"x and y must be two lists of one length, not of shapes {xs.shape} and {ys.shape}")
+    if (missing := np.isnan(xs) | np.isnan(ys)).any():
+        raise BadInput(f"the graph has NaN at index {missing.argmax()}; remove it")
+    return xy(xs, ys).reshape(-1, 2)
 
 
 def direction(given: Any) -> float | None:

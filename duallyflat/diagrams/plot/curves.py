@@ -11,9 +11,9 @@ from duallyflat.diagrams.components.paths import ODDS, Route
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.marks import Curve, Marks, Region, even_knots
 from duallyflat.diagrams.plot.fields import band
-from duallyflat.diagrams.plot.items import Item, coordinates, label_along, subdivided
-from duallyflat.geometry import Array, DivergenceBall, Family, Flat
-from duallyflat.geometry.numerics.arrays import lerp
+from duallyflat.diagrams.plot.items import MIDWAY, NEAR_ENDS, Item, coordinates, label_along, subdivided
+from duallyflat.geometry import Array, DivergenceBall, Flat
+from duallyflat.geometry.numerics.arrays import Mask, lerp
 from duallyflat.geometry.numerics.exits import last_inside
 
 _FARTHEST = 1e12  # the divergence at which a whole line stops
@@ -51,7 +51,8 @@ class Traced(Item):
             lines += [line := coordinates(self.family, view, points), lines[0]]
             if len(knots := t[::3][np.abs(line[::3]).max(axis=1) < 1e150]) > 1:
                 marks[str(index + 1) if index else ""] = self._curve(view, knots)
-        return marks | label_along(np.vstack(lines), view, self.style, at_end=self.through is not None)
+        shares = MIDWAY if self.through is None else NEAR_ENDS
+        return marks | label_along(np.vstack(lines), view, self.style, shares)
 
     @np.errstate(all="ignore")
     def arm(self, point: Array) -> tuple[Array, Array] | None:
@@ -77,12 +78,12 @@ class Traced(Item):
 
 
 @np.errstate(all="ignore")
-def pieces_inside(family: Family, trace: Callable[[Array], Array], knots: Array) -> list[Array]:
-    """The runs of knots at which a curve is in the family, each carried on to the edge."""
-    inside = family.contains(trace(knots))
+def pieces_inside(holds: Callable[[Array], Mask], knots: Array) -> list[Array]:
+    """The runs of knots at which a condition holds, each carried on to where it fails."""
+    inside = holds(knots)
 
     def edge(start: float, end: float) -> Array:
-        share = last_inside(lambda s: family.contains(trace(start + s * (end - start))), 0, 1, 6)
+        share = last_inside(lambda s: holds(start + s * (end - start)), 0, 1, 6)
         return start + share * (end - start) * (1 - 0.1 ** np.arange(1, 7))
 
     pieces = []

@@ -13,8 +13,10 @@ from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
 
-_SHARES = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.9, 0.1, 0.99])  # for a label, best first
-_NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5, 0.95, 0.05, 0.99])
+# Shares of the way along a line at which its label may go, best first.
+MIDWAY = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.9, 0.1, 0.99])
+NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5, 0.95, 0.05, 0.99])
+LATE = np.array([0.85, 0.7, 0.95, 0.6, 0.5, 0.4, 0.99, 0.3, 0.2, 0.1])
 _REMEMBERED_VIEWS = 12
 DASHES: tuple[Dash, ...] = ("solid", "dashed", "dash-dot", "dotted")  # in the order that series take them
 
@@ -120,7 +122,7 @@ def before_running_away(points: Array) -> Array:
     return points[: 1 + (steps > 10 * moves[0]).argmax()]
 
 
-def label_along(line: Array, view: View, style: Styling, *, at_end: bool = False) -> Marks:
+def label_along(line: Array, view: View, style: Styling, shares: Array = MIDWAY) -> Marks:
     """A label with anchors spread over the part of a polyline that is in view. It may have gaps of NaN."""
     if not style.label:
         return {}
@@ -131,9 +133,9 @@ def label_along(line: Array, view: View, style: Styling, *, at_end: bool = False
         return {}
     if not lengths.sum() > 0:
         return {
-            "label": Label(style.label, np.tile(line[shown][0], (len(_SHARES), 1)), style.role, style.side)
+            "label": Label(style.label, np.tile(line[shown][0], (len(shares), 1)), style.role, style.side)
         }
-    ends, wanted = np.cumsum(lengths), (_NEAR_ENDS if at_end else _SHARES) * lengths.sum()
+    ends, wanted = np.cumsum(lengths), shares * lengths.sum()
     chosen = np.searchsorted(ends, wanted)
     start, stop = line[steps[chosen]], line[steps[chosen] + 1]
     anchors = stop + ((ends[chosen] - wanted) / lengths[chosen])[:, None] * (start - stop)

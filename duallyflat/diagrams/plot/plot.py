@@ -26,8 +26,8 @@ from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
 from duallyflat.diagrams.plot.fields import Area, Arrows, ChartGrid, Contours
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
-from duallyflat.diagrams.plot.graphs import Graphs
-from duallyflat.diagrams.plot.items import DASHES, Item, Styling
+from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Series, Spots
+from duallyflat.diagrams.plot.items import DASHES, Item, Styling, subdivided
 from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, is_tangled, point_labels
 from duallyflat.diagrams.plot.showing import Showable
 from duallyflat.diagrams.plot.tangents import Angle, Arrow, Ellipses
@@ -181,9 +181,9 @@ class Plot(Showable):
         **options: Unpack[Options],
     ) -> None:
         """The points `function(t)`, for t between two numbers."""
-        knots = np.linspace(*_interval(t, "`t`"), 65)
+        knots = np.linspace(*arguments.interval(t, "`t`"), 65)
         trace = Batched(function, knots[3::10], (self.family.size,))
-        if not (pieces := pieces_inside(self.family, trace, knots)):
+        if not (pieces := pieces_inside(lambda t: self.family.contains(trace(t)), knots)):
             raise BadInput(
                 f"the curve is outside the {self.family.name} family; give {self.family.requirement}"
             )
@@ -309,26 +309,84 @@ class Plot(Showable):
         **options: Unpack[Options],
     ) -> None:
         """A graph of y against x, or of one list against 0, 1, 2, ... Those in one `panel` share axes."""
-        ys = array_of(x if y is None else y, "y")
-        xs = np.arange(float(ys.size)) if y is None else array_of(x, "x")
-        if xs.ndim != 1 or xs.shape != ys.shape or not 0 < len(xs) <= arguments.MOST_POINTS:
-            raise BadInput(
-                f"x and y must be two lists of one length, not of shapes {xs.shape} and {ys.shape}"
-            )
-        if (missing := np.isnan(xs) | np.isnan(ys)).any():
-            raise BadInput(f"the graph has NaN at index {missing.argmax()}; remove it")
-        if panel in (*self.charts, "chart", "portrait"):
-            raise BadInput(f"another panel is called {panel!r}; give the graph's another name")
-        if log and not (ys > 0).any():
+        old, points = self._graphs(panel), arguments.graph_points(x, y)
+        if log and not (points[:, 1] > 0).any():
             raise BadInput("a logarithmic axis needs values above 0, and this graph has none")
-        old = self.graphs.get(panel, Graphs())
-        weight: Weight = "thin" if is_tangled(ys[:, None]) else "main"
+        weight: Weight = "thin" if is_tangled(points[:, 1:]) else "main"
+        self.graphs[panel] = old.plus(Series(self._style("graph", label, options, weight=weight), points))
+        self.axes(title, xlabel, ylabel, panel=panel, log=log)
+
+    def graph_curve(
+        self,
+        function: Callable[[Any], Any],
+        label: Any = "",
+        *,
+        over: ArrayLike = (0, 1),
+        until: float | None = None,
+        panel: str = "graph",
+        **options: Unpack[Options],
+    ) -> None:
+        """The exact graph of a function `over` an interval, or several. It is drawn `until` some argument.
+
+        The function gives a height, or for a parametric curve both x and y.
+        """
+        old, spans = self._graphs(panel), arguments.intervals(over, "`over`")
+        knots = np.linspace(spans[:, 0], spans[:, 1], 7 + 58 // len(spans), axis=1)
+        batched = function if self._trusts else Batched(function, subdivided(spans[0], 8)[1:-1], (1, 2))
+        last = np.inf if until is None else arguments.number(until, "`until`")
+
+        def trace(t: Array) -> Array:
+            values = batched(t).reshape(len(t), -1)
+            return values if values.shape[1] == 2 else xy(t, values[:, 0])
+
+        if not np.isfinite(points := trace(knots.ravel())).all(axis=1).any():
+            raise BadInput("the function has no finite value there; give another interval as `over`")
+        self.graphs[panel] = old.plus(Exact(self._style("graph", label, options), points, trace, knots, last))
+
+    def graph_point(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        label: Any = "",
+        *,
+        small: bool = False,
+        panel: str = "graph",
+        **options: Unpack[Options],
+    ) -> None:
+        """A marker on a graph's axes. Two lists give several, and the label goes beside the last."""
+        old, points = self._graphs(panel), arguments.graph_points(x, y, least=0)
+        self.graphs[panel] = old.plus(Spots(self._style("graph_point", label, options, "ink"), points, small))
+
+    def graph_bar(
+        self, x: float, y: ArrayLike, label: Any = "", *, panel: str = "graph", **options: Unpack[Options]
+    ) -> None:
+        """An upright bar at x, which measures the gap between the two heights y."""
+        if (heights := array_of(y, "y")).shape != (2,) or not np.isfinite(heights).all():
+            raise BadInput(f"a bar runs between two finite heights, not {y!r:.40}")
+        old, points = self._graphs(panel), xy(arguments.number(x, "x"), heights)
+        self.graphs[panel] = old.plus(Bar(self._style("graph_bar", label, options, "gap"), points))
+
+    def axes(
+        self,
+        title: Any = "",
+        xlabel: Any = "",
+        ylabel: Any = "",
+        *,
+        panel: str = "graph",
+        log: bool = False,
+        ticks: Mapping[float, Any] | None = None,
+        counts: bool = False,
+    ) -> None:
+        """Names a graph's panel. `ticks` gives words for places on x, and `counts` keeps to whole numbers."""
+        old = self._graphs(panel)
         self.graphs[panel] = Graphs(
             _markup(title) or old.title,
             _markup(xlabel) or old.x_name,
             _markup(ylabel) or old.y_name,
             log or old.log,
-            [*old.series, (self._style("graph", label, options, weight=weight), xy(xs, ys))],
+            old.ticks if ticks is None else arguments.ticks(ticks),
+            counts or old.counts,
+            old.series,
         )
 
     def value(self, name: str, value: ArrayLike, label: Any = None) -> None:
@@ -356,7 +414,8 @@ class Plot(Showable):
     ) -> None:
         """Fixes the limits of the panel of a chart or a graph; by default, the first chart's."""
         name = one_of("chart", chart or next(iter(self.charts)), (*self.charts, *self.graphs))
-        x, y = (None if ends is None else _interval(ends, axis) for axis, ends in (("x", x), ("y", y)))
+        x = None if x is None else arguments.interval(x, "x")
+        y = None if y is None else arguments.interval(y, "y")
         if y and name in self.graphs and self.graphs[name].log and y[0] <= 0:
             raise BadInput(f"a logarithmic axis cannot reach {y[0]:g}; give limits above 0")
         self.fixed[name] = x, y
@@ -422,6 +481,11 @@ class Plot(Showable):
 
         return replace(view.panel(self.marks(view, *overlays)), refill=refill)
 
+    def graph_panel(self, *overlays: "Plot", panel: str = "graph") -> Panel:
+        """Its graphs and those of the `overlays`, on its own axes."""
+        more = (each for plot in overlays for each in plot._graphs(panel).series)
+        return self.graphs[panel].plus(*more).panel(*self.fixed.get(panel, ()))
+
     # Names and looks
 
     def _point(self, p: ArrayLike, *, edge: bool = False) -> Array:
@@ -429,6 +493,11 @@ class Plot(Showable):
 
     def _add(self, item: Item) -> None:
         self.items[item.style.name] = item
+
+    def _graphs(self, panel: str) -> Graphs:
+        if panel in (*self.charts, "chart", "portrait"):
+            raise BadInput(f"another panel is called {panel!r}; give the graph's another name")
+        return self.graphs.get(panel, Graphs())
 
     def _line(self, kind: str, line: Flat, held: list[Array], label: Any, options: Options) -> None:
         trace, pieces = whole_line(line, held[0])
@@ -495,10 +564,3 @@ class Plot(Showable):
 
 def _markup(text: Any) -> str:
     return "" if text is None else from_user(str(text))
-
-
-def _interval(given: Any, what: str) -> Interval:
-    ends = array_of(given, what)
-    if ends.shape != (2,) or not -np.inf < ends[0] < ends[1] < np.inf:
-        raise BadInput(f"{what} must be two finite numbers, the smaller first, not {given!r:.40}")
-    return float(ends[0]), float(ends[1])

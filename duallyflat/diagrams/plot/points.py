@@ -10,6 +10,8 @@ from duallyflat.diagrams.components.directions import unit_vector
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.marks import Cloud, Label, Marks, Point, Polyline, Size
 from duallyflat.diagrams.plot.items import (
+    MIDWAY,
+    NEAR_ENDS,
     Item,
     before_running_away,
     coordinates,
@@ -146,7 +148,7 @@ class Iterates(Item):
         if self.dots is not False:
             marks["dots"] = Point(self._dots(view), style.shape, style.role, small=True)
         fine = subdivided(line, 1 + 200 // max(1, len(line)))
-        return marks | label_along(fine, view, style, at_end=not view.shows(line).all())
+        return marks | label_along(fine, view, style, MIDWAY if view.shows(line).all() else NEAR_ENDS)
 
     def _dots(self, view: View) -> Array:
         """Unless all are asked for, only the two ends and those that stand apart from their neighbours."""

@@ -96,7 +96,7 @@ class PlotTopic(Topic):
         shown = [] if plot.portrayed is None else plot.portrayed or markers
         shown = [(style, point) for style, point in shown if plot.family.contains(point)]
         panels = {"portrait": portrait_panel(plot.atlas, shown)} if shown else {}
-        panels |= {name: graphs.panel(*plot.fixed.get(name, ())) for name, graphs in plot.graphs.items()}
+        panels |= {name: plot.graph_panel(panel=name) for name in plot.graphs}
         return {name: self._accommodating(panel) for name, panel in panels.items()}
 
     @cached_property

@@ -20,7 +20,7 @@ from duallyflat.diagrams.plot.tangents import Angle, Ellipses
 _MOST_NAMES, _MOST_LETTERS = 4, 56  # of the labels in one sentence of a scene
 _FLAT_CHARTS = {"e": r"\e{natural parameters}", "m": r"\m{expectation parameters}"}
 _LINES = ("path", "geodesic", "line", "bisector", "curve", "graph")
-_LOOKS = {"ball": "shaded", "ellipse": "shaded", "region": "shaded", "field": "arrows"}
+_LOOKS = {"ball": "shaded", "ellipse": "shaded", "region": "shaded", "field": "arrows", "graph_bar": "bar"}
 
 
 class Subject(NamedTuple):
@@ -48,7 +48,7 @@ class Subject(NamedTuple):
     @property
     def look(self) -> str:
         """How to tell it in print. It names no colour, since themes change them."""
-        if isinstance(self.source, Scatter | Marker):
+        if isinstance(self.source, Scatter | Marker) or self.kind == "graph_point":
             return self.style.shape + "s" * isinstance(self.source, Scatter)
         if self.kind in _LINES:
             return f"{Pen(**self.style.pen).pattern} line"
@@ -64,7 +64,7 @@ class Subject(NamedTuple):
 def subjects(plot: Plot) -> list[Subject]:
     """In the order of the calls."""
     found: list[tuple[Styling, Item | Graphs | None]] = [(item.style, item) for item in plot.items.values()]
-    found += [(style, graphs) for graphs in plot.graphs.values() for style, _ in graphs.series]
+    found += [(each.style, graphs) for graphs in plot.graphs.values() for each in graphs.series]
     found += [(style, None) for style, _ in plot.portrayed or ()]
     by_step: dict[str, list[Subject]] = {step: [] for step in plot.steps}
     for style, source in found:
@@ -185,6 +185,10 @@ def _clause(plot: Plot, names: _Names) -> str:
             return clause
         case ChartGrid(chart=chart):
             return f"the grid follows the {atlas.display(chart).title}"
+        case Graphs() if first.kind == "graph_point":
+            return f"{names.the('point')} is marked on the graph"
+        case Graphs() if first.kind == "graph_bar":
+            return f"{names.the('bar')} measures a height on the graph"
         case Graphs(x_name=x, y_name=y):
             axes = f"{y} against {x}" if x and y else y
             if axes:

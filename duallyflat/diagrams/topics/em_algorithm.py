@@ -11,9 +11,9 @@ from duallyflat.diagrams.components.graphs import along
 from duallyflat.diagrams.components.paths import KINDS
 from duallyflat.diagrams.components.tosses import BINOMIALS, DISPLAY, MODEL, OUTCOMES, arch, up_to
 from duallyflat.diagrams.components.views import View
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import readout, remark, written
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Grid, Label, Marks, Point, Polyline, xy
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Label, Marks, Point, Polyline
 from duallyflat.diagrams.core.parameters import integer, number
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
 from duallyflat.diagrams.plot import Plot
@@ -67,24 +67,18 @@ class EmRun:
             marks[f"trail.names.{kind}"] = Label(f"{kind}-step", anchors, kind, BELOW if index else RIGHT)
         return marks | plot.marks(view)
 
+    def divergence(self, rounds: Array) -> Array:
+        return TOSSES.kl(*self.pair(2 * rounds))
+
     @memoize
-    def graph(self, start: float, now: float) -> Marks:
-        def trace(share: Array, half_step: Array) -> Array:
-            time = np.minimum(half_step + share, now)
-            return xy(time / 2, TOSSES.kl(*self.pair(time)))
-
-        done = self.history.divergences[: int(now)]
-        marks: Marks = {"fall": Point(xy((1 + np.arange(len(done))) / 2, done), small=True)}
+    def fall(self, start: int, now: float, label: str = "") -> Plot:
+        """The divergence between two times, with a dot after each half-step."""
+        plot, done = Plot(_ATLAS), self.history.divergences[: int(now)]
+        plot.graph_point(np.arange(1, len(done) + 1) / 2, done, label, name="fall", small=True, side=ABOVE)
         for index, kind in enumerate(KINDS):
-            half_steps = np.arange(index, now, 2)
-            if len(half_steps := half_steps[half_steps >= start]):
-                marks[f"fall.{kind}"] = Grid(trace, np.linspace(0, 1, 7), half_steps, role=kind)
-        return marks
-
-
-@memoize
-def _model(view: View) -> Marks:
-    return arch(view, "model", view.x)
+            if spans := [(k / 2, (k + 1) / 2) for k in np.arange(index, now, 2) if k >= start]:
+                plot.graph_curve(self.divergence, over=spans, until=now / 2, name=f"fall.{kind}", role=kind)
+        return plot
 
 
 def _ringed(p: Array, r: Array) -> Plot:
@@ -130,16 +124,18 @@ class EmAlgorithm(Topic):
     def _sets(self, view: View, observed: float) -> Marks:
         plot = Plot(_ATLAS)
         plot.path(Observed(observed)([0, 1]), "data", name="data", role="muted", dots=False, side=ABOVE)
-        return _model(view) | plot.marks(view)
+        return arch(view, "model", view.x) | plot.marks(view)
 
     @cached_property
     def _tallest(self) -> float:
         tried = [(self.start, each) for each in (self.observed, MISSING, CROSSING)] + [(STARTS[0], CROSSING)]
-        return max(float(TOSSES.kl(*self._run(*each).pair(np.zeros(())))) for each in tried)
+        return max(float(self._run(*each).divergence(np.zeros(()))) for each in tried)
 
-    def _fall(self, marks: Marks, tallest: float) -> Panel:
-        x = Axis((0, 1.06 * self.steps), r"\mathrm{steps}", counts=True)
-        return Panel(f"the divergence ${_KL}$", x, Axis((-0.04 * tallest, 1.12 * tallest)), marks)
+    def _fall(self, tallest: float, *plots: Plot) -> Panel:
+        axes = Plot(_ATLAS)
+        axes.axes(f"the divergence ${_KL}$", "steps", counts=True)
+        axes.limits("graph", x=(0, 1.06 * self.steps), y=(-0.04 * tallest, 1.12 * tallest))
+        return axes.graph_panel(*plots)
 
     def diagram(self, time: float, start: float, observed: float, zoom: float, wander: float) -> Diagram:
         """`time` counts half-steps. Before the first, P can `wander` along the data."""
@@ -153,34 +149,21 @@ class EmAlgorithm(Topic):
         plot.point(r, name="R.dot", small=True)
         if time % 1 or not time:
             plot.geodesic(r, p, KINDS[int(time) % 2], name="tether")
-        fall = run.graph(0, time) | {"fall.now": Point(xy(time / 2, height), "ring")}
-        panels = {
-            "chart": view.panel(run.legs(view, int(time)) | plot.marks(view) | self._sets(view, observed)),
-            "fall": self._fall(fall, self._tallest),
-        }
-        readouts = {
-            "kl": readout(height, self._tallest),
-            "u": readout(heads(r), 1),
-            "observed": readout(observed, 1),
-        }
-        return Diagram(panels, readouts)
+        plot.graph_point(time / 2, height, name="fall.now", shape="ring")
+        chart = view.panel(run.legs(view, int(time)) | plot.marks(view) | self._sets(view, observed))
+        panels = {"chart": chart, "fall": self._fall(self._tallest, run.fall(0, time), plot)}
+        shares = {"u": readout(heads(r), 1), "observed": readout(observed, 1)}
+        return Diagram(panels, shares | {"kl": readout(height, self._tallest)})
 
     def figure(self) -> Diagram:
         run, end = self._run(self.start, self.observed), 2 * self.steps
         points, divergences = run.history.points, run.history.divergences
         view, plot = Plot(_ATLAS).view(DISPLAY, points, margin=0.22), _ringed(*points[-2:])
         plot.point(points[0], "start", name="start", shape="square")
-        tallest = divergences[0] if divergences[0] > ROUNDING else 1.0
-        fall = run.graph(1, end) | {
-            "last.label": Label(
-                f"${readout(divergences[-1] * (divergences[-1] > ROUNDING))}$",
-                xy(self.steps, divergences[-1]),
-                side=ABOVE,
-            )
-        }
+        first, last = np.where(divergences > ROUNDING, divergences, 0)[[0, -1]]
         panels = {
             "chart": view.panel(plot.marks(view) | run.legs(view, end) | self._sets(view, self.observed)),
-            "fall": self._fall(fall, tallest),
+            "fall": self._fall(first or 1, run.fall(1, end, f"${readout(last)}$")),
         }
         footer = [OUTCOMES, f"model: ${MODEL}$", f"data: $p_1 = {written(self.observed)}$"]
         return Diagram(panels).for_print("chart", "fall", footer=footer)

@@ -9,12 +9,11 @@ import numpy as np
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.paths import route
 from duallyflat.diagrams.components.portraits import Member
-from duallyflat.diagrams.components.views import View, bend, same_shape
+from duallyflat.diagrams.components.views import bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, readout, remark, stated
 from duallyflat.diagrams.core.topic import Report, memoize
-from duallyflat.diagrams.plot import Plot
-from duallyflat.diagrams.plot.named import named_points
+from duallyflat.diagrams.plot import Plot, named_points
 from duallyflat.geometry import Array
 
 Path = Literal["e", "fisher", "m"]
@@ -109,9 +108,14 @@ class ThreeGeodesics(FamilyTopic):
 
     @cached_property
     def _stills(self) -> dict[str, Panel]:
-        paths = [self._path(name, 1) for name in _NAMES]
-        panels = {key: self._ends.panel(view, *paths) for key, view in self.charts.items()}
-        return panels | {f"poster.{key}": _unticked(panels[key], view) for key, view in self.charts.items()}
+        panels, paths = {}, [self._path(name, 1) for name in _NAMES]
+        for key, view in self.charts.items():
+            panels[key] = panel = self._ends.panel(view, *paths)
+            # Side by side on screen, numbered axes would squeeze the paths.
+            across, up = view.display.axes or ("", "")
+            x, y = replace(panel.x, name=across, ticks=()), replace(panel.y, name=up, ticks=())
+            panels[f"poster.{key}"] = replace(panel, x=x, y=y)
+        return panels
 
     def figure(self) -> Diagram:
         diagram = replace(self.diagram(), readouts=self.diagram(e=1, m=1, fisher=1).readouts)
@@ -139,9 +143,3 @@ class ThreeGeodesics(FamilyTopic):
             (not self.apart, "Here $P$ is $Q$, so each path is a single point."),
             (self.coincide, "Here all three follow one track, so their lengths agree."),
         )
-
-
-def _unticked(panel: Panel, view: View) -> Panel:
-    """Side by side on screen, numbered axes would squeeze the paths."""
-    across, up = view.display.axes or ("", "")
-    return replace(panel, x=replace(panel.x, name=across, ticks=()), y=replace(panel.y, name=up, ticks=()))

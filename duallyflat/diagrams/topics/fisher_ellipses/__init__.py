@@ -1,17 +1,15 @@
 """A field of Fisher ellipses, and the divergence along one step beside its parabola."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
-from duallyflat.diagrams.components.graphs import named_graph
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import View, close_up, zoom
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
-from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, remark, written_point
-from duallyflat.diagrams.core.marks import Point, xy
+from duallyflat.diagrams.core.diagram import Diagram, Panel
+from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, remark, stated
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.plot import Plot
@@ -24,14 +22,6 @@ QUADRATIC = r"\frac{1}{2}\,ds^2"
 _SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
 _TOUR_LENGTH = 0.16  # the preferred length of P's tour, as a share of the view
 _SHARES = np.linspace(0, 1, 33)
-
-
-class Tour(NamedTuple):
-    """What only a scene needs: a step as long as the ellipses' radius, and where it costs less and more."""
-
-    step: Array
-    ends: Array
-    views: tuple[View, ...]  # of the field, of the tour, and of P's ellipse
 
 
 class FisherEllipses(FamilyTopic):
@@ -52,6 +42,7 @@ class FisherEllipses(FamilyTopic):
             self.step = self._usual_step(room) if self.step is None else self._checked(self.step)
         self.length = self._length(self.point, self.step)
         self.radius = self.length if 0.6 * room <= self.length <= room else first_digit(room)
+        self._spoke = self.step * self.radius / self.length  # the step, made to end on the ellipse
         self._field = Plot(atlas)
         if len(self._packing.sites):
             self._field.ellipse(self._packing.sites, self.radius, name="field", weight="hair")
@@ -62,7 +53,7 @@ class FisherEllipses(FamilyTopic):
 
     def report(self) -> Report:
         return {
-            "kl": (self.atlas.family.kl(self.point, self.point + self.step), "the divergence from P to Q"),
+            "kl": (self._cost(self.length), "the divergence from P to Q"),
             "quadratic": (self.length**2 / 2, "ds²/2, which approximates it"),
             "length": (self.length, "ds, the Fisher length of the step"),
             "radius": (self.radius, "the Fisher length of the steps that end on an ellipse"),
@@ -71,9 +62,12 @@ class FisherEllipses(FamilyTopic):
     @property
     def is_quadratic(self) -> bool:
         """Whether the divergence is half the squared length all along the step."""
-        shares = _SHARES[8::8]
-        costs = self.atlas.family.kl(self.point, self.point + shares[:, None] * self.step)
-        return agree([costs, (shares * self.length) ** 2 / 2])
+        lengths = self.length * _SHARES[8::8]
+        return agree([self._cost(lengths), lengths**2 / 2])
+
+    def _cost(self, ds: Array | float) -> Array:
+        """The divergence from P, at this Fisher length along the step."""
+        return self.atlas.family.kl(self.point, self.point + np.multiply.outer(ds / self.length, self.step))
 
     def _length(self, point: Array, step: Array) -> float:
         return float(self.atlas.family.norm(point, self.atlas.tangent(point, step)))
@@ -120,46 +114,46 @@ class FisherEllipses(FamilyTopic):
         return atlas.change(point, atlas.family.turn(point, atlas.tangent(point, step), 2 * np.pi * turns))
 
     @cached_property
-    def _tour(self) -> Tour:
-        family, point, view = self.atlas.family, self.point, self._view
-        step, moves = self.step * self.radius / self.length, self._packing.sites - point
-        moves = np.vstack([moves, moves / 2, -moves, -moves / 2, 0 * point])
+    def _ends(self) -> Array:
+        """Two nearby places that the step can reach, where it is about 0.8 and 1.6 times as long."""
+        family, point, view, step = self.atlas.family, self.point, self._view, self._spoke
+        moves = np.vstack([*np.multiply.outer([1, 0.5, -1, -0.5], self._packing.sites - point), 0 * point])
         moves = moves[view.shows(view.at(point + moves))]
         ways = point + _SHARES[:, None, None] * moves
         places = point + moves[(family.contains(ways) & family.contains(ways + 1.3 * step)).all(axis=0)]
-        # Of the places that the step can reach, two nearby ones where it is 0.8 and 1.6 times as long.
         ratios = np.array([self._length(place, step) for place in places]) / self.radius
         away = np.abs(np.hypot(*((view.at(places) - view.at(point)) / view.size).T) - _TOUR_LENGTH)
-        ends = places[(np.abs(np.log(ratios / np.array([[0.8], [1.6]]))) + 0.1 * away).argmin(axis=1)]
-        rim = point + self._turned(step, _SHARES)
-        toured = np.vstack([rim, ends, ends + step])
-        middle = view if view.display.whole else close_up(view, view.at(toured), 0.11)
-        return Tour(step, ends, (view, middle, close_up(view, view.at(rim), 0.25)))
+        return places[(np.abs(np.log(ratios / np.array([[0.8], [1.6]]))) + 0.1 * away).argmin(axis=1)]
+
+    @cached_property
+    def _toured(self) -> Array:
+        """The step's tail and tip at each end of the tour, and then points of P's ellipse."""
+        rim = self.point + self._turned(self._spoke, _SHARES)
+        return np.vstack([self._ends, self._ends + self._spoke, rim])
+
+    @cached_property
+    def _views(self) -> tuple[View, ...]:
+        view, toured = self._view, self._view.at(self._toured)
+        middle = view if view.display.whole else close_up(view, toured, 0.11)
+        return view, middle, close_up(view, toured[4:], 0.25)
 
     @cached_property
     def portrait(self) -> Portrait | None:
-        step, ends, _ = self._tour
-        return self.atlas.portrait(
-            np.vstack([self.point + self._turned(step, _SHARES[::2]), ends, ends + step])
-        )
+        return self.atlas.portrait(self._toured)
 
     def diagram(self, close: float, tour: float, turn: float, own: float, shrink: float) -> Diagram:
         """`close` zooms in from the field to the tour and to P's ellipse. `tour`, from -1 to 1, moves P, and
         `turn` takes the step round the ellipse. `own` grows it into the given step, which `shrink` then
         divides by that power of ten."""
-        atlas, (step, ends, views) = self.atlas, self._tour
-        point = self.point + abs(tour) * (ends[int(tour > 0)] - self.point)
-        step = step * (self.length / self.radius) ** own / 10**shrink
-        step = self._turned(step, turn) if turn % 1 else step
+        atlas, point = self.atlas, self.point + abs(tour) * (self._ends[int(tour > 0)] - self.point)
+        share = (self.length / self.radius) ** own / 10**shrink
+        step = share * (self._turned(self._spoke, turn) if turn % 1 else self._spoke)
         # A zoom changes only the limits, so the marks of the whole view serve.
         marks = self._field.marks(self._view, self._traced(turn), self._stepped(point, step), self._stops)
-        panels = {"chart": zoom(views, close).panel(marks), "costs": self._costs(own, shrink)}
+        panels = {"chart": zoom(self._views, close).panel(marks), "costs": self._costs(share * self.radius)}
         if self.portrait and not own:
-            members = {
-                "P": Member(point, "muted", "$P$"),
-                "Q": Member(point + step, "gap", "$Q$", 1, named=True),
-            }
-            panels["distribution"] = self.portrait.panel(f"the {atlas.subject}s", members)
+            p, q = Member(point, "muted", "$P$"), Member(point + step, "gap", "$Q$", 1, named=True)
+            panels["distribution"] = self.portrait.panel(f"the {atlas.subject}s", {"P": p, "Q": q})
 
         length, kl = self._length(point, step), atlas.family.kl(point, point + step)
         scale = (self.length if own else self.radius) ** 2 / 2
@@ -183,8 +177,8 @@ class FisherEllipses(FamilyTopic):
     @cached_property
     def _stops(self) -> Plot:
         """The copies that the step leaves on its tour, each with its cost and its length."""
-        (step, ends, _), plot = self._tour, Plot(self.atlas)
-        for name, point in zip(("cheap", "costly", "home"), (*ends, self.point), strict=True):
+        step, plot = self._spoke, Plot(self.atlas)
+        for name, point in zip(("cheap", "costly", "home"), (*self._ends, self.point), strict=True):
             cost = brief(float(self.atlas.family.kl(point, point + step)), 3)
             length = readout(self._length(point, step), self.radius)
             plot.arrow(point, step, name=f"stops.{name}", role="muted", weight="thin")
@@ -195,44 +189,31 @@ class FisherEllipses(FamilyTopic):
     @memoize
     def _traced(self, turn: float) -> Plot:
         """The trail of the step's tip as it turns."""
-        plot, tips = Plot(self.atlas), self.point + self._turned(self._tour.step, np.linspace(0, turn, 129))
+        plot, tips = Plot(self.atlas), self.point + self._turned(self._spoke, np.linspace(0, turn, 129))
         plot.path(tips, name="trace", role="fisher", weight="thin", dots=False)
         return plot
 
     @memoize
-    def _costs(self, own: float, shrink: float) -> Panel:
-        """The divergence and the parabola along the step, in a window that shrinks with it."""
-        family, point = self.atlas.family, self.point
-        end = self.radius * (self.length / self.radius) ** own / 10**shrink
-
-        def divergence(ds: Array) -> Array:
-            return family.kl(point, point + ds[..., None] * (self.step / self.length))
-
-        tops = np.array([divergence(np.array(end)), end**2 / 2])
-        knots, shown = end * _SHARES, (0.0, 1.2 * float(tops.max()))
-        marks = named_graph(
-            "costs.kl", f"${self.atlas.divergence('P', 'Q')}$", divergence, knots, shown, "gap"
-        )
-        marks |= named_graph(
-            "costs.quadratic", f"${QUADRATIC}$", lambda ds: ds**2 / 2, knots, shown, "fisher"
-        )
-        marks["costs.kl.end"] = Point(xy(end, tops[0]), role="gap")
-        marks["costs.quadratic.end"] = Point(xy(end, tops[1]), role="fisher")
-        x = Axis((0, 1.2 * end), r"\mathrm{length}\ ds")
-        return Panel("along the step", x, Axis(shown, r"\mathrm{cost}"), marks, shifts=True)
+    def _costs(self, end: float) -> Panel:
+        """The divergence and the parabola up to this length, in a window that shrinks with it."""
+        plot, cost = Plot(self.atlas), float(self._cost(end))
+        kl, half = f"${self.atlas.divergence('P', 'Q')}$", f"${QUADRATIC}$"
+        plot.graph_curve(self._cost, kl, over=(0, end), name="costs.kl", role="gap")
+        plot.graph_curve(lambda s: s**2 / 2, half, over=(0, end), name="costs.quadratic", role="fisher")
+        plot.graph_point(end, cost, name="costs.kl.end", role="gap")
+        plot.graph_point(end, end**2 / 2, name="costs.quadratic.end", role="fisher")
+        plot.axes("along the step", "length $ds$", "cost")
+        plot.limits("graph", x=(0, 1.2 * end), y=(0, 1.2 * max(cost, end**2 / 2)))
+        return replace(plot.graph_panel(), shifts=True)
 
     def figure(self) -> Diagram:
-        shown = {name: brief(float(np.asarray(value))) for name, value in self.values.items()}
-        footer = [
-            *self.atlas.footnotes,
-            rf"$P = {written_point(self.point)},\ Q - P = {written_point(self.step)}$",
-            rf"\fisher{{ellipses: Fisher radius ${brief(self.radius, 3)}$}}",
-            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {shown['kl']}}}$",
-            rf"$\fisher{{{QUADRATIC} = {shown['quadratic']}}}$",
-        ]
         chart = self._field.panel(self._view, self._stepped(self.point, self.step))
-        return Diagram({"chart": chart, "costs": self._costs(1, 0)}).for_print(
-            "chart", "costs", footer=footer
+        return self.printed(
+            {"chart": chart, "costs": self._costs(self.length)},
+            stated(**{"P": self.point, "Q - P": self.step}),
+            rf"\fisher{{ellipses: Fisher radius ${brief(self.radius, 3)}$}}",
+            rf"$\gap{{{self.atlas.divergence('P', 'Q')} = {brief(float(self._cost(self.length)))}}}$",
+            rf"$\fisher{{{QUADRATIC} = {brief(self.length**2 / 2)}}}$",
         )
 
     def caption(self) -> str:

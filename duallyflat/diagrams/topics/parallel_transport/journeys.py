@@ -70,13 +70,11 @@ class Journey:
                 return share * aside
         return 0 * aside
 
-    def carried(self, points: Array, rules: Rules, angle: float | None = None) -> list[Array]:
+    def carried(self, points: Array, rules: Rules, angle: float | None = None) -> tuple[Array, Array]:
         family = self.atlas.family
         v = self.v if angle in (None, self.angle) else family.turn(self.p, self.u, np.radians(angle))
-        return [
-            family.transport(self.p, points, each, rule)
-            for each, rule in zip((self.u, v), rules, strict=True)
-        ]
+        u = family.transport(self.p, points, self.u, rules[0])
+        return u, family.transport(self.p, points, v, rules[1])
 
     def product(self, points: Array, rules: Rules) -> Array:
         return self.atlas.family.inner(points, *self.carried(points, rules))

@@ -7,18 +7,16 @@ import numpy as np
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.components.directions import bearing
 from duallyflat.diagrams.components.feet import angle_readout, coincide
-from duallyflat.diagrams.components.graphs import along, height_mark
 from duallyflat.diagrams.components.paths import KINDS, Kind, other_kind
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.stacks import stacked_bars
 from duallyflat.diagrams.components.triangles import PythagoreanSplit, split
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, within
+from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written_point
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Shape, xy
+from duallyflat.diagrams.core.marks import Shape, xy
 from duallyflat.diagrams.core.parameters import Points, choice, rows
 from duallyflat.diagrams.core.topic import Report, memoize
-from duallyflat.diagrams.plot import Plot
-from duallyflat.diagrams.plot.named import named_points
+from duallyflat.diagrams.plot import Plot, named_points
 from duallyflat.diagrams.topics.projection.stretches import Stretch
 from duallyflat.diagrams.topics.projection.subfamilies import FLATNESS, NamedSubfamily
 from duallyflat.errors import BadInput, blame
@@ -55,11 +53,19 @@ class Projection(FamilyTopic):
             if max(self._least.values()) > _FARTHEST:
                 raise BadInput(f"it is too far from S to draw; the limit is a divergence of {_FARTHEST:g}")
             self._plot = self._legs()
-            self._stretch = self._around_the_feet()
-        self.viewpoint = self._stretch.column  # the coordinate along S
-        onward = self._stretch.trace(self._stretch.times[0] / 2)
+            margin = 0.9 if self.is_member else min(0.85, 1.5 * np.sqrt(2 * min(self._least.values())))
+            stretch = Stretch(self._plot, flat.line, self.p, self._feet, margin, self.viewpoint)
+        self._stretch, self.viewpoint = stretch, stretch.column  # the coordinate along S
+        onward = stretch.trace(stretch.times[0] / 2)
         self._plot.line(self._feet[self.kinds[0]], onward, self.kinds[1], "$S$", name="S", role="muted")
-        self.places = {kind: float(self._stretch.place(foot)) for kind, foot in self._feet.items()}
+        self.places = {kind: float(stretch.place(foot)) for kind, foot in self._feet.items()}
+        self._heights = heights = {kind: self._divergence(stretch.points, kind) for kind in self.kinds}
+        # A limit that is high enough to see both graphs rise on both sides.
+        self._top = 1.45 * max(max(self._least[kind], heights[kind][[0, -1]].min()) for kind in self.kinds)
+        for kind in KINDS:
+            self._graph(kind)
+        self._plot.axes("divergences along $S$", f"${stretch.name}$ of $R$")
+        self._plot.limits("graph", x=framing(stretch.places, margin=0.04), y=(0, self._top))
 
     def report(self) -> Report:
         return {
@@ -84,19 +90,16 @@ class Projection(FamilyTopic):
             plot.right_angle(foot, f"{kind}.leg", -np.copysign(1, lean) * tangent, name=f"{kind}.corner")
         return plot
 
-    def _around_the_feet(self) -> Stretch:
-        """As much of S as the geodesics from P and the feet can reach without leaving a typed domain."""
-        margin = 0.9 if self.is_member else min(0.85, 1.5 * np.sqrt(2 * min(self._least.values())))
-        while True:
-            stretch = Stretch(self._plot, self._line, list(self._feet.values()), margin, self.viewpoint)
-            try:
-                for start in (self.p, self._feet["e"]):
-                    for end in stretch.points[[0, -1]]:
-                        self._family.path(start, end, "m")
-                return stretch
-            except BadInput:
-                if (margin := margin / 2) < 0.05:
-                    raise
+    def _graph(self, kind: Kind) -> None:
+        plot, stretch = self._plot, self._stretch
+
+        def trace(t: Array) -> Array:
+            return xy(stretch.place(r := stretch.trace(t)), self._divergence(r, kind))
+
+        lowest = self.places[kind], self._least[kind]
+        plot.graph_point(*lowest, f"$Q_{kind}$", name=f"{kind}.lowest", shape="square", side="below")
+        over, label = np.sort(stretch.times[[0, -1]]), f"${self.name(kind)}$"
+        plot.graph_curve(trace, label, over=over, name=f"{kind}.graph", role=kind, side="above")
 
     def _divergence(self, r: Array, kind: Kind) -> Array:
         return divergence(self._family, self.p, r, kind)
@@ -108,15 +111,6 @@ class Projection(FamilyTopic):
     def terms(self, kind: Kind) -> tuple[str, str, str]:
         """The two legs of the split at a foot, and the whole."""
         return self.name(kind, "P", f"Q_{kind}"), self.name(kind, f"Q_{kind}", "R"), self.name(kind)
-
-    @cached_property
-    def _heights(self) -> dict[Kind, Array]:
-        return {kind: self._divergence(self._stretch.points, kind) for kind in self.kinds}
-
-    @cached_property
-    def _top(self) -> float:
-        """A limit that is high enough to see both graphs rise on both sides."""
-        return 1.45 * max(max(self._least[k], heights[[0, -1]].min()) for k, heights in self._heights.items())
 
     @memoize
     def slide(self, kind: Kind) -> Interval:
@@ -142,56 +136,27 @@ class Projection(FamilyTopic):
         riders = [self._rider(place, "m") for place in np.linspace(*self.slide("m"), 5)]
         return self.atlas.portrait(np.array([self.p, *riders])) if self.atlas.has_distributions else None
 
-    @memoize
-    def _graph(self, kind: Kind) -> Marks:
-        stretch, heights = self._stretch, self._heights[kind]
-
-        def trace(t: Array) -> Array:
-            return xy(stretch.place(r := stretch.trace(t)), self._divergence(r, kind))
-
-        lowest = xy(self.places[kind], self._least[kind])
-        seen = xy(stretch.places, heights)[heights <= max(0.9 * self._top, heights.min())]
-        shares = np.linspace(seen[0, 0], seen[-1, 0], 9)
-        spots = seen[np.searchsorted(seen[:, 0], shares).clip(0, len(seen) - 1)]
-        marks: Marks = {
-            "lowest": Point(lowest, "square"),
-            "lowest.label": Label(f"$Q_{kind}$", lowest, side=BELOW),
-            "graph": Curve(trace, np.union1d(stretch.times[::8], stretch.times[-1:]), role=kind),
-            "graph.label": Label(f"${self.name(kind)}$", spots[np.argsort(-spots[:, 1])], kind, ABOVE),
-        }
-        return within(kind, marks)
-
-    def _profile(self, marks: Marks) -> Panel:
-        low, high = self._stretch.places[[0, -1]]
-        room = 0.04 * (high - low)
-        x = Axis((low - room, high + room), rf"{self._stretch.name}\ \mathrm{{of}}\ R")
-        graphs = self._graph("e") | self._graph("m")
-        return Panel("divergences along $S$", x, Axis((0, self._top)), graphs | marks)
-
     def _with_r(self, r: Array, shape: Shape) -> Plot:
         plot, view = Plot(self.atlas), self._stretch.view
         plot.point(r, "$R$", name="R", shape=shape, side=view.bearing(view.at(self.p), view.at(r)))
         return plot
 
-    @memoize
-    def _chart(self, place: float, kind: Kind) -> Panel:
-        plot = self._with_r(r := self._rider(place, kind), "ring")
-        plot.point(r, name="R.marker", shape="triangle")
-        plot.geodesic(self.p, r, kind, name="tether")
-        plot.geodesic(self.p, r, kind, name="direct", role="gap", weight="thin")
-        plot.geodesic(self._feet[kind], r, other_kind(kind), name="onward")
-        return self._plot.panel(self._stretch.view, plot)
+    def _panels(self, plot: Plot) -> dict[str, Panel]:
+        return {"chart": self._plot.panel(self._stretch.view, plot), "profile": self._plot.graph_panel(plot)}
 
     def diagram(self, place: float, reverse: float) -> Diagram:
         """R is at this `place` on S. It is measured by KL[P:R], or with `reverse` by KL[R:P]."""
         kind: Kind = "e" if reverse else "m"
         family, r = self._family, self._rider(place, kind)
-        sizes = self._split(r, kind)
-        panels = {
-            "chart": self._chart(place, kind),
-            "profile": self._profile(_reading(float(self._stretch.place(r)), sizes.direct)),
-            "bars": stacked_bars("divergences", sizes, self.terms(kind), self._tallest(kind)),
-        }
+        plot, sizes, x = self._with_r(r, "ring"), self._split(r, kind), self._stretch.place(r)
+        plot.point(r, name="R.marker", shape="triangle")
+        plot.geodesic(self.p, r, kind, name="tether")
+        plot.geodesic(self.p, r, kind, name="direct", role="gap", weight="thin")
+        plot.geodesic(self._feet[kind], r, other_kind(kind), name="onward")
+        plot.graph_point(x, sizes.direct, name="reading", shape="ring")
+        plot.graph([x, x], [0, sizes.direct], name="reading.stem", role="muted", weight="thin")
+        panels = self._panels(plot)
+        panels["bars"] = stacked_bars("divergences", sizes, self.terms(kind), self._tallest(kind))
         if self.portrait:
             members = {"shown.P": Member(self.p, "muted", "$P$"), "shown.R": Member(r, "gap", "$R$", 1)}
             panels["portrait"] = self.portrait.panel(r"$P$ and \gap{$R$}", members)
@@ -215,27 +180,15 @@ class Projection(FamilyTopic):
         kind = self.kinds[0]
         r = self._rider(self._clear_of_the_feet(kind), kind)
         sizes, (first, second, direct) = self._split(r, kind), self.terms(kind)
-        x = float(self._stretch.place(r))
-        stack: Marks = {
-            "split.level": Polyline(xy([self.places[kind], x], sizes.first), role="muted", weight="thin"),
-            "split.first": height_mark(x, 0, sizes.first, kind),
-            "split.second": height_mark(x, sizes.first, sizes.direct, sizes.kinds[1]),
-            "split.second.label": Label(
-                f"${second}$", along(xy(x, sizes.first), xy(x, sizes.direct))[:3], sizes.kinds[1]
-            ),
-            "split.first.label": Label(f"${first}$", along(xy(x, 0), xy(x, sizes.first)), kind),
-        }
-        chart = self._plot.panel(self._stretch.view, self._with_r(r, "triangle"))
+        plot, x, y = self._with_r(r, "triangle"), float(self._stretch.place(r)), sizes.first
+        plot.graph_bar(x, (y, sizes.direct), f"${second}$", name="split.second", role=self.kinds[1])
+        if not self.is_member:
+            plot.graph([self.places[kind], x], [y, y], name="split.level", role="muted", weight="thin")
+            plot.graph_bar(x, (0, y), f"${first}$", name="split.first", role=kind)
         m_foot, e_foot = (written_point(self._feet[each], 3) for each in KINDS[::-1])
-        footer = [
-            *self.atlas.footnotes,
-            self.flat.definition,
-            rf"$P = {written_point(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$",
-            f"${direct} = {first} + {second}$",
-        ]
-        diagram = Diagram({"chart": chart, "profile": self._profile(stack)})
-        unprinted = ["split.level", "split.first"] if self.is_member else []
-        return diagram.for_print("chart", "profile", without=unprinted, footer=footer)
+        points = rf"$P = {written_point(self.p)},\ Q_m = {m_foot},\ Q_e = {e_foot}$"
+        theorem = f"${direct} = {first} + {second}$"
+        return self.printed(self._panels(plot), self.flat.definition, points, theorem)
 
     def caption(self) -> str:
         first, second, direct = self.terms(self.kinds[0])
@@ -254,9 +207,3 @@ class Projection(FamilyTopic):
             f"runs along $S$, ${self.name('m')}$ is least at $Q_m$ and ${self.name('e')}$ at $Q_e$. "
             f"Since $S$ is {flat}, ${direct}$ splits into ${first}$ and ${second}$ (bars) for every $R$."
         )
-
-
-def _reading(x: float, y: float) -> Marks:
-    """R's place on the graph of a divergence."""
-    stem = Polyline(xy(x, [0, y]), role="muted", weight="thin")
-    return {"reading": Point(xy(x, y), "ring"), "reading.stem": stem}

@@ -1,8 +1,12 @@
 """The part of a flat line around some of its points, measured by one of the family's coordinates."""
 
+from itertools import product
+
 import numpy as np
 
+from duallyflat.diagrams.components.paths import Kind
 from duallyflat.diagrams.plot import Plot
+from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Flat
 
 
@@ -10,17 +14,25 @@ class Stretch:
     """It runs about `margin`, in Fisher length, past the outer `feet`. Its `view` also holds the plot."""
 
     def __init__(
-        self, plot: Plot, line: Flat, feet: list[Array], margin: float, preferred: int | None
+        self, plot: Plot, line: Flat, p: Array, feet: dict[Kind, Array], margin: float, preferred: int | None
     ) -> None:
         atlas, family = plot.atlas, plot.family
-        self.trace, times, points = line.walk(feet[0])
+        self.trace, times, points = line.walk(next(iter(feet.values())))
         with np.errstate(all="ignore"):
-            apart = np.min([family.kl(foot, points) + family.kl(points, foot) for foot in feet], axis=0)
+            apart = np.min([family.kl(q, points) + family.kl(points, q) for q in feet.values()], axis=0)
         # A short way in the metric can be a long way on the page, and dwarf the rest.
         roomy = plot.view(atlas.home, margin=0.55)
         fits = roomy.shows(roomy.at(points)) | bool(atlas.home.whole)
-        reach = margin * np.where(fits, 1, 0.6 if atlas.home.isotropy else 0.4)
-        first, last = np.flatnonzero(apart <= reach**2)[[0, -1]]
+        reach = np.where(fits, 1, 0.6 if atlas.home.isotropy else 0.4)
+        while True:
+            first, last = np.flatnonzero(apart <= (margin * reach) ** 2)[[0, -1]]
+            try:  # the geodesics to its ends may leave a typed domain
+                for start, end in product((p, feet["e"]), points[[first, last]]):
+                    family.path(start, end, "m")
+                break
+            except BadInput:
+                if (margin := margin / 2) < 0.05:
+                    raise
         self.times = np.union1d(times[first : last + 1], np.linspace(times[first], times[last], 101))
         self.points = self.trace(self.times)
         # A line along an axis meets its legs squarely at any scales, and needs room behind it for names.
