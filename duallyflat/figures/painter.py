@@ -123,7 +123,9 @@ def _decorate(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> 
     )
 
     def set_text(artist: Text, text: Words) -> tuple[float, float]:
-        ((x, y, properties),) = text_lines(text, style, colours)
+        *_, (x, y, properties) = lines = list(text_lines(text, style, colours))
+        if len(lines) > 1:
+            properties |= {"text": "\n".join(line["text"] for *_, line in lines), "linespacing": 1}
         artist.set(**properties)
         return (x - box.left) / box.width, (y - box.bottom) / box.height
 

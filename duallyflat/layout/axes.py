@@ -12,6 +12,7 @@ from duallyflat.diagrams.core.formatting import brief, round_step
 from duallyflat.layout.shapes import Box, Depth, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import ASCENT, DESCENT, typeset
+from duallyflat.layout.wrapping import balanced
 
 _LONGEST_TICK = 5  # characters; longer numbers move a power of ten or an offset into the axis name
 _WIDEST_TICK = 2.6  # ems
@@ -132,22 +133,37 @@ def decorations(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, s
     centre, middle = box.centre
     if x_scale.name:
         top = box.bottom - clear - (_LINE + 0.15) * style.tick
-        x_name = words(x_scale.name, (centre, top), style, style.label, align=(0.5, 1), room=1.2 * box.width)
+        x_name = _name(x_scale.name, (centre, top), style, (0.5, 1), 1.2 * box.width)
     if y_scale.name:
         right = min([box.left - clear, *(text.box.left for text in beside)]) - 0.3 * style.label
         turned = typeset(y_scale.name, style.face).width > 1.4
         align = (0.5, 0) if turned else (1, 0.5)
-        at_left, room = (right, middle), 1.2 * box.height
-        y_name = words(y_scale.name, at_left, style, style.label, align=align, room=room, turned=turned)
+        y_name = _name(y_scale.name, (right, middle), style, align, 1.2 * box.height, turned)
     if title:
-        at_top = (centre, title_baseline)
-        heading = words(title, at_top, style, style.label, align=(0.5, None), room=box.width + style.label)
+        heading = _name(title, (centre, title_baseline), style, (0.5, None), box.width + style.label)
 
     shapes: list[PageShape] = [
         Stroke([np.array(line) for line in lines], "muted", style.lines["thin"], Depth.THIN)
     ]
     shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text]
     return Decorations(x_scale, y_scale, x_name, y_name, heading, shapes)
+
+
+def _name(
+    text: str,
+    at: tuple[float, float],
+    style: Style,
+    align: tuple[float, float | None],
+    room: float,
+    turned: bool = False,
+) -> Words:
+    """A title or an axis name. If shrinking cannot fit it, two lines of the smallest type fill its gutter."""
+    size, (x, y) = style.label, at
+    if typeset(text, style.face).width * style.smallest > 1.1 * room:
+        text, size = balanced(text, style.face, 2), style.smallest
+        if "\n" in text and not turned:  # the second line needs room below
+            y += size * (0.6 if align[1] is None else 0.25)
+    return words(text, (x, y), style, size, align=align, room=room, turned=turned)
 
 
 def title_heights(title: str, style: Style) -> tuple[float, float]:

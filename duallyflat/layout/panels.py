@@ -8,6 +8,7 @@ from matplotlib.path import Path
 
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.marks import Forbidden, Label, Mark, xy
+from duallyflat.errors import blame
 from duallyflat.geometry import Array
 from duallyflat.layout.axes import Decorations, decorations
 from duallyflat.layout.drawing import shapes_of
@@ -74,7 +75,8 @@ def place_panel(
         shapes = shapes_of(mark, view, style)
         layers += [_partly(name, shape, drawn, opacity) for shape in shapes]
         if isinstance(mark, Label):
-            forms = _forms(diagram.quote(mark.text), mark, style)
+            with blame(name):
+                forms = _forms(diagram.quote(mark.text), mark, style)
             anchors = view.to_page(mark.anchors).reshape(-1, 2)
             labels[name] = PendingLabel(
                 forms, anchors, mark.side, drawn * opacity, pointed=mark.pointed, key=diagram.quote(mark.key)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from duallyflat import Plot, figure
+from duallyflat.errors import BadInput
 from duallyflat.figures.venues import WIDTHS
 from duallyflat.scenes import scene_for
 from tests.support.layout_check import figure_faults, frame_faults
@@ -79,6 +80,37 @@ def test_a_long_note_is_broken_between_words():
     drawn = plot.figure(width="column")
     assert figure_faults(drawn) == []
     assert " ".join(text.get_text() for text in drawn.artists[::-1]) == note.strip()
+
+
+def test_a_long_title_or_axis_name_takes_two_lines():
+    names = {
+        "title": "Validation loss of three optimisers on the held-out split",
+        "xlabel": "number of gradient evaluations so far, in thousands of $n$",
+        "ylabel": r"mean negative log-likelihood $\ell$ on the held-out data",
+    }
+    plot = Plot("gaussian", ["ordinary", "natural"])
+    for panel in ("first", "second"):
+        plot.graph([3, 2, 1], panel=panel, **names)
+    drawn = plot.figure(width="column")
+    assert figure_faults(drawn) == []
+    assert drawn.axes[-1].get_title().replace("\n", " ") == names["title"]
+
+
+def test_a_label_that_cannot_be_set_names_its_mark():
+    plot = Plot()
+    plot.point((0, 1), r"$\nonsense$", name="start")
+    with pytest.raises(BadInput, match=r"start\.label: cannot set"):
+        plot.figure()
+
+
+def test_contours_are_labelled_on_a_long_line():
+    plot = Plot()
+    plot.point((-1, 0.8))
+    plot.point((2, 1.5))
+    plot.contours(lambda p: plot.family.kl((2, 1.5), p), "KL loss")
+    (axes,) = plot.figure().axes
+    assert [text.get_text() for text in axes.texts] == ["KL loss"]
+    assert "ordinary.contours.label" not in {line.get_gid() for line in axes.lines}  # it needs no leader
 
 
 def test_a_label_is_nearer_its_own_curve_than_any_other():

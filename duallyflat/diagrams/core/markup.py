@@ -11,6 +11,7 @@ from itertools import groupby, takewhile
 from typing import Literal, NamedTuple, cast, get_args
 
 from duallyflat.diagrams.core.themes import Role
+from duallyflat.errors import BadInput
 
 _COLOUR = rf"\\(?:{'|'.join(get_args(Role))})\{{"
 _TOKEN = re.compile(rf"(\\num\{{[^}}]*\}})|({_COLOUR})|(\\[a-zA-Z]+|\\.|.)", re.DOTALL)
@@ -19,6 +20,7 @@ _ESCAPES = {f"\\{char}": char for char in "$%&{}\\"}
 # open with a number and a word.
 _FORMULA = r"\$(?!\s|[\d.,]+\s[^\W\d]{2})(?:\\.|[^$\\])+(?<!\s)\$(?!\d)"
 _TYPED = re.compile(rf"({_FORMULA}|{_COLOUR}|\\[$%&{{}}])|([$\\])")
+_SWALLOWED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z]{2})|(?<=\$)\n(?=u|abla)")
 
 
 class Token(NamedTuple):
@@ -80,6 +82,16 @@ def from_atoms(parts: Iterable[Token]) -> str:
 def one_line(text: str) -> str:
     """The text with one space for each run of white space. No-break spaces stay."""
     return unicodedata.normalize("NFC", re.sub(r"[^\S\xa0\u2007\u202f]+", " ", text.strip()))
+
+
+def with_backslashes(text: str) -> str:
+    r"""The text, unless Python or TOML has read a command in it as an escape, as in "\theta"."""
+    if control := _SWALLOWED.search(text):
+        raise BadInput(
+            f"{control[0]!r} seems to be the start of a LaTeX command; "
+            "in Python write r before the text, and in TOML put it in single quotation marks"
+        )
+    return text
 
 
 def from_user(text: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.core import readers
-from duallyflat.diagrams.core.markup import from_user, one_line
+from duallyflat.diagrams.core.markup import from_user, one_line, with_backslashes
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.keyboard import key_and_value
 
@@ -106,12 +106,7 @@ def read_beat(table: Mapping[str, object], place: str) -> NewBeat:
 def _text(given: object) -> str:
     if not isinstance(given, str):
         raise BadInput(f"expected text in quotation marks, not {given!r:.40}")
-    if control := re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z]{2})", given):
-        raise BadInput(
-            f"{control[0]!r} seems to be the start of a LaTeX command; "
-            "put the text in single quotation marks, or in Python write r before it"
-        )
-    return one_line(given)
+    return one_line(with_backslashes(given))
 
 
 def _caption(given: object) -> str:

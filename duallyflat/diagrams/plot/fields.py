@@ -71,7 +71,7 @@ class Contours(Sampled):
         ]
         lines = _in_view(self, view, found)
         marks: Marks = {"": Polyline(lines, **style.pen)}
-        return marks | (label_along(lines[2 * len(lines) // 3], view, style) if lines else {})
+        return marks | (label_along(max(lines, key=len), view, style) if lines else {})
 
     def _lines(self, mesh: Mesh, levels: Array) -> list[Array]:
         values, steps = self.on(mesh), np.arange(float(NODES))

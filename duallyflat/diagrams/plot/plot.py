@@ -17,7 +17,7 @@ from duallyflat.diagrams.components.paths import route
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval, Panel
 from duallyflat.diagrams.core.marks import Dash, Marks, Shape, Weight, xy
-from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.markup import from_user, with_backslashes
 from duallyflat.diagrams.core.story import NewBeat, read_beat
 from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.diagrams.plot import arguments
@@ -563,4 +563,4 @@ class Plot(Showable):
 
 
 def _markup(text: Any) -> str:
-    return "" if text is None else from_user(str(text))
+    return "" if text is None else from_user(with_backslashes(str(text)))

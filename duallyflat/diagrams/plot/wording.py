@@ -141,8 +141,7 @@ def _clause(plot: Plot, names: _Names) -> str:
         case Scatter():
             count = sum(len(each.points) for each in sources if isinstance(each, Scatter))
             if others:
-                classes = f"the classes {listed}" if listed else f"{len(sources)} classes"
-                return f"the {count:,} points fall into {classes}"
+                return f"the {count:,} points fall into {len(sources)} classes" + (listed and f": {listed}")
             return f"{names.the('cloud')} has {count:,} point{'s' * (count != 1)}"
         case Iterates(points=points) if not others:
             steps = f"{max(0, len(points) - 1)} step{'s' * (len(points) != 2)}"

@@ -25,6 +25,8 @@ NAN = math.nan
         (lambda plot: plot.point(None), "must be real numbers"),
         (lambda plot: plot.point(np.array([1j, 1])), "must be real numbers"),
         (lambda plot: plot.point(P, colour="red"), "unknown keyword for point 'colour'"),
+        (lambda plot: plot.point(P, "$\theta$"), "start of a LaTeX command; in Python write r"),
+        (lambda plot: plot.note("$\nabla f$"), "start of a LaTeX command"),
         (lambda plot: plot.point(P, role="red"), "unknown role 'red'"),
         (lambda plot: plot.point(P, side="up"), "unknown side 'up'"),
         (lambda plot: plot.point(P, name="two words"), "cannot name a mark"),
