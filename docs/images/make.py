@@ -4,6 +4,7 @@ import re
 import shlex
 import tempfile
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 
 from PIL import Image
@@ -13,12 +14,11 @@ from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.writers.listing import description, typed
 from duallyflat.render import main
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 FRAME = ["--size", "800x450"]
 README_PICTURES = {
     "chart-bending": ["video", "chart-bending", "--still", "4", *FRAME],
     "pythagoras": ["video", "pythagoras", "--still", "5", *FRAME],
-    "three-geodesics": ["figure", "three-geodesics", "--width", "full"],
 }
 WIDEST, MOST_BYTES = 1100, 25_000
 
@@ -60,6 +60,32 @@ def _text(plain: str) -> str:
     return re.sub(r"[\\|*_<$`\[]", r"\\\g<0>", plain)
 
 
+def blocks(page: str, language: str) -> list[str]:
+    text = (HERE.parents[1] / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def commands(page: str) -> list[list[str]]:
+    """The arguments of each `duallyflat` command in a page."""
+    lines = (line for block in blocks(page, "sh") for line in block.splitlines())
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("duallyflat")]
+
+
+def files(page: str) -> dict[str, str]:
+    """The blocks of Python that open with the name of their file."""
+    return {found[1]: code for code in blocks(page, "python") if (found := re.match(r"# (\w+\.py)\n", code))}
+
+
+def _examples(page: str) -> Iterator[tuple[str, Image.Image]]:
+    """The PNG files that a page's own code and commands make, by name."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name, code in files(page).items():
+            Path(name).write_text(code, encoding="utf-8")
+        for command in commands(page):
+            if command[-1].endswith(".png"):
+                yield Path(command[-1]).stem, _drawn(command[:-2])
+
+
 def _drawn(command: list[str]) -> Image.Image:
     with tempfile.TemporaryDirectory() as folder:
         main([*command, "-o", f"{folder}/picture.png"], standalone_mode=False)
@@ -80,7 +106,10 @@ if __name__ == "__main__":
     for name, command in README_PICTURES.items():
         _drawn(command).quantize(128, Image.Quantize.FASTOCTREE).save(HERE / f"{name}.png", optimize=True)
     (HERE.parent / "topics.md").write_text(topics_page(), encoding="utf-8")
-    for old in HERE.glob("topics/*"):
+    for old in [*HERE.glob("topics/*"), *HERE.glob("plots/*")]:
         old.unlink()
+    for page in ("README.md", "docs/plots.md"):
+        for name, picture in _examples(page):
+            _save_small(picture, HERE / f"plots/{name}.webp")
     for name in entries():
         _save_small(_drawn(["figure", name, "--width", "full"]), HERE / f"topics/{name}.webp")

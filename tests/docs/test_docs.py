@@ -1,8 +1,10 @@
 """Runs the examples in the README and docs/, in a copy of the example paper."""
 
+import ast
+import inspect
 import os
 import re
-import shlex
+import runpy
 import shutil
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import av
 import pytest
 from pypdf import PdfReader
 
+from duallyflat import Plot
 from duallyflat.pipeline.config import manifest
 from duallyflat.pipeline.dependencies.program import PACKAGE
 from tests.support import ROOT
@@ -19,25 +22,24 @@ from tests.support.painted import run
 from tests.support.projects import build, edit, having, write
 
 EXAMPLE = ROOT / "examples/paper"
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("plots", "papers", "videos", "lectures", "manifest", "ci")),
+]
+
+blocks, commands, files = map(
+    runpy.run_path(str(ROOT / "docs/images/make.py")).get, ("blocks", "commands", "files")
+)
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
-
-
-@pytest.mark.parametrize(
-    "page",
-    ["README.md", "docs/papers.md", "docs/videos.md", "docs/lectures.md", "docs/manifest.md", "docs/ci.md"],
-)
+@pytest.mark.parametrize("page", PAGES)
 def test_examples_run(page):
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    lines = [
-        line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("duallyflat")
-    ]
-    assert lines
-    for arguments in (shlex.split(line, comments=True)[1:] for line in lines):
+    write(files(page))
+    assert commands(page)
+    for arguments in commands(page):
         if arguments == ["init"]:
             Path("duallyflat.toml").unlink()
             Path("pictures.py").unlink(missing_ok=True)
@@ -45,11 +47,22 @@ def test_examples_run(page):
         result = run(*arguments, *small)
         assert result.exit_code == 0, (arguments, result.output)
     for code in blocks(page, "python"):
-        exec(code, {})
+        if code not in files(page).values():  # the commands have run those
+            exec(code, {})
     for text in blocks(page, "toml"):
         Path("duallyflat.toml").write_text(text)
         assert manifest.read(Path("duallyflat.toml"), {}).outputs
         assert run("build", "--dry-run").exit_code == 0
+
+
+def test_the_reference_gives_each_call_of_a_plot_its_true_keywords_and_defaults():
+    listed = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", (ROOT / "docs/plots.md").read_text(), re.MULTILINE))
+    elsewhere = {"value", "beat", "copy", "view", "marks", "panel", "graph_panel"}
+    assert listed.keys() == {name for name in vars(Plot) if not name.startswith("_")} - elsewhere
+    for name, arguments in listed.items():
+        declared = inspect.signature(getattr(Plot, name)).parameters
+        for key, default in re.findall(r"(\w+)=(\(.*?\)|[^,]+)", arguments):
+            assert declared[key].default == ast.literal_eval(default), (name, key)
 
 
 def test_links_lead_somewhere():

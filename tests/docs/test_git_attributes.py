@@ -52,6 +52,6 @@ def test_a_clone_has_the_same_bytes_and_is_fresh():
     build("true-true", "--check")
 
 
-@pytest.mark.parametrize("example", ["paper", "course"])
+@pytest.mark.parametrize("example", ["paper", "course", "pictures"])
 def test_the_examples_follow_the_advice(example):
     assert (ROOT / "examples" / example / ".gitattributes").read_text().endswith(ADVISED)
