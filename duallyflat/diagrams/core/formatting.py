@@ -6,6 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
+def is_moderate(size: float) -> bool:
+    """Whether a readout of this size needs no power of ten."""
+    return 0.01 <= size < 1e4
+
+
 def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = False) -> str:
     """Three decimals. `scale` is the value's size over a sweep, so that its power of ten stays fixed."""
     number = float(np.asarray(value))
@@ -13,7 +18,7 @@ def readout(value: ArrayLike, scale: float | None = None, *, signed: bool = Fals
         return "-" * (number < 0) + r"\infty"
     size = abs(number if scale is None else scale)
     # The factor carries a number that would round to 10.000 over to the next power.
-    power = 0 if size < 1e-300 or 0.01 <= size < 1e4 else math.floor(math.log10(size * 1.00005))
+    power = 0 if size < 1e-300 or is_moderate(size) else math.floor(math.log10(size * 1.00005))
     digits = f"{number / 10.0**power:{'+' if signed else ''}z.3f}"
     if signed and float(digits) == 0:
         digits = digits[1:]

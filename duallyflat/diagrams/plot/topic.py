@@ -7,7 +7,7 @@ from functools import cached_property
 from duallyflat.diagrams.atlases.line import LineAtlas
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
-from duallyflat.diagrams.core.formatting import brief, readout
+from duallyflat.diagrams.core.formatting import brief, is_moderate, readout
 from duallyflat.diagrams.core.marks import Label, Marks, deferred
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot.fields import ChartGrid, Contours, WholeLine
@@ -28,7 +28,7 @@ class Viewpoint:
     family: Family
     displays: dict[str, ChartDisplay]
     levels: dict[str, Array]
-    scales: dict[str, float]  # of the values, which fix how they are written
+    scales: dict[str, float]  # of the values that start with no power of ten, and so stay without one
 
 
 class PlotTopic(Topic):
@@ -126,7 +126,7 @@ class PlotTopic(Topic):
     @cached_property
     def _readouts(self) -> dict[str, str]:
         for name, number in self._numbers.items():
-            self.viewpoint.scales.setdefault(name, abs(number))
+            self.viewpoint.scales.setdefault(name, abs(number) * is_moderate(abs(number)))
         return {
             name: brief(number, 16)
             if self.plot.values[name][0].dtype.kind == "i"

@@ -93,3 +93,18 @@ def test_many_marks_make_a_short_video_that_shows_them_all(only_text):
     end = film.beat_times()[-1][1]
     assert end < 70
     assert on_screen(film, end)["chart"] >= set(plot.steps)
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "written"), [(5e-4, 3e-7, "3.000×10⁻⁷"), (2e6, 1.5, "1.500"), (0.5, 0.002, "0.002")]
+)
+def test_a_moving_value_does_not_keep_a_power_of_ten(first, later, written):
+    def falling(loss=first):
+        plot = Plot()
+        plot.value("loss", loss)
+        return plot
+
+    start = function_topic(falling)()
+    start.figure()
+    moved = type(start)({"loss": later}, viewpoint=start.viewpoint)
+    assert unicode(f"${moved.figure().readouts['loss']}$").replace(" ", "") == written
