@@ -24,7 +24,7 @@ def picture(file):
 
 
 @pytest.mark.parametrize("file", PICTURES)
-def test_each_is_short_and_needs_no_styling(file):
+def test_each_is_short_and_passes_the_layout_check(file):
     assert len([line for line in (EXAMPLE / file).read_text().splitlines() if line]) <= 15
     for width in WIDTHS:
         assert figure_faults(figure(picture(file), width=width)) == []
