@@ -255,6 +255,7 @@ def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> A
     centres, half = _centres(label, form, style)[:, None], _room(label, form)
     apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
     costs = _CLASH * (apart < 0.2 * style.point) + 4 * np.maximum(0, 1.5 - apart / style.point)
+    costs += _THIN_LINE * (apart < 0.2 * style.point + 0.04 * half[0])  # hinting may close so small a gap
     if label.inline:
         return costs
     # A leader passes through the inner rings of its own direction.
