@@ -25,7 +25,7 @@ from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
 from duallyflat.layout.labels import missing_keys, still_layers
 from duallyflat.layout.panels import PlacedPanel, place_panel
-from duallyflat.layout.shapes import Words
+from duallyflat.layout.shapes import Depth, Words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import stock_settings
 
@@ -115,6 +115,7 @@ def _decorate(axes: Axes, placed: PlacedPanel, style: Style, colours: Theme) -> 
     axes.set(xlim=panel.x.limits, ylim=panel.y.limits, facecolor="none")
     for side, shown in (("bottom", panel.x.shown), ("left", panel.y.shown), ("top", False), ("right", False)):
         axes.spines[side].set(visible=shown, color=colours["muted"], linewidth=style.lines["thin"])
+        axes.spines[side].set_zorder(3 + Depth.THIN)  # or a label's backing would cut a gap in it
     axes.tick_params(
         colors=colours["muted"],
         width=style.lines["thin"],
