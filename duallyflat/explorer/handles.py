@@ -129,6 +129,8 @@ def _speeds(state: State) -> dict[Spot, dict[NumberGroup, list[Array]]]:
     for group in sorted(state.groups(), key=lambda group: -len(state.numbers(group))):
         if state.topic.parameters[group.key].kind == "integer" or len(state.numbers(group)) > _LARGEST_GROUP:
             continue
+        if group.key in state.topic.slow_parameters:
+            continue
         for direction in directions(state, group):
             started = time.process_time()
             moved = velocities(state, direction)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
@@ -27,6 +27,7 @@ class Topic(ABC):
     """
 
     parameters: Mapping[str, Parameter] = MappingProxyType({})
+    slow_parameters: ClassVar[tuple[str, ...]] = ()  # a change of one takes too long to follow a drag
     given: dict[str, object]  # the parameters as they were passed
 
     # What fixes the view of a picture in space, such as its camera. `setup` chooses one unless another

@@ -63,6 +63,7 @@ class DropoutNetwork(Topic):
     )
     penalty: float = number(0.01, "μ, the strength of the penalty on ‖L‖", limits=(0, 10))
     noise: float = number(0.6, "the scatter of the data about their three arms", limits=(0, 2))
+    slow_parameters = ("keep", "penalty", "noise")  # each trains the networks again
 
     def setup(self) -> None:
         self._trainings = trainings(self.hidden, self.keep, self.penalty, self.noise, self.seed)
