@@ -87,7 +87,7 @@ def style(
     Use it as in `plt.style.use(duallyflat.style("cvpr"))`. Options and defaults are as for `figure`.
     """
     arguments = dict(locals())
-    from duallyflat.figures.stylesheet import stylesheet
+    from duallyflat.figures.own.stylesheet import stylesheet
     from duallyflat.figures.venues import IN_FORCE
     from duallyflat.pipeline.config.settings import read_arguments
 

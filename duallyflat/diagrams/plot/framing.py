@@ -7,8 +7,8 @@ import numpy as np
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval, at_aspect, framing
-from duallyflat.diagrams.plot.items import Item, coordinates
-from duallyflat.diagrams.plot.meshes import mesh_of
+from duallyflat.diagrams.plot.objects.items import Item, coordinates
+from duallyflat.diagrams.plot.objects.meshes import mesh_of
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.numerics.arrays import rows_where
 

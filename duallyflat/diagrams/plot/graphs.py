@@ -14,8 +14,15 @@ from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, Ticks, frami
 from duallyflat.diagrams.core.marks import Grid, Label, Mark, Marks, Point, Polyline, Size, xy
 from duallyflat.diagrams.core.markup import as_mathematics
 from duallyflat.diagrams.core.topic import memoize
-from duallyflat.diagrams.plot.curves import pieces_inside
-from duallyflat.diagrams.plot.items import LATE, Styling, before_running_away, label_along, runs, subdivided
+from duallyflat.diagrams.plot.objects.curves import pieces_inside
+from duallyflat.diagrams.plot.objects.items import (
+    LATE,
+    Styling,
+    before_running_away,
+    label_along,
+    runs,
+    subdivided,
+)
 from duallyflat.geometry import Array
 from duallyflat.geometry.numerics.arrays import Mask
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.plot.arguments import one_of, one_point
 from duallyflat.diagrams.plot.functions import function_topic
-from duallyflat.diagrams.plot.items import coordinates
+from duallyflat.diagrams.plot.objects.items import coordinates
 from duallyflat.diagrams.plot.plot import Plot
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array

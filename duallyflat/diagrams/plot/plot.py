@@ -23,14 +23,14 @@ from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
 from duallyflat.diagrams.plot.batching import Batched
-from duallyflat.diagrams.plot.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
-from duallyflat.diagrams.plot.fields import Area, Arrows, ChartGrid, Contours
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
 from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Series, Spots
-from duallyflat.diagrams.plot.items import DASHES, Item, Styling, subdivided
-from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text, is_tangled, point_labels
+from duallyflat.diagrams.plot.objects.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
+from duallyflat.diagrams.plot.objects.fields import Area, Arrows, ChartGrid, Contours
+from duallyflat.diagrams.plot.objects.items import DASHES, Item, Styling, subdivided
+from duallyflat.diagrams.plot.objects.points import Iterates, Marker, Scatter, Text, is_tangled, point_labels
+from duallyflat.diagrams.plot.objects.tangents import Angle, Arrow, Ellipses
 from duallyflat.diagrams.plot.showing import Showable
-from duallyflat.diagrams.plot.tangents import Angle, Arrow, Ellipses
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Flat
 

@@ -9,7 +9,7 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.portraits import Member
 from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.diagrams.core.marks import Region
-from duallyflat.diagrams.plot.items import DASHES, Styling
+from duallyflat.diagrams.plot.objects.items import DASHES, Styling
 from duallyflat.geometry import Array
 
 

@@ -30,7 +30,7 @@ class Showable:
         Labels are in the font of the Axes, and by default the `theme` suits its background.
         """
         from duallyflat.diagrams.plot.lone_panel import LonePanel
-        from duallyflat.figures.overlay import draw
+        from duallyflat.figures.own.overlay import draw
 
         return draw(LonePanel(self, chart).diagram, ax, theme, colours)
 

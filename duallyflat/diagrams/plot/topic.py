@@ -10,11 +10,11 @@ from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, is_moderate, readout
 from duallyflat.diagrams.core.marks import Label, Marks, deferred
 from duallyflat.diagrams.core.topic import Report, Topic
-from duallyflat.diagrams.plot.fields import ChartGrid, Contours, WholeLine
 from duallyflat.diagrams.plot.framing import all_points, closer, covering, family_points, framed, with_limits
-from duallyflat.diagrams.plot.items import Styling, coordinates
+from duallyflat.diagrams.plot.objects.fields import ChartGrid, Contours, WholeLine
+from duallyflat.diagrams.plot.objects.items import Styling, coordinates
+from duallyflat.diagrams.plot.objects.points import Marker, Scatter
 from duallyflat.diagrams.plot.plot import Plot
-from duallyflat.diagrams.plot.points import Marker, Scatter
 from duallyflat.diagrams.plot.portrait import portrait_panel
 from duallyflat.diagrams.plot.wording import Subject, figure_caption, subjects
 from duallyflat.errors import wrong_result

@@ -9,13 +9,13 @@ from duallyflat.diagrams.core.diagram import groups
 from duallyflat.diagrams.core.formatting import brief, written, written_point
 from duallyflat.diagrams.core.marks import Pen
 from duallyflat.diagrams.core.markup import atoms
-from duallyflat.diagrams.plot.curves import Ball, GeodesicItem, Traced
-from duallyflat.diagrams.plot.fields import ChartGrid, Contours
 from duallyflat.diagrams.plot.graphs import Graphs
-from duallyflat.diagrams.plot.items import Item, Styling, is_symbol
+from duallyflat.diagrams.plot.objects.curves import Ball, GeodesicItem, Traced
+from duallyflat.diagrams.plot.objects.fields import ChartGrid, Contours
+from duallyflat.diagrams.plot.objects.items import Item, Styling, is_symbol
+from duallyflat.diagrams.plot.objects.points import Iterates, Marker, Scatter, Text
+from duallyflat.diagrams.plot.objects.tangents import Angle, Ellipses
 from duallyflat.diagrams.plot.plot import Plot
-from duallyflat.diagrams.plot.points import Iterates, Marker, Scatter, Text
-from duallyflat.diagrams.plot.tangents import Angle, Ellipses
 
 _MOST_NAMES, _MOST_LETTERS = 4, 56  # of the labels in one sentence of a scene
 _FLAT_CHARTS = {"e": r"\e{natural parameters}", "m": r"\m{expectation parameters}"}

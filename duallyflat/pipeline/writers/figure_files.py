@@ -143,6 +143,6 @@ def write_function(
     rc_file: Path | None,
 ) -> None:
     """Write the function's figure as pdf, svg, png or tex. `rc_file` is the matplotlibrc beside its file."""
-    from duallyflat.figures.functions import printed
+    from duallyflat.figures.own.functions import printed
 
     draft.write_bytes(printed(function, options, format, stem, rc_file))

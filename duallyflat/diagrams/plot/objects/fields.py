@@ -10,8 +10,8 @@ from duallyflat.diagrams.core.diagram import framing
 from duallyflat.diagrams.core.formatting import agree, round_step
 from duallyflat.diagrams.core.marks import Grid, Label, Marks, Polyline, Region, Shade, xy
 from duallyflat.diagrams.plot.arguments import tangent
-from duallyflat.diagrams.plot.items import Item, Styling, coordinates, label_along, runs
-from duallyflat.diagrams.plot.meshes import NODES, Mesh, mesh_of
+from duallyflat.diagrams.plot.objects.items import Item, Styling, coordinates, label_along, runs
+from duallyflat.diagrams.plot.objects.meshes import NODES, Mesh, mesh_of
 from duallyflat.geometry import Array
 from duallyflat.geometry.level_curves import level_curves
 from duallyflat.geometry.numerics.arrays import lerp

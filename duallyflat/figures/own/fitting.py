@@ -20,7 +20,7 @@ from matplotlib.layout_engine import (
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from duallyflat.errors import BadInput
-from duallyflat.figures.extents import Extent, measuring
+from duallyflat.figures.own.extents import Extent, measuring
 from duallyflat.geometry.numerics.arrays import Array
 
 _PADDING = 2 / 72

@@ -7,7 +7,7 @@ import numpy as np
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.marks import Curve, Forbidden, xy
-from duallyflat.diagrams.plot.items import subdivided
+from duallyflat.diagrams.plot.objects.items import subdivided
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.numerics.arrays import column, lerp
 

@@ -8,7 +8,7 @@ import numpy as np
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.formatting import degrees
 from duallyflat.diagrams.core.marks import Corner, Curve, Label, Marks, Polyline, Region, even_knots, xy
-from duallyflat.diagrams.plot.items import Item, label_along, size_for
+from duallyflat.diagrams.plot.objects.items import Item, label_along, size_for
 from duallyflat.geometry import Array
 
 _TURN = even_knots(0, 2 * np.pi)

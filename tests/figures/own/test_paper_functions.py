@@ -15,7 +15,7 @@ from PIL import Image
 
 import duallyflat
 from duallyflat import BadInput
-from duallyflat.figures import functions
+from duallyflat.figures.own import functions
 from duallyflat.figures.venues import FigureOptions
 from tests.support.own_figures import LONG, SPILLING, figure_legend, headings, lines, surface
 from tests.support.papers import fonts_of, losses, page_of, small_font

@@ -10,8 +10,15 @@ from duallyflat.diagrams.components.feet import ROUNDING
 from duallyflat.diagrams.components.paths import ODDS, Route
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.marks import Curve, Marks, Region, even_knots
-from duallyflat.diagrams.plot.fields import band
-from duallyflat.diagrams.plot.items import MIDWAY, NEAR_ENDS, Item, coordinates, label_along, subdivided
+from duallyflat.diagrams.plot.objects.fields import band
+from duallyflat.diagrams.plot.objects.items import (
+    MIDWAY,
+    NEAR_ENDS,
+    Item,
+    coordinates,
+    label_along,
+    subdivided,
+)
 from duallyflat.geometry import Array, DivergenceBall, Flat
 from duallyflat.geometry.numerics.arrays import Mask, lerp
 from duallyflat.geometry.numerics.exits import last_inside

@@ -9,7 +9,7 @@ import numpy as np
 from duallyflat.diagrams.components.directions import unit_vector
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.marks import Cloud, Label, Marks, Point, Polyline, Size
-from duallyflat.diagrams.plot.items import (
+from duallyflat.diagrams.plot.objects.items import (
     MIDWAY,
     NEAR_ENDS,
     Item,

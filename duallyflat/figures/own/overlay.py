@@ -17,7 +17,7 @@ from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.themes import Look, Theme
 from duallyflat.errors import BadInput
 from duallyflat.figures.artists import artists_of, text_source
-from duallyflat.figures.host_axes import AxesViewport, obstacles_in, style_in, theme_in
+from duallyflat.figures.own.host_axes import AxesViewport, obstacles_in, style_in, theme_in
 from duallyflat.figures.venues import IN_FORCE
 from duallyflat.layout.cutouts import without_backings
 from duallyflat.layout.labels import still_layers

@@ -16,12 +16,12 @@ from matplotlib.transforms import Bbox
 
 from duallyflat.errors import BadInput
 from duallyflat.figures.captions import environment, figure_caption
-from duallyflat.figures.fitting import fitted
-from duallyflat.figures.glyphs import fallbacks
+from duallyflat.figures.own.fitting import fitted
+from duallyflat.figures.own.glyphs import fallbacks
+from duallyflat.figures.own.stylesheet import font_family, venue_settings
 from duallyflat.figures.painter import PaperFigure
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.settings import require_tex, required_settings, style_of
-from duallyflat.figures.stylesheet import font_family, venue_settings
 from duallyflat.figures.venues import IN_FORCE, FigureOptions
 from duallyflat.layout.fonts import FALLBACKS, Typeface, characters, has_glyph
 from duallyflat.layout.typeset import stock_settings
