@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.diagram import Diagram, Panel
+from duallyflat.diagrams.core.markup import tokens
 from duallyflat.layout.axes import gutters
 from duallyflat.layout.rows import PlotArea, plots_in_row
 from duallyflat.layout.shapes import Box, Words, words
@@ -119,9 +120,13 @@ def _broken(text: str, room: float, style: Style) -> list[str]:
             cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
             parts = (text[: cut.start()] + ending, opening + text[cut.end() :])
             return [piece for part in parts for piece in _broken(part, room, style)]
-    # One that shrinking would not save is broken between words.
-    fits = typeset(text, style.face).width * style.smallest <= room
-    return [text] if fits else wrapped(text, style.face, room / style.label)
+    if typeset(text, style.face).width * style.smallest <= room:
+        return [text]
+    # One that shrinking would not save is broken at its first equals sign, or else between words.
+    left, sign, right = text.partition(" = ")
+    if sign and _closed(left) and [*tokens(left + " ")][-1].is_math:
+        return [piece for part in (f"{left}$", f"${{}}= {right}") for piece in _broken(part, room, style)]
+    return wrapped(text, style.face, room / style.label)
 
 
 def _closed(text: str) -> bool:

@@ -51,20 +51,38 @@ class _Options:
 def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> list[Slots]:
     """For each picture, the slot of each of its labels."""
     options: dict[tuple[str, str], dict[int, _Options]] = {}
-    chosen: list[Slots] = []
+    count = 0
     last: dict[str, tuple[object, dict[str, _Options]]] = {}
     for index, picture in enumerate(pictures):
-        chosen.append({})
+        count += 1
         for key, placed in picture.items():
             if last.get(key, (None,))[0] != (inputs := _cost_inputs(placed)):
                 last[key] = inputs, _options(placed, style)
             for name, option in last[key][1].items():
                 options.setdefault((key, name), {})[index] = option
 
-    taken: dict[tuple[int, str], list[Array]] = {}
     # Inline labels are optional, so they take what is left.
-    for key, name in sorted(options, key=lambda each: next(iter(options[each].values())).label.inline):
-        by_picture = options[key, name]
+    order = sorted(options, key=lambda each: next(iter(options[each].values())).label.inline)
+    slots, clashing = _in_order(order, options, count, style)
+    if clashing and count == 1:  # a crowded figure may have room if these choose first
+        order.sort(key=lambda each: each not in clashing)
+        again, still_clashing = _in_order(order, options, count, style)
+        return slots if still_clashing else again
+    return slots
+
+
+def _in_order(
+    order: list[tuple[str, str]],
+    options: dict[tuple[str, str], dict[int, _Options]],
+    count: int,
+    style: Style,
+) -> tuple[list[Slots], set[tuple[str, str]]]:
+    """The slots in so many pictures if the labels choose in turn, and the labels that find no clear one."""
+    chosen: list[Slots] = [{} for _ in range(count)]
+    taken: dict[tuple[int, str], list[Array]] = {}
+    clashing = set()
+    for key, name in order:
+        by_picture = dict(options[key, name])
         crowded: dict[tuple[_Options, bytes], _Options] = {}
         for index, option in by_picture.items():
             if boxes := taken.get((index, key)):
@@ -76,7 +94,9 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
             chosen[index][key, name] = slot
             if slot != LEFT_OUT:
                 taken.setdefault((index, key), []).extend(_footprint(by_picture[index].label, slot, style))
-    return chosen
+                if by_picture[index].costs[slot] >= _CLASH:
+                    clashing.add((key, name))
+    return chosen, clashing
 
 
 def still_layers(panels: dict[str, PlacedPanel], style: Style) -> dict[str, list[Layer]]:
