@@ -2,6 +2,7 @@
 
 import os
 import site
+import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable
@@ -34,6 +35,8 @@ class Scope:
         # A program on the PATH, such as /opt/tex/bin/latex, keeps its own files under /opt/tex.
         programs = [folder for folder in os.get_exec_path() if folder.startswith("/")]
         installations = [f"{folder}/".partition("/bin/")[0] or "/" for folder in programs]
+        # So does this Python, which a child may run, even if its environment has not been activated.
+        installations += [sys.prefix, sys.base_prefix]
         settings = filter(None, map(os.environ.get, _SETTINGS_FOLDERS))
         self._system = tuple(
             folder

@@ -114,6 +114,7 @@ def project(cases):
 )
 def test_each_way_of_reading_is_seen_and_nothing_else(ptrace, monkeypatch, tmp_path):
     monkeypatch.setenv("DUALLYFLAT_PTRACE", ptrace)
+    monkeypatch.setenv("PATH", os.defpath)  # without this Python's own folder
     monkeypatch.setenv("MPLCONFIGDIR", matplotlib.get_cachedir())
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     files = project(FROM_PYTHON | HARMLESS | (FROM_COMPILED_CODE if ptrace == "1" else {}))
