@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 import uuid
 
 import pytest
@@ -24,6 +25,14 @@ def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp() / f"cache-{uuid.uuid4()}"
     monkeypatch.setenv("DUALLYFLAT_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_figures_left_open():
+    """The docs' examples leave figures in pyplot, where a later test would find them."""
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture
