@@ -11,7 +11,8 @@ from duallyflat.figures.venues import OPTIONAL_TEXT, FigureOptions
 
 def excerpt(diagram: Diagram, options: FigureOptions) -> Diagram:
     with blame("panels"):
-        keys = _chosen(diagram, options.panels) if options.panels else list(diagram.panels)
+        usual = [key for key, panel in diagram.panels.items() if not panel.spare]
+        keys = _chosen(diagram, options.panels) if options.panels else usual
     with blame("without"):
         marks = _marks(diagram, options.without)
     kept = diagram.for_print(*keys, without=marks)

@@ -43,6 +43,7 @@ class Atlas:
     natural: ChartDisplay
     expectation: ChartDisplay
     displays: tuple[ChartDisplay, ...]  # every chart, starting with the one in which the `lattice` is square
+    redundant: tuple[ChartDisplay, ...] = ()  # those that are the home chart but for a shift or a sign
 
     noun: str  # one point, as a caption would say it
     subject = "distribution"  # what a portrait shows

@@ -100,6 +100,7 @@ class GammaAtlas(_PositiveAtlas):
         edge_near=lambda points: points * (-0.05, 0.05) - (1, 0),
     )
     displays = (home, expectation, natural)
+    redundant = (natural,)
 
     def portrait(self, points: Array) -> Portrait:
         return Densities(self.family, points)
@@ -134,6 +135,7 @@ class BetaAtlas(_PositiveAtlas):
         edge_near=lambda points: -0.05 * points - 1,
     )
     displays = (home, expectation, natural)
+    redundant = (natural,)
 
     def portrait(self, points: Array) -> Portrait:
         return Densities(self.family, points)

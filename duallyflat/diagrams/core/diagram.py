@@ -39,6 +39,7 @@ class Panel:
     `presence` is the opacity of the title, the axes and the backdrop marks.
     A `connector` is a panel of that many ems that only joins its neighbours, as arrows between two charts do.
     In print it has no number or letter, and is left out unless its neighbours share a row.
+    A `spare` panel keeps its number and its data, but is printed only if the author's `panels` has it.
     """
 
     title: str
@@ -49,6 +50,7 @@ class Panel:
     shifts: bool = False
     presence: float = 1.0
     connector: float = 0.0
+    spare: bool = False
     in_space: bool = False  # whether it is a camera's view of three dimensions
     refill: Callable[[Interval, Interval], Marks] | None = None  # the marks that other limits would change
 

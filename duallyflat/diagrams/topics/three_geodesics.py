@@ -110,7 +110,8 @@ class ThreeGeodesics(FamilyTopic):
     def _stills(self) -> dict[str, Panel]:
         panels, paths = {}, [self._path(name, 1) for name in _NAMES]
         for key, view in self.charts.items():
-            panels[key] = panel = self._ends.panel(view, *paths)
+            panel = self._ends.panel(view, *paths)
+            panels[key] = replace(panel, spare=view.display in self.atlas.redundant)
             # Side by side on screen, numbered axes would squeeze the paths.
             across, up = view.display.axes or ("", "")
             x, y = replace(panel.x, name=across, ticks=()), replace(panel.y, name=up, ticks=())
@@ -129,7 +130,7 @@ class ThreeGeodesics(FamilyTopic):
         return diagram.for_print(*panels, without=["steps", "mixture", "scout"], footer=footer)
 
     def caption(self) -> str:
-        charts = "; ".join(view.display.title for view in self.charts.values())
+        charts = "; ".join(self._stills[key].title for key in self.charts if not self._stills[key].spare)
         portrait = (
             f" The last panel shows $P$, $Q$ and the three {self.atlas.subject}s that are halfway."
             if "distribution" in self.figure().panels
