@@ -21,11 +21,15 @@ def files():
 
 
 def test_list_names_the_topics_in_teaching_order():
-    names = [item["name"] for item in json.loads(run("list", "--json").stdout)]
+    listed = json.loads(run("list", "--json").stdout)
+    names = [item["name"] for item in listed]
     headline = ["chart-bending", "tangent-gap", "legendre-intercept", "three-geodesics", "pythagoras"]
     assert [name for name in names if name in headline] == headline
     assert sorted(names) == sorted(TOPICS)
-    assert [line.split()[0] for line in run("list").stdout.splitlines()] == names
+    groups = [block.splitlines() for block in run("list").stdout.split("\n\n")]
+    shown = [(subject, line.split()[0]) for subject, *lines in groups for line in lines]
+    assert shown == [(item["subject"], item["name"]) for item in listed]
+    assert ("Projections", "pythagoras") in shown
 
 
 @pytest.mark.parametrize("topic", TOPICS)

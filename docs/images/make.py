@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from duallyflat.diagrams.core.catalog import entries, load_topic
+from duallyflat.diagrams.core.catalog import entries, load_topic, subjects
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.writers.listing import description, typed
 from duallyflat.render import main
@@ -31,18 +31,23 @@ Each topic is a figure, a video and a set of numbers. Set a parameter with `-s K
 in a [manifest](manifest.md). Some defaults follow from other parameters, such as the points of a `family`.
 `duallyflat list TOPIC` prints the same tables, and `duallyflat data` gives the values as JSON.
 
-| Topic | Message |
-|---|---|"""
+| Subject | Topic | Message |
+|---|---|---|"""
 
 
 def topics_page() -> str:
-    contents = [f"| [{name}](#{name}) | {_text(each.message)} |" for name, each in entries().items()]
-    return "\n".join([OPENING, *contents, *(line for name in entries() for line in _section(name))]) + "\n"
+    contents, sections = [], []
+    for subject, topics in subjects().items():
+        sections.append(f"\n## {subject}")
+        for place, (name, message) in enumerate(topics.items()):
+            contents.append(f"| {'' if place else f'**{subject}**'} | [{name}](#{name}) | {_text(message)} |")
+            sections += _section(name)
+    return "\n".join([OPENING, *contents, *sections]) + "\n"
 
 
 def _section(name: str) -> Iterator[str]:
     about = description(name)
-    yield f"\n## {name}\n\n**{_text(about['message'])}**\n"
+    yield f"\n### {name}\n\n**{_text(about['message'])}**\n"
     yield f"![The figure of {name}](images/topics/{name}.webp)\n"
     yield _text(unicode(load_topic(name, {}).caption()))
     yield "\n| Parameter | Default | Meaning |\n|---|---|---|"

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from duallyflat.diagrams.core.catalog import entries
+from duallyflat.diagrams.core.catalog import subjects
 from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput, Failure
 from duallyflat.explorer.queries import OPTIONS, read_query
@@ -35,7 +35,9 @@ def _files(own: Source | None) -> dict[str, tuple[str, bytes]]:
     colours = "; ".join(
         f"--{role}: light-dark({light}, {THEMES['dark'][role]})" for role, light in THEMES["light"].items()
     )
-    catalog = {"topics": [own.name] if own else [*entries()], "options": OPTIONS, "watches": bool(own)}
+    groups = {"Your topic": [own.name]} if own else {key: [*names] for key, names in subjects().items()}
+    topics = [name for names in groups.values() for name in names]
+    catalog = {"topics": topics, "subjects": groups, "options": OPTIONS, "watches": bool(own)}
     return files | {
         "/": files["/index.html"],
         "/colours.css": ("text/css", f":root {{ {colours} }}".encode()),

@@ -76,7 +76,7 @@ def test_a_topic_added_as_described_is_known_to_every_command():
     listing, *modules = blocks("docs/architecture.md", "python")
     write({"copy/" + code.splitlines()[0].removeprefix("# "): code for code in modules})
     catalog = Path("copy", listing.split()[1].rstrip(","))
-    catalog.write_text(catalog.read_text().replace("\n}\n", f"\n{listing}\n}}\n", 1))
+    catalog.write_text(catalog.read_text().replace("\n    },\n", f"\n{listing}\n    }},\n", 1))
 
     def command(*arguments):
         environment = os.environ | {"PYTHONPATH": "copy"}
@@ -88,7 +88,7 @@ def test_a_topic_added_as_described_is_known_to_every_command():
             text=True,
         ).stdout
 
-    assert "A wider Gaussian" in command("list").splitlines()[-1]
+    assert "A wider Gaussian" in command("list").split("\n\n")[0].splitlines()[-1]
     command("build", "--only", "bell-width", "-q", "l")
     assert {path.suffix for path in Path("assets").glob("bell-width.*")} == {".pdf", ".svg", ".png", ".mp4"}
 

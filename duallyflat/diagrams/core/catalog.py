@@ -9,66 +9,84 @@ from duallyflat.errors import unknown
 if TYPE_CHECKING:
     from duallyflat.diagrams.core.topic import Topic
 
-# Each topic's name and message, in teaching order.
-MESSAGES = {
-    "sphere-charts": (
-        "No single chart covers a sphere, but two that overlap do, "
-        "and the reciprocal of the radius joins them."
-    ),
-    "chart-bending": (
-        "A chart is only a naming: the grid bends from chart to chart, and what it names stays the same."
-    ),
-    "kl-asymmetry": "KL depends on the order, and is the larger when the narrower bell comes second.",
-    "fisher-ellipses": "The Fisher metric is an ellipse of equally costly small steps at each point.",
-    "hessian": (
-        "A Hessian measures lengths only if it curves up in every direction: a bowl, "
-        "not a trough or a saddle."
-    ),
-    "tangent-gap": "The Bregman divergence is the height of a convex function above its tangent.",
-    "legendre-intercept": "The Legendre dual records, for each slope, minus the intercept of the tangent.",
-    "dual-charts": (
-        "The slopes of one convex surface make a second chart, and the divergence takes a point from each."
-    ),
-    "three-geodesics": "Three paths join two points: one straight in θ, one straight in η, and the shortest.",
-    "half-plane": "Gaussians form a hyperbolic half-plane, where the shortest paths are semicircles.",
-    "parallel-transport": (
-        "Carry one vector by the e-rule and another by the m-rule, and their inner product never changes."
-    ),
-    "pythagoras": "Divergences add exactly when an m-geodesic meets an e-geodesic at a right angle.",
-    "projection": "The closest member of a flat subfamily is the foot of a perpendicular.",
-    "critical-points": (
-        "A right angle marks every level point of the divergence, so it need not mark the closest one."
-    ),
-    "em-algorithm": (
-        "Alternating e- and m-projections between the data and a model never raise the divergence."
-    ),
-    "alpha-mean": (
-        "Each α averages distributions its own way, and a model that holds the α-geodesics holds the means."
-    ),
-    "curvature-volume": (
-        "A ball holds more than a flat one where curvature is negative, and less where it is positive."
-    ),
-    "dropout-submodels": (
-        "Dropping a unit leaves a sub-model, and an average of the sub-models' fits can leave the model."
-    ),
-    "second-fundamental-form": (
-        "The part of an acceleration that leaves the model measures its bend, "
-        "and a penalty on that flattens it."
-    ),
-    "dropout-vs-erm": (
-        "Whether dropout beats plain fitting turns on the strength of the signal, "
-        "for either sign of curvature."
-    ),
-    "dropout-network": (
-        "Dropping hidden units makes a cloud of networks, whose geometric mean is the weight-scaled network."
-    ),
+# Each subject's topics with their messages, all in teaching order.
+SUBJECTS: dict[str, dict[str, str]] = {
+    "Charts and the metric": {
+        "sphere-charts": (
+            "No single chart covers a sphere, but two that overlap do, "
+            "and the reciprocal of the radius joins them."
+        ),
+        "chart-bending": (
+            "A chart is only a naming: the grid bends from chart to chart, and what it names stays the same."
+        ),
+        "kl-asymmetry": "KL depends on the order, and is the larger when the narrower bell comes second.",
+        "fisher-ellipses": "The Fisher metric is an ellipse of equally costly small steps at each point.",
+        "hessian": (
+            "A Hessian measures lengths only if it curves up in every direction: a bowl, "
+            "not a trough or a saddle."
+        ),
+    },
+    "Convexity and duality": {
+        "tangent-gap": "The Bregman divergence is the height of a convex function above its tangent.",
+        "legendre-intercept": (
+            "The Legendre dual records, for each slope, minus the intercept of the tangent."
+        ),
+        "dual-charts": (
+            "The slopes of one convex surface make a second chart, "
+            "and the divergence takes a point from each."
+        ),
+    },
+    "Geodesics": {
+        "three-geodesics": (
+            "Three paths join two points: one straight in θ, one straight in η, and the shortest."
+        ),
+        "half-plane": "Gaussians form a hyperbolic half-plane, where the shortest paths are semicircles.",
+        "parallel-transport": (
+            "Carry one vector by the e-rule and another by the m-rule, and their inner product never changes."
+        ),
+    },
+    "Projections": {
+        "pythagoras": "Divergences add exactly when an m-geodesic meets an e-geodesic at a right angle.",
+        "projection": "The closest member of a flat subfamily is the foot of a perpendicular.",
+        "critical-points": (
+            "A right angle marks every level point of the divergence, so it need not mark the closest one."
+        ),
+        "em-algorithm": (
+            "Alternating e- and m-projections between the data and a model never raise the divergence."
+        ),
+    },
+    "The geometry of dropout": {
+        "alpha-mean": (
+            "Each α averages distributions its own way, "
+            "and a model that holds the α-geodesics holds the means."
+        ),
+        "curvature-volume": (
+            "A ball holds more than a flat one where curvature is negative, and less where it is positive."
+        ),
+        "dropout-submodels": (
+            "Dropping a unit leaves a sub-model, and an average of the sub-models' fits can leave the model."
+        ),
+        "second-fundamental-form": (
+            "The part of an acceleration that leaves the model measures its bend, "
+            "and a penalty on that flattens it."
+        ),
+        "dropout-vs-erm": (
+            "Whether dropout beats plain fitting turns on the strength of the signal, "
+            "for either sign of curvature."
+        ),
+        "dropout-network": (
+            "Dropping hidden units makes a cloud of networks, "
+            "whose geometric mean is the weight-scaled network."
+        ),
+    },
+    "Data and learning": {},
 }
+MESSAGES = {name: message for topics in SUBJECTS.values() for name, message in topics.items()}
 
 
 class TopicInfo(NamedTuple):
     """A topic and its script have modules with one name, and classes with one name."""
 
-    order: int
     name: str
     message: str
 
@@ -95,7 +113,12 @@ def topic_named(typed: str) -> str:
 
 def entries() -> dict[str, TopicInfo]:
     """Every topic by name, in teaching order."""
-    return {name: TopicInfo(order, name, MESSAGES[name]) for order, name in enumerate(MESSAGES)}
+    return {name: TopicInfo(name, message) for name, message in MESSAGES.items()}
+
+
+def subjects() -> dict[str, dict[str, str]]:
+    """The subjects that have topics."""
+    return {subject: topics for subject, topics in SUBJECTS.items() if topics}
 
 
 def entry(name: str) -> TopicInfo:

@@ -174,7 +174,11 @@ async function watch(seen) {
 }
 
 byId("previous").hidden = byId("next").hidden = topics.length < 2;
-byId("topic").append(...topics.map((name) => new Option(name)));
+for (const [label, names] of Object.entries(catalog.subjects)) {
+  const group = Object.assign(document.createElement("optgroup"), { label });
+  group.append(...names.map((name) => new Option(name)));
+  byId("topic").append(group);
+}
 byId("topic").onchange = () => go(byId("topic").value);
 byId("previous").onclick = () => go(topics.at(topics.indexOf(state.topic) - 1));
 byId("next").onclick = () => go(topics[(topics.indexOf(state.topic) + 1) % topics.length]);

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from duallyflat.diagrams.core.catalog import entry
+from duallyflat.diagrams.core.catalog import entry, subjects
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.config.exhibits import is_lecture, part_key
@@ -44,13 +44,22 @@ class _Exhibit(NamedTuple):
 
 def write(page: Output, gallery: Gallery, target: Path) -> None:
     exhibits = [_exhibit(page, gallery, name, outputs) for name, outputs in gallery.exhibits.items()]
-    if gallery.is_built_in:
-        exhibits.sort(key=lambda each: entry(each.name).order)
-    exhibits.sort(key=lambda each: not each.chapters)
+    sections = (
+        _by_subject(exhibits)
+        if gallery.is_built_in
+        else {"": sorted(exhibits, key=lambda each: not each.chapters)}
+    )
     html = templates.load("gallery.html").render(
-        title=unicode(gallery.title), exhibits=exhibits, build=shlex.join(["duallyflat", *gallery.build])
+        title=unicode(gallery.title), sections=sections, build=shlex.join(["duallyflat", *gallery.build])
     )
     target.write_text(html, encoding="utf-8")
+
+
+def _by_subject(exhibits: list[_Exhibit]) -> dict[str, list[_Exhibit]]:
+    named = {each.name: each for each in exhibits}
+    return {
+        subject: [named[name] for name in topics if name in named] for subject, topics in subjects().items()
+    }
 
 
 def _exhibit(page: Output, gallery: Gallery, name: str, outputs: list[Output]) -> _Exhibit:

@@ -2,15 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
-from duallyflat.diagrams.core.catalog import entries
+from duallyflat.diagrams.core.catalog import subjects
 
 if TYPE_CHECKING:
     from duallyflat.diagrams.sources import TopicSource
 
 
 def all_topics() -> tuple[Any, list[str]]:
-    topics = [{"name": name, "message": found.message} for name, found in entries().items()]
-    return topics, _columns([(topic["name"], topic["message"]) for topic in topics])
+    data, rows = [], []
+    for subject, topics in subjects().items():
+        data += [{"name": name, "message": message, "subject": subject} for name, message in topics.items()]
+        rows += [("", ""), (subject, ""), *((f"  {name}", message) for name, message in topics.items())]
+    return data, _columns(rows[1:])
 
 
 def one_topic(about: dict[str, Any]) -> tuple[Any, list[str]]:

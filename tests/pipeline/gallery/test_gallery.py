@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 
 import pytest
 
-from duallyflat.diagrams.core.catalog import entries, entry
+from duallyflat.diagrams.core.catalog import entries, entry, subjects
 from duallyflat.pipeline.config import manifest
 from duallyflat.pipeline.config.entries import outputs_of
 from duallyflat.pipeline.config.settings import read_settings
@@ -244,5 +244,10 @@ def test_the_built_in_gallery_is_in_teaching_order(chromium):
     assert set(build("--only", "index.html", "-q", "l")) == {"index.html"}
     with opened(chromium, "assets/index.html") as page:
         assert page.eval_on_selector_all("article", "all => all.map(a => a.id)") == list(entries())
+        assert (
+            page.locator("h2").all_inner_texts()
+            == page.locator(".subject").all_inner_texts()
+            == [*subjects()]
+        )
         assert page.locator(".message").all_inner_texts() == [each.message for each in entries().values()]
         assert page.locator("video").count() == page.locator("img").count() == len(entries())
