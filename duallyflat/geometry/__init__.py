@@ -5,6 +5,7 @@ from duallyflat.geometry.core.arc import Arc, CriticalPoint
 from duallyflat.geometry.core.ball import DivergenceBall
 from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart
+from duallyflat.geometry.core.chernoff import Chernoff
 from duallyflat.geometry.core.em import Alternation, em
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.flat import Flat
@@ -36,6 +37,7 @@ __all__ = [
     "Bisector",
     "Categorical",
     "Chart",
+    "Chernoff",
     "CriticalPoint",
     "DivergenceBall",
     "Euclidean",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,49 @@ from duallyflat.geometry.numerics.roots import rising_roots
 
 if TYPE_CHECKING:
     from duallyflat.geometry.core.family import Family
+
+# A geodesic jumps at once to the zeros that its other end has. This time is just after that.
+_AT_ONCE = 1e-300
+
+
+def _nearer_end_first(p: Array, q: Array, nearer_q: Mask) -> tuple[Array, Array]:
+    """p and q, with the one nearer the bisector first. Measuring from the other would lose digits."""
+    swap = nearer_q[..., None]
+    return np.where(swap, q, p), np.where(swap, p, q)
+
+
+class Crossing(NamedTuple):
+    """The `foot` is at time `t` from `start` to `end`, which are p and q, or q and p where it is `from_q`."""
+
+    start: Array
+    end: Array
+    from_q: Mask
+    t: Array
+    foot: Array
+
+
+@np.errstate(invalid="ignore")
+def crossing(family: "Family", p: Array, q: Array, kind: str) -> Crossing:
+    """Where the dual geodesic from p to q is equally far from both. It is half way if they are equal."""
+
+    def imbalance(start: Array, end: Array, t: ArrayLike) -> Array:
+        points = family.geodesic(start, end, t, dual(kind))
+        a, b = np.sqrt(divergence(family, points, np.stack([start, end]), kind))
+        return np.where(a == b, 0, (a - b) / (a + b))
+
+    half_way = np.where((p == q).all(axis=-1), 0, imbalance(p, q, 0.5))
+    from_q = half_way < 0
+    start, end = _nearer_end_first(p, q, from_q)
+    starts, ends = start.reshape(-1, family.size), end.reshape(-1, family.size)
+
+    def function(t: Array, rows: Rows) -> Array:
+        return imbalance(starts[rows], ends[rows], t)
+
+    ones = np.ones(len(starts))
+    at_zero = np.where(family.on_edge(ends), imbalance(starts, ends, _AT_ONCE), -1)
+    t = rising_roots(function, at_zero, ones / 2, ones / 2, 1e-10 * ones).times.reshape(from_q.shape)
+    t = np.where(half_way == 0, 0.5, t)
+    return Crossing(start, end, from_q, t, family.geodesic(start, end, np.maximum(t, _AT_ONCE), dual(kind)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +83,6 @@ class Bisector:
         family, p, q, kind = self.family, self.p, self.q, self.kind
         return divergence(family, p, q, kind), divergence(family, q, p, kind)
 
-    def _nearer_end_first(self, nearer_q: Mask) -> tuple[Array, Array]:
-        """p and q, with the one nearer the bisector first. Measuring from the other would lose digits."""
-        swap = nearer_q[..., None]
-        return np.where(swap, self.q, self.p), np.where(swap, self.p, self.q)
-
     # In any dimension
 
     @cached_property
@@ -55,7 +93,7 @@ class Bisector:
     @cached_property
     def offset(self) -> Array:
         at_p, at_q = self._divergences
-        start = self.family.flat_chart(self.kind)(self._nearer_end_first(at_q < at_p)[0])
+        start = self.family.flat_chart(self.kind)(_nearer_end_first(self.p, self.q, at_q < at_p)[0])
         return total(self.normal * start) + np.where(at_q < at_p, -at_q, at_p)
 
     @cached_property
@@ -64,37 +102,21 @@ class Bisector:
         # Along that geodesic the difference of the two divergences is linear.
         at_p, at_q = self._divergences
         t = np.minimum(at_p, at_q) / (at_p + at_q)
-        return self.family.geodesic(*self._nearer_end_first(at_q < at_p), t, self.kind)
+        return self.family.geodesic(*_nearer_end_first(self.p, self.q, at_q < at_p), t, self.kind)
 
     @cached_property
-    def _crossing(self) -> tuple[Array, Array]:
-        family, kind, shape = self.family, self.kind, self.p.shape[:-1]
-
-        def imbalance(start: Array, end: Array, t: ArrayLike) -> Array:
-            points = family.geodesic(start, end, t, dual(kind))
-            a, b = (np.sqrt(divergence(family, points, each, kind)) for each in (start, end))
-            return (a - b) / (a + b)
-
-        nearer_q = imbalance(self.p, self.q, 0.5) < 0
-        start, end = (array.reshape(-1, family.size) for array in self._nearer_end_first(nearer_q))
-
-        def function(t: Array, rows: Rows) -> Array:
-            return imbalance(start[rows], end[rows], t)
-
-        ones = np.ones(len(start))
-        t = rising_roots(function, -ones, ones / 2, ones / 2, 1e-10 * ones).times
-        foot, t = family.geodesic(start, end, t, dual(kind)), t.reshape(shape)
-        return foot.reshape(self.p.shape), np.where(nearer_q, 1 - t, t)[()]
+    def _crossing(self) -> Crossing:
+        return crossing(self.family, self.p, self.q, self.kind)
 
     @property
     def foot(self) -> Array:
         """Where it meets the dual geodesic from p to q at a right angle, and comes nearest to them."""
-        return self._crossing[0]
+        return self._crossing.foot
 
     @property
     def foot_time(self) -> Array:
         """The time at which that geodesic reaches the foot."""
-        return self._crossing[1]
+        return np.where(self._crossing.from_q, 1 - self._crossing.t, self._crossing.t)[()]
 
     # In two dimensions
 

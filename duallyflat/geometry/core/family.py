@@ -10,6 +10,7 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry.core.ball import Boundary, DivergenceBall, along_rays, checked_radius
 from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart, Map
+from duallyflat.geometry.core.chernoff import Chernoff, bhattacharyya, chernoff
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geodesic
 from duallyflat.geometry.core.kinds import is_e, is_fisher_rao
@@ -112,12 +113,29 @@ class Family(ABC):
             raise BadInput(f"{as_text(point)} is outside the {self.name} family; give {self.requirement}")
         return self._points(point)
 
-    def _validate_batch(self, p: ArrayLike) -> Array:
-        """A copy of the points, each checked as by `validate` but not rescaled."""
+    def _checked(self, p: ArrayLike, zeros: bool = False) -> Array:
+        """The points, each checked as by `validate` but not rescaled. `zeros` allows the edge."""
         points = self._points(self._numbers(p))
-        for point in points[~self._surely_valid(points)]:
+        doubtful = points[~self._surely_valid(points)]
+        for point in doubtful[~self.on_edge(doubtful)] if zeros else doubtful:
             self.validate(point)
-        return points.copy()
+        return points
+
+    def _validate_batch(self, p: ArrayLike) -> Array:
+        """A copy of the points, each checked."""
+        return self._checked(p).copy()
+
+    def _pairs(self, p: Array, q: Array) -> tuple[Array, ...]:
+        try:
+            return np.broadcast_arrays(p, q)
+        except ValueError:
+            raise BadInput(
+                f"p has shape {p.shape} and q has {q.shape}; give one q, or one for each p"
+            ) from None
+
+    def _origin(self, p: Array) -> Array:
+        """What can be taken from every point without changing the geometry, to keep the digits near p."""
+        return np.zeros_like(p)
 
     def _surely_valid(self, p: Array) -> Mask:
         return self.contains(p)
@@ -193,6 +211,14 @@ class Family(ABC):
     @abstractmethod
     def kl(self, p: ArrayLike, q: ArrayLike) -> Array:
         """KL[p:q]: the height of ψ at q above its tangent at p."""
+
+    def jeffreys(self, p: ArrayLike, q: ArrayLike) -> Array:
+        """KL[p:q] + KL[q:p]."""
+        return self.kl(p, q) + self.kl(q, p)
+
+    def bhattacharyya(self, p: ArrayLike, q: ArrayLike, t: ArrayLike = 0.5) -> Array:
+        """−log ∫ p¹⁻ᵗqᵗ: the height of the chord of ψ above ψ, at time t from p to q."""
+        return bhattacharyya(self, self._points(p), self._points(q), floats(t))
 
     @at_edge("the leftover", points=3)
     def leftover(self, p: ArrayLike, q: ArrayLike, r: ArrayLike) -> Array:
@@ -333,14 +359,12 @@ class Family(ABC):
 
     def bisector(self, p: ArrayLike, q: ArrayLike, kind: str) -> Bisector:
         """The points whose "e" or "m" divergences to p and to q are equal."""
-        p, q = self._validate_batch(p), self._validate_batch(q)
-        try:
-            p, q = np.broadcast_arrays(p, q)
-        except ValueError:
-            raise BadInput(
-                f"p has shape {p.shape} and q has {q.shape}; give one q, or one for each p"
-            ) from None
+        p, q = self._pairs(self._validate_batch(p), self._validate_batch(q))
         return Bisector(self, p, q, kind)
+
+    def chernoff(self, p: ArrayLike, q: ArrayLike) -> Chernoff:
+        """Where the e-geodesic meets the m-bisector. Its KL to p or q is the largest `bhattacharyya`."""
+        return chernoff(self, *self._pairs(self._checked(p, zeros=True), self._checked(q, zeros=True)))
 
 
 class ExpectationPoints(Family):

@@ -21,6 +21,9 @@ class Euclidean(ExpectationPoints):
         self.size = self.dim = checked_count(d, "dimensions", 1, 10**7)
         self.requirement = f"{d} finite numbers"
 
+    def _origin(self, p: Array) -> Array:
+        return p
+
     def potential(self, p: ArrayLike) -> Array:
         return total(self._points(p) ** 2) / 2
 

@@ -30,6 +30,9 @@ class Gaussian(Family):
     def _inside(self, p: Array) -> Mask:
         return p[..., 1] > 0
 
+    def _origin(self, p: Array) -> Array:
+        return p * [1, 0]
+
     def natural(self, p: ArrayLike) -> Array:
         mu, sigma = self._split(p)
         return stacked(mu / sigma**2, -0.5 / sigma**2)

@@ -80,6 +80,9 @@ class MultivariateNormal(SolvedPairwise):
         symmetric = (np.abs(correlation - correlation.mT) <= 1e-9).all(axis=(-2, -1))
         return symmetric & (np.linalg.eigvalsh(correlation)[..., 0] > 1e-15)
 
+    def _origin(self, p: Array) -> Array:
+        return p * (np.arange(self.size) < self.d)
+
     def natural(self, p: ArrayLike) -> Array:
         mean, covariance = self.moments(p)
         return self.point(solve(covariance, mean), -inverse(covariance) / 2)

@@ -20,6 +20,7 @@ from duallyflat.diagrams.plot.objects.items import (
     subdivided,
 )
 from duallyflat.geometry import Array, DivergenceBall, Flat
+from duallyflat.geometry.core.ball import Boundary
 from duallyflat.geometry.numerics.arrays import Mask, lerp
 from duallyflat.geometry.numerics.exits import last_inside
 
@@ -149,31 +150,30 @@ class Ball(Item):
     ball: DivergenceBall
 
     @cached_property
-    def _edge(self) -> tuple[Array, Array]:
-        angles = np.linspace(0, 2 * np.pi, 73) if self.family.dim == 2 else np.array([np.pi, 0])
-        return angles, self._trace(angles)
+    def _angles(self) -> Array:
+        return np.linspace(0, 2 * np.pi, 73) if self.family.dim == 2 else np.array([np.pi, 0])
 
-    def _trace(self, angles: Array) -> Array:
+    @cached_property
+    def _edge(self) -> Boundary:
+        return self._trace(self._angles)
+
+    def _trace(self, angles: Array) -> Boundary:
         """Where the family's edge cuts the ball, it stops just short, since θ is infinite there."""
         points, cut = self.ball.boundary(angles)
-        return lerp(self.ball.centre, points, np.where(cut, 1 - 1e-12, 1))
+        return Boundary(lerp(self.ball.centre, points, np.where(cut, 1 - 1e-12, 1)), cut)
 
     def held(self) -> Array:
-        return self.ball.centre[None] if self._is_cut else self._edge[1]
+        return self.ball.centre[None] if self._edge.cut.any() else self._edge.points
 
     def spread(self) -> Array:
         """A cut ball may have no end in θ, so a view shows its main part."""
-        return lerp(self.ball.centre, self._edge[1], 0.85) if self._is_cut else super().spread()
-
-    @cached_property
-    def _is_cut(self) -> bool:
-        return bool(self.ball.boundary(self._edge[0]).cut.any())
+        return lerp(self.ball.centre, self._edge.points, 0.85) if self._edge.cut.any() else super().spread()
 
     def _draw(self, view: View) -> Marks:
-        (angles, points), style = self._edge, self.style
+        points, style = self._edge.points, self.style
         if self.family.dim == 1:
             return band(view, [points], style)
-        outline = Curve(lambda t: view.at(self._trace(t)), angles[::2], **style.pen)
+        outline = Curve(lambda t: view.at(self._trace(t).points), self._angles[::2], **style.pen)
         # A label's best place is half way along, which this makes the top right.
         spots = view.at(points[:-1])
         spots = np.roll(spots, len(spots) // 2 - int((spots / view.size @ (1, 1)).argmax()), axis=0)
