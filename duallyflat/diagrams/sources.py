@@ -43,7 +43,8 @@ def topic_from(source: TopicSource, name: str | None = None) -> type[Topic]:
         result = "Plot" if missing[0] == "draw" else "Diagram"
         raise BadInput(f"{place_of(source)} needs a method `{missing[0]}` that returns a {result}")
     generators = living_generators()
-    methods = {key: getattr(source, key) for key in ("setup", "report", "figure")}
+    names = ("setup", "report", "figure", "draw", "animate")
+    methods = {key: method for key in names if callable(method := getattr(source, key, None))}
     methods["diagram"] = getattr(source, "diagram", source.figure)
     guarded = {
         key: _guarded(method, generators, draws=key in ("figure", "diagram"))
@@ -56,16 +57,16 @@ def topic_from(source: TopicSource, name: str | None = None) -> type[Topic]:
 
 def heading(topic: type[Topic]) -> Heading:
     """A user's title comes from their name for it, and their message from its docstring."""
+    declared = getattr(topic, "video_title", "")
     if own := _own_entry(topic):
-        return Heading(own.name, "", own.message)
+        return Heading(own.name, declared, own.message)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", topic.__name__).split()
     title = " ".join(word.lower() if word.istitle() and len(word) > 1 else word for word in spaced)
     paragraph = re.split(r"\n\s*\n", (topic.__doc__ or "").strip())[0]
     message = from_user(re.sub(r"\$[^$]*\$", lambda formula: formula[0].translate(_MISREAD), paragraph))
     base = catalog_entry(topic)
-    return Heading(
-        topic.__name__, from_user(title[:1].upper() + title[1:]), message or (base.message if base else "")
-    )
+    title = declared or title[:1].upper() + title[1:]
+    return Heading(topic.__name__, from_user(title), message or (base.message if base else ""))
 
 
 def catalog_entry(topic: type[Topic]) -> TopicInfo | None:

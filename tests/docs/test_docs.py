@@ -15,6 +15,7 @@ import pytest
 from pypdf import PdfReader
 
 from duallyflat import Plot
+from duallyflat.diagrams.plot.showing import Showable
 from duallyflat.pipeline.config import manifest
 from duallyflat.pipeline.dependencies.program import PACKAGE
 from tests.support import ROOT
@@ -57,8 +58,8 @@ def test_examples_run(page):
 
 def test_the_reference_gives_each_call_of_a_plot_its_true_keywords_and_defaults():
     listed = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", (ROOT / "docs/plots.md").read_text(), re.MULTILINE))
-    elsewhere = {"value", "beat", "copy", "view", "marks", "panel", "graph_panel"}
-    assert listed.keys() == {name for name in vars(Plot) if not name.startswith("_")} - elsewhere
+    elsewhere = {"value", "beat", "copy", "view", "marks", "panel", "graph_panel", *vars(Showable)}
+    assert listed.keys() == {name for name in dir(Plot) if not name.startswith("_")} - elsewhere
     for name, arguments in listed.items():
         declared = inspect.signature(getattr(Plot, name)).parameters
         for key, default in re.findall(r"(\w+)=(\(.*?\)|[^,]+)", arguments):

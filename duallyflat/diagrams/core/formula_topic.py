@@ -1,7 +1,6 @@
 """Makes the named constants of a typed formula into parameters of its topic."""
 
 from collections.abc import Mapping
-from inspect import signature
 from typing import Any, cast
 
 from duallyflat.diagrams.core.parameters import Parameter, number
@@ -20,7 +19,7 @@ class FormulaTopic(Topic):
     def _declare(self) -> Mapping[str, Parameter]:
         declared, names, self.constants = self.parameters, [], {}
         # A scene takes a pose to be the parameter of the same name.
-        poses = signature(getattr(self, "diagram", self.figure)).parameters
+        poses = self.poses()
 
         def typed(key: str) -> Any:
             return declared[key].value(self.given.get(key))

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from inspect import signature
 from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
@@ -17,6 +18,11 @@ Report = dict[str, tuple[ArrayLike, str]]  # by name, each value and its meaning
 
 # A memoized method returns the same marks while a pose holds, so the layout does not sample them again.
 memoize = lru_cache(maxsize=16)
+
+
+def keyword_defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    named = (each for each in signature(function).parameters.values() if each.kind != each.VAR_KEYWORD)
+    return {each.name: None if each.default is each.empty else each.default for each in named}
 
 
 class Topic(ABC):
@@ -104,6 +110,10 @@ class Topic(ABC):
     def caption(self) -> str:
         """What the figure's panels and line styles show. It names no colours, since themes change them."""
         return ""
+
+    def poses(self) -> dict[str, Any]:
+        """The keywords of `diagram`, with their defaults. One that has none is None."""
+        return keyword_defaults(getattr(self, "diagram", self.figure))
 
     def changed(self, /, **changes: object) -> Self:
         """A new topic, from what this one was given and some changes."""

@@ -10,8 +10,8 @@ import numpy as np
 from duallyflat.diagrams.components.directions import unit_vector
 from duallyflat.diagrams.components.graphs import along, height_mark
 from duallyflat.diagrams.components.views import FLAT_PLANE, View
-from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, Ticks, framing
-from duallyflat.diagrams.core.marks import Grid, Label, Mark, Marks, Point, Polyline, Size, xy
+from duallyflat.diagrams.core.diagram import Axis, Interval, Panel, Ticks, at_aspect, framing
+from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Point, Polyline, Region, Size, xy
 from duallyflat.diagrams.core.markup import as_mathematics
 from duallyflat.diagrams.core.topic import memoize
 from duallyflat.diagrams.plot.objects.curves import pieces_inside
@@ -27,6 +27,7 @@ from duallyflat.geometry import Array
 from duallyflat.geometry.numerics.arrays import Mask
 
 _DECADES = 18  # a logarithmic axis goes no further down than this
+_ASPECTS = 1.0, 2.2  # the least and the most of a panel with equal scales
 
 
 @np.errstate(all="ignore")
@@ -51,12 +52,13 @@ class Series:
     def marks(self, x: Interval, y: Interval, log: bool) -> Marks:
         name, line = self.style.name, _scaled(self.points, log)
         labels = self._label(line, View(FLAT_PLANE, x, y)) if self.style.label else {}
-        return {name: self._mark(line, log)} | {f"{name}.{key}": label for key, label in labels.items()}
+        return {f"{name}.{key}".rstrip("."): mark for key, mark in (self._lines(line, log) | labels).items()}
 
-    def _mark(self, line: Array, log: bool) -> Mark:
+    def _lines(self, line: Array, log: bool) -> Marks:
+        """By the names of its parts. The main part's name is empty."""
         if pieces := runs(line):
-            return Polyline(pieces, **self.style.pen)
-        return Point(line[~np.isnan(line[:, 0])], self.style.shape, self.style.role, small=True)
+            return {"": Polyline(pieces, **self.style.pen)}
+        return {"": Point(line[~np.isnan(line[:, 0])], self.style.shape, self.style.role, small=True)}
 
     def _label(self, line: Array, view: View) -> Marks:
         return label_along(subdivided(line, 1 + 200 // len(line)), view, self.style)
@@ -68,9 +70,9 @@ class Spots(Series):
 
     small: bool
 
-    def _mark(self, line: Array, log: bool) -> Mark:
-        spots = line[~np.isnan(line[:, 0])]
-        return Point(spots[0] if len(spots) == 1 else spots, self.style.shape, self.style.role, self.small)
+    def _lines(self, line: Array, log: bool) -> Marks:
+        style, spots = self.style, line[~np.isnan(line[:, 0])]
+        return {"": Point(spots[0] if len(spots) == 1 else spots, style.shape, style.role, self.small)}
 
     def _label(self, line: Array, view: View) -> Marks:
         style, shown = self.style, line[view.shows(line)]
@@ -81,10 +83,10 @@ class Spots(Series):
 class Bar(Series):
     """It measures the height between two points."""
 
-    def _mark(self, line: Array, log: bool) -> Mark:
+    def _lines(self, line: Array, log: bool) -> Marks:
         xs, heights = self.points.T
         start, end = np.log10(heights.clip(1e-300)) if log else heights
-        return height_mark(xs[0], start, end, self.style.role)
+        return {"": height_mark(xs[0], start, end, self.style.role)}
 
     def _label(self, line: Array, view: View) -> Marks:
         style, ends = self.style, np.clip(np.nan_to_num(line, nan=-np.inf)[:, 1], *view.y)
@@ -103,8 +105,10 @@ class Exact(Series):
     trace: Callable[[Array], Array]
     knots: Array
     until: float
+    fill: bool
+    floor: float | None  # the height down to which it is filled, if it is not a closed curve
 
-    def _mark(self, line: Array, log: bool) -> Mark:
+    def _lines(self, line: Array, log: bool) -> Marks:
         def is_shown(t: Array) -> Mask:
             return ~np.isnan(_scaled(self.trace(t), log)[:, 0])
 
@@ -118,10 +122,15 @@ class Exact(Series):
             return _scaled(self.trace((1 - share) * starts[index] + share * stops[index]), log)
 
         if not len(starts):
-            return Polyline([], **self.style.pen)
-        return Grid(
-            trace, np.linspace(0, 1, self.knots.shape[1]), np.arange(float(len(starts))), **self.style.pen
-        )
+            return {"": Polyline([], **self.style.pen)}
+        shares, levels = np.linspace(0, 1, self.knots.shape[1]), np.arange(float(len(starts)))
+
+        def filled(level: Array) -> Region:
+            outline = Curve(lambda share: trace(share, np.full_like(share, level)), shares, **self.style.pen)
+            return Region(outline, edged=False, floor=self.floor)
+
+        fills: Marks = {f"fill.{level + 1:.0f}": filled(level) for level in levels if self.fill}
+        return fills | {"": Grid(trace, shares, levels, **self.style.pen)}
 
     def _label(self, line: Array, view: View) -> Marks:
         gaps = np.arange(0, len(line), self.knots.shape[1])
@@ -146,6 +155,7 @@ class Graphs:
     log: bool = False
     ticks: Ticks | None = None  # of the horizontal axis
     counts: bool = False  # whether its ticks must be whole numbers, even if some x is not
+    equal: bool = False  # whether both axes have one scale
     series: tuple[Series, ...] = ()
 
     def plus(self, *series: Series) -> "Graphs":
@@ -161,7 +171,11 @@ class Graphs:
         return kept if len(kept := points[~np.isnan(points[:, 0])]) else np.zeros((1, 2))
 
     def panel(self, x: Interval | None = None, y: Interval | None = None) -> Panel:
-        """Limits that are not given hold the lines."""
+        axes = self.axes(x, y)
+        return replace(axes, marks=self.marks(axes.x.limits, axes.y.limits), refill=self.marks)
+
+    def axes(self, x: Interval | None = None, y: Interval | None = None) -> Panel:
+        """A panel with no marks. Limits that are not given hold the lines."""
         if self.log:
             y = (math.log10(y[0]), math.log10(y[1])) if y and y[0] > 0 else None
         if not (x and y):
@@ -169,10 +183,13 @@ class Graphs:
             ys = np.maximum(ys, ys.max() - _DECADES) if self.log else ys
             x = x or framing(xs, margin=0.04, least=float(not np.ptp(xs)))
             y = y or framing(ys, margin=0.1, least=float(not np.ptp(ys)))
+        aspect = float(np.clip(np.ptp(x) / np.ptp(y), *_ASPECTS)) if self.equal else None
+        if aspect:
+            x, y = at_aspect(x, y, aspect)
         counts = self.counts or all(each.is_counted for each in self.series)
         x_axis = Axis(x, as_mathematics(self.x_name), self.ticks, counts=counts)
         y_axis = Axis(y, as_mathematics(self.y_name), log=self.log)
-        return Panel(self.title, x_axis, y_axis, self._marks(x, y), refill=self._marks)
+        return Panel(self.title, x_axis, y_axis, {}, aspect)
 
-    def _marks(self, x: Interval, y: Interval) -> Marks:
+    def marks(self, x: Interval, y: Interval) -> Marks:
         return {name: mark for each in self.series for name, mark in each.marks(x, y, self.log).items()}

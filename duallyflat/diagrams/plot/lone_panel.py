@@ -21,7 +21,7 @@ class LonePanel:
         whole = topic.figure()
         self.name = next(iter(whole.panels)) if name is None else one_of("chart", name, (*whole.panels,))
         self.diagram = whole.for_print(self.name)
-        self._atlas, self._view = plot.atlas, topic.views.get(self.name)
+        self._atlas, self._view = plot.atlas, topic.on_paper.views.get(self.name)
 
     def __deepcopy__(self, memo: object) -> Self:
         """It never changes, and Manim copies a group for every animation."""

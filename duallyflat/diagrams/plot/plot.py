@@ -3,10 +3,10 @@
 import copy
 import re
 import traceback
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack, get_args
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,73 +16,76 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.paths import route
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval, Panel
-from duallyflat.diagrams.core.marks import Dash, Marks, Shape, Weight, xy
-from duallyflat.diagrams.core.markup import from_user, with_backslashes
+from duallyflat.diagrams.core.marks import Marks, Weight
 from duallyflat.diagrams.core.story import NewBeat, read_beat
-from duallyflat.diagrams.core.themes import SERIES, Role
+from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
 from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
-from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Series, Spots
+from duallyflat.diagrams.plot.graphing import Graphing, unreserved
+from duallyflat.diagrams.plot.naming import Options, markup
 from duallyflat.diagrams.plot.objects.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
 from duallyflat.diagrams.plot.objects.fields import Area, Arrows, ChartGrid, Contours
-from duallyflat.diagrams.plot.objects.items import DASHES, Item, Styling, subdivided
-from duallyflat.diagrams.plot.objects.points import Iterates, Marker, Scatter, Text, is_tangled, point_labels
+from duallyflat.diagrams.plot.objects.items import Item, Styling
+from duallyflat.diagrams.plot.objects.points import (
+    Included,
+    Iterates,
+    Marker,
+    Scatter,
+    Text,
+    is_tangled,
+    point_labels,
+)
 from duallyflat.diagrams.plot.objects.tangents import Angle, Arrow, Ellipses
 from duallyflat.diagrams.plot.showing import Showable
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Flat
 
-MOST_MARKS, MOST_CLASSES = 2000, 30
+MOST_CLASSES = 30
 
 _KIND_ROLES: dict[str, Role] = {"e": "e", "m": "m", "fisher-rao": "fisher"}
 _CHART_ROLES: dict[str, Role] = {"natural": "e", "expectation": "m"}
-_SHAPES: tuple[Shape, ...] = ("circle", "square", "triangle", "diamond")
 
 
-class Options(TypedDict, total=False):
-    """What every mark takes, besides a `label`."""
-
-    name: str
-    role: Role
-    dash: Dash
-    shape: Shape
-    weight: Weight
-    side: float | str  # where its label prefers to lie: a word, or degrees anticlockwise from the right
-    leader: bool  # whether a line points from a curve's label to the curve
+class Value(NamedTuple):
+    numbers: Array
+    label: str
+    meaning: str
 
 
-class Plot(Showable):
+class Plot(Graphing, Showable):
     """A picture of objects in a family of one or two dimensions, with a panel for each of the `charts`.
 
     `family` is a name, a potential as a formula or a function, or an object from `duallyflat.geometry`.
-    Points are given as `geometry` takes them, whatever the charts are.
+    Points are given as `geometry` takes them, whatever the charts are. A mapping as `charts` gives the chart
+    of each panel by the panel's name, and with None there are only graphs.
     """
 
     def __init__(
         self,
         family: Any = "gaussian",
-        charts: str | Sequence[str] = (),
+        charts: str | Sequence[str] | Mapping[str, str] | None = (),
         *,
         domain: Any = None,
         constants: Mapping[str, float] | None = None,
     ) -> None:
+        super().__init__()
         self.atlas: Atlas = family if isinstance(family, Atlas) else any_atlas(family, domain, constants)
         self.family = self.atlas.family
         # A topic passes its atlas. The points that it derives may be more extreme than a user may give.
         self._trusts = isinstance(family, Atlas)
-        names = [charts] if isinstance(charts, str) else list(charts) or [self.atlas.home.key]
-        self.charts: dict[str, ChartDisplay] = {name: self.atlas.display(name) for name in names}
+        if not isinstance(charts, Mapping | None):
+            names = [charts] if isinstance(charts, str) else list(charts) or [self.atlas.home.key]
+            charts = {name: name for name in names}
+        self.charts = {unreserved(name): self.atlas.display(chart) for name, chart in (charts or {}).items()}
+        self.titles: dict[str, str] = {}  # in place of the charts' own
+        self.included: list[Item] = []
         self.items: dict[str, Item] = {}
-        self.graphs: dict[str, Graphs] = {}
         self.portrayed: list[tuple[Styling, Array]] | None = None  # if empty, every `point` is
-        self.values: dict[str, tuple[Array, str]] = {}  # each with its label
+        self.values: dict[str, Value] = {}
         self.notes: list[str] = []
-        self.fixed: dict[str, tuple[Interval | None, Interval | None]] = {}  # limits, by chart
-        self.steps: dict[str, str] = {}  # each mark's name and kind, in the order of the calls
         self.beats: list[NewBeat] = []
-        self._series: dict[Hashable, int] = {}
 
     # Points
 
@@ -295,104 +298,11 @@ class Plot(Showable):
         styled = [(self._style("portrait", label, options), at) for at in members]
         self.portrayed = [*(self.portrayed or ()), *styled]
 
-    def graph(
-        self,
-        x: ArrayLike,
-        y: ArrayLike | None = None,
-        label: Any = "",
-        *,
-        panel: str = "graph",
-        title: Any = "",
-        xlabel: Any = "",
-        ylabel: Any = "",
-        log: bool = False,
-        **options: Unpack[Options],
-    ) -> None:
-        """A graph of y against x, or of one list against 0, 1, 2, ... Those in one `panel` share axes."""
-        old, points = self._graphs(panel), arguments.graph_points(x, y)
-        if log and not (points[:, 1] > 0).any():
-            raise BadInput("a logarithmic axis needs values above 0, and this graph has none")
-        weight: Weight = "thin" if is_tangled(points[:, 1:]) else "main"
-        self.graphs[panel] = old.plus(Series(self._style("graph", label, options, weight=weight), points))
-        self.axes(title, xlabel, ylabel, panel=panel, log=log)
-
-    def graph_curve(
-        self,
-        function: Callable[[Any], Any],
-        label: Any = "",
-        *,
-        over: ArrayLike = (0, 1),
-        until: float | None = None,
-        panel: str = "graph",
-        **options: Unpack[Options],
-    ) -> None:
-        """The exact graph of a function `over` an interval, or several. It is drawn `until` some argument.
-
-        The function gives a height, or for a parametric curve both x and y.
-        """
-        old, spans = self._graphs(panel), arguments.intervals(over, "`over`")
-        knots = np.linspace(spans[:, 0], spans[:, 1], 7 + 58 // len(spans), axis=1)
-        batched = function if self._trusts else Batched(function, subdivided(spans[0], 8)[1:-1], (1, 2))
-        last = np.inf if until is None else arguments.number(until, "`until`")
-
-        def trace(t: Array) -> Array:
-            values = batched(t).reshape(len(t), -1)
-            return values if values.shape[1] == 2 else xy(t, values[:, 0])
-
-        if not np.isfinite(points := trace(knots.ravel())).all(axis=1).any():
-            raise BadInput("the function has no finite value there; give another interval as `over`")
-        self.graphs[panel] = old.plus(Exact(self._style("graph", label, options), points, trace, knots, last))
-
-    def graph_point(
-        self,
-        x: ArrayLike,
-        y: ArrayLike,
-        label: Any = "",
-        *,
-        small: bool = False,
-        panel: str = "graph",
-        **options: Unpack[Options],
-    ) -> None:
-        """A marker on a graph's axes. Two lists give several, and the label goes beside the last."""
-        old, points = self._graphs(panel), arguments.graph_points(x, y, least=0)
-        self.graphs[panel] = old.plus(Spots(self._style("graph_point", label, options, "ink"), points, small))
-
-    def graph_bar(
-        self, x: float, y: ArrayLike, label: Any = "", *, panel: str = "graph", **options: Unpack[Options]
-    ) -> None:
-        """An upright bar at x, which measures the gap between the two heights y."""
-        if (heights := array_of(y, "y")).shape != (2,) or not np.isfinite(heights).all():
-            raise BadInput(f"a bar runs between two finite heights, not {y!r:.40}")
-        old, points = self._graphs(panel), xy(arguments.number(x, "x"), heights)
-        self.graphs[panel] = old.plus(Bar(self._style("graph_bar", label, options, "gap"), points))
-
-    def axes(
-        self,
-        title: Any = "",
-        xlabel: Any = "",
-        ylabel: Any = "",
-        *,
-        panel: str = "graph",
-        log: bool = False,
-        ticks: Mapping[float, Any] | None = None,
-        counts: bool = False,
-    ) -> None:
-        """Names a graph's panel. `ticks` gives words for places on x, and `counts` keeps to whole numbers."""
-        old = self._graphs(panel)
-        self.graphs[panel] = Graphs(
-            _markup(title) or old.title,
-            _markup(xlabel) or old.x_name,
-            _markup(ylabel) or old.y_name,
-            log or old.log,
-            old.ticks if ticks is None else arguments.ticks(ticks),
-            counts or old.counts,
-            old.series,
-        )
-
-    def value(self, name: str, value: ArrayLike, label: Any = None) -> None:
+    def value(self, name: str, value: ArrayLike, label: Any = None, *, meaning: str = "") -> None:
         r"""A result, which `data` reports. One number is also shown, and any text can quote it as \val{name}.
 
         It is shown after its `label`, or else its name. An empty label keeps it off the picture.
+        `duallyflat list` gives its `meaning`, or else its label.
         """
         if not isinstance(name, str) or not re.fullmatch(r"\w+", name):
             raise BadInput(
@@ -403,17 +313,28 @@ class Plot(Showable):
             raise BadInput(f"the value of {name} is NaN")
         if isinstance(value, int | np.integer) and abs(int(value)) < 2**53:  # a count is written as one
             numbers = np.array(int(value))
-        self.values[name] = numbers, _markup(name.replace("_", " ") if label is None else label)
+        text = markup(name.replace("_", " ") if label is None else label)
+        self.values[name] = Value(numbers, text, meaning or text)
 
     def note(self, text: Any) -> None:
         """A short statement under the figure."""
-        self.notes.append(_markup(text))
+        self.notes.append(markup(text))
+
+    def title(self, text: Any, chart: str | None = None) -> None:
+        """Replaces the title of a chart's panel; by default, the first one's."""
+        self.titles[one_of("chart", chart or next(iter(self.charts), ""), (*self.charts,))] = markup(text)
+
+    def include(self, points: ArrayLike) -> None:
+        """Keeps these points in view in every chart and in the portrait, without drawing them."""
+        style = self._styled("included", "", {}, "ink")
+        self.included.append(Included(self.atlas, style, many_points(self.family, points)))
 
     def limits(
         self, chart: str | None = None, *, x: Interval | None = None, y: Interval | None = None
     ) -> None:
         """Fixes the limits of the panel of a chart or a graph; by default, the first chart's."""
-        name = one_of("chart", chart or next(iter(self.charts)), (*self.charts, *self.graphs))
+        panels = (*self.charts, *self.graphs)
+        name = one_of("chart", chart or next(iter(panels), ""), panels)
         x = None if x is None else arguments.interval(x, "x")
         y = None if y is None else arguments.interval(y, "y")
         if y and name in self.graphs and self.graphs[name].log and y[0] <= 0:
@@ -481,23 +402,13 @@ class Plot(Showable):
 
         return replace(view.panel(self.marks(view, *overlays)), refill=refill)
 
-    def graph_panel(self, *overlays: "Plot", panel: str = "graph") -> Panel:
-        """Its graphs and those of the `overlays`, on its own axes."""
-        more = (each for plot in overlays for each in plot._graphs(panel).series)
-        return self.graphs[panel].plus(*more).panel(*self.fixed.get(panel, ()))
-
-    # Names and looks
-
     def _point(self, p: ArrayLike, *, edge: bool = False) -> Array:
         return np.asarray(p, dtype=float) if self._trusts else one_point(self.atlas, p, edge=edge)
 
     def _add(self, item: Item) -> None:
+        if not self.charts:
+            raise BadInput("this Plot has no chart to show that in; give it `charts`")
         self.items[item.style.name] = item
-
-    def _graphs(self, panel: str) -> Graphs:
-        if panel in (*self.charts, "chart", "portrait"):
-            raise BadInput(f"another panel is called {panel!r}; give the graph's another name")
-        return self.graphs.get(panel, Graphs())
 
     def _line(self, kind: str, line: Flat, held: list[Array], label: Any, options: Options) -> None:
         trace, pieces = whole_line(line, held[0])
@@ -514,53 +425,3 @@ class Plot(Showable):
 
     def _batched(self, function: Any, widths: tuple[int, ...]) -> Batched:
         return Batched(function, self._samples(), widths)
-
-    def _style(
-        self, kind: str, label: Any, options: Options, role: Role | None = None, weight: Weight = "main"
-    ) -> Styling:
-        """The last thing that may refuse a call, so that one which fails leaves no trace."""
-        style = self._styled(self._name(kind, options), label, options, role, weight)
-        self.steps[style.name] = kind
-        return style
-
-    def _name(self, kind: str, options: Options) -> str:
-        """The given name, or else the kind: path, path2, path3 and so on."""
-        for key in options.keys() - Options.__annotations__:
-            raise unknown(f"keyword for {kind}", key, ["label", *Options.__annotations__])
-        if len(self.steps) >= MOST_MARKS:
-            raise BadInput(
-                f"a Plot holds at most {MOST_MARKS} marks; give many points to one call of `points`"
-            )
-        count = 1 + list(self.steps.values()).count(kind)
-        while (usual := kind + str(count) * (count > 1)) in self.steps:
-            count += 1
-        name = options.get("name", usual)
-        if not isinstance(name, str) or not re.fullmatch(r"[^\s,.]+(\.[^\s,.]+)*", name):
-            raise BadInput(f"{name!r:.40} cannot name a mark; use one word, and put the rest in its label")
-        if name in self.steps:
-            raise BadInput(f"another mark is called {name!r}; give each its own name")
-        return name
-
-    def _styled(
-        self, name: str, label: Any, options: Options, role: Role | None, weight: Weight = "main"
-    ) -> Styling:
-        """With no role, it is the next of a series. Marks with one label look alike in every panel."""
-        text, dash, shape = _markup(label), options.get("dash"), options.get("shape")
-        if not (role := options.get("role", role)):
-            index = self._series.setdefault(text or name, len(self._series))
-            role = SERIES[index % len(SERIES)]
-            dash, shape = dash or DASHES[index % len(DASHES)], shape or _SHAPES[index % len(_SHAPES)]
-        return Styling(
-            name,
-            text,
-            one_of("role", role, get_args(Role)),
-            dash and one_of("dash", dash, get_args(Dash)),
-            one_of("shape", shape or "circle", get_args(Shape)),
-            one_of("weight", options.get("weight", weight), get_args(Weight)),
-            arguments.direction(options.get("side")),
-            options.get("leader", False),
-        )
-
-
-def _markup(text: Any) -> str:
-    return "" if text is None else from_user(with_backslashes(str(text)))

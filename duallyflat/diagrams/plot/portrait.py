@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from duallyflat.diagrams.atlases.atlas import Atlas
-from duallyflat.diagrams.components.portraits import Member
+from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.core.diagram import Panel
 from duallyflat.diagrams.core.marks import Region
 from duallyflat.diagrams.plot.objects.items import DASHES, Styling
 from duallyflat.geometry import Array
 
 
-def portrait_panel(atlas: Atlas, shown: Sequence[tuple[Styling, Array]]) -> Panel:
+def portrait_panel(atlas: Atlas, portrait: Portrait, shown: Sequence[tuple[Styling, Array]]) -> Panel:
     """A lone member's label is the title. Members of one colour differ in their dashes."""
-    portrait, is_alone = atlas.portrait(np.array([point for _, point in shown])), len(shown) == 1
-    assert portrait
+    is_alone = len(shown) == 1
     roles, members = [style.role for style, _ in shown], {}
     for place, (style, point) in enumerate(shown):
         label, earlier = "" if is_alone else style.label, roles[:place].count(style.role)

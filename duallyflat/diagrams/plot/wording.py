@@ -82,9 +82,11 @@ def by_likeness(some: Iterable[Subject]) -> list[list[Subject]]:
 
 def figure_caption(plot: Plot, told: Iterable[Subject], titles: Sequence[str]) -> str:
     """What the charts with these titles show. Points and text speak for themselves."""
-    charts = f"chart{'s' * (len(titles) > 1)} of {_joined([f'the {title}' for title in titles])}"
     runs = by_likeness(each for each in told if each.kind not in ("point", "text"))
     sentences = (sentence(plot, alike, in_print=True) for alike in runs)
+    if not titles:
+        return " ".join(sentences)
+    charts = f"chart{'s' * (len(titles) > 1)} of {_joined([f'the {title}' for title in titles])}"
     return " ".join([f"Each point is {plot.atlas.noun}, drawn in the {charts}.", *sentences])
 
 

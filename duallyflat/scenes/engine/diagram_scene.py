@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from inspect import signature
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Scene, tempconfig
@@ -78,10 +77,7 @@ class DiagramScene(Scene, Generic[T]):
 
     @classmethod
     def _pose(cls, topic: T) -> dict[str, float]:
-        arguments = signature(topic.diagram).parameters.values()
-        return {each.name: each.default for each in arguments if each.default is not each.empty} | cls.pose(
-            topic
-        )
+        return {name: usual for name, usual in topic.poses().items() if usual is not None} | cls.pose(topic)
 
     @classmethod
     def _own_beats(cls, topic: T) -> list[OwnBeat]:

@@ -1,10 +1,11 @@
-"""The scene of any Plot: its marks appear in the order of the calls, and each chart bends into the next."""
+"""The scene of any Plot. With no script, its marks appear in the order of the calls, and its charts bend."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from duallyflat.diagrams.core.diagram import groups
 from duallyflat.diagrams.plot import PlotTopic
+from duallyflat.diagrams.plot.picture import Picture
 from duallyflat.diagrams.plot.wording import Subject, by_likeness, sentence
 from duallyflat.layout.plain import spoken, unicode
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
@@ -19,36 +20,38 @@ _MOST_VALUES = 4  # in the line under the picture
 
 class PlotScene(DiagramScene[PlotTopic]):
     @classmethod
-    def pose(cls, topic: PlotTopic) -> dict[str, float]:
-        return {"chart": 0}
-
-    @classmethod
     def extras(cls, topic: PlotTopic) -> Extras:
-        return Extras([*topic.views], topic.statements, beats=topic.plot.beats)
+        picture = topic.on_screen
+        return Extras([*picture.views], picture.statements, beats=picture.plot.beats)
 
     @classmethod
     def script(cls, topic: PlotTopic) -> Iterator[Beat]:
-        plot, views, runs = topic.plot, topic.views, _runs(topic.subjects)
-        values = formula(r"$\qquad$".join(topic.statements[:_MOST_VALUES]))
-        row: list[Move] = []
-        for caption, run in _captioned(topic, runs) or [(f"Each point is {plot.atlas.noun}.", [])]:
-            # The screen has room for one side panel, which comes in with its marks.
-            side = _side_panel(topic, run)
-            wanted = arrange("chart", side, widths=[6, 5]) if side else row or arrange("chart")
-            is_last = not runs or run[-1] is runs[-1][-1]
-            yield _told(caption, wanted if wanted != row else (), _reveals(run), values if is_last else ())
-            row = wanted
-        for position, view in list(enumerate(views.values()))[1:]:
-            yield _told(
-                f"Now the same picture bends into the chart of the {view.display.title}.",
-                formula(view.display.definition),
-                sweep(3, chart=position),
-            )
-        if len(views) > 1 and topic.side_panels:
-            yield beat("Back in the first chart, the objects are the same.", sweep(2, chart=0), values)
-        elif len(views) > 1:
-            first, *_, last = views
-            yield beat("The charts differ, but the objects are the same.", arrange(first, last), values)
+        yield from list(topic.script()) or _automatic(topic.on_screen)
+
+
+def _automatic(picture: Picture) -> Iterator[Beat]:
+    plot, views, runs = picture.plot, picture.views, _runs(picture.subjects)
+    values = formula(r"$\qquad$".join(picture.statements[:_MOST_VALUES]))
+    row: list[Move] = []
+    for caption, run in _captioned(picture, runs) or [(f"Each point is {plot.atlas.noun}.", [])]:
+        # The screen has room for one side panel, which comes in with its marks.
+        side = _side_panel(picture, run)
+        beside = ["chart"] * bool(views)
+        wanted = arrange(*beside, side, widths=[6, 5][: len(beside) + 1]) if side else row or arrange(*beside)
+        is_last = not runs or run[-1] is runs[-1][-1]
+        yield _told(caption, wanted if wanted != row else (), _reveals(run), values if is_last else ())
+        row = wanted
+    for position, view in list(enumerate(views.values()))[1:]:
+        yield _told(
+            f"Now the same picture bends into the chart of the {view.display.title}.",
+            formula(view.display.definition),
+            sweep(3, chart=position),
+        )
+    if len(views) > 1 and picture.side_panels:
+        yield beat("Back in the first chart, the objects are the same.", sweep(2, chart=0), values)
+    elif len(views) > 1:
+        first, *_, last = views
+        yield beat("The charts differ, but the objects are the same.", arrange(first, last), values)
 
 
 def _told(caption: str, *moves: Move | Iterable[Move]) -> Beat:
@@ -73,21 +76,21 @@ def _runs(subjects: list[Subject]) -> list[list[Subject]]:
     return runs or [latest] * bool(latest)
 
 
-def _captioned(topic: PlotTopic, runs: list[list[Subject]]) -> list[tuple[str, list[Subject]]]:
+def _captioned(picture: Picture, runs: list[list[Subject]]) -> list[tuple[str, list[Subject]]]:
     """The last beat takes all the runs that are left."""
     count = len(runs) if len(runs) <= _MOST_BEATS else _MOST_BEATS - 1
     beats = [
-        (sentence(topic.plot, [each for each in run if each.kind == run[0].kind]), run)
+        (sentence(picture.plot, [each for each in run if each.kind == run[0].kind]), run)
         for run in runs[:count]
     ]
     rest = [each for run in runs[count:] for each in run]
     return [*beats, ("The remaining marks complete the picture.", rest)] if rest else beats
 
 
-def _side_panel(topic: PlotTopic, run: list[Subject]) -> str | None:
+def _side_panel(picture: Picture, run: list[Subject]) -> str | None:
     steps = {each.step for each in run}
     found = (
-        key for key, panel in topic.side_panels.items() for name in panel.marks if steps & {*groups(name)}
+        key for key, panel in picture.side_panels.items() for name in panel.marks if steps & {*groups(name)}
     )
     return next(found, None)
 

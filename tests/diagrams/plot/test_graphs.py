@@ -53,7 +53,7 @@ def test_points_and_bars_are_where_they_were_put_and_have_room(log):
     assert_allclose(panel["bar"]["lines"], [[(1, 1), (1, np.e)]])
     assert panel["graph2"]["lines"] == []
     assert marks_of(plot, "graph")["ends.label"].anchors[0] == 2
-    assert topic_of(plot).side_panels["graph"].x.ticks == ((0, "start"), (2, "$T$"))
+    assert topic_of(plot).figure().panels["graph"].x.ticks == ((0, "start"), (2, "$T$"))
     assert "The bar “gain” measures a height" in unicode(topic_of(plot).caption())
     assert figure_faults(plot.figure(width="full")) == []
 

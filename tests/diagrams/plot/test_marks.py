@@ -92,7 +92,7 @@ def test_each_contour_has_its_level(chart):
     plot, levels = Plot("gaussian", chart), np.array([0.05, 0.3, 1.0])
     plot.points([P, Q])
     plot.contours(lambda p: plot.family.kl(Q, p), levels=levels)
-    found, hairs = set(), np.diag(3e-5 * topic_of(plot).views[chart].size)
+    found, hairs = set(), np.diag(3e-5 * topic_of(plot).on_paper.views[chart].size)
     for line in drawn(plot, "contours"):
         values = gaussian_kl(Q, gaussians(chart, line))
         found.add(level := levels[np.abs(levels - values[0]).argmin()])

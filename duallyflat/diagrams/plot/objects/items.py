@@ -38,6 +38,7 @@ class Styling(NamedTuple):
     weight: Weight
     side: float | None = None
     leader: bool = False
+    only: str = ""  # the one chart that shows it
 
     @property
     def pen(self) -> _Pen:

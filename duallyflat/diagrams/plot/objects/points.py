@@ -67,6 +67,19 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
 
 
 @dataclass(eq=False)
+class Included(Item):
+    """Points that a view holds, though nothing is drawn there."""
+
+    points: Array
+
+    def held(self) -> Array:
+        return self.points
+
+    def _draw(self, view: View) -> Marks:
+        return {}
+
+
+@dataclass(eq=False)
 class Text(Item):
     at: Array
 

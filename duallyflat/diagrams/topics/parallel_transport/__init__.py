@@ -16,7 +16,7 @@ from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.plot import Plot, named_points
-from duallyflat.diagrams.plot.plot import Options
+from duallyflat.diagrams.plot.naming import Options
 from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Journey, Rules
 from duallyflat.errors import blame
 from duallyflat.geometry import Array

@@ -1,0 +1,145 @@
+"""The calls of a Plot that draw on plain axes, beside its charts."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.diagrams.core.diagram import Interval, Panel
+from duallyflat.diagrams.core.marks import Weight, xy
+from duallyflat.diagrams.plot import arguments
+from duallyflat.diagrams.plot.arguments import array_of
+from duallyflat.diagrams.plot.batching import Batched
+from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Series, Spots
+from duallyflat.diagrams.plot.naming import Naming, Options, markup
+from duallyflat.diagrams.plot.objects.items import subdivided
+from duallyflat.diagrams.plot.objects.points import is_tangled
+from duallyflat.errors import BadInput
+from duallyflat.geometry import Array
+
+
+class Graphing(Naming):
+    _trusts: bool  # whether its functions are known to take arrays
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.graphs: dict[str, Graphs] = {}
+        self.fixed: dict[str, tuple[Interval | None, Interval | None]] = {}  # limits, by panel
+
+    def graph(
+        self,
+        x: ArrayLike,
+        y: ArrayLike | None = None,
+        label: Any = "",
+        *,
+        panel: str = "graph",
+        title: Any = "",
+        xlabel: Any = "",
+        ylabel: Any = "",
+        log: bool = False,
+        **options: Unpack[Options],
+    ) -> None:
+        """A graph of y against x, or of one list against 0, 1, 2, ... Those in one `panel` share axes."""
+        old, points = self._graphs(panel), arguments.graph_points(x, y)
+        if log and not (points[:, 1] > 0).any():
+            raise BadInput("a logarithmic axis needs values above 0, and this graph has none")
+        weight: Weight = "thin" if is_tangled(points[:, 1:]) else "main"
+        self.graphs[panel] = old.plus(Series(self._style("graph", label, options, weight=weight), points))
+        self.axes(title, xlabel, ylabel, panel=panel, log=log)
+
+    def graph_curve(
+        self,
+        function: Callable[[Any], Any],
+        label: Any = "",
+        *,
+        over: ArrayLike = (0, 1),
+        until: float | None = None,
+        fill: bool = False,
+        panel: str = "graph",
+        **options: Unpack[Options],
+    ) -> None:
+        """The exact graph of a function `over` an interval, or several. It is drawn `until` some argument.
+
+        The function gives a height, or for a parametric curve both x and y. `fill` shades what is under a
+        graph, or inside a parametric curve.
+        """
+        old, spans = self._graphs(panel), arguments.intervals(over, "`over`")
+        knots = np.linspace(spans[:, 0], spans[:, 1], 7 + 58 // len(spans), axis=1)
+        batched = function if self._trusts else Batched(function, subdivided(spans[0], 8)[1:-1], (1, 2))
+        last = np.inf if until is None else arguments.number(until, "`until`")
+
+        def trace(t: Array) -> Array:
+            values = batched(t).reshape(len(t), -1)
+            return values if values.shape[1] == 2 else xy(t, values[:, 0])
+
+        if not np.isfinite(points := trace(knots.ravel())).all(axis=1).any():
+            raise BadInput("the function has no finite value there; give another interval as `over`")
+        floor = 0 if fill and np.size(batched(knots[0, :1])) == 1 else None
+        style = self._style("graph", label, options)
+        self.graphs[panel] = old.plus(Exact(style, points, trace, knots, last, fill, floor))
+
+    def graph_point(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        label: Any = "",
+        *,
+        small: bool = False,
+        panel: str = "graph",
+        **options: Unpack[Options],
+    ) -> None:
+        """A marker on a graph's axes. Two lists give several, and the label goes beside the last."""
+        old, points = self._graphs(panel), arguments.graph_points(x, y, least=0)
+        self.graphs[panel] = old.plus(Spots(self._style("graph_point", label, options, "ink"), points, small))
+
+    def graph_bar(
+        self, x: float, y: ArrayLike, label: Any = "", *, panel: str = "graph", **options: Unpack[Options]
+    ) -> None:
+        """An upright bar at x, which measures the gap between the two heights y."""
+        if (heights := array_of(y, "y")).shape != (2,) or not np.isfinite(heights).all():
+            raise BadInput(f"a bar runs between two finite heights, not {y!r:.40}")
+        old, points = self._graphs(panel), xy(arguments.number(x, "x"), heights)
+        self.graphs[panel] = old.plus(Bar(self._style("graph_bar", label, options, "gap"), points))
+
+    def axes(
+        self,
+        title: Any = "",
+        xlabel: Any = "",
+        ylabel: Any = "",
+        *,
+        panel: str = "graph",
+        log: bool = False,
+        ticks: Mapping[float, Any] | None = None,
+        counts: bool = False,
+        equal: bool = False,
+    ) -> None:
+        """Names a graph's panel. `ticks` gives words for places on x, and `counts` keeps to whole numbers.
+
+        With `equal`, both axes have one scale.
+        """
+        old = self._graphs(panel)
+        self.graphs[panel] = Graphs(
+            markup(title) or old.title,
+            markup(xlabel) or old.x_name,
+            markup(ylabel) or old.y_name,
+            log or old.log,
+            old.ticks if ticks is None else arguments.ticks(ticks),
+            counts or old.counts,
+            equal or old.equal,
+            old.series,
+        )
+
+    def graph_panel(self, *overlays: "Graphing", panel: str = "graph") -> Panel:
+        """Its graphs and those of the `overlays`, on its own axes."""
+        more = (each for plot in overlays for each in plot._graphs(panel).series)
+        return self.graphs[panel].plus(*more).panel(*self.fixed.get(panel, ()))
+
+    def _graphs(self, panel: str) -> Graphs:
+        return self.graphs.get(unreserved(panel, *self.charts), Graphs())
+
+
+def unreserved(panel: str, *taken: str) -> str:
+    if panel in (*taken, "chart", "portrait"):
+        raise BadInput(f"another panel is called {panel!r}; give this one another name")
+    return panel
