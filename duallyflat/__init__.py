@@ -1,7 +1,7 @@
 """Exact information geometry as Manim lecture videos and matplotlib paper figures."""
 
 import importlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +43,10 @@ def figure(
     panels: int | str | Sequence[int | str] = (),
     without: str | Sequence[str] = (),
     letters: bool = False,
+    labels: Mapping[str, object] | None = None,
+    limits: Mapping[str, object] | Mapping[int, object] | None = None,
+    overlay: Callable[..., object] | str | None = None,
+    caption: str | None = None,
     params: Mapping[str, object] | None = None,
     **keywords: object,
 ) -> "Figure":
@@ -69,7 +73,8 @@ def figure(
 
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
-    return paint(topic_in_python(topic)(settings.params).figure(), settings.figure_options(IN_FORCE[-1]))
+    made = topic_in_python(topic, settings.edits)(settings.params)
+    return paint(made.figure(), settings.figure_options(IN_FORCE[-1]))
 
 
 def style(
@@ -105,6 +110,9 @@ def video(
     theme: str = "dark",
     story: Sequence[int | str | Mapping[str, object]] | None = None,
     sweep: Mapping[str, object] | None = None,
+    labels: Mapping[str, object] | None = None,
+    limits: Mapping[str, object] | Mapping[int, object] | None = None,
+    overlay: Callable[..., object] | str | None = None,
     params: Mapping[str, object] | None = None,
     **keywords: object,
 ) -> "Rendered":

@@ -109,8 +109,9 @@ def list_topics(topic: str | None, as_json: bool) -> None:
 
     if topic:
         from duallyflat.pipeline.build import single
+        from duallyflat.pipeline.config.settings import Settings
 
-        data, lines = listing.one_topic(json.loads(single.text_of(topic, "about", {})))
+        data, lines = listing.one_topic(json.loads(single.text_of(topic, "about", Settings())))
     else:
         data, lines = listing.all_topics()
     click.echo(json.dumps(data, indent=2) if as_json else "\n".join(lines))
@@ -178,19 +179,20 @@ def script(name: str, manifest: Path | None, output: Path | None, **options: obj
 @main.command()
 @click.argument("topic")
 @_set
+@_settings
 @_output("A .json, .csv or .values.tex file.  [default: JSON on standard output]")
-def data(topic: str, params: dict[str, object], output: Path | None) -> None:
+def data(topic: str, output: Path | None, **options: object) -> None:
     """Print a topic's numbers and curves.
 
     TOPIC is one of ours, or file.py:name for your own.
     """
     from duallyflat.pipeline.build import single
-    from duallyflat.pipeline.config.settings import Settings
+    from duallyflat.pipeline.config.settings import read_arguments
 
     if output:
-        single.make("data", topic, output, Settings(params=params))
+        single.make("data", topic, output, read_arguments(options))
     else:
-        click.echo(single.text_of(topic, "json", params), nl=False)
+        click.echo(single.text_of(topic, "json", read_arguments(options)), nl=False)
 
 
 @main.command()

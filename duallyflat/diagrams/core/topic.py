@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.edits import NO_EDITS, Edits
 from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.errors import BadInput, blame, unknown
 
@@ -34,6 +35,7 @@ class Topic(ABC):
 
     parameters: Mapping[str, Parameter] = MappingProxyType({})
     slow_parameters: ClassVar[tuple[str, ...]] = ()  # a change of one takes too long to follow a drag
+    edits: ClassVar[Edits] = NO_EDITS  # an author's, which `editing.edited` has applied
     given: dict[str, object]  # the parameters as they were passed
 
     # What fixes the view of a picture in space, such as its camera. `setup` chooses one unless another

@@ -64,7 +64,7 @@ def make(
     places = {format: path.resolve() for format, path in targets.items()}
     for output in outputs:
         check_not_among(targets[output.format], output.inputs)
-    if not settings.source.file and command != "video":  # quicker than starting a worker
+    if not outputs[0].code_files and command != "video":  # quicker than starting a worker
         from duallyflat.pipeline.writers import figure_files
 
         makers.check(outputs[0])
@@ -77,23 +77,29 @@ def make(
 
 def video_of(source: object, target: Path | None, settings: Settings) -> list[Path]:
     """`source` may also be the topic or the scene itself."""
-    if isinstance(source, str):
+    if isinstance(source, str) and not callable(settings.overlay):
         return make("video", source, target, settings)
     if remedy := lacking("video"):
         raise BadInput(remedy)
     from duallyflat.pipeline.build.shipping import shipped
 
-    with shipped(source) as named:
+    with ExitStack() as files:
+        named = source if isinstance(source, str) else files.enter_context(shipped(source))
+        if callable(settings.overlay):
+            overlay = files.enter_context(shipped(settings.overlay))
+            settings = layered(settings, read_arguments({"overlay": overlay}))
         return make("video", named, target, settings)
 
 
-def text_of(source: str, format: str, params: dict[str, object]) -> str:
+def text_of(source: str, format: str, settings: Settings) -> str:
     """A topic's data in a format. The user's code runs in a worker, so what it prints is kept apart."""
     topic = read_arguments({"topic": source}).source
-    output = DataOutput(topic.name, format, topic, params, None, Path.cwd())
+    output = DataOutput(
+        topic.name, format, topic, settings.params or {}, None, Path.cwd(), edits=settings.edits
+    )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, output.name)
-        if topic.file:
+        if output.code_files:
             with _made_by_workers([output], None, False) as results:
                 for _, made, _ in results:
                     shutil.copyfile(made, file)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from duallyflat.diagrams.core.edits import NO_EDITS
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.errors import BadInput
@@ -47,6 +48,8 @@ def outputs_of(
     """One output for each format. `chapter` is the asset's name in its script, if that is another."""
     source, name, outputs = settings.source, chapter or asset, []
     settings, formats = _with_words(name, settings), settings.asset_formats
+    is_filmed = settings.png_is_of_scene or not {*formats}.isdisjoint(MOVIE_FORMATS + SUBTITLE_FORMATS)
+    settings = replace(settings, shared=is_chapter or is_filmed)
     is_narrated = bool(settings.voice or _chapter_spec(name, settings, folder).recordings)
     # The movie that the subtitles are timed by.
     timed = next((format for format in MOVIE_FORMATS if format in formats), None)
@@ -99,6 +102,20 @@ def as_part(name: str, output: Output) -> Output:
 
 def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> Output:
     """An output that is made in one go, with no parts."""
+    output, edits = _unedited_output(asset, format, settings, folder), settings.edits
+    is_video = isinstance(output, VideoOutput)
+    # What a file has no use for leaves its fingerprint alone.
+    edits = replace(
+        edits,
+        caption=edits.caption * (isinstance(output, FigureOutput) or (is_video and bool(settings.scene))),
+        shared=edits.shared and bool(edits.labels or edits.limits) and not is_video,
+    )
+    return replace(
+        output, edits=edits, inputs=output.inputs + ((edits.overlay.file,) if edits.overlay else ())
+    )
+
+
+def _unedited_output(asset: str, format: str, settings: Settings, folder: Path) -> Output:
     source, params = settings.source, settings.params or {}
     inputs = tuple(settings.inputs or ())
     inputs += (source.file,) if source.file else ()
@@ -161,9 +178,8 @@ def _assembled(
 
 def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run) -> Output:
     if format == "pdf":  # a handout sets its figures in its own way
-        own = Settings(
-            topic=settings.topic, params=settings.params, inputs=settings.inputs, font=settings.font
-        )
+        kept = {key: vars(settings)[key] for key in ("topic", "params", "inputs", "font", *vars(NO_EDITS))}
+        own = replace(Settings(**kept), shared=True)
         return _plain_output(chapter, "handout-figure", own, folder)
     own = replace(settings, script=None, transparent=None)
     if settings.source.kind == "scene":

@@ -5,7 +5,7 @@ A command's `--help` loads this module, so each reader imports what only it need
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -187,11 +187,16 @@ def topic(value: object, folder: Path) -> Source:
     return Source("topic", topic_named(_text(value)))
 
 
+def overlay(value: object, folder: Path) -> Source | Callable[..., object] | Literal[False]:
+    return value if callable(value) else False if _is_off(value) else own_source("overlay", value, folder)
+
+
 def own_source(kind: SourceKind, value: object, folder: Path) -> Source:
     spec = _text(value)
     file, _, name = (part.strip() for part in spec.rpartition(":"))
     if not file or not name.isidentifier():
-        example = {"scene": "talk.py:Intro", "figure": "plots.py:losses"}.get(kind, "pictures.py:descent")
+        examples = {"scene": "talk.py:Intro", "figure": "plots.py:losses", "overlay": "extra.py:marks"}
+        example = examples.get(kind, "pictures.py:descent")
         raise BadInput(f"expected a file and a name, as in {example}, not {spec!r}")
     path = path_in(folder, file)
     if not path.is_file():

@@ -1,7 +1,7 @@
 """Every setting, declared once for the manifest, the command line and Python.
 
 To add one, declare it in `Settings`. It then reaches the field of the same name in `FigureOptions`,
-`VideoOptions` or `LectureSpec`, and so the fingerprint and the gallery's commands.
+`VideoOptions`, `LectureSpec` or `Edits`, and so the fingerprint and the gallery's commands.
 """
 
 # ruff: noqa: RUF009 (`_key` returns a dataclass field)
@@ -15,6 +15,15 @@ from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
+from duallyflat.diagrams.core.edits import (
+    Edits,
+    Labels,
+    Limits,
+    merged,
+    read_caption,
+    read_labels,
+    read_limits,
+)
 from duallyflat.diagrams.core.story import NewBeat, Story, read_range, read_story, read_sweep
 from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
@@ -41,7 +50,7 @@ Table = Literal["defaults", "asset", "lecture", "command"]  # a command takes an
 _ANYWHERE: tuple[Table, ...] = ("defaults", "asset", "lecture", "command")
 _ASSETS: tuple[Table, ...] = ("defaults", "asset", "command")
 _ONE_ASSET: tuple[Table, ...] = ("asset", "command")
-_COMMANDS: tuple[str, ...] = ("figure", "video", "script", "build")
+_COMMANDS: tuple[str, ...] = ("figure", "video", "data", "script", "build")
 _SPELLINGS = {"colors": "colours", "format": "formats", "input": "inputs", "panel": "panels"}
 
 
@@ -80,6 +89,7 @@ def _typed_sweeps(beats: tuple[NewBeat, ...]) -> list[str]:
 _SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUALITIES.items())
 _QUALITY, _FONT = f"{_SIZES}.  [default: h]", f"{', '.join(FONTS)}, or a .ttf or .otf file."
 _SWEEP = "Add a beat that moves a parameter to this value."
+_PICTURES = ("figure", "video", "data")
 _THEME = " or ".join(THEMES) + ".  [default: {}]"
 
 
@@ -128,6 +138,32 @@ class Settings:
         repeats=True,
         spell=",".join,
     )
+    labels: Labels | None = _key(
+        read_labels,
+        _ASSETS,
+        merge=merged,
+        metavar="NAME=TEXT",
+        repeats=True,
+        spell=lambda labels: [f"{key}={value}" for key, value in labels],
+        **dict.fromkeys(_PICTURES, "Change a label, title or axis name; NAME.side=left moves a label."),
+    )
+    limits: Limits | None = _key(
+        read_limits,
+        _ASSETS,
+        merge=merged,
+        metavar="PANEL.x=A,B",
+        repeats=True,
+        spell=lambda limits: [f"{key}={low!r},{high!r}" for key, (low, high) in limits],
+        **dict.fromkeys(_PICTURES, "The limits of a panel's x or y."),
+    )
+    overlay: Source | Callable[..., object] | Literal[False] | None = _key(
+        readers.overlay,
+        _ASSETS,
+        has_paths=True,
+        metavar="FILE:NAME",
+        **dict.fromkeys((*_PICTURES, "script"), "A function that adds to the picture as a Plot."),
+    )
+    caption: str | None = _key(read_caption, _ONE_ASSET, figure="Your own caption.", metavar="LATEX")
     letters: bool | None = _key(readers.flag, _ASSETS, figure="Letter the panels (a), (b) and so on.")
     outlines: bool | None = _key(readers.flag, _ASSETS, figure="Draw text as outlines, with no fonts.")
     usetex: bool | None = _key(readers.flag, _ASSETS, figure="Set text with the LaTeX on this machine.")
@@ -195,6 +231,11 @@ class Settings:
     speeches: tuple[tuple[int, str], ...] | None = None  # likewise
     outlined: bool | None = None  # from the formats, for the run of a user's scene that they share
     rests: bool | None = None  # likewise
+    shared: bool | None = None  # from the formats: whether there is a video, which checks the names in edits
+
+    @property
+    def edits(self) -> Edits:
+        return Edits(**{key: value for key in vars(Edits()) if (value := vars(self)[key])})
 
     @property
     def source(self) -> Source:

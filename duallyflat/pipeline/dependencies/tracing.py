@@ -21,10 +21,10 @@ class Tracer:
 
     def __init__(self, task: Task, preloaded: set[str]) -> None:
         Tracer.running, self._preloaded = self, preloaded
-        file = task.output.source.file
-        scope = Scope([task.output.folder, *([file.parent] if file else [])], task.scratch.parent)
+        files = task.output.code_files
+        scope = Scope([task.output.folder, *(file.parent for file in files)], task.scratch.parent)
         self._log = AccessLog(task.scratch / f"accesses-{task.share}", scope)
-        self.audit = Audit(self._log, syscalls.watch(self._log)) if file else None
+        self.audit = Audit(self._log, syscalls.watch(self._log)) if files else None
         if self.audit:
             self.audit.pass_to_children()
 

@@ -26,8 +26,9 @@ class _NeedsManifest(Exception):
 def command_for(output: Output, build: Sequence[str]) -> str:
     """A command of its own where there is one, and else `build` for this file alone."""
     made = _movie_behind(output) or output
-    settings = made.settings()
-    if made.command and all(has_option(made.command, name) for name in settings):
+    settings = made.settings() | made.given_edits
+    is_outside = settings.get("overlay", "").startswith("../")
+    if made.command and not is_outside and all(has_option(made.command, name) for name in settings):
         with suppress(_NeedsManifest, ValueError, TypeError):  # or a parameter cannot be typed
             return shell_command(made.command, _source(made), _parameters(made), settings, output.name)
     return shlex.join(["duallyflat", *build, "--only", output.name])

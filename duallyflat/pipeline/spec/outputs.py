@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from duallyflat.diagrams.core.edits import NO_EDITS, Edits
 from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.spec.files import suffix_of
@@ -17,7 +18,7 @@ from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
 from duallyflat.pipeline.spec.portable import portable, relative, short_digest
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
 
-SourceKind = Literal["topic", "scene", "figure", "card", "lecture", "gallery"]
+SourceKind = Literal["topic", "scene", "figure", "overlay", "card", "lecture", "gallery"]
 
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json", "values")
@@ -58,6 +59,7 @@ class Output:
     inputs: tuple[Path, ...] = ()  # files that it is known to depend on before it runs
     parts: "dict[str, Output]" = field(default_factory=dict)  # to assemble it from, by chapter and format
     part_files: dict[str, Path] = field(default_factory=dict)  # those, once they are made
+    edits: Edits = NO_EDITS
 
     command: ClassVar[str | None] = None  # the one that makes such a file without a manifest
 
@@ -78,6 +80,17 @@ class Output:
     @property
     def font(self) -> str | None:
         return getattr(self.options, "font", None)
+
+    @property
+    def code_files(self) -> list[Path]:
+        """The user's files that are run to make it."""
+        return [source.file for source in (self.source, self.edits.overlay) if source and source.file]
+
+    @property
+    def given_edits(self) -> dict[str, Any]:
+        """By key. An overlay is as a command in the folder would name it."""
+        overlay = self.edits.overlay
+        return _changed(replace(self.edits, overlay=overlay and overlay.as_typed(self.folder)), NO_EDITS)
 
     @property
     def is_divisible(self) -> bool:
@@ -105,6 +118,7 @@ class Output:
             kind: f"{relative(file, self.folder)}:{name}" if file else name,
             "params": _plain_numbers(self.params) if kind == "topic" and not file else self.params,
             **self._recorded_options(),
+            **self.given_edits,
         }
         if self.font and self.font not in FONTS:
             facts["font"] = portable(Path(self.font), self.folder)
@@ -120,6 +134,9 @@ class Output:
         output = self
         if self.font and self.font not in FONTS:
             output = replace(self, options=replace(self.options, font=str(moved(self.font))))
+        if overlay := self.edits.overlay:
+            overlay = overlay._replace(file=moved(overlay.file))
+            output = replace(output, edits=replace(self.edits, overlay=overlay))
         source = self.source._replace(file=self.source.file and moved(self.source.file))
         return replace(output, source=source, folder=moved(self.folder), inputs=(*map(moved, self.inputs),))
 

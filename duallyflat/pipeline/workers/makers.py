@@ -1,6 +1,7 @@
 """How each kind of output is checked and written. Each branch imports only what its own work needs."""
 
-from duallyflat.diagrams.core.catalog import load_topic
+from dataclasses import replace
+
 from duallyflat.errors import blame
 from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.outputs import FigureOutput, GalleryOutput, LectureOutput, Output, VideoOutput
@@ -18,20 +19,25 @@ def check(output: Output) -> None:
 
         with blame("font"):
             typeface(output.font, TIMES)
-    is_ours = output.source.kind == "topic" and not output.source.file
-    topic = load_topic(output.source.name, output.params) if is_ours else None
+    topic = None
+    if output.source.kind == "topic" and not output.source.file:
+        from duallyflat.pipeline.writers.loading import topic_of
+
+        topic = topic_of(output.source, replace(output.edits, overlay=None))(output.params)
+    if output.code_files:
+        return
     match output:
-        case FigureOutput(options=options) if topic and not options.is_whole:
+        case FigureOutput(options=options) if topic and (output.edits or not options.is_whole):
             from duallyflat.figures.excerpts import excerpt
 
             excerpt(topic.figure(), options)
-        case VideoOutput() if not output.source.file and not lacking("video"):
+        case VideoOutput() if not lacking("video"):
             _check_film(output)
 
 
 def _check_film(output: VideoOutput) -> None:
     options = output.options
-    if options.still or options.beats or options.wording or options.story or options.sweep:
+    if options.still or options.beats or options.wording or options.story or options.sweep or output.edits:
         from duallyflat.pipeline.manim_backend.loading import import_manim
 
         import_manim(None)

@@ -58,7 +58,7 @@ class Runner:
     def _fetch(self, part: Output, scratch: Path) -> Result | None:
         """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""
         note, file = scratch / "note", scratch / part.name
-        if self.force or (self.rerun and part.source.file) or not cache.fetch(_note_name(part), note):
+        if self.force or (self.rerun and part.code_files) or not cache.fetch(_note_name(part), note):
             return None
         content, packages, stored = json.loads(note.read_bytes())
         then = Fingerprint(**stored)._replace(lookups=record.lookups_from(stored["lookups"]))

@@ -52,7 +52,7 @@ class Sender:
     def pack(self, output: Output) -> RemoteJob:
         paths = {os.path.normpath(path) for path in output.inputs if path.is_file()}
         lacking = self._lacking.get(output.name, set())
-        if file := output.source.file:
+        for file in output.code_files:
             home = Path(os.path.normpath(file.parent))
             roots = [home, *(folder for folder in home.parents if folder.is_relative_to(output.folder))]
             modules = [os.path.normpath(file), *(each.path for each in lacking if each.kind == "files")]

@@ -14,6 +14,7 @@ import numpy as np
 
 from duallyflat.diagrams.core.randomness import living_generators, rewound
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.editing import edited
 from duallyflat.diagrams.sources import TopicSource, heading, is_plot, topic_from
 from duallyflat.errors import wrong_result
 from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
@@ -25,7 +26,7 @@ from duallyflat.pipeline.config.toml_files import TypedText, typed_value
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.spec.outputs import DATA_FORMATS, Output
 from duallyflat.pipeline.writers import data, listing
-from duallyflat.pipeline.writers.loading import topic_of
+from duallyflat.pipeline.writers.loading import loaded, topic_of
 
 
 class _IsTopic(Exception):
@@ -52,7 +53,9 @@ def write(output: Output, draft: Path) -> None:
             (topic,) = found.args
     else:
         topic = topic_of(source)
-    write_topic(topic, output.params, options, output.format, draft, output.asset)
+    write_topic(
+        edited(topic, loaded(output.edits)), output.params, options, output.format, draft, output.asset
+    )
 
 
 def _drawn(output: Output) -> object:

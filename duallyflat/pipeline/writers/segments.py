@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -107,13 +108,13 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     common = _common(task, options, stage, film)
     names = [name_of(segment, film, common) for segment in segments]
     files = [task.file.with_stem(name) for name in names]
-    store = _UserStore(task) if isinstance(film.topic, UserTopic) else cache
+    store = _UserStore(task) if isinstance(film.topic, UserTopic) or film.topic.edits.overlay else cache
     total = sum(segment.frames for segment in segments)
     for segment, file in sorted(zip(segments, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):
             continue
         draft = file.with_stem(f"{file.stem}-draft")
-        key = (sample_of(segment, film) if task.output.source.file else "") + file.name
+        key = (sample_of(segment, film) if task.output.code_files else "") + file.name
         if not store.fetch(key, draft):
             with encoders.segment(draft, quality, options.transparent) as stage.sink:
                 stage.scene.play_takes(film, segment.takes)
@@ -131,6 +132,7 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
 def _common(task: Task, options: VideoOptions, stage: Stage, film: Film) -> str:
     """What every segment depends on. A script is left out, as all that it says is in the shots."""
     scene, snapshot, font = stage.scene, Snapshot(), film.style.face.file
+    edits = film.topic.edits
     left_out = f"{program.name_of(Path(scripts.__file__).resolve().parent)}/"
     facts = [
         {name: found for name, found in snapshot.code().items() if not name.startswith(left_out)},
@@ -138,6 +140,8 @@ def _common(task: Task, options: VideoOptions, stage: Stage, film: Film) -> str:
         [
             heading(type(film.topic)).name,
             scene.params,
+            # An overlay is the user's code, which the store goes by.
+            repr(replace(edits, overlay=getattr(edits.overlay, "__name__", None), caption="")),
             Look(scene.theme, tuple(scene.colours.items())).palette(),
         ],
         [digest(font) if font else scene.font, repr(stage.quality), options.transparent],

@@ -11,6 +11,7 @@ from typing import Any
 from manim import Scene, tempconfig
 
 from duallyflat import scenes
+from duallyflat.diagrams.core.edits import NO_EDITS
 from duallyflat.diagrams.core.story import read_story
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import topic_from
@@ -27,13 +28,14 @@ from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles
 from duallyflat.pipeline.spec.outputs import SEGMENTED_FORMATS, VideoOutput
 from duallyflat.pipeline.spec.tasks import DIVISIBLE, Task, Tell
 from duallyflat.pipeline.spec.video_options import VideoOptions
+from duallyflat.pipeline.writers.loading import loaded
 
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
 _TOPIC = {"topic_name", "topic", "topic_class"}
 _SCRIPT = {"title", "message", "captions", "pose", "script", "extras", "story", "story_captions"}
-_SETTINGS = {"params", "theme", "colours", "font"}
+_SETTINGS = {"params", "theme", "colours", "font", "edits", *vars(NO_EDITS)}
 
 
 def write(task: Task, output: VideoOutput, tell: Tell) -> None:
@@ -102,7 +104,8 @@ def scene_class(output: VideoOutput) -> Any:
     elif source.kind == "topic":
         raise BadInput(f"{source.name} is a Manim scene; make it an asset, and name it under `scene`")
     if not hasattr(found, "topic_name"):
-        for key, given in (("params", output.params), ("story", options.story), ("sweep", options.sweep)):
+        told = {"params": output.params, "story": options.story, "sweep": options.sweep}
+        for key, given in (told | output.edits.of_marks).items():
             if given:
                 raise BadInput(f"{key}: {source.name} is not made from a topic, so it takes none")
         return found
@@ -112,6 +115,7 @@ def scene_class(output: VideoOutput) -> Any:
         "theme": options.theme or own.theme,
         "colours": own.colours | dict(options.colours),
         "font": options.font or own.font,
+        "edits": loaded(output.edits),
     }
     with blame("story"):
         changes["story"] = (options.story or read_story(own.story)) + options.sweep

@@ -1,15 +1,17 @@
 """The Manim scene that plays a topic's script."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Scene, tempconfig
 
+from duallyflat.diagrams.core.edits import NO_EDITS, Edits, read_caption, read_labels, read_limits
 from duallyflat.diagrams.core.story import EVERY_BEAT, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.editing import edited
 from duallyflat.diagrams.sources import TopicSource, heading, topic_from
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout.fonts import typeface
@@ -38,12 +40,21 @@ class DiagramScene(Scene, Generic[T]):
     theme: ClassVar[str] = "dark"
     colours: ClassVar[dict[str, str]] = {}
     font: ClassVar[str | None] = None
+    labels: ClassVar[object] = ()  # this and the next are tables, as in a manifest
+    limits: ClassVar[object] = ()
+    overlay: ClassVar[Callable[..., object] | None] = None
+    caption: ClassVar[str] = ""  # of its figure in a handout
+    edits: ClassVar[Edits] = NO_EDITS  # those of an asset or a command, which win over the scene's own
 
     @classmethod
     def topic_class(cls) -> type[Topic]:
         if not (cls.topic or cls.topic_name):
             raise BadInput(f"{cls.__name__} has no topic; set `topic` to your function or Topic subclass")
-        return topic_from(cls.topic or cls.topic_name)
+        own: dict[str, Any] = {"overlay": cls.overlay}
+        for key, read in (("labels", read_labels), ("limits", read_limits), ("caption", read_caption)):
+            with blame(key):
+                own[key] = read(getattr(cls, key))
+        return edited(topic_from(cls.topic or cls.topic_name), Edits(**own) | cls.edits)
 
     @classmethod
     def pose(cls, topic: T) -> dict[str, float]:

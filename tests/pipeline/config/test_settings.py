@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import duallyflat
+from duallyflat.diagrams.core.edits import Edits
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.settings import KEYS, Settings, layered, read_arguments, read_settings
 from duallyflat.pipeline.config.shell import has_option, shell_command
@@ -21,12 +22,12 @@ def names(*classes):
 
 
 def test_every_option_has_a_setting():
-    assert names(FigureOptions, VideoOptions, LectureSpec) <= names(Settings)
+    assert names(FigureOptions, VideoOptions, LectureSpec, Edits) <= names(Settings)
 
 
 def test_python_takes_every_setting_of_a_figure():
     keywords = inspect.signature(duallyflat.figure).parameters.keys()
-    assert keywords - {"topic", "params", "keywords"} == names(FigureOptions)
+    assert keywords - {"topic", "params", "keywords"} == names(FigureOptions, Edits) - {"shared"}
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,10 @@ def test_python_takes_every_setting_of_a_figure():
         (
             "figure",
             {"venue": "IEEE", "width": "8,5 cm", "panels": [1, 3], "without": "footer", "letters": True},
+        ),
+        (
+            "data",
+            {"labels": {"P": {"text": "$a=b$, c", "side": "left"}}, "limits": {1: {"x": [-0.1, 1 / 3]}}},
         ),
         ("video", {"size": [64, 36], "fps": 29.97, "beats": "2..last", "still": 3, "theme": "Light"}),
     ],
