@@ -268,16 +268,12 @@ class Family(ABC):
         chart = self.flat_chart(kind)
         return chart(q) - chart(p)
 
-    @at_edge("the velocity", points=2)
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
-        """The velocity at p of the "e" or "m" geodesic from p to q."""
-        return solve(self.flat_chart(kind).jacobian(p), self._step(self._points(p), self._points(q), kind))
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
+        return solve(self.flat_chart(kind).jacobian(p), self._step(p, q, kind))
 
-    @at_edge("the geodesic")
-    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
-        """The point at time t on the "e" or "m" geodesic that leaves p with velocity v."""
+    def _flat_follow(self, p: Array, v: Array, kind: str) -> Array:
         chart = self.flat_chart(kind)
-        return chart.inverse(chart(p) + column(t) * apply(chart.jacobian(p), floats(v)))
+        return chart.inverse(chart(p) + apply(chart.jacobian(p), v))
 
     def _ray(self, p: Array, v: Array, t: Array, kind: str) -> Array:
         """As `follow`, with NaN outside the family."""
@@ -295,13 +291,11 @@ class Family(ABC):
 
     @abstractmethod
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
-        """The time at which `follow` leaves the family, or inf."""
+        """The time at which the "e" or "m" geodesic of `follow` leaves the family, or inf."""
 
-    @at_edge("the transported vector", points=2)
-    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
-        """v carried from p to q with its θ ("e") or η ("m") components held fixed."""
+    def _flat_transport(self, p: Array, q: Array, v: Array, kind: str) -> Array:
         chart = self.flat_chart(kind)
-        return solve(chart.jacobian(q), apply(chart.jacobian(p), floats(v)))
+        return solve(chart.jacobian(q), apply(chart.jacobian(p), v))
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         chart = self.flat_chart(kind)
@@ -323,7 +317,34 @@ class Family(ABC):
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
         return ConstantSpeed(partial(self._shortest, p, q), float(self.distance(p, q)))
 
+    @abstractmethod
+    def _log_map(self, p: Array, q: Array) -> Array: ...
+
+    @abstractmethod
+    def _exp_map(self, p: Array, v: Array) -> Array: ...
+
+    @abstractmethod
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array: ...
+
     # All three kinds
+
+    @at_edge("the velocity", points=2)
+    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+        """The velocity at p of the "e", "m" or "fisher-rao" geodesic from p to q."""
+        p, q = self._points(p), self._points(q)
+        return self._log_map(p, q) if is_fisher_rao(kind) else self._flat_velocity(p, q, kind)
+
+    @at_edge("the geodesic")
+    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+        """The point at time t on the geodesic of this kind that leaves p with velocity v."""
+        p, v = self._points(p), column(t) * floats(v)
+        return self._exp_map(p, v) if is_fisher_rao(kind) else self._flat_follow(p, v, kind)
+
+    @at_edge("the transported vector", points=2)
+    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
+        """v carried from p to q: fixed in θ ("e") or η ("m"), or parallel along the "fisher-rao" geodesic."""
+        p, q, v = self._points(p), self._points(q), floats(v)
+        return self._levi_civita(p, q, v) if is_fisher_rao(kind) else self._flat_transport(p, q, v, kind)
 
     @at_edge("the geodesic", points=2)
     def geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike, kind: str = "e") -> Array:

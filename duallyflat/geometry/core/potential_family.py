@@ -21,15 +21,17 @@ from duallyflat.geometry.numerics.arrays import (
     as_text,
     column,
     floats,
+    in_rows,
     lerp,
+    solve,
     total,
 )
-from duallyflat.geometry.numerics.boundary_value import connect
+from duallyflat.geometry.numerics.boundary_value import Solution, connect
 from duallyflat.geometry.numerics.exits import first_exit, time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.newton import inverse_times, match_gradient
 from duallyflat.geometry.numerics.roots import rising_roots
-from duallyflat.geometry.numerics.shooting import shoot
+from duallyflat.geometry.numerics.shooting import Shot, shoot
 from duallyflat.geometry.numerics.stable import integrated
 
 # Times at which a whole curve is checked, closest together near its ends.
@@ -210,17 +212,61 @@ class PotentialFamily(SolvedPairwise):
         christoffel[~self._defined(points)] = np.nan
         return metric, christoffel
 
-    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
-        if solution := connect(partial(self._connection, p), self._offset(p, q), self.precision):
+    def _from_offset_rate(self, p: Array, rate: Array) -> Array:
+        return solve(self._offset_rate(p[..., None, :], self._identity(p)).mT, rate)
 
-            def points(t: Array) -> Array:
-                if ((t < -1e-9) | (t > 1 + 1e-9)).any():
-                    raise NoSolution("a solved geodesic is known only between its ends; give t from 0 to 1")
-                return self._moved(p, solution(t))
-
-            if self.contains(points(_CHECKPOINTS)).all():
-                return ConstantSpeed(points, solution.length)
+    def _connected(self, p: Array, q: Array) -> Solution:
+        solution = connect(partial(self._connection, p), self._offset(p, q), self.precision)
+        if solution and self.contains(self._moved(p, solution(_CHECKPOINTS))).all():
+            return solution
         raise self._exit_error(p, q, "fisher-rao", np.array(True))
+
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+        solution = self._connected(p, q)
+
+        def points(t: Array) -> Array:
+            if ((t < -1e-9) | (t > 1 + 1e-9)).any():
+                raise NoSolution("a solved geodesic is known only between its ends; give t from 0 to 1")
+            return self._moved(p, solution(t))
+
+        return ConstantSpeed(points, solution.length)
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        shape, (p, q) = in_rows(self._validate_batch(p), self._validate_batch(q))
+        rates = floats([self._connected(*pair).velocity for pair in zip(p, q, strict=True)]).reshape(p.shape)
+        return self._from_offset_rate(p, rates).reshape(*shape, self.dim)
+
+    def _shoot(self, p: Array, vectors: Array, length: Array) -> Shot:
+        """`shoot` from each row of p, with its unit tangent vectors (k, dim)."""
+        return shoot(
+            lambda offset, rows: self._connection(p[rows], offset),
+            lambda offset, rows: self.contains(self._moved(p[rows], offset)),
+            self._offset_rate(p[:, None], vectors),
+            length,
+            10 * self.precision,
+        )
+
+    def _carried(self, p: Array, *vectors: Array) -> tuple[Array, Array]:
+        """The end of the geodesic whose velocity is the first of the vectors, and the last one there."""
+        shape, (p, *vectors_in_rows) = in_rows(self._validate_batch(p), *vectors)
+        start = np.stack(vectors_in_rows, axis=1)
+        sizes = column(self.norm(p[:, None], start))
+        shot = self._shoot(p, start / np.where(sizes > 0, sizes, 1), sizes[:, 0, 0])
+        if not shot.whole.all():
+            row = shot.whole.argmin()
+            raise NoSolution(
+                f"the Fisher–Rao geodesic from {as_text(p[row])} along {as_text(start[row, 0])} "
+                "leaves the domain or could not be followed; give a shorter step"
+            )
+        ends = self._moved(p, shot.ends)
+        last = self._from_offset_rate(ends, shot.vectors[:, -1]) * sizes[:, -1]
+        return ends.reshape(*shape, self.dim), last.reshape(*shape, self.dim)
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        return self._carried(p, v)[0]
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        return self._carried(p, self._log_map(p, q), v)[1]
 
     # Balls
 
@@ -229,19 +275,13 @@ class PotentialFamily(SolvedPairwise):
             # A ray in θ needs no solve, and a convex domain holds all of it up to the edge.
             return along_rays(self, centre, v, radius, kind, "e")
 
-        def connection(offset: Array, rows: Rows) -> tuple[Array, Array]:
-            return self._connection(centre[rows], offset)
-
-        def inside(offset: Array, rows: Rows) -> Mask:
-            return self.contains(self._moved(centre[rows], offset))
-
         # Each distance would take a solve, so follow the Fisher–Rao geodesics out instead.
-        ends, exits, whole = shoot(
-            connection, inside, self._offset_rate(centre, v), radius, 10 * self.precision
-        )
+        ends, _, exits, whole = self._shoot(centre, v[:, None], radius)
 
         def until_edge(t: Array, rows: Rows) -> Array:
-            return np.where(inside(ends[rows] + column(t) * exits[rows], rows), -1, np.nan)
+            return np.where(
+                self.contains(self._moved(centre[rows], ends[rows] + column(t) * exits[rows])), -1, np.nan
+            )
 
         ones = np.ones(len(ends))
         shares = rising_roots(until_edge, -floats(exits.any(axis=-1)), ones / 2, ones, ones).times

@@ -24,6 +24,11 @@ class _TwoOutcomes(Categorical):
 _PAIRS = _TwoOutcomes(2)
 
 
+def _width(p: Array) -> Array:
+    """The standard deviation, which is also the size of a unit step."""
+    return np.sqrt(p * (1 - p))
+
+
 class Bernoulli(ExpectationPoints):
     """Points are [p]."""
 
@@ -87,3 +92,13 @@ class Bernoulli(ExpectationPoints):
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         return _PAIRS._shortest(self._both(p), self._both(q), t)[..., 1:]
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        return np.sign(q - p) * column(self.distance(p, q)) * _width(p)
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        pair = _PAIRS._exp_map(self._both(p), v / (p * (1 - p)))
+        return np.where(pair[..., :1] < 0, 1 - pair[..., :1], pair[..., 1:])
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        return v * (_width(q) / _width(p))

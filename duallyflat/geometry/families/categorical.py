@@ -26,7 +26,14 @@ from duallyflat.geometry.numerics.arrays import (
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
-from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, root_change, softmax, times_log
+from duallyflat.geometry.numerics.stable import (
+    entropy_gap,
+    log_ratio,
+    root_change,
+    signed_square,
+    softmax,
+    times_log,
+)
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, sqrt(3) / 2]])
 # Orthonormal axes of the plane of centred logits, pointing as the triangle's axes do.
@@ -194,24 +201,21 @@ class Categorical(Family):
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         return self.velocity(p, q, kind) if is_e(kind) else self._normalised_pair(q, p)[2][..., 1:]
 
-    @at_edge("the velocity", points=2)
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
         end, start, change = self._normalised_pair(q, p)
         return _theta(log_ratio(end, start, change) if is_e(kind) else change / start)
 
-    @at_edge("the geodesic")
-    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+    def _flat_follow(self, p: Array, v: Array, kind: str) -> Array:
         p = self._probabilities(p)
-        growth = column(t) * _centred(p, _logits(v))
+        growth = _centred(p, _logits(v))
         return softmax(np.log(p) + growth) if is_e(kind) else p * (1 + growth)
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         return inf if is_e(kind) else time_to_zero(1, _centred(self._probabilities(p), _logits(v)))
 
-    @at_edge("the transported vector", points=2)
-    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
+    def _flat_transport(self, p: Array, q: Array, v: Array, kind: str) -> Array:
         if is_e(kind):
-            return floats(v) + np.zeros_like(self._points(p) + self._points(q))[..., 1:]
+            return v + np.zeros_like(p + q)[..., 1:]
         return _theta(self._probability_rates(p, v) / self._probabilities(q))
 
     def _straight(self, p: Array, q: Array, t: Array, kind: str) -> Array:
@@ -226,22 +230,39 @@ class Categorical(Family):
         change = self._normalised_pair(q, p)[2]
         return np.sqrt(total(change / points * change))
 
-    def _on_sphere(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array, Array]:
-        """√p and √q, which lie on the unit sphere, and the angle between them."""
+    def _on_sphere(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array, Array, Array]:
+        """√p and √q, which lie on the unit sphere, √p − √q, and the angle between them."""
         p, q, change = self._normalised_pair(p, q)
         p, q = np.sqrt(p), np.sqrt(q)
-        return p, q, 2 * np.arcsin(np.sqrt(total(root_change(p, q, change) ** 2)) / 2)
+        chord = root_change(p, q, change)
+        return p, q, chord, 2 * np.arcsin(np.sqrt(total(chord**2)) / 2)
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
-        return 2 * self._on_sphere(p, q)[2]
+        return 2 * self._on_sphere(p, q)[3]
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
-        root_p, root_q, angle = self._on_sphere(p, q)
+        root_p, root_q, _, angle = self._on_sphere(p, q)
         # At this tiny floor the sine is linear, which also covers p = q.
         angle = np.maximum(angle, 1e-20)
         whole = np.sin(angle)
         a, b = np.sin((1 - t) * angle) / whole, np.sin(t * angle) / whole
         return (column(a) * root_p + column(b) * root_q) ** 2
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        root_p, _, chord, angle = self._on_sphere(p, q)
+        return _theta(chord / root_p) * column(-2 / np.sinc(angle / np.pi))
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        p = normalised(p)
+        growth = _centred(p, _logits(v)) / 2
+        angle = column(np.sqrt(total(p * growth * growth)))
+        return signed_square(np.sqrt(p) * (np.cos(angle) + growth * np.sinc(angle / np.pi)))
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        root_p, root_q, chord, angle = self._on_sphere(p, q)
+        scores = _centred(normalised(p), _logits(v))
+        tilt = total(chord * root_p * scores) / (1 + np.cos(angle))
+        return _theta(root_p / root_q * (scores + column(tilt)))
 
     def _charts(self) -> dict[str, Chart]:
         def inverse_metric(p: ArrayLike) -> Array:

@@ -39,3 +39,12 @@ class Euclidean(ExpectationPoints):
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         return lerp(p, q, t)
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        return q - p
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        return p + v
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        return v + np.zeros_like(p + q)

@@ -144,8 +144,7 @@ class Gamma(PositivePair):
         )
         return -(_spread_change(p[..., 0], q[..., 0]) + drift) / remainder(points[..., 0], 2), of_mean
 
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
-        p, q = self._points(p), self._points(q)
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
         if is_e(kind):
             return q - p
         of_shape, of_mean = self._m_rates(p, q, floats(0), p)

@@ -95,16 +95,16 @@ class Gaussian(Family):
         fall, narrower_mu = widening / sigma_p**2 / sigma_q**2, np.where(widening > 0, mu_p, mu_q)
         return stacked(shift / np.maximum(sigma_p, sigma_q) ** 2 - narrower_mu * fall, fall / 2)
 
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
         shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
         if is_e(kind):
             return stacked(shift * (sigma_p / sigma_q) ** 2, widening / sigma_q**2 * sigma_p / 2)
         return stacked(shift, (widening + shift**2) / (2 * sigma_p))
 
-    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
+    def _flat_follow(self, p: Array, v: Array, kind: str) -> Array:
         mu, sigma = self._split(p)
-        shift, growth = (floats(t) * component for component in self._in_widths(p, v))
+        shift, growth = self._in_widths(p, v)
         if is_e(kind):
             precision = 1 - 2 * growth
             return stacked(mu + sigma * shift / precision, sigma / np.sqrt(precision))
@@ -118,7 +118,7 @@ class Gaussian(Family):
             return 1 / (hypot(shift, growth) - growth)
         return (hypot(shift, growth) + growth) / shift / shift if shift else inf
 
-    def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike, kind: str) -> Array:
+    def _flat_transport(self, p: Array, q: Array, v: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q), (v_mu, v_sigma) = self._split(p), self._split(q), self._split(v)
         shift, ratio = mu_q - mu_p, sigma_q / sigma_p
         if is_e(kind):
@@ -156,6 +156,30 @@ class Gaussian(Family):
         whole = np.sinh(arc)
         a, b = np.sinh((1 - t) * arc) / whole / sigma_p, np.sinh(t * arc) / whole / sigma_q
         return stacked(_weighted_mean(a, mu_p, b, mu_q), 1 / (a + b))
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
+        shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
+        arc = np.maximum(self.distance(p, q) / sqrt(2), 1e-20)
+        scale = arc / np.sinh(arc) / sigma_q
+        return stacked(scale * sigma_p * shift, scale * (widening + shift**2 / 2) / 2)
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        (mu, sigma), (shift, growth) = self._split(p), self._in_widths(p, v)
+        arc = np.hypot(shift / sqrt(2), growth)
+        # Half of the angle from the vertical, whose sine and cosine have no cancellation in them.
+        tilt = np.arctan2(np.abs(shift) / sqrt(2), np.abs(growth)) / 2
+        outward = np.exp(np.copysign(arc, growth))
+        width = sigma / (np.sin(tilt) ** 2 * outward + np.cos(tilt) ** 2 / outward)
+        arc = np.maximum(arc, 1e-20)
+        return stacked(mu + width * shift * np.sinh(arc) / arc, width)
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        (mu_p, sigma_p), (mu_q, sigma_q), (v_mu, v_sigma) = self._split(p), self._split(q), self._split(v)
+        # In the half-plane (μ/√2, σ) a vector turns as the semicircle does, and grows with σ.
+        chord = sigma_p + sigma_q + 1j * (mu_q - mu_p) / sqrt(2)
+        carried = (v_mu / sqrt(2) + 1j * v_sigma) * (chord.conj() / chord) * (sigma_q / sigma_p)
+        return stacked(sqrt(2) * carried.real, carried.imag)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         mu, sigma = self._split(p)

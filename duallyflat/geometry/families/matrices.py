@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from duallyflat.geometry.core.family import ExpectationPoints, SolvedPairwise
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.families.normal import MultivariateNormal
-from duallyflat.geometry.numerics.arrays import Array, Mask
+from duallyflat.geometry.numerics.arrays import Array, Mask, inverse
 
 
 class PositiveDefinite(ExpectationPoints, SolvedPairwise):
@@ -29,6 +29,9 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
         p = self._points(p)
         return np.concatenate([np.zeros((*p.shape[:-1], self.d)), p], axis=-1)
 
+    def _matrix(self, p: ArrayLike) -> Array:
+        return self._normals.moments(self._normal(p))[1]
+
     def _inside(self, p: Array) -> Mask:
         return self._normals.contains(self._normal(p))
 
@@ -39,7 +42,7 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
         return self.natural(theta)
 
     def potential(self, p: ArrayLike) -> Array:
-        return np.linalg.slogdet(self._normals.moments(self._normal(p))[1])[1]
+        return np.linalg.slogdet(self._matrix(p))[1]
 
     def dual_potential(self, p: ArrayLike) -> Array:
         return -self.d - self.potential(p)
@@ -53,7 +56,7 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
     def inner(self, p: ArrayLike, u: ArrayLike, v: ArrayLike) -> Array:
         return 2 * self._normals.inner(self._normal(p), self._normal(u), self._normal(v))
 
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
         return self._normals.velocity(self._normal(p), self._normal(q), kind)[..., self.d :]
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
@@ -65,3 +68,15 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
         path = self._normals._shortest_path(self._normal(p), self._normal(q))
         return ConstantSpeed(lambda t: path(t)[..., self.d :], sqrt(2) * path.length)
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        return self._normals._log_map(self._normal(p), self._normal(q))[..., self.d :]
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        return self._normals._exp_map(self._normal(p), self._normal(v))[..., self.d :]
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        """E v Eᵀ, where E = (QP⁻¹)^½ is the midpoint times P⁻¹."""
+        middle = self._exp_map(p, self._log_map(p, q) / 2)
+        root = self._matrix(middle) @ inverse(self._matrix(p))
+        return self._normals.point(np.zeros(self.d), root @ self._matrix(v) @ root.mT)[..., self.d :]

@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 from duallyflat.geometry.core.family import SolvedPairwise, checked_count
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.core.kinds import is_e
-from duallyflat.geometry.families.normal_geodesic import shifted, shifted_and_stretched, stretched
+from duallyflat.geometry.families.normal_geodesic import (
+    carried,
+    followed,
+    initial_velocity,
+    shifted,
+    shifted_and_stretched,
+    stretched,
+)
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
@@ -24,6 +31,9 @@ from duallyflat.geometry.numerics.arrays import (
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.stable import exp_gap
+
+# This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
+_NEAR = 1e-5
 
 
 def _factor(covariance: Array) -> Array:
@@ -137,7 +147,7 @@ class MultivariateNormal(SolvedPairwise):
         (u_mean, u_cov), (v_mean, v_cov) = self._whitened(p, u), self._whitened(p, v)
         return total(u_mean * v_mean + total(u_cov * v_cov) / 2)
 
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
         shift, widening = mean_q - mean_p, cov_q - cov_p
         if is_e(kind):
@@ -145,8 +155,8 @@ class MultivariateNormal(SolvedPairwise):
             return self.point(apply(ratio, shift), ratio @ widening)
         return self.point(shift, widening + outer(shift, shift))
 
-    def follow(self, p: ArrayLike, v: ArrayLike, t: ArrayLike, kind: str) -> Array:
-        (mean, covariance), (shift, widening) = self.moments(p), self.moments(column(t) * floats(v))
+    def _flat_follow(self, p: Array, v: Array, kind: str) -> Array:
+        (mean, covariance), (shift, widening) = self.moments(p), self.moments(v)
         if is_e(kind):
             gain = covariance @ inverse(covariance - widening)
             return self.point(mean + apply(gain, shift), gain @ covariance)
@@ -177,23 +187,41 @@ class MultivariateNormal(SolvedPairwise):
             points, self.point(shift, widening + column(column(1 - 2 * t)) * outer(shift, shift))
         )
 
-    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+    def _relative(self, p: Array, q: Array) -> tuple[Array, Array]:
+        """The mean of q and a factor of its covariance, in coordinates that make p the standard normal."""
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)
-        factor, whitener = _factor(cov_p), _whitener(cov_p)
-        shift, stretch = apply(whitener, mean_q - mean_p), whitener @ _factor(cov_q)
+        whitener = _whitener(cov_p)
+        return apply(whitener, mean_q - mean_p), whitener @ _factor(cov_q)
+
+    def _coloured(self, p: Array, shift: Array, spread: Array, origin: ArrayLike = 0) -> Array:
+        """The inverse of `_whitened`. With the mean of p as `origin`, it gives a point."""
+        factor = _factor(self.moments(p)[1])
+        return self.point(floats(origin) + apply(factor, shift), factor @ spread @ factor.mT)
+
+    def _shortest_path(self, p: Array, q: Array) -> Geodesic:
+        cov_p, cov_q = self.moments(p)[1], self.moments(q)[1]
+        shift, stretch = self._relative(p, q)
         if not shift.any():
             standard, length = stretched(stretch), hypot(*_log_eigenvalues(cov_q, cov_p)) / sqrt(2)
         elif (cov_p == cov_q).all():
             standard, length = shifted(shift)
-        elif (chord := float(self.norm((p + q) / 2, q - p))) < 1e-5:
-            # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
+        elif (chord := float(self.norm((p + q) / 2, q - p))) < _NEAR:
             e, m = (partial(self._straight, p, q, kind=kind) for kind in "em")
             return ConstantSpeed(lambda t: (e(t) + m(t)) / 2, chord)
         else:
             standard, length = shifted_and_stretched(shift, stretch)
+        return ConstantSpeed(lambda t: self._coloured(p, *standard(t), p[: self.d]), length)
 
-        def points(t: Array) -> Array:
-            mean, covariance = standard(t)
-            return self.point(mean_p + apply(factor, mean), factor @ covariance @ factor.T)
+    def _log_map(self, p: Array, q: Array) -> Array:
+        p, q = np.broadcast_arrays(p, q)
+        v = (self._flat_velocity(p, q, "e") + self._flat_velocity(p, q, "m")) / 2
+        far = self.norm(p, q - p) >= _NEAR
+        v[far] = self._coloured(p[far], *initial_velocity(*self._relative(p[far], q[far])))
+        return v
 
-        return ConstantSpeed(points, length)
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        return self._coloured(p, *followed(*self._whitened(p, v)), p[..., : self.d])
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        heading, v = np.broadcast_arrays(self._log_map(p, q), v)
+        return self._coloured(p, *carried(*self._whitened(p, heading), *self._whitened(p, v)))

@@ -20,7 +20,14 @@ from duallyflat.geometry.numerics.arrays import (
     total,
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
-from duallyflat.geometry.numerics.stable import entropy_gap, log_ratio, ratio_gap, root_change, times_log
+from duallyflat.geometry.numerics.stable import (
+    entropy_gap,
+    log_ratio,
+    ratio_gap,
+    root_change,
+    signed_square,
+    times_log,
+)
 
 
 class PositiveMeasures(ExpectationPoints):
@@ -79,10 +86,8 @@ class PositiveMeasures(ExpectationPoints):
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         return log_ratio(q, p) if is_e(kind) else q - p
 
-    @at_edge("the velocity", points=2)
-    def velocity(self, p: ArrayLike, q: ArrayLike, kind: str) -> Array:
-        p = self._points(p)
-        return self._step(p, self._points(q), kind) * (p if is_e(kind) else 1)
+    def _flat_velocity(self, p: Array, q: Array, kind: str) -> Array:
+        return self._step(p, q, kind) * (p if is_e(kind) else 1)
 
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         return inf if is_e(kind) else time_to_zero(p, v)
@@ -93,6 +98,15 @@ class PositiveMeasures(ExpectationPoints):
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         return lerp(np.sqrt(p), np.sqrt(q), t) ** 2
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        return 2 * np.sqrt(p) * root_change(np.sqrt(q), np.sqrt(p), q - p)
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        return signed_square(np.sqrt(p) + v / (2 * np.sqrt(p)))
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        return v * (np.sqrt(q) / np.sqrt(p))
 
 
 class Poisson(PositiveMeasures):
@@ -158,6 +172,15 @@ class Exponential(Family):
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         return p ** column(1 - t) * q ** column(t)
+
+    def _log_map(self, p: Array, q: Array) -> Array:
+        return p * log_ratio(q, p)
+
+    def _exp_map(self, p: Array, v: Array) -> Array:
+        return p * np.exp(v / p)
+
+    def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
+        return v * (q / p)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         rate = self._points(p)[..., 0]

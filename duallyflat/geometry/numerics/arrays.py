@@ -76,6 +76,14 @@ def repeated(value: ArrayLike, points: Array) -> Array:
     return np.broadcast_to(floats(value), points.shape[:-1] + np.shape(value)).copy()[()]
 
 
+def in_rows(*arrays: Array) -> tuple[tuple[int, ...], list[Array]]:
+    """The shape that the leading axes of the arrays broadcast to, and each array as that many rows."""
+    shape = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
+    return shape, [
+        np.broadcast_to(each, shape + each.shape[-1:]).reshape(-1, each.shape[-1]) for each in arrays
+    ]
+
+
 def rows_where(points: Array, mask: Mask) -> Array:
     """`points[mask]` stored by columns, in which NumPy works many times faster if the rows are short."""
     return points.T.compress(mask, axis=1).T

@@ -41,6 +41,11 @@ class Solution:
         deflection = self.acceleration.integral().integral()
         return deflection, deflection([0, 1])
 
+    @property
+    def velocity(self) -> Array:
+        """At the origin."""
+        return self.end - self._deflection[1][1]
+
     def __call__(self, t: Array) -> Array:
         deflection, (first, last) = self._deflection
         return column(t) * self.end + (deflection(t) - column(1 - t) * first - column(t) * last)

@@ -65,6 +65,11 @@ def root_change(root_a: Array, root_b: Array, difference: Array) -> Array:
     return difference / np.maximum(root_a + root_b, 1e-300)
 
 
+def signed_square(root: Array) -> Array:
+    """The square, negative where the root is, so that a geodesic leaves at an edge and does not bounce."""
+    return root * np.abs(root)
+
+
 def times_log(weight: Array, logarithm: Array) -> Array:
     """Their product, with 0 log 0 = 0."""
     return weight * np.where(weight == 0, 0, logarithm)

@@ -65,7 +65,7 @@ def test_bad_points_are_refused(name, p, message):
     ("call", "message"),
     [
         (lambda: Gaussian().geodesic((0, 1), (1, 1), 0.5, "fisher"), "did you mean 'fisher-rao'"),
-        (lambda: Gaussian().velocity((0, 1), (1, 1), "fisher-rao"), "choose from e, m"),
+        (lambda: Gaussian().reach((0, 1), (1, 1), "fisher-rao"), "choose from e, m"),
         (lambda: Gaussian().path((0, 1), (1, 1)).length_to(2), "from 0 to 1"),
         (lambda: Categorical(1), "from 2 to"),
         (lambda: Categorical(4).turn([0.25] * 4, (1, 0, 0), 1), "two dimensions"),
