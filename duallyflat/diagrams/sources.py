@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, NamedTuple, TypeAlias
 
-from duallyflat.diagrams.core.catalog import TopicInfo, entries, topic_class
+from duallyflat.diagrams.core.catalog import MESSAGES, TopicInfo, entries, topic_class
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.diagrams.core.randomness import Generator, living_generators, repeatable
@@ -59,14 +59,14 @@ def heading(topic: type[Topic]) -> Heading:
     """A user's title comes from their name for it, and their message from its docstring."""
     declared = getattr(topic, "video_title", "")
     if own := _own_entry(topic):
-        return Heading(own.name, declared, own.message)
+        return Heading(own.name, declared, MESSAGES[own.name])
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", topic.__name__).split()
     title = " ".join(word.lower() if word.istitle() and len(word) > 1 else word for word in spaced)
     paragraph = re.split(r"\n\s*\n", (topic.__doc__ or "").strip())[0]
     message = from_user(re.sub(r"\$[^$]*\$", lambda formula: formula[0].translate(_MISREAD), paragraph))
     base = catalog_entry(topic)
     title = declared or title[:1].upper() + title[1:]
-    return Heading(topic.__name__, from_user(title), message or (base.message if base else ""))
+    return Heading(topic.__name__, from_user(title), message or (MESSAGES[base.name] if base else ""))
 
 
 def catalog_entry(topic: type[Topic]) -> TopicInfo | None:

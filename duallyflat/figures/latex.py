@@ -3,10 +3,9 @@
 import re
 import unicodedata
 
-from duallyflat.diagrams.core.markup import Token, tokens
+from duallyflat.diagrams.core.markup import GREEK, Token, tokens
 
-_GREEK = dict(zip("αβηθμπσψ", ("alpha", "beta", "eta", "theta", "mu", "pi", "sigma", "psi"), strict=True))
-_SYMBOLS = _GREEK | {"×": "times", "·": "cdot", "∞": "infty", "≤": "leq", "≥": "geq", "\\": "backslash"}
+_SYMBOLS = GREEK | {"×": "times", "·": "cdot", "∞": "infty", "≤": "leq", "≥": "geq", "\\": "backslash"}
 _ESCAPES = (
     {char: f"\\{char}" for char in "#$%&_{}"}
     | {char: f"${char}$" for char in "<>|"}
@@ -16,7 +15,7 @@ _ESCAPES = (
 )
 # In a user's label these are plain text.
 _SPECIAL = {char: _ESCAPES[char] for char in "#%&_^"} | {"“": "``", "”": "''"}
-_SPECIAL |= {char: f"{{{_ESCAPES[char]}}}" for char in "<>|\\" + "".join(_GREEK)}
+_SPECIAL |= {char: f"{{{_ESCAPES[char]}}}" for char in "<>|\\" + "".join(GREEK)}
 # The accents that LaTeX has in its default font encoding, by combining character.
 _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
@@ -31,6 +30,8 @@ def latex(text: str) -> str:
 def _token(token: Token) -> str:
     if token.kind == "symbol" and not token.is_math and token.text in _SPECIAL:
         return _SPECIAL[token.text]
+    if token.is_math and token.source in GREEK:
+        return f"{{\\{GREEK[token.source]}}}"
     return f"{{{token.text}}}" if token.kind == "number" else "{" if token.kind == "colour" else token.source
 
 

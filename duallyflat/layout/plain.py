@@ -17,6 +17,7 @@ _SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*", "left": "", "rig
 _STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol")
 _SPOKEN = {"*": "star", "′": "prime", "=": "equals", "−": "minus", "°": "degrees", "²": "squared", "_": ""}
 _SPOKEN |= {"×": "times"} | {accent: name for name, accent in _ACCENTS.items()}
+_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 @lru_cache(maxsize=256)  # a script is run again for each frame of a sweep
@@ -28,13 +29,23 @@ def unicode(text: str) -> str:
 @lru_cache(maxsize=256)
 def spoken(text: str) -> str:
     """As `unicode`, with the symbols of its formulas spelled out for a narrator."""
-    parts = (
-        re.sub(r" ?[^A-Za-z0-9. ] ?", _said, _formula(atom.source)).strip()
-        if atom.kind == "formula"
-        else atom.text
-        for atom in atoms(text)
-    )
-    return re.sub(r"(?<=\d) +(?=\d)", "", one_line("".join(parts)))
+    said = ""
+    for atom in atoms(text):
+        starts_sentence = not said or said.endswith((". ", "? ", "! "))
+        said += _read_out(_formula(atom.source), starts_sentence) if atom.kind == "formula" else atom.text
+    return one_line(said)
+
+
+def _read_out(formula: str, starts_sentence: bool) -> str:
+    said = re.sub(r"[₀-₉]+", lambda found: f" {_index(found[0])} ", formula)
+    said = re.sub(r" ?[^A-Za-z0-9. ] ?", _said, said).strip()
+    # A word takes a capital, but the case of a letter is part of its meaning.
+    return said[:1].upper() + said[1:] if starts_sentence and not formula[:1].isascii() else said
+
+
+def _index(lowered: str) -> str:
+    digits = unicodedata.normalize("NFKC", lowered)
+    return _DIGITS[int(digits)] if len(digits) == 1 else digits
 
 
 def _said(found: re.Match[str]) -> str:

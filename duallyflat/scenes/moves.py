@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
+from duallyflat.diagrams.core.markup import with_values
+
 # Of a panel: the limits and the aspect that it has in place of its own, as far as it is "held".
 Limit = Literal["x0", "x1", "y0", "y1", "aspect"]
 Kind = Literal[
@@ -41,16 +43,16 @@ class Beat(NamedTuple):
 
     caption: str
     moves: tuple[Move, ...]
-    speech: str | None = None
+    speech: str | None = None  # in our markup
 
 
 Script = Iterator[Beat]
 
 
 def beat(caption: str, *moves: Move | Iterable[Move], say: str | None = None) -> Beat:
-    """`say` is written to be heard, with no markup. Without it, a narrator reads the caption."""
+    """`say` is written to be heard, with dollars round its symbols. Without it, the caption is read."""
     flat = (each for move in moves for each in ([move] if isinstance(move, Move) else move))
-    return Beat(caption, tuple(flat), say)
+    return Beat(caption, tuple(flat), say and with_values(say))
 
 
 def draw(*names: str, seconds: float = 1.0) -> Move:

@@ -55,15 +55,11 @@ class Atlas:
     coordinates: tuple[str, ...]  # a symbol for each of the numbers that a point is given by
     total: int | None = None  # what they add up to, if that is fixed
     divergence_symbol = r"\mathrm{KL}"
-    line_element = r"d\theta\cdot\nabla^2\psi\ d\theta"  # ds² for a step in the home chart
+    line_element = r"\mathit{d}\theta\cdot\nabla^2\psi\ \mathit{d}\theta"  # ds² in the home chart
 
     @property
     def spoken_noun(self) -> str:
         return self.noun
-
-    @property
-    def spoken_yardstick(self) -> str:
-        return self.yardstick
 
     @property
     def symbols(self) -> str:

@@ -92,7 +92,7 @@ class CategoricalAtlas(Atlas):
         isotropy=1,
     )
     displays = (natural, centred, expectation, roots)
-    line_element = r"dp_0^2/p_0 + dp_1^2/p_1 + dp_2^2/p_2"
+    line_element = r"\mathit{d}p_0^2/p_0 + \mathit{d}p_1^2/p_1 + \mathit{d}p_2^2/p_2"
 
     def checked(self, point: Array) -> Array:
         if point.min() < _RAREST:

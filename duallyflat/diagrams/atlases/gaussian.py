@@ -61,7 +61,7 @@ class GaussianAtlas(Atlas):
         edge_near=lambda points: xy(points[..., 0], 0.03) / points[..., 1:] ** 2,
     )
     displays = (home, expectation, natural)
-    line_element = r"(d\mu^2 + 2\,d\sigma^2)/\sigma^2"
+    line_element = r"(\mathit{d}\mu^2 + 2\,\mathit{d}\sigma^2)/\sigma^2"
 
     def checked(self, point: Array) -> Array:
         least = max(_NARROWEST, _NARROWEST_SHARE * abs(point[0]))

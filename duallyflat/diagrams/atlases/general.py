@@ -32,9 +32,8 @@ class GeneralAtlas(Atlas):
     key = "general"
     has_distributions = False
     noun = r"an input to $\psi$"
-    spoken_noun = "an input to the potential psi"
+    spoken_noun = "an input to the potential $ψ$"
     yardstick = r"the curvature of $\psi$"
-    spoken_yardstick = "the curvature of psi"
     divergence_name = "the divergence"
     coordinates = (r"\theta_1", r"\theta_2")
     divergence_symbol = r"D_\psi"

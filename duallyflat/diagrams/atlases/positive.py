@@ -54,7 +54,7 @@ def _under_log_simplex(x: Interval, y: Interval) -> Marks:
 
 class _PositiveAtlas(Atlas):
     grid_role: Role = "e"
-    line_element = r"\mathrm{E}[(d\,\log\,p)^2]"
+    line_element = r"\mathrm{E}[(\mathit{d}\,\log\,p)^2]"
 
     def checked(self, point: Array) -> Array:
         if not point.min() >= _LEAST or point.max() > _MOST:
@@ -152,7 +152,7 @@ class MeasuresAtlas(_PositiveAtlas):
     coordinates = ("w_1", "w_2")
     typical = {"point": (3, 2), "p": (0.5, 3), "q": (4, 1)}
     grid_role = "m"
-    line_element = r"dw_1^2/w_1 + dw_2^2/w_2"
+    line_element = r"\mathit{d}w_1^2/w_1 + \mathit{d}w_2^2/w_2"
 
     home = expectation = _quadrant(family, "expectation", r"\m{weights $\eta$}", coordinates)
     natural = ChartDisplay(

@@ -9,7 +9,7 @@ from duallyflat.errors import unknown
 if TYPE_CHECKING:
     from duallyflat.diagrams.core.topic import Topic
 
-# Each subject's topics with their messages, all in teaching order.
+# Each subject's topics with their messages, all in teaching order. A symbol is one character between dollars.
 SUBJECTS: dict[str, dict[str, str]] = {
     "Charts and the metric": {
         "sphere-charts": (
@@ -38,7 +38,7 @@ SUBJECTS: dict[str, dict[str, str]] = {
     },
     "Geodesics": {
         "three-geodesics": (
-            "Three paths join two points: one straight in θ, one straight in η, and the shortest."
+            "Three paths join two points: one straight in $θ$, one straight in $η$, and the shortest."
         ),
         "half-plane": "Gaussians form a hyperbolic half-plane, where the shortest paths are semicircles.",
         "parallel-transport": (
@@ -57,8 +57,8 @@ SUBJECTS: dict[str, dict[str, str]] = {
     },
     "The geometry of dropout": {
         "alpha-mean": (
-            "Each α averages distributions its own way, "
-            "and a model that holds the α-geodesics holds the means."
+            "Each $α$ averages distributions its own way, "
+            "and a model that holds the $α$-geodesics holds the means."
         ),
         "curvature-volume": (
             "A ball holds more than a flat one where curvature is negative, and less where it is positive."
@@ -88,7 +88,7 @@ class TopicInfo(NamedTuple):
     """A topic and its script have modules with one name, and classes with one name."""
 
     name: str
-    message: str
+    message: str  # as plain text
 
     @property
     def module(self) -> str:
@@ -113,12 +113,16 @@ def topic_named(typed: str) -> str:
 
 def entries() -> dict[str, TopicInfo]:
     """Every topic by name, in teaching order."""
-    return {name: TopicInfo(name, message) for name, message in MESSAGES.items()}
+    return {name: TopicInfo(name, message.replace("$", "")) for name, message in MESSAGES.items()}
 
 
 def subjects() -> dict[str, dict[str, str]]:
-    """The subjects that have topics."""
-    return {subject: topics for subject, topics in SUBJECTS.items() if topics}
+    """The subjects that have topics, with their messages as plain text."""
+    return {
+        subject: {name: entry(name).message for name in topics}
+        for subject, topics in SUBJECTS.items()
+        if topics
+    }
 
 
 def entry(name: str) -> TopicInfo:

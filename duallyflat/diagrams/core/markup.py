@@ -13,6 +13,13 @@ from typing import Literal, NamedTuple, cast, get_args
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput
 
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon epsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho "
+    "varrho sigma tau upsilon varphi phi chi psi omega "
+    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+GREEK = dict(zip("αβγδεϵζηθϑικλμνξπρϱστυφϕχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True))
+
 _COLOUR = rf"\\(?:{'|'.join(get_args(Role))})\{{"
 _TOKEN = re.compile(rf"(\\num\{{[^}}]*\}})|({_COLOUR})|(\\[a-zA-Z]+|\\.|.)", re.DOTALL)
 _ESCAPES = {f"\\{char}": char for char in "$%&{}\\"}
@@ -100,6 +107,11 @@ def from_user(text: str) -> str:
     return _TYPED.sub(
         lambda found: " ".join(found[1].split()) if found[1] else f"\\{found[2]}", one_line(text)
     )
+
+
+def with_values(text: str) -> str:
+    r"""As `from_user`. A value is mathematics, so `\val{name}` among words gets dollars."""
+    return re.sub(r"\\(\\val\{\w+\})", r"$\1$", from_user(text))
 
 
 def as_mathematics(text: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.core import readers
-from duallyflat.diagrams.core.markup import from_user, one_line, with_backslashes
+from duallyflat.diagrams.core.markup import one_line, with_backslashes, with_values
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.keyboard import key_and_value
 
@@ -110,8 +110,7 @@ def _text(given: object) -> str:
 
 
 def _caption(given: object) -> str:
-    r"""A value is mathematics, so `\val{name}` among words gets dollars."""
-    return re.sub(r"\\(\\val\{\w+\})", r"$\1$", from_user(_text(given)))
+    return with_values(_text(given))
 
 
 def _formula(given: object) -> str:
@@ -156,7 +155,7 @@ def _listed(given: object) -> list[Any]:
 
 _READERS: dict[str, Callable[[object], object]] = {
     "caption": _caption,
-    "say": _text,
+    "say": _caption,
     "seconds": _seconds,
     "formula": _formula,
     "show": _names,

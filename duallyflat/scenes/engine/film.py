@@ -5,13 +5,13 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import QUOTED, Diagram
+from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.marks import Mark
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import blame
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, is_struck, label_layers
 from duallyflat.layout.panels import PendingLabel, PlacedPanel, place_panel
-from duallyflat.layout.plain import unicode
+from duallyflat.layout.plain import spoken, unicode
 from duallyflat.layout.rows import plots_in_row
 from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
@@ -102,10 +102,9 @@ class Film:
 
     def speech(self, beat: int) -> str:
         """What a narrator says in a beat."""
-        speech, last = self.script[beat].speech, self._shots_of(beat)[-1]
-        if speech is None:
+        if (speech := self.script[beat].speech) is None:
             return unicode(self.caption(beat))
-        return QUOTED.sub(lambda value: unicode(self._quoted(f"${value[0]}$", last)), speech)
+        return spoken(self._quoted(speech, self._shots_of(beat)[-1]))
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""

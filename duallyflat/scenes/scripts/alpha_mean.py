@@ -20,7 +20,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
 
     @classmethod
     def script(cls, topic: alpha_mean.AlphaMean) -> Script:
-        divergence = _LIMITS.get(topic.alpha, r"(1 - \Sigma\,P^{\,s} Q^{1 - s})/(s - s^2)")
+        divergence = _LIMITS.get(topic.alpha, r"(1 - \mathrm{\Sigma}\,P^{\,s} Q^{1 - s})/(s - s^2)")
 
         yield beat(
             r"Average some predictions $P_k$, with weights $w_k$, and you get \gap{$M$}.",
@@ -28,7 +28,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             show("members", "mean", "bars"),
             sweep(2, pooled=1),
             show("arithmetic"),
-            formula(r"$\gap{M} = \Sigma_k\,w_k P_k$"),
+            formula(r"$\gap{M} = \mathrm{\Sigma}_k\,w_k P_k$"),
             say="How should we combine several predictions? "
             "The obvious way is to average their probabilities. That is the arithmetic mean.",
         )
@@ -43,7 +43,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             sweep(2, alpha=HARMONIC),
             show("harmonic"),
             say="Or average their powers, then undo the power. "
-            "Alpha equal to one gives the geometric mean, and three the harmonic.",
+            "$α$ equal to one gives the geometric mean, and three the harmonic.",
         )
         yield beat(
             r"All the means of two points form an $\alpha$-geodesic, straight in the $\alpha$-chart.",
@@ -57,11 +57,11 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             sweep(4, alpha=ARITHMETIC),
             sweep(1.5, alpha=topic.alpha),
             say="Shift the weight from one prediction to another, and their mean traces a path, "
-            "the alpha geodesic. "
+            "the $α$ geodesic. "
             + (
-                "Here every alpha gives the same track, and each has a chart that makes it straight."
+                "Here every $α$ gives the same track, and each has a chart that makes it straight."
                 if topic.geodesics_agree
-                else "As alpha changes, so does the path, but there is always a chart that makes it straight."
+                else "As $α$ changes, so does the path, but there is always a chart that makes it straight."
             ),
         )
         yield beat(
@@ -69,13 +69,16 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             hide("sides", "grid"),
             arrange("triangle", "costs", widths=(6, 5)),
             draw("Q", seconds=0.6),
-            formula(rf"$D_\alpha[P:Q] = {divergence}$,   $\Sigma_k\,w_k D_\alpha[P_k:Q] = \val{{cost}}$"),
+            formula(
+                rf"$D_\alpha[P:Q] = {divergence}$,   "
+                r"$\mathrm{\Sigma}_k\,w_k D_\alpha[P_k:Q] = \val{cost}$"
+            ),
             sweep(2, step=0.8),
             sweep(2.5, heading=-45),
             sweep(1.5, step=0),
             say="Each mean is also the best at something. "
-            "Let a rival, Q, wander, and average the alpha divergence from each prediction to it. "
-            "Whichever way it goes, the cost is least at M.",
+            "Let a rival, $Q$, wander, and average the $α$ divergence from each prediction to it. "
+            "Whichever way it goes, the cost is least at $M$.",
         )
         yield beat(
             r"This model is an \e{e-geodesic}, so \e{geometric} means stay on it.",
@@ -97,7 +100,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             hold(0.4),
             sweep(2.5, model_alpha=HARMONIC),
             say="The arithmetic mean sags below the model, and the harmonic mean rises above it. "
-            "Only alpha equal to one stays on.",
+            "Only $α$ equal to one stays on.",
         )
         yield beat(
             r"In general, each $\alpha$ has its own geodesics and its own best average."
@@ -107,6 +110,6 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             show(*_LANDMARKS, "fan", "sides", seconds=0),
             arrange("triangle", "chart"),
             formula(_DEFINITION),
-            say="So if a model contains the alpha geodesics between its points, "
-            "it contains their alpha means as well.",
+            say="So if a model contains the $α$ geodesics between its points, "
+            "it contains their $α$ means as well.",
         )

@@ -22,16 +22,16 @@ class _Arrival(NamedTuple):
 _ARRIVALS = {
     ("gaussian", "ordinary"): _Arrival(
         "A chart gives it two numbers: here, its mean and its width.",
-        "To find our way, we draw a grid. The mean, mu, runs across, and the width, sigma, runs up.",
+        "To find our way, we draw a grid. The mean, $μ$, runs across, and the width, $σ$, runs up.",
     ),
     ("gaussian", "expectation"): _Arrival(
         r"Name it by its \m{moments}: the grid bends, the bell does not.",
-        "We could just as well give the averages of x and of x squared, called eta. "
+        "We could just as well give the averages of $x$ and of $x$ squared, called $η$. "
         "The grid bends, but the bell never moves.",
     ),
     ("gaussian", "natural"): _Arrival(
         r"Or name it by the \e{coefficients} of $x$ and $x^2$ in its exponent.",
-        "A third choice is theta, the two coefficients in the exponent. "
+        "A third choice is $θ$, the two coefficients in the exponent. "
         "The grid warps again, and it is still the same bell.",
     ),
     ("categorical", "natural"): _Arrival(
@@ -47,7 +47,7 @@ _ARRIVALS = {
     ),
     ("categorical", "expectation"): _Arrival(
         r"Take \m{probabilities}, and the whole plane fits in a triangle.",
-        "Now use the probabilities themselves, called eta. "
+        "Now use the probabilities themselves, called $η$. "
         "However large the logits grow, we stay inside this triangle.",
         readout="expectation",
     ),
@@ -62,12 +62,12 @@ _ARRIVALS = {
     ),
     ("gamma", "expectation"): _Arrival(
         r"Name it by its \m{moments}: the grid bends, the density does not.",
-        "We could just as well give the averages of log x and of x, called eta. "
+        "We could just as well give the averages of log $x$ and of $x$, called $η$. "
         "The grid bends, but the density never moves.",
     ),
     ("gamma", "natural"): _Arrival(
         r"Or name it by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
-        "A third choice is theta, the two coefficients in the exponent. "
+        "A third choice is $θ$, the two coefficients in the exponent. "
         "That only shifts the shape and flips the rate, so the grid is straight again.",
     ),
     ("beta", "ordinary"): _Arrival(
@@ -76,32 +76,32 @@ _ARRIVALS = {
     ),
     ("beta", "expectation"): _Arrival(
         r"Name it by its \m{moments}: the grid bends, the density does not.",
-        "We could also give the average logs of x and of one minus x, called eta. "
+        "We could also give the average logs of $x$ and of one minus $x$, called $η$. "
         "The grid bends, but the density never moves.",
     ),
     ("beta", "natural"): _Arrival(
         r"Its \e{exponents} only shift the first chart, so the grid is square again.",
-        "A third choice is theta, the two powers in the density. "
+        "A third choice is $θ$, the two powers in the density. "
         "Each is a shape parameter minus one, so the grid straightens out.",
     ),
     ("positive-measures", "expectation"): _Arrival(
         r"A chart gives it two numbers: here, the \m{weights} themselves.",
         "To find our way, we draw a grid, with one weight across and the other up. "
-        "These coordinates are called eta.",
+        "These coordinates are called $η$.",
     ),
     ("positive-measures", "natural"): _Arrival(
         r"Take \e{logarithms}: the grid stretches, the bars do not move.",
-        "We could just as well give their logarithms, called theta. "
+        "We could just as well give their logarithms, called $θ$. "
         "Small weights spread apart, but the pair itself is unchanged.",
     ),
     ("general", "natural"): _Arrival(
         r"A chart gives it two numbers: here, \e{$\theta$} itself.",
-        "The simplest way is to give the two inputs themselves, called theta, and draw their grid.",
+        "The simplest way is to give the two inputs themselves, called $θ$, and draw their grid.",
     ),
     ("general", "expectation"): _Arrival(
         r"No two points share a \m{slope}, so the slopes name them too.",
-        "We could just as well give the two slopes of psi, called eta. "
-        "Because psi is strictly convex, they tell us exactly where we are.",
+        "We could just as well give the two slopes of $ψ$, called $η$. "
+        "Because $ψ$ is strictly convex, they tell us exactly where we are.",
     ),
 }
 
@@ -130,7 +130,7 @@ _AREAS = {
     "general": (
         r"\det\,\nabla^2\psi",
         r"The curvature of $\psi$ says how much each \gap{cell} is stretched.",
-        "Follow one cell across the grid. Its area is multiplied by the determinant of the Hessian of psi.",
+        "Follow one cell across the grid. Its area is multiplied by the determinant of the Hessian of $ψ$.",
     ),
 }
 
@@ -190,11 +190,11 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             ),
             *([hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)] for position in way_back),
             say="Take one small step, and change charts again. Here even its length in coordinates holds. "
-            f"But only its Fisher length, set by {atlas.spoken_yardstick}, does so in every possible chart."
+            f"But only its Fisher length, set by {atlas.yardstick}, does so in every possible chart."
             if topic.lengths_agree
             else "Take one small step, and change charts again. "
             "Its length in coordinates depends on the chart. "
-            f"Its Fisher length, set by {atlas.spoken_yardstick}, does not.",
+            f"Its Fisher length, set by {atlas.yardstick}, does not.",
         )
         yield beat(
             r"Charts only name the points. The \fisher{metric} measures.",

@@ -25,7 +25,7 @@ def _findings(arch: Profile) -> tuple[str, str]:
     """A caption and a speech."""
     if arch.holds_p:
         return "This $P$ is on $S$, so the single minimum is $P$ itself.", (
-            "This P is already on the arch, so we find just one valley, where the divergence is zero."
+            "This $P$ is already on the arch, so we find just one valley, where the divergence is zero."
         )
     if arch.with_nature("maximum"):
         return "Three right angles: two minima, with a maximum between them.", (
@@ -33,7 +33,7 @@ def _findings(arch: Profile) -> tuple[str, str]:
             "First comes a valley, then a peak, and then a second valley. All three pass the same test."
         )
     return "From this $P$ the divergence has a single minimum.", (
-        "Stop where the corner is square. From this P, we find just one valley. But that is luck."
+        "Stop where the corner is square. From this $P$, we find just one valley. But that is luck."
     )
 
 
@@ -61,9 +61,9 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             show("circle.R"),
             _measured("circle", circle),
             _visit("circle", circle, 0, 2.5),
-            say="Slide R around a circle, and plot half its squared distance from P. "
+            say="Slide $R$ around a circle, and plot half its squared distance from $P$. "
             "At the bottom of the graph, "
-            + ("R is P itself." if circle.holds_p else "the segment meets the circle squarely."),
+            + ("$R$ is $P$ itself." if circle.holds_p else "the segment meets the circle squarely."),
         )
         yield beat(
             "The farthest point has a right angle, which only says the graph is level."
@@ -83,8 +83,8 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             sweep(3.5, arch=arch.slide[0]),
             draw("arch.graph"),
             say="Distributions do this too. "
-            "This arch holds every coin, tossed twice, with chance u of heads. "
-            "Slide R along it, and plot KL from R to P.",
+            "This arch holds every coin, tossed twice, with chance $u$ of heads. "
+            "Slide $R$ along it, and plot KL from $R$ to $P$.",
         )
         caption, speech = _findings(arch)
         yield beat(
@@ -102,8 +102,8 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             hold(0.5),
             sweep(3, moved=0),
             sweep(0.8, room=0),
-            say="Now move P, and watch the graph change shape. A valley and a peak can merge and disappear, "
-            "or be born as a pair, and their right angles go with them.",
+            say="Now move $P$, and watch the graph change shape. A valley and a peak can merge "
+            "and disappear, or be born as a pair, and their right angles go with them.",
         )
         yield beat(
             r"Reverse the order: on an \e{e-flat} $S$, the \m{m-projection} is always unique.",
@@ -112,7 +112,7 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             draw("reverse.graph", "reverse.R"),
             _measured("reverse", topic.reverse),
             _visit("reverse", topic.reverse, 0, 3),
-            say="Now use KL from P to R. The arch is straight in theta, "
+            say="Now use KL from $P$ to $R$. The arch is straight in $θ$, "
             "which is just the flatness that this order needs, so there is only one valley.",
         )
         yield beat(

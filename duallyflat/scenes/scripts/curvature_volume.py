@@ -47,7 +47,7 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
             sweep(1.8, turn=0),
             say="The outer two charts distort lengths. "
             "Undo that, and we find a saddle and part of a sphere. "
-            "The scalar curvature, R, tells these shapes apart.",
+            "The scalar curvature, $R$, tells these shapes apart.",
         )
         yield beat(
             "Cut each ball, and lay every circle flat at its true length.",

@@ -46,7 +46,7 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             sweep(3, dropout=STEPS),
             show("input"),
             say="A small network learns to sort points into three classes. "
-            "Once it is trained, we pick one input, x, to study.",
+            "Once it is trained, we pick one input, $x$, to study.",
         )
         yield beat(
             rf"Keep each hidden unit with probability $\rho = {written(topic.keep)}$: "
@@ -55,12 +55,12 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             arrange("network", "triangle", widths=(4, 5)),
             formula(rf"{sizes}$\qquad\val{{count}}$ of ${len(topic.masks)}$"),
             sweep(5, linear=True, listed=1),
-            say="Dropout keeps each hidden unit with probability rho. "
+            say="Dropout keeps each hidden unit with probability $ρ$. "
             "Every pattern of kept units is a sub-network, "
             "and each puts its own prediction in the triangle."
             if drops
-            else "Dropout keeps each hidden unit with probability rho. "
-            "Here rho is one, so only the whole network puts a prediction in the triangle.",
+            else "Dropout keeps each hidden unit with probability $ρ$. "
+            "Here $ρ$ is one, so only the whole network puts a prediction in the triangle.",
         )
         yield beat(
             r"Their $\alpha$-mean is \m{arithmetic} at $\alpha = -1$, and \e{geometric} at $\alpha = 1$.",
@@ -72,7 +72,7 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
             formula(rf"$\alpha = \val{{alpha}}\qquad${_OUTPUTS}"),
             sweep(3.5, alpha=1),
             show("mean.label"),
-            say="In practice we run just one network, with its weights scaled by rho. That is the ring. "
+            say="In practice we run just one network, with its weights scaled by $ρ$. That is the ring. "
             + (
                 "Now slide from the arithmetic mean to the geometric, and we land exactly on it."
                 if drops
@@ -101,7 +101,7 @@ class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
         yield beat(
             r"The \fisher{Fisher penalty} stands in for dropout, to second order.",
             formula(
-                r"loss $+\ \frac{1 - \rho}{2\rho}\,\Sigma_u\ \fisher{\Vert w_u\Vert^2}$,$\quad$"
+                r"loss $+\ \frac{1 - \rho}{2\rho}\,\mathrm{\Sigma}_u\ \fisher{\Vert w_u\Vert^2}$,$\quad$"
                 r"the squared Fisher length of the weights out of unit $u$"
             ),
             _train("fisher", 2.8),

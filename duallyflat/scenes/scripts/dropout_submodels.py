@@ -30,7 +30,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             formula(rf"${DISTRIBUTION},\qquad\kappa = \val{{kappa}}$"),
             sweep(4.5, first=first, second=second, turn=0),
             say="A distribution on two signs has three coordinates. Our model has only two weights, so it "
-            "is a surface, with a bend set by kappa.",
+            "is a surface, with a bend set by $κ$.",
         )
         yield beat(
             "Drop one unit, and a line is left. Drop both: a point.",
@@ -55,8 +55,8 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             show("fits"),
             formula(r"$p_i$ has the least $\mathrm{KL}[\m{q} : p]$ on the $\theta_i$ axis"),
             hold(1.2),
-            say="Give both sub-models the same target, Q. "
-            "Each picks the point on its own line with the least KL from Q to that point.",
+            say="Give both sub-models the same target, $q$. "
+            "Each picks the point on its own line with the least KL from $q$ to that point.",
         )
         yield beat(
             r"Here the two fits are one point, and so are all their \gap{means $M$}."
@@ -91,7 +91,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             hold(0.6),
             sweep(2.6, alpha=topic.alphas[1], turn=0),
             sweep(1.4, alpha=1),
-            say="There is a mean for every alpha. "
+            say="There is a mean for every $α$. "
             "Slide to minus one, the arithmetic mean, and then up past the geometric. "
             "The graph tracks the gap.",
         )

@@ -76,8 +76,8 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             ),
             sweep(2.2, signal=top),
             sweep(1.8, signal=topic.signal),
-            say="Here is a tiny model, with two weights, four outcomes, and a bend set by kappa. "
-            "Both true weights equal t, the signal.",
+            say="Here is a tiny model, with two weights, four outcomes, and a bend set by $κ$. "
+            "Both true weights equal $t$, the signal.",
         )
         yield beat(
             rf"Fit every possible sample of size {topic.samples}: empirical risk minimisation, \m{{ERM}}.",

@@ -37,7 +37,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             arrange("natural"),
             formula(rf"{atlas.natural.definition}$\qquad \e{{\theta_P = \val{{theta}}}}$"),
             draw("theta_grid", seconds=1.5),
-            say=f"We begin in the theta chart, where two numbers pick out {atlas.spoken_noun}.",
+            say=f"We begin in the $θ$ chart, where two numbers pick out {atlas.spoken_noun}.",
         )
         yield beat(
             rf"Over it stands the {name} $\e{{\psi}}$, a convex surface.",
@@ -45,11 +45,11 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             arrange("natural", "surface"),
             formula(potential),
             sweep(3.5, turn=0),
-            say="Above each point, plot psi, "
+            say="Above each point, plot $ψ$, "
             "the amount we subtract in the exponent to make the probabilities total one. "
             "The surface is always convex."
             if atlas.has_distributions
-            else "Above each point, plot the value of psi. "
+            else "Above each point, plot the value of $ψ$. "
             "We get a convex surface, and all of the geometry will come from it.",
         )
         yield beat(
@@ -59,8 +59,8 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             arrange("surface", "expectation"),
             formula(r"$\m{\eta} = \nabla\psi(\e{\theta})\qquad\m{\eta_P = \val{eta}}$"),
             _there_and_back("e", 5.5, *topic.roll),
-            say="Lay a plane against the surface at P, and call its two slopes eta. "
-            "As P moves, the plane tilts, and no tilt occurs twice. So eta is a second chart.",
+            say="Lay a plane against the surface at $P$, and call its two slopes $η$. "
+            "As $P$ moves, the plane tilts, and no tilt occurs twice. So $η$ is a second chart.",
         )
         yield beat(
             r"So $\e{\nabla\psi}$ carries the \e{$\theta$ grid} over to the \m{$\eta$ chart}.",
@@ -68,9 +68,9 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             formula(r"$\e{\theta_P = \val{theta}} \quad\mapsto\quad \m{\eta_P = \val{eta}}$"),
             draw("forth", "theta_grid", "walk.e", seconds=1.5),
             _there_and_back("e", 4),
-            say="The gradient of psi takes us from one chart to the other. "
-            "Walk along a straight line in theta, "
-            "and watch the path that the same point follows in eta.",
+            say="The gradient of $ψ$ takes us from one chart to the other. "
+            "Walk along a straight line in $θ$, "
+            "and watch the path that the same point follows in $η$.",
         )
         yield beat(
             r"The slopes of the dual potential $\m{\psi^*}$ carry the \m{$\eta$ grid} back.",
@@ -78,8 +78,8 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             formula(_DUAL + r"$\qquad \e{\theta} = \nabla\psi^*(\m{\eta})$"),
             draw("back", "eta_grid", "walk.m", seconds=1.5),
             _there_and_back("m", 4),
-            say="The way back is a gradient too, of the Legendre dual, psi star. "
-            "This time the walk is straight in eta.",
+            say="The way back is a gradient too, of the Legendre dual, $ψ^*$. "
+            "This time the walk is straight in $η$.",
         )
         yield beat(
             r"The \gap{divergence} is the height of $Q$ above the \m{tangent plane} at $P$.",
@@ -90,11 +90,11 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             show("Q", "gap", seconds=0.3),
             sweep(3.5, apart=1),
             sweep(2, turn=SWING / 2),
-            say="Return to the surface, and let a second point, Q, move away from P. "
-            f"Its height above the tangent plane is {atlas.divergence_name} from P to Q."
+            say="Return to the surface, and let a second point, $Q$, move away from $P$. "
+            f"Its height above the tangent plane is {atlas.divergence_name} from $P$ to $Q$."
             if topic.apart
-            else f"Return to the surface. The height of Q above the tangent plane is {atlas.divergence_name} "
-            "from P to Q. Here Q is P itself, so that is zero.",
+            else f"Return to the surface. The height of $Q$ above the tangent plane is "
+            f"{atlas.divergence_name} from $P$ to $Q$. Here $Q$ is $P$ itself, so that is zero.",
         )
         yield beat(
             r"So it takes $\e{\theta}$ from one point and $\m{\eta}$ from the other.",
@@ -105,5 +105,5 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
             sweep(1.8, apart=0.3),
             sweep(2.2, apart=1),
             say="Write that height out, and both charts appear. "
-            "It is psi at Q, plus psi star at P, minus theta of Q dotted with eta of P.",
+            "It is $ψ$ at $Q$, plus $ψ^*$ at $P$, minus $θ$ of $Q$ dotted with $η$ of $P$.",
         )

@@ -35,7 +35,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             formula(rf"$R = {MODEL}$ with $u = \val{{u}}$"),
             sweep(2.5, start=topic.start),
             say="Toss a coin twice, and count the heads. "
-            "Each bias gives one distribution, R, and together they form this arch. That is our model.",
+            "Each bias gives one distribution, $R$, and together they form this arch. That is our model.",
         )
         yield beat(
             "We see only how often the tosses differ, so many $P$ fit the data.",
@@ -45,7 +45,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             sweep(2, wander=0.6),
             sweep(2, wander=0),
             say="Suppose we are told only how often the two tosses differ. "
-            "That fixes a height, but any P along this line could be the truth.",
+            "That fixes a height, but any $P$ along this line could be the truth.",
         )
         yield beat(
             r"The \e{e-step} holds $R$, and slides $P$ to the \e{e-projection} of $R$.",
@@ -55,7 +55,8 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             formula(live),
             sweep(2.5, time=1),
             say="We want the closest pair, so take turns. "
-            "First freeze R, and move P until KL from P to R is least. This fills in the missing data.",
+            "First freeze $R$, and move $P$ until KL from $P$ to $R$ is least. "
+            "This fills in the missing data.",
         )
         yield beat(
             r"The \m{m-step} holds $P$. Here $R$ is already its \m{m-projection}."
@@ -63,10 +64,10 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             else r"The \m{m-step} holds $P$, and slides $R$ to the \m{m-projection} of $P$.",
             formula(live),
             sweep(2.5, time=2),
-            say="Then freeze P, and fit the coin to the completed data. "
-            "Here R is the best fit already, so it stays."
+            say="Then freeze $P$, and fit the coin to the completed data. "
+            "Here $R$ is the best fit already, so it stays."
             if topic.rests
-            else "Then freeze P, and move R. This fits the coin to the completed data.",
+            else "Then freeze $P$, and move $R$. This fits the coin to the completed data.",
         )
         yield beat(
             "Each slide ends at a minimum, so the divergence never rises.",

@@ -40,7 +40,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         atlas = topic.atlas
         divergence = atlas.divergence("P", "Q")
         cost = rf"\gap{{{divergence} = \val{{kl}}}}"
-        length = rf"$ds^2 = {atlas.line_element} \qquad \fisher{{ds = \val{{length}}}}$"
+        length = rf"$\mathit{{d}}s^2 = {atlas.line_element} \qquad \fisher{{\mathit{{d}}s = \val{{length}}}}$"
         costs = rf"${cost} \qquad \fisher{{{QUADRATIC} = \val{{quadratic}}}}$"
 
         yield beat(
@@ -55,8 +55,8 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             show("stops.cheap", "cost.cheap"),
             sweep(3, tour=1),
             show("stops.costly", "cost.costly"),
-            say=f"Start at {atlas.spoken_noun}, P, and step to a neighbour, Q. "
-            f"Call {atlas.divergence_name} from P to Q the cost of that step. "
+            say=f"Start at {atlas.spoken_noun}, $P$, and step to a neighbour, $Q$. "
+            f"Call {atlas.divergence_name} from $P$ to $Q$ the cost of that step. "
             "Now carry the same arrow around, and watch the cost.",
         )
         yield beat(
@@ -67,7 +67,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             hold(1.2),
             sweep(2.5, tour=0),
             say="We want a ruler that follows the cost. "
-            "This formula is that ruler: it gives each small step a length, d s.",
+            r"This formula is that ruler: it gives each small step a length, $\mathit{d}\,s$.",
         )
         yield beat(
             r"Turn the step and keep its length: it traces an \fisher{ellipse}.",

@@ -31,7 +31,10 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
             draw("field"),
             show("field", opacity=0.55, seconds=0.3),
             sweep(1.8, rise=1),
-            formula(r"a step has length $ds$, where $ds^2 = 2\,(du^2 + d\sigma^2)/\sigma^2$"),
+            formula(
+                r"a step has length $\mathit{d}s$, where "
+                r"$\mathit{d}s^2 = 2\,(\mathit{d}u^2 + \mathit{d}\sigma^2)/\sigma^2$"
+            ),
             sweep(2.2, rise=-1),
             sweep(0.8, rise=0),
             say="Plot each Gaussian by its width, and its mean over root two. "
@@ -46,7 +49,7 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
             formula(r"length $\val{walked}$"),
             sweep(3, linear=True, walked=1),
             say="That gives us a way to measure a path. "
-            "Lay these circles end to end along the straight line from P to Q, and count them.",
+            "Lay these circles end to end along the straight line from $P$ to $Q$, and count them.",
         )
         yield beat(
             "With equal means, no bending can shorten it."
@@ -86,7 +89,7 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
             hold(0.5),
             sweep(1.8, reach=1),
             say="How does KL compare? Take the square root of twice the divergence, in each order. "
-            "As Q slides toward P, both hug the true distance.",
+            "As $Q$ slides toward $P$, both hug the true distance.",
         )
         yield beat(
             "At equal widths, both square roots overshoot the distance.",

@@ -47,7 +47,7 @@ class Hessian(DiagramScene[hessian.Hessian]):
             show("slice", "profile"),
             formula(r"along a unit vector $\gap{u}$, it is " + _SLICE),
             sweep(5.5, angle=180, traced=180, turn=0),
-            say="Cut the surface along a direction u, and ask how sharply the cut curves upward. "
+            say="Cut the surface along a direction $u$, and ask how sharply the cut curves upward. "
             "Now turn the cut through half a circle, and plot the answer as we go.",
         )
         yield beat(
@@ -60,11 +60,11 @@ class Hessian(DiagramScene[hessian.Hessian]):
             hold(0.6),
             sweep(1.8, angle=(least + 90) % 180),
             show("eigen.1"),
-            say="The lowest value is called lambda one, and the highest lambda two. "
+            say="The lowest value is called $λ_1$, and the highest $λ_2$. "
             "These are the eigenvalues, and here every direction gives them both."
             if topic.is_round
-            else "Stop at the lowest value, and call it lambda one. "
-            "A quarter turn away is the highest, lambda two. These are the eigenvalues.",
+            else "Stop at the lowest value, and call it $λ_1$. "
+            "A quarter turn away is the highest, $λ_2$. These are the eigenvalues.",
         )
         yield beat(
             r"When both are positive, the \fisher{steps of length 1} form an ellipse.",

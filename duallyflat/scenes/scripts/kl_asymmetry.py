@@ -21,8 +21,9 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
             sweep(3, shift=1.5 * side),
             formula(r"the divergence $\mathrm{KL}[p:q]$ is the signed area, $\gap{\val{pq}}$"),
             hold(1.2),
-            say="Slide the bell Q away from P. "
-            "The lower curve is P times the log of P over Q, and its signed area is KL from P to Q.",
+            say="Slide the bell $q$ away from $p$. "
+            "The lower curve is $p$ times the log of $p$ over $q$, "
+            "and its signed area is KL from $p$ to $q$.",
         )
         yield beat(
             r"The curve is \cross{negative} where $p < q$, but the total never is.",
@@ -30,7 +31,7 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
             sweep(2.5, shift=0),
             hold(0.6),
             sweep(1.8, shift=-side),
-            say="Where Q is the taller, the curve dips below zero. "
+            say="Where $q$ is the taller, the curve dips below zero. "
             "But the gain always outweighs the loss, unless the two bells match and both vanish.",
         )
         yield beat(
@@ -39,7 +40,7 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
             formula(both),
             hold(0.6),
             sweep(3.5, shift=side),
-            say="Weight by Q instead, and we get KL from Q to P. "
+            say="Weight by $q$ instead, and we get KL from $q$ to $p$. "
             "So far the two pictures are mirror images, so their areas are equal.",
         )
         yield beat(
@@ -47,7 +48,7 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
             formula(both),
             sweep(3.5, width=NARROW),
             hold(1),
-            say="Now squeeze Q. It calls some outcomes almost impossible that P often produces, "
+            say="Now squeeze $q$. It calls some outcomes almost impossible that $p$ often produces, "
             "and the first order charges heavily for that.",
         )
         yield beat(
@@ -55,8 +56,8 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
             formula(both),
             sweep(4, width=WIDE),
             hold(1),
-            say="Spread Q out, and the tables turn. "
-            "Now it is Q that reaches places where P is tiny, so the second order pays more.",
+            say="Spread $q$ out, and the tables turn. "
+            "Now it is $q$ that reaches places where $p$ is tiny, so the second order pays more.",
         )
         yield beat(
             "The larger order always has the narrower bell in second place.",
@@ -65,7 +66,7 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
             formula(both),
             sweep(3.5, width=NARROW),
             sweep(1.5, width=1),
-            say="Here are both orders, plotted against the width of Q. "
+            say="Here are both orders, plotted against the width of $q$. "
             "They cross just once, at equal widths. "
             "For Gaussians, going from wide to narrow always costs more.",
         )

@@ -29,8 +29,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             show("tangent"),
             formula(r"$\m{\eta} = \psi'(\e{\theta}) = \m{\val{slope}}$"),
             sweep(3, theta=theta),
-            say="Roll a tangent along the convex function psi. "
-            "Its slope, eta, only ever rises, so the slope alone tells us where we are.",
+            say="Roll a tangent along the convex function $ψ$. "
+            "Its slope, $η$, only ever rises, so the slope alone tells us where we are.",
         )
         yield beat(
             r"Each tangent cuts the vertical axis at some height: its \m{intercept}.",
@@ -51,7 +51,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             sweep(1.2, theta=theta, traced=2),
             show("dual.label", seconds=0.3),
             say="Flip the sign of that height, and plot it against the slope. "
-            "As the tangent rolls, a new curve is traced out. This is the Legendre transform, psi star.",
+            "As the tangent rolls, a new curve is traced out. This is the Legendre transform, $ψ^*$.",
         )
         yield beat(
             r"Slide the tangent to the origin: the dual is its \gap{greatest rise} above $\psi$."
@@ -66,11 +66,11 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             sweep(1.2, trial=theta),
             say="Here is another view. "
             "Move the line to the origin, and find where it stands highest against the curve. "
-            "That height is psi star."
+            "That height is $ψ^*$."
             if topic.psi.dual_at(theta) >= 0
             else "Here is another view. "
             "Move the line to the origin, and find where it comes closest to the curve. "
-            "Psi star is minus that gap.",
+            "$ψ^*$ is minus that gap.",
         )
         yield beat(
             r"The dual's slope is \e{$\theta$}: point and slope trade places.",
@@ -82,8 +82,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             ),
             sweep(2, theta=low + high - theta),
             sweep(2, theta=theta),
-            say="Now draw a tangent to the new curve. "
-            "Its slope is theta, the very point that we started from.",
+            say="Now draw a tangent to the new curve. Its slope is $θ$, the very point that we started from.",
         )
         yield beat(
             r"A parabola \fisher{bends} evenly, and its dual by the reciprocal."
@@ -126,5 +125,5 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             jump(back=0),
             sweep(1.2, theta=theta, room=0),
             but(show("tangent.slope", "dual_tangent.slope", "intercept", "height"), "intercept.word"),
-            say="Nothing was lost. At matching points, psi and psi star always add up to theta times eta.",
+            say="Nothing was lost. At matching points, $ψ$ and $ψ^*$ always add up to $θ$ times $η$.",
         )

@@ -10,19 +10,17 @@ from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, jump, show, sweep
 
 _RULE_SPEECHES = {
-    "e": "One way is to use the theta chart. "
-    "Slide u across it without turning or stretching it there, "
+    "e": "One way is to use the $θ$ chart. "
+    "Slide $u$ across it without turning or stretching it there, "
     "whatever it does in other charts.",
-    "m": "The eta chart has just as good a claim. "
-    "So slide v across that one, keeping it parallel to itself all the way.",
+    "m": "The $η$ chart has just as good a claim. "
+    "So slide $v$ across that one, keeping it parallel to itself all the way.",
 }
 
 
 def _one_rule(rule: Kind, drifts: bool) -> str:
     """The speech for carrying both vectors by one rule."""
-    opening = (
-        "What if both arrows follow the theta chart?" if rule == "e" else "Or both follow the eta chart?"
-    )
+    opening = "What if both arrows follow the $θ$ chart?" if rule == "e" else "Or both follow the $η$ chart?"
     if drifts:
         return (
             f"{opening} The inner product wanders off, so the {rule}-rule alone does not respect the metric."
@@ -59,12 +57,12 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             hide("unit"),
             sweep(1.5, close=0),
             show("Q", "route"),
-            say="Here are two arrows at P, called u and v. "
+            say="Here are two arrows at $P$, called $u$ and $v$. "
             "Their inner product is the cosine of the angle that the metric sees. "
             + (
-                "How should we carry them to Q?"
+                "How should we carry them to $Q$?"
                 if topic.apart
-                else "Here Q is P, so they have nowhere to go."
+                else "Here $Q$ is $P$, so they have nowhere to go."
             ),
         )
         for rule, name, symbol, display in (
@@ -114,7 +112,7 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             formula(product + " at $Q$"),
             sweep(2.5, detour=1),
             say="Go back to one rule each, and bend the route. "
-            "The arrows at Q don't move, since their components never changed.",
+            "The arrows at $Q$ don't move, since their components never changed.",
         )
         yield beat(
             r"The product pairs \e{$\theta$ components} with \m{$\eta$ components}. Each rule fixes one.",
@@ -125,6 +123,6 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             show("u", "v", seconds=0.3),
             formula(rf"${PRODUCT} = \e{{u_\theta}}\cdot\m{{v_\eta}} = \val{{product}}$"),
             sweep(2.5, time=1),
-            say="The inner product is u in theta, dotted with v in eta. "
+            say="The inner product is $u$ in $θ$, dotted with $v$ in $η$. "
             "Each rule freezes one, so we call them dual.",
         )

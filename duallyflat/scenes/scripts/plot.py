@@ -7,7 +7,6 @@ from duallyflat.diagrams.core.diagram import groups
 from duallyflat.diagrams.plot import PlotTopic
 from duallyflat.diagrams.plot.picture import Picture
 from duallyflat.diagrams.plot.wording import Subject, by_likeness, sentence
-from duallyflat.layout.plain import spoken, unicode
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, draw, formula, show, sweep
@@ -55,9 +54,8 @@ def _automatic(picture: Picture) -> Iterator[Beat]:
 
 
 def _told(caption: str, *moves: Move | Iterable[Move]) -> Beat:
-    """A caption with a live number is read as it stands at the beat's end."""
-    is_plain = r"\val" in caption or spoken(caption) == unicode(caption)
-    return beat(caption, *moves, say=None if is_plain else spoken(caption))
+    """Its symbols are spelled out for a narrator."""
+    return beat(caption, *moves)._replace(speech=caption)
 
 
 def _runs(subjects: list[Subject]) -> list[list[Subject]]:

@@ -30,21 +30,21 @@ def _second_split(topic: projection.Projection) -> tuple[str, str, str]:
     if len(topic.flat.flatness) == 2:
         return (
             "$S$ is flat both ways, so this order splits exactly too.",
-            "This S is straight in both charts, so Pythagoras applies again, "
-            "and the bars match wherever R goes.",
+            "This $S$ is straight in both charts, so Pythagoras applies again, "
+            "and the bars match wherever $R$ goes.",
             "",
         )
     if topic.is_member:
         return (
             "The first leg has no length, so this order splits exactly too.",
-            "Since P is its own foot, the whole divergence lies in the second part, "
-            "and the bars match wherever R goes.",
+            "Since $P$ is its own foot, the whole divergence lies in the second part, "
+            "and the bars match wherever $R$ goes.",
             "",
         )
     first = topic.kinds[0]
     return (
         rf"The \{first}{{{first}-geodesic}} onward can leave $S$, so this split need not add up.",
-        "This time the path on to R need not stay in S, so its corner need not be square. "
+        "This time the path on to $R$ need not stay in $S$, so its corner need not be square. "
         "That can leave something over.",
         r" + \cross{\mathrm{leftover}}",
     )
@@ -54,7 +54,7 @@ def _conclusion(topic: projection.Projection) -> tuple[str, str]:
     """A caption and a speech."""
     if topic.is_member:
         return "A member of $S$ is its own projection, in either order.", (
-            "So a point that is already in S stays where it is, whichever order we use."
+            "So a point that is already in $S$ stays where it is, whichever order we use."
         )
     if topic.has_one_foot:
         return "Here both orders of the divergence have the same foot.", (
@@ -87,7 +87,7 @@ class Projection(DiagramScene[projection.Projection]):
             )
 
         def spoken(kind: Kind) -> str:
-            return f"{topic.atlas.divergence_name} from {'P to R' if kind == 'm' else 'R to P'}"
+            return f"{topic.atlas.divergence_name} from {'$P$ to $R$' if kind == 'm' else '$R$ to $P$'}"
 
         def landed(kind: Kind) -> Move:
             return show(f"Q_{kind}", f"{kind}.leg", f"{kind}.corner", f"{kind}.lowest")
@@ -115,8 +115,8 @@ class Projection(DiagramScene[projection.Projection]):
             formula(rf"measure it by $\{first}{{{topic.name(first)}}} = \val{{direct}}$"),
             sweep(2.5, place=far),
             draw(f"{first}.graph"),
-            say="Suppose we must replace P by a member of a smaller family, S. "
-            f"Let a candidate, R, slide along it, and keep track of {spoken(first)}.",
+            say="Suppose we must replace $P$ by a member of a smaller family, $S$. "
+            f"Let a candidate, $R$, slide along it, and keep track of {spoken(first)}.",
         )
         yield beat(
             "$P$ is in $S$, so the closest member is $P$ itself."
@@ -129,18 +129,19 @@ class Projection(DiagramScene[projection.Projection]):
             landed(first),
             hide("tether", seconds=0),
             hold(0.5),
-            say="Here P already belongs to S. So R slides right onto it, and the divergence falls to zero."
+            say="Here $P$ already belongs to $S$. "
+            "So $R$ slides right onto it, and the divergence falls to zero."
             if topic.is_member
-            else f"Join P to R by an {first}-geodesic, and watch the angle. "
+            else f"Join $P$ to $R$ by an {first}-geodesic, and watch the angle. "
             "Just as the graph bottoms out, the corner becomes square.",
         )
         yield beat(
             f"$S$ is {flat}, so Pythagoras makes every other $R$ farther.",
             split(first),
-            say="The part between P and the foot is zero here, so all of the divergence lies along S."
+            say="The part between $P$ and the foot is zero here, so all of the divergence lies along $S$."
             if topic.is_member
             else "Why is this the best? For any other member, the divergence splits in two: "
-            "a fixed part between P and the foot, and a part along S, which can only add.",
+            "a fixed part between $P$ and the foot, and a part along $S$, which can only add.",
         )
         yield beat(
             "Reverse the divergence, and find the closest member again.",
@@ -156,7 +157,7 @@ class Projection(DiagramScene[projection.Projection]):
             say=f"Take {spoken(second)} instead, and here the lowest point is the same as before."
             if topic.has_one_foot
             else f"But the order matters. Take {spoken(second)} instead, "
-            f"and the lowest point is found by dropping an {second}-geodesic onto S.",
+            f"and the lowest point is found by dropping an {second}-geodesic onto $S$.",
         )
         caption, speech, leftover = _second_split(topic)
         yield beat(caption, split(second, leftover), say=speech)
@@ -172,7 +173,7 @@ class Projection(DiagramScene[projection.Projection]):
                 ),
                 sweep(3, place=topic.places["m"]),
                 say="This is how we fit models. "
-                "The average log likelihood is a constant minus KL from P to R, "
+                "The average log likelihood is a constant minus KL from $P$ to $R$, "
                 "so one peaks where the other is least.",
             )
         caption, speech = _conclusion(topic)

@@ -72,11 +72,11 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
                 r" as $\m{\frac{1}{2}PQ^2}$ did"
             ),
             hold(1.5),
-            say=f"Now let P be {atlas.spoken_noun}, and walk to Q along an m-geodesic, "
-            f"which is straight in eta. In place of half a square, we use {name} from P to Q."
+            say=f"Now let $P$ be {atlas.spoken_noun}, and walk to $Q$ along an m-geodesic, "
+            f"which is straight in $η$. In place of half a square, we use {name} from $P$ to $Q$."
             if apart
-            else f"Now let P be {atlas.spoken_noun}. In place of half a square, "
-            f"we use {name} from P to Q, which is zero because they are one point.",
+            else f"Now let $P$ be {atlas.spoken_noun}. In place of half a square, "
+            f"we use {name} from $P$ to $Q$, which is zero because they are one point.",
         )
         yield beat(
             ("Turn by a right angle, and go" if apart else "From there, go")
@@ -87,15 +87,17 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             show(*_ON_ARRIVAL),
             formula(f"{'a right angle in the metric' if apart else 'with no first leg'}: ${pairing} = 0$"),
             hold(0.8),
-            say=("At Q, turn through a right angle, as the metric sees it. Then " if apart else "From Q, ")
-            + "head for R along an e-geodesic, which is straight in theta.",
+            say=(
+                "At $Q$, turn through a right angle, as the metric sees it. Then " if apart else "From $Q$, "
+            )
+            + "head for $R$ along an e-geodesic, which is straight in $θ$.",
         )
         yield beat(
             "The divergences add exactly, however far you go.",
             formula(rf"${theorem}$"),
             sweep(2, leg=0.4 * leg),
             sweep(2, leg=leg),
-            say=f"Stack the two legs, and they equal {name} from P to R. "
+            say=f"Stack the two legs, and they equal {name} from $P$ to $R$. "
             "This is no approximation: it holds at any size.",
         )
         yield beat(
@@ -121,7 +123,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             ),
             hold(1),
             sweep(2.5, tilt=0),
-            say="The difference is the first leg in eta, dotted with the second in theta. "
+            say="The difference is the first leg in $η$, dotted with the second in $θ$. "
             + ("Square the corner, and it vanishes." if apart else "Here the first is zero, so it vanishes."),
         )
         yield beat(
@@ -134,7 +136,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             sweep(2, leg=topic.sweeps.dual_leg),
             show(*_ON_ARRIVAL),
             say="There is a mirror image, too. "
-            "Take the e-geodesic first, and the divergences add up from R back to P.",
+            "Take the e-geodesic first, and the divergences add up from $R$ back to $P$.",
         )
         caption, speech = _conclusion(topic)
         yield beat(

@@ -41,7 +41,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             draw("velocity", seconds=0.7),
             draw("acceleration", seconds=0.7),
             say="This surface is a model, and each point on it is a distribution. "
-            "Travel along it, and stop to draw the velocity, v, and the acceleration.",
+            "Travel along it, and stop to draw the velocity, $v$, and the acceleration.",
         )
         yield beat(
             r"Split $a$ into a \fisher{tangent part} and a \gap{normal part}.",
@@ -58,7 +58,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             sweep(3, steer=-1, turn=0),
             sweep(2, steer=1),
             say="Steer left or right, and only the tangent part changes. "
-            "The normal part is forced on us by the surface. It is the second fundamental form, L.",
+            "The normal part is forced on us by the surface. It is the second fundamental form, $L$.",
         )
         yield beat(
             r"Turn $v$: the greatest \gap{bend} is the norm $\|L\|$.",
@@ -71,7 +71,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             show("norm"),
             sweep(1.4, angle=topic.angle),
             say="Now turn the velocity, and plot the length of the normal part, at unit speed. "
-            "Its greatest value is called the norm of L.",
+            "Its greatest value is called the norm of $L$.",
         )
         yield beat(
             r"$\|L\|$ vanishes on a plane. It is not the Gauss curvature $K$.",
@@ -84,7 +84,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             sweep(1.2, kappa=topic.kappas[1]),
             hold(0.6),
             sweep(1.5, kappa=topic.kappa),
-            say="Change kappa, and watch both numbers. "
+            say="Change $κ$, and watch both numbers. "
             "The norm says how the model bends in the space around it. "
             "The Gauss curvature depends only on lengths within it.",
         )
@@ -105,7 +105,7 @@ class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundament
             formula(_FIT),
             sweep(5.5, penalty=1.3 * fits().flat_from, fit_turn=0),
             show("fit.label"),
-            say="Now charge a price, mu, for the norm of L. "
+            say="Now charge a price, $μ$, for the norm of $L$. "
             "As the price rises, the best surface gives up some of its fit in order to bend less.",
         )
         yield beat(

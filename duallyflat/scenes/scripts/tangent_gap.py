@@ -47,7 +47,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             draw("tangent"),
             sweep(2, base=far),
             sweep(2, base=base),
-            say="Here is a convex function, psi. Pick a base point and draw the tangent there. "
+            say="Here is a convex function, $ψ$. Pick a base point and draw the tangent there. "
             "Wherever we roll it, the line stays underneath the curve.",
         )
         yield beat(
@@ -62,7 +62,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             ),
             hold(1.5),
             say="Now slide a probe away from the base. "
-            "The tangent predicts a value for psi, and its shortfall is called the Bregman divergence.",
+            "The tangent predicts a value for $ψ$, and its shortfall is called the Bregman divergence.",
         )
         yield beat(
             "It is zero at the base and positive everywhere else.",
@@ -114,8 +114,8 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             sweep(2.5, base=far_end),
             sweep(2.5, base=base),
             say="Now move the base, and the parabola follows. "
-            "The more sharply psi curves, the more a small step costs. "
-            "That second derivative is our metric, g.",
+            "The more sharply $ψ$ curves, the more a small step costs. "
+            "That second derivative is our metric, $g$.",
         )
         yield beat(
             r"One convex function gives both a \gap{divergence} and a \fisher{metric}.",

@@ -19,52 +19,52 @@ _BLENDS = {
 # A caption and a speech that introduce each geodesic: for any exponential family, and for particular ones.
 _USUAL_E = (
     r"Average the exponents, and you walk the \e{e-geodesic}.",
-    "One answer is to blend the natural parameters, theta, at a steady rate. "
+    "One answer is to blend the natural parameters, $θ$, at a steady rate. "
     "This is the e-geodesic, where e stands for exponential.",
 )
 _USUAL_M = (
     r"Match the moments of their mixture: that is the \m{m-geodesic}.",
     "Or mix the two distributions, and follow the member of the family that has the same moments, "
-    "eta. This is the m-geodesic, where m stands for mixture.",
+    "$η$. This is the m-geodesic, where m stands for mixture.",
 )
 _E_WORDS = {
     "categorical": (
         r"Average the logits, and you walk the \e{e-geodesic}.",
-        "One answer is to blend the logits, theta, at a steady rate. "
+        "One answer is to blend the logits, $θ$, at a steady rate. "
         "This is the e-geodesic, where e stands for exponential.",
     ),
     "positive-measures": (
         r"Average the logarithms, and you walk the \e{e-geodesic}.",
-        "One answer is to blend the logarithms, theta, so that each weight changes by equal factors. "
+        "One answer is to blend the logarithms, $θ$, so that each weight changes by equal factors. "
         "This is the e-geodesic.",
     ),
     "general": (
         r"Average the inputs $\theta$, and you walk the \e{e-geodesic}.",
-        "One answer is to blend the inputs, theta, at a steady rate. "
+        "One answer is to blend the inputs, $θ$, at a steady rate. "
         "The path that we get is called the e-geodesic.",
     ),
 }
 _M_WORDS = {
     "categorical": (
         r"Average the probabilities instead: that is the \m{m-geodesic}.",
-        "Or blend the probabilities, eta, as if we chose at random which die to roll. "
+        "Or blend the probabilities, $η$, as if we chose at random which die to roll. "
         "This is the m-geodesic, where m stands for mixture.",
     ),
     "positive-measures": (
         r"Average the weights instead: that is the \m{m-geodesic}.",
-        "Or blend the weights themselves, eta, so that each changes by equal amounts. "
+        "Or blend the weights themselves, $η$, so that each changes by equal amounts. "
         "This is the m-geodesic, where m stands for mixture.",
     ),
     "general": (
         r"Average the slopes $\eta = \nabla\psi$ instead: that is the \m{m-geodesic}.",
-        "Or blend the slopes, eta, and at each moment find the point that has those slopes. "
+        "Or blend the slopes, $η$, and at each moment find the point that has those slopes. "
         "This path is called the m-geodesic.",
     ),
 }
 _STRAIGHTENING = {
-    "e": "Why call the other two straight? Look at the same paths in the theta chart. "
+    "e": "Why call the other two straight? Look at the same paths in the $θ$ chart. "
     "The e-geodesic is a line, and its traveller keeps a steady pace.",
-    "m": "Now change to the eta chart. The paths are still the same, "
+    "m": "Now change to the $η$ chart. The paths are still the same, "
     "but this time it is the m-geodesic that runs along a ruler.",
 }
 
@@ -83,7 +83,7 @@ def _verdict(topic: three_geodesics.ThreeGeodesics) -> tuple[str, str]:
             "For these two ends, all three cover the same ground, so none is shorter."
         )
     return r"By that measure, the \fisher{Fisher–Rao geodesic} is the shortest path.", (
-        "No path beats the Fisher–Rao geodesic. Its length is the distance from P to Q."
+        "No path beats the Fisher–Rao geodesic. Its length is the distance from $P$ to $Q$."
     )
 
 
@@ -116,12 +116,12 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             hold(0.6),
             show("scout", seconds=0.3),
             sweep(3.5, scout=1),
-            say=f"Take {atlas.spoken_noun}, P, and another, Q. "
+            say=f"Take {atlas.spoken_noun}, $P$, and another, $Q$. "
             "There are countless ways to turn one into the other. "
             "Which of them deserves to be called straight?"
             if topic.apart
-            else f"Take {atlas.spoken_noun}, P. Here Q is the very same one, "
-            "so each kind of straight path from P to Q will stand still.",
+            else f"Take {atlas.spoken_noun}, $P$. Here $Q$ is the very same one, "
+            "so each kind of straight path from $P$ to $Q$ will stand still.",
         )
         yield beat(
             e_caption,
@@ -173,7 +173,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
                 sweep(2.2, linear=True, **{path: 1}),
                 say=_STRAIGHTENING[path]
                 if topic.apart
-                else f"In the {symbol} chart too, a path from P to itself goes nowhere.",
+                else rf"In the $\{symbol}$ chart too, a path from $P$ to itself goes nowhere.",
             )
         yield beat(
             r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",

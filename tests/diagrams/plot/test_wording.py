@@ -48,9 +48,9 @@ def test_a_figure_s_caption_says_what_the_lines_are():
 
 def test_a_scene_speaks_in_sentences():
     script = film_of(descent("ordinary")).script
-    assert [beat.speech or unicode(beat.caption) for beat in script] == [
+    assert [spoken(beat.speech) for beat in script] == [
         "The contours show the loss.",
-        "Each of the points p 0 and p star is a Gaussian.",
+        "Each of the points p zero and p star is a Gaussian.",
         "The paths compare Adam and SGD_2 at 50%.",
         "The graph shows loss against step for Adam.",
     ]
@@ -58,6 +58,7 @@ def test_a_scene_speaks_in_sentences():
 
 def test_symbols_are_spoken():
     assert spoken(r"At $\hat\theta_{10}$, $\lambda = -0.5$.") == "At theta hat 10, lambda equals minus 0.5."
+    assert spoken(r"$\psi^*$ is 10 20. $q$ is $\lambda_1$.") == "Psi star is 10 20. q is lambda one."
 
 
 def test_a_side_panel_comes_with_its_first_mark():

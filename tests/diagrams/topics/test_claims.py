@@ -8,7 +8,7 @@ import pytest
 from duallyflat import scenes
 from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.formatting import agree
-from duallyflat.layout.plain import unicode
+from duallyflat.layout.plain import spoken, unicode
 from duallyflat.layout.style import VIDEO
 from duallyflat.scenes.engine import page
 from tests.support.reading import bend_of
@@ -132,9 +132,9 @@ def words_of(name, params):
     texts = [topic.caption()]
     for beat in script_of(name, topic):
         formulas = [text for move in beat.moves for kind, text in move.targets if kind == "formula"]
-        assert re.fullmatch(r"[\w .,;:?!'–-]+", beat.speech)
+        assert re.fullmatch(r"[\w .,;:?!'–-]+", spoken(beat.speech))
         assert "\n" not in page.caption(beat.caption, VIDEO).text
-        texts += [beat.caption, *formulas, beat.speech]
+        texts += [beat.caption, *formulas, spoken(beat.speech)]
     return " ".join(map(unicode, texts))
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput
 from duallyflat.layout.fonts import MODERN
-from duallyflat.layout.plain import unicode
+from duallyflat.layout.plain import spoken, unicode
 from duallyflat.layout.style import VIDEO
 from duallyflat.layout.typeset import typeset
 from duallyflat.layout.wrapping import wrapped
@@ -79,8 +79,9 @@ def test_a_caption_that_cannot_be_read_is_refused():
 @each(USUAL, TYPED + cases.AWKWARD)
 def test_every_beat_has_speech_that_is_written_to_be_heard(topic, params):
     for beat in film_of(topic, params).script:
-        assert beat.speech
-        assert set(beat.speech.lower()) <= set("abcdefghijklmnopqrstuvwxyz0123456789 .,;:?!'-–é"), beat.speech
+        said = spoken(beat.speech)
+        assert said
+        assert set(said.lower()) <= set("abcdefghijklmnopqrstuvwxyz0123456789 .,;:?!'-–é"), said
 
 
 def test_the_script_as_written_changes_nothing_and_as_edited_is_used():
@@ -90,7 +91,7 @@ def test_the_script_as_written_changes_nothing_and_as_edited_is_used():
     text = Path("week.toml").read_text()
     script = tomllib.loads(text)
     assert script["colours"]["message"] == "Red, green and blue."
-    assert script["gap"]["2"]["speech"] == film_of("tangent-gap", {"probe": 2.5}).script[1].speech
+    assert script["gap"]["2"]["speech"] == film_of("tangent-gap", {"probe": 2.5}).speech(1)
     assert (run("script", "week").exit_code, Path("week.toml").read_text()) == (2, text)
 
     edit("duallyflat.toml", "chapters", 'script = "week.toml"\nchapters')

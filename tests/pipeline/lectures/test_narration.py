@@ -94,7 +94,7 @@ def test_piper_reads_a_topic(monkeypatch):
     result = run("video", "three-geodesics", "--voice", VOICE, *options, "-o", "spoken.mp4")
     assert result.exit_code == 0, result.output
     film, cues, sound = film_of("three-geodesics"), cues_of("spoken.srt"), sound_of("spoken.mp4")
-    assert " ".join(text for *_, text in cues).split() == " ".join(b.speech for b in film.script[:3]).split()
+    assert " ".join(text for *_, text in cues).split() == " ".join(map(film.speech, range(3))).split()
     assert cues[0][0] == pytest.approx(film.captioned(0), abs=0.11)
     assert np.abs(sound[: int(48000 * (cues[0][0] - 0.05))]).max() < 1e-3 < np.abs(sound).max() < 0.95
     assert np.abs(sound[-9600:]).max() < 1e-2

@@ -35,7 +35,7 @@ from duallyflat.geometry import Array, alpha_chart, alpha_geodesic, alpha_mean
 from duallyflat.geometry.families.alpha import AlphaPool
 from duallyflat.geometry.numerics.stable import softmax
 
-POWER_MEAN, POWER = r"(\Sigma_k\,w_k P_k^{\,s})^{1/s}", r"s = (1 - \alpha)/2"
+POWER_MEAN, POWER = r"(\mathrm{\Sigma}_k\,w_k P_k^{\,s})^{1/s}", r"s = (1 - \alpha)/2"
 
 ToPlane = Callable[[Array], Array]  # from distributions to a panel's coordinates
 
@@ -222,7 +222,7 @@ class AlphaMean(Topic):
         chart = replace(panels["chart"], title=rf"the $\alpha$-chart at $\alpha = {written(self.alpha)}$")
         diagram = Diagram(panels | {"chart": chart, "model": three_means()})
         footer = [
-            r"$M \propto \Pi_k\,P_k^{\,w_k}$"
+            r"$M \propto \mathrm{\Pi}_k\,P_k^{\,w_k}$"
             if self.alpha == GEOMETRIC
             else rf"$M \propto {POWER_MEAN}$, ${POWER}$",
             rf"$\alpha = {written(self.alpha)}$",

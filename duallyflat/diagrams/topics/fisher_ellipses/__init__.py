@@ -17,7 +17,7 @@ from duallyflat.diagrams.topics.fisher_ellipses.packing import Packing
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import Array
 
-QUADRATIC = r"\frac{1}{2}\,ds^2"
+QUADRATIC = r"\frac{1}{2}\,\mathit{d}s^2"
 
 _SHORTEST, _LONGEST = 1e-9, 1e3  # the Fisher length of a step
 _TOUR_LENGTH = 0.16  # the preferred length of P's tour, as a share of the view
@@ -202,7 +202,7 @@ class FisherEllipses(FamilyTopic):
         plot.graph_curve(lambda s: s**2 / 2, half, over=(0, end), name="costs.quadratic", role="fisher")
         plot.graph_point(end, cost, name="costs.kl.end", role="gap")
         plot.graph_point(end, end**2 / 2, name="costs.quadratic.end", role="fisher")
-        plot.axes("along the step", "length $ds$", "cost")
+        plot.axes("along the step", r"length $\mathit{d}s$", "cost")
         plot.limits("graph", x=(0, 1.2 * end), y=(0, 1.2 * max(cost, end**2 / 2)))
         return replace(plot.graph_panel(), shifts=True)
 
@@ -220,5 +220,6 @@ class FisherEllipses(FamilyTopic):
         return (
             f"In the first panel, each ellipse joins the steps of Fisher length ${brief(self.radius, 3)}$ "
             "from its centre, and the arrow is the step from $P$ to $Q$. The second follows that step, and "
-            "compares the divergence (solid) with half the square of its length $ds$ at $P$ (dotted)."
+            r"compares the divergence (solid) with half the square of its length $\mathit{d}s$ at $P$ "
+            "(dotted)."
         ) + remark((self.is_quadratic, "Along this step the two are equal."))
