@@ -2,14 +2,16 @@
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import readout
+from duallyflat.diagrams.core.formatting import readout, stated
 from duallyflat.diagrams.core.marks import Cloud, Curve, Grid, Label, Point, Polyline, Region, even_knots, xy
 from duallyflat.diagrams.core.parameters import boolean, choice, formula, integer, number, numbers, rows, text
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot import Plot, PlotTopic
+from duallyflat.errors import BadInput
 
 __all__ = [
     "Axis",
+    "BadInput",
     "Cloud",
     "Curve",
     "Diagram",
@@ -35,6 +37,7 @@ __all__ = [
     "numbers",
     "readout",
     "rows",
+    "stated",
     "text",
     "xy",
 ]

@@ -75,9 +75,8 @@ def catalog_entry(topic: type[Topic]) -> TopicInfo | None:
 
 
 def _own_entry(topic: type) -> TopicInfo | None:
-    module = topic.__module__.removeprefix("duallyflat.diagrams.topics.")
-    found = entries().get(module.replace("_", "-")) if module != topic.__module__ else None
-    return found if found and found.class_name == topic.__name__ else None
+    place = topic.__module__, topic.__name__
+    return next((each for each in entries().values() if (each.path, each.class_name) == place), None)
 
 
 def is_plot(value: object) -> bool:

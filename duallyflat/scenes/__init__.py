@@ -4,7 +4,7 @@ import importlib
 import re
 from typing import TYPE_CHECKING, Any
 
-from duallyflat.diagrams.core.catalog import topic_names
+from duallyflat.diagrams.core.catalog import RECIPES, topic_names
 
 if TYPE_CHECKING:
     from duallyflat.diagrams.core.topic import Topic
@@ -18,7 +18,10 @@ _GENERAL = {
 
 def __getattr__(name: str) -> Any:
     module = re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
-    if name not in _GENERAL and not (name[0].isupper() and module.replace("_", "-") in topic_names()):
+    topic = module.replace("_", "-") if name[0].isupper() else ""
+    if topic in RECIPES:  # its script is in the topic itself
+        return globals().setdefault(name, type(name, (__getattr__("PlotScene"),), {"topic_name": topic}))
+    if name not in _GENERAL and topic not in topic_names():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_GENERAL.get(name, f'scripts.{module}')}"), name)
 

@@ -9,7 +9,7 @@ from duallyflat.pipeline.writers.data import as_json
 
 
 def topic_of(plot):
-    return function_topic(plot.copy)()
+    return function_topic(lambda: plot.copy())()
 
 
 def marks_of(plot, panel=None):

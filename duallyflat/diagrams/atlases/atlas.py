@@ -74,6 +74,11 @@ class Atlas:
             raise unknown("chart", chart, named)
         return named[chart]
 
+    def charts(self, *names: str) -> list[str]:
+        """The keys of these charts, each once. A `redundant` one is replaced by the home chart."""
+        displays = (self.home if each in self.redundant else each for each in map(self.display, names))
+        return list(dict.fromkeys(each.key for each in displays))
+
     def lattice(self, point: Array) -> Lattice:
         """A grid around the point, in two dimensions."""
         raise NotImplementedError

@@ -79,9 +79,15 @@ SUBJECTS: dict[str, dict[str, str]] = {
             "whose geometric mean is the weight-scaled network."
         ),
     },
-    "Data and learning": {},
+    "Data and learning": {
+        "chernoff": (
+            "Two growing balls first touch on the e-geodesic, "
+            "and their radius is the best test's error exponent."
+        ),
+    },
 }
 MESSAGES = {name: message for topics in SUBJECTS.values() for name, message in topics.items()}
+RECIPES = SUBJECTS["Data and learning"].keys()  # each is written as a user's topic is, with its script
 
 
 class TopicInfo(NamedTuple):
@@ -93,6 +99,11 @@ class TopicInfo(NamedTuple):
     @property
     def module(self) -> str:
         return self.name.replace("-", "_")
+
+    @property
+    def path(self) -> str:
+        """What to import for the topic's class."""
+        return f"duallyflat.{'recipes' if self.name in RECIPES else 'diagrams.topics'}.{self.module}"
 
     @property
     def class_name(self) -> str:
@@ -131,7 +142,7 @@ def entry(name: str) -> TopicInfo:
 
 def topic_class(name: str) -> "type[Topic]":
     found = entry(name)
-    return getattr(importlib.import_module(f"duallyflat.diagrams.topics.{found.module}"), found.class_name)
+    return getattr(importlib.import_module(found.path), found.class_name)
 
 
 def load_topic(name: str, params: Mapping[str, object]) -> "Topic":

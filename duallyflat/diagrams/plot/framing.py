@@ -15,6 +15,7 @@ from duallyflat.geometry.numerics.arrays import rows_where
 MARGIN = 0.13
 _ASPECT = 1.3  # of a chart that is shown at equal scales
 _FAR_OUT = 4  # an outlier lies so many widths of the other points beyond them, or more if they are few
+_CROPPED_REACH = 1.1  # a view goes so many widths beyond the other objects for one that it may crop
 
 
 def all_points(family: Family, items: Iterable[Item]) -> Array:
@@ -46,7 +47,13 @@ def framed(
 ) -> View:
     if display.whole is not None:
         return View(display, *display.whole, WHOLE_ASPECT)
-    held = _held(atlas, display, items, points, 0.1 if stretched else 0.45)
+    held = _held(
+        atlas, display, [each for each in items if not each.style.crop], points, 0.1 if stretched else 0.45
+    )
+    if len(cropped := all_points(atlas.family, (each for each in items if each.style.crop))):
+        reach = _CROPPED_REACH * np.ptp(held, axis=0)
+        near = np.clip(coordinates(atlas.family, display, cropped), held[0] - reach, held[1] + reach)
+        held = np.vstack([held, near[~np.isnan(near[:, 0])]])
     if display.edge_near and not stretched:
         size, edge = np.ptp(held, axis=0), display.edge_near(points[:: 1 + len(points) // 100])
         beyond = np.maximum(np.maximum(held.min(axis=0) - edge, edge - held.max(axis=0)), 0) / size

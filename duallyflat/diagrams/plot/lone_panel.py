@@ -17,7 +17,7 @@ class LonePanel:
     """The panel of this name, or else the first, as the Plot is now."""
 
     def __init__(self, plot: Plot, name: str | None) -> None:
-        topic = function_topic(plot.copy)()
+        topic = function_topic(lambda: plot.copy())()
         whole = topic.figure()
         self.name = next(iter(whole.panels)) if name is None else one_of("chart", name, (*whole.panels,))
         self.diagram = whole.for_print(self.name)

@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
     side: float | str  # where its label prefers to lie: a word, or degrees anticlockwise from the right
     leader: bool  # whether a line points from a curve's label to the curve
     only: str  # the one chart that shows it
+    crop: bool  # whether a view may cut it off, where holding all of it would dwarf the rest
 
 
 class Naming:
@@ -82,6 +83,7 @@ class Naming:
             arguments.direction(options.get("side")),
             options.get("leader", False),
             one_of("chart", options["only"], (*self.charts,)) if "only" in options else "",
+            options.get("crop", False),
         )
 
 

@@ -48,6 +48,9 @@ _KIND_ROLES: dict[str, Role] = {"e": "e", "m": "m", "fisher-rao": "fisher"}
 _CHART_ROLES: dict[str, Role] = {"natural": "e", "expectation": "m"}
 
 
+Charts = str | Sequence[str] | Mapping[str, str] | None
+
+
 class Value(NamedTuple):
     numbers: Array
     label: str
@@ -65,7 +68,7 @@ class Plot(Graphing, Showable):
     def __init__(
         self,
         family: Any = "gaussian",
-        charts: str | Sequence[str] | Mapping[str, str] | None = (),
+        charts: Charts = (),
         *,
         domain: Any = None,
         constants: Mapping[str, float] | None = None,
@@ -75,10 +78,7 @@ class Plot(Graphing, Showable):
         self.family = self.atlas.family
         # A topic passes its atlas. The points that it derives may be more extreme than a user may give.
         self._trusts = isinstance(family, Atlas)
-        if not isinstance(charts, Mapping | None):
-            names = [charts] if isinstance(charts, str) else list(charts) or [self.atlas.home.key]
-            charts = {name: name for name in names}
-        self.charts = {unreserved(name): self.atlas.display(chart) for name, chart in (charts or {}).items()}
+        self.charts = self._displays(charts)
         self.titles: dict[str, str] = {}  # in place of the charts' own
         self.included: list[Item] = []
         self.items: dict[str, Item] = {}
@@ -360,12 +360,14 @@ class Plot(Graphing, Showable):
 
     # For a topic that chooses its own views
 
-    def copy(self) -> Self:
-        """A Plot with the same objects, to add more to. Those that they share are worked out only once."""
+    def copy(self, charts: Charts = ()) -> Self:
+        """The same objects, to add to or to show in other `charts`. They are worked out only once."""
         twin = copy.copy(self)
         vars(twin).update(
             {key: copy.copy(value) for key, value in vars(self).items() if isinstance(value, dict | list)}
         )
+        if charts != ():
+            twin.charts = self._displays(charts)
         return twin
 
     def view(
@@ -401,6 +403,12 @@ class Plot(Graphing, Showable):
             return self.panel(view.within(x, y), *overlays).marks
 
         return replace(view.panel(self.marks(view, *overlays)), refill=refill)
+
+    def _displays(self, charts: Charts) -> dict[str, ChartDisplay]:
+        if not isinstance(charts, Mapping | None):
+            names = [charts] if isinstance(charts, str) else list(charts) or [self.atlas.home.key]
+            charts = {name: name for name in names}
+        return {unreserved(name): self.atlas.display(chart) for name, chart in (charts or {}).items()}
 
     def _point(self, p: ArrayLike, *, edge: bool = False) -> Array:
         return np.asarray(p, dtype=float) if self._trusts else one_point(self.atlas, p, edge=edge)

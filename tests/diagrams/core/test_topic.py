@@ -91,5 +91,8 @@ def test_a_declared_total_is_the_true_one(name, key):
 
 
 def test_the_catalog_lists_every_topic_module():
-    modules = [path.stem for path in (ROOT / "duallyflat/diagrams/topics").glob("[a-z]*")]
-    assert sorted(modules) == sorted(entry.module for entry in entries().values())
+    folders = ("duallyflat.diagrams.topics", "duallyflat.recipes")
+    modules = [
+        f"{each}.{path.stem}" for each in folders for path in (ROOT / each.replace(".", "/")).glob("[a-z]*")
+    ]
+    assert sorted(modules) == sorted(entry.path for entry in entries().values())

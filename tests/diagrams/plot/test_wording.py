@@ -25,7 +25,7 @@ def descent(charts):
 
 
 def film_of(plot):
-    return scene_for(function_topic(plot.copy)).film({})
+    return scene_for(function_topic(lambda: plot.copy())).film({})
 
 
 def on_screen(film, seconds):

@@ -39,6 +39,7 @@ class Styling(NamedTuple):
     side: float | None = None
     leader: bool = False
     only: str = ""  # the one chart that shows it
+    crop: bool = False  # whether a view may cut it off
 
     @property
     def pen(self) -> _Pen:
