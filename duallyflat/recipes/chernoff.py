@@ -36,7 +36,7 @@ class Chernoff(PlotTopic, FamilyTopic):
         plot.bisector(p, q, "m", "bisector", name="bisector")
         plot.right_angle(found.point, "geodesic", "bisector", name="corner")
 
-        plot.axes("along the e-geodesic", "$t$", ticks={0: "$P$", 0.5: "$0.5$", 1: "$Q$"})
+        plot.axes("along the e-geodesic", "$t$", "divergence", ticks={0: "$P$", 0.5: "$0.5$", 1: "$Q$"})
         plot.limits("graph", x=(0, 1), y=(0, 2.6 * found.information))
         plot.graph_curve(lambda t: family.kl(self._at(t), p), f"${self.to_p}$", name="from.P", role="ink")
         plot.graph_curve(

@@ -17,7 +17,7 @@ from tests.support.painted import run
 from tests.support.projects import build, edit, stale
 
 chromium = browser.chromium
-LECTURES = ["1-charts", "2-convexity", "3-geodesics", "4-projection", "5-dropout"]
+LECTURES = ["1-charts", "2-convexity", "3-geodesics", "4-projection", "5-dropout", "6-data"]
 
 
 @pytest.fixture(autouse=True)

@@ -163,6 +163,10 @@ class Family(ABC):
         """As `from_expectation`, with NaN where no point has this η."""
         return self._or_nan(self.from_expectation(eta))
 
+    def surely_found(self, p: Array, kind: str) -> Mask:
+        """Which points have such clear θ ("e") or η ("m") that those nearby can be found from theirs."""
+        return np.ones(p.shape[:-1], dtype=bool)
+
     def _identity(self, p: ArrayLike) -> Array:
         return repeated(np.eye(self.dim), self._points(p))
 

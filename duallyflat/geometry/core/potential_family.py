@@ -29,7 +29,7 @@ from duallyflat.geometry.numerics.arrays import (
 from duallyflat.geometry.numerics.boundary_value import Solution, connect
 from duallyflat.geometry.numerics.exits import first_exit, time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
-from duallyflat.geometry.numerics.newton import inverse_times, match_gradient
+from duallyflat.geometry.numerics.newton import inverse_times, is_well_posed, match_gradient
 from duallyflat.geometry.numerics.roots import rising_roots
 from duallyflat.geometry.numerics.shooting import Shot, shoot
 from duallyflat.geometry.numerics.stable import integrated
@@ -110,6 +110,9 @@ class PotentialFamily(SolvedPairwise):
 
     def with_expectation(self, eta: ArrayLike) -> Array:
         return self._solved(self._points(eta), steps=100)
+
+    def surely_found(self, p: Array, kind: str) -> Mask:
+        return is_well_posed(p, *self._derivatives(p, 1, 2)) | is_e(kind)
 
     def from_expectation(self, eta: ArrayLike) -> Array:
         eta = self._points(eta)

@@ -31,6 +31,14 @@ def inverse_times(hessian: Array, v: Array) -> Array:
 
 
 @np.errstate(all="ignore")
+def is_well_posed(x: Array, gradient: Array, hessian: Array) -> Mask:
+    """Whether the gradient's rounding error moves x too little to keep `match_gradient` from finding it."""
+    errors = np.spacing(gradient)[..., None, :] * np.eye(x.shape[-1])
+    shifts = np.abs(inverse_times(hessian[..., None, :, :], errors)).sum(axis=-2)
+    return (shifts / (1 + np.abs(x)) < _LAST_STEP / 300).all(axis=-1)
+
+
+@np.errstate(all="ignore")
 def match_gradient(
     jet: Callable[[Array], list[Array]],
     defined: Callable[[Array], Mask],

@@ -107,7 +107,9 @@ def pieces_inside(holds: Callable[[Array], Mask], knots: Array) -> list[Array]:
 def whole_line(line: Flat, start: Array) -> tuple[Callable[[Array], Array], list[Array]]:
     """The trace and the one piece of a flat line, which runs as far as any view could show."""
     trace, times, points = line.walk(start)
-    times = times[line.family.kl(start, points) + line.family.kl(points, start) < _FARTHEST]
+    family = line.family
+    is_clear = family.surely_found(points, line.kind) | ~family.surely_found(start, line.kind)
+    times = times[is_clear & (family.kl(start, points) + family.kl(points, start) < _FARTHEST)]
     return trace, [np.union1d(times[::3], times[-1:])]
 
 
