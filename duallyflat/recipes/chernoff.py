@@ -37,7 +37,7 @@ class Chernoff(PlotTopic, FamilyTopic):
         plot.right_angle(found.point, "geodesic", "bisector", name="corner")
 
         plot.axes("along the e-geodesic", "$t$", "divergence", ticks={0: "$P$", 0.5: "$0.5$", 1: "$Q$"})
-        plot.limits("graph", x=(0, 1), y=(0, 2.6 * found.information))
+        plot.limits("graph", x=(0, 1), y=(0, 2.6 * float(found.information)))
         plot.graph_curve(lambda t: family.kl(self._at(t), p), f"${self.to_p}$", name="from.P", role="ink")
         plot.graph_curve(
             lambda t: family.kl(self._at(t), q), f"${self.to_q}$", name="from.Q", role="ink", dash="dash-dot"
@@ -53,13 +53,20 @@ class Chernoff(PlotTopic, FamilyTopic):
     def _at(self, t: Array | float) -> Array:
         return self.atlas.family.geodesic(self.p, self.q, t, "e")
 
-    def _add_balls(self, plot: Plot, radius: float) -> None:
+    def _add_balls(self, plot: Plot, size: float) -> None:
         for name, centre in ("P", self.p), ("Q", self.q):
-            plot.ball(centre, radius, "m", name=f"ball.{name}", role="gap", crop=True)
+            plot.ball(
+                centre,
+                size**2 * float(self.found.information),
+                "m",
+                name=f"ball.{name}",
+                role="gap",
+                crop=True,
+            )
 
     def draw(self) -> Plot:
         plot = self.still.copy(self.charts[:2])
-        self._add_balls(plot, self.found.information)
+        self._add_balls(plot, 1)
         to_p, to_q = (self.atlas.divergence("C", name) for name in "PQ")
         plot.note(stated(P=self.p, Q=self.q))
         plot.note(rf"${to_p} = {to_q} = \gap{{\val{{information}}}}$ at $t = \val{{t}}$")
@@ -69,7 +76,7 @@ class Chernoff(PlotTopic, FamilyTopic):
         """The balls have `size` times the width at which they touch, and x is at the time `walk`."""
         family, x = self.atlas.family, self._at(walk)
         plot, radius = self.still.copy(), size**2 * self.found.information
-        self._add_balls(plot, radius)
+        self._add_balls(plot, size)
         plot.point(x, name="x", shape="ring", role="e")
         heights = family.kl(x, np.array([self.p, self.q]))
         plot.graph_point([walk, walk], heights, name="x.heights", role="e")

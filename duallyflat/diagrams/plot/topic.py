@@ -55,7 +55,7 @@ class PlotTopic(Topic):
         return Picture(_checked(self.animate, **pose), self.viewpoint, self.on_screen)
 
     def diagram(self, chart: float = 0, **pose: float) -> Diagram:
-        return self._posed(**pose).diagram(chart)
+        return self._posed(**{name: float(value) for name, value in pose.items()}).diagram(chart)
 
     def figure(self) -> Diagram:
         return self.on_paper.figure()
