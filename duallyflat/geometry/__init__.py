@@ -10,8 +10,10 @@ from duallyflat.geometry.core.em import Alternation, em
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.flat import Flat
 from duallyflat.geometry.core.geodesic import Geodesic
+from duallyflat.geometry.core.kmeans import Clustering
 from duallyflat.geometry.core.potential_family import PotentialFamily
 from duallyflat.geometry.core.potentials import POTENTIALS, Potential
+from duallyflat.geometry.core.voronoi import Voronoi, VoronoiEdge
 from duallyflat.geometry.families.alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
 from duallyflat.geometry.families.bernoulli import Bernoulli
 from duallyflat.geometry.families.beta import Beta
@@ -38,6 +40,7 @@ __all__ = [
     "Categorical",
     "Chart",
     "Chernoff",
+    "Clustering",
     "CriticalPoint",
     "DivergenceBall",
     "Euclidean",
@@ -56,6 +59,8 @@ __all__ = [
     "PotentialFamily",
     "TypedFamily",
     "TypedPotential",
+    "Voronoi",
+    "VoronoiEdge",
     "alpha_chart",
     "alpha_divergence",
     "alpha_geodesic",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
+from duallyflat.geometry.core import centroids
 from duallyflat.geometry.core.ball import Boundary, DivergenceBall, along_rays, checked_radius
 from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart, Map
@@ -14,12 +15,16 @@ from duallyflat.geometry.core.chernoff import Chernoff, bhattacharyya, chernoff
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geodesic
 from duallyflat.geometry.core.kinds import is_e, is_fisher_rao
+from duallyflat.geometry.core.kmeans import Clustering, kmeans
+from duallyflat.geometry.core.voronoi import Voronoi
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     apply,
     as_text,
+    average,
     column,
+    every,
     floats,
     repeated,
     solve,
@@ -94,7 +99,7 @@ class Family(ABC):
     def contains(self, points: ArrayLike) -> Mask:
         points = self._points(points)
         with np.errstate(all="ignore"):
-            return np.isfinite(points).all(axis=-1) & self._inside(points)
+            return every(np.isfinite(points)) & self._inside(points)
 
     def _numbers(self, p: ArrayLike) -> Array:
         try:
@@ -390,6 +395,45 @@ class Family(ABC):
     def chernoff(self, p: ArrayLike, q: ArrayLike) -> Chernoff:
         """Where the e-geodesic meets the m-bisector. Its KL to p or q is the largest `bhattacharyya`."""
         return chernoff(self, *self._pairs(self._checked(p, zeros=True), self._checked(q, zeros=True)))
+
+    def voronoi(self, sites: ArrayLike, kind: str = "m") -> Voronoi:
+        """The cells of the points whose "e" or "m" divergence to each site is the least."""
+        return Voronoi(self, sites, kind)
+
+    # Centroids. The private methods take checked points (..., n, size) and weights (..., n) that sum to 1.
+
+    def centroid(self, points: ArrayLike, weights: ArrayLike | None = None, kind: str = "m") -> Array:
+        """The point of least weighted "m", "e" or "jeffreys" divergence, or squared "fisher-rao" distance."""
+        centroids.check_kind(kind)
+        points = centroids.checked_points(self, points)
+        return centroids.centroid(self, points, centroids.checked_weights(weights, points), kind)
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        """The average in θ or in η."""
+        chart = self.flat_chart(kind)
+        return chart.inverse(average(chart(points), weights))
+
+    def _jeffreys_centroid(self, m: Array, e: Array) -> Array:
+        return centroids.jeffreys_centroid(self, m, e)
+
+    def _karcher_mean(self, points: Array, weights: Array) -> Array:
+        return centroids.karcher_mean(self, points, weights)
+
+    def kmeans(
+        self,
+        points: ArrayLike,
+        clusters: int | ArrayLike,
+        weights: ArrayLike | None = None,
+        kind: str = "m",
+        *,
+        seed: int = 0,
+        steps: int = 300,
+    ) -> Clustering:
+        """Lloyd's steps, from the centres given as `clusters` or from that many drawn by k-means++."""
+        steps, seed = checked_count(steps, "steps", 0, 10**6), checked_count(seed, "as a seed", 0, 2**64 - 1)
+        if isinstance(clusters, int | float | np.number):
+            clusters = checked_count(clusters, "clusters", 1, 10**4)  # type: ignore[arg-type]
+        return kmeans(self, points, clusters, weights, kind, seed, steps)
 
 
 class ExpectationPoints(Family):

@@ -19,6 +19,7 @@ from duallyflat.geometry.numerics.arrays import (
     all_positive,
     apply,
     as_text,
+    average,
     column,
     floats,
     in_rows,
@@ -145,6 +146,10 @@ class PotentialFamily(SolvedPairwise):
         start = lerp(p, q, np.clip(t, 0, 1)) if start is None else start
         points = self._solved(lerp(self.expectation(p), self.expectation(q), t), start)
         return self._require_inside(points, p, q, kind)
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        mean = average(points, weights)
+        return mean if is_e(kind) else self._solved(average(self.expectation(points), weights), mean)
 
     def _straight_path(self, p: Array, q: Array, kind: str) -> Geodesic:
         known = self._straight(p, q, _CHECKPOINTS, kind)

@@ -84,6 +84,12 @@ class Bernoulli(ExpectationPoints):
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         return inf if is_e(kind) else time_to_zero(self._both(p), floats(v) * [-1, 1])
 
+    def _jeffreys_centroid(self, m: Array, e: Array) -> Array:
+        return _PAIRS._jeffreys_centroid(self._both(m), self._both(e))[..., 1:]
+
+    def _karcher_mean(self, points: Array, weights: Array) -> Array:
+        return _PAIRS._karcher_mean(self._both(points), weights)[..., 1:]
+
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         return _PAIRS._speed(self._both(p), self._both(q), t, kind)
 

@@ -10,10 +10,13 @@ from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.edge import at_edge, first_zero, lerp_logs
 from duallyflat.geometry.core.family import Family, checked_count
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.families.rates import jeffreys_ratio
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     all_positive,
+    apply,
+    average,
     column,
     diagonal,
     floats,
@@ -26,6 +29,7 @@ from duallyflat.geometry.numerics.arrays import (
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
+from duallyflat.geometry.numerics.roots import fixed_point
 from duallyflat.geometry.numerics.stable import (
     entropy_gap,
     log_ratio,
@@ -222,6 +226,33 @@ class Categorical(Family):
         if is_e(kind):
             return softmax(lerp_logs(np.log(p), np.log(q), t))
         return lerp(normalised(p), normalised(q), t)
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        if is_e(kind):
+            return softmax(average(np.log(points), weights))
+        return average(points, weights / total(points))
+
+    # Tangent vectors in θ cannot reach the edge or hold every tiny probability, so these two do without them.
+
+    def _jeffreys_centroid(self, m: Array, e: Array) -> Array:
+        # It is that of positive measures, with e rescaled by the factor that makes the sum 1.
+        def newton(level: Array) -> Array:
+            ratios = jeffreys_ratio(m, e, level)
+            mass, rate = total(m / ratios), total(m / ratios / (1 + ratios))
+            return level + column(np.log(mass) * mass / rate)
+
+        return normalised(m / jeffreys_ratio(m, e, fixed_point(newton, np.ones_like(m[..., :1]))))
+
+    def _karcher_mean(self, points: Array, weights: Array) -> Array:
+        roots = np.sqrt(normalised(points))
+
+        def improved(mean: Array) -> Array:
+            # On the sphere, the mean is along the sum of the points, each weighted by angle / sin(angle).
+            cosines = np.minimum(apply(roots, mean), 1 - 1e-16)
+            pull = average(roots, weights * np.arccos(cosines) / np.sqrt((1 - cosines) * (1 + cosines)))
+            return pull / column(np.sqrt(total(pull**2)))
+
+        return fixed_point(improved, np.sqrt(average(roots**2, weights))) ** 2
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         points = self._straight(p, q, t, kind)

@@ -9,6 +9,7 @@ from duallyflat.geometry.core.potential_family import PositivePair
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
+    column,
     floats,
     lerp,
     matrix_2x2,
@@ -17,7 +18,7 @@ from duallyflat.geometry.numerics.arrays import (
     tensor_2x2x2,
 )
 from duallyflat.geometry.numerics.log_gamma import log_gamma, remainder, remainder_gap
-from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
+from duallyflat.geometry.numerics.stable import exp_gap, log_ratio, ratio_gap
 
 
 def _shape_with(spread: Array) -> Array:
@@ -128,6 +129,15 @@ class Gamma(PositivePair):
             at_q = exp_gap(growth - mixed) - remainder(q[..., 0], 1)
             points = self._with_spread((1 - t) * at_p + t * at_q, p[..., 0] / p[..., 1] * np.exp(mixed))
         return self._require_inside(points, p, q, kind)
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        if is_e(kind):
+            return super()._average(points, weights, kind)
+        shape, rate = self._split(points)
+        means = shape / rate
+        mean = np.vecdot(weights, means)
+        spreads = ratio_gap(means, column(mean)) - remainder(shape, 1)
+        return self._with_spread(np.vecdot(weights, spreads), mean)
 
     def _step(self, p: Array, q: Array, kind: str) -> Array:
         if is_e(kind):

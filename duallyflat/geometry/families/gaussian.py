@@ -6,9 +6,10 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from duallyflat.geometry.core.centroids import heaviest
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.kinds import is_e
-from duallyflat.geometry.numerics.arrays import Array, Mask, floats, matrix_2x2, stacked
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, matrix_2x2, stacked
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
 
 _LOG_ROOT_TWO_PI = log(2 * pi) / 2
@@ -133,6 +134,19 @@ class Gaussian(Family):
             return stacked(_weighted_mean(a, mu_p, b, mu_q), 1 / np.sqrt(a + b))
         variance = rest * sigma_p**2 + t * (sigma_q**2 + rest * (mu_q - mu_p) ** 2)
         return stacked(_weighted_mean(rest, mu_p, t, mu_q), np.sqrt(variance))
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        mu, sigma = self._split(points)
+        if is_e(kind):
+            weights = weights / sigma**2
+        # Offsets from one of the means are exact where the means are close.
+        origin, mass = heaviest(points, weights)[..., 0], weights.sum(axis=-1)
+        offsets = mu - origin
+        shift = np.vecdot(weights, offsets) / mass
+        if is_e(kind):
+            return stacked(origin[..., 0] + shift, 1 / np.sqrt(mass))
+        offsets -= column(shift)
+        return stacked(origin[..., 0] + shift, np.sqrt(np.vecdot(weights, offsets**2 + sigma**2)))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)

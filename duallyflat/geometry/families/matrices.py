@@ -62,6 +62,9 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
     def reach(self, p: ArrayLike, v: ArrayLike, kind: str) -> float:
         return self._normals.reach(self._normal(p), self._normal(v), kind)
 
+    def _jeffreys_centroid(self, m: Array, e: Array) -> Array:
+        return self._normals._jeffreys_centroid(self._normal(m), self._normal(e))[..., self.d :]
+
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         return sqrt(2) * self._normals._speed(self._normal(p), self._normal(q), t, kind)
 

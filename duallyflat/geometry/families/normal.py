@@ -6,6 +6,7 @@ from math import hypot, log, pi, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.geometry.core.centroids import heaviest
 from duallyflat.geometry.core.family import SolvedPairwise, checked_count
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.core.kinds import is_e
@@ -21,6 +22,7 @@ from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     apply,
+    average,
     column,
     floats,
     inverse,
@@ -30,6 +32,7 @@ from duallyflat.geometry.numerics.arrays import (
     total,
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
+from duallyflat.geometry.numerics.roots import fixed_point
 from duallyflat.geometry.numerics.stable import exp_gap
 
 # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
@@ -52,6 +55,13 @@ def _log_eigenvalues(a: Array, b: Array) -> Array:
     stretches = np.linalg.svd(whitener @ _factor(a), compute_uv=False)
     near = np.abs(change).max(axis=-1, keepdims=True) < 0.5
     return np.where(near, np.log1p(np.maximum(change, -0.5)), 2 * np.log(stretches))
+
+
+def _geometric_mean(a: Array, b: Array) -> Array:
+    """The X with Xa⁻¹X = b."""
+    axes, stretches, _ = np.linalg.svd(_whitener(a) @ _factor(b))
+    axes = _factor(a) @ axes
+    return axes * stretches[..., None, :] @ axes.mT
 
 
 def _kronecker(a: Array) -> Array:
@@ -175,6 +185,28 @@ class MultivariateNormal(SolvedPairwise):
             return self.point(mean_p + column(t) * apply(covariance, solve(cov_q, shift)), covariance)
         widening = column(column(t * (1 - t))) * outer(shift, shift)
         return self.point(lerp(mean_p, mean_q, t), lerp(cov_p, cov_q, column(t)) + widening)
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        origin = self._origin(heaviest(points, weights))
+        points = points - origin
+        if is_e(kind):
+            return super()._average(points, weights, kind) + origin[..., 0, :]
+        mean, covariance = self.moments(average(points, weights))
+        offsets = self.moments(points)[0] - mean[..., None, :]
+        return self.point(mean, covariance + (column(weights) * offsets).mT @ offsets) + origin[..., 0, :]
+
+    def _jeffreys_centroid(self, m: Array, e: Array) -> Array:
+        # The best covariance for a mean has a closed form, and so has the best mean for a covariance.
+        (mean_m, cov_m), (mean_e, cov_e) = self.moments(m), self.moments(e)
+
+        def covariance(mean: Array) -> Array:
+            return _geometric_mean(cov_e, cov_m + outer(mean - mean_m, mean - mean_m))
+
+        def improved(mean: Array) -> Array:
+            return mean_e + apply(cov_e, solve(cov_e + covariance(mean), mean_m - mean_e))
+
+        mean = fixed_point(improved, mean_e)
+        return self.point(mean, covariance(mean))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mean_p, cov_p), (mean_q, cov_q) = self.moments(p), self.moments(q)

@@ -3,6 +3,7 @@
 from math import inf, lgamma
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.edge import at_edge, first_zero
@@ -12,6 +13,7 @@ from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
     all_positive,
+    average,
     column,
     diagonal,
     floats,
@@ -28,6 +30,11 @@ from duallyflat.geometry.numerics.stable import (
     signed_square,
     times_log,
 )
+
+
+def jeffreys_ratio(m: Array, e: Array, level: Array | float = 1) -> Array:
+    """m/c for the Jeffreys centroid c of weights: the u with u + log u = level + log(m/e), or 1 at a 0."""
+    return np.where(m > 0, scipy.special.wrightomega(level + log_ratio(m, e)), 1)
 
 
 class PositiveMeasures(ExpectationPoints):
@@ -98,6 +105,12 @@ class PositiveMeasures(ExpectationPoints):
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         return lerp(np.sqrt(p), np.sqrt(q), t) ** 2
+
+    def _jeffreys_centroid(self, m: Array, e: Array) -> Array:
+        return m / jeffreys_ratio(m, e)
+
+    def _karcher_mean(self, points: Array, weights: Array) -> Array:
+        return average(np.sqrt(points), weights) ** 2
 
     def _log_map(self, p: Array, q: Array) -> Array:
         return 2 * np.sqrt(p) * root_change(np.sqrt(q), np.sqrt(p), q - p)

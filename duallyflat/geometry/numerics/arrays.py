@@ -55,8 +55,18 @@ def prepend(first: ArrayLike, rest: Array) -> Array:
     return np.concatenate([np.broadcast_to(first, (*rest.shape[:-1], 1)), rest], axis=-1)
 
 
+def average(rows: Array, weights: Array) -> Array:
+    """Σ w·row, for rows (..., n, k) and weights (..., n)."""
+    return (weights[..., None, :] @ rows)[..., 0, :]
+
+
+def every(mask: Mask) -> Mask:
+    """Whether all entries on the last axis hold; on a short axis this is several times quicker than `all`."""
+    return np.asarray(np.ascontiguousarray(mask.T).all(axis=0)).T[()]
+
+
 def all_positive(entries: Array) -> Mask:
-    return entries.min(axis=-1) > 0
+    return every(entries > 0)
 
 
 def apply(matrix: Array, v: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The roots of many increasing functions at once."""
+"""Many roots of increasing functions, or fixed points, at once."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,6 +10,15 @@ from duallyflat.geometry.numerics.arrays import Array, Mask, Rows
 _ROUNDING = 4e-16
 _GROWTH = 16
 _MOST_STEPS = 400
+
+
+def fixed_point(step: Callable[[Array], Array], x: Array) -> Array:
+    """The limit of a map that at least halves the error, and so reaches rounding within these steps."""
+    for _ in range(60):
+        x, last = step(x), x
+        if (np.abs(x - last) <= 1e-14 * np.abs(x)).all():
+            break
+    return x
 
 
 class Roots(NamedTuple):

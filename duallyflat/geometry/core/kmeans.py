@@ -1,0 +1,104 @@
+"""Lloyd's algorithm: give each point to its nearest centre, move each centre to its centroid, and repeat."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from duallyflat.errors import BadInput
+from duallyflat.geometry.core.centroids import centroid, check_kind, checked_points, checked_weights, loss
+from duallyflat.geometry.core.voronoi import checked_sites, nearest
+from duallyflat.geometry.numerics.arrays import Array, Rows, floats, rows_where
+from duallyflat.geometry.numerics.stable import times_log
+
+if TYPE_CHECKING:
+    from duallyflat.geometry.core.family import Family
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """`history` has the centres at the start and after each step, and `losses` the loss at each of those."""
+
+    family: "Family"
+    points: Array
+    kind: str
+    history: Array
+    losses: Array
+    labels: Rows
+    shares: Array
+    """Each cluster's share of the weight. An empty cluster has 0, and its centre stays where it was."""
+    converged: bool
+
+    @property
+    def centres(self) -> Array:
+        return self.history[-1]
+
+    @property
+    def loss(self) -> float:
+        """The weighted mean divergence of the points from their centres."""
+        return float(self.losses[-1])
+
+    def labels_at(self, step: int) -> Rows:
+        """Which of `history[step]` is nearest to each point."""
+        return nearest(self.family, self.points, self.history[step], self.kind)[0]
+
+
+def _seeded(family: "Family", points: Array, weights: Array, count: int, kind: str, seed: int) -> Array:
+    """k-means++: each centre is a point, drawn in proportion to what it adds to the loss so far."""
+    rng, losses, chosen = np.random.default_rng(seed), np.full(len(points), np.inf), list[int]()
+    while len(chosen) < count:
+        odds = times_log(weights, losses)
+        odds = weights * np.isinf(odds) if np.isinf(odds).any() else odds
+        if not odds.any():
+            raise BadInput(
+                f"cannot make {count} clusters of {len(chosen)} distinct points with weight; ask for fewer"
+            )
+        chosen.append(rng.choice(len(points), p=odds / odds.sum()))
+        losses = np.minimum(losses, loss(family, points, points[chosen[-1]], kind))
+    return points[chosen]
+
+
+def kmeans(
+    family: "Family",
+    points: ArrayLike,
+    clusters: int | ArrayLike,
+    weights: ArrayLike | None,
+    kind: str,
+    seed: int,
+    steps: int,
+) -> Clustering:
+    check_kind(kind)
+    # NumPy works through short rows many times faster if they are stored by columns.
+    points = np.array(checked_points(family, points), order="F")
+    weights = checked_weights(weights, points)
+    if points.ndim > 2 or weights.ndim > 1:
+        raise BadInput("k-means takes one set of points; give one list of points and one of weights")
+    if isinstance(clusters, int):
+        centres = _seeded(family, points, weights, clusters, kind, seed)
+    else:
+        centres = checked_sites(family, clusters)
+
+    def assigned(centres: Array) -> tuple[Rows, float]:
+        labels, losses = nearest(family, points, centres, kind)
+        return labels, float(times_log(weights, losses).sum())
+
+    labels, first = assigned(centres)
+    history, losses, changed = [centres], [first], np.arange(len(centres))
+    while len(changed) and len(history) <= steps:
+        centres = centres.copy()
+        for cluster in changed:
+            if (members := (labels == cluster) & (weights > 0)).any():
+                shares = weights[members] / weights[members].sum()
+                centres[cluster] = centroid(family, rows_where(points, members), shares, kind)
+        after, value = assigned(centres)
+        if value > losses[-1]:
+            # Only rounding can raise the loss, so nothing is left to gain.
+            changed = changed[:0]
+            break
+        history.append(centres)
+        losses.append(value)
+        moved = (after != labels) & (weights > 0)
+        labels, changed = after, np.union1d(labels[moved], after[moved])
+    shares = floats(np.bincount(labels, weights, len(centres)))
+    return Clustering(family, points, kind, floats(history), floats(losses), labels, shares, not len(changed))
