@@ -108,6 +108,14 @@ def video(
     *,
     quality: str = "h",
     theme: str = "dark",
+    colours: Mapping[str, str] | None = None,
+    font: str | None = None,
+    transparent: bool = False,
+    still: int | str | None = None,
+    beats: int | str | None = None,
+    width: str | None = None,
+    without: str | Sequence[str] = (),
+    outlines: bool = False,
     story: Sequence[int | str | Mapping[str, object]] | None = None,
     sweep: Mapping[str, object] | None = None,
     labels: Mapping[str, object] | None = None,
@@ -122,6 +130,9 @@ def video(
     `quality` is "l", "m", "h", "p" or "k". The result can be used as a path, and plays in a notebook.
     `story` lists the topic's own beats by number, and new ones as dictionaries. `sweep` adds a beat for each
     of its keys, which moves that parameter to its value.
+
+    A .png, .pdf or .svg shows the end of the beat `still`. With `beats`, a .pdf has a page for each.
+    For .pdf and .svg, `width` is a length, and `without` leaves out "caption", "formula", "title" or marks.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """

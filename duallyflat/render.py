@@ -144,7 +144,7 @@ def figure(topic: str, output: Path | None, **options: object) -> None:
 @_settings
 @_flag("--force", "Take nothing from the cache.")
 @_jobs
-@_output("An .mp4, .mov, .webm, .gif, .png, .srt or .vtt file.  [default: TOPIC.mp4]")
+@_output("An .mp4, .mov, .webm, .gif, .png, .pdf, .svg, .srt or .vtt file.  [default: TOPIC.mp4]")
 def video(topic: str, output: Path | None, jobs: int | None, force: bool, **options: object) -> None:
     """Render a scene as a video, a still or a contact sheet.
 

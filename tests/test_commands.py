@@ -124,7 +124,7 @@ def test_bad_input_is_named_and_nothing_is_written(command, arguments, words):
     ("arguments", "word"),
     [
         ("figure pythagoras -o a.mp4", ".pdf"),
-        ("video pythagoras -o a.pdf", ".mp4"),
+        ("video pythagoras -o a.tex", ".mp4"),
         ("figure pythagoras --venue nips", "neurips"),
         ("figure pythagoras --width wide", "column"),
         ("video pythagoras --theme drak", "dark"),

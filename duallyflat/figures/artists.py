@@ -2,22 +2,43 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
+from matplotlib.cbook import is_math_text
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
+from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
 
 from duallyflat.diagrams.core.themes import Theme
 from duallyflat.figures.latex import latex
 from duallyflat.layout.shapes import Fill, Markers, PageShape, Stroke, Viewport, Words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import for_matplotlib
+
+
+class BaselineText(Text):
+    """Text that keeps its baseline. mathtext rounds heights up, which lifts a formula by up to a point."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        usual, lift = self.get_transform(), 0.0
+        is_math = self.get_parse_math() and is_math_text(self.get_text())
+        # Outlines are set large and scaled down, so their rounding does not show.
+        if is_math and not self.get_usetex() and not self.get_path_effects():
+            dpi = cast(float, renderer.points_to_pixels(72))
+            parsed = MathTextParser("path").parse(f"{self.get_text()} $.$", dpi, self.get_fontproperties())
+            lift = parsed.glyphs[-1][-1]  # the height of the added full stop
+        turn = np.radians(self.get_rotation())
+        self.set_transform(usual + Affine2D().translate(lift * np.sin(turn), -lift * np.cos(turn)))
+        super().draw(renderer)
+        self.set_transform(usual)
 
 
 def artists_of(shape: PageShape, view: Viewport, style: Style, colours: Theme) -> list[Artist]:

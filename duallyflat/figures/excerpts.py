@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from string import ascii_lowercase
 
-from duallyflat.diagrams.core.diagram import Diagram, groups
+from duallyflat.diagrams.core.diagram import Diagram, aliases, groups
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.figures.venues import OPTIONAL_TEXT, FigureOptions
 
@@ -42,7 +42,7 @@ def _chosen(diagram: Diagram, wanted: tuple[str, ...]) -> list[str]:
 def _marks(diagram: Diagram, unwanted: tuple[str, ...]) -> set[str]:
     """The marks to leave out. "halfway.fisher" is matched by its whole name, and by each word of it."""
     named = {name: mark for panel in diagram.panels.values() for name, mark in panel.marks.items()}
-    marks = {name: {*groups(name), *name.split(".")} for name in named}
+    marks = {name: aliases(name) for name in named}
     for name in unwanted:
         if name not in OPTIONAL_TEXT and not any(name in names for names in marks.values()):
             choices = {groups(each)[-1] for each, mark in named.items() if not mark.backdrop}

@@ -3,21 +3,18 @@
 import base64
 import io
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
 
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.themes import Theme
-from duallyflat.figures.artists import artists_of, text_lines, text_source
+from duallyflat.figures.artists import BaselineText, artists_of, text_lines, text_source
 from duallyflat.figures.excerpts import excerpt
 from duallyflat.figures.page import arrange
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
@@ -60,20 +57,6 @@ class PaperFigure(Figure):
         publish_display_data(shown, {"image/png": size})  # type: ignore[no-untyped-call]
 
 
-class _BaselineText(Text):
-    """Text that keeps its baseline. mathtext rounds heights up, which lifts a formula by up to a point."""
-
-    def draw(self, renderer: RendererBase) -> None:
-        usual, lift = self.get_transform(), 0.0
-        if is_math_text(self.get_text()) and not self.get_usetex():
-            dpi = cast(float, renderer.points_to_pixels(72))
-            parsed = MathTextParser("path").parse(f"{self.get_text()} $.$", dpi, self.get_fontproperties())
-            lift = parsed.glyphs[-1][-1]  # the height of the added full stop
-        self.set_transform(usual + Affine2D().translate(0, -lift))
-        super().draw(renderer)
-        self.set_transform(usual)
-
-
 def paint(diagram: Diagram, options: FigureOptions) -> Figure:
     colours, page_width, style = options.look.palette(), options.points, style_of(options)
     settings = required_settings(options) | tex_settings(options) | PNG_DPI
@@ -105,7 +88,7 @@ def paint(diagram: Diagram, options: FigureOptions) -> Figure:
                     add(artist)  # type: ignore[arg-type]
         for statement in page.footer:
             for x, y, properties in text_lines(statement, style, colours):
-                figure.add_artist(_BaselineText(x / page_width, y / page.height, **properties))
+                figure.add_artist(BaselineText(x / page_width, y / page.height, **properties))
     return figure
 
 

@@ -1,7 +1,7 @@
 """Saves a figure as bytes that depend on the figure alone."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,19 +17,29 @@ from duallyflat.figures.patching import patched
 
 def file_bytes(figure: Figure, kind: str, caption: Caption, page: Bbox | None = None) -> bytes:
     """The figure as pdf, svg or png, under the current settings. The `page` is the figure's, unless given."""
+    if kind == "pdf":
+        return pdf_bytes([figure], caption, page)
     title, description = _printable(caption.title), _printable(caption.description)
     file = io.BytesIO()
     save = partial(figure.savefig, file, format=kind, bbox_inches=page)
-    if kind == "pdf":
-        with steady_pdf_fonts():
-            save(metadata={"Title": title, "Subject": description, "CreationDate": None})
-    elif kind == "svg":
+    if kind == "svg":
         save(metadata={"Title": title, "Date": None})
         # matplotlib writes <title>, but not the <desc> that screen readers look for.
         desc = f"\n <desc>{escape(description)}</desc>".encode()
         return file.getvalue().replace(b"</title>", b"</title>" + desc, 1)
-    else:
-        save(metadata={"Title": title, "Description": description})
+    save(metadata={"Title": title, "Description": description})
+    return file.getvalue()
+
+
+def pdf_bytes(figures: Iterable[Figure], caption: Caption, page: Bbox | None = None) -> bytes:
+    """A page for each figure. They share their fonts."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    file = io.BytesIO()
+    facts = {"Title": _printable(caption.title), "Subject": _printable(caption.description)}
+    with steady_pdf_fonts(), PdfPages(file, metadata=facts | {"CreationDate": None}) as pages:
+        for figure in figures:
+            figure.savefig(pages, format="pdf", bbox_inches=page)
     return file.getvalue()
 
 

@@ -15,6 +15,7 @@ from duallyflat.layout.style import Style, print_style
 
 # fontTools warns about the dates inside Computer Modern each time that it embeds the font.
 logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
+logging.getLogger("fontTools.subset").setLevel(logging.WARNING)  # or Manim prints each step of it
 
 PNG_DPI = {"savefig.dpi": 300}
 

@@ -43,6 +43,16 @@ class Span(NamedTuple):
     is_math: bool
 
 
+class Piece(NamedTuple):
+    """Text in one face and where it starts, for a painter that sets type and does not fill outlines."""
+
+    source: str
+    is_math: bool
+    face: Typeface
+    x: float = 0
+    y: float = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Glyphs:
     """An outline at size 1 with its baseline on y = 0, and the distance to the next one."""
@@ -51,6 +61,7 @@ class Glyphs:
     advance: float
     bottom: float
     top: float
+    pieces: tuple[Piece, ...]
 
 
 class Run(NamedTuple):
@@ -154,9 +165,10 @@ def _accented(base: str, accent: str, is_above: bool) -> Glyphs:
         return letter
     mark = _outline(accent, False, MODERN)
     lift = max(0, letter.top - modern.X_HEIGHT) * is_above
-    moved = mark.path.transformed(Affine2D().translate((letter.advance - mark.advance) / 2, lift))
-    path = Path.make_compound_path(letter.path, moved)
-    return Glyphs(path, letter.advance, min(letter.bottom, mark.bottom), max(letter.top, mark.top + lift))
+    over = Piece(accent, False, MODERN, (letter.advance - mark.advance) / 2, lift)
+    path = Path.make_compound_path(letter.path, mark.path.transformed(Affine2D().translate(over.x, over.y)))
+    bottom, top = min(letter.bottom, mark.bottom), max(letter.top, mark.top + lift)
+    return Glyphs(path, letter.advance, bottom, top, (*letter.pieces, over))
 
 
 def _check_characters(source: str, is_math: bool, face: Typeface) -> None:
@@ -189,4 +201,5 @@ def _outline(source: str, is_math: bool, face: Typeface) -> Glyphs:
             advance = fenced - fence
     path = Path(np.reshape(vertices, (-1, 2)) / size, np.asarray(codes, dtype=Path.code_type))
     heights = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 1]
-    return Glyphs(path, advance / size, float(heights.min(initial=0)), float(heights.max(initial=0)))
+    bottom, top = float(heights.min(initial=0)), float(heights.max(initial=0))
+    return Glyphs(path, advance / size, bottom, top, (Piece(source, is_math, face),))

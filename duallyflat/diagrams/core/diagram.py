@@ -115,6 +115,11 @@ def groups(name: str) -> list[str]:
     return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
 
 
+def aliases(name: str) -> set[str]:
+    """The names by which `without` leaves a mark out: its groups, and each word of its name."""
+    return {*groups(name), *name.split(".")}
+
+
 def within(group: str, marks: Marks) -> Marks:
     """The marks, renamed as members of a group."""
     return {f"{group}.{name}": mark for name, mark in marks.items()}

@@ -3,10 +3,11 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.errors import BadInput
@@ -25,7 +26,9 @@ from duallyflat.pipeline.spec.outputs import (
     DATA_FORMATS,
     FORMATS,
     PAPER_FORMATS,
+    STILL_FORMATS,
     SUBTITLE_FORMATS,
+    VECTOR_FORMATS,
     DataOutput,
     Output,
 )
@@ -52,8 +55,7 @@ def make(
     targets = {format_of(target, _FORMATS[command]): target}
     if settings.subtitles:
         targets = {format: target.with_suffix(f".{format}") for format in SUBTITLE_FORMATS} | targets
-    is_still = command == "video" and "png" in targets and not settings.sheet
-    usual = Settings(formats=list(targets), still="last" if is_still else None)
+    usual = Settings(formats=list(targets), still=_still(settings, targets) if command == "video" else None)
     settings = layered(usual, read_arguments({key: source}), settings)
     if settings.figure and settings.params:
         settings.params = {key: TypedText(value) for key, value in settings.params.items()}
@@ -73,6 +75,16 @@ def make(
     else:
         _by_workers(outputs, places, processes, force)
     return list(targets.values())
+
+
+def _still(settings: Settings, formats: Collection[str]) -> Literal["last", "all"] | None:
+    """What a picture of a scene shows, unless `still` says."""
+    for key in ("width", "without", "outlines"):
+        if getattr(settings, key) and not any(format in VECTOR_FORMATS for format in formats):
+            raise BadInput(f"{key}: of a scene's files, only a pdf or an svg takes it")
+    if settings.sheet or not any(format in STILL_FORMATS for format in formats):
+        return None
+    return "all" if settings.beats and "pdf" in formats else "last"
 
 
 def video_of(source: object, target: Path | None, settings: Settings) -> list[Path]:

@@ -17,6 +17,7 @@ from duallyflat.pipeline.spec.outputs import (
     FORMATS,
     MOVIE_FORMATS,
     SUBTITLE_FORMATS,
+    VECTOR_FORMATS,
     DataOutput,
     FigureOutput,
     LectureOutput,
@@ -48,7 +49,7 @@ def outputs_of(
     """One output for each format. `chapter` is the asset's name in its script, if that is another."""
     source, name, outputs = settings.source, chapter or asset, []
     settings, formats = _with_words(name, settings), settings.asset_formats
-    is_filmed = settings.png_is_of_scene or not {*formats}.isdisjoint(MOVIE_FORMATS + SUBTITLE_FORMATS)
+    is_filmed = not {*formats}.isdisjoint([*MOVIE_FORMATS, *SUBTITLE_FORMATS, *settings.still_formats])
     settings = replace(settings, shared=is_chapter or is_filmed)
     is_narrated = bool(settings.voice or _chapter_spec(name, settings, folder).recordings)
     # The movie that the subtitles are timed by.
@@ -123,11 +124,7 @@ def _unedited_output(asset: str, format: str, settings: Settings, folder: Path) 
         return DataOutput(asset, format, source, params, None, folder, inputs)
     if settings.font and settings.font not in FONTS:
         inputs += (Path(settings.font),)
-    if (
-        format in (*MOVIE_FORMATS, "beats")
-        or settings.scene
-        or (format == "png" and settings.png_is_of_scene)
-    ):
+    if format in (*MOVIE_FORMATS, "beats", *settings.still_formats) or settings.scene:
         inputs += (source.file.with_name("manim.cfg"),) if source.file else ()
         inputs += (settings.script.path,) if settings.script else ()
         return VideoOutput(asset, format, source, params, _video_options(format, settings), folder, inputs)
@@ -142,13 +139,17 @@ def _video_options(format: str, settings: Settings) -> VideoOptions:
     """Without the settings that the format has no use for, so that they leave its fingerprint alone."""
     is_own_scene = bool(settings.source.file)
     options = settings.applied_to(VideoOptions(), keeps_shape=bool(is_own_scene and settings.keeps_shape))
+    still = settings.still if isinstance(settings.still, int) else None
+    if format in VECTOR_FORMATS:
+        beats = (settings.beats or (1, None)) if settings.still == "all" else None
+        return replace(options, still=still, beats=beats, sheet=False, size=None, fps=None, keeps_shape=False)
+    options = replace(options, width=None, without=(), outlines=False)
     if format != "png":
         if settings.transparent and format not in ("mov", "webm"):
             raise BadInput(f"transparent: {format} has no alpha channel; use mov or webm")
         return replace(options, still=None, sheet=False)
     if settings.sheet:
         return replace(options, still=None, transparent=False)
-    still = None if settings.still == "last" else settings.still
     # The state of a user's scene may depend on the frame rate, even in a still.
     return replace(options, still=still, beats=None, fps=options.fps if is_own_scene else None)
 
@@ -216,11 +217,7 @@ def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> N
     """A key that would change none of the files is a mistake."""
     if not outputs and not is_chapter:
         raise BadInput("formats: only a chapter of a lecture may have none")
-    if settings.still and settings.sheet:
-        raise BadInput("still: a png is a still or a sheet; for a sheet of some beats, give `beats`")
-    for key, value in (("still", settings.still), ("sheet", settings.sheet)):
-        if value and not ("png" in settings.asset_formats and settings.png_is_of_scene):
-            raise BadInput(f"{key}: a {key} is a png of a topic or a scene; ask for that format")
+    _check_stills(settings)
     made = [*outputs, *(part for output in outputs for part in output.parts.values())]
     if settings.panels and not any("panels" in each.settings() for each in made):
         raise BadInput("panels: only a topic's figure has them, as pdf, svg, png or tex")
@@ -228,4 +225,22 @@ def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> N
         if told and not is_chapter and not VideoOutput.among(made):
             raise BadInput(f"{key}: only a video has one; ask for an mp4, a still or a sheet")
     if settings.beats and not is_chapter and not any("beats" in each.settings() for each in made):
-        raise BadInput("beats: only a movie or a sheet has them; for a png of one beat, give `still`")
+        raise BadInput(
+            'beats: only a movie, a sheet or a pdf with still = "all" has them; for one beat, give `still`'
+        )
+
+
+def _check_stills(settings: Settings) -> None:
+    formats = settings.still_formats
+    if settings.still and settings.sheet:
+        raise BadInput("still: a png is a still or a sheet; for a sheet of some beats, give `beats`")
+    if settings.sheet and "png" not in formats:
+        raise BadInput("sheet: a sheet is a png of a topic or a scene; ask for that format")
+    if settings.still and not formats:
+        raise BadInput("still: a still is a png, pdf or svg of a topic or a scene; ask for one of those")
+    if settings.still == "all" and formats != ["pdf"]:
+        raise BadInput("still: a png or an svg shows one beat; for all of them, ask for only a pdf")
+    if "pdf" in formats and "tex" in settings.asset_formats:
+        raise BadInput(
+            "formats: tex captions the figure, but with `still` the pdf is a beat; make two assets"
+        )

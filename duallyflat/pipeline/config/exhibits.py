@@ -10,6 +10,7 @@ from duallyflat.errors import BadInput
 from duallyflat.pipeline.config.entries import as_part
 from duallyflat.pipeline.spec.lecture_options import CARD
 from duallyflat.pipeline.spec.outputs import (
+    STILL_FORMATS,
     FigureOutput,
     Gallery,
     GalleryOutput,
@@ -64,8 +65,11 @@ def _parts(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
     if figures := FigureOutput.among(made):
         yield part_key(name, "figure"), as_part(name, replace(figures[0], format="png"))
     if videos := VideoOutput.among(made):
-        yield part_key(name, "poster"), _poster(name, min(videos, key=lambda each: each.format != "png"))
-    if movies := [each for each in videos if each.format != "png"]:
+        yield (
+            part_key(name, "poster"),
+            _poster(name, min(videos, key=lambda each: each.format not in STILL_FORMATS)),
+        )
+    if movies := [each for each in videos if each.format not in STILL_FORMATS]:
         yield part_key(name, "beats"), _outline(name, movies[0])
 
 

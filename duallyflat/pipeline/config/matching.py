@@ -42,8 +42,7 @@ class Use(NamedTuple):
     def takes(self, key: str) -> bool:
         """Whether a script, or recordings, would change any of its files."""
         formats = self.lecture_formats or self.settings.asset_formats
-        is_frame = "png" in formats and self.settings.png_is_of_scene
-        if key == "script" and (self.lecture_formats or is_frame):
+        if key == "script" and (self.lecture_formats or self.settings.still_formats):
             return True
         return any(format in _FORMATS[key] for format in formats)
 

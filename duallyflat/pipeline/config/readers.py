@@ -117,11 +117,11 @@ def voice(value: object, folder: Path) -> str | Literal[False]:
     return _text(value)
 
 
-def beat(value: object) -> int | Literal["last"]:
+def beat(value: object) -> int | Literal["last", "all"]:
     text = str(value).strip().lower()
-    if not re.fullmatch(r"last|[1-9]\d{0,5}", text):
-        raise BadInput(f'expected the number of a beat, counting from 1, or "last", not {value!r:.40}')
-    return "last" if text == "last" else int(text)
+    if not re.fullmatch(r"last|all|[1-9]\d{0,5}", text):
+        raise BadInput(f'expected the number of a beat, counting from 1, "last" or "all", not {value!r:.40}')
+    return "last" if text == "last" else "all" if text == "all" else int(text)
 
 
 def formats(value: object) -> list[str]:

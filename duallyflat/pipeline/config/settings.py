@@ -29,7 +29,7 @@ from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.figures.venues import VENUES, FigureOptions, checked_names, checked_width
 from duallyflat.pipeline.config import readers
-from duallyflat.pipeline.spec.outputs import Source
+from duallyflat.pipeline.spec.outputs import STILL_FORMATS, Source
 from duallyflat.pipeline.spec.video_options import (
     QUALITIES,
     Quality,
@@ -90,6 +90,7 @@ _SIZES = ", ".join(f"{letter} {size.height}p{size.fps}" for letter, size in QUAL
 _QUALITY, _FONT = f"{_SIZES}.  [default: h]", f"{', '.join(FONTS)}, or a .ttf or .otf file."
 _SWEEP = "Add a beat that moves a parameter to this value."
 _PICTURES = ("figure", "video", "data")
+_OUTLINES = "Draw text as outlines, with no fonts."
 _THEME = " or ".join(THEMES) + ".  [default: {}]"
 
 
@@ -101,7 +102,10 @@ class Settings:
     inputs: list[Path] | None = _key(readers.inputs, _ANYWHERE, has_paths=True, merge=add)
     venue: str | None = _key(readers.venue, _ASSETS, figure=f"{', '.join(VENUES)}.  [default: icml]")
     width: str | None = _key(
-        checked_width, _ASSETS, figure="column, full, or a length such as 8.5cm.  [default: column]"
+        checked_width,
+        _ASSETS,
+        figure="column, full, or a length such as 8.5cm.  [default: column]",
+        video="For .pdf and .svg, a length such as 30cm.  [default: 140mm]",
     )
     quality: Quality | None = _key(
         checked_quality, _ANYWHERE, video=_QUALITY, build=_QUALITY, metavar="|".join(QUALITIES), short=("-q",)
@@ -134,6 +138,7 @@ class Settings:
         checked_names,
         _ASSETS,
         figure="Leave out footer, titles, or a mark by name.",
+        video="For .pdf and .svg, leave out caption, formula, title, or a mark by name.",
         metavar="WHAT",
         repeats=True,
         spell=",".join,
@@ -165,13 +170,13 @@ class Settings:
     )
     caption: str | None = _key(read_caption, _ONE_ASSET, figure="Your own caption.", metavar="LATEX")
     letters: bool | None = _key(readers.flag, _ASSETS, figure="Letter the panels (a), (b) and so on.")
-    outlines: bool | None = _key(readers.flag, _ASSETS, figure="Draw text as outlines, with no fonts.")
+    outlines: bool | None = _key(readers.flag, _ASSETS, figure=_OUTLINES, video=_OUTLINES)
     usetex: bool | None = _key(readers.flag, _ASSETS, figure="Set text with the LaTeX on this machine.")
-    transparent: bool | None = _key(readers.flag, _ASSETS, video="No background; for .mov, .webm and .png.")
-    still: int | Literal["last"] | None = _key(
+    transparent: bool | None = _key(readers.flag, _ASSETS, video="No background; not for .mp4 or .gif.")
+    still: int | Literal["last", "all"] | None = _key(
         readers.beat,
         _ONE_ASSET,
-        video="For .png, the beat whose end it shows.  [default: last]",
+        video="For a picture, the beat whose end it shows; or for .pdf, all.  [default: last]",
         metavar="BEAT",
     )
     beats: tuple[int, int | None] | None = _key(
@@ -249,9 +254,12 @@ class Settings:
         return ["mp4" if self.scene else "pdf"] if self.formats is None else self.formats
 
     @property
-    def png_is_of_scene(self) -> bool:
-        """Whether a png is a still or a contact sheet, and not the figure."""
-        return bool(self.scene or (self.topic and (self.still or self.sheet)))
+    def still_formats(self) -> list[str]:
+        """The formats that show the scene's beats. Beside a png that does, a topic's pdf is its figure."""
+        pictures = [format for format in self.asset_formats if format in STILL_FORMATS]
+        if self.topic and (self.still or self.sheet):
+            return ["png"] if "png" in pictures else pictures
+        return pictures if self.scene else []
 
     def applied_to(self, options: T, **others: object) -> T:
         """A copy of a dataclass, with the settings that were given in its fields of the same names."""

@@ -19,7 +19,7 @@ from duallyflat.pipeline.spec.outputs import Gallery, Output
 
 _WIDEST = {"figure": 1400, "poster": 960}  # pixels
 # The formats that a preview links to, in order of preference.
-_LINKED = {"figure": ("svg", "pdf", "png"), "poster": ("gif", "mov", "png", "html", "pdf")}
+_LINKED = {"figure": ("svg", "pdf", "png"), "poster": ("gif", "mov", "png", "html", "svg", "pdf")}
 
 
 class _Preview(NamedTuple):

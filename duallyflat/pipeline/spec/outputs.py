@@ -24,11 +24,13 @@ PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json", "values")
 MOVIE_FORMATS = ("mp4", "mov", "webm", "gif")
 SEGMENTED_FORMATS = ("mp4", "mov", "webm")  # those that can be joined from segments
+VECTOR_FORMATS = ("pdf", "svg")
+STILL_FORMATS = ("png", *VECTOR_FORMATS)
 SUBTITLE_FORMATS = ("srt", "vtt")
 FORMATS: dict[SourceKind, tuple[str, ...]] = {
     "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS + SUBTITLE_FORMATS,
     "figure": PAPER_FORMATS,
-    "scene": (*MOVIE_FORMATS, "png", *SUBTITLE_FORMATS),
+    "scene": (*MOVIE_FORMATS, *STILL_FORMATS, *SUBTITLE_FORMATS),
     "lecture": ("mp4", "html", "pptx", "pdf", *SUBTITLE_FORMATS, "txt"),
 }
 
@@ -173,7 +175,7 @@ class VideoOutput(Output):
 
     @property
     def weight(self) -> float:
-        if self.format in ("png", "beats") or self.source.kind == "card":
+        if self.format in (*STILL_FORMATS, "beats") or self.source.kind == "card":
             return 5
         (width, height), fps = self.options.size or QUALITIES["h"][:2], float(self.options.fps or 60)
         return fps * (1 + width * height / 1e6) * (1 if self.format == "mp4" else 3)

@@ -46,8 +46,8 @@ class VideoOptions:
     size: Size | None = None
     fps: Fraction | None = None
     transparent: bool = False
-    still: int | None = None  # the beat whose last frame a PNG shows
-    beats: tuple[int, int | None] | None = None  # the first and last of a movie or a sheet, counting from 1
+    still: int | None = None  # the beat whose last frame a picture shows
+    beats: tuple[int, int | None] | None = None  # the first and last of a movie, sheet or PDF, from 1
     sheet: bool = False
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()
@@ -55,6 +55,10 @@ class VideoOptions:
     wording: Wording | None = None
     story: Story = ()
     sweep: tuple[NewBeat, ...] = ()
+    # These three are for a PDF or an SVG.
+    width: str | None = None
+    without: tuple[str, ...] = ()
+    outlines: bool = False
     # The rest are for a user's own scene.
     keeps_shape: bool = False  # the size is a quality's, and gives only the shorter side
     outlined: bool = False  # the movie carries the list of its beats, since another run may have other timing

@@ -25,7 +25,7 @@ from duallyflat.pipeline.media import mux
 from duallyflat.pipeline.media.encoders import segment
 from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles
-from duallyflat.pipeline.spec.outputs import SEGMENTED_FORMATS, VideoOutput
+from duallyflat.pipeline.spec.outputs import SEGMENTED_FORMATS, VECTOR_FORMATS, VideoOutput
 from duallyflat.pipeline.spec.tasks import DIVISIBLE, Task, Tell
 from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.pipeline.writers.loading import loaded
@@ -47,6 +47,15 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
     with configured(options) as setup:
         scene = scene_class(output)
         is_film, rests = _is_film(scene), []
+        if output.format in VECTOR_FORMATS:
+            if not is_film:
+                raise BadInput(
+                    f"{scene.__name__} has animations of its own, so it has no {output.format}; ask for png"
+                )
+            from duallyflat.pipeline.writers import vector_stills
+
+            task.file.write_bytes(vector_stills.of_scene(scene, options, output.format))
+            return
         if is_divisible := is_film and output.format in SEGMENTED_FORMATS:
             tell(DIVISIBLE)
         elif task.share:

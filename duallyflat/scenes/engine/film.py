@@ -75,7 +75,10 @@ class Film:
         diagram = self.diagram(state)
         layers = list(self._words(state))
         for key, placed in self.panels(state, diagram).items():
-            own = [Layer("axes", shape, placed.panel.presence) for shape in placed.decorations.shapes]
+            own = [
+                Layer("titles" if shape is placed.decorations.title else "axes", shape, placed.panel.presence)
+                for shape in placed.decorations.shapes
+            ]
             own += placed.layers
             for name, label in placed.labels.items():
                 slots = before.get((key, name)), after.get((key, name))
@@ -84,6 +87,10 @@ class Film:
             shown = state["panel", key]
             layers += [Layer(f"{key}.{name}", shape, opacity * shown) for name, shape, opacity in own]
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
+
+    def ending(self, beat: int) -> list[Layer]:
+        """The layers that a beat ends on."""
+        return self.layers(*self.moment(self.beat_times()[beat][1]))
 
     def check_words(self) -> None:
         """Typesets the title, the message and each beat's words, to find any fault before rendering."""
