@@ -59,6 +59,9 @@ def figure(
     {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file. `panels` picks some,
     counting from 1. `without` leaves out "footer", "titles" or marks, and `letters` adds (a), (b) and so on.
 
+    `labels` and `limits` are tables by the names of marks and panels, as in a manifest. `overlay` is a
+    function that adds to the picture as a Plot. `caption` is LaTeX, for a figure function's `tex` file.
+
     The defaults are ICML's column in the light theme. Inside a figure function that duallyflat runs, they
     are that figure's own `venue`, `width`, `theme`, `colours`, `font`, `outlines` and `usetex`.
 
@@ -74,7 +77,9 @@ def figure(
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
     made = topic_in_python(topic, settings.edits)(settings.params)
-    return paint(made.figure(), settings.figure_options(IN_FORCE[-1]))
+    painted: Any = paint(made.figure(), settings.figure_options(IN_FORCE[-1]))
+    painted.caption = made.edits.caption
+    return painted
 
 
 def style(
@@ -129,7 +134,7 @@ def video(
     `topic` and its parameters are as for `figure`, and it may also be a Manim scene.
     `quality` is "l", "m", "h", "p" or "k". The result can be used as a path, and plays in a notebook.
     `story` lists the topic's own beats by number, and new ones as dictionaries. `sweep` adds a beat for each
-    of its keys, which moves that parameter to its value.
+    of its keys, which moves that parameter to its value. The other options are as for `figure`.
 
     A .png, .pdf or .svg shows the end of the beat `still`. With `beats`, a .pdf has a page for each.
     For .pdf and .svg, `width` is a length, and `without` leaves out "caption", "formula", "title" or marks.

@@ -12,7 +12,7 @@ from duallyflat.diagrams.core.formatting import brief
 from duallyflat.diagrams.core.markup import Token, atoms
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput
-from duallyflat.figures.latex import escaped, latex
+from duallyflat.figures.latex import escaped, from_latex, latex
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.plain import unicode
 
@@ -24,6 +24,8 @@ class Caption(NamedTuple):
 
 
 def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption:
+    if topic.edits.caption:
+        return own_caption(topic.edits.caption, parameters_of(topic))
     typed = "; ".join(f"{escaped(key)}~=~{_latex(value, topic)}" for key, value in _given(topic))
     described = topic.caption() if options.is_whole else ""
     # A slide has no room for the description.
@@ -39,6 +41,12 @@ def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption
         f"{unicode(described)} {parameters_of(topic)}".strip(),
         opening + legend + f"\n    Parameters: {typed}." * bool(typed),
     )
+
+
+def own_caption(source: str, more: str = "") -> Caption:
+    """The author's LaTeX. A comment at its end must not take the closing brace with it."""
+    text = unicode(from_latex(source))
+    return Caption(text, f"{text} {more}".strip(), source + "\n  " * ("%" in source.replace(r"\%", "")))
 
 
 def parameters_of(topic: Topic) -> str:

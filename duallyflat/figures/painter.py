@@ -32,6 +32,7 @@ class PaperFigure(Figure):
 
     settings: dict[str, Any]
     options: FigureOptions
+    caption = ""  # the author's own LaTeX
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with stock_settings(self.settings):

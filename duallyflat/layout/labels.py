@@ -37,6 +37,7 @@ _PROBES = np.arange(1.0, _GAPS[-1] + 1)  # places along a leader, in marker diam
 _CLASH, _THIN_LINE, _MOVE, _OMISSION = 1e4, 30, 400, 250
 _FORM_COSTS = (0, 10, 22)
 _SHARED_ANCHOR, _BESIDE_ANOTHER, _ACROSS_ANOTHER = 35, 25, 12
+_FIRMNESS, _ASIDE = 20, 0.25  # a firm label strays by one direction at most, and seldom that
 _AMPLE = 12  # with so many good slots, a label does not try its other forms
 
 
@@ -61,8 +62,9 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
             for name, option in last[key][1].items():
                 options.setdefault((key, name), {})[index] = option
 
-    # Inline labels are optional, so they take what is left.
-    order = sorted(options, key=lambda each: next(iter(options[each].values())).label.inline)
+    # A firm label has the fewest slots. Inline labels are optional, so they take what is left.
+    labels = {each: next(iter(by_picture.values())).label for each, by_picture in options.items()}
+    order = sorted(options, key=lambda each: labels[each].inline - labels[each].firm)
     slots, clashing = _in_order(order, options, count, style)
     if clashing and count == 1:  # a crowded figure may have room if these choose first
         order.sort(key=lambda each: each not in clashing)
@@ -240,6 +242,7 @@ def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles
 
     count = len(label.anchors)
     off_side = 0 if label.side is None else 3 * (1 - np.cos(_ANGLES - np.radians(label.side)))
+    off_side = off_side * _FIRMNESS + 9 * _CLASH * (off_side > _ASIDE) if label.firm else off_side
     place = _GAP_COSTS[_RINGS] + off_side + 30 * (label.pointed & (_RINGS < _FIRST_WITH_LEADER))
     # A name beside two curves could belong to either, so prefer an anchor where its curve is alone.
     crowd = obstacles.under(label.anchors - style.point, label.anchors + style.point)[0]

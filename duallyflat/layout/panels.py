@@ -39,6 +39,7 @@ class PendingLabel:
     inline: bool = False
     pointed: bool = False
     key: str = ""
+    firm: bool = False
 
     @property
     def is_optional(self) -> bool:
@@ -79,9 +80,16 @@ def place_panel(
                 forms = _forms(diagram.quote(mark.text), mark, style)
             anchors = view.to_page(mark.anchors).reshape(-1, 2)
             labels[name] = PendingLabel(
-                forms, anchors, mark.side, drawn * opacity, pointed=mark.pointed, key=diagram.quote(mark.key)
+                forms,
+                anchors,
+                mark.side,
+                drawn * opacity,
+                False,
+                mark.pointed,
+                diagram.quote(mark.key),
+                mark.firm,
             )
-        elif isinstance(mark, Forbidden) and isinstance(shapes[0], Fill):
+        elif isinstance(mark, Forbidden) and mark.text and isinstance(shapes[0], Fill):
             text = words(mark.text, (0, 0), style, style.tick, "muted")
             anchors = _shaded_spots(shapes[0], box)
             labels[f"{name}.text"] = PendingLabel((text,), anchors, None, drawn * opacity, inline=True)

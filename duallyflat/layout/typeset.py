@@ -19,9 +19,11 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from duallyflat.diagrams.core.markup import tokens
+from duallyflat.diagrams.core.diagram import QUOTED
+from duallyflat.diagrams.core.edits import Edits
+from duallyflat.diagrams.core.markup import atoms, from_user, tokens
 from duallyflat.diagrams.core.themes import Role
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, blame
 from duallyflat.layout import fonts, modern
 from duallyflat.layout.fonts import FALLBACKS, MODERN, TIMES, Typeface, characters, has_glyph
 
@@ -105,6 +107,19 @@ def typeset(text: str, face: Typeface) -> Block:
     bottom = min([-DESCENT - (len(lines) - 1) * LEADING, *(run.y + run.glyphs.bottom for run in runs)])
     top = max([ASCENT, *(run.y + run.glyphs.top for run in runs)])
     return Block(tuple(runs), max(widths), bottom, top)
+
+
+def check_formulas(text: str) -> None:
+    """Refuses mathematics that cannot be set. Words are left alone, since the font is not yet known."""
+    for atom in atoms(QUOTED.sub("0", text)):
+        if atom.kind == "formula":
+            typeset(atom.source, TIMES)
+
+
+def check_labels(edits: Edits) -> None:
+    for key, text in edits.labels:
+        with blame(f"labels: {key.rpartition('.')[0]}"):
+            check_formulas(from_user(str(text)))
 
 
 def for_matplotlib(text: str, face: Typeface) -> str:

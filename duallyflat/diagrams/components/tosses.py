@@ -6,7 +6,7 @@ from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Label, Marks, Polyline, even_knots
 from duallyflat.geometry import Array
-from duallyflat.geometry.coins import CONFORMAL, SHARES, Binomials
+from duallyflat.geometry.coins import CONFORMAL, SHARES, TOSSES, Binomials
 
 BINOMIALS = Binomials()
 OUTCOMES = "$p_k$ is the chance of $k$ heads in two tosses"
@@ -20,6 +20,7 @@ DISPLAY = ChartDisplay(
     ("u", "p_1"),
     backdrop=lambda x, y: _TRIANGLE,
     axis_formulas=("p_1/2 + p_2", ""),
+    family=TOSSES,
 )
 
 
@@ -37,6 +38,7 @@ _TRUE_ANGLES = ChartDisplay(
     "two coin tosses, with true angles",
     backdrop=lambda x, y: _BULGED,
     base_ticks=((-_RADIUS, "$p_0 = 1$"), (_RADIUS, "$p_2 = 1$")),
+    family=TOSSES,
 )
 
 

@@ -33,6 +33,7 @@ class ChartDisplay:
     columns: list[int] = field(default_factory=lambda: [0, 1])  # which of the chart's coordinates are shown
     inverse: Callable[[Array], Array] | None = None  # of `at`, if that is not the chart's own
     outline: Array | None = None  # the family's edge, if the backdrop does not shade what is beyond it
+    family: Family | None = None  # whose points it shows, if no atlas has its chart
 
     @property
     def definition(self) -> str:
@@ -58,7 +59,8 @@ class ChartDisplay:
         return (self.inverse or self.chart.inverse)(coordinates)
 
 
-FLAT_PLANE = ChartDisplay("plane", Euclidean(2).charts["natural"], "the flat plane")
+_PLANE = Euclidean(2)
+FLAT_PLANE = ChartDisplay("plane", _PLANE.charts["natural"], "the flat plane", family=_PLANE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,13 +82,15 @@ class View:
         names, shown = self.display.axis_names, self.display.axes is not None
         x = Axis(self.x, names[0], self.display.base_ticks, shown or bool(self.display.base_ticks))
         y = Axis(self.y, names[1], shown=shown)
-        return Panel(self.display.title, x, y, marks | self._backdrop, self.aspect, refill=self._refill)
+        return Panel(
+            self.display.title, x, y, marks | self._backdrop, self.aspect, refill=self._refill, view=self
+        )
 
     def _refill(self, x: Interval, y: Interval) -> Marks:
         return self.within(x, y)._backdrop
 
     def within(self, x: Interval, y: Interval) -> "View":
-        return View(self.display, x, y, self.aspect)
+        return _view(self.display, x, y, self.aspect)
 
     @property
     def ends(self) -> tuple["View", ...]:
@@ -122,6 +126,10 @@ class View:
         }
 
 
+# Objects remember their marks by the view, so the same limits give the same one.
+_view = lru_cache(maxsize=32)(View)
+
+
 @dataclass(frozen=True, eq=False)
 class BendingView(View):
     """A view on its way to another: each point moves straight across the page to its place there."""
@@ -131,7 +139,14 @@ class BendingView(View):
 
     @property
     def ends(self) -> tuple[View, ...]:
-        return (self,) if self.other is None else (self.within(self.x, self.y), self.other)
+        return (self,) if self.other is None else (super().within(self.x, self.y), self.other)
+
+    def within(self, x: Interval, y: Interval) -> View:
+        """The other view's limits change in proportion, which leaves every point's coordinates alone."""
+        if self.other is None:
+            return super().within(x, y)
+        there = self.other.origin + (np.transpose([x, y]) - self.origin) / self.size * self.other.size
+        return replace(self, x=x, y=y, other=self.other.within(*map(tuple, there.T.tolist())))
 
     @property
     def bent(self) -> float:

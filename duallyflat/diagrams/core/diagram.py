@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,6 +54,7 @@ class Panel:
     spare: bool = False
     in_space: bool = False  # whether it is a camera's view of three dimensions
     refill: Callable[[Interval, Interval], Marks] | None = None  # the marks that other limits would change
+    view: Any = None  # if it shows a chart of a family, its View
 
     def within(self, x: Interval, y: Interval) -> "Panel":
         """The same panel in other limits."""
@@ -61,7 +63,8 @@ class Panel:
         marks, refill = self.marks, self.refill
         if refill:
             marks = deferred(partial(refill, x, y)) if isinstance(marks, Deferred) else marks | refill(x, y)
-        return replace(self, x=replace(self.x, limits=x), y=replace(self.y, limits=y), marks=marks)
+        view = self.view and self.view.within(x, y)
+        return replace(self, x=replace(self.x, limits=x), y=replace(self.y, limits=y), marks=marks, view=view)
 
     def has_axes_of(self, other: "Panel") -> bool:
         """Whether the two show the same coordinates, so that the limits of one mean the same in the other."""

@@ -171,6 +171,7 @@ class Label(Mark):
     pointed: bool = False  # always with a leader line, for a curve that runs between others
     optional: bool = False
     key: str = ""
+    firm: bool = False  # whether it may lie only on its `side`
 
 
 Marks = dict[str, Mark]

@@ -1,11 +1,14 @@
 """Applies an author's edits to any topic, so that all that is made from it has them."""
 
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.topic import Topic
+
+if TYPE_CHECKING:
+    from duallyflat.diagrams.editing.editor import Editor
 
 T = TypeVar("T", bound=Topic)
 
@@ -14,17 +17,18 @@ def edited(original: type[T], edits: Edits) -> type[T]:
     """A subclass whose `figure`, `diagram` and `caption` have the edits. It goes by the original's name."""
     if not edits:
         return original
+    # These are here, so that a picture with no edits does not depend on their code.
+    from duallyflat.diagrams.editing.editor import Editor
+    from duallyflat.diagrams.editing.plots import with_edited_plots
 
-    class Edited(original):  # type: ignore[valid-type, misc]
+    base = with_edited_plots(original, edits)
+
+    class Edited(base):  # type: ignore[valid-type, misc]
         def __init__(self, /, *arguments: Any, **keywords: Any) -> None:
             # The two share their attributes. A topic's calls of its own methods must see no edits.
-            unedited = original(*arguments, **keywords)
+            unedited = base(*arguments, **keywords)
             self.__dict__ = vars(unedited)
-            self._unedited = unedited
-
-        @cached_property
-        def _editor(self) -> "Editor":
-            return Editor(self._unedited, edits)
+            self._editor = Editor(unedited, edits)
 
         def figure(self) -> Diagram:
             return self._editor.figure()
@@ -36,7 +40,7 @@ def edited(original: type[T], edits: Edits) -> type[T]:
 
             @wraps(original.diagram)
             def diagram(self, /, *arguments: Any, **pose: Any) -> Diagram:
-                return self._editor.frame(self._unedited.diagram(*arguments, **pose))
+                return self._editor.diagram(*arguments, **pose)
 
     for name in ("__module__", "__name__", "__doc__", "parameters"):
         setattr(Edited, name, getattr(original, name))
@@ -44,17 +48,5 @@ def edited(original: type[T], edits: Edits) -> type[T]:
     return Edited
 
 
-class Editor:
-    """The edits of one topic."""
-
-    def __init__(self, topic: Topic, edits: Edits) -> None:
-        self._topic, self._edits = topic, edits
-
-    def figure(self) -> Diagram:
-        return self.frame(self._topic.figure())
-
-    def frame(self, diagram: Diagram) -> Diagram:
-        return diagram
-
-    def caption(self) -> str:
-        return self._topic.caption()
+def editor_of(topic: Topic) -> "Editor | None":
+    return vars(topic).get("_editor")

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.core.diagram import Interval, Ticks
-from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, xy
+from duallyflat.diagrams.core.edits import SIDES
+from duallyflat.diagrams.core.marks import xy
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Family
@@ -18,7 +19,6 @@ from duallyflat.geometry.numerics.arrays import as_text
 T = TypeVar("T", bound=str)
 
 MOST_POINTS = 5_000_000
-_SIDES = {"right": RIGHT, "above": ABOVE, "left": LEFT, "below": BELOW}
 
 
 def array_of(given: Any, what: str) -> Array:
@@ -141,7 +141,7 @@ def graph_points(x: ArrayLike, y: ArrayLike | None, least: int = 1) -> Array:
 def direction(given: Any) -> float | None:
     """In degrees, from a number or a word."""
     if given is None or isinstance(given, str):
-        return None if given is None else _SIDES[one_of("side", given, (*_SIDES,))]
+        return None if given is None else SIDES[one_of("side", given, (*SIDES,))]
     if (angle := array_of(given, "`side`")).ndim or not np.isfinite(angle):
-        raise BadInput(f"`side` must be an angle in degrees or one of {', '.join(_SIDES)}, not {given!r:.40}")
+        raise BadInput(f"`side` must be an angle in degrees or one of {', '.join(SIDES)}, not {given!r:.40}")
     return float(angle)

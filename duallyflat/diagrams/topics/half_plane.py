@@ -28,6 +28,7 @@ _FAMILY = _ATLAS.family
 _DISPLAY = replace(
     _ATLAS.home,
     chart=CHART,
+    family=_FAMILY,
     title="the half-plane",
     axes=("u", r"\sigma"),
     axis_formulas=(r"\mu/\sqrt{2}", ""),

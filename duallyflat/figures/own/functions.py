@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from duallyflat.errors import BadInput
-from duallyflat.figures.captions import environment, figure_caption
+from duallyflat.figures.captions import environment, figure_caption, own_caption
 from duallyflat.figures.own.fitting import fitted
 from duallyflat.figures.own.glyphs import fallbacks
 from duallyflat.figures.own.stylesheet import font_family, venue_settings
@@ -30,9 +30,17 @@ _CAPTION_ROOM = 1  # inches left below a venue's tallest figure; a figure takes 
 
 
 def printed(
-    function: Callable[[], object], options: FigureOptions, kind: str, stem: str, rc_file: Path | None
+    function: Callable[[], object],
+    options: FigureOptions,
+    kind: str,
+    stem: str,
+    rc_file: Path | None,
+    typed: str = "",
 ) -> bytes:
-    """The function's figure as pdf, svg, png or tex. The tex file includes the PDF, so it fails with that."""
+    """The function's figure as pdf, svg, png or tex. The tex file includes the PDF, so it fails with that.
+
+    `typed` is the author's caption.
+    """
     matplotlib.use("agg")  # so that pyplot opens no window and asks no screen for its resolution
     required, usual = cast(Any, required_settings(options)), venue_settings(options)
     face = style_of(options).face
@@ -45,7 +53,9 @@ def printed(
                 require_tex()
             _mend_for_print(figure, face, required.get("path.effects"))
             missing.forget_texts(figure)
-            caption, (width, height) = figure_caption(figure, stem), figure.get_size_inches()
+            typed = typed or (figure.caption if isinstance(figure, PaperFigure) else "")
+            caption = own_caption(typed) if typed else figure_caption(figure, stem)
+            width, height = figure.get_size_inches()
 
             def save(page: Bbox | None) -> bytes:
                 content = file_bytes(figure, "pdf" if kind == "tex" else kind, caption, page)

@@ -16,8 +16,9 @@ from duallyflat.diagrams.core.randomness import living_generators, rewound
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited
 from duallyflat.diagrams.sources import TopicSource, heading, is_plot, topic_from
-from duallyflat.errors import wrong_result
+from duallyflat.errors import BadInput, wrong_result
 from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
+from duallyflat.figures.latex import from_latex
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
 from duallyflat.figures.values import values_file
@@ -47,6 +48,7 @@ def write(output: Output, draft: Path) -> None:
                 draft,
                 output.asset,
                 rc_file if rc_file.is_file() else None,
+                output.edits.caption,
             )
             return
         except _IsTopic as found:
@@ -80,6 +82,8 @@ def _drawn(output: Output) -> object:
         raise _IsTopic(topic_from(found, name))
     if result is None:
         raise wrong_result(found, result, "Plot or a matplotlib Figure", "`return plot` or `return fig`")
+    for key in output.edits.of_marks:
+        raise BadInput(f"{key}: {name} returns a matplotlib Figure, so it takes none; change it in its code")
     return result
 
 
@@ -134,7 +138,8 @@ def write_topic(
 def handout_figure(topic: Topic, font: str | None) -> bytes:
     """A PDF whose caption stays in our markup, for the handout to set."""
     figure = paint(topic.figure(), FigureOptions(width="16cm", font=font))
-    return file_bytes(figure, "pdf", Caption(topic.caption(), parameters_of(topic), ""))
+    caption = from_latex(topic.edits.caption) or topic.caption()
+    return file_bytes(figure, "pdf", Caption(caption, parameters_of(topic), ""))
 
 
 def write_function(
@@ -144,8 +149,9 @@ def write_function(
     draft: Path,
     stem: str,
     rc_file: Path | None,
+    caption: str = "",
 ) -> None:
     """Write the function's figure as pdf, svg, png or tex. `rc_file` is the matplotlibrc beside its file."""
     from duallyflat.figures.own.functions import printed
 
-    draft.write_bytes(printed(function, options, format, stem, rc_file))
+    draft.write_bytes(printed(function, options, format, stem, rc_file, caption))

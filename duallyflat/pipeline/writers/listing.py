@@ -1,11 +1,15 @@
 """What `list` prints, as data and as lines."""
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 from duallyflat.diagrams.core.catalog import subjects
 
 if TYPE_CHECKING:
+    from duallyflat.diagrams.core.diagram import Diagram
     from duallyflat.diagrams.sources import TopicSource
+
+_WIDTH = 100  # characters
 
 
 def all_topics() -> tuple[Any, list[str]]:
@@ -22,17 +26,26 @@ def one_topic(about: dict[str, Any]) -> tuple[Any, list[str]]:
     values = [(f"  {name}", meaning) for name, meaning in about["value_meanings"].items()]
     lines = [f"{about['name']}: {about['message']}".removesuffix(": ")]
     lines += ["", *_columns(rows)] * bool(rows) + ["", "values:", *_columns(values)] * bool(values)
+    panels = [(f"  {each['name']}", each["meaning"]) for each in about["panels"]]
+    lines += ["", "panels:", *_columns(panels)] * bool(panels)
+    for heading, names in (("labels:", about["labels"]), ("marks with no label:", about["marks"])):
+        wrapped = textwrap.wrap(", ".join(names), _WIDTH, break_on_hyphens=False)
+        lines += ["", heading, *(f"  {line}" for line in wrapped)] * bool(names)
     return [about], lines
 
 
 def description(source: "TopicSource") -> dict[str, Any]:
     # These are here, so that `all_topics` needs no NumPy.
+    from duallyflat.diagrams.core.diagram import Diagram
+    from duallyflat.diagrams.editing.names import mark_names
     from duallyflat.diagrams.sources import heading, topic_from
     from duallyflat.layout.plain import unicode
     from duallyflat.pipeline.writers.data import jsonable
 
     found = topic_from(source)
     topic = None if found.required() else found()
+    figure = topic.figure() if topic else Diagram({})
+    labels, marks = mark_names(figure)
     defaults = topic.params if topic else {key: each.default for key, each in found.parameters.items()}
     parameters = [
         {"name": key, "default": jsonable(defaults[key]), "meaning": parameter.meaning} | parameter.accepts()
@@ -44,6 +57,25 @@ def description(source: "TopicSource") -> dict[str, Any]:
         "parameters": parameters,
         "values": list(topic.values) if topic else [],
         "value_meanings": {name: unicode(text) for name, text in topic.meanings.items()} if topic else {},
+        "panels": [_panel(figure, key) for key in figure.numbered],
+        "labels": labels,
+        "marks": marks,
+    }
+
+
+def _panel(figure: "Diagram", key: str) -> dict[str, Any]:
+    from duallyflat.layout.plain import unicode
+
+    panel, number = figure.panels[key], figure.numbered.index(key) + 1
+    axes = {"x": panel.x, "y": panel.y}
+    limits = {name: [10**end if axis.log else end for end in axis.limits] for name, axis in axes.items()}
+    spans = " ".join(f"{name}={typed(ends, 3)}" for name, ends in limits.items())
+    title = unicode(figure.quote(panel.title))
+    return {
+        "name": key,
+        "number": number,
+        **limits,
+        "meaning": f"{number}: {title + '; ' * bool(title)}{spans}",
     }
 
 

@@ -11,17 +11,19 @@ from duallyflat.diagrams.core.edits import NO_EDITS, Edits, read_caption, read_l
 from duallyflat.diagrams.core.story import EVERY_BEAT, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
-from duallyflat.diagrams.editing import edited
+from duallyflat.diagrams.editing import edited, editor_of
 from duallyflat.diagrams.sources import TopicSource, heading, topic_from
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout.fonts import typeface
 from duallyflat.layout.style import VIDEO, Style
+from duallyflat.layout.typeset import check_labels
 from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
+from duallyflat.scenes.engine.overlays import with_overlay
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
 from duallyflat.scenes.engine.timeline import Take, posed, schedule, takes
-from duallyflat.scenes.moves import Script
+from duallyflat.scenes.moves import Script, of_kinds
 
 T = TypeVar("T", bound=Topic)
 
@@ -54,7 +56,9 @@ class DiagramScene(Scene, Generic[T]):
         for key, read in (("labels", read_labels), ("limits", read_limits), ("caption", read_caption)):
             with blame(key):
                 own[key] = read(getattr(cls, key))
-        return edited(topic_from(cls.topic or cls.topic_name), Edits(**own) | cls.edits)
+        check_labels(edits := Edits(**own) | cls.edits)
+        # The film checks their names, since it knows the poses.
+        return edited(topic_from(cls.topic or cls.topic_name), replace(edits, shared=bool(edits)))
 
     @classmethod
     def pose(cls, topic: T) -> dict[str, float]:
@@ -73,6 +77,10 @@ class DiagramScene(Scene, Generic[T]):
     def film(cls, params: dict[str, object] | None = None) -> Film:
         topic = cast(T, cls.topic_class()(cls.params if params is None else params))
         own, extras = cls._own_beats(topic), cls.extras(topic)
+        if editor := editor_of(topic):
+            editor.check(
+                {name: value for (_, name), value in of_kinds(each.end, "pose").items()} for each in own
+            )
         pictures = Pictures(topic, lambda changed: [each.ending for each in cls._own_beats(changed)])
         teller = Teller(pictures, extras, posed(cls._pose(topic)))
         own = _captioned(teller.chosen(tuple(extras.beats), own) or own, cls.captions)
@@ -97,7 +105,8 @@ class DiagramScene(Scene, Generic[T]):
         original = list(scripts[-1].__get__(None, cls)(topic)) if len(scripts) > 1 else []
         if not (script := list(cls.script(topic))):
             raise BadInput(f"the script of {cls.__name__} has no beats")
-        return own_beats(script, posed(cls._pose(topic)), original)
+        beats, editor = own_beats(script, posed(cls._pose(topic)), original), editor_of(topic)
+        return with_overlay(beats, editor.overlaid) if editor and editor.overlaid else beats
 
     @classmethod
     def style(cls) -> Style:

@@ -6,6 +6,7 @@ from typing import Any
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.editing import editor_of
 from duallyflat.diagrams.sources import UserTopic
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hold
@@ -26,6 +27,8 @@ class FigureScene(DiagramScene[Topic]):
 
             def setup(self) -> None:
                 self._figure, self.viewpoint = self._own.figure(), self._own.viewpoint
+                if editor := editor_of(self._own):
+                    editor.check()
 
             @property
             def params(self) -> dict[str, Any]:
@@ -40,6 +43,7 @@ class FigureScene(DiagramScene[Topic]):
             diagram = figure
 
         Printed.parameters, Printed.__name__, Printed.__doc__ = own.parameters, own.__name__, own.__doc__
+        Printed.edits = own.edits
         return Printed
 
     @classmethod

@@ -141,9 +141,8 @@ def label_along(line: Array, view: View, style: Styling, shares: Array = MIDWAY)
     chosen = np.searchsorted(ends, wanted)
     start, stop = line[steps[chosen]], line[steps[chosen] + 1]
     anchors = stop + ((ends[chosen] - wanted) / lengths[chosen])[:, None] * (start - stop)
-    size: Size = "name" if len(style.label.strip("$")) <= 2 else "label"  # a letter is as large as a point's
     pointed = style.leader or bool(ends[-1] < 0.12)
-    return {"label": Label(style.label, anchors, style.role, style.side, size, pointed)}
+    return {"label": Label(style.label, anchors, style.role, style.side, size_for(style.label), pointed)}
 
 
 def subdivided(values: Array, parts: int) -> Array:
