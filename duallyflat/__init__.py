@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from duallyflat.diagrams.core.topic import Topic
     from duallyflat.diagrams.plot import Plot, PlotTopic
     from duallyflat.diagrams.sources import TopicSource
+    from duallyflat.diagrams.tables import Dataset
     from duallyflat.pipeline.build.rendered import Rendered
 
-__all__ = ["BadInput", "Plot", "PlotTopic", "Topic", "figure", "style", "video"]
+__all__ = ["BadInput", "Dataset", "Plot", "PlotTopic", "Topic", "figure", "style", "video"]
 
 
 def __getattr__(name: str) -> Any:

@@ -197,22 +197,27 @@ def data(topic: str, output: Path | None, **options: object) -> None:
 
 @main.command()
 @click.argument("topic", required=False)
+@_set
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8316, or a free one]")
 @_flag("--no-browser", "Only print the address.")
-def explore(topic: str | None, port: int | None, no_browser: bool) -> None:
+def explore(topic: str | None, params: dict[str, str], port: int | None, no_browser: bool) -> None:
     """Drag a topic's points in the browser, and take away the figure.
 
     TOPIC is one of ours, or file.py:name for your own, which is loaded again whenever you save it.
+    The page can use a file of data only if -s names it.
     """
     import webbrowser
     from threading import Thread
 
+    from duallyflat.explorer.queries import place_of
     from duallyflat.explorer.server import listening
     from duallyflat.pipeline.config import readers
 
     source = readers.topic(topic, Path.cwd()) if topic else None
-    place = f"#{source.name}" if source else ""
-    with suppress(KeyboardInterrupt), listening(port, source if source and source.file else None) as server:
+    if params and not source:
+        raise BadInput("-s needs a topic, as in: duallyflat explore alpha-mean -s members=outputs.csv")
+    place, own = place_of(source.name, params) if source else "", source if source and source.file else None
+    with suppress(KeyboardInterrupt), listening(port, own, (*params.values(),)) as server:
         click.echo(f"Exploring at {server.address}{place} until Ctrl-C.", err=True)
         if not no_browser:
             # A browser in the terminal would not return, and must be served meanwhile.

@@ -4,9 +4,20 @@ from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, stated
 from duallyflat.diagrams.core.marks import Cloud, Curve, Grid, Label, Point, Polyline, Region, even_knots, xy
-from duallyflat.diagrams.core.parameters import boolean, choice, formula, integer, number, numbers, rows, text
+from duallyflat.diagrams.core.parameters import (
+    boolean,
+    choice,
+    formula,
+    integer,
+    number,
+    numbers,
+    rows,
+    table,
+    text,
+)
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot import Plot, PlotTopic
+from duallyflat.diagrams.tables import Dataset, DataTopic
 from duallyflat.errors import BadInput
 
 __all__ = [
@@ -14,6 +25,8 @@ __all__ = [
     "BadInput",
     "Cloud",
     "Curve",
+    "DataTopic",
+    "Dataset",
     "Diagram",
     "FamilyTopic",
     "Grid",
@@ -38,6 +51,7 @@ __all__ = [
     "readout",
     "rows",
     "stated",
+    "table",
     "text",
     "xy",
 ]

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from duallyflat.diagrams.core.table_paths import SUFFIXES
+from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import heading
 from duallyflat.errors import BadInput
 from duallyflat.explorer import controls
@@ -32,6 +34,7 @@ _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 def answer(route: str, query: Query) -> bytes:
     topic = _loaded(query.topic)
     given = {key: str(text) for key, text in topic.as_declared(dict(query.params)).items()}
+    _refuse_files(topic, given, query)
     kept = [(key, text) for key, text in given.items() if key in topic.parameters or not query.reloaded]
     state = State(topic, tuple(sorted(kept)))
     if route == "file":
@@ -40,6 +43,16 @@ def answer(route: str, query: Query) -> bytes:
         keys = {str(spot): list(dict.fromkeys(g.key for g in held)) for spot, held in handles(state).items()}
         return json.dumps({"handles": keys}).encode()
     return json.dumps(_picture(after_changing(query.changed, state), query)).encode()
+
+
+def _refuse_files(topic: type[Topic], params: dict[str, str], query: Query) -> None:
+    """A request may repeat the name of a file that the command line or a default gave, and name no other."""
+    for key, text in params.items():
+        declared = topic.parameters.get(key)
+        is_path = declared is not None and declared.read is Path
+        is_known = text in query.given or (declared is not None and text == typed(declared.default))
+        if not is_known and (is_path or any(suffix in text.lower() for suffix in SUFFIXES)):
+            raise BadInput(f"{key}: the page cannot name a file; start `explore` with -s {key}=FILE")
 
 
 def _picture(start: State, query: Query) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.diagrams.core.themes import THEMES
@@ -40,9 +41,10 @@ class Query(NamedTuple):
     reloaded: bool
     drag: dict[str, Any] | None
     slide: dict[str, Any] | None
+    given: tuple[str, ...]  # the parameters' values on the command line, the only ones that may name files
 
 
-def read_query(body: bytes, own: Source | None = None) -> Query:
+def read_query(body: bytes, own: Source | None = None, given: tuple[str, ...] = ()) -> Query:
     """`own` is the user's topic from the command line, which is then the only one."""
     try:
         asked = json.loads(body)
@@ -61,7 +63,10 @@ def read_query(body: bytes, own: Source | None = None) -> Query:
             raise unknown(key, name, OPTIONS[key])
     if own and asked.get("topic") != own.name:
         raise unknown("topic", asked.get("topic", ""), [own.name])
-    params = {key: " ".join(text.split()) for key, text in asked.get("params", {}).items()}
+    params = {
+        key: text if text in given else " ".join(text.split())
+        for key, text in asked.get("params", {}).items()
+    }
     return Query(
         asked.get("page", ""),
         own or Source("topic", topic_named(asked.get("topic", ""))),
@@ -73,7 +78,14 @@ def read_query(body: bytes, own: Source | None = None) -> Query:
         asked.get("reloaded", False),
         asked.get("drag"),
         asked.get("slide"),
+        given,
     )
+
+
+def place_of(topic: str, params: dict[str, str]) -> str:
+    """The end of the page's address, as its `addressOf` writes it."""
+    query = urlencode({"params." * (key in OPTIONS) + key: text for key, text in params.items()}, safe=",/")
+    return f"#{topic}{query and '?'}{query}"
 
 
 def _fits(value: Any, schema: Any) -> bool:

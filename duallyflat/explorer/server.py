@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from duallyflat.diagrams.core.catalog import subjects
+from duallyflat.diagrams.core.table_paths import table_path
 from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import BadInput, Failure
 from duallyflat.explorer.queries import OPTIONS, read_query
@@ -28,7 +29,7 @@ _HEADERS = {
 }
 
 
-def _files(own: Source | None) -> dict[str, tuple[str, bytes]]:
+def _files(own: Source | None, watches: bool) -> dict[str, tuple[str, bytes]]:
     """All that can be fetched. No request's path ever reaches the file system."""
     page = [path for path in Path(__file__).with_name("page").iterdir() if path.suffix in _MEDIA]
     files = {f"/{path.name}": (_MEDIA[path.suffix], path.read_bytes()) for path in page}
@@ -37,7 +38,7 @@ def _files(own: Source | None) -> dict[str, tuple[str, bytes]]:
     )
     groups = {"Your topic": [own.name]} if own else {key: [*names] for key, names in subjects().items()}
     topics = [name for names in groups.values() for name in names]
-    catalog = {"topics": topics, "subjects": groups, "options": OPTIONS, "watches": bool(own)}
+    catalog = {"topics": topics, "subjects": groups, "options": OPTIONS, "watches": watches}
     return files | {
         "/": files["/index.html"],
         "/colours.css": ("text/css", f":root {{ {colours} }}".encode()),
@@ -49,8 +50,12 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 32
     allow_reuse_address = os.name == "posix"  # on Windows it would let two servers share a port
 
-    def __init__(self, port: int, own: Source | None = None) -> None:
-        self.own, self.files, self.workers = own, _files(own), Workers(file=own.file if own else None)
+    def __init__(self, port: int, own: Source | None = None, given: tuple[str, ...] = ()) -> None:
+        """`given` are the values of the parameters on the command line."""
+        tables = (path.absolute() for text in given if (path := table_path(text)))
+        watched = own.file if own else next(tables, None)
+        self.own, self.given = own, given
+        self.files, self.workers = _files(own, bool(watched)), Workers(file=watched)
         super().__init__(("127.0.0.1", port), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}/"
         ports = [f":{self.server_port}", *[""] * (self.server_port == 80)]
@@ -65,13 +70,13 @@ class Server(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-def listening(port: int | None, own: Source | None = None) -> Server:
+def listening(port: int | None, own: Source | None = None, given: tuple[str, ...] = ()) -> Server:
     """With no port, the usual one so that bookmarks work, or else any that is free."""
     if port is None:
         with suppress(OSError):
-            return Server(USUAL_PORT, own)
+            return Server(USUAL_PORT, own, given)
     try:
-        return Server(port or 0, own)
+        return Server(port or 0, own, given)
     except OSError as error:
         raise BadInput(f"cannot listen on port {port}: {error.strerror}; give another --port") from None
 
@@ -116,7 +121,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, body: bytes) -> None:
         try:
-            reply = self.server.workers.ask(self.path[1:], read_query(body, self.server.own))
+            reply = self.server.workers.ask(
+                self.path[1:], read_query(body, self.server.own, self.server.given)
+            )
         except (BadInput, Failure, Superseded) as error:
             # A mistyped formula is an ordinary answer, for the page to show.
             self._send(HTTPStatus.OK, _JSON, _error(str(error) or "a newer request took its place"))

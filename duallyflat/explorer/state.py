@@ -64,9 +64,10 @@ class State:
         return True
 
     def groups(self) -> list[NumberGroup]:
-        counts = {
-            key: len(self._table(key)) for key, each in self.topic.parameters.items() if not each.choices
-        }
+        keys = [
+            key for key, each in self.topic.parameters.items() if not each.choices and each.kind != "words"
+        ]
+        counts = {key: len(self._table(key)) for key in keys}
         return [NumberGroup(key, place) for key, count in counts.items() for place in range(count)]
 
     def numbers(self, group: NumberGroup) -> Array:

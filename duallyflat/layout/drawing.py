@@ -111,7 +111,7 @@ def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
     markers = Markers(shown, marker, size, mark.role)
     if isinstance(mark, Cloud):
         scale = float(np.clip(2.4 * mark.total**-0.25, 0.13, SMALL))
-        alpha = float(np.clip(2.4 * mark.total**-0.16, 0.4, 1))
+        alpha = mark.opacity * float(np.clip(2.4 * mark.total**-0.16, 0.4, 1))
         return [
             replace(
                 markers, size=scale * size, depth=Depth.HAIR, alpha=alpha, is_dense=mark.total > _MOST_VECTORS

@@ -1,5 +1,9 @@
 """Distributions on three outcomes: logits, centred logits, the probability triangle and square roots."""
 
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
 import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import SPREAD, Atlas, Lattice, levels
@@ -8,6 +12,7 @@ from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval, framing
 from duallyflat.diagrams.core.formatting import round_step
 from duallyflat.diagrams.core.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
+from duallyflat.diagrams.core.markup import as_mathematics
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
 from duallyflat.geometry.numerics.arrays import apply, prepend
@@ -18,10 +23,10 @@ _RAREST = 1e-100
 _NEAR_EDGE = 0.015  # with a rarer outcome, marks that fit about a point are too small for the whole triangle
 
 
-def _triangle(x: Interval, y: Interval) -> Marks:
+def _triangle(x: Interval, y: Interval, apex: str = "$p_2 = 1$") -> Marks:
     return {
         "edge": Polyline(TRIANGLE_CORNERS[[0, 2, 1, 0]], role="muted", weight="thin"),
-        "apex": Label("$p_2 = 1$", TRIANGLE_CORNERS[2], "muted", RIGHT, "tick"),
+        "apex": Label(apex, TRIANGLE_CORNERS[2], "muted", RIGHT, "tick"),
     }
 
 
@@ -49,6 +54,7 @@ class CategoricalAtlas(Atlas):
     noun = "a three-sided die"
     definition = r"$p_0 + p_1 + p_2 = 1$"
     coordinates = ("p_0", "p_1", "p_2")
+    outcomes: tuple[str, ...] = coordinates  # what bars and a close-up's axes are called
     total = 1
     home_names = ("triangle", "probabilities")
     typical = {"point": (0.7, 0.2, 0.1), "p": (0.7, 0.2, 0.1), "q": (0.1, 0.3, 0.6)}
@@ -109,7 +115,7 @@ class CategoricalAtlas(Atlas):
             display.key,
             self.family.charts["probabilities"],
             rf"{display.title}, close up",
-            (f"p_{first}", f"p_{second}"),
+            (self.outcomes[first], self.outcomes[second]),
             display.formula,
             _inside_simplex,
             columns=[first, second],
@@ -138,4 +144,32 @@ class CategoricalAtlas(Atlas):
         return apply(self.family.charts["probabilities"].jacobian(point), vectors)
 
     def portrait(self, points: Array) -> Portrait:
-        return Bars(self.coordinates, 1)
+        return Bars(self.outcomes, 1)
+
+
+class _NamedAtlas(CategoricalAtlas):
+    def __init__(self, names: tuple[str, ...], noun: str, summary: str) -> None:
+        self.noun, self.outcomes = noun, tuple(map(as_mathematics, names))
+        first, second, third = names
+
+        def changed(display: ChartDisplay, *axes: str, **changes: Any) -> ChartDisplay:
+            if display.axes:
+                pairs = zip(display.axes, axes, strict=True)
+                changes["axes"] = tuple(as_mathematics(f"${symbol}$ ({name})") for symbol, name in pairs)
+            return replace(display, title=display.title + f" ({summary})" * bool(summary), **changes)
+
+        self.natural = changed(
+            self.natural, f"{second} : {first}", f"{third} : {first}", axis_formulas=("", "")
+        )
+        self.centred = changed(self.centred, f"{second} : {first}", third)
+        self.roots = changed(self.roots, second, third)
+        self.home = self.expectation = changed(
+            self.home, backdrop=partial(_triangle, apex=third), base_ticks=((0, first), (1, second))
+        )
+        self.displays = (self.natural, self.centred, self.expectation, self.roots)
+
+
+@lru_cache(maxsize=8)
+def named_atlas(names: tuple[str, ...] = (), noun: str = "", summary: str = "") -> CategoricalAtlas:
+    """With a name for each outcome, in markup. Each title gives the `summary` of how they were chosen."""
+    return _NamedAtlas(names, noun, summary) if names else CategoricalAtlas()

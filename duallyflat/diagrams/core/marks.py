@@ -145,6 +145,7 @@ class Cloud(Point):
     """Part of a scatter plot, whose markers shrink as the `total` number of its points grows."""
 
     total: int = 1
+    opacity: float = 1  # less than usual, for a cloud that other marks must stand out from
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,6 +114,16 @@ def with_values(text: str) -> str:
     return re.sub(r"\\(\\val\{\w+\})", r"$\1$", from_user(text))
 
 
+def with_escapes(text: str) -> str:
+    """Text in which `from_user` finds no mathematics and no colour."""
+    return re.sub(r"[$%&{}]", r"\\\g<0>", re.sub(r"[\x00-\x1f\x7f]", " ", text))
+
+
+def literal(text: str) -> str:
+    """Markup that shows every character as it is, for a name from a file of data."""
+    return from_user(with_escapes(text))
+
+
 def as_mathematics(text: str) -> str:
     """Markup as an axis name, which is put between dollars. Words close them first, and so stay words."""
     if not (found := list(tokens(text))):

@@ -23,7 +23,7 @@ Points = Sequence[Sequence[float]] | Array
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: Literal["number", "integer", "numbers", "rows", "boolean", "choice", "formula", "text"]
+    kind: Literal["number", "integer", "numbers", "rows", "boolean", "choice", "formula", "text", "words"]
     default: object  # None if the topic's `setup` chooses, or does without
     meaning: str
     read: Callable[[Any], object]
@@ -39,7 +39,8 @@ class Parameter:
         """What the topic starts from. If None is given, that is the default."""
         found = None if given is None else self.read(given)
         found = self.default if found is None else found
-        return np.array(found, dtype=float) if self.kind == "numbers" and found is not None else found
+        is_array = self.kind == "numbers" and not isinstance(found, str | None)
+        return np.array(found, dtype=float) if is_array else found
 
     def accepts(self) -> dict[str, Any]:
         """What may be given for it, as plain data."""
@@ -81,6 +82,23 @@ def rows(
 ) -> Points:
     """Several points, which may differ in length. The `components` and the `total` are those of each."""
     return cast(Points, Parameter("rows", default, meaning, readers.rows, components=components, total=total))
+
+
+def table(
+    default: Points | str | None,
+    meaning: str = "",
+    components: PerTopic[Sequence[str]] = (),
+    total: PerTopic[int | None] = None,
+) -> Any:
+    """As `rows`, but it may also be a file's path, an array or a data frame. A Dataset reads any of them."""
+    return Parameter("rows", default, meaning, readers.table, components=components, total=total)
+
+
+def words(
+    default: Sequence[str] | None, meaning: str = "", read: Callable[[Any], object] | None = None
+) -> Any:
+    """Some names, such as those of columns."""
+    return Parameter("words", default, meaning, read or (lambda given: readers.words(given) or None))
 
 
 def boolean(default: bool | None, meaning: str = "") -> bool:

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from duallyflat.diagrams.core.table_paths import SUFFIXES, table_path
 from duallyflat.errors import BadInput, unknown
 from duallyflat.keyboard import QUOTES, decimal_points, plain
 
@@ -94,6 +95,33 @@ def rows(value: Any) -> tuple[tuple[float, ...], ...]:
         if all(isinstance(item, int | float) for item in items):
             raise
         return tuple(map(numbers, items))
+
+
+def table(value: Any) -> Any:
+    """As `rows`, but a file's path, an array or a data frame is left for a Dataset to read."""
+    if table_path(value) or is_frame(value) or (getattr(value, "ndim", 0) > 1 and hasattr(value, "dtype")):
+        return value
+    if not isinstance(value, list | tuple) and re.search(r"\w\.[A-Za-z]{2,8}$", str(value)):
+        raise BadInput(f"cannot read {str(value)!r:.60}; save it as one of {', '.join(SUFFIXES)}")
+    return rows(value)
+
+
+def is_frame(value: object) -> bool:
+    """A data frame of any library, or a dictionary of columns."""
+    return isinstance(value, Mapping) or hasattr(value, "columns")
+
+
+def or_name(value: Any) -> tuple[float, ...] | str | None:
+    """Numbers, or the name of a column of them."""
+    if isinstance(value, str) and (not value.strip() or re.search(r"[^\W\d_eE]|^[eE]", value)):
+        return value.strip() or None
+    return numbers(value)
+
+
+def words(value: Any) -> list[str]:
+    """A list of names, or text with commas between them."""
+    items = value.split(",") if isinstance(value, str) else value if hasattr(value, "__iter__") else [value]
+    return [name for item in items if (name := str(item).strip())]
 
 
 def one_of(*names: str) -> Callable[[Any], str]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from duallyflat.diagrams.core import parameters, readers
 from duallyflat.diagrams.core.parameters import Parameter
+from duallyflat.diagrams.core.table_paths import public_name, table_paths
 from duallyflat.diagrams.plot.framing import family_points
 from duallyflat.diagrams.plot.plot import Plot
 from duallyflat.diagrams.plot.topic import PlotTopic
@@ -44,7 +45,7 @@ class FunctionTopic(PlotTopic):
 
     @property
     def params(self) -> dict[str, Any]:
-        return dict(self._params)
+        return self._params | {key: public_name(path) for key, path in table_paths(self._params).items()}
 
     @classmethod
     def required(cls) -> list[str]:
@@ -123,7 +124,7 @@ def _choice(default: object, meaning: str, choices: Mapping[str, object]) -> Par
 def _array(key: str, default: Any, meaning: str) -> Parameter | None:
     """Numbers arrive in the kind of container that the default is, and as integers if it has only those."""
     if len(default) and all(isinstance(each, str) for each in default):
-        return Parameter("text", default, meaning, _words)
+        return Parameter("text", default, meaning, readers.words)
     try:
         example = np.asarray(default)
     except ValueError:
@@ -165,10 +166,6 @@ def _as_points(topic: FunctionTopic, key: str) -> Array:
 
 def _whole_or_not(given: Any) -> float:
     return int(found) if (found := readers.number(given)).is_integer() else found
-
-
-def _words(given: Any) -> list[str]:
-    return [word.strip() for word in given.split(",")] if isinstance(given, str) else list(given)
 
 
 def _anything(given: Any) -> object:

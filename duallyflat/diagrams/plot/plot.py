@@ -17,7 +17,9 @@ from duallyflat.diagrams.components.paths import route
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval, Panel
 from duallyflat.diagrams.core.marks import Marks, Weight
+from duallyflat.diagrams.core.readers import is_frame
 from duallyflat.diagrams.core.story import NewBeat, read_beat
+from duallyflat.diagrams.core.table_paths import table_path
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
@@ -39,6 +41,7 @@ from duallyflat.diagrams.plot.objects.points import (
 )
 from duallyflat.diagrams.plot.objects.tangents import Angle, Arrow, Ellipses
 from duallyflat.diagrams.plot.showing import Showable
+from duallyflat.diagrams.tables import Dataset
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Flat
 
@@ -96,10 +99,17 @@ class Plot(Graphing, Showable):
         at = self._point(p, edge=True)
         self._add(Marker(self.atlas, self._style("point", label, options, "ink"), at, small))
 
-    def points(
-        self, points: ArrayLike, label: Any = "", *, by: Any = None, **options: Unpack[Options]
-    ) -> None:
-        """Many points, one in each row. `by` gives each a class, and each class gets a look and a label."""
+    def points(self, points: Any, label: Any = "", *, by: Any = None, **options: Unpack[Options]) -> None:
+        """Many points, one in each row. `by` gives each a class, and each class gets a look and a label.
+
+        They may be a Dataset, or the file or data frame that one is read from. Then `by` names a column.
+        """
+        if table_path(points) or is_frame(points):
+            points, by = Dataset(points, self.atlas, by=arguments.listed(by)), None
+        if isinstance(points, Dataset):
+            self._adopt(points)
+            points, labels = points.cloud()
+            by = labels if by is None else by
         everyone = many_points(self.family, points)
         if by is None:
             self._add(Scatter(self.atlas, self._style("points", label, options), everyone, everyone))
@@ -412,6 +422,15 @@ class Plot(Graphing, Showable):
 
     def _point(self, p: ArrayLike, *, edge: bool = False) -> Array:
         return np.asarray(p, dtype=float) if self._trusts else one_point(self.atlas, p, edge=edge)
+
+    def _adopt(self, data: Dataset) -> None:
+        """The charts take the names of the data's outcomes."""
+        ours, theirs = self.family, data.atlas.family
+        if (ours.name, ours.size) != (theirs.name, theirs.size):
+            raise BadInput(f"this Plot is not in the data's family; start it as Plot({theirs.name!r})")
+        self.atlas = data.atlas
+        self.charts = {name: self.atlas.display(each.key) for name, each in self.charts.items()}
+        self.notes += data.notes
 
     def _add(self, item: Item) -> None:
         if not self.charts:

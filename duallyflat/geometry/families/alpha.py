@@ -15,6 +15,7 @@ from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.stable import entropy_gap, exp_gap, log_ratio, softmax
 
 _NEARLY_ZERO = 1e-100
+_MOST_KEPT, _BIN = 500, 0.04  # of more points, the logarithms are gathered in intervals of this width
 
 
 def _exponent(alpha: ArrayLike) -> Array:
@@ -63,17 +64,22 @@ def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array
         raise BadInput("the weights do not match the distributions; give a list of each, equally long")
     if not ((weights >= 0).all() and np.isfinite(weights).all() and (total(weights) > 0).all()):
         raise BadInput("a weight is negative or not finite, or all are 0; give weights of 0 or more")
-    s, weights = column(_exponent(alpha)), column(normalised(weights))
+    with np.errstate(divide="ignore"):
+        return _mean_of_logs(np.log(normalised(points)), column(normalised(weights)), alpha)
+
+
+def _mean_of_logs(logs: Array, weights: Array, alpha: ArrayLike) -> Array:
+    """Each outcome may have weights of its own, which sum to 1."""
+    s = column(_exponent(alpha))
     # From α = 1 on, the mean has a zero wherever any member has one.
-    zeros, counted = points == 0, weights > 0
+    zeros, counted = logs == -np.inf, weights > 0
     vanishes = np.where(s > _NEARLY_ZERO, (zeros | ~counted).all(axis=-2), (zeros & counted).any(axis=-2))
     if vanishes.all(axis=-1).any():
         raise NoSolution(
             "for alpha of 1 or more these distributions have no mean, since each outcome has probability 0 "
             "in one of them; give an alpha below 1"
         )
-    with np.errstate(divide="ignore"):
-        logs = np.log(np.where(vanishes[..., None, :], 1, normalised(points)))
+    logs = np.where(vanishes[..., None, :], 0, logs)
     powers = np.where(counted, s[..., None] * logs, -np.inf)
     largest = powers.max(axis=-2)
     powers = powers - largest[..., None, :]
@@ -81,6 +87,46 @@ def alpha_mean(points: ArrayLike, weights: ArrayLike, alpha: ArrayLike) -> Array
     far = np.log((weights * np.exp(powers)).sum(axis=-2))
     logits = (largest + np.where(deficit > -0.5, np.log1p(np.maximum(deficit, -0.5)), far)) / s
     return softmax(np.where(vanishes, -np.inf, logits))
+
+
+class AlphaMeans:
+    """The α-mean of weighted points (k, n) as a function of α, at a cost that does not grow with k.
+
+    The points need not sum to 1, so some of the outcomes give the mean conditioned on those. Many points are
+    condensed, which changes a mean by less than a part in a million for α from −10 to 10.
+    """
+
+    def __init__(self, points: ArrayLike, weights: ArrayLike) -> None:
+        with np.errstate(divide="ignore"):
+            logs, shares = np.log(floats(points)), normalised(floats(weights))
+        self._logs, self._weights = logs, column(shares)
+        if len(logs) > _MOST_KEPT:
+            rules = [_condensed(each[shares > 0], shares[shares > 0]) for each in logs.T]
+            self._logs, self._weights = np.zeros((2, max(rule.shape[1] for rule in rules), len(rules)))
+            for outcome, (nodes, masses) in enumerate(rules):
+                self._logs[: len(nodes), outcome], self._weights[: len(nodes), outcome] = nodes, masses
+
+    def __call__(self, alpha: ArrayLike) -> Array:
+        return _mean_of_logs(self._logs, self._weights, alpha)
+
+
+def _condensed(logs: Array, weights: Array) -> Array:
+    """Nodes and weights: for each short interval, the two that keep its first four moments (Gauss's rule)."""
+    finite = logs > -np.inf
+    zeros = [[-np.inf], [weights[~finite].sum()]]
+    logs, weights = logs[finite], weights[finite]
+    _, bins = np.unique(np.floor(logs / _BIN), return_inverse=True)
+    mass = np.bincount(bins, weights)
+    mean = np.bincount(bins, weights * logs) / mass
+    variance, third = (np.bincount(bins, weights * (logs - mean[bins]) ** power) / mass for power in (2, 3))
+    variance = np.maximum(variance, _NEARLY_ZERO)
+    lean = third / (2 * variance)
+    reach = np.sqrt(lean**2 + variance)
+    # One node is far and light. The other follows from it, so that nothing cancels.
+    far = lean + np.copysign(reach, lean)
+    near = -variance / far
+    nodes, shares = mean + np.array([far, near]), np.abs([near, far]) / (2 * reach)
+    return np.hstack([zeros, [nodes.ravel(), (mass * shares).ravel()]])
 
 
 class AlphaPool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from duallyflat.diagrams.core.edits import NO_EDITS
 from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.table_paths import table_paths
 from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import FigureOptions
@@ -120,6 +121,7 @@ def _unedited_output(asset: str, format: str, settings: Settings, folder: Path) 
     source, params = settings.source, settings.params or {}
     inputs = tuple(settings.inputs or ())
     inputs += (source.file,) if source.file else ()
+    inputs += tuple(folder / path for path in table_paths(params).values())
     if format in DATA_FORMATS:
         return DataOutput(asset, format, source, params, None, folder, inputs)
     if settings.font and settings.font not in FONTS:

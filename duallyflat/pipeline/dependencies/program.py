@@ -24,6 +24,7 @@ def name_of(file: str | Path) -> str:
     return Path(os.path.relpath(file, PACKAGE)).as_posix()
 
 
-def was_saved_since(moment: float) -> bool:
-    """If so, the files may not hold the code that is running."""
-    return any(moment - 0.1 < Path(file).stat().st_mtime < time.time() + 1 for file in files())
+def was_saved_since(moment: float, *inputs: Path) -> bool:
+    """If so, the files may not hold the code that is running, or the `inputs` what it read."""
+    paths = [*map(Path, files()), *filter(Path.exists, inputs)]
+    return any(moment - 0.1 < path.stat().st_mtime < time.time() + 1 for path in paths)

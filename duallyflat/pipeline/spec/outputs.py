@@ -5,12 +5,13 @@ Each kind of output is a subclass. `workers.makers` has how each kind is checked
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from duallyflat.diagrams.core.edits import NO_EDITS, Edits
+from duallyflat.diagrams.core.table_paths import table_paths
 from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.spec.files import suffix_of
@@ -116,9 +117,10 @@ class Output:
     def recipe(self) -> dict[str, Any]:
         """The source, the parameters and the options, as a record holds them."""
         kind, name, file = self.source
+        params = self._with_absolute_tables(lambda path: portable(path, self.folder))
         facts = {
             kind: f"{relative(file, self.folder)}:{name}" if file else name,
-            "params": _plain_numbers(self.params) if kind == "topic" and not file else self.params,
+            "params": _plain_numbers(params) if kind == "topic" and not file else params,
             **self._recorded_options(),
             **self.given_edits,
         }
@@ -133,7 +135,7 @@ class Output:
         def moved(path: Path | str) -> Path:
             return Path(root + os.path.normpath(path))
 
-        output = self
+        output = replace(self, params=self._with_absolute_tables(lambda path: str(moved(path))))
         if self.font and self.font not in FONTS:
             output = replace(self, options=replace(self.options, font=str(moved(self.font))))
         if overlay := self.edits.overlay:
@@ -141,6 +143,11 @@ class Output:
             output = replace(output, edits=replace(self.edits, overlay=overlay))
         source = self.source._replace(file=self.source.file and moved(self.source.file))
         return replace(output, source=source, folder=moved(self.folder), inputs=(*map(moved, self.inputs),))
+
+    def _with_absolute_tables(self, renamed: Callable[[Path], str]) -> dict[str, Any]:
+        """The parameters, with another name for each file of data that is given by an absolute path."""
+        tables = table_paths(self.params).items()
+        return self.params | {key: renamed(path) for key, path in tables if path.is_absolute()}
 
     def _recorded_options(self) -> dict[str, Any]:
         return asdict(self.options) if self.options else {}

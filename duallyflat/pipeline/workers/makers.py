@@ -1,5 +1,6 @@
 """How each kind of output is checked and written. Each branch imports only what its own work needs."""
 
+from contextlib import chdir
 from dataclasses import replace
 
 from duallyflat.errors import blame
@@ -10,6 +11,11 @@ from duallyflat.pipeline.spec.tasks import Task, Tell
 
 def check(output: Output) -> None:
     """Raises BadInput for any fault that can be found without rendering, or running the user's code."""
+    with chdir(output.folder):  # as in a worker, since a parameter may name a file
+        _check(output)
+
+
+def _check(output: Output) -> None:
     if output.format == "tex":
         from duallyflat.figures.captions import check_stem
 

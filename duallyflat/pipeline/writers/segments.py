@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import cairo
 
+from duallyflat.diagrams.core.table_paths import table_paths
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.sources import UserTopic, heading
 from duallyflat.pipeline.dependencies import cache, program, record
@@ -118,7 +119,7 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
         if not store.fetch(key, draft):
             with encoders.segment(draft, quality, options.transparent) as stage.sink:
                 stage.scene.play_takes(film, segment.takes)
-            if not program.was_saved_since(task.started):
+            if not program.was_saved_since(task.started, *table_paths(stage.scene.params).values()):
                 store.keep(key, draft)
         draft.rename(file)
         tell(segment.frames * files.count(file) / total)
@@ -140,6 +141,7 @@ def _common(task: Task, options: VideoOptions, stage: Stage, film: Film) -> str:
         [
             heading(type(film.topic)).name,
             scene.params,
+            [digest(path) for path in table_paths(scene.params).values()],
             # An overlay is the user's code, which the store goes by.
             repr(replace(edits, overlay=getattr(edits.overlay, "__name__", None), caption="")),
             Look(scene.theme, tuple(scene.colours.items())).palette(),

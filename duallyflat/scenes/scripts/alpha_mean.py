@@ -11,7 +11,6 @@ _DEFINITION = (
     rf"$\gap{{M}} \propto {POWER_MEAN}$ with ${POWER}$ (a limit if $s = 0$);" r" here $\alpha = \val{alpha}$"
 )
 _LIMITS = {ARITHMETIC: r"\mathrm{KL}[P:Q]", GEOMETRIC: r"\mathrm{KL}[Q:P]"}
-_LANDMARKS = ("arithmetic", "geometric", "harmonic")
 
 
 class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
@@ -21,6 +20,10 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
     @classmethod
     def script(cls, topic: alpha_mean.AlphaMean) -> Script:
         divergence = _LIMITS.get(topic.alpha, r"(1 - \mathrm{\Sigma}\,P^{\,s} Q^{1 - s})/(s - s^2)")
+        landmarks = [name for name, *_ in topic.landmarks.values()]
+        count, filmed = len(topic.ensemble.points), len(topic.filmed.points)
+        sample = f", over all {count:,} members; {filmed:,} are drawn" * (filmed < count)
+        upward = [sweep(2, alpha=GEOMETRIC), show("geometric"), sweep(2, alpha=HARMONIC), show("harmonic")]
 
         yield beat(
             r"Average some predictions $P_k$, with weights $w_k$, and you get \gap{$M$}.",
@@ -28,7 +31,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             show("members", "mean", "bars"),
             sweep(2, pooled=1),
             show("arithmetic"),
-            formula(r"$\gap{M} = \mathrm{\Sigma}_k\,w_k P_k$"),
+            formula(r"$\gap{M} = \mathrm{\Sigma}_k\,w_k P_k$" + sample),
             say="How should we combine several predictions? "
             "The obvious way is to average their probabilities. That is the arithmetic mean.",
         )
@@ -38,16 +41,17 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             else r"Average their powers instead, and each $\alpha$ gives its own mean.",
             formula(_DEFINITION),
             show("trail", seconds=0),
-            sweep(2, alpha=GEOMETRIC),
-            show("geometric"),
-            sweep(2, alpha=HARMONIC),
-            show("harmonic"),
+            *([sweep(4, alpha=topic.highest)] if topic.has_zeros else upward),
             say="Or average their powers, then undo the power. "
-            "$α$ equal to one gives the geometric mean, and three the harmonic.",
+            + (
+                "Some of these probabilities are zero, so we keep $α$ below one."
+                if topic.has_zeros
+                else "$α$ equal to one gives the geometric mean, and three the harmonic."
+            ),
         )
         yield beat(
             r"All the means of two points form an $\alpha$-geodesic, straight in the $\alpha$-chart.",
-            hide(*_LANDMARKS, "trail"),
+            hide(*landmarks, "trail"),
             arrange("triangle", "chart"),
             draw("sides", "grid"),
             formula(
@@ -55,7 +59,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
                 r" here $\alpha = \val{alpha}$"
             ),
             sweep(4, alpha=ARITHMETIC),
-            sweep(1.5, alpha=topic.alpha),
+            sweep(1.5, alpha=topic.alpha if topic.has_chart else topic.highest),
             say="Shift the weight from one prediction to another, and their mean traces a path, "
             "the $α$ geodesic. "
             + (
@@ -68,6 +72,7 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             r"No rival $Q$ has a smaller weighted $\alpha$-divergence than \gap{$M$}.",
             hide("sides", "grid"),
             arrange("triangle", "costs", widths=(6, 5)),
+            *([] if topic.has_chart else [sweep(1, alpha=topic.alpha)]),
             draw("Q", seconds=0.6),
             formula(
                 rf"$D_\alpha[P:Q] = {divergence}$,   "
@@ -107,8 +112,8 @@ class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
             if topic.means_agree or topic.geodesics_agree
             else r"Each $\alpha$ has its own geodesics, and its own best average.",
             hide("Q", seconds=0),
-            show(*_LANDMARKS, "fan", "sides", seconds=0),
-            arrange("triangle", "chart"),
+            show(*landmarks, "fan", *["sides"] * topic.has_chart, seconds=0),
+            arrange("triangle", "chart" if topic.has_chart else "bars"),
             formula(_DEFINITION),
             say="So if a model contains the $α$ geodesics between its points, "
             "it contains their $α$ means as well.",

@@ -126,17 +126,46 @@ def test_members_are_read_as_people_write_them(members):
     assert_allclose(values_of(members, 0)["mean"], alpha_geodesic(*PAIR, 0.5, 0), 1e-6)
 
 
+@pytest.mark.parametrize("alpha", [-1, 0.5, 1, 3])
+def test_exact_zeros_are_kept(alpha):
+    members, s = np.array([(0.8, 0.1, 0.1), (0.5, 0.5, 0), (0.2, 0.3, 0.5)]), (1 - alpha) / 2
+    values, panels = report("alpha-mean", {"members": members, "alpha": alpha})
+    with np.errstate(divide="ignore"):
+        mean = rescaled((members**s).mean(axis=0) ** (1 / s) if s else members.prod(axis=0) ** (1 / 3))
+    assert_allclose(values["mean"], mean)
+    assert_allclose(panels["triangle"]["mean"]["points"], [mean @ CORNERS], atol=1e-12)
+    assert ("chart" in panels) == ("sides" in panels["triangle"]) == (alpha < 1)
+
+
+def test_a_large_table_is_drawn_whole_and_filmed_as_a_sample():
+    rng = np.random.default_rng(0)
+    members, kinds = rng.dirichlet([1, 2, 3, 4, 0.5], 5000), rng.choice(["old", "new"], 5000)
+    frame = dict(zip("abcde", members.T, strict=True)) | {"kind": kinds}
+    topic = load_topic("alpha-mean", {"members": frame, "by": "kind", "classes": "d,a,e"})
+    mean = rescaled(np.sqrt(members).mean(axis=0) ** 2)
+    assert_allclose(topic.values["mean"], mean)
+    panel = topic.figure().panels["triangle"]
+    assert_allclose(panel.marks["mean"].at, rescaled(mean[[3, 0, 4]]) @ CORNERS, atol=1e-8)
+    old = rescaled(members[kinds == "old"][:, [3, 0, 4]])
+    assert_allclose(probabilities(panel.marks["members.old"].at), old, atol=1e-12)
+    assert panel.title == "3 of 5 classes, rescaled" and panel.x.ticks == ((0, "d"), (1, "a"))
+    assert "for all 5 outcomes" in topic.caption() and topic.params["members"] == "5,000 rows of 5 numbers"
+    filmed = topic.diagram().panels["chart"].marks
+    assert len(filmed["members.old"].at) + len(filmed["members.new"].at) == 2000
+
+
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"members": "0.8,0.1,0.1"}, "members: there must be from 2 to 256, not 1"),
-        ({"members": [PAIR[0]] * 257}, "members: .*not 257"),
+        ({"members": "0.8,0.1,0.1"}, "members: there must be 2 or more, not 1"),
+        ({"members": np.broadcast_to(PAIR[0], (2_000_001, 3))}, "members: .*the limit is 2,000,000 rows"),
         ({"members": ""}, "members: .*not 0"),
         ({"members": 3}, "members: expected points"),
         ({"members": "0.8,0.1,x;0.1,0.3,0.6"}, "members: expected one number"),
         ({"members": "0.8,0.2;0.4,0.6"}, "members: .*classes, not 2"),
-        ({"members": "0.8,0.2;0.1,0.3,0.6"}, "members: some have 2 classes and some 3"),
-        ({"members": "0.8,0.1,0.1;1,0,0"}, "members: number 2 has a probability of 0"),
+        ({"members": "0.8,0.2;0.1,0.3,0.6"}, "members: some have 2 numbers and some 3"),
+        ({"members": "0,0.9,0.1;1,0,0", "alpha": 1}, "alpha: .*no mean"),
+        ({"members": np.full((2, 4), 0.25), "classes": "0,1,rest"}, "classes: .*not true of merged"),
         ({"members": "2,-1,0.5;1,2,3"}, "members: number 1 .*apply softmax"),
         ({"weights": "1,2,3"}, "weights: there are 3 for 2 members"),
         ({"weights": "0,0"}, "weights: .*all are 0"),

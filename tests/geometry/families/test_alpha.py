@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
-from duallyflat.geometry.families.alpha import AlphaPool
+from duallyflat.geometry.families.alpha import AlphaMeans, AlphaPool
 
 FAMILY = Categorical(3)
 P, Q = np.array([0.8, 0.1, 0.1]), np.array([0.1, 0.3, 0.6])
@@ -77,3 +77,13 @@ def test_a_pool_gives_the_weighted_sum_of_divergences(alpha):
     members, rivals, weights = rng.dirichlet([1] * 5, 4), rng.dirichlet([1] * 5, 9), rng.dirichlet([1] * 4)
     summed = alpha_divergence(members, rivals[:, None], alpha) @ weights
     assert_allclose(AlphaPool(members, 7 * weights, alpha).divergence(rivals), summed, 1e-12)
+
+
+@pytest.mark.parametrize("zeros", [0, 40])
+def test_condensing_many_points_keeps_their_means(zeros):
+    rng = np.random.default_rng(0)
+    points, weights = rng.dirichlet([0.1, 2, 30], 5000), rng.exponential(size=5000) ** 8
+    points[:zeros, 1], weights[-9:] = 0, 0
+    points /= points.sum(axis=1, keepdims=True)
+    alphas = np.array([-10, -1, 0, 0.999, 1, 3, 10])
+    assert np.allclose(AlphaMeans(points, weights)(alphas), alpha_mean(points, weights, alphas), 1e-6, 0)

@@ -10,6 +10,7 @@ AWKWARD = [
     {"members": np.random.default_rng(0).dirichlet(np.ones(10), 12), "alpha": 10},
 ]
 MORE = [{"members": np.random.default_rng(0).dirichlet([5, 3, 2], 256), "alpha": -1}]
+MORE += [{"members": [(0.8, 0.1, 0.1), (0.5, 0.5, 0), (0.1, 0.2, 0.7)], "alpha": alpha} for alpha in (0, 2)]
 
 
 def random_params(seed, rng, family):

@@ -22,16 +22,20 @@ _ALONG = Axis((-1.1, 1.1), r"Q\ \mathrm{along\ the\ line}", ())
 class Rivals:
     def __init__(self, ensemble: Members, pool: AlphaPool, alpha: float, view: View) -> None:
         self._ensemble, self._pool, self._view = ensemble, pool, view
-        centred = Categorical(3).charts["centred"](ensemble.shown(np.vstack([pool.mean, ensemble.members])))
-        apart = np.hypot(*(centred - centred[0]).T).max()
+        points = ensemble.shown(np.vstack([pool.mean, ensemble.points]))
+        apart = np.inf  # a probability of 0 is infinitely far away
+        if (points > 0).all():
+            centred = Categorical(3).charts["centred"](points)
+            apart = np.hypot(*(centred - centred[0]).T).max()
         # How far Q goes from the mean, in centred logits: about as far as the members are.
         self._reach = float(min(1.5 / max(1, abs(alpha) / 2), 0.6 * apart if apart > 1e-9 else np.inf))
 
     def _line(self, heading: float, steps: Array) -> Array:
         """Points of an e-geodesic through the mean, which moves the logits of the drawn classes."""
         push = np.zeros_like(self._pool.mean)
-        push[self._ensemble.classes] = np.sqrt(2 / 3) * np.cos(np.radians(heading - np.array([210, 330, 90])))
-        return softmax(np.log(self._pool.mean) + self._reach * np.multiply.outer(steps, push))
+        push[self._ensemble.drawn] = np.sqrt(2 / 3) * np.cos(np.radians(heading - np.array([210, 330, 90])))
+        with np.errstate(divide="ignore"):
+            return softmax(np.log(self._pool.mean) + self._reach * np.multiply.outer(steps, push))
 
     @cached_property
     def _costs(self) -> Interval:

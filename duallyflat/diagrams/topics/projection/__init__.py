@@ -1,6 +1,7 @@
 """The m- and e-projections of a point P onto a flat subfamily S."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from duallyflat.diagrams.components.triangles import PythagoreanSplit, split
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written_point
 from duallyflat.diagrams.core.marks import Shape, xy
-from duallyflat.diagrams.core.parameters import Points, choice, rows
+from duallyflat.diagrams.core.parameters import choice, table
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.plot import Plot, named_points
+from duallyflat.diagrams.tables import Dataset
 from duallyflat.diagrams.topics.projection.stretches import Stretch
 from duallyflat.diagrams.topics.projection.subfamilies import FLATNESS, NamedSubfamily
 from duallyflat.errors import BadInput, blame
@@ -31,9 +33,9 @@ class Projection(FamilyTopic):
     subfamily: str = choice(
         None, "S: e-line or m-line, or for Gaussians zero-mean or unit-width", list(FLATNESS)
     )
-    through: Points | None = rows(
+    through: Any = table(
         None,
-        'for an e-line or m-line, two of its points, as in "0,1; 1,2"',
+        'for an e-line or m-line, two of its points, as in "0,1; 1,2", or a file of them',
         components=lambda topic: topic.atlas.coordinates,
         total=lambda topic: topic.atlas.total,
     )
@@ -41,7 +43,10 @@ class Projection(FamilyTopic):
     def setup(self) -> None:
         atlas = self.atlas
         self._family = atlas.family
-        self.flat = flat = NamedSubfamily(atlas, self.subfamily, () if self.through is None else self.through)
+        through = () if self.through is None else self.through
+        if not isinstance(through, tuple):
+            through = Dataset(through, atlas, key="through").points
+        self.flat = flat = NamedSubfamily(atlas, self.subfamily, through)
         self.subfamily, self.through = flat.name, None if flat.equation else flat.through
         self.kinds, self._line = flat.kinds, flat.line
         self.p = atlas.point("p", flat.usual_point if self.p is None else self.p)

@@ -1,0 +1,59 @@
+"""The members in a chart: a few named points, or a cloud that may fall into classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from duallyflat.diagrams.components.directions import bearing
+from duallyflat.diagrams.components.views import View
+from duallyflat.diagrams.core.marks import Cloud, Label, Marks, Point
+from duallyflat.diagrams.plot import Plot
+from duallyflat.diagrams.topics.alpha_mean.ensembles import Members
+from duallyflat.errors import blame
+from duallyflat.geometry import Array
+
+MOST_FILMED = 2000  # a frame moves every member that it shows
+MOST_SPOKES = 8
+_MOST_NAMED, _MOST_MARKERS = 4, 256
+
+
+class Crowd:
+    """All the members that have a place in the triangle, or a sample of the `most`."""
+
+    def __init__(self, members: Members, most: int | None = None) -> None:
+        self.points, labels = members.cloud(most)
+        self._is_whole = len(self.points) == len(members.points)
+        self._plot: Plot | None = None
+        if labels is not None or len(self.points) > _MOST_MARKERS:
+            self._plot = Plot(members.atlas)
+            with blame("by"):
+                if labels is None:
+                    self._plot.points(self.points, name="members", role="muted")
+                else:
+                    self._plot.points(self.points, name="members", by=labels)
+
+    def marks(self, view: View, labelled: bool = True) -> Marks:
+        """Only if they are `labelled` do the classes have names."""
+        if self._plot:
+            opacity = float(np.clip((300 / len(self.points)) ** 0.3, 0.12, 1))
+            return {
+                name: replace(mark, opacity=opacity) if isinstance(mark, Cloud) else mark
+                for name, mark in self._plot.marks(view).items()
+                if labelled or isinstance(mark, Cloud)
+            }
+        spots, is_few = view.at(self.points), self._is_whole and len(self.points) <= _MOST_NAMED
+        named: Marks = {
+            f"members.label{index}": Label(f"$P_{index + 1}$", spot, side=bearing(spot - spots.mean(axis=0)))
+            for index, spot in enumerate(spots if is_few else ())
+        }
+        return {"members": Point(spots, small=not is_few)} | named
+
+
+def spoke_ends(members: Members) -> Array:
+    """The heaviest members that have a place. In a cloud, one that lies far out towards each corner."""
+    shown = members.shown(members.points)
+    order = np.argsort(-members.weights, kind="stable")
+    shown = shown[order[~np.isnan(shown[order, 0]) & (members.weights[order] > 0)]]
+    if len(shown) <= _MOST_MARKERS:
+        return shown[:MOST_SPOKES]
+    return shown[np.unique(np.argsort(shown, axis=0)[int(0.98 * len(shown))])]
