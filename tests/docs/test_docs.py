@@ -25,7 +25,7 @@ from tests.support.projects import build, edit, having, write
 EXAMPLE = ROOT / "examples/paper"
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("plots", "papers", "videos", "lectures", "manifest", "ci")),
+    *(f"docs/{name}.md" for name in ("plots", "data", "papers", "videos", "lectures", "manifest", "ci")),
 ]
 
 blocks, commands, files = map(
