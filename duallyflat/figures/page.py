@@ -1,133 +1,143 @@
-"""Arranges a diagram's panels and footer on a page of a given width. Lengths are in points."""
+"""Sets rows of panels, and the statements around them, on a page of a given width. Lengths are in points."""
 
 import math
-import re
-from itertools import accumulate, pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.diagram import Diagram, Panel
-from duallyflat.diagrams.core.markup import tokens
+from duallyflat.figures.arrangements import Arrangement, Row, in_rows, roomy_rows
+from duallyflat.figures.footer import depth, flowed, moved
 from duallyflat.layout.axes import gutters
 from duallyflat.layout.rows import PlotArea, plots_in_row
-from duallyflat.layout.shapes import Box, Words, words
+from duallyflat.layout.shapes import Box, Words
 from duallyflat.layout.style import Style
-from duallyflat.layout.typeset import typeset
-from duallyflat.layout.wrapping import wrapped
 
 _PADDING, _BETWEEN = 2.0, 5.0
-_NARROWEST_CELL = 12  # ems of the labels
-_ROOMY_CELL = 20  # what a panel gets when it is one of only two
-_SMALLEST_EM = 8  # points: markers and lines do not shrink with smaller type
-_FLATTEST = 7  # ems: the least height of plots that share a row
-
-# Where a statement may be cut, best first, with the text that ends one part and starts the next.
-_BREAKS = ((r",\\ ", ",$", "$"), (r"(?<=\$), ", ",", ""), (r"(?<=\]) = ", "$", "${} = "))
+_FLATTEST = 7  # ems: the least height to which the `tallest` page flattens plots that share a row
 
 
 class Page(NamedTuple):
+    width: float
     height: float
     plots: dict[str, PlotArea]
     footer: list[Words]
+    remarks: list[Words]  # the rows' banners and notes
 
 
-class _Row(NamedTuple):
-    panels: list[Panel]
-    edges: list[float]  # of the cells, from left to right
+class _Strip(NamedTuple):
+    """A row, measured. Its texts hang from a height of 0."""
+
+    panels: dict[str, Panel]
+    spans: list[tuple[float, float]]  # the left and the right of each plot
     plot_height: float
     margins: float  # below and above the plots
+    banner: list[Words]
+    notes: list[Words]
+
+    @property
+    def fixed_height(self) -> float:
+        return depth(self.banner) + self.margins + depth(self.notes)
 
 
 def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
-    """If the page would be taller than `tallest`, its plots are flattened as far as they stay legible."""
-    footer, bottom = _footer(diagram.footer, width, style)
-    order, charts = list(diagram.panels), diagram.numbered
-    keys = [order[order.index(row[0]) : order.index(row[-1]) + 1] for row in _rows(charts, width, style)]
-    rows = [_row([diagram.panels[key] for key in row], len(charts), width, style) for row in keys]
-    room = tallest - bottom - _PADDING - sum(row.margins + _BETWEEN for row in rows)
-    squeeze = min(1, room / sum(row.plot_height for row in rows))
+    """The roomy arrangement, which asks nothing of the labels."""
+    return set_page(in_rows(diagram, roomy_rows(diagram, width, style)), width, style, tallest=tallest)
+
+
+def set_page(
+    arrangement: Arrangement,
+    width: float,
+    style: Style,
+    *,
+    tallest: float = math.inf,
+    highest_plot: float = math.inf,
+    height: float = 0,
+) -> Page:
+    """The plots take up any `height`. Else they are flattened towards the `tallest` page while legible."""
+    footer = flowed(arrangement.footer, width - 2 * _PADDING, style.label, style)
+    strips = _strips(arrangement, width, style)
+    fixed = 2 * _PADDING + depth(footer) + sum(strip.fixed_height + _BETWEEN for strip in strips) - _BETWEEN
+    natural = [min(strip.plot_height, highest_plot) for strip in strips]
+    scale = ((height or tallest) - fixed) / sum(natural)
 
     plots: dict[str, PlotArea] = {}
-    for names, row in zip(keys[::-1], rows[::-1], strict=True):
-        flattest = min(row.plot_height, _FLATTEST * style.label) if len(names) > 1 else row.plot_height
-        top = bottom + row.margins + max(squeeze * row.plot_height, flattest)
-        cells = [Box(left, bottom, right, top) for left, right in pairwise(row.edges)]
-        plots |= zip(names, plots_in_row(row.panels, cells, style), strict=True)
+    remarks, bottom = [], _PADDING + depth(footer)
+    footer = moved(footer, width / 2, bottom)
+    for strip, own in zip(strips[::-1], natural[::-1], strict=True):
+        flattest = min(own, _FLATTEST * style.label) if len(strip.panels) > 1 else own
+        floor = bottom + depth(strip.notes)
+        ceiling = floor + strip.margins + (scale * own if height else max(min(scale, 1) * own, flattest))
+        plots |= _plots(strip, floor, ceiling, style)
+        top = ceiling + depth(strip.banner)
+        remarks += moved(strip.notes, 0, floor) + moved(strip.banner, 0, top)
         bottom = top + _BETWEEN
-    return Page(bottom - _BETWEEN + _PADDING, {key: plots[key] for key in order if key in plots}, footer)
+    plots = {key: plots[key] for key in arrangement.panels}
+    return Page(width, height or bottom - _BETWEEN + _PADDING, plots, footer, remarks)
 
 
-def _row(panels: list[Panel], total: int, width: float, style: Style) -> _Row:
-    """One row of a page that has `total` numbered panels."""
-    sides = [gutters(panel, style) for panel in panels]
+def _plots(strip: _Strip, floor: float, ceiling: float, style: Style) -> dict[str, PlotArea]:
+    panels = list(strip.panels.values())
+    cells = [
+        Box(left - gutters(panel, style).left, floor, right + gutters(panel, style).right, ceiling)
+        for panel, (left, right) in zip(panels, strip.spans, strict=True)
+    ]
+    # A low plot of a fixed shape is narrower than its span, but its title need not be.
+    return {
+        key: plot._replace(title_room=right - left)
+        for key, plot, (left, right) in zip(
+            strip.panels, plots_in_row(panels, cells, style), strip.spans, strict=True
+        )
+    }
+
+
+def _strips(arrangement: Arrangement, width: float, style: Style) -> list[_Strip]:
+    sides = [[gutters(panel, style) for panel in row.panels.values()] for row in arrangement.rows]
+    if arrangement.is_grid:
+        widest = [Box(*map(max, zip(*column, strict=True))) for column in zip(*sides, strict=True)]
+        sides = [widest] * len(sides)
+    return [
+        _strip(row, own, arrangement, width, style) for row, own in zip(arrangement.rows, sides, strict=True)
+    ]
+
+
+def _strip(row: Row, sides: list[Box], whole: Arrangement, width: float, style: Style) -> _Strip:
+    panels = list(row.panels.values())
     charts = [panel for panel in panels if not panel.connector]
     room = width - 2 * _PADDING - sum(side.left + side.right for side in sides)
     room -= sum(panel.connector for panel in panels) * style.label
     # Plots in a row are equally wide, whatever their ticks need, or equally high if all have a fixed shape.
-    shaped = all(panel.aspect for panel in charts)
+    shaped = all(panel.aspect for panel in charts) and not whole.is_grid
     shares = [panel.aspect if shaped and panel.aspect else 1 for panel in panels]
     unit = room / sum(share for panel, share in zip(panels, shares, strict=True) if not panel.connector)
-    widths = (
-        side.left + (panel.connector * style.label or share * unit) + side.right
-        for panel, side, share in zip(panels, sides, shares, strict=True)
-    )
-    edges = accumulate(widths, initial=_PADDING)
+    spans, edge = [], _PADDING
+    for panel, side, share in zip(panels, sides, shares, strict=True):
+        spans.append((edge + side.left, edge + side.left + (panel.connector * style.label or share * unit)))
+        edge = spans[-1][1] + side.right
+
     # A stack of rows should not take a whole column of the paper.
+    total = sum(not panel.connector for panel in whole.panels.values())
     ems = 17 if len(charts) == total else 8 if len(charts) == 1 and total > 3 else 13
     height = min(unit if shaped else _plot_height(charts, unit, style), max(ems * style.label, 0.25 * width))
-    return _Row(panels, list(edges), height, max(s.bottom for s in sides) + max(s.top for s in sides))
+    own = [gutters(panel, style) for panel in panels]
+    margins = max(side.bottom for side in own) + max(side.top for side in own)
 
+    def hung(texts: Sequence[str], left: float, right: float, overhang: float, size: float) -> list[Words]:
+        return moved(flowed(texts, right - left + 2 * overhang, size, style), (left + right) / 2, 0)
 
-def _rows(keys: list[str], width: float, style: Style) -> list[list[str]]:
-    """As few rows as fit, evenly filled; a shorter row comes first."""
-    cell = (_ROOMY_CELL if len(keys) == 2 else _NARROWEST_CELL) * max(style.label, _SMALLEST_EM)
-    count = math.ceil(len(keys) / max(1, int(width / cell)))
-    cuts = [len(keys) * row // count for row in range(count + 1)]
-    return [keys[cuts[row] : cuts[row + 1]] for row in range(count)]
+    overhangs = [min(side.left, side.right) - 0.3 * style.label for side in sides]
+    across = spans[0][0], spans[-1][1], min(sides[0].left, sides[-1].right)
+    places = (
+        [(*span, each) for span, each in zip(spans, overhangs, strict=True)] if row.notes[1:] else [across]
+    )
+    notes = [
+        note
+        for texts, place in zip(row.notes, places, strict=False)
+        for note in hung(texts, *place, style.tick)
+    ]
+    banner = hung([row.banner], *across, style.label) if row.banner else []
+    return _Strip(row.panels, spans, max(height, 1), margins, banner, notes)
 
 
 def _plot_height(panels: list[Panel], width: float, style: Style) -> float:
     shaped = (width / panel.aspect for panel in panels if panel.aspect)
     return max(shaped, default=max(0.62 * width, min(width, 13 * style.label)))
-
-
-def _footer(texts: tuple[str, ...], width: float, style: Style) -> tuple[list[Words], float]:
-    """The statements, flowed into centred lines, and the height that they reach."""
-    room, gap = width - 2 * _PADDING, 1.6 * style.label
-    lines: list[list[tuple[str, float]]] = []
-    for text in (part for whole in texts for part in _broken(whole, room, style)):
-        length = min(typeset(text, style.face).width * style.label, room)
-        if not lines or sum(each + gap for _, each in lines[-1]) + length > room:
-            lines.append([])
-        lines[-1].append((text, length))
-
-    placed, baseline = [], _PADDING + 0.5 * style.label
-    for line in reversed(lines):
-        left = (width + gap - sum(length + gap for _, length in line)) / 2
-        for text, length in line:
-            placed.append(words(text, (left, baseline), style, style.label, align=(0, None), room=room))
-            left += length + gap
-        baseline += 1.5 * style.label
-    return placed, baseline - 0.2 * style.label if lines else _PADDING
-
-
-def _broken(text: str, room: float, style: Style) -> list[str]:
-    """A statement in parts that fit, cut at the clause nearest its middle."""
-    if typeset(text, style.face).width * style.label <= room:
-        return [text]
-    for pattern, ending, opening in _BREAKS:
-        outside = [match for match in re.finditer(pattern, text) if _closed(text[: match.start()])]
-        if outside:
-            cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
-            parts = (text[: cut.start()] + ending, opening + text[cut.end() :])
-            return [piece for part in parts for piece in _broken(part, room, style)]
-    if typeset(text, style.face).width * style.smallest <= room:
-        return [text]
-    # One that shrinking would not save is broken at its first equals sign, or else between words.
-    left, sign, right = text.partition(" = ")
-    if sign and _closed(left) and [*tokens(left + " ")][-1].is_math:
-        return [piece for part in (f"{left}$", f"${{}}= {right}") for piece in _broken(part, room, style)]
-    return wrapped(text, style.face, room / style.label)
-
-
-def _closed(text: str) -> bool:
-    return text.count("{") == text.count("}")

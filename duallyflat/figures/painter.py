@@ -2,7 +2,6 @@
 
 import base64
 import io
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.diagram import Diagram, Multiples
 from duallyflat.diagrams.core.themes import Theme
 from duallyflat.figures.artists import BaselineText, artists_of, text_lines, text_source
-from duallyflat.figures.excerpts import excerpt
-from duallyflat.figures.page import arrange
-from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, style_of, tex_settings
+from duallyflat.figures.composition import compose
+from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, tex_settings
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
-from duallyflat.layout.labels import missing_keys, still_layers
-from duallyflat.layout.panels import PlacedPanel, place_panel
+from duallyflat.layout.panels import PlacedPanel
 from duallyflat.layout.shapes import Depth, Words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import stock_settings
@@ -58,38 +55,29 @@ class PaperFigure(Figure):
         publish_display_data(shown, {"image/png": size})  # type: ignore[no-untyped-call]
 
 
-def paint(diagram: Diagram, options: FigureOptions) -> Figure:
-    colours, page_width, style = options.look.palette(), options.points, style_of(options)
-    settings = required_settings(options) | tex_settings(options) | PNG_DPI
-    diagram = excerpt(diagram, options)
-    while True:
-        page = arrange(diagram, page_width, 72 * options.preset.tallest, style)
-        panels = {key: place_panel(diagram, key, plot, style) for key, plot in page.plots.items()}
-        layers = still_layers(panels, style)
-        # A longer footer may flatten the plots, so the labels are placed again.
-        keys = [key for key in missing_keys(panels, layers) if key not in diagram.footer]
-        if not keys or "footer" in options.without:
-            break
-        diagram = replace(diagram, footer=(*keys, *diagram.footer))
+def paint(subject: Diagram | Multiples, options: FigureOptions) -> Figure:
+    colours, settings = options.look.palette(), required_settings(options) | tex_settings(options) | PNG_DPI
+    layout = compose(Multiples([subject]) if isinstance(subject, Diagram) else subject, options)
+    page, style = layout.page, layout.style
 
     with stock_settings(settings):
         if options.usetex:
             require_tex()
-        figure = PaperFigure((page_width / 72, page.height / 72), dpi=150, facecolor=colours["background"])
+        figure = PaperFigure((page.width / 72, page.height / 72), dpi=150, facecolor=colours["background"])
         figure.settings, figure.options = settings, options
-        size = np.array([page_width, page.height])
-        for key, placed in panels.items():
+        size = np.array([page.width, page.height])
+        for key, placed in layout.panels.items():
             box = placed.view.box
             axes = figure.add_axes((*(box[:2] / size), *((box.width, box.height) / size)), label=key)
             _decorate(axes, placed, style, colours)
-            for name, shape, _ in layers[key]:
+            for name, shape, _ in layout.layers[key]:
                 for artist in artists_of(shape, placed.view, style, colours):
                     artist.set(gid=f"{key}.{name}", zorder=3 + shape.depth)
                     add = axes.add_line if isinstance(artist, Line2D) else axes.add_artist
                     add(artist)  # type: ignore[arg-type]
-        for statement in page.footer:
+        for statement in (*page.remarks, *page.footer):
             for x, y, properties in text_lines(statement, style, colours):
-                figure.add_artist(BaselineText(x / page_width, y / page.height, **properties))
+                figure.add_artist(BaselineText(x / page.width, y / page.height, **properties))
     return figure
 
 

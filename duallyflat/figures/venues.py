@@ -47,6 +47,7 @@ VENUES = {
 WIDTHS = ("column", "full")
 OPTIONAL_TEXT = ("footer", "titles")  # what `without` can leave out, besides marks
 NARROWEST, WIDEST = "5cm", "50cm"
+LOWEST, HIGHEST = "1cm", "50cm"
 
 # In PostScript points, which PDF uses and TeX calls bp. TeX's own pt is 0.4 % shorter.
 _UNITS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 72 / 72.27, "pc": 12 * 72 / 72.27, "bp": 1}
@@ -59,6 +60,7 @@ class FigureOptions:
 
     venue: str = "icml"
     width: str = "column"
+    height: str = ""  # a length; by default, as much as the figure needs
     theme: str = "light"
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None  # a name from FONTS or the path of a file; by default, the venue's
@@ -91,7 +93,7 @@ class FigureOptions:
     @property
     def points(self) -> float:
         """The width of the page, in PostScript points."""
-        return _points(self.length) if self.length else 72 * getattr(self.preset, checked_width(self.width))
+        return points_of(self.length) if self.length else 72 * getattr(self.preset, checked_width(self.width))
 
     def exceeds_column(self, points: float) -> bool:
         """Whether the venue has room beside a column, and a figure so many points wide needs it."""
@@ -113,6 +115,12 @@ def checked_width(text: str) -> str:
     return _name_or_length("width", text, WIDTHS)
 
 
+def checked_height(value: object) -> str:
+    """The normal spelling of a length, or nothing for "auto" and false."""
+    spelled = _name_or_length("height", "auto" if value is False else str(value), ("auto",))
+    return "" if spelled == "auto" else spelled
+
+
 def checked_names(value: object) -> tuple[str, ...]:
     """Names or numbers, from a list or from text with commas."""
     items = value if isinstance(value, list | tuple) else [value]
@@ -131,10 +139,15 @@ def _name_or_length(kind: str, text: str, names: tuple[str, ...]) -> str:
         raise BadInput(f"the {kind} {spelled} has no unit; add one of {', '.join(_UNITS)}, as in 8.5cm")
     if unit not in _UNITS:
         raise unknown("unit", unit, _UNITS)
-    if not _points(NARROWEST) - 1e-9 <= _points(number + unit) <= _points(WIDEST) + 1e-9:
-        raise BadInput(f"a figure cannot be {number}{unit} wide; give a width from {NARROWEST} to {WIDEST}")
+    size, least, most = (
+        ("high; give a height", LOWEST, HIGHEST)
+        if kind == "height"
+        else ("wide; give a width", NARROWEST, WIDEST)
+    )
+    if not points_of(least) - 1e-9 <= points_of(number + unit) <= points_of(most) + 1e-9:
+        raise BadInput(f"a figure cannot be {number}{unit} {size} from {least} to {most}")
     return number + unit
 
 
-def _points(length: str) -> float:
+def points_of(length: str) -> float:
     return float(length[:-2]) * _UNITS[length[-2:]]

@@ -92,6 +92,15 @@ def _x_scale(axis: Axis, length: float, style: Style) -> Scale:
     return scale
 
 
+def _as_shown(scale: Scale, axis: Axis) -> Scale:
+    return scale if axis.numbered else Scale("", tuple((value, "") for value, _ in scale.ticks))
+
+
+def is_plain(axis: Axis) -> bool:
+    """Whether its numbers need no offset or power of ten in its name."""
+    return all(scale_of(axis, most).name == f"${axis.name}$" for most in (3, 4, 5))
+
+
 def _multiples(low: float, high: float, step: float) -> list[int]:
     return list(range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1))
 
@@ -107,7 +116,9 @@ class Decorations:
 
 
 @lru_cache(maxsize=32)
-def decorations(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, style: Style) -> Decorations:
+def decorations(
+    title: str, x: Axis, y: Axis, box: Box, title_baseline: float, title_room: float, style: Style
+) -> Decorations:
     view = Viewport(x.limits, y.limits, box)
     x_scale = _x_scale(x, box.width, style)
     y_scale = scale_of(y, min(5, max(3, int(box.height / (2.4 * style.tick)))))
@@ -119,6 +130,7 @@ def decorations(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, s
         first = view.to_page((x_scale.ticks[0][0], y_scale.ticks[0][0])) - box[:2]
         if first[0] < 1.2 * style.tick and first[1] < 0.4 * style.tick:  # the two would meet at the corner
             y_scale = y_scale._replace(ticks=y_scale.ticks[1:])
+    x_scale, y_scale = _as_shown(x_scale, x), _as_shown(y_scale, y)
     below, beside = [], []
     for value, text in x_scale.ticks:
         at = view.to_page((value, y.limits[0]))[0]
@@ -140,12 +152,14 @@ def decorations(title: str, x: Axis, y: Axis, box: Box, title_baseline: float, s
         align = (0.5, 0) if turned else (1, 0.5)
         y_name = _name(y_scale.name, (right, middle), style, align, 1.2 * box.height, turned)
     if title:
-        heading = _name(title, (centre, title_baseline), style, (0.5, None), box.width + style.label)
+        heading = _name(
+            title, (centre, title_baseline), style, (0.5, None), max(box.width, title_room) + style.label
+        )
 
     shapes: list[PageShape] = [
         Stroke([np.array(line) for line in lines], "muted", style.lines["thin"], Depth.THIN)
     ]
-    shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text]
+    shapes += [text for text in (*below, *beside, x_name, y_name, heading) if text and text.text]
     return Decorations(x_scale, y_scale, x_name, y_name, heading, shapes)
 
 
@@ -184,12 +198,12 @@ def _gutters(title: str, x: Axis, y: Axis, shifts: bool, style: Style) -> Box:
     has_x, has_y = (axis.shown or shifts for axis in (x, y))
     overhang = 0.52 * _WIDEST_TICK * style.tick if has_x else clear
     left = overhang
-    if has_y:
+    if has_y and y.numbered:
         widest, named = _WIDEST_TICK, True
         if not shifts:
             scales = [scale_of(y, most) for most in (3, 4, 5)]
             widest = max((typeset(text, style.face).width for s in scales for _, text in s.ticks), default=0)
             named = any(scale.name for scale in scales)
         left = clear + (widest + TICK_PAD) * style.tick + named * 1.7 * style.label
-    bottom = clear + has_x * _LINE * style.tick + bool(x.name or shifts) * 1.5 * style.label
+    bottom = clear + x.numbered * (has_x * _LINE * style.tick + bool(x.name or shifts) * 1.5 * style.label)
     return Box(left, bottom, overhang, title_heights(title, style)[1] if title else clear)

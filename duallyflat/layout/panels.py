@@ -93,7 +93,7 @@ def place_panel(
             text = words(mark.text, (0, 0), style, style.tick, "muted")
             anchors = _shaded_spots(shapes[0], box)
             labels[f"{name}.text"] = PendingLabel((text,), anchors, None, drawn * opacity, inline=True)
-    parts = decorations(panel.title, panel.x, panel.y, box, plot.title_baseline, style)
+    parts = decorations(panel.title, panel.x, panel.y, *plot, style)
     return PlacedPanel(panel, view, parts, layers, labels)
 
 

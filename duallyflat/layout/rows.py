@@ -12,6 +12,7 @@ from duallyflat.layout.style import Style
 class PlotArea(NamedTuple):
     box: Box
     title_baseline: float
+    title_room: float = 0  # if its title may be wider than the box
 
 
 def plots_in_row(

@@ -1,10 +1,10 @@
 """A diagram: panels of named marks, and the numbers that they show."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,7 @@ class Axis:
     shown: bool = True
     log: bool = False
     counts: bool = False  # whether ticks must be whole numbers
+    numbered: bool = True  # or else it has bare ticks, and a neighbouring plot gives its numbers and name
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,14 @@ class Diagram:
 
         kept = {name: trimmed(self.panels[name]) for name in panels}
         return Diagram(kept, self.readouts, tuple(self.quote(text) for text in footer))
+
+
+class Multiples(NamedTuple):
+    """The diagrams of one figure, with a title for each. With no titles, it is an ordinary figure of one."""
+
+    diagrams: Sequence[Diagram]
+    titles: Sequence[str] = ()
+    columns: int = 0  # if they make a grid of two parameters
 
 
 @lru_cache(maxsize=1024)

@@ -27,7 +27,7 @@ from duallyflat.diagrams.core.edits import (
 from duallyflat.diagrams.core.story import NewBeat, Story, read_range, read_story, read_sweep
 from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
-from duallyflat.figures.venues import VENUES, FigureOptions, checked_names, checked_width
+from duallyflat.figures.venues import VENUES, FigureOptions, checked_height, checked_names, checked_width
 from duallyflat.pipeline.config import readers
 from duallyflat.pipeline.spec.outputs import STILL_FORMATS, Source
 from duallyflat.pipeline.spec.video_options import (
@@ -106,6 +106,9 @@ class Settings:
         _ASSETS,
         figure="column, full, or a length such as 8.5cm.  [default: column]",
         video="For .pdf and .svg, a length such as 30cm.  [default: 140mm]",
+    )
+    height: str | None = _key(
+        checked_height, _ASSETS, figure="A length such as 4cm.  [default: what the figure needs]"
     )
     quality: Quality | None = _key(
         checked_quality, _ANYWHERE, video=_QUALITY, build=_QUALITY, metavar="|".join(QUALITIES), short=("-q",)

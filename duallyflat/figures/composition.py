@@ -1,0 +1,191 @@
+"""Chooses a figure's layout: the most economical one that is legible, or the best at the author's height."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from duallyflat.diagrams.core.diagram import Diagram, Multiples
+from duallyflat.errors import BadInput
+from duallyflat.figures.arrangements import Arrangement, in_rows, roomy_rows
+from duallyflat.figures.excerpts import excerpts
+from duallyflat.figures.grids import as_columns, as_rows, column_counts
+from duallyflat.figures.legibility import Layout, plot_sizes
+from duallyflat.figures.page import Page, set_page
+from duallyflat.figures.settings import style_of
+from duallyflat.figures.venues import HIGHEST, FigureOptions, points_of
+from duallyflat.layout.labels import missing_keys, still_layers
+from duallyflat.layout.panels import place_panel
+from duallyflat.layout.style import Style
+
+# Sizes of plots, in ems: the least that is legible, that we choose for a multiple, and for a whole figure.
+_TINY, _SMALL, _ROOMY = 4, 6, 8.5
+_FLAT = 9.5  # ems: the height of stacked plots, if their labels allow it
+_FULL_PAGE = 24 / 2.54 * 72  # points
+_TRIED = 2  # arrangements, for each size of type
+_STEP = 1.12  # from one height that might do to the next
+
+_Arranger = Callable[[Sequence[Diagram]], Arrangement]
+
+
+class _Plan(NamedTuple):
+    arranger: _Arranger
+    style: Style
+    highest_plot: float = math.inf
+
+
+def compose(multiples: Multiples, options: FigureOptions) -> Layout:
+    composer = _Composer(multiples, options)
+    if options.height:
+        layout = composer.at_height()
+        if layout is None:
+            raise BadInput(f"height: {_no_room(multiples, options)}")
+        return layout
+    return composer.grid() if multiples.titles else composer.economical()
+
+
+class _Composer:
+    def __init__(self, multiples: Multiples, options: FigureOptions) -> None:
+        self._figure, self._options = excerpts(multiples, options), options
+        self._charts = [key for diagram in self._figure.diagrams for key in diagram.numbered]
+        self._styles = _shrinking(style_of(options))
+
+    def economical(self) -> Layout:
+        """Fewer or flatter rows if they show no sign of crowding, and else the roomy ones."""
+        style, width = self._styles[0], self._options.points
+        arrangers = self._arrangers()[: roomy_rows(self._figure.diagrams[0], width, style)]
+        roomy = _Plan(arrangers[-1], style)
+        plans = [_Plan(each, style, max(_FLAT * style.label, 0.25 * width)) for each in arrangers]
+        for plan in plans if len(plans) > 1 else ():
+            if self._size(plan) >= _ROOMY and (layout := self._laid_out(plan)).strain == 0:
+                return layout
+        return self._laid_out(roomy)
+
+    def grid(self) -> Layout:
+        """The lowest grid of multiples that is clear, if need be in smaller type."""
+        highest = 13 * self._styles[0].label
+        grids = [[_Plan(each, style, highest) for style in self._styles] for each in self._arrangers()]
+        for plans in sorted(grids, key=lambda plans: self._page(plans[0]).height):
+            fits = self._page(plans[0]).height <= max(_FULL_PAGE, self._options.points)
+            if fits and (layout := self._best(plan for plan in plans if self._size(plan) >= _SMALL)):
+                return layout
+        raise BadInput(
+            f"each: {len(self._charts)} panels have no room on one page; "
+            "give fewer values, fewer `panels`, a larger `width`, or leave marks out with `without`"
+        )
+
+    def at_height(self) -> Layout | None:
+        def plans() -> Iterator[_Plan]:
+            for style in self._styles:
+                largest = sorted((_Plan(each, style) for each in self._arrangers()), key=self._size)[::-1]
+                least = max(_TINY, 0.7 * self._size(largest[0]))
+                yield from (plan for plan in largest[:_TRIED] if self._size(plan) >= least)
+
+        return self._best(plans())
+
+    def _best(self, plans: Iterable[_Plan]) -> Layout | None:
+        """The first that is not crowded, or else the least crowded of those that are clear."""
+        clear = []
+        for layout in map(self._laid_out, plans):
+            if layout.strain < 1:
+                return layout
+            clear += [layout] * layout.is_clear
+        return min(clear, key=lambda layout: layout.strain, default=None)
+
+    def _arrangers(self) -> list[_Arranger]:
+        diagrams, titles, columns = self._figure
+        if not titles:
+            counts = range(1, len(self._charts) + 1)
+            return [partial(lambda count, diagrams: in_rows(diagrams[0], count), count) for count in counts]
+        grids: list[_Arranger] = [
+            partial(as_columns, titles=titles, columns=count)
+            for count in ([columns] if columns else column_counts(len(titles)))
+        ]
+        return grids + [partial(as_rows, titles=titles)] * (len(self._charts) > len(diagrams) and not columns)
+
+    def _page(self, plan: _Plan, arrangement: Arrangement | None = None) -> Page:
+        options = self._options
+        return set_page(
+            arrangement or plan.arranger(self._figure.diagrams),
+            options.points,
+            plan.style,
+            tallest=72 * options.preset.tallest,
+            highest_plot=plan.highest_plot,
+            height=points_of(options.height) if options.height else 0,
+        )
+
+    def _size(self, plan: _Plan) -> float:
+        return min(plot_sizes(self._page(plan), self._charts, plan.style))
+
+    def _laid_out(self, plan: _Plan) -> Layout:
+        diagrams, style, layout = self._figure.diagrams, plan.style, None
+        while True:
+            arrangement = plan.arranger(diagrams)
+            page, shown = self._page(plan, arrangement), arrangement.panels
+            if layout and self._options.height and min(plot_sizes(page, self._charts, style)) < _TINY:
+                return replace(layout, page=page._replace(height=0))  # nothing is clear on such a page
+            groups = [
+                {
+                    key: place_panel(replace(diagram, panels=shown), key, page.plots[key], style)
+                    for key in diagram.panels
+                    if key in shown
+                }
+                for diagram in diagrams
+            ]
+            panels = {key: placed for group in groups for key, placed in group.items()}
+            layout = Layout(page, style, panels, still_layers(panels, style))
+            keys = [
+                [key for key in missing_keys(group, layout.layers) if key not in diagram.footer]
+                for diagram, group in zip(diagrams, groups, strict=True)
+            ]
+            if not any(keys) or "footer" in self._options.without:
+                return layout
+            # A longer footer may flatten the plots, so the labels are placed again.
+            diagrams = [
+                replace(old, footer=(*new, *old.footer)) for old, new in zip(diagrams, keys, strict=True)
+            ]
+
+
+def _shrinking(style: Style) -> list[Style]:
+    """The style, and then its type one point smaller each time, down to the smallest."""
+    if style.label - 1 < style.smallest:
+        return [style]
+    smaller = replace(
+        style, name=style.name - 1, label=style.label - 1, tick=max(style.tick - 1, style.smallest)
+    )
+    return [style, *_shrinking(smaller)]
+
+
+def _no_room(multiples: Multiples, options: FigureOptions) -> str:
+    """Why the height will not do. Every remedy that it gives has been tried."""
+
+    def fits(changed: FigureOptions) -> bool:
+        with suppress(BadInput):  # the marks in `without` may go with the panels
+            return _Composer(multiples, changed).at_height() is not None
+        return False
+
+    def higher() -> Iterator[str]:
+        tenths = points_of(options.height) / points_of("1mm")
+        while (tenths := math.ceil(tenths * _STEP)) * points_of("1mm") <= points_of(HIGHEST):
+            yield f"{tenths / 10:g}cm"
+
+    def smaller() -> Iterator[tuple[str, FigureOptions]]:
+        """Each with the author's own `without`."""
+        first = options.panels[:1] or ("1",)
+        for panels in dict.fromkeys([options.panels, first]):
+            for texts in ((), ("footer",), ("titles",), ("footer", "titles")):
+                words = [f"keep only panel {first[0]}"] * (panels != options.panels)
+                words += [f"leave out the {' and '.join(texts)}"] * bool(texts)
+                if words and not set(texts) & set(options.without):
+                    yield (
+                        " and ".join(words),
+                        replace(options, panels=panels, without=options.without + texts),
+                    )
+
+    enough = next((height for height in higher() if fits(replace(options, height=height))), None)
+    dropped = next((words for words, changed in smaller() if fits(changed)), None)
+    remedies = [f"give {enough}" if enough else "give a larger `width`", *filter(None, [dropped])]
+    smallest = options.preset.smallest
+    return f"{options.height} has no room for this figure, even in {smallest:g} pt type; {', or '.join(remedies)}"
