@@ -1,7 +1,7 @@
 """Exact information geometry as Manim lecture videos and matplotlib paper figures."""
 
 import importlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,7 @@ def figure(
     panels: int | str | Sequence[int | str] = (),
     without: str | Sequence[str] = (),
     letters: bool = False,
+    each: Mapping[str, Iterable[object]] | None = None,
     labels: Mapping[str, object] | None = None,
     limits: Mapping[str, object] | Mapping[int, object] | None = None,
     overlay: Callable[..., object] | str | None = None,
@@ -60,17 +61,19 @@ def figure(
     `width` is "column", "full" or a length such as "8.5cm". `colours` replaces some of the theme's, as in
     {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file. `panels` picks some,
     counting from 1. `without` leaves out "footer", "titles" or marks, and `letters` adds (a), (b) and so on.
+    `height` is a length. `each` draws small multiples, as in {"tilt": [0, 20, 40]}.
 
     `labels` and `limits` are tables by the names of marks and panels, as in a manifest. `overlay` is a
     function that adds to the picture as a Plot. `caption` is LaTeX, for a figure function's `tex` file.
 
     The defaults are ICML's column in the light theme. Inside a figure function that duallyflat runs, they
-    are that figure's own `venue`, `width`, `theme`, `colours`, `font`, `outlines` and `usetex`.
+    are that figure's own `venue`, `width`, `height`, `theme`, `colours`, `font`, `outlines` and `usetex`.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
     # The options have the names of settings.
     arguments = locals() | {"topic": None, "params": {**(params or {}), **keywords}}
+    from duallyflat.diagrams.series import Series
     from duallyflat.figures.painter import paint
     from duallyflat.figures.venues import IN_FORCE
     from duallyflat.pipeline.config.settings import read_arguments
@@ -78,9 +81,9 @@ def figure(
 
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
-    made = topic_in_python(topic, settings.edits)(settings.params)
-    painted: Any = paint(made.figure(), settings.figure_options(IN_FORCE[-1]))
-    painted.caption = made.edits.caption
+    series = Series.made(topic_in_python(topic, settings.edits), settings.params, settings.each or ())
+    painted: Any = paint(series.figure(), settings.figure_options(IN_FORCE[-1]))
+    painted.caption = series.edits.caption
     return painted
 
 

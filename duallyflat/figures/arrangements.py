@@ -13,9 +13,11 @@ SMALLEST_EM = 8  # points: markers and lines do not shrink with smaller type
 
 
 class Row(NamedTuple):
+    """The `headings` above and the `notes` below are a list for each panel, or one list for the whole row."""
+
     panels: dict[str, Panel]
-    banner: str = ""  # a title over all of them
-    notes: Sequence[Sequence[str]] = ()  # statements under each panel, or if there is one list, under all
+    headings: Sequence[Sequence[str]] = ()
+    notes: Sequence[Sequence[str]] = ()
 
 
 class Arrangement(NamedTuple):

@@ -1,7 +1,7 @@
 """A figure's caption: for a LaTeX `figure` environment, and for the metadata of an SVG or PDF."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,8 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from duallyflat.diagrams.core.formatting import brief
+from duallyflat.diagrams.core.formula_topic import as_formula
 from duallyflat.diagrams.core.markup import Token, atoms
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.series import Series
 from duallyflat.errors import BadInput
 from duallyflat.figures.latex import escaped, from_latex, latex
 from duallyflat.figures.venues import FigureOptions
@@ -23,11 +25,11 @@ class Caption(NamedTuple):
     latex: str
 
 
-def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption:
-    if topic.edits.caption:
-        return own_caption(topic.edits.caption, parameters_of(topic))
-    typed = "; ".join(f"{escaped(key)}~=~{_latex(value, topic)}" for key, value in _given(topic))
-    described = topic.caption() if options.is_whole else ""
+def topic_caption(message: str, subject: Topic | Series, options: FigureOptions) -> Caption:
+    if own := Series.of(subject).edits.caption:
+        return own_caption(own, parameters_of(subject))
+    typed = _parameters(Series.of(subject), lambda key: f"{escaped(key)}~=~", _latex)
+    described = description_of(subject) if options.is_whole else ""
     # A slide has no room for the description.
     legend = f"\n    {latex(described)}" if described and not options.preset.slides else ""
     # Words may hold any character, but mathematics is LaTeX already.
@@ -38,8 +40,8 @@ def topic_caption(message: str, topic: Topic, options: FigureOptions) -> Caption
     )
     return Caption(
         unicode(message),
-        f"{unicode(described)} {parameters_of(topic)}".strip(),
-        opening + legend + f"\n    Parameters: {typed}." * bool(typed),
+        f"{unicode(described)} {parameters_of(subject)}".strip(),
+        opening + legend + f"\n    {typed}" * bool(typed),
     )
 
 
@@ -49,9 +51,32 @@ def own_caption(source: str, more: str = "") -> Caption:
     return Caption(text, f"{text} {more}".strip(), source + "\n  " * ("%" in source.replace(r"\%", "")))
 
 
-def parameters_of(topic: Topic) -> str:
-    stated = "; ".join(f"{key} = {_plain(value)}" for key, value in _given(topic))
-    return stated and f"Parameters: {stated}."
+def description_of(subject: Topic | Series) -> str:
+    """The sentences that are true of every multiple."""
+    first, *others = (re.split(r"(?<=\. )", topic.caption() + " ") for topic in Series.of(subject).topics)
+    return "".join(sentence for sentence in first if all(sentence in own for own in others)).strip()
+
+
+def parameters_of(subject: Topic | Series) -> str:
+    return _parameters(Series.of(subject), "{} = ".format, lambda value, _: _plain(value))
+
+
+def _parameters(series: Series, lead: Callable[[str], str], spell: Callable[[object, Topic], str]) -> str:
+    """Those that the multiples share, and then the others for each in turn."""
+    topics, shared, varied = series.topics, list[str](), list[str]()
+    for key in dict.fromkeys(
+        key for topic in topics for key, value in topic.params.items() if value is not None
+    ):
+        texts = [
+            spell(value, topic) if (value := topic.params.get(key)) is not None else "none"
+            for topic in topics
+        ]
+        if len(set(texts)) == 1:
+            shared.append(lead(key) + texts[0])
+        else:
+            varied.append(lead(key) + ", ".join(texts))
+    lists = {"Parameters": shared, "In turn": varied}
+    return " ".join(f"{name}: {'; '.join(items)}." for name, items in lists.items() if items)
 
 
 def figure_caption(figure: Figure, stem: str) -> Caption:
@@ -98,10 +123,6 @@ def _words(run: list[Token]) -> str:
     return " " * text.startswith(" ") + escaped(text) + " " * (text.endswith(" ") and len(text) > 1)
 
 
-def _given(topic: Topic) -> list[tuple[str, object]]:
-    return [(key, value) for key, value in topic.params.items() if value is not None]
-
-
 def _plain(value: object) -> str:
     if isinstance(value, tuple | list | np.ndarray):
         return f"({', '.join(map(_plain, value))})"
@@ -113,11 +134,4 @@ def _latex(value: object, topic: Topic) -> str:
         return f"({', '.join(_latex(each, topic) for each in value)})"
     if isinstance(value, float | int) and not isinstance(value, bool):
         return latex(f"${brief(value, digits=10)}$")
-    if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):  # a formula, not a name
-        from duallyflat.geometry.formulas import formula, parser, to_latex
-
-        with suppress(BadInput):
-            tree = parser.syntax_tree(value)
-            if topic.params.keys() >= set(formula.constants_in(tree)):  # or else it is only words
-                return f"${to_latex.latex(tree, {})}$"
-    return rf"\texttt{{{escaped(_plain(value))}}}"
+    return as_formula(value, topic) or rf"\texttt{{{escaped(_plain(value))}}}"

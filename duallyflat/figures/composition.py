@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from itertools import product
+from typing import NamedTuple, cast
 
 from duallyflat.diagrams.core.diagram import Diagram, Multiples
 from duallyflat.errors import BadInput
 from duallyflat.figures.arrangements import Arrangement, in_rows, roomy_rows
 from duallyflat.figures.excerpts import excerpts
-from duallyflat.figures.grids import as_columns, as_rows, column_counts
+from duallyflat.figures.grids import as_columns, as_rows, column_counts, labelled_once
 from duallyflat.figures.legibility import Layout, plot_sizes
 from duallyflat.figures.page import Page, set_page
 from duallyflat.figures.settings import style_of
@@ -21,10 +22,11 @@ from duallyflat.layout.panels import place_panel
 from duallyflat.layout.style import Style
 
 # Sizes of plots, in ems: the least that is legible, that we choose for a multiple, and for a whole figure.
-_TINY, _SMALL, _ROOMY = 4, 6, 8.5
+_TINY, _SMALL, _ROOMY = 4, 6, 8
 _FLAT = 9.5  # ems: the height of stacked plots, if their labels allow it
 _FULL_PAGE = 24 / 2.54 * 72  # points
 _TRIED = 2  # arrangements, for each size of type
+_POINT = 0.4  # the strain that is worth one point of type size
 _STEP = 1.12  # from one height that might do to the next
 
 _Arranger = Callable[[Sequence[Diagram]], Arrangement]
@@ -33,6 +35,7 @@ _Arranger = Callable[[Sequence[Diagram]], Arrangement]
 class _Plan(NamedTuple):
     arranger: _Arranger
     style: Style
+    is_labelled_once: bool = False
     highest_plot: float = math.inf
 
 
@@ -50,49 +53,63 @@ class _Composer:
     def __init__(self, multiples: Multiples, options: FigureOptions) -> None:
         self._figure, self._options = excerpts(multiples, options), options
         self._charts = [key for diagram in self._figure.diagrams for key in diagram.numbered]
-        self._styles = _shrinking(style_of(options))
+        self._style = style_of(options)
+        self._flat = max(_FLAT * self._style.label, 0.25 * options.points)
+        # The ways to make room for labels, mildest first.
+        self._savings = [*product([False, True][: len(self._figure.diagrams)], _shrinking(self._style))]
 
     def economical(self) -> Layout:
         """Fewer or flatter rows if they show no sign of crowding, and else the roomy ones."""
-        style, width = self._styles[0], self._options.points
-        arrangers = self._arrangers()[: roomy_rows(self._figure.diagrams[0], width, style)]
-        roomy = _Plan(arrangers[-1], style)
-        plans = [_Plan(each, style, max(_FLAT * style.label, 0.25 * width)) for each in arrangers]
-        for plan in plans if len(plans) > 1 else ():
-            if self._size(plan) >= _ROOMY and (layout := self._laid_out(plan)).strain == 0:
+        arrangers = self._arrangers()[
+            : roomy_rows(self._figure.diagrams[0], self._options.points, self._style)
+        ]
+        for arranger in arrangers if arrangers[1:] else ():
+            plan = _Plan(arranger, self._style, highest_plot=self._flat)
+            if self._size(plan) >= _ROOMY and (layout := self._laid_out(plan)) and layout.strain == 0:
                 return layout
-        return self._laid_out(roomy)
+        return cast(Layout, self._laid_out(_Plan(arrangers[-1], self._style)))
 
     def grid(self) -> Layout:
-        """The lowest grid of multiples that is clear, if need be in smaller type."""
-        highest = 13 * self._styles[0].label
-        grids = [[_Plan(each, style, highest) for style in self._styles] for each in self._arrangers()]
+        """The lowest grid of multiples that is not badly crowded, or else the lowest that is clear."""
+        grids = [
+            [_Plan(each, style, once, self._flat) for once, style in self._savings]
+            for each in self._arrangers()
+        ]
+        crowded = None
         for plans in sorted(grids, key=lambda plans: self._page(plans[0]).height):
-            fits = self._page(plans[0]).height <= max(_FULL_PAGE, self._options.points)
-            if fits and (layout := self._best(plan for plan in plans if self._size(plan) >= _SMALL)):
+            if self._page(plans[0]).height > max(_FULL_PAGE, self._options.points):
+                break
+            layout = self._best(plan for plan in plans if self._size(plan) >= _SMALL)
+            if layout and layout.strain <= len(self._charts):
                 return layout
+            crowded = crowded or layout
+        if crowded:
+            return crowded
         raise BadInput(
             f"each: {len(self._charts)} panels have no room on one page; "
-            "give fewer values, fewer `panels`, a larger `width`, or leave marks out with `without`"
+            "give fewer values, fewer `panels` or a larger `width`, or leave marks out with `without`"
         )
 
     def at_height(self) -> Layout | None:
         def plans() -> Iterator[_Plan]:
-            for style in self._styles:
-                largest = sorted((_Plan(each, style) for each in self._arrangers()), key=self._size)[::-1]
-                least = max(_TINY, 0.7 * self._size(largest[0]))
-                yield from (plan for plan in largest[:_TRIED] if self._size(plan) >= least)
+            for once, style in self._savings:
+                sizes = {plan: self._size(plan) for plan in (_Plan(each, style, once) for each in arrangers)}
+                least = max(_TINY, 0.7 * max(sizes.values()))
+                largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:_TRIED]
+                yield from (plan for plan in largest if sizes[plan] >= least)
 
+        arrangers = self._arrangers()
         return self._best(plans())
 
     def _best(self, plans: Iterable[_Plan]) -> Layout | None:
         """The first that is not crowded, or else the least crowded of those that are clear."""
         clear = []
-        for layout in map(self._laid_out, plans):
-            if layout.strain < 1:
-                return layout
-            clear += [layout] * layout.is_clear
-        return min(clear, key=lambda layout: layout.strain, default=None)
+        for layout in filter(None, map(self._laid_out, plans)):
+            if layout.is_clear:
+                clear.append(layout)
+            if layout.strain == 0:
+                break
+        return min(clear, key=lambda layout: layout.strain - _POINT * layout.style.label, default=None)
 
     def _arrangers(self) -> list[_Arranger]:
         diagrams, titles, columns = self._figure
@@ -119,13 +136,15 @@ class _Composer:
     def _size(self, plan: _Plan) -> float:
         return min(plot_sizes(self._page(plan), self._charts, plan.style))
 
-    def _laid_out(self, plan: _Plan) -> Layout:
-        diagrams, style, layout = self._figure.diagrams, plan.style, None
+    def _laid_out(self, plan: _Plan) -> Layout | None:
+        """None if keys to the labels leave the plots no room in the author's height."""
+        diagrams, style = self._figure.diagrams, plan.style
+        diagrams = labelled_once(diagrams, style) if plan.is_labelled_once else diagrams
         while True:
             arrangement = plan.arranger(diagrams)
             page, shown = self._page(plan, arrangement), arrangement.panels
-            if layout and self._options.height and min(plot_sizes(page, self._charts, style)) < _TINY:
-                return replace(layout, page=page._replace(height=0))  # nothing is clear on such a page
+            if self._options.height and min(plot_sizes(page, self._charts, style)) < _TINY:
+                return None
             groups = [
                 {
                     key: place_panel(replace(diagram, panels=shown), key, page.plots[key], style)
@@ -187,5 +206,5 @@ def _no_room(multiples: Multiples, options: FigureOptions) -> str:
     enough = next((height for height in higher() if fits(replace(options, height=height))), None)
     dropped = next((words for words, changed in smaller() if fits(changed)), None)
     remedies = [f"give {enough}" if enough else "give a larger `width`", *filter(None, [dropped])]
-    smallest = options.preset.smallest
-    return f"{options.height} has no room for this figure, even in {smallest:g} pt type; {', or '.join(remedies)}"
+    cause = f"{options.height} has no room for this figure, even in {options.preset.smallest:g} pt type"
+    return f"{cause}; {', or '.join(remedies)}"

@@ -16,13 +16,19 @@ _ABOVE, _BETWEEN_LINES, _BETWEEN_STATEMENTS = 0.4, 0.3, 1.6  # ems
 _BREAKS = ((r"(?<=,)\\ ", True), (r"(?<=\$,) ", True), (r"(?<=\]) (?== )", True), (r" (?== )", False))
 
 
-def flowed(texts: Iterable[str], room: float, size: float, style: Style) -> list[Words]:
-    """The statements in lines at most `room` long, which hang from the origin."""
+def flowed(
+    texts: Iterable[str], room: float, size: float, style: Style, *, stacked: bool = False
+) -> list[Words]:
+    """The statements in lines at most `room` long, which hang from the origin. `stacked` ones share none."""
     gap = _BETWEEN_STATEMENTS * size
     lines: list[list[Words]] = []
     for text in (part for whole in texts for part in _broken(whole, room, size, style)):
         statement = words(text, (0, 0), style, size, align=(0, None), room=room)
-        if not lines or sum(each.box.width + gap for each in lines[-1]) + statement.box.width > room:
+        if (
+            not lines
+            or stacked
+            or sum(each.box.width + gap for each in lines[-1]) + statement.box.width > room
+        ):
             lines.append([])
         lines[-1].append(statement)
 
@@ -68,7 +74,7 @@ def _broken(text: str, room: float, size: float, style: Style) -> list[str]:
             cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
             first, second = text[: cut.start()], text[cut.end() :]
             if [*tokens(first + " ")][-1].is_math:
-                first, second = f"{first}$", "$" + "{} " * second.startswith("=") + second
+                first, second = f"{first}$", "$" + "{}" * second.startswith("=") + second
             return [*_broken(first, room, size, style), *_broken(second, room, size, style)]
     return wrapped(text, style.face, room / size)
 

@@ -3,13 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import pairwise, product, zip_longest
 
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.marks import Label
 from duallyflat.figures.arrangements import Arrangement, Row
 from duallyflat.figures.footer import clauses
 from duallyflat.layout.axes import is_plain
+from duallyflat.layout.style import Style
+from duallyflat.layout.typeset import typeset
 
+_LETTERS = 2  # ems: the width of a point's name
 _NO_AXIS = Axis((0, 1), shown=False)
 _BLANK = Panel("", _NO_AXIS, _NO_AXIS, {})
 
@@ -24,44 +28,73 @@ def as_columns(diagrams: Sequence[Diagram], titles: Sequence[str], columns: int)
     footer, notes = _statements(diagrams, titles)
     levels = list(zip_longest(*(diagram.panels.items() for diagram in diagrams)))
     rows = []
-    for start in range(0, len(diagrams), columns):
-        for depth, level in enumerate(levels):
-            own_titles = {cell[1].title for cell in level if cell}
-            common = own_titles.pop() if len(own_titles) == 1 else ""
-            panels = {}
-            for index in range(start, start + columns):
-                cell = level[index] if index < len(level) else None
-                key, panel = cell or (f"blank {index} {depth}", _BLANK)
-                lines = [titles[index] * (depth == 0), "" if common else panel.title] if cell else []
-                panels[key] = replace(panel, title="\n".join(dict.fromkeys(filter(None, lines))))
-            below = notes[start : start + columns] if depth == len(levels) - 1 else []
-            below += [[]] * (columns - len(below))
-            rows.append(Row(panels, common if start == 0 or len(levels) > 1 else "", below))
+    for start, (depth, level) in product(range(0, len(diagrams), columns), enumerate(levels)):
+        band = slice(start, start + columns)
+        panels = _padded(level[band], columns, len(rows))
+        values = [*titles[band], *[""] * columns][:columns] if depth == 0 else [""] * columns
+        headings = [[value] * bool(value) for value in values]
+        if len(alike := {cell[1].title for cell in level if cell}) == 1:
+            # A title that all have is said once, and the values take its place.
+            panels = {
+                key: replace(panels[key], title=value) for key, value in zip(panels, values, strict=True)
+            }
+            headings = [[title for title in alike if title and (start == 0 or levels[1:])]]
+        below = [*notes[band], *[[]] * columns][:columns] if depth == len(levels) - 1 else []
+        rows.append(Row(panels, headings, below))
     return Arrangement(_with_shared_axes(rows), footer, is_grid=True)
 
 
 def as_rows(diagrams: Sequence[Diagram], titles: Sequence[str]) -> Arrangement:
     """Each diagram's panels are side by side under its title."""
     footer, notes = _statements(diagrams, titles)
-    above: list[str] = [""] * max(len(diagram.panels) for diagram in diagrams)
-    rows = []
-    for index, diagram in enumerate(diagrams):
-        cells = [*diagram.panels.items()]
-        cells += [(f"blank {index} {place}", _BLANK) for place in range(len(cells), len(above))]
+    columns = max(len(diagram.panels) for diagram in diagrams)
+    rows, above = list[Row](), [""] * columns
+    for diagram, title, own in zip(diagrams, titles, notes, strict=True):
+        whole = _padded([*diagram.panels.items()], columns, len(rows))
         panels = {
-            key: replace(panel, title="") if panel.title == title else panel
-            for (key, panel), title in zip(cells, above, strict=True)
+            key: replace(panel, title="") if panel.title == said else panel
+            for (key, panel), said in zip(whole.items(), above, strict=True)
         }
-        above = [panel.title for _, panel in cells]
-        rows.append(Row(panels, titles[index], [notes[index]]))
+        rows.append(Row(panels, [[title]], [own]))
+        above = [panel.title for panel in whole.values()]
     return Arrangement(_with_shared_axes(rows), footer, is_grid=True)
+
+
+def labelled_once(diagrams: Sequence[Diagram], style: Style) -> list[Diagram]:
+    """The long labels that all the diagrams have are dealt out among them. Letters stay in every one."""
+    panels = [dict(diagram.panels) for diagram in diagrams]
+    for keys in zip(*panels, strict=False):
+        labels = [
+            {
+                name: diagram.quote(mark.text)
+                for name, mark in own[key].marks.items()
+                if isinstance(mark, Label)
+            }
+            for diagram, own, key in zip(diagrams, panels, keys, strict=True)
+        ]
+        dealt = [
+            name
+            for name, text in labels[0].items()
+            if typeset(text, style.face).width > _LETTERS and all(own.get(name) == text for own in labels)
+        ]
+        for index, (own, key) in enumerate(zip(panels, keys, strict=True)):
+            elsewhere = {*dealt} - {*dealt[index :: len(panels)]}
+            marks = {name: mark for name, mark in own[key].marks.items() if name not in elsewhere}
+            own[key] = replace(own[key], marks=marks)
+    return [replace(diagram, panels=own) for diagram, own in zip(diagrams, panels, strict=True)]
+
+
+def _padded(cells: Sequence[tuple[str, Panel] | None], columns: int, row: int) -> dict[str, Panel]:
+    return dict(
+        cell or (f"blank {row} {place}", _BLANK) for place, cell in zip_longest(range(columns), cells)
+    )
 
 
 def _statements(diagrams: Sequence[Diagram], titles: Sequence[str]) -> tuple[list[str], list[list[str]]]:
     """Those that all the diagrams make, and each one's others that its title does not make already."""
     made = [[clause for text in diagram.footer for clause in clauses(text)] for diagram in diagrams]
     common = [text for text in made[0] if all(text in own for own in made)]
-    return [text for text in common if text not in titles[0]], [
+    return [text for text in common if not all(text in title for title in titles)], [
         [text for text in own if text not in common and text not in title]
         for own, title in zip(made, titles, strict=True)
     ]

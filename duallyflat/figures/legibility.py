@@ -17,7 +17,7 @@ from duallyflat.layout.style import Style
 
 _HINTING = 0.025  # of its length: how much further each end of a text may reach when it is drawn
 _CLEARANCE = 0.3  # points
-_BUSIEST = 0.13  # the share of a roomy plot that labels may cover
+_BUSIEST = 0.14  # the share of a roomy plot that labels may cover
 _LONGEST_LEADER = 4  # marker diameters, in a roomy plot
 
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from duallyflat.diagrams.core.diagram import Diagram, Panel
-from duallyflat.figures.arrangements import Arrangement, Row, in_rows, roomy_rows
+from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel
+from duallyflat.figures.arrangements import SMALLEST_EM, Arrangement, Row, in_rows, roomy_rows
 from duallyflat.figures.footer import depth, flowed, moved
 from duallyflat.layout.axes import gutters
 from duallyflat.layout.rows import PlotArea, plots_in_row
@@ -21,22 +21,22 @@ class Page(NamedTuple):
     height: float
     plots: dict[str, PlotArea]
     footer: list[Words]
-    remarks: list[Words]  # the rows' banners and notes
+    remarks: list[Words]  # the rows' headings and notes
 
 
 class _Strip(NamedTuple):
     """A row, measured. Its texts hang from a height of 0."""
 
     panels: dict[str, Panel]
-    spans: list[tuple[float, float]]  # the left and the right of each plot
+    spans: list[Interval]  # the left and the right of each plot
     plot_height: float
     margins: float  # below and above the plots
-    banner: list[Words]
+    headings: list[Words]
     notes: list[Words]
 
     @property
     def fixed_height(self) -> float:
-        return depth(self.banner) + self.margins + depth(self.notes)
+        return depth(self.headings) + self.margins + depth(self.notes)
 
 
 def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
@@ -68,8 +68,8 @@ def set_page(
         floor = bottom + depth(strip.notes)
         ceiling = floor + strip.margins + (scale * own if height else max(min(scale, 1) * own, flattest))
         plots |= _plots(strip, floor, ceiling, style)
-        top = ceiling + depth(strip.banner)
-        remarks += moved(strip.notes, 0, floor) + moved(strip.banner, 0, top)
+        top = ceiling + depth(strip.headings)
+        remarks += moved(strip.notes, 0, floor) + moved(strip.headings, 0, top)
         bottom = top + _BETWEEN
     plots = {key: plots[key] for key in arrangement.panels}
     return Page(width, height or bottom - _BETWEEN + _PADDING, plots, footer, remarks)
@@ -121,23 +121,24 @@ def _strip(row: Row, sides: list[Box], whole: Arrangement, width: float, style: 
     own = [gutters(panel, style) for panel in panels]
     margins = max(side.bottom for side in own) + max(side.top for side in own)
 
-    def hung(texts: Sequence[str], left: float, right: float, overhang: float, size: float) -> list[Words]:
-        return moved(flowed(texts, right - left + 2 * overhang, size, style), (left + right) / 2, 0)
+    headings = _hung(row.headings, spans, sides, style.label, style)
+    notes = _hung(row.notes, spans, sides, style.tick, style)
+    return _Strip(row.panels, spans, max(height, 1), margins, headings, notes)
 
-    overhangs = [min(side.left, side.right) - 0.3 * style.label for side in sides]
-    across = spans[0][0], spans[-1][1], min(sides[0].left, sides[-1].right)
-    places = (
-        [(*span, each) for span, each in zip(spans, overhangs, strict=True)] if row.notes[1:] else [across]
-    )
-    notes = [
-        note
-        for texts, place in zip(row.notes, places, strict=False)
-        for note in hung(texts, *place, style.tick)
-    ]
-    banner = hung([row.banner], *across, style.label) if row.banner else []
-    return _Strip(row.panels, spans, max(height, 1), margins, banner, notes)
+
+def _hung(
+    lists: Sequence[Sequence[str]], spans: list[Interval], sides: list[Box], size: float, style: Style
+) -> list[Words]:
+    """Each list centred on its plot, where side by side they would run into the next; or one on the row."""
+    if len(lists) == 1:
+        spans, sides = [(spans[0][0], spans[-1][1])], [sides[0]._replace(right=sides[-1].right)]
+    hung = []
+    for texts, (left, right), side in zip(lists, spans, sides, strict=False):
+        room = right - left + 2 * min(side.left, side.right) - style.label
+        hung += moved(flowed(texts, room, size, style, stacked=len(lists) > 1), (left + right) / 2, 0)
+    return hung
 
 
 def _plot_height(panels: list[Panel], width: float, style: Style) -> float:
     shaped = (width / panel.aspect for panel in panels if panel.aspect)
-    return max(shaped, default=max(0.62 * width, min(width, 13 * style.label)))
+    return max(shaped, default=max(0.62 * width, min(width, 13 * style.label), 8 * SMALLEST_EM))

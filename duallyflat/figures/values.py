@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.series import Series
 from duallyflat.figures.rounding import printed_numbers, rounded
 
 _LONGEST = 8  # entries of a vector that is quoted in full
@@ -24,12 +25,15 @@ _COMMANDS = r"""% Written by duallyflat. Input this file, and \dfvalue{ASSET}{NA
 """
 
 
-def values_file(topic: Topic, asset: str) -> str:
-    printed, asset = printed_numbers(topic.figure()), _key(asset)
-    names = ", ".join(map(_key, topic.values)) or "none"
+def values_file(subject: Topic | Series, asset: str) -> str:
+    series, asset = Series.of(subject), _key(asset)
+    values: dict[str, np.ndarray] = {}
+    for prefix, topic, figure in zip(series.prefixes, series.topics, series.diagrams, strict=True):
+        printed = printed_numbers(figure)
+        values |= {prefix + name: rounded(value, printed) for name, value in topic.values.items()}
+    names = ", ".join(map(_key, values)) or "none"
     lines = [rf"\expandafter\xdef\csname dfvalues:\detokenize{{{asset}}}\endcsname{{\detokenize{{{names}}}}}"]
-    for name, value in topic.values.items():
-        texts = rounded(value, printed)
+    for name, texts in values.items():
         for index in _indices(texts):
             key = ".".join([f"{asset}:{_key(name)}", *(str(each + 1) for each in index)])
             quoted = rf"\ensuremath{{{_written(texts[index])}}}"

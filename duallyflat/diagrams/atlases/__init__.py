@@ -88,6 +88,8 @@ class FamilyTopic(FormulaTopic):
         return Diagram(panels).for_print(*panels, without=without, footer=[*self.atlas.footnotes, *footer])
 
 
-def family_point(meaning: str) -> Array:
+def family_point(meaning: str, symbol: str = "") -> Array:
     """Declares a point of a `FamilyTopic`'s family. Its `setup` checks the point, or chooses one."""
-    return numbers(None, meaning, lambda topic: topic.atlas.coordinates, lambda topic: topic.atlas.total)
+    return numbers(
+        None, meaning, lambda topic: topic.atlas.coordinates, lambda topic: topic.atlas.total, symbol=symbol
+    )

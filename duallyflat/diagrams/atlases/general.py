@@ -7,7 +7,7 @@ import numpy as np
 
 from duallyflat.diagrams.atlases.atlas import Atlas, Lattice
 from duallyflat.diagrams.atlases.sample_points import anchor_of, sample_points
-from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, potential_formula
+from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, footnotes_of, potential_formula
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.formatting import round_step
@@ -46,7 +46,7 @@ class GeneralAtlas(Atlas):
                 f"the {family.name} family has no charts to draw; name another, or type its potential"
             )
         formula = potential_formula(family, *self.coordinates)
-        self.definition, self.footnotes = formula or POTENTIAL_NAME, (formula,) if formula else ()
+        self.definition, self.footnotes = formula or POTENTIAL_NAME, footnotes_of(family, formula)
         self.home = self.natural = ChartDisplay(
             "natural",
             family.charts["natural"],

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases.atlas import Atlas, only_within
 from duallyflat.diagrams.components.portraits import Bars, Densities, Masses, Portrait
-from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, potential_formula
+from duallyflat.diagrams.components.potentials import POTENTIAL_NAME, footnotes_of, potential_formula
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.marks import xy
 from duallyflat.diagrams.core.markup import as_mathematics
@@ -70,7 +70,7 @@ class LineAtlas(Atlas):
         else:
             formula = potential_formula(family, r"\theta")
             self.noun, self.coordinates = r"an input to $\psi$", (r"\theta",)
-            self.definition, self.footnotes = formula or POTENTIAL_NAME, (formula,) if formula else ()
+            self.definition, self.footnotes = formula or POTENTIAL_NAME, footnotes_of(family, formula)
             steps = self.directions(self._middle)[0] * self.clearance(self._middle, 1)
             typical = [tuple(family.follow(self._middle, steps, t, "e")) for t in (0, -1, 1)]
         self.typical = dict(zip(("point", "p", "q"), typical, strict=True))

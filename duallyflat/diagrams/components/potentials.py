@@ -10,7 +10,7 @@ import numpy as np
 from duallyflat import geometry
 from duallyflat.diagrams.components.graphs import stretch_where
 from duallyflat.diagrams.core.diagram import Interval
-from duallyflat.diagrams.core.formula_topic import FormulaTopic
+from duallyflat.diagrams.core.formula_topic import FormulaTopic, stated_constants
 from duallyflat.diagrams.core.parameters import formula, text
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry import POTENTIALS, Family, Potential
@@ -78,6 +78,11 @@ def potential_formula(psi: Potential | Family, *symbols: str) -> str | None:
     if not 0 < len(re.sub(r"\\(left|right|frac|theta|mathrm)|[{}^_ \\]", "", formula)) <= _LONGEST_FORMULA:
         return None
     return rf"$\e{{\psi(\theta) = {formula}}}$"
+
+
+def footnotes_of(family: Family, formula: str | None) -> tuple[str, ...]:
+    """What a figure says of a typed family: its formula if that is printed, and its constants."""
+    return (*filter(None, [formula]), *stated_constants(getattr(family, "constants", {})))
 
 
 def stepped(psi: Potential, start: float, step: float) -> float:

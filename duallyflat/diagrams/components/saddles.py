@@ -14,7 +14,7 @@ from duallyflat.diagrams.space.surfaces import Floor, Graph
 from duallyflat.geometry import Array
 
 KAPPA = number(1.0, "κ, the bend of the model", limits=(-3, 3))
-KEEP = number(0.5, "ρ, the probability that dropout keeps a unit", limits=(0.1, 1))
+KEEP = number(0.5, "ρ, the probability that dropout keeps a unit", limits=(0.1, 1), symbol=r"\rho")
 COORDINATES = (r"\theta_1", r"\theta_2", r"\theta_{12}")
 TITLE = r"\e{the model $\theta_{12} = \kappa\,\theta_1\theta_2$}"
 DISTRIBUTION = r"p(s_1, s_2) \propto \exp(\theta_1 s_1 + \theta_2 s_2 + \theta_{12}\,s_1 s_2)"

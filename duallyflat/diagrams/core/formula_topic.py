@@ -1,12 +1,16 @@
 """Makes the named constants of a typed formula into parameters of its topic."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, cast
 
+from duallyflat.diagrams.core.formatting import written
 from duallyflat.diagrams.core.parameters import Parameter, number
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry.catalog import constants_of
+from duallyflat.geometry.formulas import to_latex
 
 _CONSTANT = cast(Parameter, number(None, "a constant of the formula"))
 
@@ -40,3 +44,20 @@ class FormulaTopic(Topic):
     @property
     def params(self) -> dict[str, Any]:
         return super().params | dict(sorted(self.constants.items()))
+
+
+def as_formula(value: object, topic: Topic) -> str | None:
+    """A parameter's value as mathematics, if it is a formula and not a name or other words."""
+    if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_-]+", value):
+        from duallyflat.geometry.formulas import formula, parser
+
+        with suppress(BadInput):
+            tree = parser.syntax_tree(value)
+            if topic.params.keys() >= set(formula.constants_in(tree)):
+                return f"${to_latex.latex(tree, {})}$"
+    return None
+
+
+def stated_constants(constants: Mapping[str, float]) -> tuple[str, ...]:
+    """For a footer, since a formula shows only their letters."""
+    return tuple(f"${to_latex.symbol(name)} = {written(value)}$" for name, value in sorted(constants.items()))

@@ -34,6 +34,7 @@ class Parameter:
     formula_meaning: str = ""  # the meaning without the choices
     components: PerTopic[Sequence[str]] = ()  # a name for each number, as mathematics without dollars
     total: PerTopic[int | None] = None  # what a point's numbers add up to: 1, or 0 for a change
+    symbol: str = ""  # what the figure calls it, as mathematics without dollars, if that is not its name
 
     def value(self, given: object) -> object:
         """What the topic starts from. If None is given, that is the default."""
@@ -52,15 +53,21 @@ def for_topic(topic: object, declared: PerTopic[T]) -> T:
 
 
 def number(
-    default: float | None, meaning: str = "", limits: tuple[float, float] | None = None, wraps: bool = False
+    default: float | None,
+    meaning: str = "",
+    limits: tuple[float, float] | None = None,
+    wraps: bool = False,
+    symbol: str = "",
 ) -> float:
     """An angle that `wraps` goes on round when it is dragged past its limits."""
     floats = limits and (float(limits[0]), float(limits[1]))
-    return cast(float, _scalar("number", default, meaning, floats, wraps))
+    return cast(float, _scalar("number", default, meaning, floats, symbol, wraps))
 
 
-def integer(default: int | None, meaning: str = "", limits: tuple[int, int] | None = None) -> int:
-    return cast(int, _scalar("integer", default, meaning, limits))
+def integer(
+    default: int | None, meaning: str = "", limits: tuple[int, int] | None = None, symbol: str = ""
+) -> int:
+    return cast(int, _scalar("integer", default, meaning, limits, symbol))
 
 
 def numbers(
@@ -69,9 +76,12 @@ def numbers(
     components: PerTopic[Sequence[str]] = (),
     total: PerTopic[int | None] = None,
     read: Callable[[Any], object] = readers.numbers,
+    symbol: str = "",
 ) -> Array:
     """A point or a list. The `components` and the `total` guide the explorer; the topic does the checking."""
-    return cast(Array, Parameter("numbers", default, meaning, read, components=components, total=total))
+    return cast(
+        Array, Parameter("numbers", default, meaning, read, components=components, total=total, symbol=symbol)
+    )
 
 
 def rows(
@@ -128,6 +138,7 @@ def _scalar(
     default: float | None,
     meaning: str,
     limits: tuple[float, float] | None,
+    symbol: str,
     wraps: bool = False,
 ) -> Parameter:
     (low, high), whole = limits or (-math.inf, math.inf), kind == "integer"
@@ -140,4 +151,6 @@ def _scalar(
             raise BadInput(f"cannot use {found:.15g}; give {wanted}")
         return int(found) if whole else found
 
-    return Parameter(kind, default, ", ".join(filter(None, (meaning, span))), read, limits, wraps)
+    return Parameter(
+        kind, default, ", ".join(filter(None, (meaning, span))), read, limits, wraps, symbol=symbol
+    )

@@ -20,7 +20,7 @@ _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 
 class ChartBending(FamilyTopic):
-    point: Array = family_point("the marked distribution")
+    point: Array = family_point("the marked distribution", symbol="P")
 
     def setup(self) -> None:
         atlas = self.atlas

@@ -168,6 +168,7 @@ class CriticalPoints(Topic):
         "P: the chances of 0, 1 and 2 heads in two tosses, or for the circle x and y",
         components=lambda topic: ("x", "y") if topic.subfamily == "circle" else ("p_0", "p_1", "p_2"),
         total=lambda topic: None if topic.subfamily == "circle" else 1,
+        symbol="P",
     )
     subfamily: str = choice(
         None, "S: binomial, measured by KL[R:P], or circle, the unit circle in the plane", list(_DEFAULTS)

@@ -48,6 +48,7 @@ class DropoutSubmodels(Topic):
         "the probabilities to fit, of the signs ++, +-, -+ and --",
         components=OUTCOMES,
         total=1,
+        symbol="q",
     )
     alpha: float = number(1.0, "α, the kind of mean: −1 is arithmetic and 1 geometric", limits=(-10, 10))
     viewpoint: Camera

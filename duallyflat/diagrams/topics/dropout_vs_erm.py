@@ -65,9 +65,9 @@ class DropoutVsErm(Topic):
     kappa: float = number(
         1.0, "κ, the bend of the model; two more give the other signs of curvature", limits=(-3, 3)
     )
-    samples: int = integer(10, "N, the size of the sample", limits=(1, MOST_SAMPLES))
+    samples: int = integer(10, "N, the size of the sample", limits=(1, MOST_SAMPLES), symbol="N")
     keep: float = KEEP
-    signal: float = number(0.2, "t, where the true weights are (t, t)", limits=(0, 1.5))
+    signal: float = number(0.2, "t, where the true weights are (t, t)", limits=(0, 1.5), symbol="t")
 
     def setup(self) -> None:
         self.strongest = max(0.7, 1.1 * self.signal)

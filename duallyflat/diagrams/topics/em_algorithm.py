@@ -92,7 +92,7 @@ class EmAlgorithm(Topic):
     start: float = number(0.2, "the first guess at u, the coin's chance of heads", limits=_CHANCES)
     steps: int = integer(6, "rounds of an e-step and an m-step", limits=(1, 50))
     observed: float = number(
-        0.6, "the data: the share of pairs of tosses that came out different", limits=_CHANCES
+        0.6, "the data: the share of pairs of tosses that came out different", limits=_CHANCES, symbol="p_1"
     )
 
     def setup(self) -> None:

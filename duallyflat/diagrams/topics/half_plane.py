@@ -44,8 +44,10 @@ _TIMES = np.linspace(0, 1, 65)
 
 
 class HalfPlane(Topic):
-    p: Array = numbers((-2, 0.7), "the Gaussian where the paths start, as μ, σ", _ATLAS.coordinates)
-    q: Array = numbers((2, 1.5), "where they end", _ATLAS.coordinates)
+    p: Array = numbers(
+        (-2, 0.7), "the Gaussian where the paths start, as μ, σ", _ATLAS.coordinates, symbol="P"
+    )
+    q: Array = numbers((2, 1.5), "where they end", _ATLAS.coordinates, symbol="Q")
 
     def setup(self) -> None:
         self.p, self.q = _ATLAS.point("p", self.p), _ATLAS.point("q", self.q)

@@ -55,8 +55,8 @@ class Sweeps(NamedTuple):
 
 
 class Pythagoras(FamilyTopic):
-    p: Array = family_point("P, where the m-leg starts")
-    q: Array = family_point("Q, the corner")
+    p: Array = family_point("P, where the m-leg starts", symbol="P")
+    q: Array = family_point("Q, the corner", symbol="Q")
     leg: float = number(None, "the e-leg's speed at Q in the Fisher metric; its sign picks the side")
     tilt: float = number(0, "degrees by which the angle at Q exceeds a right angle", limits=(-90, 90))
 

@@ -15,6 +15,7 @@ from duallyflat.diagrams.components.graphs import (
 from duallyflat.diagrams.components.potentials import PotentialTopic, is_named, rounded, stepped, usual_span
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
+from duallyflat.diagrams.core.formula_topic import stated_constants
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, xy
 from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.topic import Report, memoize
@@ -28,8 +29,8 @@ PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
 
 
 class TangentGap(PotentialTopic):
-    base: float = number(None, "θ₀, where the tangent touches")
-    probe: float = number(None, "θ, where the height is measured")
+    base: float = number(None, "θ₀, where the tangent touches", symbol=r"\theta_0")
+    probe: float = number(None, "θ, where the height is measured", symbol=r"\theta")
 
     def setup(self) -> None:
         psi, base, probe = self.psi, self.base, self.probe
@@ -219,6 +220,7 @@ class TangentGap(PotentialTopic):
         shrink = max(step / abs(self.far - self.base), 1e-6) if step else 1
         diagram = self._diagram(self.base, self.probe, 1, 0, shrink, float(np.asarray(self.values["gap"])))
         footer = [
+            *stated_constants(self.constants),
             rf"$\theta_0 = {written(self.base)},\ \theta = {written(self.probe)}$",
             rf"$\gap{{{GAP} = \val{{gap}}}}$",
             rf"$\gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$",

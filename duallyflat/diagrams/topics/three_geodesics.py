@@ -23,8 +23,8 @@ _NAMES: dict[Path, str] = {"e": "e", "m": "m", "fisher": "FR"}
 
 
 class ThreeGeodesics(FamilyTopic):
-    p: Array = family_point("where the paths start")
-    q: Array = family_point("where they end")
+    p: Array = family_point("where the paths start", symbol="P")
+    q: Array = family_point("where they end", symbol="Q")
 
     def setup(self) -> None:
         atlas = self.atlas

@@ -7,6 +7,7 @@ matplotlib places things by fractions, is made smaller than the page and moved a
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ _PADDING = 2 / 72
 _SLACK = 0.5 / 72  # the box of a text is a little larger than its ink
 _SMALLEST_FRAME = 0.25  # as a fraction of the page
 _SQUEEZED, _ROOMY = 0.4, 0.7  # fractions of a plot's height before the layout engine ran
+_INK = 0.8  # of the height of a number's box
 _TRIES = 30
 _SHIFT, _SHRINK = 0.01, 0.97  # of a 3-D plot at each try, to uncover its labels
 _GAVE_UP = "(Tight layout|constrained_layout) not applied"
@@ -48,6 +50,22 @@ def fitted(figure: Figure, save: Callable[[Bbox | None], bytes], tallest: float)
         if _hides_labels(figure):
             _uncover_labels(figure)
         return save(_page(figure, save, tallest))
+
+
+def is_squashed(figure: Figure) -> bool:
+    """Whether the numbers on a y axis overlap, or a plot's labels run into those of one above it."""
+    plots = [axes for axes in figure.axes if axes.get_visible() and axes.name == "rectilinear"]
+    for axes in (axes for axes in plots if axes.axison):
+        low, high = sorted(axes.get_ylim())
+        labels = [text for text in axes.get_yticklabels() if low <= text.get_position()[1] <= high]
+        boxes = [text.get_window_extent().shrunk(1, _INK) for text in labels if text.get_text()]
+        if any(one.fully_overlaps(other) for one, other in combinations(boxes, 2)):
+            return True
+    whole = [(axes.bbox, box.padded(-1)) for axes in plots if (box := axes.get_tightbbox())]
+    return any(
+        upper.ymin > lower.ymax and upper.fully_overlapsx(lower) and one.fully_overlaps(other)
+        for (upper, one), (lower, other) in permutations(whole, 2)
+    )
 
 
 def _tighten(figure: Figure, tallest: float) -> None:

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,9 +14,9 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, blame
 from duallyflat.figures.captions import environment, figure_caption, own_caption
-from duallyflat.figures.own.fitting import fitted
+from duallyflat.figures.own.fitting import fitted, is_squashed
 from duallyflat.figures.own.glyphs import fallbacks
 from duallyflat.figures.own.stylesheet import font_family, venue_settings
 from duallyflat.figures.painter import PaperFigure
@@ -53,6 +53,8 @@ def printed(
                 require_tex()
             _mend_for_print(figure, face, required.get("path.effects"))
             missing.forget_texts(figure)
+            if options.height and not isinstance(figure, PaperFigure):
+                figure.set_figheight(usual["figure.figsize"][1])
             typed = typed or (figure.caption if isinstance(figure, PaperFigure) else "")
             caption = own_caption(typed) if typed else figure_caption(figure, stem)
             width, height = figure.get_size_inches()
@@ -62,10 +64,15 @@ def printed(
                 missing.check()
                 return content
 
-            # A height that the function chose is kept.
+            # A height that the author or the function chose is kept.
             may_grow = isinstance(figure, PaperFigure) or height == usual["figure.figsize"][1]
-            tallest = options.preset.tallest + _CAPTION_ROOM if may_grow else height
-            content = fitted(figure, save, tallest)
+            tallest = options.preset.tallest + _CAPTION_ROOM if may_grow and not options.height else height
+            with blame("height") if options.height else nullcontext():
+                content = fitted(figure, save, tallest)
+                if options.height and is_squashed(figure):
+                    raise BadInput(
+                        f"the plots' labels overlap in {options.height}; give more, or draw fewer rows"
+                    )
     return environment(caption, stem, options, 72 * width).encode() if kind == "tex" else content
 
 

@@ -8,7 +8,7 @@ from cycler import cycler
 
 from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.figures.settings import PNG_DPI, required_settings, style_of, tex_settings
-from duallyflat.figures.venues import FigureOptions
+from duallyflat.figures.venues import FigureOptions, points_of
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD
 from duallyflat.layout.fonts import FALLBACKS, MODERN, Typeface, family_of
 from duallyflat.layout.style import PATTERNS
@@ -60,9 +60,10 @@ def _look(options: FigureOptions) -> dict[str, Any]:
 
 def venue_settings(options: FigureOptions) -> dict[str, Any]:
     style, width = style_of(options), options.points / 72
+    height = points_of(options.height) / 72 if options.height else min(0.75 * width, max(2.2, 0.33 * width))
     return (
         {
-            "figure.figsize": (width, min(0.75 * width, max(2.2, 0.33 * width))),
+            "figure.figsize": (width, height),
             "font.family": [font_family(style.face), *FALLBACKS],
             "axes.formatter.use_mathtext": style.face == MODERN,  # cmr10 has no minus sign
             "mathtext.fontset": style.face.math,

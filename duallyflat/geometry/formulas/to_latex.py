@@ -26,10 +26,10 @@ _CALLS = {
 }
 
 
-def _symbol(name: str) -> str:
+def symbol(name: str) -> str:
     """A letter or an upright word, with what follows it as a subscript."""
     if indexed := re.fullmatch(r"([a-z]+)(?:_|(?=\d))(.+)", name):
-        return f"{_symbol(indexed[1])}_{{{_symbol(indexed[2].replace('_', ''))}}}"
+        return f"{symbol(indexed[1])}_{{{symbol(indexed[2].replace('_', ''))}}}"
     if name in ("pi", "inf", "theta", *GREEK.values()):
         return r"\infty" if name == "inf" else f"\\{name}"
     return name if len(name) == 1 or name.isdigit() else rf"\mathrm{{{name.replace('_', '')}}}"
@@ -50,7 +50,7 @@ def latex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
                     return digits, _ATOM
                 return rf"{digits} \cdot " * (digits != "1") + f"10^{{{int(power)}}}", _PRODUCT
             case ast.Name(name):
-                return symbols.get(name, _symbol(name)), _ATOM
+                return symbols.get(name, symbol(name)), _ATOM
             case ast.UnaryOp(sign, operand):
                 return "{-}" * isinstance(sign, ast.USub) + bound(operand, _QUOTIENT), _SUM
             case ast.Call(ast.Name(name), [argument]):

@@ -49,7 +49,7 @@ def make(
 ) -> list[Path]:
     """`source` is a topic, or a file and a name in it. Returns the files that were written."""
     # What is in a file shows only when it runs, so a worker takes a topic for a scene or a figure too.
-    needs_topic = settings.panels or (target and split_name(target.name)[1] in DATA_FORMATS)
+    needs_topic = settings.panels or settings.each or (target and split_name(target.name)[1] in DATA_FORMATS)
     key, name = _named(source, "scene" if command == "video" else "topic" if needs_topic else "figure")
     target = target or Path(f"{name}.{'png' if settings.sheet else _FORMATS[command][0]}")
     targets = {format_of(target, _FORMATS[command]): target}
@@ -107,7 +107,14 @@ def text_of(source: str, format: str, settings: Settings) -> str:
     """A topic's data in a format. The user's code runs in a worker, so what it prints is kept apart."""
     topic = read_arguments({"topic": source}).source
     output = DataOutput(
-        topic.name, format, topic, settings.params or {}, None, Path.cwd(), edits=settings.edits
+        topic.name,
+        format,
+        topic,
+        settings.params or {},
+        None,
+        Path.cwd(),
+        edits=settings.edits,
+        each=settings.each or (),
     )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, output.name)

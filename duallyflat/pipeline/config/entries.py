@@ -112,6 +112,11 @@ def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> 
         caption=edits.caption * (isinstance(output, FigureOutput) or (is_video and bool(settings.scene))),
         shared=edits.shared and bool(edits.labels or edits.limits) and not is_video,
     )
+    if is_video:  # it has one picture: that of the `params`, or else the first multiple
+        firsts = {key: values[0] for key, values in settings.each or ()}
+        output = replace(output, params=firsts | output.params)
+    elif settings.topic:
+        output = replace(output, each=settings.each or ())
     return replace(
         output, edits=edits, inputs=output.inputs + ((edits.overlay.file,) if edits.overlay else ())
     )
@@ -181,7 +186,9 @@ def _assembled(
 
 def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run) -> Output:
     if format == "pdf":  # a handout sets its figures in its own way
-        kept = {key: vars(settings)[key] for key in ("topic", "params", "inputs", "font", *vars(NO_EDITS))}
+        kept = {
+            key: vars(settings)[key] for key in ("topic", "params", "each", "inputs", "font", *vars(NO_EDITS))
+        }
         own = replace(Settings(**kept), shared=True)
         return _plain_output(chapter, "handout-figure", own, folder)
     own = replace(settings, script=None, transparent=None)
@@ -223,6 +230,8 @@ def _check_use(settings: Settings, outputs: list[Output], is_chapter: bool) -> N
     made = [*outputs, *(part for output in outputs for part in output.parts.values())]
     if settings.panels and not any("panels" in each.settings() for each in made):
         raise BadInput("panels: only a topic's figure has them, as pdf, svg, png or tex")
+    if settings.each and not is_chapter and not any(output.each for output in made):
+        raise BadInput("each: only a topic's figure or data has multiples; in a video, use `sweep`")
     for key, told in (("story", settings.story), ("sweep", settings.sweep)):
         if told and not is_chapter and not VideoOutput.among(made):
             raise BadInput(f"{key}: only a video has one; ask for an mp4, a still or a sheet")

@@ -15,6 +15,7 @@ from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
+from duallyflat.diagrams.core.each import Each, read_each, typed_each
 from duallyflat.diagrams.core.edits import (
     Edits,
     Labels,
@@ -145,6 +146,14 @@ class Settings:
         metavar="WHAT",
         repeats=True,
         spell=",".join,
+    )
+    each: Each | None = _key(
+        read_each,
+        _ONE_ASSET,
+        metavar="KEY=A,B",
+        repeats=True,
+        spell=typed_each,
+        **dict.fromkeys(("figure", "data"), "Small multiples, one for each value. Put a point in brackets."),
     )
     labels: Labels | None = _key(
         read_labels,

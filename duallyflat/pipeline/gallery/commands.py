@@ -12,6 +12,7 @@ import numpy as np
 
 from duallyflat.diagrams.core import readers
 from duallyflat.diagrams.core.catalog import topic_class
+from duallyflat.diagrams.core.each import typed_each
 from duallyflat.pipeline.config.shell import has_option, shell_command
 from duallyflat.pipeline.spec.outputs import Output, VideoOutput
 from duallyflat.pipeline.writers.listing import typed
@@ -26,8 +27,10 @@ class _NeedsManifest(Exception):
 def command_for(output: Output, build: Sequence[str]) -> str:
     """A command of its own where there is one, and else `build` for this file alone."""
     made = _movie_behind(output) or output
-    settings = made.settings() | made.given_edits
-    is_outside = settings.get("overlay", "").startswith("../")
+    settings = made.settings() | made.given_edits | ({"each": made.each} if made.each else {})
+    is_outside = settings.get("overlay", "").startswith("../") or any(
+        map(_ROOTED.search, typed_each(made.each))
+    )
     if made.command and not is_outside and all(has_option(made.command, name) for name in settings):
         with suppress(_NeedsManifest, ValueError, TypeError):  # or a parameter cannot be typed
             return shell_command(made.command, _source(made), _parameters(made), settings, output.name)

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from duallyflat.diagrams.core.each import Each
 from duallyflat.diagrams.core.edits import NO_EDITS, Edits
 from duallyflat.diagrams.core.table_paths import table_paths
 from duallyflat.diagrams.core.themes import FONTS
@@ -63,6 +64,7 @@ class Output:
     parts: "dict[str, Output]" = field(default_factory=dict)  # to assemble it from, by chapter and format
     part_files: dict[str, Path] = field(default_factory=dict)  # those, once they are made
     edits: Edits = NO_EDITS
+    each: Each = ()
 
     command: ClassVar[str | None] = None  # the one that makes such a file without a manifest
 
@@ -123,6 +125,7 @@ class Output:
             "params": _plain_numbers(params) if kind == "topic" and not file else params,
             **self._recorded_options(),
             **self.given_edits,
+            "each": self.each,
         }
         if self.font and self.font not in FONTS:
             facts["font"] = portable(Path(self.font), self.folder)

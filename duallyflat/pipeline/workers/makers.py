@@ -25,18 +25,24 @@ def _check(output: Output) -> None:
 
         with blame("font"):
             typeface(output.font, TIMES)
-    topic = None
+    series = None
     if output.source.kind == "topic" and not output.source.file:
+        from duallyflat.diagrams.series import Series
         from duallyflat.pipeline.writers.loading import topic_of
 
-        topic = topic_of(output.source, replace(output.edits, overlay=None))(output.params)
+        topic = topic_of(output.source, replace(output.edits, overlay=None))
+        series = Series.made(topic, output.params, output.each)
     if output.code_files:
         return
     match output:
-        case FigureOutput(options=options) if topic and (output.edits or not options.is_whole):
-            from duallyflat.figures.excerpts import excerpt
+        case FigureOutput(options=options) if series and (options.height or output.each):
+            from duallyflat.figures.composition import compose
 
-            excerpt(topic.figure(), options)
+            compose(series.figure(), options)
+        case FigureOutput(options=options) if series and (output.edits or not options.is_whole):
+            from duallyflat.figures.excerpts import excerpts
+
+            excerpts(series.figure(), options)
         case VideoOutput() if not lacking("video"):
             _check_film(output)
 

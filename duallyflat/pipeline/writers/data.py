@@ -22,6 +22,7 @@ from duallyflat.diagrams.core.marks import (
     xy,
 )
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.series import Series
 from duallyflat.diagrams.sources import heading
 from duallyflat.layout.lines import exact_parts
 from duallyflat.layout.shapes import Box, Viewport
@@ -30,22 +31,31 @@ from duallyflat.layout.style import VIDEO
 _FRAME = Box(0, 0, 1920, 1080)
 
 
-def as_json(topic: Topic) -> str:
+def as_json(subject: Topic | Series) -> str:
     """The topic's numbers and the marks of its figure, in chart coordinates, as JSON."""
-    panels = {key: _panel(panel) for key, panel in topic.figure().panels.items()}
-    report = {
-        "topic": heading(type(topic)).name,
-        "params": topic.params,
-        "values": topic.values,
-        "panels": panels,
+    series = Series.of(subject)
+    reports = [
+        {
+            "params": topic.params,
+            "values": topic.values,
+            "panels": {key: _panel(panel) for key, panel in figure.panels.items()},
+        }
+        for topic, figure in zip(series.topics, series.diagrams, strict=True)
+    ]
+    whole = {
+        "topic": heading(type(series.topics[0])).name,
+        **({"each": reports} if series.each else reports[0]),
     }
-    return json.dumps(jsonable(report), allow_nan=False) + "\n"
+    return json.dumps(jsonable(whole), allow_nan=False) + "\n"
 
 
-def as_csv(topic: Topic) -> str:
+def as_csv(subject: Topic | Series) -> str:
     """The marks of `as_json` as CSV: two columns for each, with nan between its lines and after its end."""
     columns: dict[str, list[float]] = {}
-    for key, panel in topic.figure().panels.items():
+    series = Series.of(subject)
+    figures = zip(series.prefixes, series.diagrams, strict=True)
+    panels = {prefix + key: panel for prefix, figure in figures for key, panel in figure.panels.items()}
+    for key, panel in panels.items():
         for mark, found in _panel(panel)["marks"].items():
             lines = found["lines"] if "lines" in found else [found["points"]]
             rows = [row for line in lines for row in ((math.nan, math.nan), *line.tolist())][1:]

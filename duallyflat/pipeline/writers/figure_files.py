@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from duallyflat.diagrams.core.each import Each
 from duallyflat.diagrams.core.randomness import living_generators, rewound
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited
+from duallyflat.diagrams.series import Series
 from duallyflat.diagrams.sources import TopicSource, heading, is_plot, topic_from
 from duallyflat.errors import BadInput, wrong_result
-from duallyflat.figures.captions import Caption, environment, parameters_of, topic_caption
+from duallyflat.figures.captions import Caption, description_of, environment, parameters_of, topic_caption
 from duallyflat.figures.latex import from_latex
 from duallyflat.figures.painter import paint
 from duallyflat.figures.saving import file_bytes
@@ -56,7 +58,13 @@ def write(output: Output, draft: Path) -> None:
     else:
         topic = topic_of(source)
     write_topic(
-        edited(topic, loaded(output.edits)), output.params, options, output.format, draft, output.asset
+        edited(topic, loaded(output.edits)),
+        output.params,
+        options,
+        output.format,
+        draft,
+        output.asset,
+        output.each,
     )
 
 
@@ -110,36 +118,38 @@ def write_topic(
     format: str,
     draft: Path,
     stem: str,
+    each: Each = (),
 ) -> None:
     """Write pdf, svg, png, tex, csv, json or values to `draft`. `stem` is the asset's name."""
     if format == "about":
         draft.write_text(json.dumps(listing.description(source)))
         return
-    topic = topic_from(source)(params)
+    series = Series.made(topic_from(source), params, each)
     if format in DATA_FORMATS:
-        writers: dict[str, Callable[[Topic], str]] = {
+        writers: dict[str, Callable[[Series], str]] = {
             "json": data.as_json,
             "csv": data.as_csv,
             "values": partial(values_file, asset=stem),
         }
-        draft.write_bytes(writers[format](topic).encode())
+        draft.write_bytes(writers[format](series).encode())
         return
     if format == "handout-figure":
-        draft.write_bytes(handout_figure(topic, options.font))
+        draft.write_bytes(handout_figure(series, options.font))
         return
-    _, title, message = heading(type(topic))
-    caption = topic_caption(message or title, topic, options)
+    _, title, message = heading(type(series.topics[0]))
+    caption = topic_caption(message or title, series, options)
     if format == "tex":
         draft.write_bytes(environment(caption, stem, options, options.points).encode())
     else:
-        draft.write_bytes(file_bytes(paint(topic.figure(), options), format, caption))
+        draft.write_bytes(file_bytes(paint(series.figure(), options), format, caption))
 
 
-def handout_figure(topic: Topic, font: str | None) -> bytes:
+def handout_figure(subject: Topic | Series, font: str | None) -> bytes:
     """A PDF whose caption stays in our markup, for the handout to set."""
-    figure = paint(topic.figure(), FigureOptions(width="16cm", font=font))
-    caption = from_latex(topic.edits.caption) or topic.caption()
-    return file_bytes(figure, "pdf", Caption(caption, parameters_of(topic), ""))
+    series = Series.of(subject)
+    figure = paint(series.figure(), FigureOptions(width="16cm", font=font))
+    caption = from_latex(series.edits.caption) or description_of(series)
+    return file_bytes(figure, "pdf", Caption(caption, parameters_of(series), ""))
 
 
 def write_function(

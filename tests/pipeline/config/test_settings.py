@@ -27,7 +27,7 @@ def test_every_option_has_a_setting():
 
 def test_python_takes_every_setting_of_a_figure():
     keywords = inspect.signature(duallyflat.figure).parameters.keys()
-    assert keywords - {"topic", "params", "keywords"} == names(FigureOptions, Edits) - {"shared"}
+    assert keywords - {"topic", "params", "each", "keywords"} == names(FigureOptions, Edits) - {"shared"}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ _MARKERS: dict[str, Shape] = {"gaussian": "square", "plane": "circle", "simplex"
 
 class CurvatureVolume(Topic):
     radius: float = number(
-        1.0, "r, the Fisher–Rao radius of balls that fit in the triangle", limits=(0.01, LARGEST)
+        1.0, "r, the Fisher–Rao radius of balls that fit in the triangle", limits=(0.01, LARGEST), symbol="r"
     )
 
     def setup(self) -> None:

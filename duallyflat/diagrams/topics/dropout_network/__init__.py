@@ -60,8 +60,9 @@ class DropoutNetwork(Topic):
         "x₁, x₂, the point whose outputs are drawn; by default, one where the two means differ",
         components=("x_1", "x_2"),
         read=_point,
+        symbol="x",
     )
-    penalty: float = number(0.01, "μ, the strength of the penalty on ‖L‖", limits=(0, 10))
+    penalty: float = number(0.01, "μ, the strength of the penalty on ‖L‖", limits=(0, 10), symbol=r"\mu")
     noise: float = number(0.6, "the scatter of the data about their three arms", limits=(0, 2))
     slow_parameters = ("keep", "penalty", "noise")  # each trains the networks again
 

@@ -55,8 +55,10 @@ def _added(term: float, scale: float) -> str:
 
 
 class DualCharts(FamilyTopic):
-    p: Array = family_point("where the plane touches ψ; the divergence takes its η")
-    q: Array = family_point("where the height above the plane is measured; the divergence takes its θ")
+    p: Array = family_point("where the plane touches ψ; the divergence takes its η", symbol="P")
+    q: Array = family_point(
+        "where the height above the plane is measured; the divergence takes its θ", symbol="Q"
+    )
     viewpoint: Landscape
 
     def setup(self) -> None:

@@ -25,7 +25,7 @@ _SHARES = np.linspace(0, 1, 33)
 
 
 class FisherEllipses(FamilyTopic):
-    point: Array = family_point("P, where the step starts")
+    point: Array = family_point("P, where the step starts", symbol="P")
     step: Array = numbers(
         None,
         "what is added to P to give Q; changes of probability must sum to 0",

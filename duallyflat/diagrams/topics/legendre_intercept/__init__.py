@@ -8,6 +8,7 @@ from duallyflat.diagrams.components.graphs import along, graph, height_mark, lin
 from duallyflat.diagrams.components.potentials import PotentialTopic, usual_span
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
+from duallyflat.diagrams.core.formula_topic import stated_constants
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -172,6 +173,7 @@ class LegendreIntercept(PotentialTopic):
 
     def figure(self) -> Diagram:
         footer = [
+            *stated_constants(self.constants),
             rf"$\e{{\theta = {written(self.theta)}}}$",
             rf"$\m{{\eta = \psi'(\theta) = {readout(self.values['slope'])}}}$",
             rf"$\m{{\psi^*(\eta) = \eta\theta - \psi(\theta) = {readout(self.values['dual'])}}}$",

@@ -43,8 +43,8 @@ _TIMES = np.linspace(0, 1, 33)
 
 
 class ParallelTransport(FamilyTopic):
-    p: Array = family_point("where the two unit vectors u and v start")
-    q: Array = family_point("where they are carried to")
+    p: Array = family_point("where the two unit vectors u and v start", symbol="P")
+    q: Array = family_point("where they are carried to", symbol="Q")
     heading: float = number(
         55, "degrees from the direction of travel to u, in the Fisher metric at P", (-360, 360), wraps=True
     )

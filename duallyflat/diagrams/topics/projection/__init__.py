@@ -29,7 +29,7 @@ _FARTHEST = 1e9  # as a divergence
 
 
 class Projection(FamilyTopic):
-    p: Array = family_point("P, the point to project")
+    p: Array = family_point("P, the point to project", symbol="P")
     subfamily: str = choice(
         None, "S: e-line or m-line, or for Gaussians zero-mean or unit-width", list(FLATNESS)
     )

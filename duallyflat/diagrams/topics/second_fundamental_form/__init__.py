@@ -34,7 +34,7 @@ _ANGLES = direction_axis("v")
 class SecondFundamentalForm(Topic):
     kappa: float = KAPPA
     penalty: float = number(
-        0.05, "μ, the weight of ‖L‖ in a fit that is free to choose its own κ", limits=(0, 1)
+        0.05, "μ, the weight of ‖L‖ in a fit that is free to choose its own κ", limits=(0, 1), symbol=r"\mu"
     )
     point: Array = numbers(
         (0, 0),
