@@ -56,7 +56,7 @@ class _Composer:
         self._style = style_of(options)
         self._flat = max(_FLAT * self._style.label, 0.25 * options.points)
         # The ways to make room for labels, mildest first.
-        self._savings = [*product([False, True][: len(self._figure.diagrams)], _shrinking(self._style))]
+        self._savings = [*product(_shrinking(self._style), [False, True][: len(self._figure.diagrams)])]
 
     def economical(self) -> Layout:
         """Fewer or flatter rows if they show no sign of crowding, and else the roomy ones."""
@@ -72,7 +72,7 @@ class _Composer:
     def grid(self) -> Layout:
         """The lowest grid of multiples that is not badly crowded, or else the lowest that is clear."""
         grids = [
-            [_Plan(each, style, once, self._flat) for once, style in self._savings]
+            [_Plan(each, style, once, self._flat) for style, once in self._savings]
             for each in self._arrangers()
         ]
         crowded = None
@@ -92,7 +92,7 @@ class _Composer:
 
     def at_height(self) -> Layout | None:
         def plans() -> Iterator[_Plan]:
-            for once, style in self._savings:
+            for style, once in self._savings:
                 sizes = {plan: self._size(plan) for plan in (_Plan(each, style, once) for each in arrangers)}
                 least = max(_TINY, 0.7 * max(sizes.values()))
                 largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:_TRIED]

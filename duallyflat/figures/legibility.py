@@ -17,7 +17,8 @@ from duallyflat.layout.style import Style
 
 _HINTING = 0.025  # of its length: how much further each end of a text may reach when it is drawn
 _CLEARANCE = 0.3  # points
-_BUSIEST = 0.14  # the share of a roomy plot that labels may cover
+_BUSIEST = 0.16  # the share of a roomy plot that labels may cover
+_SLIVER = 0.25  # the share of a plot that may be shaded with no word of why
 _LONGEST_LEADER = 4  # marker diameters, in a roomy plot
 
 
@@ -55,7 +56,9 @@ class Layout:
         covered = sum(text.box.width * text.box.height for text in labels.values()) / (box.width * box.height)
         yield 0 if placed.panel.connector else max(0, covered / _BUSIEST - 1)
         yield from (text.size < self.style.tick for text in (parts.title, parts.x_name, parts.y_name) if text)
-        yield from (name not in labels for name, label in placed.labels.items() if label.is_optional)
+        for name, label in placed.labels.items():
+            is_missed = box.holds(label.anchors).mean() > _SLIVER if label.inline else label.is_optional
+            yield is_missed and name not in labels
         for name, shape, _ in self.layers[key][len(placed.layers) :]:
             if isinstance(shape, Stroke) and not placed.labels[name].pointed:
                 yield math.dist(*shape.lines[0]) > _LONGEST_LEADER * self.style.point

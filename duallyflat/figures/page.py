@@ -12,7 +12,7 @@ from duallyflat.layout.rows import PlotArea, plots_in_row
 from duallyflat.layout.shapes import Box, Words
 from duallyflat.layout.style import Style
 
-_PADDING, _BETWEEN = 2.0, 5.0
+_PADDING, _BETWEEN, _AFTER_NOTES = 2.0, 5.0, 2.5
 _FLATTEST = 7  # ems: the least height to which the `tallest` page flattens plots that share a row
 
 
@@ -35,8 +35,13 @@ class _Strip(NamedTuple):
     notes: list[Words]
 
     @property
+    def below(self) -> float:
+        """Notes keep nearer to their own plots than to what follows."""
+        return depth(self.notes) + _AFTER_NOTES * bool(self.notes)
+
+    @property
     def fixed_height(self) -> float:
-        return depth(self.headings) + self.margins + depth(self.notes)
+        return depth(self.headings) + self.margins + self.below
 
 
 def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
@@ -65,7 +70,7 @@ def set_page(
     footer = moved(footer, width / 2, bottom)
     for strip, own in zip(strips[::-1], natural[::-1], strict=True):
         flattest = min(own, _FLATTEST * style.label) if len(strip.panels) > 1 else own
-        floor = bottom + depth(strip.notes)
+        floor = bottom + strip.below
         ceiling = floor + strip.margins + (scale * own if height else max(min(scale, 1) * own, flattest))
         plots |= _plots(strip, floor, ceiling, style)
         top = ceiling + depth(strip.headings)

@@ -63,7 +63,7 @@ def is_squashed(figure: Figure) -> bool:
             return True
     whole = [(axes.bbox, box.padded(-1)) for axes in plots if (box := axes.get_tightbbox())]
     return any(
-        upper.ymin > lower.ymax and upper.fully_overlapsx(lower) and one.fully_overlaps(other)
+        upper.ymin > lower.ymax and one.fully_overlaps(other)
         for (upper, one), (lower, other) in permutations(whole, 2)
     )
 
