@@ -27,7 +27,7 @@ def as_columns(diagrams: Sequence[Diagram], titles: Sequence[str], columns: int)
     """Each diagram's panels are stacked under its title, with so many diagrams across the page."""
     footer, notes = _statements(diagrams, titles)
     levels = list(zip_longest(*(diagram.panels.items() for diagram in diagrams)))
-    rows = []
+    rows: list[Row] = []
     for start, (depth, level) in product(range(0, len(diagrams), columns), enumerate(levels)):
         band = slice(start, start + columns)
         panels = _padded(level[band], columns, len(rows))

@@ -19,7 +19,7 @@ Each = tuple[tuple[str, tuple[Value, ...]], ...]  # the first key runs across th
 _QUOTED = r'"(?:\\["\\]|[^"\\])*"'
 
 
-def read_each(given: object) -> Each:
+def read_each(given: Any) -> Each:
     """From a table of lists, from "KEY=A,B,C", or from a list of those."""
     found: dict[str, tuple[Value, ...]] = {}
     for entry in given if isinstance(given, list | tuple) else [given]:

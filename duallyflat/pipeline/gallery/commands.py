@@ -27,7 +27,7 @@ class _NeedsManifest(Exception):
 def command_for(output: Output, build: Sequence[str]) -> str:
     """A command of its own where there is one, and else `build` for this file alone."""
     made = _movie_behind(output) or output
-    settings = made.settings() | made.given_edits | ({"each": made.each} if made.each else {})
+    settings: dict[str, Any] = made.settings() | made.given_edits | ({"each": made.each} if made.each else {})
     is_outside = settings.get("overlay", "").startswith("../") or any(
         map(_ROOTED.search, typed_each(made.each))
     )
