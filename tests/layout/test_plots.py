@@ -79,7 +79,7 @@ def test_a_long_note_is_broken_between_words():
     plot.note(note := "the steps stop when the loss has not fallen " * 4)
     drawn = plot.figure(width="column")
     assert figure_faults(drawn) == []
-    assert " ".join(text.get_text() for text in drawn.artists[::-1]) == note.strip()
+    assert " ".join(text.get_text() for text in drawn.artists) == note.strip()
 
 
 def test_a_long_title_or_axis_name_takes_two_lines():
