@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontPath
 from matplotlib.transforms import Bbox
@@ -37,7 +38,9 @@ def pdf_bytes(figures: Iterable[Figure], caption: Caption, page: Bbox | None = N
 
     file = io.BytesIO()
     facts = {"Title": _printable(caption.title), "Subject": _printable(caption.description)}
-    with steady_pdf_fonts(), PdfPages(file, metadata=facts | {"CreationDate": None}) as pages:
+    # Fonts are embedded as the file closes, when a figure's own settings no longer hold.
+    truetype = rc_context({"pdf.fonttype": 42})
+    with truetype, steady_pdf_fonts(), PdfPages(file, metadata=facts | {"CreationDate": None}) as pages:
         for figure in figures:
             figure.savefig(pages, format="pdf", bbox_inches=page)
     return file.getvalue()
