@@ -23,6 +23,7 @@ class Caption(NamedTuple):
     title: str
     description: str
     latex: str
+    short: str = ""  # LaTeX for a list of figures, if the title has mathematics
 
 
 def topic_caption(message: str, subject: Topic | Series, options: FigureOptions) -> Caption:
@@ -42,6 +43,7 @@ def topic_caption(message: str, subject: Topic | Series, options: FigureOptions)
         unicode(message),
         f"{unicode(described)} {parameters_of(subject)}".strip(),
         opening + legend + f"\n    {typed}" * bool(typed),
+        opening,
     )
 
 
@@ -112,7 +114,7 @@ def environment(caption: Caption, stem: str, options: FigureOptions, points: flo
         f"\\begin{{{name}}}[tbp]\n"
         "  \\centering\n"
         f"  {include}\n"
-        f"  \\caption[{{{escaped(caption.title)}}}]{{{caption.latex}}}\n"
+        f"  \\caption[{{{caption.short or escaped(caption.title)}}}]{{{caption.latex}}}\n"
         f"  \\label{{fig:{label}}}\n"
         f"\\end{{{name}}}\n"
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from duallyflat.diagrams.core.diagram import Axis, Panel
 from duallyflat.diagrams.core.formatting import brief, round_step
+from duallyflat.diagrams.core.terms import is_compound, parsed
 from duallyflat.layout.shapes import Box, Depth, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import ASCENT, DESCENT, typeset
@@ -53,15 +54,20 @@ def scale_of(axis: Axis, most: int) -> Scale:
         texts = [f"{(count - origin) * (step / 10.0**unit):z.{decimals}f}" for count in counts]
         if max(map(len, texts)) <= _LONGEST_TICK:
             break
-    name = axis.name
-    if (origin or unit) and "$" not in name:
-        name = name.partition(" = ")[0]
-    if origin:
-        name += (" - " if origin > 0 else " + ") + brief(abs(origin) * step, digits=13)
-    if unit:
-        name = (f"({name})" if origin else name) + rf"\,/\,10^{{{unit}}}"
+    name = _rescaled(axis.symbol or axis.name, origin * step, unit) if origin or unit else axis.name
     ticks = tuple((count * step, rf"$\num{{{text}}}$") for count, text in zip(counts, texts, strict=True))
     return Scale(name and f"${name}$", ticks)
+
+
+def _rescaled(name: str, offset: float, power: int) -> str:
+    """What the ticks then measure. With no name, it says what to do to them to get the true values."""
+    amount = brief(abs(offset), digits=13)
+    if not name:
+        factor = rf"{{\times}}10^{{{power}}}" if power else ""
+        return f"{factor} {'+' if offset > 0 else '-'} {amount}" if offset else factor
+    if offset:
+        name += f" {'-' if offset > 0 else '+'} {amount}"
+    return (f"({name})" if is_compound(parsed(name)) else name) + rf"\,/\,10^{{{power}}}" if power else name
 
 
 def _log_ticks(low: float, high: float, most: int) -> tuple[tuple[float, str], ...]:

@@ -14,7 +14,7 @@ _FRACTIONS = {("1", "2"): "½", ("1", "3"): "⅓", ("1", "4"): "¼", ("3", "4"):
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "ddot": "\u0308"}
 _SIGNS = {",": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": "", "|": "‖", "le": "≤", "ge": "≥"}
 _SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*", "left": "", "right": "", "big": "", "Big": ""}
-_STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol")
+_STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol|verbatim")
 _SPOKEN = {"*": "star", "′": "prime", "=": "equals", "−": "minus", "°": "degrees", "²": "squared", "_": ""}
 _SPOKEN |= {"×": "times"} | {accent: name for name, accent in _ACCENTS.items()}
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

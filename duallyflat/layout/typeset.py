@@ -22,6 +22,7 @@ from matplotlib.transforms import Affine2D
 from duallyflat.diagrams.core.diagram import QUOTED
 from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.markup import atoms, from_user, tokens
+from duallyflat.diagrams.core.spelling import as_typed
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout import fonts, modern
@@ -117,6 +118,9 @@ def check_formulas(text: str) -> None:
 
 
 def check_labels(edits: Edits) -> None:
+    for name, new in edits.notation:
+        with blame(f"notation: {as_typed(name)}"):
+            check_formulas(f"${re.sub('#[12]', '{x}', new.latex)}$")
     for key, text in edits.labels:
         with blame(f"labels: {key.rpartition('.')[0]}"):
             check_formulas(from_user(str(text)))

@@ -36,3 +36,17 @@ def test_a_logarithmic_axis_has_round_ticks_at_any_span(limits, values):
 
 def test_an_axis_that_counts_has_whole_ticks():
     assert [at for at, _ in scale_of(Axis((-0.1, 1.1), counts=True), 5).ticks] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("axis", "name"),
+    [
+        (Axis((0, 4e-4), "a = b", symbol="a"), r"$a\,/\,10^{-4}$"),
+        (Axis((0, 4), "a = b", symbol="a"), "$a = b$"),
+        (Axis((0, 4e-4), "a - b"), r"$(a - b)\,/\,10^{-4}$"),
+        (Axis((0, 4e-4)), r"${\times}10^{-4}$"),
+        (Axis((70, 70 + 4e-4)), r"${\times}10^{-4} + \num{70}$"),
+    ],
+)
+def test_a_power_of_ten_follows_the_symbol_or_stands_alone(axis, name):
+    assert scale_of(axis, 5).name == name

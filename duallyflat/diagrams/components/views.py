@@ -79,9 +79,10 @@ class View:
         return self.display.push(point, vectors)
 
     def panel(self, marks: Marks) -> Panel:
-        names, shown = self.display.axis_names, self.display.axes is not None
-        x = Axis(self.x, names[0], self.display.base_ticks, shown or bool(self.display.base_ticks))
-        y = Axis(self.y, names[1], shown=shown)
+        names, shown, ticks = self.display.axis_names, self.display.axes is not None, self.display.base_ticks
+        symbols = self.display.axes or ("", "")
+        x = Axis(self.x, names[0], ticks, shown or bool(ticks), symbol=symbols[0])
+        y = Axis(self.y, names[1], shown=shown, symbol=symbols[1])
         return Panel(
             self.display.title, x, y, marks | self._backdrop, self.aspect, refill=self._refill, view=self
         )

@@ -31,6 +31,7 @@ class Axis:
     log: bool = False
     counts: bool = False  # whether ticks must be whole numbers
     numbered: bool = True  # or else it has bare ticks, and a neighbouring plot gives its numbers and name
+    symbol: str = ""  # a shorter name, for when an offset or a power of ten is written after it
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from typing import Any
 
 from duallyflat.diagrams.core import readers
 from duallyflat.diagrams.core.markup import from_user, with_backslashes
+from duallyflat.diagrams.core.notation import Notation, Replacement
+from duallyflat.diagrams.core.spelling import read_replacement, read_symbol
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.keyboard import key_and_value
 
@@ -25,6 +27,7 @@ Limits = tuple[tuple[str, tuple[float, float]], ...]  # by "PANEL.x" or "PANEL.y
 class Edits:
     """Each field has the name of its setting."""
 
+    notation: Notation = ()
     labels: Labels = ()
     limits: Limits = ()
     overlay: Any = None  # a function, or until it is loaded, its file and name
@@ -38,7 +41,8 @@ class Edits:
     @property
     def of_marks(self) -> dict[str, object]:
         """By key, those that only a topic's panels and marks can take."""
-        return {key: value for key in ("labels", "limits", "overlay") if (value := getattr(self, key))}
+        given = vars(self) | {"notation": [name for name, new in self.notation if not new.is_optional]}
+        return {key: given[key] for key in ("notation", "labels", "limits", "overlay") if given[key]}
 
     def __or__(self, other: "Edits") -> "Edits":
         """With the other's where it has any. Tables are merged by name."""
@@ -55,6 +59,14 @@ NO_EDITS = Edits()
 def merged(old: tuple[Any, ...], new: tuple[Any, ...]) -> tuple[Any, ...]:
     """An empty table opts out of the old one."""
     return new and tuple(sorted((dict(old) | dict(new)).items()))
+
+
+def read_notation(given: object) -> Notation:
+    found = []
+    for key, value in _flat(given, "psi=F"):
+        with blame(key[:60]):
+            found.append((read_symbol(key), Replacement(read_replacement(_text(value)))))
+    return _once_each(found)
 
 
 def read_labels(given: object) -> Labels:

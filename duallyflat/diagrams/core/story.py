@@ -6,7 +6,7 @@ marks, charts and parameters is found only when it is told.
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from duallyflat.diagrams.core import readers
@@ -46,6 +46,14 @@ class NewBeat:
     hide: tuple[str, ...] = ()
     chart: tuple[str, ...] = ()
     move: tuple[tuple[str, Value], ...] = ()
+
+    @property
+    def words(self) -> tuple[str | None, ...]:
+        return self.caption, self.say, self.formula
+
+    def reworded(self, change: Callable[[str], str]) -> "NewBeat":
+        caption, say, formula = (text and change(text) for text in self.words)
+        return replace(self, caption=caption, say=say, formula=formula)
 
 
 Story = tuple[BeatRange | NewBeat, ...]

@@ -117,6 +117,11 @@ class Topic(ABC):
         """The keywords of `diagram`, with their defaults. One that has none is None."""
         return keyword_defaults(getattr(self, "diagram", self.figure))
 
+    @property
+    def unedited(self) -> "Topic":
+        """The topic as it is without its `edits`."""
+        return self
+
     def changed(self, /, **changes: object) -> Self:
         """A new topic, from what this one was given and some changes."""
         return type(self)(self.given | changes)

@@ -30,6 +30,10 @@ def edited(original: type[T], edits: Edits) -> type[T]:
             self.__dict__ = vars(unedited)
             self._editor = Editor(unedited, edits)
 
+        @property
+        def unedited(self) -> Topic:
+            return self._editor.topic
+
         def figure(self) -> Diagram:
             return self._editor.figure()
 

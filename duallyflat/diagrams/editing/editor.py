@@ -8,12 +8,15 @@ from itertools import chain
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel, groups
 from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.marks import Marks, deferred
+from duallyflat.diagrams.core.notation import notated
 from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.diagrams.editing.labels import followed, relabelled, titled
 from duallyflat.diagrams.editing.limits import limited
 from duallyflat.diagrams.editing.matching import matches
 from duallyflat.diagrams.editing.names import Names
 from duallyflat.diagrams.editing.overlay import GROUP, Overlay, asked_for
+from duallyflat.diagrams.editing.symbols import check_apart, check_known
+from duallyflat.diagrams.editing.wording import figure_texts, notated_panel
 from duallyflat.diagrams.plot import PlotTopic
 from duallyflat.errors import BadInput
 
@@ -21,14 +24,18 @@ Pose = Mapping[str, float]
 
 
 class Editor:
-    """The order is limits, overlay and then labels, since each makes what the next one changes."""
+    """The order is notation, limits, overlay and labels, since each makes what the next one changes."""
 
     def __init__(self, topic: Topic, edits: Edits) -> None:
-        self._topic, self._edits = topic, edits
+        self.topic, self._edits = topic, edits
         self._labels, self._limits = dict(edits.labels), dict(edits.limits)
         self._last: dict[str, tuple[Panel, Overlay | None, Panel]] = {}
 
     def figure(self) -> Diagram:
+        if notation := self._edits.notation:
+            check_apart(notation, texts := [*figure_texts(self.topic, self._figure)])
+            if not self._edits.shared:
+                check_known(notation, texts)
         if not self._edits.shared:
             self.check()
         figure = self._edited(self._figure, self._overlay)
@@ -36,14 +43,14 @@ class Editor:
         return replace(figure, footer=(*figure.footer, *notes))
 
     def diagram(self, /, *arguments: float, **pose: float) -> Diagram:
-        return self._edited(self._topic.diagram(*arguments, **pose), self._overlay_at(pose))
+        return self._edited(self.topic.diagram(*arguments, **pose), self._overlay_at(pose))
 
     def caption(self) -> str:
-        return self._topic.caption()
+        return notated(self.topic.caption(), self._edits.notation)
 
     @cached_property
     def _figure(self) -> Diagram:
-        return self._topic.figure()
+        return self.topic.figure()
 
     @cached_property
     def _printed(self) -> Marks:
@@ -55,10 +62,11 @@ class Editor:
             last = self._last.get(key)
             if not (last and last[0] is panel and last[1] is overlay):
                 self._last[key] = panel, overlay, self._panel(key, panel, overlay)
-        return replace(diagram, panels={key: self._last[key][2] for key in diagram.panels})
+        footer = tuple(notated(text, self._edits.notation) for text in diagram.footer)
+        return replace(diagram, panels={key: self._last[key][2] for key in diagram.panels}, footer=footer)
 
     def _panel(self, key: str, own: Panel, overlay: Overlay | None) -> Panel:
-        found = matches(key, own, self._figure)
+        found, own = matches(key, own, self._figure), notated_panel(own, self._edits.notation)
         names, panel = found[0].names, limited(own, found, self._limits)
         overlay = overlay if overlay and overlay.adds_to(panel, names) else None
         if panel is own and not (overlay or self._labels):
@@ -78,9 +86,9 @@ class Editor:
     @cached_property
     def _overlay(self) -> Overlay | None:
         """A Plot has had its overlay already."""
-        if not self._edits.overlay or isinstance(self._topic, PlotTopic):
+        if not self._edits.overlay or isinstance(self.topic, PlotTopic):
             return None
-        return Overlay(self._edits.overlay, self._topic, self._framed)
+        return Overlay(self._edits.overlay, self.topic, self._framed)
 
     @cached_property
     def _framed(self) -> Diagram:
@@ -95,14 +103,14 @@ class Editor:
         """A pose stands for the parameter of its name, so an overlay that reads the topic follows it."""
         if not (self._overlay and asked_for(self._edits.overlay)):
             return self._overlay
-        params = self._topic.params
+        params = self.topic.params
         moved = {k: v for k, v in pose.items() if isinstance(params.get(k), float) and params[k] != v}
         return self._moved_overlay(**moved) if moved else self._overlay
 
     @memoize
     def _moved_overlay(self, /, **moved: float) -> Overlay | None:
         try:
-            topic = self._topic.changed(**moved)
+            topic = self.topic.changed(**moved)
         except BadInput:  # a scene may go where no parameter can
             return None
         return Overlay(self._edits.overlay, topic, self._framed, self._overlay)
@@ -113,7 +121,7 @@ class Editor:
         if self._overlay:
             added = [f"{GROUP}.{name}" for name in self._overlay.plot.steps]
         else:
-            added = getattr(self._topic, "overlaid", [])
+            added = getattr(self.topic, "overlaid", [])
         found: dict[str, set[str]] = {name: set() for name in added}
         for panel in self._edited(self._figure, self._overlay).panels.values() if added else ():
             theirs = {name: found.keys() & groups(name) for name in panel.marks}
@@ -124,7 +132,7 @@ class Editor:
     def check(self, poses: Iterable[Pose] = ()) -> None:
         """Refuses a name that is neither in the figure, nor in the diagram at any of these poses."""
         known, overlay = Names(), self._overlay
-        for diagram in chain([self._figure], (self._topic.diagram(**pose) for pose in poses)):
+        for diagram in chain([self._figure], (self.topic.diagram(**pose) for pose in poses)):
             for key, panel in diagram.panels.items():
                 names, marks = matches(key, panel, self._figure)[0].names, panel.marks
                 if overlay and overlay.adds_to(panel, names):

@@ -37,7 +37,7 @@ def titled(panel: Panel, names: Sequence[str], labels: Labels) -> Panel:
             panel = replace(panel, title=from_user(title))
         for axis in "xy":
             if (text := labels.get(f"{name}.{axis}.text")) is not None:
-                named: Any = replace(getattr(panel, axis), name=as_mathematics(from_user(text)))
+                named: Any = replace(getattr(panel, axis), name=as_mathematics(from_user(text)), symbol="")
                 panel = replace(panel, **{axis: named})
     return panel
 

@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any
 
 from duallyflat.diagrams.core.edits import Edits
-from duallyflat.diagrams.core.markup import from_user
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import overlay
 from duallyflat.diagrams.plot import Plot, PlotTopic
@@ -23,6 +22,7 @@ def with_edited_plots(original: type[Topic], edits: Edits) -> type[Topic]:
             if not isinstance(own := draw(topic, **pose), Plot):
                 return own  # which the topic refuses
             plot = own.copy()
+            plot._is_verbatim = bool(edits.notation)
             if edits.overlay:
                 vars(topic).setdefault("plot", own)  # for its report
                 values = {name: value.numbers[()] for name, value in own.values.items()}
@@ -45,7 +45,7 @@ def _rename(plot: Plot, labels: Mapping[str, Any]) -> None:
         name = item.style.name
         text = labels.get(f"{name}.label.text", labels.get(f"{name}.text"))
         # A label is taken away only later, so that its name can still be checked.
-        return replace(item, style=item.style._replace(label=from_user(text))) if text else item
+        return replace(item, style=item.style._replace(label=plot._markup(text))) if text else item
 
     plot.items = {name: renamed(item) for name, item in plot.items.items()}
     plot.graphs = {

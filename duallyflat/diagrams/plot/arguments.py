@@ -1,6 +1,6 @@
 """Checks what a user gives to a Plot, at the call that gives it, so that an error points to their line."""
 
-from collections.abc import Iterator, Mapping, ValuesView
+from collections.abc import Callable, Iterator, Mapping, ValuesView
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -11,7 +11,6 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.core.diagram import Interval, Ticks
 from duallyflat.diagrams.core.edits import SIDES
 from duallyflat.diagrams.core.marks import xy
-from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.numerics.arrays import as_text
@@ -121,10 +120,10 @@ def intervals(given: Any, what: str) -> Array:
     return np.array([interval(row, what) for row in rows])
 
 
-def ticks(given: Any) -> Ticks:
+def ticks(given: Any, markup: Callable[[object], str]) -> Ticks:
     if not isinstance(given, Mapping):
         raise BadInput(f"`ticks` must give a name for each place, as in {{0: 'start'}}, not {given!r:.40}")
-    return tuple((number(place, "a tick's place"), from_user(str(name))) for place, name in given.items())
+    return tuple((number(place, "a tick's place"), markup(name)) for place, name in given.items())
 
 
 def graph_points(x: ArrayLike, y: ArrayLike | None, least: int = 1) -> Array:

@@ -12,7 +12,7 @@ from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of
 from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Series, Spots
-from duallyflat.diagrams.plot.naming import Naming, Options, markup
+from duallyflat.diagrams.plot.naming import Naming, Options
 from duallyflat.diagrams.plot.objects.items import subdivided
 from duallyflat.diagrams.plot.objects.points import is_tangled
 from duallyflat.errors import BadInput
@@ -120,11 +120,11 @@ class Graphing(Naming):
         """
         old = self._graphs(panel)
         self.graphs[panel] = Graphs(
-            markup(title) or old.title,
-            markup(xlabel) or old.x_name,
-            markup(ylabel) or old.y_name,
+            self._markup(title) or old.title,
+            self._markup(xlabel) or old.x_name,
+            self._markup(ylabel) or old.y_name,
             log or old.log,
-            old.ticks if ticks is None else arguments.ticks(ticks),
+            old.ticks if ticks is None else arguments.ticks(ticks, self._markup),
             counts or old.counts,
             equal or old.equal,
             old.series,

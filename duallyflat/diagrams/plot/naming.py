@@ -7,6 +7,7 @@ from typing import Any, TypedDict, get_args
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.marks import Dash, Shape, Weight
 from duallyflat.diagrams.core.markup import from_user, with_backslashes
+from duallyflat.diagrams.core.notation import verbatim
 from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import one_of
@@ -33,6 +34,7 @@ class Options(TypedDict, total=False):
 
 class Naming:
     charts: dict[str, ChartDisplay]
+    _is_verbatim = False  # whether new text is an author's, which their notation must leave alone
 
     def __init__(self) -> None:
         self.steps: dict[str, str] = {}  # each mark's name and kind, in the order of the calls
@@ -75,7 +77,7 @@ class Naming:
             dash, shape = dash or DASHES[index % len(DASHES)], shape or _SHAPES[index % len(_SHAPES)]
         return Styling(
             name,
-            text,
+            self._kept(text),
             one_of("role", role, get_args(Role)),
             dash and one_of("dash", dash, get_args(Dash)),
             one_of("shape", shape or "circle", get_args(Shape)),
@@ -85,6 +87,12 @@ class Naming:
             one_of("chart", options["only"], (*self.charts,)) if "only" in options else "",
             options.get("crop", False),
         )
+
+    def _markup(self, text: Any) -> str:
+        return self._kept(markup(text))
+
+    def _kept(self, text: str) -> str:
+        return verbatim(text) if self._is_verbatim else text
 
 
 def markup(text: Any) -> str:

@@ -26,7 +26,7 @@ from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, on
 from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
 from duallyflat.diagrams.plot.graphing import Graphing, unreserved
-from duallyflat.diagrams.plot.naming import Options, markup
+from duallyflat.diagrams.plot.naming import Options
 from duallyflat.diagrams.plot.objects.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
 from duallyflat.diagrams.plot.objects.fields import Area, Arrows, ChartGrid, Contours
 from duallyflat.diagrams.plot.objects.items import Item, Styling
@@ -323,16 +323,17 @@ class Plot(Graphing, Showable):
             raise BadInput(f"the value of {name} is NaN")
         if isinstance(value, int | np.integer) and abs(int(value)) < 2**53:  # a count is written as one
             numbers = np.array(int(value))
-        text = markup(name.replace("_", " ") if label is None else label)
+        text = self._markup(name.replace("_", " ") if label is None else label)
         self.values[name] = Value(numbers, text, meaning or text)
 
     def note(self, text: Any) -> None:
         """A short statement under the figure."""
-        self.notes.append(markup(text))
+        self.notes.append(self._markup(text))
 
     def title(self, text: Any, chart: str | None = None) -> None:
         """Replaces the title of a chart's panel; by default, the first one's."""
-        self.titles[one_of("chart", chart or next(iter(self.charts), ""), (*self.charts,))] = markup(text)
+        key = one_of("chart", chart or next(iter(self.charts), ""), (*self.charts,))
+        self.titles[key] = self._markup(text)
 
     def include(self, points: ArrayLike) -> None:
         """Keeps these points in view in every chart and in the portrait, without drawing them."""
@@ -366,7 +367,8 @@ class Plot(Graphing, Showable):
         """The video's next beat, as a story's table gives it. Such beats replace the automatic ones."""
         table = {key: value for key, value in locals().items() if key != "self"}
         caller, _ = traceback.extract_stack(limit=2)
-        self.beats.append(read_beat(table, f"{Path(caller.filename).name}:{caller.lineno}"))
+        beat = read_beat(table, f"{Path(caller.filename).name}:{caller.lineno}")
+        self.beats.append(beat.reworded(self._kept))
 
     # For a topic that chooses its own views
 

@@ -109,8 +109,9 @@ def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> 
     # What a file has no use for leaves its fingerprint alone.
     edits = replace(
         edits,
+        notation=() if format in ("csv", "values") else edits.notation,
         caption=edits.caption * (isinstance(output, FigureOutput) or (is_video and bool(settings.scene))),
-        shared=edits.shared and bool(edits.labels or edits.limits) and not is_video,
+        shared=edits.shared and bool(edits.notation or edits.labels or edits.limits) and not is_video,
     )
     if is_video:  # it has one picture: that of the `params`, or else the first multiple
         firsts = {key: values[0] for key, values in settings.each or ()}

@@ -24,7 +24,10 @@ from duallyflat.diagrams.core.edits import (
     read_caption,
     read_labels,
     read_limits,
+    read_notation,
 )
+from duallyflat.diagrams.core.notation import Notation, as_optional
+from duallyflat.diagrams.core.spelling import as_typed
 from duallyflat.diagrams.core.story import NewBeat, Story, read_range, read_story, read_sweep
 from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown
@@ -154,6 +157,15 @@ class Settings:
         repeats=True,
         spell=typed_each,
         **dict.fromkeys(("figure", "data"), "Small multiples, one for each value. Put a point in brackets."),
+    )
+    notation: Notation | None = _key(
+        read_notation,
+        _ANYWHERE,
+        merge=merged,
+        metavar="SYMBOL=LATEX",
+        repeats=True,
+        spell=lambda notation: [f"{as_typed(name)}={new.latex}" for name, new in notation],
+        **dict.fromkeys((*_PICTURES, "script"), "Write a symbol in your own way, as in psi=F."),
     )
     labels: Labels | None = _key(
         read_labels,
@@ -298,6 +310,8 @@ def read_settings(table: object, folder: Path, of: Table = "asset") -> Settings:
             raise BadInput(f"{name} is given twice")
         with blame(name):
             values[name] = key.read(value, folder) if key.has_paths else key.read(value)
+    if "notation" in values and of in ("defaults", "lecture"):
+        values["notation"] = as_optional(values["notation"])
     # A quality is a size and a rate, so that whichever is set nearer the asset wins.
     if "size" in values:
         values["keeps_shape"] = False

@@ -31,7 +31,9 @@ def command_for(output: Output, build: Sequence[str]) -> str:
     is_outside = settings.get("overlay", "").startswith("../") or any(
         map(_ROOTED.search, typed_each(made.each))
     )
-    if made.command and not is_outside and all(has_option(made.command, name) for name in settings):
+    # A command would refuse a default's symbol that this picture lacks.
+    is_typable = not is_outside and not any(new.is_optional for _, new in made.edits.notation)
+    if made.command and is_typable and all(has_option(made.command, name) for name in settings):
         with suppress(_NeedsManifest, ValueError, TypeError):  # or a parameter cannot be typed
             return shell_command(made.command, _source(made), _parameters(made), settings, output.name)
     return shlex.join(["duallyflat", *build, "--only", output.name])

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from duallyflat.diagrams.core.catalog import entry, subjects
+from duallyflat.diagrams.core.catalog import MESSAGES, subjects
+from duallyflat.diagrams.core.notation import notated
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.config.exhibits import is_lecture, part_key
@@ -86,7 +87,7 @@ def _headings(page: Output, name: str, first: Output) -> tuple[str, str, list[st
         scene = _chapter(page, part_key(name, "beats"))
         return unicode(scene.title), unicode(scene.message), []
     if first.source.kind == "topic" and not first.source.file:
-        return name, entry(first.source.name).message, []
+        return name, unicode(notated(MESSAGES[first.source.name], first.edits.notation)), []
     if (key := part_key(name, "figure")) in page.parts:
         with Image.open(page.part_files[key]) as picture:
             label = picture.info["Title"]  # or with no label, the name of the file

@@ -7,6 +7,7 @@ from duallyflat.diagrams.core.catalog import subjects
 
 if TYPE_CHECKING:
     from duallyflat.diagrams.core.diagram import Diagram
+    from duallyflat.diagrams.core.topic import Topic
     from duallyflat.diagrams.sources import TopicSource
 
 _WIDTH = 100  # characters
@@ -28,9 +29,9 @@ def one_topic(about: dict[str, Any]) -> tuple[Any, list[str]]:
     lines += ["", *_columns(rows)] * bool(rows) + ["", "values:", *_columns(values)] * bool(values)
     panels = [(f"  {each['name']}", each["meaning"]) for each in about["panels"]]
     lines += ["", "panels:", *_columns(panels)] * bool(panels)
-    for heading, names in (("labels:", about["labels"]), ("marks with no label:", about["marks"])):
-        wrapped = textwrap.wrap(", ".join(names), _WIDTH, break_on_hyphens=False)
-        lines += ["", heading, *(f"  {line}" for line in wrapped)] * bool(names)
+    for key, heading in (("labels", "labels:"), ("marks", "marks with no label:"), ("symbols", "symbols:")):
+        wrapped = textwrap.wrap(", ".join(about[key]), _WIDTH, break_on_hyphens=False)
+        lines += ["", heading, *(f"  {line}" for line in wrapped)] * bool(wrapped)
     return [about], lines
 
 
@@ -55,6 +56,7 @@ def description(source: "TopicSource") -> dict[str, Any]:
         "name": heading(found).name,
         "message": unicode(heading(found).message),
         "parameters": parameters,
+        "symbols": _symbols(topic) if topic else [],
         "values": list(topic.values) if topic else [],
         "value_meanings": {name: unicode(text) for name, text in topic.meanings.items()} if topic else {},
         "panels": [_panel(figure, key) for key in figure.numbered],
@@ -77,6 +79,22 @@ def _panel(figure: "Diagram", key: str) -> dict[str, Any]:
         **limits,
         "meaning": f"{number}: {title + '; ' * bool(title)}{spans}",
     }
+
+
+def _symbols(topic: "Topic") -> list[str]:
+    """Those of its figure, and of its video if that can be made here."""
+    from duallyflat.diagrams.editing.symbols import nameable
+    from duallyflat.diagrams.editing.wording import figure_texts
+    from duallyflat.pipeline.spec.extras import lacking
+
+    texts = [*figure_texts(topic)]
+    if not lacking("video"):
+        from duallyflat.pipeline.manim_backend.loading import import_manim
+        from duallyflat.scenes import scene_for
+
+        import_manim(None)
+        texts += scene_for(type(topic)).texts(topic)
+    return nameable(texts)
 
 
 def _columns(rows: list[tuple[str, str]]) -> list[str]:

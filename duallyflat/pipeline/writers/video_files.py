@@ -35,6 +35,7 @@ _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longe
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
 _TOPIC = {"topic_name", "topic", "topic_class"}
 _SCRIPT = {"title", "message", "captions", "pose", "script", "extras", "story", "story_captions"}
+_SCRIPT |= {"texts", "is_script_edited"}
 _SETTINGS = {"params", "theme", "colours", "font", "edits", *vars(NO_EDITS)}
 
 
@@ -132,7 +133,7 @@ def scene_class(output: VideoOutput) -> Any:
         changes["topic"] = topic_from(own.topic)  # once, and before its code has run
     if options.wording:
         title, message, captions = options.wording
-        changes |= {"story_captions": dict(captions), "title": title or own.title}
+        changes |= {"story_captions": dict(captions)} | ({"title": title} if title else {})
         changes |= {} if message is None else {"message": message}
     return type(found.__name__, (found,), changes)
 

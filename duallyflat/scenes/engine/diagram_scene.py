@@ -1,17 +1,28 @@
 """The Manim scene that plays a topic's script."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from manim import Animation, ManimColor, Scene, tempconfig
 
-from duallyflat.diagrams.core.edits import NO_EDITS, Edits, read_caption, read_labels, read_limits
+from duallyflat.diagrams.core.edits import (
+    NO_EDITS,
+    Edits,
+    read_caption,
+    read_labels,
+    read_limits,
+    read_notation,
+)
+from duallyflat.diagrams.core.notation import Notation, notated
 from duallyflat.diagrams.core.story import EVERY_BEAT, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited, editor_of
+from duallyflat.diagrams.editing.symbols import check_apart, check_known
+from duallyflat.diagrams.editing.wording import figure_texts
 from duallyflat.diagrams.sources import TopicSource, heading, topic_from
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout.fonts import typeface
@@ -23,6 +34,7 @@ from duallyflat.scenes.engine.overlays import with_overlay
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
 from duallyflat.scenes.engine.timeline import Take, posed, schedule, takes
+from duallyflat.scenes.engine.wording import notated_beat, notated_extras, script_texts
 from duallyflat.scenes.moves import Script, of_kinds
 
 T = TypeVar("T", bound=Topic)
@@ -42,18 +54,21 @@ class DiagramScene(Scene, Generic[T]):
     theme: ClassVar[str] = "dark"
     colours: ClassVar[dict[str, str]] = {}
     font: ClassVar[str | None] = None
-    labels: ClassVar[object] = ()  # this and the next are tables, as in a manifest
+    notation: ClassVar[object] = ()
+    labels: ClassVar[object] = ()  # this, the last and the next are tables, as in a manifest
     limits: ClassVar[object] = ()
     overlay: ClassVar[Callable[..., object] | None] = None
     caption: ClassVar[str] = ""  # of its figure in a handout
     edits: ClassVar[Edits] = NO_EDITS  # those of an asset or a command, which win over the scene's own
+    is_script_edited: ClassVar[bool] = False  # whether it takes its words from the edited picture
 
     @classmethod
     def topic_class(cls) -> type[Topic]:
         if not (cls.topic or cls.topic_name):
             raise BadInput(f"{cls.__name__} has no topic; set `topic` to your function or Topic subclass")
         own: dict[str, Any] = {"overlay": cls.overlay}
-        for key, read in (("labels", read_labels), ("limits", read_limits), ("caption", read_caption)):
+        readers = {"notation": read_notation, "labels": read_labels, "limits": read_limits}
+        for key, read in (*readers.items(), ("caption", read_caption)):
             with blame(key):
                 own[key] = read(getattr(cls, key))
         check_labels(edits := Edits(**own) | cls.edits)
@@ -76,35 +91,49 @@ class DiagramScene(Scene, Generic[T]):
     @classmethod
     def film(cls, params: dict[str, object] | None = None) -> Film:
         topic = cast(T, cls.topic_class()(cls.params if params is None else params))
-        own, extras = cls._own_beats(topic), cls.extras(topic)
+        if notation := topic.edits.notation:
+            check_apart(notation, texts := [*cls.texts(topic)])
+            check_known(notation, chain(texts, figure_texts(topic.unedited)))
+        notation = () if cls.is_script_edited else notation
+        own, extras = cls._own_beats(topic, notation), notated_extras(cls.extras(topic), notation)
         if editor := editor_of(topic):
             editor.check(
                 {name: value for (_, name), value in of_kinds(each.end, "pose").items()} for each in own
             )
-        pictures = Pictures(topic, lambda changed: [each.ending for each in cls._own_beats(changed)])
+        pictures = Pictures(topic, lambda moved: [each.ending for each in cls._own_beats(moved, notation)])
         teller = Teller(pictures, extras, posed(cls._pose(topic)))
         own = _captioned(teller.chosen(tuple(extras.beats), own) or own, cls.captions)
         with blame("story"):
             story = read_story(cls.story)
         beats = teller.joined(_captioned(teller.chosen(story, own), cls.story_captions))
         usual = heading(type(topic))
-        title, message = cls.title or usual.title, usual.message if cls.message is None else cls.message
+        # A title that comes with the script is the topic's. Any other is in the author's notation already.
+        titled = next(base for base in cls.__mro__ if "title" in vars(base))
+        title = notated(cls.title, notation if "script" in vars(titled) else ()) or usual.title
+        message = usual.message if cls.message is None else cls.message
         film = Film(topic, title, message, schedule(beats, cls._pose(topic)), cls.style(), beats, pictures)
         if extras.beats or story != EVERY_BEAT:
             film.check_words()
         return film
 
     @classmethod
+    def texts(cls, topic: T) -> Iterator[str]:
+        """All that the topic and its script say, before any edits."""
+        yield heading(type(topic.unedited)).message
+        yield from script_texts(topic.unedited, cls._own_beats(topic), cls.extras(topic))
+
+    @classmethod
     def _pose(cls, topic: T) -> dict[str, float]:
         return {name: usual for name, usual in topic.poses().items() if usual is not None} | cls.pose(topic)
 
     @classmethod
-    def _own_beats(cls, topic: T) -> list[OwnBeat]:
+    def _own_beats(cls, topic: T, notation: Notation = ()) -> list[OwnBeat]:
         """A subclass may have taken its beats, in any order, from the first script in its line of descent."""
         scripts = [vars(base)["script"] for base in cls.__mro__ if "script" in vars(base)][:-1]
         original = list(scripts[-1].__get__(None, cls)(topic)) if len(scripts) > 1 else []
         if not (script := list(cls.script(topic))):
             raise BadInput(f"the script of {cls.__name__} has no beats")
+        script, original = ([notated_beat(beat, notation) for beat in each] for each in (script, original))
         beats, editor = own_beats(script, posed(cls._pose(topic)), original), editor_of(topic)
         return with_overlay(beats, editor.overlaid) if editor and editor.overlaid else beats
 

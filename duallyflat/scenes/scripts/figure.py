@@ -1,12 +1,13 @@
 """The scene of a topic that has no script: its figure is drawn, a row of panels at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.parameters import Parameter
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import editor_of
+from duallyflat.diagrams.editing.wording import figure_texts
 from duallyflat.diagrams.sources import UserTopic
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hold
@@ -15,12 +16,16 @@ _MOST_IN_A_ROW = 3
 
 
 class FigureScene(DiagramScene[Topic]):
+    is_script_edited = True
+
     @classmethod
     def topic_class(cls) -> type[Topic]:
         """The topic with its figure as its diagram, since nothing says how to pose its own."""
         own = super().topic_class()
 
         class Printed(Topic, UserTopic):
+            edits = own.edits
+
             def _declare(self) -> Mapping[str, Parameter]:
                 self._own = own(self.given, self.viewpoint)
                 return self._own.parameters
@@ -34,6 +39,10 @@ class FigureScene(DiagramScene[Topic]):
             def params(self) -> dict[str, Any]:
                 return self._own.params
 
+            @property
+            def unedited(self) -> Topic:
+                return self._own.unedited
+
             def figure(self) -> Diagram:
                 return self._figure
 
@@ -45,6 +54,10 @@ class FigureScene(DiagramScene[Topic]):
         Printed.parameters, Printed.__name__, Printed.__doc__ = own.parameters, own.__name__, own.__doc__
         Printed.edits = own.edits
         return Printed
+
+    @classmethod
+    def texts(cls, topic: Topic) -> Iterator[str]:
+        return figure_texts(topic.unedited)
 
     @classmethod
     def script(cls, topic: Topic) -> Script:
