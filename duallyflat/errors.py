@@ -19,7 +19,8 @@ class Failure(Exception):
 def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> BadInput:
     """The error for a name that is not among `known`, suggesting the nearest."""
     choices = list(known)
-    nearest = get_close_matches(str(name).lower()[:60], choices, n=1)
+    typed = str(name)[:60]
+    nearest = get_close_matches(typed, choices, n=1) or get_close_matches(typed.lower(), choices, n=1)
     remedy = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}{otherwise}"
     return BadInput(f"unknown {kind} {name!r:.60}; {remedy if choices else 'there are none'}")
 

@@ -18,7 +18,7 @@ from duallyflat.explorer.dragging import Drag
 from duallyflat.explorer.handles import Spot, handles
 from duallyflat.explorer.picture import FigureLayout, layout_of, screen_style
 from duallyflat.explorer.queries import Query
-from duallyflat.explorer.state import NumberGroup, State, after_changing
+from duallyflat.explorer.state import NumberGroup, State, after_changing, after_reloading
 from duallyflat.explorer.text_runs import caption_runs, meaning_runs
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.config.shell import shell_command
@@ -35,8 +35,8 @@ def answer(route: str, query: Query) -> bytes:
     topic = _loaded(query.topic)
     given = {key: str(text) for key, text in topic.as_declared(dict(query.params)).items()}
     _refuse_files(topic, given, query)
-    kept = [(key, text) for key, text in given.items() if key in topic.parameters or not query.reloaded]
-    state = State(topic, tuple(sorted(kept)))
+    state = State(topic, tuple(sorted(given.items())))
+    state = after_reloading(state) if query.reloaded else state
     if route == "file":
         return _file(state, query)
     if route == "handles":

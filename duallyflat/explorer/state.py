@@ -1,6 +1,7 @@
 """A topic with its parameters as text. Every picture comes from the text, so a command can repeat it."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.core.diagram import Diagram
+from duallyflat.diagrams.core.formula_topic import FormulaTopic
 from duallyflat.diagrams.core.parameters import for_topic
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import TopicSource, UserTopic, topic_from
@@ -17,6 +19,7 @@ from duallyflat.pipeline.writers.listing import typed
 
 _MOST_NUMBERS = 12  # a parameter with more has a text field, but no sliders
 _DIGITS = 14  # enough to hide the error in a rounded number
+_STARTS = ("2", "1", "0.5", "-1")  # for the constants of a new formula
 _remembered = lru_cache(maxsize=64)  # equal states share one topic and one diagram
 
 
@@ -46,6 +49,9 @@ class State:
     def pinned(self) -> "State":
         """The same state, but any state that is moved from it keeps its viewpoint."""
         return replace(self, viewpoint=self.topic.viewpoint)
+
+    def keeping(self, keys: set[str]) -> "State":
+        return State(self.source, tuple(pair for pair in self.given if pair[0] in keys))
 
     def accepted(self) -> bool:
         """Whether the topic takes these parameters. Nothing is drawn to find out."""
@@ -94,18 +100,38 @@ class State:
         return np.atleast_2d(value).astype(float)
 
 
+def after_reloading(state: State) -> State:
+    """Without the parameters that the user's file no longer has."""
+    return state.keeping({*topic_from(state.source).parameters, *_constants(state)})
+
+
 def after_changing(key: str, state: State) -> State:
-    """A new family or formula keeps as many of the other parameters as still make sense."""
+    """A new family or formula keeps as many of the other parameters as still make sense.
+
+    Its new constants start at a value that can be drawn, since they have no controls until they have one.
+    """
     parameters = topic_from(state.source).parameters
     textual = {name for name, each in parameters.items() if each.choices or each.kind == "text"}
     if key not in textual or state.drawable():
         return state
     formulas = {name for name in textual if parameters[name].kind == "formula"}
-    reduced = [
-        State(state.source, tuple(pair for pair in state.given if pair[0] in kept))
-        for kept in (textual, formulas | {key})
+    reduced = [state.keeping({*kept, *_constants(state)}) for kept in (parameters, textual, formulas | {key})]
+    tries = [
+        replace(
+            each, given=tuple(sorted((dict.fromkeys(_constants(each), start) | dict(each.given)).items()))
+        )
+        for each in map(after_reloading, reduced)
+        for start in _STARTS
     ]
-    return next(filter(State.drawable, reduced), reduced[0] if formulas else state)
+    return next(filter(State.drawable, dict.fromkeys(tries)), tries[len(_STARTS)] if formulas else state)
+
+
+def _constants(state: State) -> list[str]:
+    """A formula that cannot be read has none, and its topic says why."""
+    topic = topic_from(state.source)
+    with suppress(BadInput):
+        return [*topic.constants_in(dict(state.given))] if issubclass(topic, FormulaTopic) else []
+    return []
 
 
 def rounded(numbers: Array, units: Array | float, total: int | None) -> Array:

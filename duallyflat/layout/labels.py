@@ -150,7 +150,9 @@ def is_struck(label: list[Layer], others: list[Layer]) -> bool:
 
 def _cost_inputs(placed: PlacedPanel) -> object:
     """All that the costs in a panel depend on. It is often the same from one picture to the next."""
-    labels = [(name, v.forms, v.anchors.tobytes(), v.side, v.pointed) for name, v in placed.labels.items()]
+    labels = [
+        (name, v.forms, v.anchors.tobytes(), v.side, v.pointed, v.firm) for name, v in placed.labels.items()
+    ]
     return placed.view.box, [layer.shape for layer in placed.layers], labels
 
 
@@ -197,7 +199,8 @@ def _centres(label: PendingLabel, form: Words, style: Style) -> Array:
 
 def _form_and_centre(label: PendingLabel, slot: int, style: Style) -> tuple[Words, Array]:
     index, place = divmod(slot, len(label.anchors) * len(_RINGS))
-    return label.forms[index], _centres(label, label.forms[index], style)[place]
+    form = label.forms[min(index, len(label.forms) - 1)]  # the slot may be that of the next picture
+    return form, _centres(label, form, style)[place]
 
 
 @lru_cache(maxsize=128)
@@ -296,15 +299,21 @@ def _footprint(label: PendingLabel, slot: int, style: Style) -> list[Array]:
     return boxes
 
 
+def _follows(by_picture: dict[int, _Options], index: int) -> bool:
+    """Whether a label is in this picture and the one before, with the same slots in both."""
+    pair = by_picture.get(index - 1), by_picture.get(index)
+    return bool(pair[0] and pair[1] and len(pair[0].costs) == len(pair[1].costs))
+
+
 def _cheapest_path(by_picture: dict[int, _Options]) -> dict[int, int]:
     """Viterbi's algorithm. A label may start anywhere each time that it comes back into view."""
     totals: dict[int, Array] = {}
     for index, option in by_picture.items():
-        before = totals.get(index - 1)
+        before = totals.get(index - 1) if _follows(by_picture, index) else None
         totals[index] = option.costs + (0 if before is None else np.minimum(before - before.min(), _MOVE))
     path: dict[int, int] = {}
     for index, total in reversed(totals.items()):
-        slot = path.get(index + 1)
+        slot = path[index + 1] if _follows(by_picture, index + 1) else None
         if slot is None or total[slot] > total.min() + _MOVE:
             slot = int(total.argmin())
         path[index] = LEFT_OUT if slot == len(total) - 1 else slot

@@ -280,3 +280,13 @@ def test_wild_drags_end_on_a_picture(topic):
         reply = dragged(topic, {}, spot, *random.uniform(-0.3, 1.3, (3, 2)) * first["size"])
         assert not re.search("nan|inf", str(reply["panels"]))
         assert asked("picture", topic, reply["params"])["values"] == reply["values"]
+
+
+def test_a_new_formula_gets_controls_for_its_constants_which_last_as_long_as_it_has_them():
+    typed = asked("picture", "tangent-gap", {"potential": "a x^2", "base": "1"}, changed="potential")
+    assert typed["params"] == {"potential": "a x^2", "base": "1", "a": "2"}
+    assert "a" in [slider["key"] for slider in typed["sliders"]]
+    params = typed["params"] | {"a": "3"}
+    assert asked("picture", "tangent-gap", params | {"gone": "1"}, reloaded=True)["params"] == params
+    other = asked("picture", "tangent-gap", params | {"potential": "-b x^2"}, changed="potential")
+    assert other["params"] == {"potential": "-b x^2", "base": "1", "b": "-1"}

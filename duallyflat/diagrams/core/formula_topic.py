@@ -20,20 +20,25 @@ class FormulaTopic(Topic):
 
     constants: dict[str, float]  # apart from the attributes, so they may have any names
 
-    def _declare(self) -> Mapping[str, Parameter]:
-        declared, names, self.constants = self.parameters, [], {}
-        # A scene takes a pose to be the parameter of the same name.
-        poses = self.poses()
+    @classmethod
+    def constants_in(cls, given: Mapping[str, object]) -> dict[str, str]:
+        """The names of the constants, each with the key of its formula."""
 
         def typed(key: str) -> Any:
-            return declared[key].value(self.given.get(key))
+            return cls.parameters[key].value(given.get(key))
 
-        for key in (key for key, each in declared.items() if each.kind == "formula"):
+        found: dict[str, str] = {}
+        for key in (key for key, each in cls.parameters.items() if each.kind == "formula"):
             with blame(key):
-                names += constants_of(typed(key), typed("domain"))
-                if taken := [name for name in names if name in declared or name in poses]:
-                    raise BadInput(f"this topic has its own {taken[0]}; give the constant another name")
-        return {**declared, **dict.fromkeys(names, _CONSTANT)}
+                found |= dict.fromkeys(constants_of(typed(key), typed("domain")), key)
+        return found
+
+    def _declare(self) -> Mapping[str, Parameter]:
+        names, self.constants = self.constants_in(self.given), {}
+        # A scene takes a pose to be the parameter of the same name.
+        for name in (name for name in names if name in self.parameters or name in self.poses()):
+            raise BadInput(f"{names[name]}: this topic has its own {name}; give the constant another name")
+        return {**self.parameters, **dict.fromkeys(names, _CONSTANT)}
 
     def _take(self, key: str, parameter: Parameter, given: object) -> None:
         if parameter is not _CONSTANT:

@@ -104,7 +104,7 @@ class Editor:
         if not (self._overlay and asked_for(self._edits.overlay)):
             return self._overlay
         params = self.topic.params
-        moved = {k: v for k, v in pose.items() if isinstance(params.get(k), float) and params[k] != v}
+        moved = {k: v for k, v in pose.items() if isinstance(params.get(k), int | float) and params[k] != v}
         return self._moved_overlay(**moved) if moved else self._overlay
 
     @memoize

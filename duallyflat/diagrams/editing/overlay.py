@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from inspect import signature
+from itertools import product
 from typing import Any, NoReturn
+
+import numpy as np
 
 from duallyflat.diagrams.atlases import ATLASES, any_atlas
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel, within
-from duallyflat.diagrams.core.marks import Marks
+from duallyflat.diagrams.core.marks import Marks, Point
 from duallyflat.diagrams.core.randomness import generators_of, repeatable
 from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.diagrams.plot import Plot
 from duallyflat.diagrams.plot.graphs import Graphs
+from duallyflat.diagrams.plot.objects.items import coordinates
 from duallyflat.diagrams.plot.picture import Picture, Viewpoint
 from duallyflat.errors import BadInput, blame, place_of, unknown
 
@@ -21,8 +25,8 @@ GROUP = "overlay"  # of its marks, which so keep clear of a topic's names
 
 def run(function: Callable[..., object], plot: Plot, known: Callable[[], Mapping[str, object]]) -> None:
     """The function's arguments after the first are filled in by name, from those that are `known`."""
+    names = asked_for(function)
     with blame("overlay"):
-        names = asked_for(function)
         found = known() if names else {}
         for name in (name for name, is_needed in names.items() if is_needed and name not in found):
             raise BadInput(f"{place_of(function)} takes an {unknown('parameter or value', name, found)}")
@@ -36,7 +40,7 @@ def run(function: Callable[..., object], plot: Plot, known: Callable[[], Mapping
 def asked_for(function: Callable[..., object]) -> dict[str, bool]:
     """Its arguments after the Plot, and whether each lacks a default."""
     if not callable(function) or not (declared := [*signature(function).parameters.values()]):
-        raise BadInput(f"{place_of(function)} must be a function that takes a Plot, as in `def marks(plot):`")
+        raise BadInput(f"overlay: {place_of(function)} must take a Plot, as in `def marks(plot):`")
     named = (each for each in declared[1:] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD))
     return {each.name: each.default is each.empty for each in named}
 
@@ -81,9 +85,31 @@ class Overlay(Picture):
         atlas = _atlas(topic, [*self._charts.values()])
         self._charts = {key: view for key, view in self._charts.items() if _is_of(atlas, view.display)}
         plot = _Sheet(atlas, self._charts)
-        run(function, plot, lambda: numbers_of(topic))
+        known = numbers_of(topic) if asked_for(function) else {}
+        run(function, plot, lambda: known)
+        given = (name for name in asked_for(function) if np.shape(known.get(name)) == (atlas.family.size,))
+        self._read = {
+            name: np.array([known[name]], dtype=float) for name in given
+        }  # those that may be points
         super().__init__(plot, first._viewpoint if first else Viewpoint(plot.family, {}, {}, {}), first)
         self.views  # noqa: B018 (the contours and the grids learn of them)
+        # Each of the figure's markers that stands for one of those, with its name.
+        self._markers: set[tuple[str, str]] = (
+            first._markers
+            if first
+            else {
+                (mark, name)
+                for key in self._charts
+                for mark, name in product(figure.panels[key].marks, self._read)
+                if self._is_at(figure.panels[key], mark, name)
+            }
+        )
+
+    def _is_at(self, panel: Panel, mark: str, name: str) -> bool:
+        if not isinstance(marker := panel.marks[mark], Point) or np.shape(marker.at) != (2,):
+            return False
+        (spot,) = coordinates(self.plot.family, panel.view, self._read[name])
+        return bool((np.abs(spot - marker.at) < 1e-3 * panel.view.size).all())
 
     def _view(self, name: str, display: ChartDisplay) -> View:
         own = self._charts.get(name)
@@ -102,6 +128,9 @@ class Overlay(Picture):
         """For a panel that goes by these names, within some limits."""
         view = panel.view
         if view and _is_of(self.plot.atlas, view.display):
+            # A scene may take a point where no parameter says, and the marks around it would stay behind.
+            if not all(self._is_at(panel, *pair) for pair in self._markers if pair[0] in panel.marks):
+                return {}
             chart = next((name for name in names if name in self._charts), "")
             return self._in_chart(chart, view if (x, y) == (view.x, view.y) else view.within(x, y))
         series = (each for name in names for each in self.plot.graphs.get(name, Graphs()).series)
