@@ -45,7 +45,7 @@ def asked_for(function: Callable[..., object]) -> dict[str, bool]:
     return {each.name: each.default is each.empty for each in named}
 
 
-def numbers_of(topic: Topic) -> dict[str, object]:
+def numbers_of(topic: Topic) -> dict[str, Any]:
     return topic.params | {name: value for name, (value, _) in topic.report().items()}
 
 
