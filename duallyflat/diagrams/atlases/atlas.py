@@ -28,6 +28,7 @@ class Lattice(NamedTuple):
     xs: Array
     ys: Array
     roles: tuple[Role, Role]
+    chequered: bool = False  # for one whose two sets of lines nearly run together in another chart
 
 
 class Atlas:
@@ -85,7 +86,7 @@ class Atlas:
 
     def sites(self, point: Array) -> Array:
         """Points spread over the home chart around this one, far enough apart to draw a mark at each."""
-        xs, ys, _ = self.lattice(point)
+        xs, ys, *_ = self.lattice(point)
         reach = np.maximum(point - (xs[0], ys[0]), (xs[-1], ys[-1]) - point)
         return point + 0.38 * reach * SPREAD
 

@@ -54,6 +54,7 @@ def _under_log_simplex(x: Interval, y: Interval) -> Marks:
 
 class _PositiveAtlas(Atlas):
     grid_role: Role = "e"
+    chequered = True
     line_element = r"\mathrm{E}[(\mathit{d}\,\log\,p)^2]"
 
     def checked(self, point: Array) -> Array:
@@ -64,8 +65,8 @@ class _PositiveAtlas(Atlas):
         return point
 
     def lattice(self, point: Array) -> Lattice:
-        xs, ys = (ruled(0.2 * value, 1.7 * value, 8) for value in point)
-        return Lattice(xs, ys, (self.grid_role, self.grid_role))
+        xs, ys = (ruled(0.35 * value, 1.75 * value, 4) for value in point)
+        return Lattice(xs, ys, (self.grid_role, self.grid_role), self.chequered)
 
     def sites(self, point: Array) -> Array:
         return point * (1 + SPREAD / 3)
@@ -152,6 +153,7 @@ class MeasuresAtlas(_PositiveAtlas):
     coordinates = ("w_1", "w_2")
     typical = {"point": (3, 2), "p": (0.5, 3), "q": (4, 1)}
     grid_role = "m"
+    chequered = False
     line_element = r"\mathit{d}w_1^2/w_1 + \mathit{d}w_2^2/w_2"
 
     home = expectation = _quadrant(family, "expectation", r"\m{weights $\eta$}", coordinates)

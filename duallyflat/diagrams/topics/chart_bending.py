@@ -6,17 +6,32 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
+from duallyflat.diagrams.components.chequers import chequers
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import ChartDisplay, View, bend, holding, shared_aspect
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, written_point
-from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Region, even_knots, xy
+from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Region, Shade, even_knots, xy
 from duallyflat.diagrams.core.topic import Report, memoize
 from duallyflat.diagrams.plot import Plot
 from duallyflat.geometry import Array
+from duallyflat.geometry.numerics.arrays import Mask
 
 _MARGIN = 0.06
+_SAMPLES = 49  # each way across the grid, to find its limits in a chart
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
+
+
+def _near(at: Array, ellipse: Array, spots: Array) -> Array:
+    """The spots that a view should hold, given the steps of Fisher length 1 from its point."""
+    unit = np.abs(ellipse).max(axis=0)
+    # Where the ellipse is thin and slanting so are the cells, and only a closer view can part them.
+    along, across = np.linalg.svd(ellipse / unit, compute_uv=False)
+    reach = np.clip(3 * across / along, 0.8, 1.5) * unit
+    whole = np.array([np.nanmin(spots, axis=0), np.nanmax(spots, axis=0)])
+    low, high = np.where(np.abs(whole - at) > 1.73 * reach, at + reach * [[-1], [1]], whole)
+    inside = ((spots >= low) & (spots <= high)).all(axis=1)
+    return np.vstack([spots[inside], np.clip(at + 0.6 * ellipse, low, high)])
 
 
 class ChartBending(FamilyTopic):
@@ -26,13 +41,14 @@ class ChartBending(FamilyTopic):
         atlas = self.atlas
         self.point = atlas.point("point", self.point)
         self._first = atlas.displays[0].chart
-        self._lattice = xs, ys, _ = atlas.lattice(self.point)
+        self._lattice = xs, ys, *_ = atlas.lattice(self.point)
         self._cell = np.array([xs[1] - xs[0], ys[1] - ys[0]]) * [1 + (len(xs) > 10), 1 + (len(ys) > 10)]
         self._extent = np.array([np.ptp(xs), np.ptp(ys)])
         nodes = self._first.inverse(xy(xs[:, None], ys))
-        self._held = {display: self._in_view(display, nodes) for display in atlas.displays}
+        self._held = {display: self._in_view(display) for display in atlas.displays}
         aspect = shared_aspect(atlas.displays)
         self.views = tuple(holding(*each, aspect=aspect, margin=_MARGIN) for each in self._held.items())
+        self.distinct = [view for view in self.views if view.display not in atlas.redundant]
         self._step = self._small_step()
         self._step_length = float(atlas.family.norm(self.point, self._step))
         self._plot = Plot(atlas)
@@ -60,13 +76,14 @@ class ChartBending(FamilyTopic):
         """Whether the step is as long in the coordinates of one chart as in those of any other."""
         return agree([np.hypot(*view.push(self.point, self._step)) for view in self.views])
 
-    def _in_view(self, display: ChartDisplay, nodes: Array) -> Array:
+    def _in_view(self, display: ChartDisplay) -> Array:
         """The whole grid and the nearby edge. A grid that a chart stretches far runs off the view."""
-        spots, at = display.at(nodes).reshape(-1, 2), display.at(self.point)
-        held = np.array([spots.min(axis=0), spots.max(axis=0)])
-        unit = np.abs(display.push(self.point, self.atlas.directions(self.point))).max(axis=0)
+        xs, ys = (np.linspace(levels[0], levels[-1], _SAMPLES) for levels in self._lattice[:2])
+        spots = display.at(self._first.inverse(xy(xs[:, None], ys))).reshape(-1, 2)
+        at = display.at(self.point)
         if display is not self.atlas.displays[0]:
-            held = np.where(np.abs(held - at) > 2.6 * unit, at + 1.5 * unit * [[-1], [1]], held)
+            spots = _near(at, display.push(self.point, self.atlas.directions(self.point)), spots)
+        held = np.array([spots.min(axis=0), spots.max(axis=0)])
         if display.edge_near:
             edge = display.edge_near(self.point)
             # A little past it, to leave room for its name.
@@ -79,7 +96,7 @@ class ChartBending(FamilyTopic):
         slanted = np.linalg.solve(self._first.jacobian(point), self._extent * (1, 0.6))
         unit = slanted / family.norm(point, slanted)
         circle = self.atlas.directions(point)
-        (xs, ys, _), at = self._lattice, self._first(point)
+        (xs, ys, *_), at = self._lattice, self._first(point)
         room = np.min([0.27 * self._extent, at - (xs[0], ys[0]), (xs[-1], ys[-1]) - at], axis=0)
         in_grid = 1 / np.abs(self.atlas.displays[0].push(point, circle) / room).max()
         return unit * first_digit(self.atlas.clearance(point, in_grid, tolerance=0.36))
@@ -88,14 +105,14 @@ class ChartBending(FamilyTopic):
         """A loop that starts and ends at the point, and goes nearly halfway to each side of the grid."""
         if turn in (0, 1):
             return self.point
-        start, (xs, ys, _) = self._first(self.point), self._lattice
+        start, (xs, ys, *_) = self._first(self.point), self._lattice
         swing = np.sin(np.array([2, 4]) * np.pi * turn)
         sides = np.where(swing > 0, (xs[-1], ys[-1]), (xs[0], ys[0]))
         return self._first.inverse(start + 0.42 * np.abs(swing) * (sides - start))
 
     def diagram(self, chart: float = 0, wander: float = 0, slide: float = 0) -> Diagram:
         """`chart` bends through the charts, `wander` loops the point, and `slide` moves a cell."""
-        view, point = bend(self.views, chart), self._wandered(wander)
+        view, point = self._bent(chart), self._wandered(wander)
         cell, middle = self._cell_outline(view, slide)
         panels = dict(self.poster)
         panels["chart"] = view.panel(self._still(view) | self._marked(view, point) | {"cell": Region(cell)})
@@ -108,9 +125,28 @@ class ChartBending(FamilyTopic):
             "expectation": written_point(self.atlas.family.expectation(point)),
             "area": readout(self._area(middle), self._largest_area),
             "step_length": brief(self._step_length),
-            "chart_length": r"\ldots" if view.fraction else readout(length),
+            "chart_length": r"\ldots" if view.bent else readout(length),
         }
         return Diagram(panels, readouts)
+
+    def _bent(self, chart: float) -> View:
+        if self._turning and 0 < chart < 1:
+            return bend(self._turning, float(np.interp(chart, (0, 0.4, 1), (0, 1, 2))))
+        return bend(self.views, chart)
+
+    @cached_property
+    def _turning(self) -> tuple[View, ...]:
+        """A grid would fold over itself on its way to a chart of the other orientation. If a redundant chart
+        is the mirror image of the first, the route passes through that, unnamed, and so turns over first."""
+        first, second = self.views[:2]
+        for view in self.views:
+            signs = [
+                np.sign(np.linalg.det(each.push(self.point, np.eye(2)))) for each in (first, view, second)
+            ]
+            if view not in self.distinct and signs[0] != signs[1] == signs[2]:
+                bare = ChartDisplay(view.display.key, view.display.chart, "")
+                return first, replace(view, display=bare), second
+        return ()
 
     def _chart(self, view: View) -> Panel:
         marks = self._still(view) | self._marked(view, self.point)
@@ -139,16 +175,20 @@ class ChartBending(FamilyTopic):
 
     @memoize
     def _still(self, view: View) -> Marks:
-        xs, ys, roles = self._lattice
+        xs, ys, roles, chequered = self._lattice
 
         def place(x: Array, y: Array) -> Array:
             return view.at(self._first.inverse(xy(x, y)))
 
         across, upward = even_knots(xs[0], xs[-1]), even_knots(ys[0], ys[-1])
-        return {
+        marks: Marks = {
             "grid.upright": Grid(lambda t, x: place(x, t), upward, xs, role=roles[0], weight="hair"),
             "grid.level": Grid(place, across, ys, role=roles[1], weight="hair"),
-        } | self._plot.marks(view)
+        }
+        if chequered:
+            cells = view.at(self._first.inverse(chequers(xs, ys)))
+            marks["grid.level.cells"] = Shade([[*cells]], roles[1], 0.14)
+        return marks | self._plot.marks(view)
 
     def _marked(self, view: View, point: Array) -> Marks:
         plot = Plot(self.atlas)
@@ -161,14 +201,17 @@ class ChartBending(FamilyTopic):
     @cached_property
     def _track(self) -> Array:
         """The first and last corners of a cell that slides up a column beside the point, staying in view."""
-        xs, ys, _ = self._lattice
+        xs, ys, *_ = self._lattice
         view = next(view for view in self.views if view.display is self.stretched)
         middle = len(xs) // 2
         beside = abs(xs[middle] - self._first(self.point)[0]) > self._cell[0]
         column = xs[middle - 1] if beside else xs[len(xs) // 6]
-        corners = xy(column, ys[ys + 0.999 * self._cell[1] < ys[-1]])
-        seen = view.shows(view.at(self._first.inverse(corners[:, None] + _SQUARE * self._cell))).all(axis=1)
-        return (corners[seen] if seen.sum() > 1 else corners)[[0, -1]]
+        columns = np.r_[column, xs[xs + 0.999 * self._cell[0] < xs[-1]]]
+        corners = xy(columns[:, None], ys[ys + 0.999 * self._cell[1] < ys[-1]])
+        cells = view.at(self._first.inverse(corners[:, :, None] + _SQUARE * self._cell))
+        seen: Mask = np.asarray(view.shows(cells).all(axis=-1))
+        best = (seen.sum(axis=1) > 1).argmax()  # that column, or else the first with two cells in view
+        return (corners[best, seen[best]] if seen[best].sum() > 1 else corners[0])[[0, -1]]
 
     @memoize
     def _cell_outline(self, view: View, slide: float) -> tuple[Curve, Array]:
@@ -188,7 +231,10 @@ class ChartBending(FamilyTopic):
         return there / here
 
     def figure(self) -> Diagram:
-        panels = {view.display.key: self._chart(view) for view in self.views}
+        panels = {
+            view.display.key: replace(self._chart(view), spare=view not in self.distinct)
+            for view in self.views
+        }
         footer = [
             rf"$\e{{\theta = {written_point(self.values['natural'])}}}$",
             rf"$\m{{\eta = {written_point(self.values['expectation'])}}}$",
@@ -207,7 +253,7 @@ class ChartBending(FamilyTopic):
         return self.atlas.portrait(self.point[None]) if len(self.views) < 4 else None
 
     def caption(self) -> str:
-        charts = "; ".join(view.display.title for view in self.views)
+        charts = "; ".join(view.display.title for view in self.distinct)
         portrait = f"The first panel shows the {self.atlas.subject} $P$. " if self._printed_portrait else ""
         return (
             f"{portrait}One grid and one point $P$ are drawn in each chart ({charts}). "

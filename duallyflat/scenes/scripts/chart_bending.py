@@ -66,7 +66,7 @@ _ARRIVALS = {
         "The grid bends, but the density never moves.",
     ),
     ("gamma", "natural"): _Arrival(
-        r"Or name it by the \e{coefficients} of $\log\,x$ and $x$ in its exponent.",
+        r"Its exponent's \e{coefficients} only shift and flip the first chart.",
         "A third choice is $θ$, the two coefficients in the exponent. "
         "That only shifts the shape and flips the rate, so the grid is straight again.",
     ),
@@ -153,6 +153,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
     def script(cls, topic: chart_bending.ChartBending) -> Script:
         atlas = topic.atlas
         first, *others = atlas.displays
+        poster = [view.display.key for view in topic.distinct]
         way_back = reversed(range(len(others))) if len(others) > 1 else (0, 1, 0)
 
         yield beat(
@@ -202,7 +203,7 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
                 rf"${atlas.describe(topic.point)} \qquad$"
                 r"\fisher{each ellipse: steps of Fisher length $\val{step_length}$}"
             ),
-            arrange(*topic.poster, widths=[0.08 + (panel.aspect or 1) for panel in topic.poster.values()]),
+            arrange(*poster, widths=[0.08 + (topic.poster[key].aspect or 1) for key in poster]),
             say="So these are pictures of one space. "
             "However it looks, each ellipse holds the very same steps.",
         )

@@ -75,6 +75,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
         yield beat(
             r"The slopes of the dual potential $\m{\psi^*}$ carry the \m{$\eta$ grid} back.",
             hide("walk"),
+            show("theta_grid", opacity=0.45),
             formula(_DUAL + r"$\qquad \e{\theta} = \nabla\psi^*(\m{\eta})$"),
             draw("back", "eta_grid", "walk.m", seconds=1.5),
             _there_and_back("m", 4),
@@ -99,6 +100,7 @@ class DualCharts(DiagramScene[dual_charts.DualCharts]):
         yield beat(
             r"So it takes $\e{\theta}$ from one point and $\m{\eta}$ from the other.",
             hide("P.label", "Q.label", seconds=0.2),
+            show("theta_grid", seconds=0),
             arrange("natural", "link", "expectation", widths=(5, 1, 5)),
             show("taken"),
             formula(topic.statement + SUM),

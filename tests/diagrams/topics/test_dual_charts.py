@@ -71,6 +71,17 @@ def test_each_grid_crosses_at_p_in_its_own_chart(family):
         assert np.min(offsets, axis=0) == pytest.approx([0, 0], abs=1e-8)
 
 
+def test_the_same_cells_are_dark_in_both_charts():
+    panels = load_topic("dual-charts", {}).figure().panels
+    (natural,), (expectation,) = (
+        panels[key].marks["theta_grid.cells"].layers for key in ("natural", "expectation")
+    )
+    assert slope(np.array(natural)) == pytest.approx(np.array(expectation))
+    corners = np.min(natural, axis=1)
+    places = np.round((corners - corners.min(axis=0)) / np.ptp(natural[0], axis=0))
+    assert sorted(places.tolist()) == [[0, 0], [0, 2], [1, 1], [2, 0], [2, 2]]
+
+
 @pytest.mark.parametrize(("p", "q"), [((0, 1), (1.5, 1.5)), ((1, 2), (-1, 0.8)), ((10, 1), (11, 1.2))])
 def test_the_bar_stands_on_the_plane_and_is_as_tall_as_the_divergence(p, q):
     topic, heights = load_topic("dual-charts", {"p": p, "q": q}), []

@@ -56,6 +56,17 @@ def test_a_step_has_one_length_in_every_chart(topic, params):
         assert length == pytest.approx(bending.values["step_length"])
 
 
+@pytest.mark.parametrize("family", ["gamma", "beta"])
+def test_a_chart_that_only_shifts_the_first_is_spare_and_no_bend_folds_the_grid(family):
+    bending = load_topic("chart-bending", {"family": family})
+    assert [key for key, panel in bending.figure().panels.items() if panel.spare] == ["natural"]
+    for chart in np.linspace(0.03, 1.97, 14):
+        (cells,) = bending.diagram(chart=chart).panels["chart"].marks["grid.level.cells"].layers
+        x, y = np.transpose(cells)
+        areas = (x[:-1] * y[1:] - x[1:] * y[:-1]).sum(axis=0)
+        assert len(set(np.sign(areas))) == 1
+
+
 def test_chart_bending_names_the_point_and_its_area_scale():
     values, _ = report("chart-bending", {})
     assert (values["natural"], values["expectation"]) == ([0.25, -0.125], [1, 5])

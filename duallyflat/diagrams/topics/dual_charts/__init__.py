@@ -197,7 +197,7 @@ class DualCharts(FamilyTopic):
         return (
             r"The first panel shows the potential $\psi$ over $\theta$, and its tangent plane at $P$, whose "
             rf"slopes are $\eta_P$. {height} "
-            r"A grid of $\theta$ (solid) and one of $\eta$ (dashed) are then drawn in both charts; "
+            r"A grid of $\theta$ (chequered) and one of $\eta$ (dashed) are then drawn in both charts; "
             "each is straight in its own. Any shaded margin lies outside the family."
             + (" The surface is sheared to make the plane level." if self.viewpoint.levelled else "")
         )

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.diagrams.components.chequers import chequers
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.diagram import Interval
-from duallyflat.diagrams.core.marks import Grid, Marks, ProjectedLines, even_knots, xy
+from duallyflat.diagrams.core.marks import Grid, Marks, ProjectedLines, Shade, even_knots, xy
 from duallyflat.geometry import Family
 from duallyflat.geometry.level_curves import level_curves
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, lerp
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, lerp, total
 
-_CELLS = 3  # each way
-_OVERHANG = 0.3  # of a cell, by which a line goes on past the last that it crosses
+_CELLS, _SLOPE_CELLS = 3, 2  # each way, of θ and of η. The two overlap, so more would be a tangle.
 _NODES = 48  # each way, to trace the lines of constant η
 _BEYOND = np.array([0.2, 0.6, 1.5, 4])  # widths of the view
 _SAMPLES = 200  # along a line of constant θ, to find where it leaves the family
@@ -48,34 +48,39 @@ def _runs(line: Array, kept: Mask) -> list[Array]:
     return [part for part in parts[int(not kept[0]) :: 2] if len(part) > 1]
 
 
-def _levels(coordinates: Array) -> Array:
-    """For each coordinate, even steps from the first point to the second, or about them if they are close."""
-    start, step = coordinates[0], coordinates[1] - coordinates[0]
-    least = 0.45 * np.ptp(coordinates, axis=0)
-    behind = np.round(_CELLS / 2 * np.maximum(1 - np.abs(step) / least, 0))
-    step = np.copysign(np.maximum(np.abs(step), least), step) / _CELLS
-    return np.sort(start + step * (column(range(_CELLS + 1)) - behind), axis=0).T
+def _levels(coordinates: Array, least: Array, cells: int) -> Array:
+    """For each coordinate, even levels (2, cells + 1) that span about `least` or more.
 
-
-def _spans(levels: Array) -> Array:
-    """How far the lines that cross these levels (2, n) reach."""
-    return levels[:, [0, -1]] + _OVERHANG * np.diff(levels[:, :2]) * (-1, 1)
+    The first point is on one, and so is the second unless it is too close.
+    """
+    start, apart = coordinates[0], coordinates[1] - coordinates[0]
+    between = np.minimum(np.round(cells * np.abs(apart) / least), cells)
+    step = np.where(between, apart / np.maximum(between, 1), least / cells)
+    behind = np.ceil((cells - between) / 2)
+    return np.sort(start + step * (column(range(cells + 1)) - behind), axis=0).T
 
 
 class DualGrids:
-    """Both grids have the first two `points` at opposite corners. The other points set their least size."""
+    """Both grids have nodes at the first two `points`. The other points set their least size."""
 
     def __init__(self, family: Family, natural: View, points: Array) -> None:
         self._family = family
-        theta = family.natural(points)
-        self._levels, slopes = _levels(theta), _levels(family.expectation(points))
+        theta, eta = family.natural(points), family.expectation(points)
+        self._start = theta[0], eta[0]
+        self._levels = _levels(theta, 0.5 * natural.size, _CELLS)
+        # The η grid is about as wide as it is tall in the Fisher metric, or its lines would crowd one way.
+        unit = np.sqrt(np.diag(family.charts["natural"].metric(points[:2]).mean(axis=0)))
+        spread = np.ptp(eta, axis=0)
+        slopes = _levels(eta, np.minimum(0.45 * unit * (spread / unit).max(), spread), _SLOPE_CELLS)
 
         xs, ys = map(_nodes, (natural.x, natural.y), theta.T)
         self._slope_lines = [line for index in range(2) for line in self._traced(index, xs, ys, slopes)]
         self._ends = np.vstack([self._held(index) for index in range(2)]).swapaxes(0, 1)
+        cells = chequers(*self._levels)
+        self._board = family.from_natural(cells[allowed(family, cells).all(axis=1)])
 
     def marks(self, view: View) -> Marks:
-        """Both grids in either chart. The one that is straight there is the heavier."""
+        """Both grids in either chart. One is chequered and the other dashed, so they never read as one."""
 
         def trace(t: Array, line: Array) -> Array:
             starts, stops = self._ends[:, line.astype(int)]
@@ -86,13 +91,14 @@ class DualGrids:
         if not in_eta:
             lines = [part for line in lines for part in _runs(line, view.shows(line))]
         return {
-            "theta_grid": Grid(trace, even_knots(0, 1), count, role="e", weight="hair" if in_eta else "thin"),
-            "eta_grid": ProjectedLines(lines, role="m", weight="thin" if in_eta else "hair", dash="dashed"),
+            "theta_grid": Grid(trace, even_knots(0, 1), count, role="e", weight="hair"),
+            "theta_grid.cells": Shade([[*view.at(self._board)]], "e", 0.2),
+            "eta_grid": ProjectedLines(lines, role="m", weight="thin", dash="dashed"),
         }
 
     def _held(self, index: int) -> Array:
         """The ends (k, 2, 2) of the lines on which one coordinate of θ is held."""
-        low, high = _spans(self._levels)[1 - index]
+        low, high = self._levels[1 - index, [0, -1]]
         along = np.linspace(low, high, _SAMPLES)
         lines = _pair(index, column(self._levels[index]), along)
         kept = (line[inside] for line, inside in zip(lines, allowed(self._family, lines), strict=True))
@@ -103,8 +109,15 @@ class DualGrids:
 
         They are found over θ, since a family knows where its θ ends, but not always where its η does.
         """
-        family, (low, high) = self._family, _spans(levels)[1 - index]
-        for line in level_curves(lambda theta: _slopes(family, theta)[..., index], xs, ys, levels[index]):
+        family, (low, high) = self._family, levels[1 - index, [0, -1]]
+
+        def slope(theta: Array) -> Array:
+            """In a convex piece of the domain η rises with θ, which rules out a cone's other half."""
+            eta = _slopes(family, theta)
+            rise = total((eta - self._start[1]) * (theta - self._start[0]))
+            return np.where(rise > -0.1, eta[..., index], np.nan)
+
+        for line in level_curves(slope, xs, ys, levels[index]):
             points = family.from_natural(line)
             eta = family.expectation(points)
             if eta[0, 1 - index] > eta[-1, 1 - index]:
