@@ -6,6 +6,7 @@ from duallyflat.geometry.core.ball import DivergenceBall
 from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart
 from duallyflat.geometry.core.chernoff import Chernoff
+from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.em import Alternation, em
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.flat import Flat
@@ -16,8 +17,8 @@ from duallyflat.geometry.core.potentials import POTENTIALS, Potential
 from duallyflat.geometry.core.voronoi import Voronoi, VoronoiEdge
 from duallyflat.geometry.families.alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
 from duallyflat.geometry.families.bernoulli import Bernoulli
-from duallyflat.geometry.families.beta import Beta
 from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.families.dirichlet import Beta, Dirichlet
 from duallyflat.geometry.families.euclidean import Euclidean
 from duallyflat.geometry.families.gamma import Gamma
 from duallyflat.geometry.families.gaussian import Gaussian
@@ -25,6 +26,9 @@ from duallyflat.geometry.families.matrices import PositiveDefinite
 from duallyflat.geometry.families.normal import MultivariateNormal
 from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
 from duallyflat.geometry.formulas.custom import TypedFamily, TypedPotential
+from duallyflat.geometry.learning.descent import Descent, Flow, Loss
+from duallyflat.geometry.learning.losses import FormulaLoss, FunctionLoss, KLLoss
+from duallyflat.geometry.learning.mixture import GaussianMixture
 from duallyflat.geometry.numerics.arrays import Array
 from duallyflat.geometry.numerics.failures import NoSolution
 
@@ -42,14 +46,23 @@ __all__ = [
     "Chernoff",
     "Clustering",
     "CriticalPoint",
+    "Descent",
+    "Dirichlet",
+    "Distributions",
     "DivergenceBall",
     "Euclidean",
     "Exponential",
     "Family",
     "Flat",
+    "Flow",
+    "FormulaLoss",
+    "FunctionLoss",
     "Gamma",
     "Gaussian",
+    "GaussianMixture",
     "Geodesic",
+    "KLLoss",
+    "Loss",
     "MultivariateNormal",
     "NoSolution",
     "Poisson",

@@ -1,10 +1,8 @@
 """Potentials and families from what a user types: a name, a formula or a Python function."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from math import isfinite
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,15 +11,22 @@ from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.potentials import POTENTIALS, Potential
 from duallyflat.geometry.families.bernoulli import Bernoulli
-from duallyflat.geometry.families.beta import Beta
 from duallyflat.geometry.families.categorical import Categorical
+from duallyflat.geometry.families.dirichlet import Beta, Dirichlet
 from duallyflat.geometry.families.euclidean import Euclidean
 from duallyflat.geometry.families.gamma import Gamma
 from duallyflat.geometry.families.gaussian import Gaussian
 from duallyflat.geometry.families.matrices import PositiveDefinite
 from duallyflat.geometry.families.normal import MultivariateNormal
 from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
-from duallyflat.geometry.formulas.custom import Constants, Source, TypedFamily, TypedPotential, constant_names
+from duallyflat.geometry.formulas.custom import (
+    Constants,
+    Source,
+    TypedFamily,
+    TypedPotential,
+    checked_constants,
+    constant_names,
+)
 from duallyflat.keyboard import plain
 
 FAMILIES: dict[str, Family] = {
@@ -38,6 +43,7 @@ FAMILIES: dict[str, Family] = {
         Exponential(),
         MultivariateNormal(2),
         PositiveDefinite(2),
+        Dirichlet(3),
     )
 }
 
@@ -86,18 +92,9 @@ def _remembered(
     return kind(formula, domain, constants=dict(constants))
 
 
-def _checked(constants: Constants) -> dict[str, float]:
-    if not isinstance(constants, Mapping | None):
-        raise BadInput("give the constants by name, as in {'a': 1.5}")
-    for name, value in (constants or {}).items():
-        if not (isinstance(value, Real) and isfinite(value)):
-            raise BadInput(f"the constant {name} must be a finite number, not {value!r:.60}")
-    return {str(name).lower(): value for name, value in (constants or {}).items()}
-
-
 def _typed(kind: type, source: object, domain: DomainLike, constants: Constants) -> Any:
     text = None if domain is None else _domain_text(domain)
-    values = _checked(constants)
+    values = checked_constants(constants)
     # A function can change what it computes, so only formulas are remembered.
     if isinstance(source, str):
         return _remembered(kind, source, text, tuple(values.items()))

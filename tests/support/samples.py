@@ -25,6 +25,7 @@ MORE_POTENTIALS = [
     {"potential": formula}
     for formula in (
         *(name for name in POTENTIALS if name != "softplus"),
+        *("bernoulli", "poisson", "exponential"),
         "1/(1 - 1/(x + 2))",
         "exp(x^2)/3",
         "sqrt(1 + x^2)",

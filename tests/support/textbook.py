@@ -279,6 +279,9 @@ POTENTIALS = {
     "xlogx": (lambda x: x * mp.log(x), lambda x: 1 + mp.log(x)),
     "exp": (mp.exp, mp.exp),
     "quartic": (lambda x: x**4, lambda x: 4 * x**3),
+    "bernoulli": (lambda x: mp.log(1 + mp.exp(x)), lambda x: 1 / (1 + mp.exp(-x))),
+    "poisson": (mp.exp, mp.exp),
+    "exponential": (lambda x: -mp.log(-x), lambda x: -1 / x),
 }
 ORACLES = {
     "gaussian": Gaussian(),

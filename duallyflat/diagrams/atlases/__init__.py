@@ -15,7 +15,7 @@ from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formula_topic import FormulaTopic
 from duallyflat.diagrams.core.parameters import Parameter, formula, numbers, text
 from duallyflat.errors import BadInput, blame
-from duallyflat.geometry import POTENTIALS, Array, Family, Potential, TypedPotential
+from duallyflat.geometry import FAMILIES, POTENTIALS, Array, Family, Potential, TypedPotential
 
 ATLASES: dict[type, type[Atlas]] = {
     type(atlas.family): atlas
@@ -36,7 +36,8 @@ def atlas_of(source: Any, domain: Any = None, constants: Any = None) -> Atlas:
 
 def any_atlas(source: Any, domain: Any = None, constants: Any = None) -> Atlas:
     """For a family of one or two dimensions, or a convex function of one variable."""
-    source = POTENTIALS.get(source.strip().lower(), source) if isinstance(source, str) else source
+    if isinstance(source, str) and (name := source.strip().lower()) not in FAMILIES:
+        source = POTENTIALS.get(name, source)
     if isinstance(source, Potential):
         source = source.family if isinstance(source, TypedPotential) else source.latex()
     try:

@@ -26,6 +26,9 @@ _SPANS = {
     "xlogx": (0.15, 2.2),
     "exp": (-1.8, 1.8),
     "quartic": (-1.0, 1.0),
+    "bernoulli": (-2.5, 2.5),
+    "poisson": (-1.8, 1.8),
+    "exponential": (-3.0, -0.35),
 }
 _SHARPEST = 8  # times the curvature at the anchor; past it, the slopes would dwarf all others
 
@@ -48,6 +51,12 @@ class PotentialTopic(FormulaTopic):
     @cached_property
     def psi_title(self) -> str:
         return potential_formula(self.psi, r"\theta") or POTENTIAL_NAME
+
+    @property
+    def footnotes(self) -> list[str]:
+        """What a figure says of ψ beyond its title: whose it is, or its constants."""
+        named = [f"{self.psi.distributions} distributions"] if self.psi.distributions else []
+        return [*named, *stated_constants(self.constants)]
 
     def checked_point(self, key: str, x: float) -> float:
         psi, (low, high) = self.psi, self.psi.domain

@@ -15,7 +15,6 @@ from duallyflat.diagrams.components.graphs import (
 from duallyflat.diagrams.components.potentials import PotentialTopic, is_named, rounded, stepped, usual_span
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
-from duallyflat.diagrams.core.formula_topic import stated_constants
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, LEFT, RIGHT, Label, Marks, Point, xy
 from duallyflat.diagrams.core.parameters import number
 from duallyflat.diagrams.core.topic import Report, memoize
@@ -23,8 +22,11 @@ from duallyflat.geometry import Potential
 from duallyflat.geometry.numerics.arrays import Array, Mask
 
 _WIDER = 3.5  # how far a scene zooms out to show that the gap is no parabola
+# A base and a probe: a fair coin, a Poisson mean of 1, and exponential rates of 2 and ½.
+_POINTS = {"bernoulli": (0.0, 3.0), "poisson": (0.0, 1.5), "exponential": (-2.0, -0.5)}
 
 GAP, REVERSE_GAP = r"D_\psi[\theta:\theta_0]", r"D_\psi[\theta_0:\theta]"
+KL, REVERSE_KL = r"\mathrm{KL}[p_0:p]", r"\mathrm{KL}[p:p_0]"
 PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
 
 
@@ -219,11 +221,14 @@ class TangentGap(PotentialTopic):
         step = abs(self.probe - self.base)
         shrink = max(step / abs(self.far - self.base), 1e-6) if step else 1
         diagram = self._diagram(self.base, self.probe, 1, 0, shrink, float(np.asarray(self.values["gap"])))
+        gap, reverse = GAP, REVERSE_GAP
+        if self.psi.distributions:
+            gap, reverse = f"{gap} = {KL}", f"{reverse} = {REVERSE_KL}"
         footer = [
-            *stated_constants(self.constants),
+            *self.footnotes,
             rf"$\theta_0 = {written(self.base)},\ \theta = {written(self.probe)}$",
-            rf"$\gap{{{GAP} = \val{{gap}}}}$",
-            rf"$\gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$",
+            rf"$\gap{{{gap} = \val{{gap}}}}$",
+            rf"$\gap{{{reverse} = \val{{reverse_gap}}}}$",
             rf"$\fisher{{\psi''(\theta_0) = {readout(self.values['metric'])}}}$",
         ]
         unprinted = ["copy"] if self.probe != self.base else ["copy", "gap", "swapped", "probe"]
@@ -241,9 +246,16 @@ class TangentGap(PotentialTopic):
             if self.has_parabola
             else r"a level line (dotted) in place of a parabola, since $\psi''(\theta_0) = 0$."
         )
+        meaning = (
+            rf" Here $\psi$ is the log-normaliser of the {self.psi.distributions} distributions. "
+            rf"With $p_0$ at the base and $p$ at the probe, ${GAP} = {KL}$, "
+            r"and $\psi''$ is the Fisher information."
+            if self.psi.distributions
+            else ""
+        )
         return (
             rf"The first panel shows $\psi$ and its tangent (thin) at the base $\theta_0$ (circle). {bars} "
-            rf"The second panel shows ${GAP}$ as the probe moves (solid), and {dotted}"
+            rf"The second panel shows ${GAP}$ as the probe moves (solid), and {dotted}{meaning}"
         )
 
 
@@ -253,7 +265,7 @@ def _usual_points(psi: Potential) -> tuple[float, float]:
     base = -0.4 if low < -0.4 < high else anchor - min(0.4, 0.4 * (anchor - low))
     probe = 2.0 if low < 2 < high else anchor + min(2, 0.8 * (high - anchor))
     if is_named(psi):
-        return base, probe
+        return _POINTS.get(psi.name, (base, probe))
     low, high = span = usual_span(psi)
     base, probe = rounded(max(base, anchor - 0.6 * (anchor - low)), span), rounded(min(probe, high), span)
     near = framing(span, margin=0.25)

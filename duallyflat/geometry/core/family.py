@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core import centroids
 from duallyflat.geometry.core.ball import Boundary, DivergenceBall, along_rays, checked_radius
 from duallyflat.geometry.core.bisector import Bisector
@@ -31,6 +31,9 @@ from duallyflat.geometry.numerics.arrays import (
     stacked,
     total,
 )
+
+Count = int | tuple[int, ...]
+Seed = np.random.Generator | int | None
 
 
 def checked_count(count: int, what: str, least: int, most: int) -> int:
@@ -202,6 +205,18 @@ class Family(ABC):
             "natural": chart(self.natural, self.from_natural, self._natural_jacobian),
             "expectation": chart(self.expectation, self.from_expectation, self._expectation_jacobian),
         }
+
+    def chart(self, name: str | None = None) -> Chart:
+        """The chart of this name, or else `ordinary`, which for the categorical family is `expectation`."""
+        if name is None:
+            return self.charts.get("ordinary", self.charts["expectation"])
+        if not isinstance(name, str) or name not in self.charts:
+            raise unknown("chart", name, self.charts)
+        return self.charts[name]
+
+    def _symmetrised(self, v: Array) -> Array:
+        """The nearest tangent vector, in a family whose vectors hold a symmetric matrix entry by entry."""
+        return v
 
     def flat_chart(self, kind: str) -> Chart:
         """The chart in which geodesics of this kind, "e" or "m", are straight."""
@@ -434,6 +449,19 @@ class Family(ABC):
         if isinstance(clusters, int | float | np.number):
             clusters = checked_count(clusters, "clusters", 1, 10**4)  # type: ignore[arg-type]
         return kmeans(self, points, clusters, weights, kind, seed, steps)
+
+    # Samples, which only `Distributions` have
+
+    def fit(self, samples: ArrayLike) -> Array:
+        """The maximum-likelihood point of each data set."""
+        raise self._no_samples()
+
+    def sample(self, p: ArrayLike, count: Count, rng: Seed = None) -> Array:
+        """`count` draws from each point. A count such as (200, 30) gives 200 data sets of 30."""
+        raise self._no_samples()
+
+    def _no_samples(self) -> BadInput:
+        return BadInput(f"{self.name} has no samples; give a family of distributions, such as gaussian")
 
 
 class ExpectationPoints(Family):

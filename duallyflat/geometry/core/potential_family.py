@@ -31,12 +31,14 @@ from duallyflat.geometry.numerics.boundary_value import Solution, connect
 from duallyflat.geometry.numerics.exits import first_exit, time_to_zero
 from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.newton import inverse_times, is_well_posed, match_gradient
+from duallyflat.geometry.numerics.relaxation import relax
 from duallyflat.geometry.numerics.roots import rising_roots
-from duallyflat.geometry.numerics.shooting import Shot, shoot
+from duallyflat.geometry.numerics.shooting import Connections, Insides, Shot, shoot
 from duallyflat.geometry.numerics.stable import integrated
 
 # Times at which a whole curve is checked, closest together near its ends.
 _CHECKPOINTS = np.sin(np.linspace(0, np.pi / 2, 129)) ** 2
+_MANY = 8  # pairs; fewer are solved more quickly one at a time
 
 
 def _segments(p: Array, step: Array, u: Array, chosen: Mask) -> tuple[Array, Array]:
@@ -46,9 +48,10 @@ def _segments(p: Array, step: Array, u: Array, chosen: Mask) -> tuple[Array, Arr
 
 
 class PotentialFamily(SolvedPairwise):
-    """A family in one or two variables that needs no closed form but the derivatives of ψ.
+    """A family that needs no closed form but the derivatives of ψ.
 
-    Its points are θ, or differ from θ only by a shift or a sign.
+    Its points are θ, or differ from θ only by a shift or a sign. Convexity is checked only in one or
+    two dimensions.
     """
 
     precision = 1e-13
@@ -223,6 +226,12 @@ class PotentialFamily(SolvedPairwise):
     def _from_offset_rate(self, p: Array, rate: Array) -> Array:
         return solve(self._offset_rate(p[..., None, :], self._identity(p)).mT, rate)
 
+    def _seen_from(self, p: Array) -> tuple[Connections, Insides]:
+        return (
+            lambda offset, rows: self._connection(p[rows], offset),
+            lambda offset, rows: self.contains(self._moved(p[rows], offset)),
+        )
+
     def _connected(self, p: Array, q: Array) -> Solution:
         solution = connect(partial(self._connection, p), self._offset(p, q), self.precision)
         if solution and self.contains(self._moved(p, solution(_CHECKPOINTS))).all():
@@ -239,20 +248,23 @@ class PotentialFamily(SolvedPairwise):
 
         return ConstantSpeed(points, solution.length)
 
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        p, q = self._points(p), self._points(q)
+        is_many = np.broadcast(p, q).size >= _MANY * self.dim
+        return self.norm(p, self._log_map(p, q)) if is_many else super().distance(p, q)
+
     def _log_map(self, p: Array, q: Array) -> Array:
         shape, (p, q) = in_rows(self._validate_batch(p), self._validate_batch(q))
-        rates = floats([self._connected(*pair).velocity for pair in zip(p, q, strict=True)]).reshape(p.shape)
+        rates = np.full(p.shape, np.nan)
+        if len(p) >= _MANY:
+            rates = relax(*self._seen_from(p), self._offset(p, q), self.precision)
+        for row in np.flatnonzero(np.isnan(rates[:, 0])):
+            rates[row] = self._connected(p[row], q[row]).velocity
         return self._from_offset_rate(p, rates).reshape(*shape, self.dim)
 
     def _shoot(self, p: Array, vectors: Array, length: Array) -> Shot:
         """`shoot` from each row of p, with its unit tangent vectors (k, dim)."""
-        return shoot(
-            lambda offset, rows: self._connection(p[rows], offset),
-            lambda offset, rows: self.contains(self._moved(p[rows], offset)),
-            self._offset_rate(p[:, None], vectors),
-            length,
-            10 * self.precision,
-        )
+        return shoot(*self._seen_from(p), self._offset_rate(p[:, None], vectors), length, 10 * self.precision)
 
     def _carried(self, p: Array, *vectors: Array) -> tuple[Array, Array]:
         """The end of the geodesic whose velocity is the first of the vectors, and the last one there."""
@@ -296,10 +308,9 @@ class PotentialFamily(SolvedPairwise):
         return Boundary(self._moved(centre, ends + column(shares) * exits), ~whole)
 
 
-class PositivePair(PotentialFamily):
-    """A family whose domain is two positive parameters."""
+class PositiveParameters(PotentialFamily):
+    """A family whose domain is where all its parameters are positive."""
 
-    size = dim = 2
     _horizon = 1e300
 
     def _inside(self, p: Array) -> Mask:

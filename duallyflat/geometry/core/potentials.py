@@ -1,4 +1,4 @@
-"""Convex functions of one variable, and the six that have names."""
+"""Convex functions of one variable, and those that have names."""
 
 from abc import ABC, abstractmethod
 from math import inf
@@ -18,6 +18,8 @@ class Potential(ABC):
     domain: tuple[float, float] = (-inf, inf)
     anchor: float = 0.0
     """A point well inside the domain, at which ψ is strictly convex."""
+    distributions: str | None = None
+    """The name of the distributions whose log-normaliser ψ is, if any. Its gaps are their KL divergences."""
     _formula: str
     """LaTeX, with @ for the variable."""
 
@@ -206,6 +208,43 @@ class Quartic(Potential):
         return 3 * np.cbrt(floats(eta) / 4) ** 4
 
 
+class BernoulliPotential(Softplus):
+    name, distributions = "bernoulli", "Bernoulli"
+
+
+class PoissonPotential(Exp):
+    name, distributions = "poisson", "Poisson"
+
+
+class ExponentialPotential(NegativeLog):
+    """θ is minus the rate, so this is `neglog` in a mirror."""
+
+    name = distributions = "exponential"
+    domain = (-inf, 0.0)
+    anchor = -1.0
+    _formula = r"-\log(-@)"
+
+    def value(self, x: ArrayLike) -> Array:
+        return super().value(-floats(x))
+
+    def bregman(self, x: ArrayLike, x0: ArrayLike) -> Array:
+        return super().bregman(-floats(x), -floats(x0))
+
+    def legendre(self, eta: ArrayLike) -> Array:
+        return super().legendre(-self._checked_slopes(eta, 0, inf))
+
+
 POTENTIALS: dict[str, Potential] = {
-    named.name: named for named in (Quadratic(), Softplus(), NegativeLog(), XLogX(), Exp(), Quartic())
+    named.name: named
+    for named in (
+        Quadratic(),
+        Softplus(),
+        NegativeLog(),
+        XLogX(),
+        Exp(),
+        Quartic(),
+        BernoulliPotential(),
+        PoissonPotential(),
+        ExponentialPotential(),
+    )
 }

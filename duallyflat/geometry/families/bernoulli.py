@@ -5,6 +5,7 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
+from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.edge import at_edge
 from duallyflat.geometry.core.family import ExpectationPoints, Family
 from duallyflat.geometry.core.kinds import is_e
@@ -29,12 +30,13 @@ def _width(p: Array) -> Array:
     return np.sqrt(p * (1 - p))
 
 
-class Bernoulli(ExpectationPoints):
+class Bernoulli(ExpectationPoints, Distributions):
     """Points are [p]."""
 
     name = "bernoulli"
     size = dim = 1
     requirement = "one probability between 0 and 1"
+    support = "zeros and ones"
     _curvature = 0
     _expectation_jacobian = Family._identity
 
@@ -108,3 +110,12 @@ class Bernoulli(ExpectationPoints):
 
     def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
         return v * (_width(q) / _width(p))
+
+    def _in_support(self, x: Array) -> Mask:
+        return _PAIRS._in_support(x)
+
+    def _fitted(self, x: Array) -> Array:
+        return x.mean(axis=-1, keepdims=True)
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return np.asarray(rng.binomial(1, p[..., 0], shape))

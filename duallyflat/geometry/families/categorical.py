@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
+from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.edge import at_edge, first_zero, lerp_logs
-from duallyflat.geometry.core.family import Family, checked_count
+from duallyflat.geometry.core.family import checked_count
 from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.families.rates import jeffreys_ratio
 from duallyflat.geometry.numerics.arrays import (
@@ -95,7 +96,7 @@ def _logarithm(p: Array) -> Array:
     return np.where(p > 0.75, np.log1p(-np.minimum(_complements(p), 0.5)), np.log(p))
 
 
-class Categorical(Family):
+class Categorical(Distributions):
     """Points are all n probabilities, read as divided by their sum. Tangent vectors are in θ."""
 
     name = "categorical"
@@ -105,6 +106,7 @@ class Categorical(Family):
         self.dim = self.size - 1
         self._curvature = self.dim * (self.dim - 1) / 4
         self.requirement = f"{n} probabilities above 0 that sum to 1"
+        self.support = f"whole numbers from 0 to {n - 1}"
 
     def _normalised_pair(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array, Array]:
         return normalised_pair(self._points(p), self._points(q))
@@ -294,6 +296,20 @@ class Categorical(Family):
         scores = _centred(normalised(p), _logits(v))
         tilt = total(chord * root_p * scores) / (1 + np.cos(angle))
         return _theta(root_p / root_q * (scores + column(tilt)))
+
+    def _in_support(self, x: Array) -> Mask:
+        return (x >= 0) & (x < self.size) & (x == x.round())
+
+    def _fitted(self, x: Array) -> Array:
+        sets = x.reshape(-1, x.shape[-1]).astype(np.intp)
+        cells = sets + self.size * np.arange(len(sets))[:, None]
+        counts = np.bincount(cells.ravel(), minlength=self.size * len(sets))
+        return counts.reshape(*x.shape[:-1], self.size) / x.shape[-1]
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        rows = normalised(p).reshape(-1, self.size)
+        draws = [rng.choice(self.size, np.prod(shape, dtype=int) // len(rows), p=row) for row in rows]
+        return np.reshape(draws, shape)
 
     def _charts(self) -> dict[str, Chart]:
         def inverse_metric(p: ArrayLike) -> Array:

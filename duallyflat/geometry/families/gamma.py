@@ -4,8 +4,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from duallyflat.geometry.core.distributions import TINIEST, Distributions
 from duallyflat.geometry.core.kinds import is_e
-from duallyflat.geometry.core.potential_family import PositivePair
+from duallyflat.geometry.core.potential_family import PositiveParameters
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
@@ -18,7 +19,7 @@ from duallyflat.geometry.numerics.arrays import (
     tensor_2x2x2,
 )
 from duallyflat.geometry.numerics.log_gamma import log_gamma, remainder, remainder_gap
-from duallyflat.geometry.numerics.stable import exp_gap, log_ratio, ratio_gap
+from duallyflat.geometry.numerics.stable import exp_gap, log_ratio, log_spread, mean_and_deviations, ratio_gap
 
 
 def _shape_with(spread: Array) -> Array:
@@ -38,12 +39,14 @@ def _spread_change(start: Array, end: Array) -> Array:
     return -gaps / np.where(step == 0, 1, step)
 
 
-class Gamma(PositivePair):
+class Gamma(PositiveParameters, Distributions):
     """Points are (shape, rate). The stable forms use the shape and the mean, which are orthogonal."""
 
     name = "gamma"
+    size = dim = 2
     anchor = floats([2, 1])
     requirement = "(shape, rate), both above 0"
+    support = "numbers above 0"
 
     def natural(self, p: ArrayLike) -> Array:
         return self._points(p) * [1, -1] - [1, 0]
@@ -166,6 +169,16 @@ class Gamma(PositivePair):
         points = self._straight(p, q, t, kind)
         (of_shape, of_mean), shape = self._m_rates(p, q, t, points), points[..., 0]
         return np.hypot(np.sqrt(remainder(shape, 2)) * of_shape, np.sqrt(shape) * of_mean)
+
+    def _in_support(self, x: Array) -> Mask:
+        return x > 0
+
+    def _fitted(self, x: Array) -> Array:
+        mean, deviations = mean_and_deviations(x)
+        return self._with_spread(log_spread(x, mean, deviations), mean)
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return np.maximum(rng.gamma(p[..., 0], size=shape) / p[..., 1], TINIEST)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         (shape, rate), x = self._split(p), floats(x)

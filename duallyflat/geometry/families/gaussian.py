@@ -7,10 +7,10 @@ import scipy
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.centroids import heaviest
-from duallyflat.geometry.core.family import Family
+from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.kinds import is_e
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, matrix_2x2, stacked
-from duallyflat.geometry.numerics.stable import exp_gap, log_ratio
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, lerp, matrix_2x2, stacked
+from duallyflat.geometry.numerics.stable import exp_gap, log_ratio, mean_and_deviations
 
 _LOG_ROOT_TWO_PI = log(2 * pi) / 2
 
@@ -20,7 +20,7 @@ def _weighted_mean(a: Array, x: Array, b: Array, y: Array) -> Array:
     return np.where(a >= b, x, y) + np.minimum(a, b) / (a + b) * np.where(a >= b, y - x, x - y)
 
 
-class Gaussian(Family):
+class Gaussian(Distributions):
     """Points are (μ, σ). Formulas avoid θ and η, because at μ = 1e8 rounding in η has lost σ."""
 
     name = "gaussian"
@@ -194,6 +194,19 @@ class Gaussian(Family):
         chord = sigma_p + sigma_q + 1j * (mu_q - mu_p) / sqrt(2)
         carried = (v_mu / sqrt(2) + 1j * v_sigma) * (chord.conj() / chord) * (sigma_q / sigma_p)
         return stacked(sqrt(2) * carried.real, carried.imag)
+
+    def wasserstein_distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return np.hypot(*self._split(self._points(q) - self._points(p)))
+
+    def wasserstein_geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike) -> Array:
+        return lerp(self._points(p), self._points(q), t)
+
+    def _fitted(self, x: Array) -> Array:
+        mean, deviations = mean_and_deviations(x)
+        return stacked(mean, np.sqrt((deviations**2).mean(axis=-1)))
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return rng.normal(*self._split(p), shape)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         mu, sigma = self._split(p)

@@ -32,6 +32,9 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
     def _matrix(self, p: ArrayLike) -> Array:
         return self._normals.moments(self._normal(p))[1]
 
+    def _symmetrised(self, v: Array) -> Array:
+        return self._normals._symmetrised(self._normal(v))[..., self.d :]
+
     def _inside(self, p: Array) -> Mask:
         return self._normals.contains(self._normal(p))
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.geometry.core.centroids import heaviest
+from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.family import SolvedPairwise, checked_count
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.core.kinds import is_e
@@ -33,7 +34,7 @@ from duallyflat.geometry.numerics.arrays import (
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
 from duallyflat.geometry.numerics.roots import fixed_point
-from duallyflat.geometry.numerics.stable import exp_gap
+from duallyflat.geometry.numerics.stable import exp_gap, mean_and_deviations
 
 # This close, the mean of the e- and m-geodesics is the Fisher–Rao one to within rounding.
 _NEAR = 1e-5
@@ -69,7 +70,7 @@ def _kronecker(a: Array) -> Array:
     return np.einsum("...ik,...jl->...ijkl", a, a).reshape(*a.shape[:-2], a.shape[-1] ** 2, -1)
 
 
-class MultivariateNormal(SolvedPairwise):
+class MultivariateNormal(SolvedPairwise, Distributions):
     """A point is the mean followed by the covariance, row by row; θ, η and tangents are laid out alike."""
 
     name = "multivariate-normal"
@@ -79,6 +80,7 @@ class MultivariateNormal(SolvedPairwise):
         self.size = self.dim = d + d * d
         self._curvature = -d * (d + 1) ** 2 / 4
         self.requirement = f"a mean of length {d}, then a positive-definite {d} × {d} covariance row by row"
+        self.outcome, self.support = (self.d,), f"rows of {d} finite numbers"
 
     def point(self, mean: ArrayLike, covariance: ArrayLike) -> Array:
         """The flat point for a mean (..., d) and a covariance (..., d, d)."""
@@ -92,6 +94,9 @@ class MultivariateNormal(SolvedPairwise):
         """The mean (..., d) and the covariance (..., d, d)."""
         p = self._points(p)
         return p[..., : self.d], p[..., self.d :].reshape(*p.shape[:-1], self.d, self.d)
+
+    def _symmetrised(self, v: Array) -> Array:
+        return self.point(*self.moments(v))
 
     def _inside(self, p: Array) -> Mask:
         covariance = self.moments(p)[1]
@@ -257,3 +262,31 @@ class MultivariateNormal(SolvedPairwise):
     def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
         heading, v = np.broadcast_arrays(self._log_map(p, q), v)
         return self._coloured(p, *carried(*self._whitened(p, heading), *self._whitened(p, v)))
+
+    def _matched_factors(self, p: ArrayLike, q: ArrayLike) -> tuple[Array, Array]:
+        """The factors of the two covariances that are nearest each other. Optimal transport joins them."""
+        start, end = _factor(self.moments(p)[1]), _factor(self.moments(q)[1])
+        left, _, right = np.linalg.svd(end.mT @ start)
+        return start, end @ left @ right
+
+    def wasserstein_distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        """The 2-Wasserstein distance."""
+        shift, widening = self.moments(self._points(q) - self._points(p))
+        # The distance between the factors, from their sum and the change in covariance, which do not cancel.
+        axes, sizes, _ = np.linalg.svd(np.add(*self._matched_factors(p, q)))
+        steps = axes.mT @ widening @ axes / np.hypot(sizes[..., None], sizes[..., None, :])
+        return np.sqrt(total(shift**2 + 2 * total(steps**2)))
+
+    def wasserstein_geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike) -> Array:
+        """The normal at time t as optimal transport moves p to q."""
+        factor = lerp(*self._matched_factors(p, q), column(t))
+        return self.point(lerp(self.moments(p)[0], self.moments(q)[0], t), factor @ factor.mT)
+
+    def _fitted(self, x: Array) -> Array:
+        (mean, deviations), count = mean_and_deviations(x.mT), x.shape[-2]
+        # Rounding must not pass off too few samples as spanning the space.
+        return self.point(mean, deviations @ deviations.mT / count * (count > self.d))
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        mean, covariance = self.moments(p)
+        return mean + apply(_factor(covariance), rng.standard_normal((*shape, self.d)))

@@ -6,6 +6,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from duallyflat.errors import BadInput
+from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.edge import at_edge, first_zero
 from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count
 from duallyflat.geometry.core.kinds import is_e
@@ -122,26 +124,39 @@ class PositiveMeasures(ExpectationPoints):
         return v * (np.sqrt(q) / np.sqrt(p))
 
 
-class Poisson(PositiveMeasures):
+class Poisson(PositiveMeasures, Distributions):
     """Points are [rate]."""
 
     name = "poisson"
+    support = "whole numbers of 0 or more"
 
     def __init__(self) -> None:
         super().__init__(1)
         self.requirement = "one rate above 0"
+
+    def _in_support(self, x: Array) -> Mask:
+        return (x >= 0) & (x == x.round())
+
+    def _fitted(self, x: Array) -> Array:
+        return x.mean(axis=-1, keepdims=True)
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        if (p > 1e18).any():
+            raise BadInput("counts this large do not fit in an integer; give a rate of at most 1e18")
+        return np.asarray(rng.poisson(p[..., 0], shape))
 
     def probability(self, p: ArrayLike, count: ArrayLike) -> Array:
         rate = self._points(p)[..., 0]
         return np.exp(floats(count) * np.log(rate) - rate - np.vectorize(lgamma)(floats(count) + 1))
 
 
-class Exponential(Family):
+class Exponential(Distributions):
     """Points are [rate]."""
 
     name = "exponential"
     size = dim = 1
     requirement = "one rate above 0"
+    support = "numbers of 0 or more"
     _curvature = 0
 
     def _inside(self, p: Array) -> Mask:
@@ -194,6 +209,15 @@ class Exponential(Family):
 
     def _levi_civita(self, p: Array, q: Array, v: Array) -> Array:
         return v * (q / p)
+
+    def _in_support(self, x: Array) -> Mask:
+        return x >= 0
+
+    def _fitted(self, x: Array) -> Array:
+        return 1 / x.mean(axis=-1, keepdims=True)
+
+    def _drawn(self, p: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return rng.exponential(1 / p[..., 0], shape)
 
     def density(self, p: ArrayLike, x: ArrayLike) -> Array:
         rate = self._points(p)[..., 0]

@@ -1,9 +1,11 @@
 """The user's own potential, as a formula or a Python function."""
 
+import ast
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
-from math import inf
-from typing import Any
+from math import inf, isfinite
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +19,10 @@ from duallyflat.geometry.numerics.arrays import Array, Mask, as_text, column, di
 from duallyflat.geometry.numerics.exits import first_exit
 from duallyflat.geometry.numerics.interior_point import candidates, centred, well_curved
 from duallyflat.geometry.numerics.newton import definiteness
+
+if TYPE_CHECKING:
+    from duallyflat.geometry.formulas.domain import Domain
+    from duallyflat.geometry.formulas.symbolic import Symbolic
 
 Source = str | Callable[..., Any]
 Constants = Mapping[str, float] | None
@@ -34,9 +40,20 @@ def constant_names(source: Source, domain: str | None) -> list[str]:
     return sorted({name for tree in trees for name in constants_in(tree)})
 
 
-def _values_of(names: list[str], given: Mapping[str, float]) -> dict[str, float]:
+def checked_constants(constants: Constants) -> dict[str, float]:
+    if not isinstance(constants, Mapping | None):
+        raise BadInput("give the constants by name, as in {'a': 1.5}")
+    for name, value in (constants or {}).items():
+        if not (isinstance(value, Real) and isfinite(value)):
+            raise BadInput(f"the constant {name} must be a finite number, not {value!r:.60}")
+    return {str(name).lower(): value for name, value in (constants or {}).items()}
+
+
+def constant_values(source: Source, domain: str | None, constants: Constants) -> dict[str, float]:
+    """A value for each constant of a formula and its domain. None may be missing or left over."""
     from duallyflat.geometry.formulas.formula import FUNCTIONS
 
+    names, given = constant_names(source, domain), checked_constants(constants)
     if unused := [name for name in given if name not in names]:
         raise unknown("constant", unused[0], names)
     if unset := [name for name in names if name not in given]:
@@ -48,6 +65,29 @@ def _values_of(names: list[str], given: Mapping[str, float]) -> dict[str, float]
     return {name: float(given[name]) for name in names}
 
 
+def read_formula(
+    source: str, dim: int | None, constants: Mapping[str, float]
+) -> tuple[ast.expr, "Symbolic", "Domain"]:
+    """A formula's tree, derivatives and natural domain. `dim` defaults to the variables it uses."""
+    # These bring in SymPy, which takes longer to import than all the rest of the geometry.
+    from duallyflat.geometry.formulas.domain import Domain
+    from duallyflat.geometry.formulas.formula import Formula
+    from duallyflat.geometry.formulas.holes import FilledHoles
+    from duallyflat.geometry.formulas.lexer import one_formula
+    from duallyflat.geometry.formulas.parser import syntax_tree
+    from duallyflat.geometry.formulas.symbolic import Symbolic, derivatives_of
+
+    source = one_formula(source)
+    tree = syntax_tree(source)
+    formula, values = Formula(tree, constants), list(constants.values())
+    derivatives = derivatives_of(tree, dim, tuple((name, value > 0) for name, value in constants.items()))
+    if derivatives.dim > (dim := dim or derivatives.dim):
+        raise BadInput(f"{' '.join(source.split())} has two variables; give a formula in x alone")
+    filled = FilledHoles(formula, Symbolic(derivatives, values), dim)
+    domain = Domain(dim, filled.positive, filled.nonzero, filled.holes)
+    return tree, Symbolic(derivatives, values, filled.holes), domain
+
+
 class TypedFamily(PotentialFamily):
     """The family of a potential in x, or in x and y. Its points are θ and `kl` is the Bregman divergence."""
 
@@ -57,30 +97,14 @@ class TypedFamily(PotentialFamily):
         self, source: Source, domain: str | None = None, dim: int | None = None, constants: Constants = None
     ) -> None:
         """A formula has as many variables as it uses and a function has two, unless `dim` says otherwise."""
-        # These bring in SymPy, which takes longer to import than all the rest of the geometry.
         from duallyflat.geometry.formulas.domain import Domain, read_domain
-        from duallyflat.geometry.formulas.formula import Formula
-        from duallyflat.geometry.formulas.holes import FilledHoles
         from duallyflat.geometry.formulas.lexer import one_formula
-        from duallyflat.geometry.formulas.parser import syntax_tree
-        from duallyflat.geometry.formulas.symbolic import Symbolic, derivatives_of
 
-        self.constants = _values_of(constant_names(source, domain), constants or {})
+        self.constants = constant_values(source, domain, constants)
         self._function: Symbolic | Sampled
         if isinstance(source, str):
-            source = one_formula(source)
-            self._tree = syntax_tree(source)
-            formula, values = Formula(self._tree, self.constants), list(self.constants.values())
-            signs = tuple((name, value > 0) for name, value in self.constants.items())
-            derivatives = derivatives_of(self._tree, dim, signs)
-            self.name, self.dim = " ".join(source.split()), dim or derivatives.dim
-            if derivatives.dim > self.dim:
-                raise BadInput(f"{self.name} has two variables; give a formula in x alone")
-            self._function = Symbolic(derivatives, values)
-            filled = FilledHoles(formula, self._function, self.dim)
-            if filled.holes:
-                self._function = Symbolic(derivatives, values, filled.holes)
-            self._natural = Domain(self.dim, filled.positive, filled.nonzero, filled.holes)
+            self._tree, self._function, self._natural = read_formula(source, dim, self.constants)
+            self.name, self.dim = " ".join(one_formula(source).split()), self._natural.dim
         else:
             self.name, self.dim = getattr(source, "__name__", "function"), dim or 2
             self._function, self._natural = Sampled(source, self.dim), Domain(self.dim, [], [])

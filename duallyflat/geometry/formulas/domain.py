@@ -88,7 +88,7 @@ class Domain:
         self, dim: int, positive: list[Expression], nonzero: list[Expression], holes: Sequence[Hole] = ()
     ) -> None:
         self._holes = holes
-        self._dim, self._positive = dim, informative(positive)
+        self.dim, self._positive = dim, informative(positive)
         self._nonzero = [c for c in informative(nonzero) if c not in self._positive]
         self.conditions = self._positive + self._nonzero
         # Only signs matter here, and they stay right much nearer a hole than derivatives do.
@@ -108,7 +108,7 @@ class Domain:
         """The piece that holds the point."""
         values = self._values(point)[len(self._positive) :]
         signed = [c if value > 0 else -c for c, value in zip(self._nonzero, values, strict=True)]
-        return Domain(self._dim, self._positive + signed, [], self._holes)
+        return Domain(self.dim, self._positive + signed, [], self._holes)
 
     def inequalities(self) -> list[str]:
         short = (c.xreplace({n: n.evalf(15) for n in c.atoms(sympy.Float)}) for c in self._positive)

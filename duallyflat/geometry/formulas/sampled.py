@@ -50,6 +50,29 @@ def _elementwise(function: Callable[..., Any], dim: int) -> Callable[..., Any]:
     return function if broadcasts else one_by_one
 
 
+def derivatives_along(f: Callable[[Array], Array], points: Array, step: Array) -> tuple[Array, Array]:
+    """The first three derivatives of t ↦ f(point + t·step), and the range of t in which the fit held."""
+    derivatives, extent = np.full((len(points), 3), nan), np.ones(len(points))
+    rows = np.flatnonzero(np.isfinite(f(points)))
+    least_noise = np.full(len(points), inf)
+    for _ in range(30):
+        if not rows.size:
+            break
+        t = column(column(extent[rows]) * _NODES)
+        values = f(points[rows, None] + t * step[rows, None])
+        series, size = (values - values[:, 7:8]) @ _TO_SERIES, np.abs(values).max(axis=-1)
+        noise = np.abs(series[:, -3:]).max(axis=-1)
+        # A tail that is small and no longer shrinks is the function's own rounding.
+        stalled = (noise > least_noise[rows] / 10) & (noise < 1e-12 * (1 + size))
+        series[np.abs(series) < column(3e-16 * size)] = 0
+        fitted = series @ _AT_CENTRE / column(extent[rows]) ** [1, 2, 3]
+        derivatives[rows[~stalled]] = fitted[~stalled]
+        least_noise[rows] = np.fmin(least_noise[rows], noise)
+        rows = rows[~stalled & ~(noise <= 1e-15 * size)]
+        extent[rows] /= 3
+    return derivatives, extent
+
+
 class Sampled:
     """Call it with points and orders for the derivatives of those orders."""
 
@@ -58,28 +81,6 @@ class Sampled:
 
     def _values(self, points: Array) -> Array:
         return floats(self._function(*np.moveaxis(points, -1, 0)))
-
-    def _along(self, points: Array, step: Array) -> tuple[Array, Array]:
-        """The first three derivatives of t ↦ f(point + t·step), and the range of t in which the fit held."""
-        derivatives, extent = np.full((len(points), 3), nan), np.ones(len(points))
-        rows = np.flatnonzero(np.isfinite(self._values(points)))
-        least_noise = np.full(len(points), inf)
-        for _ in range(30):
-            if not rows.size:
-                break
-            t = column(column(extent[rows]) * _NODES)
-            values = self._values(points[rows, None] + t * step[rows, None])
-            series, size = (values - values[:, 7:8]) @ _TO_SERIES, np.abs(values).max(axis=-1)
-            noise = np.abs(series[:, -3:]).max(axis=-1)
-            # A tail that is small and no longer shrinks is the function's own rounding.
-            stalled = (noise > least_noise[rows] / 10) & (noise < 1e-12 * (1 + size))
-            series[np.abs(series) < column(3e-16 * size)] = 0
-            fitted = series @ _AT_CENTRE / column(extent[rows]) ** [1, 2, 3]
-            derivatives[rows[~stalled]] = fitted[~stalled]
-            least_noise[rows] = np.fmin(least_noise[rows], noise)
-            rows = rows[~stalled & ~(noise <= 1e-15 * size)]
-            extent[rows] /= 3
-        return derivatives, extent
 
     @np.errstate(all="ignore")
     def __call__(self, points: Array, orders: tuple[int, ...]) -> list[Array]:
@@ -91,12 +92,12 @@ class Sampled:
 
     def _tensors(self, points: Array) -> list[Array]:
         widths = np.maximum(1, np.abs(points)) * 0.6
-        axes = [self._along(points, widths * axis) for axis in np.eye(self._dim)]
+        axes = [derivatives_along(self._values, points, widths * axis) for axis in np.eye(self._dim)]
         pure = [along / widths[:, [axis]] ** [1, 2, 3] for axis, (along, _) in enumerate(axes)]
         if self._dim == 1:
             return list(pure[0].T)
         widths = widths * stacked(*(extent for _, extent in axes))
-        up, down = (self._along(points, widths * [1, sign])[0].T for sign in (1, -1))
+        up, down = (derivatives_along(self._values, points, widths * [1, sign])[0].T for sign in (1, -1))
         (h, k), (x, xx, xxx), (y, yy, yyy) = widths.T, pure[0].T, pure[1].T
         xy = (up[1] - down[1]) / (4 * h * k)
         xxy = ((up[2] - down[2]) / 2 - yyy * k**3) / (3 * h * h * k)

@@ -1,17 +1,20 @@
-"""Where a convex function of one or two variables has a given gradient."""
+"""Where a convex function has a given gradient."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from duallyflat.geometry.numerics.arrays import Array, Mask, column, stacked, total
+from duallyflat.geometry.numerics.arrays import Array, Mask, column, solve, stacked, total
 
 # Newton's method squares the error, so a step this small lands within rounding.
 _LAST_STEP = 1e-7
 
 
 def definiteness(hessian: Array) -> Array:
-    """In (0, 1] for a positive-definite Hessian, 0 for a singular one, and below 0 if it is not convex."""
+    """In (0, 1] for a positive-definite Hessian, 0 for a singular one, and below 0 if it is not convex.
+
+    That holds in one or two dimensions. In more, the potential must be known to be convex.
+    """
     first, last = hessian[..., 0, 0], hessian[..., -1, -1]
     with np.errstate(all="ignore"):
         mixed = np.abs(hessian[..., 0, 1]) if hessian.shape[-1] == 2 else np.zeros_like(first)
@@ -22,6 +25,8 @@ def definiteness(hessian: Array) -> Array:
 
 def inverse_times(hessian: Array, v: Array) -> Array:
     """hessian⁻¹v, with inf or NaN where `np.linalg.solve` would refuse the whole batch."""
+    if v.shape[-1] > 2:
+        return solve(np.where(column(column(np.linalg.slogdet(hessian)[0])) > 0, hessian, np.nan), v)
     first = hessian[..., 0, 0] + 1e-150
     if v.shape[-1] == 1:
         return v / column(first)

@@ -10,6 +10,10 @@ from duallyflat.geometry.numerics.arrays import Array, Mask, Rows, total
 from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.newton import inverse_times
 
+Connections = Callable[[Array, Rows], tuple[Array, Array]]
+"""Positions, and the geodesic of each, to the metric and the Christoffel symbols of the first kind."""
+Insides = Callable[[Array, Rows], Mask]
+
 # Steps shrink in proportion to the distance from a place where the metric is singular.
 _SHORTEST_STEP = 2e-5
 _MOST_STEPS = 2000
@@ -26,15 +30,14 @@ class Shot(NamedTuple):
 
 @np.errstate(all="ignore")
 def shoot(
-    connection: Callable[[Array, Rows], tuple[Array, Array]],
-    inside: Callable[[Array, Rows], Mask],
+    connection: Connections,
+    inside: Insides,
     vectors: Array,
     length: Array,
     tolerance: float,
 ) -> Shot:
     """Follow geodesics of unit speed from the origin, by the method DOP853.
 
-    `connection(x, rows)` gives the metric and the Christoffel symbols of the first kind for those geodesics.
     `vectors` (n, k, dim) has each one's velocity, and then any other unit vectors to carry along it.
     A geodesic stops short of its `length` at a singularity, or on a step that ends outside.
     """

@@ -60,6 +60,19 @@ def entropy_gap(a: Array, b: Array, difference: Array | None = None) -> Array:
     return gap[()]
 
 
+def mean_and_deviations(x: Array) -> tuple[Array, Array]:
+    """The mean over the last axis, and x minus it, free of the rounding of that mean."""
+    rough = x.mean(axis=-1)
+    deviations = x - column(rough)
+    error = deviations.mean(axis=-1)
+    return rough + error, deviations - column(error)
+
+
+def log_spread(x: Array, mean: Array, deviations: Array) -> Array:
+    """The logarithm of the mean minus the mean of the logarithms, over the last axis."""
+    return exp_gap(log_ratio(x, column(mean), deviations), deviations / column(mean)).mean(axis=-1)
+
+
 def root_change(root_a: Array, root_b: Array, difference: Array) -> Array:
     """√a - √b, from the roots and a - b."""
     return difference / np.maximum(root_a + root_b, 1e-300)

@@ -23,14 +23,17 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
         nearer, farther = sorted(extremes, key=lambda each: abs(each - theta))
 
         yield beat(
-            r"On a \e{strictly convex curve}, every point has its own \m{slope}.",
+            rf"For {distributions} distributions, the \m{{slope}} of $\psi$ is the mean."
+            if (distributions := topic.psi.distributions)
+            else r"On a \e{strictly convex curve}, every point has its own \m{slope}.",
             arrange("primal"),
             draw("graph"),
             show("tangent"),
             formula(r"$\m{\eta} = \psi'(\e{\theta}) = \m{\val{slope}}$"),
             sweep(3, theta=theta),
             say="Roll a tangent along the convex function $ψ$. "
-            "Its slope, $η$, only ever rises, so the slope alone tells us where we are.",
+            "Its slope, $η$, only ever rises, so the slope alone tells us where we are."
+            + (f" For {distributions} distributions, it is the mean." if distributions else ""),
         )
         yield beat(
             r"Each tangent cuts the vertical axis at some height: its \m{intercept}.",

@@ -3,7 +3,7 @@
 from duallyflat.diagrams.core.formatting import agree
 from duallyflat.diagrams.core.marks import even_knots
 from duallyflat.diagrams.topics import tangent_gap
-from duallyflat.diagrams.topics.tangent_gap import GAP, PARABOLA, REVERSE_GAP
+from duallyflat.diagrams.topics.tangent_gap import GAP, KL, PARABOLA, REVERSE_GAP
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
 
@@ -65,14 +65,17 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             "The tangent predicts a value for $ψ$, and its shortfall is called the Bregman divergence.",
         )
         yield beat(
-            "It is zero at the base and positive everywhere else.",
+            rf"For {named} distributions, this \gap{{gap}} is the KL divergence."
+            if (named := psi.distributions)
+            else "It is zero at the base and positive everywhere else.",
             arrange("graph", "heights"),
-            formula(rf"$\gap{{{GAP} = \val{{gap}}}}$"),
+            formula(rf"$\gap{{{f'{GAP} = {KL}' if named else GAP} = \val{{gap}}}}$"),
             draw("profile"),
             sweep(3, probe=near_end),
             sweep(2.5, probe=far),
             say="Plot that gap on its own, and move the probe back and forth. "
-            "It closes only at the base, and opens on either side, much as a squared distance would.",
+            "It closes only at the base, and opens on either side, much as a squared distance would."
+            + (f" For {named} distributions, it is the KL divergence from base to probe." if named else ""),
         )
         yield beat(
             "Swap the two points. Here the gaps agree, but that is rare."

@@ -63,6 +63,16 @@ def test_between_close_points_the_velocity_keeps_its_digits(name):
     assert family.norm(p, v - family.velocity(p, q, "e")) < 1e-9 * family.norm(p, v)
 
 
+@pytest.mark.parametrize("name", ["gamma", "beta", "dirichlet", "typed-1"])
+def test_many_pairs_at_once_agree_with_one_at_a_time(name):
+    family = FAMILIES[name]
+    p, q = several(family, np.random.default_rng(4), 2, 9)
+    q[0], q[1], q[2] = p[0], 300 * q[1], p[2] * (1 + 1e-12)
+    singly = [family.velocity(*pair, KIND) for pair in zip(p, q, strict=True)]
+    assert (family.norm(p, family.velocity(p, q, KIND) - singly) <= 1e-10 * family.norm(p, singly)).all()
+    assert_allclose(family.distance(p, q), family.norm(p, singly), 1e-10)
+
+
 def test_far_gaussians_keep_their_digits():
     g, p = geometry.Gaussian(), (1e8, 1e-3)
     q = np.array([(1e8, 1e9), (1e8, 1e-12), (1e8 + 1, 1e8), (1e8 + 1e3, 1e-3)])

@@ -11,10 +11,12 @@ from tests.support.textbook import error
 
 
 def potential_inputs(psi, tag, rng):
-    positive = psi.domain[0] == 0
+    positive = 0 in psi.domain
     x, x0 = rng.uniform(0.1 if positive else -4, 4, 2)
     if tag == "extreme":
         x, x0 = 10 ** rng.uniform(-150, 150, 2) if positive else rng.uniform(-700, 700, 2)
+    if psi.domain[1] == 0:
+        x, x0 = -x, -x0
     near = tag == "nearby" or (tag == "extreme" and rng.random() < 0.5)
     return (x0 * (1 + rng.normal() * 10 ** -rng.uniform(2, 12)) if near else x), x0
 
@@ -34,3 +36,11 @@ def test_named_potentials(name, tag):
             assert error(psi.dual_at(x0), b * slope(b) - value(b)) < 1e-12
             if tag == "ordinary":
                 assert error(psi.legendre(psi.slope(x0)), b * slope(b) - value(b)) < 1e-12
+
+
+@pytest.mark.parametrize("name", ["bernoulli", "poisson", "exponential"])
+def test_the_gap_of_a_familys_potential_is_its_kl_divergence(name):
+    psi, family, p, q = geometry.potential(name), geometry.family(name), [0.3], [0.8]
+    (base,), (probe,) = family.natural([p, q])
+    got = psi.value(base), psi.slope(base), psi.bregman(probe, base)
+    assert got == pytest.approx((family.potential(p), *family.expectation(p), family.kl(p, q)), rel=1e-14)

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry import POTENTIALS, Beta, Categorical, Gaussian, NoSolution, family, potential
+from duallyflat.geometry import Beta, Categorical, Gaussian, NoSolution, family, potential
 from tests.support.families import FORMULAS, TYPED_GAUSSIAN, several
 from tests.support.samples import LOG_SUM_EXP
 
@@ -55,7 +55,7 @@ def test_typed_log_sum_exp_keeps_its_digits_when_saturated_or_nearby():
         assert_allclose(typed.path(p, p + step, kind).length ** 2, squared, 1e-11)
 
 
-@pytest.mark.parametrize("name", POTENTIALS)
+@pytest.mark.parametrize("name", FORMULAS)
 def test_a_typed_potential_matches_the_named_one(name):
     typed, named, x = potential(FORMULAS[name]), potential(name), np.array([0.01, 0.4, 2.5, 9])
     assert (typed.domain, typed.anchor) == (named.domain, named.anchor)

@@ -2,6 +2,7 @@ from tests.support.samples import MORE_POTENTIALS, TYPED_POTENTIAL, random_place
 
 USUAL, TYPED, MORE = [{"potential": "softplus"}], [TYPED_POTENTIAL], MORE_POTENTIALS
 AWKWARD = [
+    {"potential": "exponential", "theta": -1e-3},
     {"potential": "quartic", "theta": 0},
     {"theta": 40},
     {"potential": "neglog", "theta": 1e-3},

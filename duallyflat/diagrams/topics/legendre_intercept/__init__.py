@@ -8,7 +8,6 @@ from duallyflat.diagrams.components.graphs import along, graph, height_mark, lin
 from duallyflat.diagrams.components.potentials import PotentialTopic, usual_span
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, written
-from duallyflat.diagrams.core.formula_topic import stated_constants
 from duallyflat.diagrams.core.marks import (
     ABOVE,
     BELOW,
@@ -173,7 +172,7 @@ class LegendreIntercept(PotentialTopic):
 
     def figure(self) -> Diagram:
         footer = [
-            *stated_constants(self.constants),
+            *self.footnotes,
             rf"$\e{{\theta = {written(self.theta)}}}$",
             rf"$\m{{\eta = \psi'(\theta) = {readout(self.values['slope'])}}}$",
             rf"$\m{{\psi^*(\eta) = \eta\theta - \psi(\theta) = {readout(self.values['dual'])}}}$",
@@ -184,6 +183,14 @@ class LegendreIntercept(PotentialTopic):
         return diagram.for_print("primal", "dual", without=unprinted, footer=footer)
 
     def caption(self) -> str:
+        if not self.psi.distributions:
+            return self._panels_described()
+        return (
+            rf"{self._panels_described()} Here $\psi$ is the log-normaliser of the {self.psi.distributions} "
+            r"distributions, so its slope $\eta$ is their mean."
+        )
+
+    def _panels_described(self) -> str:
         if abs(float(self.psi.dual_at(self.theta))) < 1e-12 * self._scales["dual"]:
             return (
                 r"In the first panel, the tangent (thin) to $\psi$ (solid) at $\theta$ has slope $\eta$ "

@@ -9,6 +9,7 @@ from duallyflat.diagrams.core.diagram import Interval, framing
 from duallyflat.geometry import Array, Potential
 
 _USUAL_THETAS = {"quadratic": 1.4, "softplus": 1.2, "neglog": 0.8, "xlogx": 1.6, "exp": 1.5, "quartic": 0.8}
+_USUAL_THETAS |= {"bernoulli": 1.2, "poisson": 1.5, "exponential": -0.8}
 
 
 class Limits(NamedTuple):

@@ -1,0 +1,1 @@
+"""Losses on a family, descent on them, and fits of one Gaussian to a mixture."""
