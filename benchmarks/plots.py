@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 from pypdf import PdfReader
-from timing import DUALLYFLAT, measured
+from timing import DUALLYFLAT, measured, seconds
 from videos import HERE, frames_in, heading, row
 
 PICTURES = HERE / "pictures"
@@ -90,7 +91,25 @@ def videos(folder: Path) -> None:
         row(title, frames, f"{taken:.1f}", round(rates[-1]), f"{rates[-1] / rates[0]:.2f}")
 
 
-PARTS = {"figures": figures, "videos": videos}
+def tables(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=100_000)
+    rows = rng.gamma(1.5 + 4 * np.eye(3)[labels])
+    table = np.column_stack([rows / rows.sum(axis=1, keepdims=True), labels])
+    np.savetxt(folder / "big.csv", table, "%.9g", ",", header="cat,dog,fox,label", comments="")
+    heading("`alpha-mean`, in seconds", "Output | 100,000 rows of CSV | Two members | Ratio")
+    for title, runs, command in (
+        ("A figure", 3, ["figure", "alpha-mean", "--width=full", "-o", "ours.pdf"]),
+        ("A video at 480p15", 1, ["video", "alpha-mean", "-q", "l", "-o", "ours.mp4"]),
+    ):
+        many, two = (
+            seconds([*DUALLYFLAT, *command, *more], folder, runs)
+            for more in (["--set=members=big.csv", "--set=by=label"], [])
+        )
+        row(title, f"{many:.1f}", f"{two:.1f}", f"{many / two:.2f}")
+
+
+PARTS = {"figures": figures, "tables": tables, "videos": videos}
 
 if __name__ == "__main__":
     subprocess.run([sys.executable, "-m", "compileall", "-q", HERE.parent / "duallyflat"], check=True)

@@ -44,6 +44,6 @@ def case_id(value):
     if not isinstance(value, dict):
         return str(value)
     return ";".join(
-        item if isinstance(item, str) else ",".join(f"{x:.3g}" for x in np.ravel(item))
+        "".join(item) if isinstance(item, str | dict) else ",".join(f"{x:.3g}" for x in np.ravel(item))
         for item in value.values()
     )

@@ -11,7 +11,7 @@ from duallyflat.diagrams.components.portraits import Bars, Portrait
 from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval, framing
 from duallyflat.diagrams.core.formatting import round_step
-from duallyflat.diagrams.core.marks import RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
+from duallyflat.diagrams.core.marks import ABOVE, BELOW, RIGHT, Curve, Forbidden, Label, Marks, Polyline, xy
 from duallyflat.diagrams.core.markup import as_mathematics
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Categorical
@@ -20,13 +20,25 @@ from duallyflat.geometry.numerics.arrays import apply, prepend
 _FAMILY = Categorical(3)
 TRIANGLE_CORNERS = _FAMILY.charts["triangle"](np.eye(3))
 _RAREST = 1e-100
+_WITH_NAMES = (-0.15, 1.15), (-0.14, 1.3 / WHOLE_ASPECT - 0.14)  # limits with room above and below
 _NEAR_EDGE = 0.015  # with a rarer outcome, marks that fit about a point are too small for the whole triangle
 
 
-def _triangle(x: Interval, y: Interval, apex: str = "$p_2 = 1$") -> Marks:
+def _triangle(x: Interval, y: Interval) -> Marks:
     return {
         "edge": Polyline(TRIANGLE_CORNERS[[0, 2, 1, 0]], role="muted", weight="thin"),
-        "apex": Label(apex, TRIANGLE_CORNERS[2], "muted", RIGHT, "tick"),
+        "apex": Label("$p_2 = 1$", TRIANGLE_CORNERS[2], "muted", RIGHT, "tick"),
+    }
+
+
+def _named_triangle(names: tuple[str, ...], x: Interval, y: Interval) -> Marks:
+    """A long name slides along the base, to stay in the panel."""
+    inward = np.linspace(0, 0.25, 11)
+    return {
+        "edge": _triangle(x, y)["edge"],
+        "left": Label(names[0], xy(inward, 0), "muted", BELOW, "tick"),
+        "right": Label(names[1], xy(1 - inward, 0), "muted", BELOW, "tick"),
+        "apex": Label(names[2], TRIANGLE_CORNERS[2], "muted", ABOVE, "tick"),
     }
 
 
@@ -164,7 +176,7 @@ class _NamedAtlas(CategoricalAtlas):
         self.centred = changed(self.centred, f"{second} : {first}", third)
         self.roots = changed(self.roots, second, third)
         self.home = self.expectation = changed(
-            self.home, backdrop=partial(_triangle, apex=third), base_ticks=((0, first), (1, second))
+            self.home, backdrop=partial(_named_triangle, names), base_ticks=None, whole=_WITH_NAMES
         )
         self.displays = (self.natural, self.centred, self.expectation, self.roots)
 

@@ -429,7 +429,9 @@ class Plot(Graphing, Showable):
         """The charts take the names of the data's outcomes."""
         ours, theirs = self.family, data.atlas.family
         if (ours.name, ours.size) != (theirs.name, theirs.size):
-            raise BadInput(f"this Plot is not in the data's family; start it as Plot({theirs.name!r})")
+            raise BadInput(
+                f"these are {theirs.name} points of {theirs.size} numbers; give the Plot that family"
+            )
         self.atlas = data.atlas
         self.charts = {name: self.atlas.display(each.key) for name, each in self.charts.items()}
         self.notes += data.notes

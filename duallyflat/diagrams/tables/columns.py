@@ -39,9 +39,9 @@ def candidates(table: Table, taken: Collection[int], least: int) -> list[int]:
 
 
 def for_coordinates(table: Table, columns: Sequence[int], symbols: Sequence[str], family: str) -> list[int]:
-    """A column for each coordinate: the one that is headed like it, or else the next."""
-    keys, headings = [*map(_key, symbols)], {column: _key(table.names[column]) for column in columns}
-    named = [[c for c in columns if headings[c] in (key, *_SYNONYMS.get(key, ()))] for key in keys]
+    """A column for each coordinate: the one that is headed like it, or else the next of the `columns`."""
+    keys, headings = [*map(_key, symbols)], [*map(_key, table.names)]
+    named = [[c for c, each in enumerate(headings) if each in (key, *_SYNONYMS.get(key, ()))] for key in keys]
     others = [column for column in columns if [column] not in named]
     lacking = sum(len(each) != 1 for each in named)
     if lacking and len(others) != lacking:

@@ -92,7 +92,8 @@ class Dataset:
     def notes(self) -> list[str]:
         """What a figure must say of points that it has no place for."""
         lost = int(np.isnan(self.shown(self.points)[:, 0]).sum())
-        return [f"{lost:,} {'has' if lost == 1 else 'have'} none of these classes, and no place"] * bool(lost)
+        rows = "1 row is" if lost == 1 else f"{lost:,} rows are"
+        return [f"{rows} not drawn, having none of these classes"] * bool(lost)
 
     @property
     def remarks(self) -> str:

@@ -59,8 +59,8 @@ class ArrayTable(Table):
 def check_size(file: str, rows: int, columns: int) -> None:
     if rows > MOST_ROWS or rows * columns > MOST_CELLS:
         raise BadInput(
-            f"{file or 'the table'} has {rows:,} rows of {columns:,}, and the limit is {MOST_ROWS:,} rows "
-            f"and {MOST_CELLS:,} cells; take a sample"
+            f"{file or 'the table'} is too large; the limit is {MOST_ROWS:,} rows "
+            f"and {MOST_CELLS:,} cells, so take a sample"
         )
 
 

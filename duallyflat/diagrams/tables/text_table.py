@@ -31,17 +31,21 @@ class TextTable(Table):
             raise BadInput(f"{file} is empty")
         self._delimiter = next((d for d in "\t;,| " if 2 * sum(d in line for line in head) > len(head)), "\t")
         first, second = (line.count(self._delimiter) + 1 for line in (head * 2)[:2])
-        check_size(file, text.count("\n") - 3, first)
+        check_size(file, text.count("\n") - 2, first)  # less the header, and the line that was added
         # R gives its row names no heading.
         if is_short := 2 <= first == second - 1 and head[1].startswith('"'):
             text = re.sub(r"\A\n*", rf"\g<0>{self._delimiter}", text)
         cells, lines = self._parsed(text, first + is_short)
 
         top = [column[0].as_py() for column in cells]
-        numeric = [
-            _is_number(column[1:_SAMPLE] if len(lines) > 1 else column).mean() >= 0.5 for column in cells
-        ]
+        numeric = [_is_numeric(column[1:_SAMPLE] if len(lines) > 1 else column) for column in cells]
         skip = int(self._is_header(cells, numeric, lines[0]))
+        for place, column in enumerate(cells[1:] if skip else (), 1):
+            if not top[place] and _is_filled(column).any():
+                raise BadInput(
+                    f"{file}: line {lines[0]} has no heading for column {place + 1}; "
+                    "give it one, or if that line is a title, delete it"
+                )
         self._cells, self._lines = [column[skip:] for column in cells], lines[skip:]
         super().__init__(file, top if skip else None, numeric, len(self._lines))
 
@@ -80,7 +84,7 @@ class TextTable(Table):
         for column in found.columns if '"' in text else ():
             breaks += _values(pc.count_substring(column, "\n"))
         cells = [pc.utf8_trim_whitespace(column) for column in found.columns]
-        if not (filled := np.any([_values(pc.binary_length(column)) > 0 for column in cells], axis=0)).any():
+        if not (filled := np.any([_is_filled(column) for column in cells], axis=0)).any():
             raise BadInput(f"{self.file} is empty")
         kept = pa.array(filled)
         return [column.filter(kept) for column in cells], (np.cumsum(breaks) - breaks + 1)[filled]
@@ -113,7 +117,7 @@ class TextTable(Table):
                 shown = f"{cell!r:.40}" if cell else "nothing"
                 raise BadInput(f"{self.place(row)} has {shown} in the column {name!r:.40}{fault}")
 
-        refuse(~_is_number(cells), "; give a number, or delete the row")
+        refuse(~_is_number(cells), "; give a number with no unit or thousands separator")
         if (commas := _values(pc.match_substring(cells, ","))).any():
             points = _values(pc.match_substring(cells, "."))
             if points.any():
@@ -144,3 +148,12 @@ def _matches(cells: Any, pattern: str) -> NDArray[np.bool_]:
 
 def _is_number(cells: Any) -> NDArray[np.bool_]:
     return _matches(cells, _NUMBER)
+
+
+def _is_filled(cells: Any) -> NDArray[np.bool_]:
+    return _values(pc.binary_length(cells)) > 0
+
+
+def _is_numeric(cells: Any) -> bool:
+    """Whether half of what they hold is numbers. The rest is then a fault, and not a sign of labels."""
+    return bool(2 * _is_number(cells).sum() >= max(1, _is_filled(cells).sum()))

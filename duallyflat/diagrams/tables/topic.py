@@ -1,11 +1,9 @@
 """A topic about many points of any family, which may be the user's own."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.atlases import FamilyTopic, atlas_of
 from duallyflat.diagrams.atlases.atlas import Atlas
@@ -18,24 +16,23 @@ from duallyflat.errors import BadInput
 _SAMPLE = 30  # points about each of two centres
 
 
-class TableOptions(Topic):
-    """The parameters that say how a table is read, which are the keywords of a Dataset."""
-
-    weights: ArrayLike | None = numbers(
-        None, "one for each row, in any unit, or a column's name; equal if left out", read=readers.or_name
+def table_options(example: str = "cat, dog+wolf, rest") -> tuple[Any, Any, Any, Any]:
+    """Declares `weights`, `by`, `columns` and `classes`, which say how a Dataset reads a table."""
+    return (
+        numbers(
+            None, "one for each row, in any unit, or a column's name; equal if left out", read=readers.or_name
+        ),
+        words(None, "the column of labels to colour by", read=readers.as_given),
+        words(None, "the columns that hold the points, if there are others"),
+        words(None, f'of more outcomes, the three to draw, as in "{example}"; by default the likeliest'),
     )
-    by: Any = words(None, "the column of labels to colour by", read=readers.as_given)
-    columns: Sequence[str] | None = words(None, "the columns that hold the points, if there are others")
-    classes: Sequence[str] | None = words(
-        None, 'of more outcomes, the three to draw, as in "cat, dog+wolf, rest"; by default the likeliest'
-    )
-
-    @property
-    def table_options(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in TableOptions.parameters}
 
 
-class DataTopic(TableOptions, FamilyTopic):
+def options_of(topic: Topic) -> dict[str, Any]:
+    return {key: getattr(topic, key) for key in ("weights", "by", "columns", "classes")}
+
+
+class DataTopic(FamilyTopic):
     """Its `data` holds the `points`. Its `atlas` is that of the picture, with the names of any outcomes."""
 
     points: Any = table(
@@ -44,6 +41,7 @@ class DataTopic(TableOptions, FamilyTopic):
         lambda topic: topic.atlas.coordinates,
         lambda topic: topic.atlas.total,
     )
+    weights, by, columns, classes = table_options()
 
     def sample(self, atlas: Atlas) -> Any:
         """The points if none are given: two clouds, about the family's typical pair."""
@@ -58,9 +56,7 @@ class DataTopic(TableOptions, FamilyTopic):
     @cached_property
     def data(self) -> Dataset:
         atlas = atlas_of(self.family, self.domain, self.constants)
-        data = Dataset(
-            self.sample(atlas) if self.points is None else self.points, atlas, **self.table_options
-        )
+        data = Dataset(self.sample(atlas) if self.points is None else self.points, atlas, **options_of(self))
         if data.family.dim < 2:
             raise BadInput(f"points: a triangle needs 3 or more outcomes, not {data.family.size}")
         return data

@@ -74,6 +74,10 @@ def test_coordinates_are_found_by_their_headings(text, options):
     assert Dataset(saved(text), "gaussian", **options).points.tolist() == [[-1, 2], [3, 4]]
 
 
+def test_a_coordinate_that_counts_the_rows_is_no_index():
+    assert Dataset(saved("mu,sigma,loss\n1,5,7\n2,6,8"), "gaussian").points.tolist() == [[1, 5], [2, 6]]
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
@@ -88,10 +92,13 @@ def test_coordinates_are_found_by_their_headings(text, options):
         (CLEAN, {"weights": "kind"}, "weights: t.csv: line 2 has 'a'"),
         (CLEAN, {"weights": [1, -1, 1]}, "weights: t.csv: line 3 has -1"),
         (CLEAN, {"classes": "cat,cat,dog"}, "classes: .* in two of them"),
+        ("Results,,,\n" + CLEAN, {}, "line 1 has no heading for column 2.*a title"),
         ("cat,dog,fox\n", {}, "t.csv has no rows"),
         (" \n,,\n", {}, "t.csv is empty"),
         ("é,b\n0.5,0.5".encode("cp1252"), {}, "not UTF-8"),
         ("mu,sigma\n0,1\n1,0", {"family": "gaussian"}, "line 3 .* outside the gaussian family"),
+        ("mu,sigma,loss\n0,NA,1", {"family": "gaussian"}, "line 2 has 'NA' in the column 'sigma'"),
+        ("a,b,c\n0.5,0.49,0.01\n0.5,0.5,\n0.2,0.8,", {}, "line 3 has nothing in the column 'c'"),
         ("mean,variance\n0,1", {"family": "gaussian"}, "'variance' is not sigma"),
         ("a,b,c\n5,1,2", {"family": "gaussian"}, "3 columns of numbers.*`columns`"),
         ('mu,sigma\n"1,500",2', {"family": "gaussian"}, "line 2 .* decimal comma or a thousands"),
@@ -128,7 +135,8 @@ def test_names_stay_text():
     plot = Plot("categorical", ["triangle", "natural", "roots", "centred"])
     plot.points(dict(zip(names, POINTS.T, strict=True)) | {"by": names}, by="by")
     plot.portrait(POINTS[0])
-    assert [unicode(text) for _, text in plot.charts["triangle"].base_ticks] == names[:2]
+    _, *corners = plot.charts["triangle"].backdrop((0, 1), (0, 1)).values()
+    assert [unicode(label.text) for label in corners] == names
     assert {unicode(item.style.label) for item in plot.items.values()} == set(names)
     plot.figure(width="full").savefig("t.pdf")
 

@@ -9,6 +9,8 @@ AWKWARD = [
     {"members": [(1, 1e-40, 1e-20), (1e-30, 1, 1e-45), (0.3, 0.3, 0.4)], "weights": (1, 1, 0), "alpha": -10},
     {"members": np.random.default_rng(0).dirichlet(np.ones(10), 12), "alpha": 10},
 ]
+_NAMES = ("golden retriever puppy", "Yorkshire terrier", "something else again")
+AWKWARD += [{"members": dict(zip(_NAMES, np.transpose([(0.8, 0.1, 0.1), (0.1, 0.3, 0.6)]), strict=True))}]
 MORE = [{"members": np.random.default_rng(0).dirichlet([5, 3, 2], 256), "alpha": -1}]
 MORE += [{"members": [(0.8, 0.1, 0.1), (0.5, 0.5, 0), (0.1, 0.2, 0.7)], "alpha": alpha} for alpha in (0, 2)]
 

@@ -15,9 +15,9 @@ from duallyflat.diagrams.components.views import WHOLE_ASPECT, ChartDisplay, Vie
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, at_aspect, framing
 from duallyflat.diagrams.core.formatting import agree, readout, remark, written, written_point
 from duallyflat.diagrams.core.marks import BELOW, Curve, Grid, Marks, Polyline, even_knots, xy
-from duallyflat.diagrams.core.parameters import number, table, words
-from duallyflat.diagrams.core.topic import Report, memoize
-from duallyflat.diagrams.tables.topic import TableOptions
+from duallyflat.diagrams.core.parameters import number, table
+from duallyflat.diagrams.core.topic import Report, Topic, memoize
+from duallyflat.diagrams.tables.topic import options_of, table_options
 from duallyflat.diagrams.topics.alpha_mean.binomial_means import one_mean, three_means
 from duallyflat.diagrams.topics.alpha_mean.crowds import MOST_FILMED, Crowd, spoke_ends
 from duallyflat.diagrams.topics.alpha_mean.ensembles import (
@@ -47,21 +47,19 @@ _BELOW_GEOMETRIC = 0.7  # how far α is swept if a member has a probability of 0
 _RAREST = 1e-50  # a member with a rarer class is given no room of its own
 
 
-class AlphaMean(TableOptions):
+class AlphaMean(Topic):
     members: Any = table(
         _MEMBERS,
         'distributions on 3 or more classes: a CSV, TSV or .npy file, or as in "0.8,0.1,0.1; 0.1,0.3,0.6"',
         components=lambda topic: [f"p_{index}" for index in range(topic.ensemble.family.size)],
         total=1,
     )
-    classes: Any = words(
-        None, 'of more classes, the three to draw, as in "cat, dog, fox"; by default the likeliest'
-    )
+    weights, by, columns, classes = table_options("cat, dog, fox")
     alpha: float = number(0.0, "-1 is arithmetic, 1 geometric and 3 harmonic", limits=(-10, 10))
 
     def setup(self) -> None:
         alpha = self.alpha
-        self.ensemble = ensemble = Members(self.members, **self.table_options)
+        self.ensemble = ensemble = Members(self.members, **options_of(self))
         if ensemble.is_stated_in_full:
             self.members = ensemble.points
             self.weights = np.ones(len(ensemble.points)) if self.weights is None else self.weights
@@ -89,8 +87,7 @@ class AlphaMean(TableOptions):
 
     @property
     def params(self) -> dict[str, Any]:
-        params = self.ensemble.stated(super().params)
-        return {key: params[key] for key in ("members", "weights", "alpha")} | params
+        return self.ensemble.stated(super().params)
 
     def report(self) -> Report:
         return {

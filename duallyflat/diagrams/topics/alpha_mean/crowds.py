@@ -13,8 +13,7 @@ from duallyflat.errors import blame
 from duallyflat.geometry import Array
 
 MOST_FILMED = 2000  # a frame moves every member that it shows
-MOST_SPOKES = 8
-_MOST_NAMED, _MOST_MARKERS = 4, 256
+_MOST_NAMED, _MOST_SPOKES, _MOST_MARKERS = 4, 8, 256
 
 
 class Crowd:
@@ -50,10 +49,9 @@ class Crowd:
 
 
 def spoke_ends(members: Members) -> Array:
-    """The heaviest members that have a place. In a cloud, one that lies far out towards each corner."""
+    """The members that have weight and a place, or of many, one that lies far out towards each corner."""
     shown = members.shown(members.points)
-    order = np.argsort(-members.weights, kind="stable")
-    shown = shown[order[~np.isnan(shown[order, 0]) & (members.weights[order] > 0)]]
-    if len(shown) <= _MOST_MARKERS:
-        return shown[:MOST_SPOKES]
+    shown = shown[~np.isnan(shown[:, 0]) & (members.weights > 0)]
+    if len(shown) <= _MOST_SPOKES:
+        return shown
     return shown[np.unique(np.argsort(shown, axis=0)[int(0.98 * len(shown))])]
