@@ -1,5 +1,6 @@
 """The layout check, on pictures that an author has edited at random."""
 
+import re
 import zlib
 
 import numpy as np
@@ -22,11 +23,16 @@ def edits_for(topic, params, seed):
 
 
 @sweep(PLAIN, seed=5, covering=(), width=WIDTHS)
-def test_figures(topic, params, width):
-    assert (
-        figure_faults(duallyflat.figure(topic, width=width, **params, **edits_for(topic, params, width)))
-        == []
-    )
+def test_figures_at_a_random_height_or_else_at_the_one_that_the_error_gives(topic, params, width):
+    options = {"width": width, "params": params, **edits_for(topic, params, width)}
+    height = 3 + zlib.crc32(f"{topic} {width}".encode()) % 70 / 10
+    try:
+        figure = duallyflat.figure(topic, height=f"{height}cm", **options)
+    except duallyflat.BadInput as error:
+        figure = duallyflat.figure(
+            topic, height=re.fullmatch(r"height: .*; give ([\d.]+cm).*", str(error))[1], **options
+        )
+    assert figure_faults(figure) == []
 
 
 @pytest.mark.slow

@@ -1,9 +1,13 @@
 """Seeded edits that an author might make to a figure, as keywords of `duallyflat.figure`."""
 
+import re
+
 import numpy as np
 
 from duallyflat.diagrams.core.edits import SIDES
 from duallyflat.diagrams.editing.names import mark_names
+from duallyflat.diagrams.editing.symbols import nameable
+from duallyflat.diagrams.editing.wording import figure_texts
 
 TEXTS = ["", "$x$", r"$q^*_{t+1}$", "target", "mixture path", r"the $\beta$-step of our method"]
 
@@ -31,7 +35,21 @@ def random_labels(rng, topic):
     return {"labels": labels | {f"{rng.choice(own)}.side": rng.choice([*SIDES])}}
 
 
-KINDS = [random_limits, random_labels]
+def random_symbols(rng, topic):
+    """Up to four letters become symbols that no topic has, some with scripts of their own."""
+    bases = rng.permutation([r"\xi", r"\omega", r"\Phi", r"\zeta", "W", "J", r"\mathcal{A}"])
+    forms = ["{}", "{}^*", "{}_0", "{}'", r"\hat{{{}}}"]
+    chosen = zip(rng.permutation(letters(figure_texts(topic)))[:4], bases, strict=False)
+    notation = {str(name): rng.choice(forms).format(base) for name, base in chosen}
+    divergences = [r"D_{\mathrm{KL}}(#1 \| #2)", "V(#1, #2)", r"\mathrm{KL}(#1\,\|\,#2)"]
+    return {"notation": notation | {"KL": str(rng.choice(divergences))}}
+
+
+def letters(texts):
+    return [name for name in nameable(texts) if not re.search(r"[_^]|^\\(hat|bar|tilde)", name)]
+
+
+KINDS = [random_symbols, random_limits, random_labels]
 
 
 def random_edits(rng, topic):

@@ -19,13 +19,17 @@ def with_edited_plots(original: type[Topic], edits: Edits) -> type[Topic]:
     def edited(draw: Callable[..., Plot]) -> Callable[..., Plot]:
         @wraps(draw)
         def method(topic: Any, /, **pose: float) -> Plot:
-            if not isinstance(own := draw(topic, **pose), Plot):
+            # One of a topic's Plots may be made from another, which must not have the edits yet.
+            unedited = vars(topic).setdefault("_unedited_plots", object.__new__(original))
+            unedited.__dict__ = vars(topic)
+            if not isinstance(own := draw(unedited, **pose), Plot):
                 return own  # which the topic refuses
             plot = own.copy()
             plot._is_verbatim = bool(edits.notation)
             if edits.overlay:
                 vars(topic).setdefault("plot", own)  # for its report
                 values = {name: value.numbers[()] for name, value in own.values.items()}
+                plot._prefix = f"{overlay.GROUP}."  # so its marks have the same names in all of them
                 overlay.run(edits.overlay, plot, lambda: overlay.numbers_of(topic) | pose | values)
                 vars(topic).setdefault("overlaid", [name for name in plot.steps if name not in own.steps])
             _rename(plot, dict(edits.labels))

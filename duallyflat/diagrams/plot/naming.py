@@ -34,6 +34,7 @@ class Options(TypedDict, total=False):
 
 class Naming:
     charts: dict[str, ChartDisplay]
+    _prefix = ""  # of the marks that are given no name
     _is_verbatim = False  # whether new text is an author's, which their notation must leave alone
 
     def __init__(self) -> None:
@@ -56,8 +57,8 @@ class Naming:
             raise BadInput(
                 f"a Plot holds at most {MOST_MARKS} marks; give many points to one call of `points`"
             )
-        count = 1 + list(self.steps.values()).count(kind)
-        while (usual := kind + str(count) * (count > 1)) in self.steps:
+        count = 1 + (0 if self._prefix else list(self.steps.values()).count(kind))
+        while (usual := self._prefix + kind + str(count) * (count > 1)) in self.steps:
             count += 1
         name = options.get("name", usual)
         if not isinstance(name, str) or not re.fullmatch(r"[^\s,.]+(\.[^\s,.]+)*", name):

@@ -8,6 +8,7 @@ from duallyflat import BadInput, Plot, geometry, scenes
 from duallyflat.diagrams.core.marks import Forbidden
 from duallyflat.pipeline.config.settings import read_arguments
 from duallyflat.pipeline.writers.loading import topic_in_python
+from duallyflat.scenes import moves
 
 
 def topic(source, params=None, **edits):
@@ -131,6 +132,33 @@ def test_an_overlay_adds_to_a_plot_whose_caption_has_the_new_label():
     assert edited.values["twice"] == pytest.approx(2 * geometry.Gaussian().kl((0, 1), (2, 1.5)))
     assert "new words" in edited.caption()
     assert "old words" not in edited.caption()
+
+
+def test_a_plot_that_is_made_from_another_gets_the_overlay_once_and_its_script_draws_it():
+    class Walk(duallyflat.PlotTopic):
+        def draw(self):
+            return descent()
+
+        def animate(self, far=3):
+            plot = self.draw()
+            plot.point((far, 1))
+            return plot
+
+        def script(self):
+            yield moves.beat("First.", moves.arrange("chart"), moves.show("start"))
+            yield moves.beat("Then.", moves.show("way"))
+
+    class Mine(scenes.PlotScene):
+        topic = Walk
+
+        def overlay(plot):
+            plot.point((1, 1))
+
+    film = Mine.film()
+    ends = [film.layers(*film.moment(end)) for _, end in film.beat_times()]
+    drawn = [{layer.name for layer in layers if "overlay" in layer.name} for layers in ends]
+    assert drawn == [set(), {"chart.overlay.point"}]
+    assert "overlay.point2" not in film.topic.diagram().panels["chart"].marks
 
 
 def test_in_a_scene_an_overlay_comes_after_its_point_and_never_strays_from_it():

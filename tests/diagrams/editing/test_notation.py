@@ -24,6 +24,7 @@ from duallyflat.scenes import scene_for
 from duallyflat.topics import Axis, Diagram, Panel, Topic
 from tests.support.cases import PLAIN, TYPED, USUAL
 from tests.support.layout_check import figure_faults, frame_faults
+from tests.support.random_edits import letters, random_symbols
 from tests.support.sweeps import sweep
 
 DESIGN = {"P": "p", "Q": "q^*", "psi": "F", "KL": r"D_{\mathrm{KL}}(#1 \| #2)"}
@@ -40,10 +41,6 @@ def film_in(notation, source, params=None, **more):
 def own_texts(topic, params):
     made = load_topic(topic, params)
     return [*figure_texts(made), *scene_for(topic_class(topic)).texts(made)]
-
-
-def letters(texts):
-    return [name for name in nameable(texts) if not re.search(r"[_^]|^\\(hat|bar|tilde)", name)]
 
 
 def shown_texts(film):
@@ -90,14 +87,8 @@ def test_no_old_symbol_is_left_once_all_that_are_listed_are_replaced(topic, para
 
 
 def random_notation(topic, params):
-    """Up to four letters become symbols that no topic has, some with scripts of their own."""
     rng = np.random.default_rng(zlib.crc32(f"{topic}{params}".encode()))
-    names = letters(figure_texts(load_topic(topic, params)))
-    bases = rng.permutation([r"\xi", r"\omega", r"\Phi", r"\zeta", "W", "J", r"\mathcal{A}"])
-    forms = ["{}", "{}^*", "{}_0", "{}'", r"\hat{{{}}}"]
-    chosen = zip(rng.permutation(names)[:4], bases, strict=False)
-    notation = {str(name): rng.choice(forms).format(base) for name, base in chosen}
-    return notation | {"KL": str(rng.choice([DESIGN["KL"], "V(#1, #2)", r"\mathrm{KL}(#1\,\|\,#2)"]))}
+    return random_symbols(rng, load_topic(topic, params))["notation"]
 
 
 @sweep(QUICK, slow=REST[:2], seed=1, covering=(), width=["column", "full"], venue=["icml", "lncs"])

@@ -10,6 +10,7 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.marks import Dash, Label, Marks, Shape, Size, Weight
 from duallyflat.diagrams.core.markup import atoms
+from duallyflat.diagrams.core.terms import parsed
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
 
@@ -110,8 +111,8 @@ def is_symbol(label: str) -> bool:
 
 
 def size_for(label: str) -> Size:
-    """A symbol is set larger than words are."""
-    return "name" if is_symbol(label) else "label"
+    """One symbol, with any scripts, is set larger than words and longer formulas are."""
+    return "name" if is_symbol(label) and len(parsed(label.replace("$", ""))) == 1 else "label"
 
 
 @np.errstate(all="ignore")

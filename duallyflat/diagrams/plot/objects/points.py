@@ -61,7 +61,7 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
         text = " = ".join(each.style.label for each in (first, *others)).replace("$ = $", " = ")
         if (side := first.style.side) is None and middle is not None:
             side = view.bearing(middle, spots[first])
-        size: Size = "label" if first.small else size_for(text)
+        size: Size = "label" if first.small else size_for(first.style.label)
         marks[f"{first.style.name}.label"] = Label(text, spots[first], first.style.role, side, size)
     return marks
 
