@@ -13,6 +13,7 @@ from duallyflat.diagrams.core.each import Each, Value, typed_each
 from duallyflat.diagrams.core.formatting import agree, written, written_point
 from duallyflat.diagrams.core.formula_topic import as_formula
 from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.notation import notated
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry.formulas.to_latex import symbol
@@ -75,6 +76,7 @@ class Series:
             ", ".join(_title(topic, key, index + 1) for (key, _), index in zip(self.each, place, strict=True))
             for topic, place in zip(self.topics, places, strict=True)
         ]
+        titles = [notated(title, self.edits.notation) for title in titles]
         return Multiples(self.diagrams, titles, len(self.each[0][1]) if self.each[1:] else 0)
 
 

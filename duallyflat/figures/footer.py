@@ -13,7 +13,13 @@ from duallyflat.layout.wrapping import wrapped
 _ABOVE, _BETWEEN_LINES, _BETWEEN_STATEMENTS = 0.4, 0.3, 1.6  # ems
 
 # The spaces at which a statement may be cut, best first, and whether to cut if smaller type would save it.
-_BREAKS = ((r"(?<=,)\\ ", True), (r"(?<=\$,) ", True), (r"(?<=\]) (?== )", True), (r" (?== )", False))
+_BREAKS = (
+    (r"(?<=,)\\ ", True),
+    (r"(?<=\$,) ", True),
+    (r"(?<=[\])]) (?== )", True),
+    (r" (?== )", False),
+    (r"(?<=[\])]) (?=\+ )", False),
+)
 
 
 def flowed(
@@ -74,10 +80,12 @@ def _broken(text: str, room: float, size: float, style: Style) -> list[str]:
             cut = min(outside, key=lambda match: abs(match.start() - len(text) / 2))
             first, second = text[: cut.start()], text[cut.end() :]
             if [*tokens(first + " ")][-1].is_math:
-                first, second = f"{first}$", "$" + "{}" * second.startswith("=") + second
+                first, second = f"{first}$", "$" + "{}" * second.startswith(("=", "+")) + second
             return [*_broken(first, room, size, style), *_broken(second, room, size, style)]
     return wrapped(text, style.face, room / size)
 
 
 def _closed(text: str, *brackets: str) -> bool:
-    return all(text.count(pair[0]) == text.count(pair[1]) for pair in brackets)
+    sources = [token.source for token in tokens(text)]
+    is_paired = sources.count(r"\left") == sources.count(r"\right")
+    return is_paired and all(text.count(pair[0]) == text.count(pair[1]) for pair in brackets)

@@ -32,7 +32,7 @@ _FOR_PRINT = {
 _TEX_FAMILIES = {"times": "Times", "modern": "Computer Modern Roman", "sans": "Computer Modern Sans Serif"}
 # Labels are placed by the widths of Computer Modern at 10 pt, with less space around signs than TeX leaves.
 _TEX_PREAMBLE = (
-    r"\usepackage{amsmath}"
+    r"\usepackage{amsmath,amssymb}"
     r"\AtBeginDocument{\thickmuskip=3mu\medmuskip=2.5mu}"
     r"\DeclareFontShape{OT1}{cmr}{m}{n}{<->cmr10}{}"
     r"\DeclareFontShape{OML}{cmm}{m}{it}{<->cmmi10}{}"

@@ -15,8 +15,8 @@ from duallyflat.diagrams.core.themes import Role
 def stacked_bars(title: str, split: PythagoreanSplit, names: Sequence[str], tallest: float) -> Panel:
     """The two legs stacked beside the direct divergence, on one scale from zero."""
     first, both, direct = split.first, split.first + split.second, split.direct
-    left, right = (-0.42, -0.02), (0.02, 0.42)
-    marks: Marks = {"backdrop.floor": zero_line((-0.5, 0.5))}
+    left, right = (-0.32, -0.02), (0.02, 0.32)  # narrow, to leave room for names in a long notation
+    marks: Marks = {"backdrop.floor": zero_line((-0.4, 0.4))}
 
     def bar(name: str, x: Interval, y: Interval, role: Role, text: str) -> None:
         corners = xy(np.array(x)[[0, 1, 1, 0, 0]], np.array(y)[[0, 0, 1, 1, 0]])

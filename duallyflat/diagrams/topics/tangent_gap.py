@@ -185,7 +185,7 @@ class TangentGap(PotentialTopic):
             "base": Point((base, 0)),
             "probe": Point((probe, gap), "square"),
         }
-        axes = Axis(x, r"\theta"), Axis(framing(0, tallest, margin=0.06), "D")
+        axes = Axis(x, r"\theta"), Axis(framing(0, tallest, margin=0.06), r"D_\psi")
 
         def profiles(x: Interval, y: Interval) -> Marks:
             return self._profiles(base, x, tallest)

@@ -62,7 +62,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             arrange(),
             hide("bar", seconds=0),
             but(show("P", "Q", "first", seconds=0), "first.label"),
-            arrange("chart", "bars", widths=(4, 3)),
+            arrange("chart", "bars", widths=(7, 6)),
             formula(atlas.expectation.definition),
             show("bar.first", seconds=0.3),
             sweep(2.5, walked=1),

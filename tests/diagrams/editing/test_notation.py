@@ -108,6 +108,21 @@ def test_scenes_in_a_random_notation_are_laid_out_afresh(topic):
     ] == []
 
 
+def test_a_long_template_still_breaks_in_the_footer():
+    notation = DESIGN | {"KL": r"D_{\mathrm{KL}}\left(#1,\ #2\right)", "R": r"r_{\mathrm{model}}"}
+    figure = duallyflat.figure("pythagoras", width="5cm", notation=notation)
+    lines = [text for text in figure.artists if "left" in text.get_text()]
+    assert [text.get_text().count("left") for text in lines] in ([2, 1], [1, 2])
+    assert min(text.get_fontsize() for text in lines) >= 6
+    assert figure_faults(figure) == []
+
+
+def test_small_multiples_have_it_in_their_titles():
+    figure = duallyflat.figure("alpha-mean", each={"alpha": [0, 1]}, panels=1, notation={"alpha": "t"})
+    assert [text for text in printed(figure) if "alpha" in text] == []
+    assert sum(text.startswith("$t =") for text in printed(figure)) >= 2
+
+
 def test_the_narrator_says_what_the_screen_shows():
     plain, noted = film_in({}, "pythagoras"), film_in(DESIGN, "pythagoras")
     assert plain.speech(1).startswith("Now let P be a Gaussian, and walk to Q along")
