@@ -63,6 +63,7 @@ def figure(
     {"e": "#004488"}. `font` is "modern", "times", "sans" or the path of a font file. `panels` picks some,
     counting from 1. `without` leaves out "footer", "titles" or marks, and `letters` adds (a), (b) and so on.
     `height` is a length. `each` draws small multiples, as in {"tilt": [0, 20, 40]}.
+    `notation` replaces symbols, as in {"psi": "F", "Q": "q^*"}.
 
     `labels` and `limits` are tables by the names of marks and panels, as in a manifest. `overlay` is a
     function that adds to the picture as a Plot. `caption` is LaTeX, for a figure function's `tex` file.

@@ -104,7 +104,7 @@ def _script(text: str, sign: str) -> str:
     small = _RAISED if sign == "^" else _LOWERED
     if all(char in small for char in text):
         return "".join(map(small.__getitem__, text))
-    return text if text == "°" else sign + _grouped(text)
+    return text if text == "°" else sign + (text if text.isalpha() and sign == "_" else _grouped(text))
 
 
 def _grouped(text: str) -> str:

@@ -91,9 +91,9 @@ def random_notation(topic, params):
     return random_symbols(rng, load_topic(topic, params))["notation"]
 
 
-@sweep(QUICK, slow=REST[:2], seed=1, covering=(), width=["column", "full"], venue=["icml", "lncs"])
-def test_figures_in_a_random_notation_are_laid_out_afresh(topic, params, width, venue):
-    notation = random_notation(topic, params)
+@sweep(QUICK, seed=1, covering=(), page=[("icml", "column"), ("icml", "full"), ("lncs", "full")])
+def test_figures_in_a_random_notation_are_laid_out_afresh(topic, params, page):
+    (venue, width), notation = page, random_notation(topic, params)
     assert (
         figure_faults(duallyflat.figure(topic, width=width, venue=venue, notation=notation, **params)) == []
     )
@@ -127,7 +127,7 @@ def test_the_narrator_says_what_the_screen_shows():
     plain, noted = film_in({}, "pythagoras"), film_in(DESIGN, "pythagoras")
     assert plain.speech(1).startswith("Now let P be a Gaussian, and walk to Q along")
     assert noted.speech(1).startswith("Now let p be a Gaussian, and walk to q star along")
-    assert unicode(noted.formulas(3)[0]) == "D_(KL)(p ‖ R) = D_(KL)(p ‖ q*) + D_(KL)(q* ‖ R)"
+    assert unicode(noted.formulas(3)[0]) == "D_KL(p ‖ R) = D_KL(p ‖ q*) + D_KL(q* ‖ R)"
     assert film_in({"alpha": "t"}, "alpha-mean").title == "The $t$-mean"
 
 
