@@ -23,6 +23,7 @@ from duallyflat.pipeline.gallery.commands import command_for
 from duallyflat.pipeline.spec.outputs import VideoOutput
 from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.pipeline.writers.vector_stills import of_scene
+from tests.support.browser import chromium  # noqa: F401
 from tests.support.painted import rgb, run
 from tests.support.projects import build, contents, stale, write
 
@@ -82,6 +83,14 @@ def test_a_page_is_the_videos_frame(scene, beat, outlines):
     # Ghostscript moves letters onto its pixels. A formula that was a point too high would differ by 60.
     assert np.abs(gaussian_filter(difference, (1.5, 1.5, 0))).max() < (16 if outlines else 36)
     assert np.abs(difference).mean() < 1
+
+
+@pytest.mark.slow
+def test_an_svg_is_the_videos_frame(chromium):  # noqa: F811
+    page = chromium.new_page(viewport={"width": 960, "height": 540})
+    page.set_content(f'<body style="margin: 0">{made(format="svg", width="10in").decode()}')
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGBA")
+    assert np.abs(gaussian_filter(np.array(picture) - frame(Apart, 2), (1.5, 1.5, 0))).max() < 25
 
 
 @needs_ghostscript
