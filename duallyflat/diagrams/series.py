@@ -147,8 +147,10 @@ def _alike(panels: list[Panel]) -> list[Panel]:
     # Their two axes are to scale, and must stay so.
     if not (x and y):
         return panels
-    if len({*xs}) > 1 or len({*ys}) > 1:
+    if len({*xs}) > 1 and len({*ys}) > 1:
         x, y = at_aspect(x, y, float(ratios[0]))
+    else:  # limits that all have may be the author's, so the shape gives way
+        aspect *= float(np.ptp(x) / np.ptp(y) / ratios[0])
     return [replace(panel.within(x, y), aspect=aspect) for panel in panels]
 
 

@@ -87,10 +87,9 @@ class Overlay(Picture):
         plot = _Sheet(atlas, self._charts)
         known = numbers_of(topic) if asked_for(function) else {}
         run(function, plot, lambda: known)
-        given = (name for name in asked_for(function) if np.shape(known.get(name)) == (atlas.family.size,))
-        self._read = {
-            name: np.array([known[name]], dtype=float) for name in given
-        }  # those that may be points
+        # Of what it has read, these may be points.
+        given = (name for name in asked_for(function) if np.shape(known.get(name, 0)) == (atlas.family.size,))
+        self._read = {name: np.array([known[name]], dtype=float) for name in given}
         super().__init__(plot, first._viewpoint if first else Viewpoint(plot.family, {}, {}, {}), first)
         self.views  # noqa: B018 (the contours and the grids learn of them)
         # Each of the figure's markers that stands for one of those, with its name.

@@ -82,6 +82,14 @@ def test_the_triangle_is_never_distorted(limits):
     assert chart.x.limits[0] <= limits["x"][0] < limits["x"][1] <= chart.x.limits[1]
 
 
+def test_small_multiples_keep_the_limits_and_true_shapes():
+    figure = duallyflat.figure("pythagoras", panels=1, each={"tilt": [0, 20]}, limits={"1.y": [0.5, 2.5]})
+    for axes in figure.axes:
+        assert axes.get_ylim() == (0.5, 2.5)
+        across, up = np.diff(axes.transData.transform([(0, 1), (1, 2)]), axis=0)[0]
+        assert up / across == pytest.approx(np.sqrt(2), rel=0.01)
+
+
 def test_a_logarithmic_axis_takes_the_numbers_of_its_ticks():
     assert panels(descent, limits={"graph.y": [0.01, 10]})["graph"].y.limits == pytest.approx((-2, 1))
 
