@@ -306,8 +306,11 @@ def _union(panels: list[Panel]) -> Iterable[float]:
     limits = np.array([limits_of(panel) for panel in panels])
     low, high, (left, right, bottom, top, aspect) = limits.min(axis=0), limits.max(axis=0), limits[0]
     x, y = (low[0], high[1]), (low[2], high[3])
-    if aspect and (*x, *y) != (left, right, bottom, top):
-        x, y = at_aspect(x, y, (right - left) / (top - bottom))
+    ratio = (right - left) / (top - bottom)
+    if aspect and (low == high)[:4].reshape(2, 2).all(axis=1).any():  # they may be the author's, so they stay
+        aspect *= (x[1] - x[0]) / (y[1] - y[0]) / ratio
+    elif aspect:
+        x, y = at_aspect(x, y, ratio)
     return map(float, (*x, *y, aspect))
 
 

@@ -110,6 +110,15 @@ def test_a_chart_that_bends_goes_smoothly_from_its_limits_to_the_next():
     assert on_page(0.001) == pytest.approx(on_page(0), abs=0.01)
 
 
+def test_limits_hold_while_a_parameter_moves():
+    class Mine(scenes.Pythagoras):
+        story = [3, {"move": {"q": [0.5, 2.4]}, "seconds": 0.5}]
+        limits = {"chart.x": [-3, 2]}
+
+    film = Mine.film()
+    assert film.diagram(film.shots[-1].state(1)).panels["chart"].x.limits == (-3, 2)
+
+
 def test_a_close_up_lets_go_of_the_limits():
     plain, edited = topic("em-algorithm"), topic("em-algorithm", limits={"chart.x": [0, 1]})
     wide, close = (scenes.EmAlgorithm._pose(plain) | {"zoom": zoom} for zoom in (0, 2))
