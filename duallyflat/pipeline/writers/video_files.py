@@ -33,9 +33,8 @@ from duallyflat.pipeline.writers.loading import loaded
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
-_TOPIC = {"topic_name", "topic", "topic_class"}
+_TOPIC = {"topic_name", "topic", "topic_class", "texts", "is_script_edited"}
 _SCRIPT = {"title", "message", "captions", "pose", "script", "extras", "story", "story_captions"}
-_SCRIPT |= {"texts", "is_script_edited"}
 _SETTINGS = {"params", "theme", "colours", "font", "edits", *vars(NO_EDITS)}
 
 

@@ -54,8 +54,8 @@ class DiagramScene(Scene, Generic[T]):
     theme: ClassVar[str] = "dark"
     colours: ClassVar[dict[str, str]] = {}
     font: ClassVar[str | None] = None
-    notation: ClassVar[object] = ()
-    labels: ClassVar[object] = ()  # this, the last and the next are tables, as in a manifest
+    notation: ClassVar[object] = ()  # this and the next two are tables, as in a manifest
+    labels: ClassVar[object] = ()
     limits: ClassVar[object] = ()
     overlay: ClassVar[Callable[..., object] | None] = None
     caption: ClassVar[str] = ""  # of its figure in a handout

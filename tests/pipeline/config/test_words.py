@@ -79,7 +79,7 @@ def test_a_caption_that_cannot_be_read_is_refused():
 @each(USUAL, TYPED + cases.AWKWARD)
 def test_every_beat_has_speech_that_is_written_to_be_heard(topic, params):
     for beat in film_of(topic, params).script:
-        said = spoken(beat.speech)
+        said = spoken(beat.speech or "")
         assert said
         assert set(said.lower()) <= set("abcdefghijklmnopqrstuvwxyz0123456789 .,;:?!'-–é"), said
 
