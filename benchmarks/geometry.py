@@ -10,7 +10,17 @@ from timeit import timeit
 
 import numpy as np
 
-from duallyflat.geometry import Array, Beta, Categorical, Family, Gamma, Gaussian, family
+from duallyflat.geometry import (
+    Array,
+    Beta,
+    Categorical,
+    Family,
+    Gamma,
+    Gaussian,
+    GaussianMixture,
+    MultivariateNormal,
+    family,
+)
 
 POINTS = 100_000
 REPEATS = 15
@@ -86,6 +96,27 @@ def solves(space: Family, pairs: Array) -> None:
         print(f"{space.name:26} {kind:11} median {np.median(times):5.1f} ms  worst {np.max(times):5.1f} ms")
 
 
+def batches(rng: np.random.Generator, count: int = 10_000) -> None:
+    print(f"\nFisher-Rao velocity from one point to {count} others")
+    normals, roots = MultivariateNormal(2), rng.normal(size=(count, 2, 2))
+    shapes = np.exp(rng.uniform(np.log(0.5), np.log(20), (count, 2)))
+    for space, q in [
+        (Gaussian(), shapes),
+        (Categorical(3), rng.dirichlet(np.ones(3), count)),
+        (normals, normals.point(rng.normal(size=(count, 2)), roots @ roots.mT + np.eye(2))),
+        (family("log(1 + exp(x) + exp(y))"), rng.uniform(-3, 3, (count, 2))),
+        (Gamma(), shapes),
+        (Beta(), shapes),
+    ]:
+        (time,) = best(partial(space.velocity, np.median(q, axis=0), q, "fisher-rao"), repeats=1)
+        print(f"{space.name:26} {time:7.1f} ms")
+
+    mixture = partial(GaussianMixture, [0.375, 0.625], [-2.6, 1.8], [0.8, 0.6])
+    grid = np.stack(np.meshgrid(np.linspace(-6, 6, 65), np.linspace(0.1, 5, 65)), axis=-1)
+    fits, losses = best(lambda: mixture().reverse_all, lambda: mixture().reverse_loss(grid))
+    print(f"\nA mixture of two: every reverse fit {fits:.1f} ms, the loss on a 65 x 65 grid {losses:.1f} ms")
+
+
 def main() -> None:
     rng = np.random.default_rng(0)
     print(f"Python {platform.python_version()}, NumPy {np.__version__}, {platform.machine()}")
@@ -99,6 +130,7 @@ def main() -> None:
     for space in (Gamma(), Beta()):
         solves(space, np.exp(rng.uniform(np.log(0.5), np.log(20), (30, 2, 2))))
     solves(family("log(1 + exp(x) + exp(y))"), rng.uniform(-3, 3, (30, 2, 2)))
+    batches(rng)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,8 @@ from duallyflat.geometry import Potential
 from duallyflat.geometry.numerics.arrays import Array, Mask
 
 _WIDER = 3.5  # how far a scene zooms out to show that the gap is no parabola
-# A base and a probe: a fair coin, a Poisson mean of 1, and exponential rates of 2 and ½.
-_POINTS = {"bernoulli": (0.0, 3.0), "poisson": (0.0, 1.5), "exponential": (-2.0, -0.5)}
+# A base and a probe. The first two bases are a fair coin and a mean of 1.
+_POINTS = {"bernoulli": (0.0, 3.0), "poisson": (0.0, 1.5), "exponential": (-0.6, -2.0)}
 
 GAP, REVERSE_GAP = r"D_\psi[\theta:\theta_0]", r"D_\psi[\theta_0:\theta]"
 KL, REVERSE_KL = r"\mathrm{KL}[p_0:p]", r"\mathrm{KL}[p:p_0]"

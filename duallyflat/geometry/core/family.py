@@ -483,11 +483,6 @@ class SolvedPairwise(Family):
     @abstractmethod
     def _shortest_path(self, p: Array, q: Array) -> Geodesic: ...
 
-    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
-        p, q = np.broadcast_arrays(self._points(p), self._points(q))
-        lengths = [self.path(p[pair], q[pair], "fisher-rao").length for pair in np.ndindex(p.shape[:-1])]
-        return floats(lengths).reshape(p.shape[:-1])[()]
-
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         p, q = np.broadcast_arrays(p, q)
         pairs, t = np.broadcast_arrays(np.arange(p[..., 0].size).reshape(p.shape[:-1]), t)

@@ -249,9 +249,11 @@ class PotentialFamily(SolvedPairwise):
         return ConstantSpeed(points, solution.length)
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
-        p, q = self._points(p), self._points(q)
-        is_many = np.broadcast(p, q).size >= _MANY * self.dim
-        return self.norm(p, self._log_map(p, q)) if is_many else super().distance(p, q)
+        p, q = np.broadcast_arrays(self._points(p), self._points(q))
+        if p.size >= _MANY * self.dim:
+            return self.norm(p, self._log_map(p, q))
+        lengths = [self.path(p[pair], q[pair], "fisher-rao").length for pair in np.ndindex(p.shape[:-1])]
+        return floats(lengths).reshape(p.shape[:-1])[()]
 
     def _log_map(self, p: Array, q: Array) -> Array:
         shape, (p, q) = in_rows(self._validate_batch(p), self._validate_batch(q))

@@ -71,6 +71,9 @@ class PositiveDefinite(ExpectationPoints, SolvedPairwise):
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         return sqrt(2) * self._normals._speed(self._normal(p), self._normal(q), t, kind)
 
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return sqrt(2) * self._normals.distance(*(self._normal(self._validate_batch(end)) for end in (p, q)))
+
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
         path = self._normals._shortest_path(self._normal(p), self._normal(q))
         return ConstantSpeed(lambda t: path(t)[..., self.d :], sqrt(2) * path.length)

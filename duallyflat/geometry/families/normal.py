@@ -1,7 +1,7 @@
 """Multivariate normal distributions."""
 
 from functools import partial
-from math import hypot, log, pi, sqrt
+from math import log, pi
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,12 @@ from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.family import SolvedPairwise, checked_count
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.families.gaussian import Gaussian
 from duallyflat.geometry.families.normal_geodesic import (
     carried,
     followed,
     initial_velocity,
+    lengths,
     shifted,
     shifted_and_stretched,
     stretched,
@@ -30,6 +32,7 @@ from duallyflat.geometry.numerics.arrays import (
     lerp,
     outer,
     solve,
+    stacked,
     total,
 )
 from duallyflat.geometry.numerics.exits import time_to_zero
@@ -235,18 +238,28 @@ class MultivariateNormal(SolvedPairwise, Distributions):
         factor = _factor(self.moments(p)[1])
         return self.point(floats(origin) + apply(factor, shift), factor @ spread @ factor.mT)
 
+    def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        p, q = np.broadcast_arrays(self._validate_batch(p), self._validate_batch(q))
+        (shift, stretch), cov_p, cov_q = self._relative(p, q), self.moments(p)[1], self.moments(q)[1]
+        same_mean, same_covariance = ~shift.any(axis=-1), (cov_p == cov_q).all(axis=(-2, -1))
+        result = np.array(self.norm((p + q) / 2, q - p))
+        solved = ~same_mean & ~same_covariance & (result >= _NEAR)
+        result[solved] = lengths(shift[solved], stretch[solved])
+        result[same_mean] = np.sqrt(total(_log_eigenvalues(cov_q[same_mean], cov_p[same_mean]) ** 2) / 2)
+        on_a_line = Gaussian().distance((0, 1), stacked(np.linalg.norm(shift, axis=-1), 1))
+        return np.where(same_covariance, on_a_line, result)[()]
+
     def _shortest_path(self, p: Array, q: Array) -> Geodesic:
-        cov_p, cov_q = self.moments(p)[1], self.moments(q)[1]
-        shift, stretch = self._relative(p, q)
+        (shift, stretch), length = self._relative(p, q), float(self.distance(p, q))
         if not shift.any():
-            standard, length = stretched(stretch), hypot(*_log_eigenvalues(cov_q, cov_p)) / sqrt(2)
-        elif (cov_p == cov_q).all():
-            standard, length = shifted(shift)
-        elif (chord := float(self.norm((p + q) / 2, q - p))) < _NEAR:
+            standard = stretched(stretch)
+        elif (p == q)[self.d :].all():
+            standard = shifted(shift)
+        elif length < _NEAR:
             e, m = (partial(self._straight, p, q, kind=kind) for kind in "em")
-            return ConstantSpeed(lambda t: (e(t) + m(t)) / 2, chord)
+            return ConstantSpeed(lambda t: (e(t) + m(t)) / 2, length)
         else:
-            standard, length = shifted_and_stretched(shift, stretch)
+            standard = shifted_and_stretched(shift, stretch)
         return ConstantSpeed(lambda t: self._coloured(p, *standard(t), p[: self.d]), length)
 
     def _log_map(self, p: Array, q: Array) -> Array:

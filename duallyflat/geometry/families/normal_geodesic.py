@@ -11,11 +11,15 @@ import numpy as np
 import scipy
 
 from duallyflat.geometry.families.gaussian import Gaussian
-from duallyflat.geometry.numerics.arrays import Array, apply, column, floats, inverse, outer, solve
+from duallyflat.geometry.numerics.arrays import Array, apply, column, floats, inverse, outer, solve, total
 from duallyflat.geometry.numerics.failures import NoSolution
 
 Moments = Callable[[Array], tuple[Array, Array]]
 """Times to means and covariances."""
+
+_MOST_STEPS = 200
+# A step of the solve holds about 2d⁴ numbers for each normal.
+_MOST_DIMENSIONS, _MOST_NUMBERS = 64, 10**6
 
 
 def stretched(factor: Array) -> Moments:
@@ -24,8 +28,8 @@ def stretched(factor: Array) -> Moments:
     return lambda t: (np.zeros(len(factor)), (axes * stretches ** column(column(2 * t))) @ axes.T)
 
 
-def shifted(mean: Array) -> tuple[Moments, float]:
-    """The geodesic when L = I, and its length: that of Gaussians on the line through m."""
+def shifted(mean: Array) -> Moments:
+    """The geodesic when L = I: that of Gaussians on the line through m."""
     along = Gaussian().path((0, 1), (hypot(*mean), 1), "fisher-rao")
     unit = mean / hypot(*mean)
 
@@ -34,7 +38,7 @@ def shifted(mean: Array) -> tuple[Moments, float]:
         widening = column(points[..., 1:] ** 2 - 1) * np.outer(unit, unit)
         return points[..., :1] * unit, np.eye(len(mean)) + widening
 
-    return moments, along.length
+    return moments
 
 
 def _lifted(mean: Array, factor: Array, twist: Array) -> tuple[Array, Array]:
@@ -51,22 +55,47 @@ def _lifted(mean: Array, factor: Array, twist: Array) -> tuple[Array, Array]:
     return axes, np.concatenate([logs, np.zeros((*batch, 1)), -logs[..., ::-1]], axis=-1)
 
 
-def _best_twist(mean: Array, factor: Array) -> Array:
-    d = len(mean)
-    scale = np.linalg.norm(mean) * (np.linalg.norm(mean) + np.linalg.norm(factor, 2))
+def _newton_step(axes: Array, logs: Array) -> tuple[Array, Array]:
+    """A step in the twist that shortens each lift, and how much it should take off the squared length."""
+    d = axes.shape[-1] // 2
+    first, second = np.triu_indices(d, 1)
+    top, bottom = axes[:, :d], axes[:, d + 1 :]
+    # How each entry of K shears the lift, in the basis of its eigenvectors.
+    shears = outer(bottom[:, first], top[:, second]) - outer(bottom[:, second], top[:, first])
+    gradient = np.einsum("nkii,ni->nk", shears, logs)
+    weights = 1 / scipy.special.exprel(logs[:, None, :, None] - logs[:, None, None, :])
+    flat = (len(axes), len(first), -1)
+    hessian = ((shears + shears.mT) * weights).reshape(flat) @ shears.reshape(flat).mT
+    bends, directions = np.linalg.eigh(hessian)
+    step = -apply(directions, apply(directions.mT, gradient) / np.abs(bends))
+    return step, -2 * total(gradient * step)
 
-    def energy(twist: Array) -> tuple[float, Array]:
-        axes, logs = _lifted(mean, factor, scale * twist)
-        corner = (axes[d + 1 :] * logs) @ axes[:d].T
-        return float(logs @ logs), 4 * scale * (corner - corner.T)[np.triu_indices(d, 1)]
 
-    best = scipy.optimize.minimize(energy, np.zeros(d * (d - 1) // 2), jac=True, tol=1e-8)
-    # A minimiser finds only half the digits; the root of the gradient gives the rest.
-    polished = scipy.optimize.root(lambda twist: energy(twist)[1], best.x, tol=1e-13).x
-    twist = polished if energy(polished)[0] <= best.fun * (1 + 1e-9) else best.x
-    if not np.abs(energy(twist)[1]).max() <= 1e-6 * max(1, best.fun):
-        raise NoSolution("the Fisher–Rao solve for these normals did not converge; move them closer together")
-    return scale * twist
+def _shortest_lifts(means: Array, factors: Array) -> tuple[Array, Array]:
+    """The lift of each of a list of normals that is nearest the identity, by damped Newton steps."""
+    count, d = means.shape
+    if d > _MOST_DIMENSIONS and means.any():
+        raise NoSolution(f"a Fisher–Rao solve between normals takes at most {_MOST_DIMENSIONS} dimensions")
+    if count > 1 and count * 2 * d**4 > _MOST_NUMBERS:
+        halves = map(_shortest_lifts, np.array_split(means, 2), np.array_split(factors, 2))
+        axes, logs = map(np.concatenate, zip(*halves, strict=True))
+        return axes, logs
+    twists, damping = np.zeros((count, d * (d - 1) // 2)), np.ones(count)
+    (axes, logs), rows = _lifted(means, factors, twists), np.flatnonzero(means.any(axis=-1) & (d > 1))
+    for _ in range(_MOST_STEPS):
+        if not rows.size:
+            return axes, logs
+        step, gain = _newton_step(axes[rows], logs[rows])
+        trial, energy = twists[rows] + column(damping[rows]) * step, total(logs[rows] ** 2)
+        new_axes, new_logs = _lifted(means[rows], factors[rows], trial)
+        # Newton's method squares the error, so a step that gains this little lands within rounding.
+        done = gain <= 1e-15 * energy
+        better = (gain < 1e-8 * energy) | (total(new_logs**2) < energy)
+        taken = rows[better]
+        twists[taken], axes[taken], logs[taken] = trial[better], new_axes[better], new_logs[better]
+        damping[rows] = np.where(better, np.minimum(1, 2 * damping[rows]), damping[rows] / 4)
+        rows = rows[~done]
+    raise NoSolution("the Fisher–Rao solve for these normals did not converge; move them closer together")
 
 
 def _power(axes: Array, logs: Array) -> tuple[Array, Array]:
@@ -77,20 +106,20 @@ def _power(axes: Array, logs: Array) -> tuple[Array, Array]:
     return apply(covariance, power[..., d]), covariance
 
 
-def shifted_and_stretched(mean: Array, factor: Array) -> tuple[Moments, float]:
-    """The geodesic in general, and its length."""
-    d = len(mean)
-    axes, logs = _lifted(mean, factor, _best_twist(mean, factor) if d > 1 else np.zeros(0))
-    return lambda t: _power(axes, column(t) * logs), float(np.linalg.norm(logs)) / 2
+def shifted_and_stretched(mean: Array, factor: Array) -> Moments:
+    """The geodesic in general."""
+    (axes,), (logs,) = _shortest_lifts(mean[None], factor[None])
+    return lambda t: _power(axes, column(t) * logs)
+
+
+def lengths(means: Array, factors: Array) -> Array:
+    """The distance to each of a list of normals."""
+    return np.sqrt(total(_shortest_lifts(means, factors)[1] ** 2)) / 2
 
 
 def initial_velocity(means: Array, factors: Array) -> tuple[Array, Array]:
     """How fast the mean and the covariance change at first, on the way to each of a list of normals."""
-    d = means.shape[-1]
-    twists = np.zeros((len(means), d * (d - 1) // 2))
-    for row in np.flatnonzero(means.any(axis=-1) & (d > 1)):
-        twists[row] = _best_twist(means[row], factors[row])
-    axes, logs = _lifted(means, factors, twists)
+    d, (axes, logs) = means.shape[-1], _shortest_lifts(means, factors)
     logarithm = (axes[:, :d] * logs[:, None]) @ axes[:, : d + 1].mT
     return logarithm[..., d], -logarithm[..., :d]
 

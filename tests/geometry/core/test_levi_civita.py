@@ -63,7 +63,7 @@ def test_between_close_points_the_velocity_keeps_its_digits(name):
     assert family.norm(p, v - family.velocity(p, q, "e")) < 1e-9 * family.norm(p, v)
 
 
-@pytest.mark.parametrize("name", ["gamma", "beta", "dirichlet", "typed-1"])
+@pytest.mark.parametrize("name", ["gamma", "beta", "dirichlet", "typed-1", "normal-3"])
 def test_many_pairs_at_once_agree_with_one_at_a_time(name):
     family = FAMILIES[name]
     p, q = several(family, np.random.default_rng(4), 2, 9)
