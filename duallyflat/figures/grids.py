@@ -68,7 +68,7 @@ def labelled_once(diagrams: Sequence[Diagram], style: Style) -> list[Diagram]:
             {
                 name: diagram.quote(mark.text)
                 for name, mark in own[key].marks.items()
-                if isinstance(mark, Label)
+                if isinstance(mark, Label) and not mark.backdrop
             }
             for diagram, own, key in zip(diagrams, panels, keys, strict=True)
         ]

@@ -12,7 +12,7 @@ from duallyflat.layout.rows import PlotArea, plots_in_row
 from duallyflat.layout.shapes import Box, Words
 from duallyflat.layout.style import Style
 
-_PADDING, _BETWEEN, _AFTER_NOTES = 2.0, 5.0, 2.5
+_PADDING, _BETWEEN, _AFTER_TEXT = 2.0, 5.0, 2.0
 _FLATTEST = 7  # ems: the least height to which the `tallest` page flattens plots that share a row
 
 
@@ -35,13 +35,12 @@ class _Strip(NamedTuple):
     notes: list[Words]
 
     @property
-    def below(self) -> float:
-        """Notes keep nearer to their own plots than to what follows."""
-        return depth(self.notes) + _AFTER_NOTES * bool(self.notes)
-
-    @property
     def fixed_height(self) -> float:
-        return depth(self.headings) + self.margins + self.below
+        return _room_for(self.headings) + self.margins + _room_for(self.notes)
+
+
+def _room_for(texts: list[Words]) -> float:
+    return depth(texts) + _AFTER_TEXT * bool(texts)
 
 
 def arrange(diagram: Diagram, width: float, tallest: float, style: Style) -> Page:
@@ -70,10 +69,10 @@ def set_page(
     footer = moved(footer, width / 2, bottom)
     for strip, own in zip(strips[::-1], natural[::-1], strict=True):
         flattest = min(own, _FLATTEST * style.label) if len(strip.panels) > 1 else own
-        floor = bottom + strip.below
+        floor = bottom + _room_for(strip.notes)
         ceiling = floor + strip.margins + (scale * own if height else max(min(scale, 1) * own, flattest))
         plots |= _plots(strip, floor, ceiling, style)
-        top = ceiling + depth(strip.headings)
+        top = ceiling + _room_for(strip.headings)
         remarks += moved(strip.notes, 0, floor) + moved(strip.headings, 0, top)
         bottom = top + _BETWEEN
     plots = {key: plots[key] for key in arrangement.panels}

@@ -80,6 +80,16 @@ def test_families_keep_their_own_axes_and_panels():
     assert figure_faults(figure) == []
 
 
+def test_edits_and_a_height_apply_to_every_multiple():
+    edits = {"limits": {"graph": {"x": [-1, 4]}}, "labels": {"graph.label": "$F$"}}
+    figure = duallyflat.figure("tangent-gap", each={"probe": [1, 2, 3]}, height="9cm", **edits)
+    assert 2.54 * figure.get_figheight() == pytest.approx(9)
+    graphs = [axes for axes in figure.axes if axes.get_label().endswith(".graph")]
+    assert [axes.get_xlim() for axes in graphs] == [(-1, 4)] * 3
+    assert all("$F$" in [text.get_text() for text in axes.texts] for axes in graphs)
+    assert figure_faults(figure) == []
+
+
 def test_a_constant_is_stated():
     assert any("1.75" in text for text, _ in statements(duallyflat.figure("tangent-gap", a=1.75, **TSALLIS)))
 
