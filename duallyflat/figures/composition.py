@@ -60,10 +60,9 @@ class _Composer:
 
     def economical(self) -> Layout:
         """Fewer or flatter rows if they show no sign of crowding, and else the roomy ones."""
-        arrangers = self._arrangers()[
-            : roomy_rows(self._figure.diagrams[0], self._options.points, self._style)
-        ]
-        for arranger in arrangers if arrangers[1:] else ():
+        most = roomy_rows(self._figure.diagrams[0], self._options.points, self._style)
+        arrangers = self._arrangers()[:most]
+        for arranger in arrangers if most > 1 else ():
             plan = _Plan(arranger, self._style, highest_plot=self._flat)
             if self._size(plan) >= _ROOMY and (layout := self._laid_out(plan)) and layout.strain == 0:
                 return layout
@@ -91,15 +90,19 @@ class _Composer:
         )
 
     def at_height(self) -> Layout | None:
-        def plans() -> Iterator[_Plan]:
-            for style, once in self._savings:
-                sizes = {plan: self._size(plan) for plan in (_Plan(each, style, once) for each in arrangers)}
-                least = max(_TINY, 0.7 * max(sizes.values()))
-                largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:_TRIED]
-                yield from (plan for plan in largest if sizes[plan] >= least)
+        return self._best(plan for saving in self._savings for plan in self._largest(*saving))
 
-        arrangers = self._arrangers()
-        return self._best(plans())
+    def surely_fits(self) -> bool:
+        """Quicker than `at_height`, since it tries only the utmost saving."""
+        return self._best(self._largest(*self._savings[-1])) is not None
+
+    def _largest(self, style: Style, once: bool) -> list[_Plan]:
+        """The plans that leave the plots largest at the author's height."""
+        sizes = {plan: self._size(plan) for plan in (_Plan(each, style, once) for each in self._arrangers())}
+        least = max(_TINY, 0.7 * max(sizes.values()))
+        return [plan for plan in sorted(sizes, key=sizes.__getitem__, reverse=True) if sizes[plan] >= least][
+            :_TRIED
+        ]
 
     def _best(self, plans: Iterable[_Plan]) -> Layout | None:
         """The first that is not crowded, or else the least crowded of those that are clear."""
@@ -178,11 +181,11 @@ def _shrinking(style: Style) -> list[Style]:
 
 
 def _no_room(multiples: Multiples, options: FigureOptions) -> str:
-    """Why the height will not do. Every remedy that it gives has been tried."""
+    """Why the height will not do. The height and the omission that it suggests have been tried."""
 
     def fits(changed: FigureOptions) -> bool:
         with suppress(BadInput):  # the marks in `without` may go with the panels
-            return _Composer(multiples, changed).at_height() is not None
+            return _Composer(multiples, changed).surely_fits()
         return False
 
     def higher() -> Iterator[str]:

@@ -18,7 +18,7 @@ from duallyflat.layout.style import Style
 _HINTING = 0.025  # of its length: how much further each end of a text may reach when it is drawn
 _CLEARANCE = 0.3  # points
 _BUSIEST = 0.16  # the share of a roomy plot that labels may cover
-_SLIVER = 0.25  # the share of a plot that may be shaded with no word of why
+_SLIVER = 0.15  # the share of a plot that may be shaded with no word of why
 _LONGEST_LEADER = 4  # marker diameters, in a roomy plot
 
 
