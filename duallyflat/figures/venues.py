@@ -60,7 +60,6 @@ class FigureOptions:
 
     venue: str = "icml"
     width: str = "column"
-    height: str = ""  # a length; by default, as much as the figure needs
     theme: str = "light"
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None  # a name from FONTS or the path of a file; by default, the venue's
@@ -69,6 +68,7 @@ class FigureOptions:
     panels: tuple[str, ...] = ()  # by name or number; all, if none are given
     without: tuple[str, ...] = ()
     letters: bool = False
+    height: str = ""  # a length; by default, as much as the figure needs
 
     @property
     def is_whole(self) -> bool:
