@@ -96,9 +96,9 @@ def test_a_topic_names_what_is_wrong_with_a_constant(name, given, message):
 
 
 def test_a_sweep_neither_parses_nor_differentiates_again(monkeypatch):
-    topic = topic_class("tangent-gap")(TSALLIS, a=1.5)
+    topic = topic_class("tangent-gap")(TSALLIS, a=1.55)  # a value that no other test has left in a cache
     topic.figure()
-    assert Pictures(topic).numbers("a") == 1.5
+    assert Pictures(topic).numbers("a") == 1.55
     monkeypatch.delattr(parser, "tokens")
     monkeypatch.delattr(symbolic, "_partial")
     for a in (1.7, 2, 2.6):
