@@ -27,12 +27,7 @@ def _extrapolated(images: Array, residuals: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def relax(
-    connection: Connections,
-    inside: Insides,
-    ends: Array,
-    precision: float,
-) -> Array:
+def relax(connection: Connections, inside: Insides, ends: Array, precision: float) -> Array:
     """The velocities at the origin of the geodesics to `ends` (n, dim), with NaN where one was not found."""
     result, dim = np.full(ends.shape, np.nan), ends.shape[-1]
 
@@ -50,13 +45,12 @@ def relax(
             gained = inverse_times(metric, integral @ pull.reshape(v.shape))
             # The first momentum is the one that makes the curve arrive.
             softness = inverse_times(metric[:, :, None], np.broadcast_to(np.eye(dim), metric.shape))
-            first = inverse_times(
-                np.tensordot(weights, softness, (0, 1)), ends[rows[going]] - weights @ gained
-            )
+            shortfall = ends[rows[going]] - weights @ gained
+            first = inverse_times(np.tensordot(weights, softness, (0, 1)), shortfall)
             image = gained + np.einsum("rnij,rj->rni", softness, first)
 
             units = np.sqrt(np.einsum("rnii->rni", metric))
-            residual, speed = (((each * units).reshape(len(v), -1)) for each in (image - v, image))
+            residual, speed = ((each * units).reshape(len(v), -1) for each in (image - v, image))
             change = np.abs(residual).max(axis=1) / np.abs(speed).max(axis=1)
             settled[going[change <= 10 * precision]] = image[change <= 10 * precision]
             if not (more := change > 10 * precision).any():
@@ -65,9 +59,8 @@ def relax(
             residuals = np.hstack([residuals[:, 1 - _MEMORY :], residual[:, None]])[more]
             going, v = going[more], _extrapolated(images, residuals).reshape(-1, count, dim)
 
-        stays = (
-            inside((integral @ settled).reshape(-1, dim), rows.repeat(count)).reshape(-1, count).all(axis=1)
-        )
+        positions = (integral @ settled).reshape(-1, dim)
+        stays = inside(positions, rows.repeat(count)).reshape(-1, count).all(axis=1)
         tails = np.abs(basis.series[:, -3:].reshape(-1, count) @ settled).max(axis=(1, 2))
         resolved = tails <= 10 * precision * np.abs(settled).max(axis=(1, 2))
         result[rows[stays & resolved]] = basis(0.0) @ settled[stays & resolved]
