@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MEMORY = 6
 _MOST_STEPS = 1000
-_PATIENCE = 3  # this many small steps that gain nothing are taken for rounding
+_PATIENCE = 5  # near the minimum, this many steps that gain nothing are taken for rounding
 
 
 class _Search:
@@ -36,6 +36,15 @@ class _Search:
         pulls, weights = self.pulls(points, rows), self.weights[rows]
         self.point[rows] = points
         self.pull[rows], self.terms[rows] = average(pulls, weights), average(np.abs(pulls), weights)
+
+    def errors(self) -> Array:
+        """The pull as a share of what it is made from: in Fisher length, and in the worst coordinate.
+
+        The first can hide a coordinate that is still wrong, and the second can be all rounding.
+        """
+        scale = np.abs(self.point) + self.terms + 1e-300
+        pull, size = self.family.norm(self.point, np.stack([self.pull, scale]))
+        return stacked(pull / (size + 1e-300), (np.abs(self.pull) / scale).max(axis=-1))
 
     def direction(self) -> Array:
         inner, v, shares = self.family.inner, self.pull, []
@@ -55,7 +64,8 @@ class _Search:
 
         def slope(t: Array, rows: Rows) -> Array:
             points, values = family._ray(start[rows], v[rows], t, "e"), np.full(len(t), np.nan)
-            inside = ~np.isnan(points[:, 0])
+            if not (inside := ~np.isnan(points[:, 0])).any():
+                return values
             points, rows = points[inside], rows[inside]
             self._move(rows, points)
             times[rows], tangent[rows] = t[inside], family.transport(start[rows], points, v[rows], "e")
@@ -88,19 +98,17 @@ def balance(family: "Family", pulls: Callable[[Array, Rows], Array], weights: Ar
     `pulls(points, rows)` gives those rows' vectors (..., n, dim). Their average is minus a gradient.
     """
     search, going = _Search(family, pulls, weights, start), np.ones(len(start), dtype=bool)
-    least, idle = np.full((len(start), 2), np.inf), np.zeros(len(start))
+    best, least, idle = start, np.full((len(start), 2), np.inf), np.zeros(len(start))
+    small = np.sqrt(family.precision)
     for _ in range(_MOST_STEPS):
-        v, point = search.direction(), search.point.copy()
-        # The Fisher length can hide a coordinate that is still wrong, and a coordinate can be all rounding.
-        scale = np.abs(point) + column(search.rate) * search.terms + 1e-300
-        errors = stacked(family.norm(point, v) / family.norm(point, scale), (np.abs(v) / scale).max(axis=-1))
-        near = errors.min(axis=-1) < np.sqrt(family.precision)
-        idle = np.where(near & ~(errors < least / 2).any(axis=-1), idle + 1, 0)
-        least = np.fmin(least, errors)
-        going &= ~(errors[:, 1] <= family.precision) & (idle < _PATIENCE)
+        errors, point = search.errors(), search.point.copy()
+        gained = going & (errors < least).any(axis=-1) & (errors[:, 0] <= 10 * least[:, 0] + family.precision)
+        best, least = np.where(gained[:, None], point, best), np.fmin(least, errors)
+        idle = np.where(gained | (least[:, 0] > small), 0, idle + 1)
+        going &= (least[:, 1] > family.precision) & (idle < _PATIENCE)
         if not going.any():
-            return point
-        search.advance(v, going, near)
-        if (going & ~near & (search.point == point).all(axis=-1)).any():
+            return best
+        search.advance(search.direction(), going, errors[:, 0] < small)
+        if (going & (least[:, 0] > small) & (search.point == point).all(axis=-1)).any():
             break
     raise NoSolution(f"the centroid leaves the {family.name} family or did not converge; give closer points")
