@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.centroids import centroid, check_kind, checked_points, checked_weights, loss
+from duallyflat.geometry.core.kinds import dual, is_e
 from duallyflat.geometry.core.voronoi import checked_sites, nearest
 from duallyflat.geometry.numerics.arrays import Array, Rows, floats, rows_where
 from duallyflat.geometry.numerics.stable import times_log
@@ -42,6 +43,42 @@ class Clustering:
     def labels_at(self, step: int) -> Rows:
         """Which of `history[step]` is nearest to each point."""
         return nearest(self.family, self.points, self.history[step], self.kind)[0]
+
+
+class _Assignment:
+    """Call it with centres for the points' labels and the loss.
+
+    KL[p:q] is ψ*(p) + ψ(q) − η(p)·θ(q), which is far quicker than `kl` once the points' own terms are known.
+    That sum can cancel, so `kl` still decides wherever rounding could matter.
+    """
+
+    def __init__(self, family: "Family", points: Array, weights: Array, kind: str) -> None:
+        self.family, self.points, self.weights, self.kind = family, points, weights, kind
+        is_flat = kind in ("m", "e") and not family._touches_edge(points)
+        self.terms = self._terms(points, kind) if is_flat else None
+
+    def _terms(self, points: Array, kind: str) -> tuple[Array, Array]:
+        level = self.family.potential if is_e(kind) else self.family.dual_potential
+        return level(points), self.family.flat_chart(kind)(points)
+
+    @np.errstate(all="ignore")
+    def __call__(self, centres: Array) -> tuple[Rows, float]:
+        count = len(self.points)
+        labels, least, doubtful = np.zeros(count, dtype=np.intp), np.full(count, np.inf), np.ones(count, bool)
+        if self.terms and not self.family._touches_edge(centres):
+            (own, x), (levels, normals) = self.terms, self._terms(centres, dual(self.kind))
+            second = least.copy()
+            for index, (level, normal) in enumerate(zip(levels, normals, strict=True)):
+                losses = own + level - x @ normal
+                np.putmask(labels, losses < least, index)
+                second, least = np.minimum(second, np.maximum(least, losses)), np.minimum(least, losses)
+            sizes = 1 + np.abs(own) + np.abs(levels).max() + np.abs(x) @ np.abs(normals).max(axis=0)
+            if self.weights @ least > 1e-5 * (self.weights @ sizes):
+                doubtful = ~(second - least > 1e-8 * sizes)
+        if doubtful.any():
+            points = rows_where(self.points, doubtful)
+            labels[doubtful], least[doubtful] = nearest(self.family, points, centres, self.kind)
+        return labels, float(times_log(self.weights, least).sum())
 
 
 def _seeded(family: "Family", points: Array, weights: Array, count: int, kind: str, seed: int) -> Array:
@@ -79,10 +116,7 @@ def kmeans(
     else:
         centres = checked_sites(family, clusters)
 
-    def assigned(centres: Array) -> tuple[Rows, float]:
-        labels, losses = nearest(family, points, centres, kind)
-        return labels, float(times_log(weights, losses).sum())
-
+    assigned = _Assignment(family, points, weights, kind)
     labels, first = assigned(centres)
     history, losses, changed = [centres], [first], np.arange(len(centres))
     while len(changed) and len(history) <= steps:

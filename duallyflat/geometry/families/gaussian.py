@@ -146,7 +146,8 @@ class Gaussian(Distributions):
         if is_e(kind):
             return stacked(origin[..., 0] + shift, 1 / np.sqrt(mass))
         offsets -= column(shift)
-        return stacked(origin[..., 0] + shift, np.sqrt(np.vecdot(weights, offsets**2 + sigma**2)))
+        variance = sum(np.einsum("...i,...i,...i", weights, part, part) for part in (offsets, sigma))
+        return stacked(origin[..., 0] + shift, np.sqrt(variance))
 
     def _speed(self, p: Array, q: Array, t: Array, kind: str) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
