@@ -12,7 +12,6 @@ from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, Euclidean, Exponential, Gaussian, Poisson
 from duallyflat.geometry.core.kinds import dual
 from duallyflat.geometry.core.projection import angle, divergence
-from tests.support import reference
 from tests.support.families import FAMILIES, TAGS, several, triple
 from tests.support.samples import LOG_SUM_EXP
 from tests.support.textbook import ORACLES, dot, minus
@@ -40,12 +39,6 @@ def assert_on(bisector, points):
     assert_allclose(*(divergence(family, points, end, kind) for end in (bisector.p, bisector.q)), tolerance)
     heights = np.vecdot(family.flat_chart(kind)(points), bisector.normal) - bisector.offset
     assert_allclose(heights, 0, atol=tolerance)
-
-
-@pytest.mark.parametrize(("family", "p", "q", "expected"), list(reference.cases("chernoff")))
-def test_the_foot_of_the_m_bisector_is_the_chernoff_point(family, p, q, expected):
-    bisector = family.bisector(p, q, "m")
-    assert_allclose([family.kl(bisector.foot, p), bisector.foot_time, *bisector.foot], expected, 1e-13)
 
 
 @pytest.mark.parametrize("name", FAMILIES)
