@@ -24,6 +24,7 @@ browser:
 
 bench: $(READY) browser
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/geometry.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/centroids.py
 	$(BIN)/python benchmarks/builds.py
 	$(BIN)/python benchmarks/videos.py
 	$(BIN)/python benchmarks/plots.py

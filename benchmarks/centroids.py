@@ -21,7 +21,7 @@ PEERS = {
     "pybregman": ["pyBregMan==0.1.1", "numpy==1.26.4"],
 }
 FOLDER = Path(sys.argv[1] if len(sys.argv) > 1 else Path(sys.prefix) / "peers")
-# For each job: the peer, and its options for an answer within about 1e-7, which is near the limit of geomstats.
+# For each job: the peer, and its options for seven digits. Asked for nine, geomstats does not converge.
 JOBS = {
     "mean": ("geomstats", {"epsilon": 1e-14, "max_iter": 1000}),
     "kmeans": ("geomstats", {"epsilon": 1e-14, "tol": 1e-7}),

@@ -71,8 +71,9 @@ def centroid(family: "Family", points: Array, weights: Array, kind: str) -> Arra
     shape = np.broadcast_shapes(points.shape[:-1], weights.shape)
     points, weights = np.broadcast_to(points, (*shape, family.size)), np.broadcast_to(weights, shape)
     if not weights.all():
-        # A point without weight may be infinitely far away.
+        # A point without weight may be infinitely far away, so a trace of the heaviest takes its place.
         points = np.where(column(weights) > 0, points, heaviest(points, weights))
+        weights = np.where(weights > 0, weights, 1e-40)
     if kind == "fisher-rao":
         return family._karcher_mean(points, weights)
     if kind != "jeffreys":

@@ -46,8 +46,8 @@ class Family(ABC):
     """A manifold made dually flat by a convex potential ψ(θ).
 
     Points are arrays (..., size) and broadcast. Tangent vectors have `dim` components in the basis of
-    `metric`. Unless a family says otherwise, its points are θ. Only `validate`, `path`, `ball` and
-    `bisector` check that a point lies in the family.
+    `metric`. Unless a family says otherwise, its points are θ. The closed forms do not check that a
+    point lies in the family.
     """
 
     name: str

@@ -77,6 +77,7 @@ class Voronoi:
         return nearest(self.family, self.family._checked(points, zeros=True), self.sites, self.kind)[0][()]
 
     @cached_property
+    @np.errstate(all="ignore")
     def edges(self) -> list[VoronoiEdge]:
         """In two dimensions, an edge for each pair of cells that are neighbours."""
         family, kind = self.family, self.kind
@@ -101,7 +102,7 @@ class Voronoi:
             if cuts[0] < cuts[1]:
                 low, high = (sign * family.reach(point, sign * tangent, kind) for sign in (-1, 1))
                 span, bounded = np.clip(cuts, low, high), (bool(cuts[0] > low), bool(cuts[1] < high))
-                if span[0] < span[1] - _ROUNDING * np.abs(span).min():
+                if span[1] - span[0] > _ROUNDING * abs(np.clip(0, *span)):
                     edges.append(
                         VoronoiEdge(family, kind, tuple(pair.tolist()), point, tangent, span, bounded)
                     )
@@ -125,7 +126,6 @@ class Voronoi:
         along = family.turn(points, self._across(points, p, q), np.pi / 2)
         return points, along / column(family.norm(points, along))
 
-    @np.errstate(divide="ignore", invalid="ignore")
     def _cuts(self, sites: Array, pairs: Rows, points: Array, tangents: Array) -> Array:
         """The times (pairs, 2) between which no other site is nearer to a bisector than its own two are."""
         family, own = self.family, sites[pairs[:, 0]]

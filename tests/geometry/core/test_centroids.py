@@ -151,7 +151,10 @@ def test_a_centroid_that_does_not_exist_is_refused(family, points, kind, message
         ({"points": [(0, 1), (0,)]}, "not a list of numbers"),
         ({"weights": (1, 2, 3)}, "2 points and 3 weights"),
         ({"weights": "heavy"}, "one number for each point"),
-        *(({"weights": bad}, "negative or not finite") for bad in [(0, 0), (2, -1), (1, np.inf), (1, np.nan)]),
+        *(
+            ({"weights": bad}, "negative or not finite")
+            for bad in [(0, 0), (2, -1), (1, np.inf), (1, np.nan)]
+        ),
         ({"kind": "jeffrey"}, "jeffreys"),
     ],
 )

@@ -59,7 +59,9 @@ def test_the_history_of_a_small_example():
 
 def test_an_empty_cluster_keeps_its_centre():
     found = LINE.kmeans([0, 2, 99], [0, 100, -50], weights=(1, 1, 0))
-    assert_array_equal([found.centres[:, 0], found.shares, found.labels], [(1, 100, -50), (1, 0, 0), (0, 0, 1)])
+    assert_array_equal(
+        [found.centres[:, 0], found.shares, found.labels], [(1, 100, -50), (1, 0, 0), (0, 0, 1)]
+    )
 
 
 def test_the_seed_decides_the_start_which_has_a_point_of_each_far_group():

@@ -56,7 +56,9 @@ def test_edges_are_straight_and_between_the_two_nearest_sites(name, kind):
 def test_in_the_plane_neighbours_are_those_of_the_delaunay_triangulation():
     sites = np.random.default_rng(1).normal(size=(40, 2))
     corners = np.sort(Delaunay(sites).simplices)
-    assert neighbours(PLANE.voronoi(sites)) == {(a, b) for i, j, k in corners for a, b in ((i, j), (j, k), (i, k))}
+    assert neighbours(PLANE.voronoi(sites)) == {
+        (a, b) for i, j, k in corners for a, b in ((i, j), (j, k), (i, k))
+    }
 
 
 @pytest.mark.parametrize("scale", [1, 1e-9, 1e9])
