@@ -15,10 +15,6 @@ def of(op):
     return [case for case in _CASES if case["op"] == op]
 
 
-def of(op):
-    return [case for case in _CASES if case["op"] == op]
-
-
 def cases(op):
     """The family, p, q and the expected values of each case."""
     for case in of(op):

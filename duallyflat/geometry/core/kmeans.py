@@ -1,5 +1,6 @@
 """Lloyd's algorithm: give each point to its nearest centre, move each centre to its centroid, and repeat."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -96,6 +97,19 @@ def _seeded(family: "Family", points: Array, weights: Array, count: int, kind: s
     return points[chosen]
 
 
+def _batches(labels: Rows, weights: Array, clusters: Rows) -> Iterator[tuple[Rows, Rows, Array]]:
+    """Clusters of about one size, to be solved together: their indices, their points' rows, and weights."""
+    members = [np.flatnonzero(labels == cluster) for cluster in clusters]
+    sizes = np.array([len(rows) for rows in members])
+    while most := sizes.max():
+        chosen = np.flatnonzero(2 * sizes > most)
+        # A smaller cluster repeats its points, and shares their weights among the copies.
+        rows = np.stack([np.resize(members[index], most) for index in chosen])
+        shares = weights[rows] / np.bincount(rows.ravel())[rows]
+        yield clusters[chosen], rows, shares / shares.sum(axis=1, keepdims=True)
+        sizes[chosen] = 0
+
+
 def kmeans(
     family: "Family",
     points: ArrayLike,
@@ -121,10 +135,8 @@ def kmeans(
     history, losses, changed = [centres], [first], np.arange(len(centres))
     while len(changed) and len(history) <= steps:
         centres = centres.copy()
-        for cluster in changed:
-            if (members := (labels == cluster) & (weights > 0)).any():
-                shares = weights[members] / weights[members].sum()
-                centres[cluster] = centroid(family, rows_where(points, members), shares, kind)
+        for batch, rows, shares in _batches(np.where(weights > 0, labels, -1), weights, changed):
+            centres[batch] = centroid(family, points[rows], shares, kind)
         after, value = assigned(centres)
         if value > losses[-1]:
             # Only rounding can raise the loss, so nothing is left to gain.

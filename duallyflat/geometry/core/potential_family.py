@@ -170,9 +170,9 @@ class PotentialFamily(SolvedPairwise):
         at_p, at_q = self.expectation(p), self.expectation(q)
 
         def rate(u: Array, chosen: Mask) -> Array:
-            points, step = _segments(p[..., None, :], (q - p)[..., None, :], u, chosen)
-            rates = apply(self._expectation_jacobian(points), step)
-            return rates[:, np.arange(len(step)), np.nonzero(chosen)[-1]]
+            pairs = np.asarray(chosen.any(axis=-1))
+            points, step = _segments(p, q - p, u, pairs)
+            return apply(self._expectation_jacobian(points), step)[:, chosen[pairs]]
 
         return integrated(at_q - at_p, np.abs(at_p) + np.abs(at_q), rate)
 

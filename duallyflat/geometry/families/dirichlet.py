@@ -7,11 +7,13 @@ from numpy.typing import ArrayLike
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.distributions import TINIEST, Distributions
 from duallyflat.geometry.core.family import checked_count
+from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.core.potential_family import PositiveParameters
 from duallyflat.geometry.families.categorical import Categorical, normalised
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,
+    average,
     column,
     diagonal,
     floats,
@@ -25,6 +27,7 @@ from duallyflat.geometry.numerics.stable import (
     log_ratio,
     log_spread,
     mean_and_deviations,
+    ratio_gap,
     softmax,
 )
 
@@ -116,9 +119,18 @@ class Dirichlet(PositiveParameters, Distributions):
         of_counts = _less_first(remainder_gap(_with_sum(q), _with_sum(p), _with_sum(q - p)))
         mean_p, mean_q, logs = p / column(total(p)), q / column(total(q)), log_ratio(q, p)
         growth = np.expm1(logs - column(total(logs * _largest(p))))
-        average = column(total(mean_p * growth))
-        change = mean_p * (growth - average) / (1 + average)
+        overall = column(total(mean_p * growth))
+        change = mean_p * (growth - overall) / (1 + overall)
         return of_counts + total(q) * total(entropy_gap(mean_q, mean_p, change))
+
+    def _average(self, points: Array, weights: Array, kind: str) -> Array:
+        if is_e(kind):
+            return super()._average(points, weights, kind)
+        # Each point adds its own spreads, and the gaps between its mean and the mixture's.
+        sums = column(total(points))
+        mean = average(points / sums, weights)
+        spreads = ratio_gap(points / sums, mean[..., None, :]) + remainder(sums, 1) - remainder(points, 1)
+        return _with_spreads(mean, average(spreads, weights))
 
     def _offset(self, p: Array, q: Array) -> Array:
         return log_ratio(q, p)

@@ -68,6 +68,14 @@ def test_hard_gaussians_against_mpmath(points, kind):
     assert error(centre, optima.centroid(ORACLES["gaussian"], points, (1, 9, 4), kind, centre)) < 1e-11
 
 
+@pytest.mark.parametrize("name", ["gamma", "beta"])
+@pytest.mark.parametrize("kind", CENTROIDS[:3])
+def test_sharp_distributions_against_mpmath(name, kind):
+    points = 1e8 + 1e3 * np.random.default_rng(0).random((3, 2))
+    centre = FAMILIES[name].centroid(points, (1, 9, 4), kind)
+    assert error(centre, optima.centroid(ORACLES[name], points, (1, 9, 4), kind, centre)) < 1e-10
+
+
 def test_normals_on_the_line_are_gaussians(kind):
     points = np.array([(1e8, 1e-4), (1e8 + 1e-3, 3e-5), (1e8 - 2e-4, 2e-4)])
     centre = geometry.MultivariateNormal(1).centroid(points ** [1, 2], (1, 2, 3), kind)
