@@ -155,13 +155,14 @@ class Chernoff(PlotTopic, FamilyTopic):
             say="There the geodesic crosses the bisector at a right angle, as the metric sees it. "
             f"And there the {'Bhattacharyya divergence' if is_test else 'Jensen gap'} is largest.",
         )
-        flat = {"expectation": r"the \m{bisector}", "natural": r"the \e{geodesic}"}
+        flat = {"expectation": (r"\m{bisector}", "bisector"), "natural": (r"\e{geodesic}", "e-geodesic")}
         for place, chart in list(enumerate(self.charts))[1:]:
-            display = atlas.display(chart)
+            display, (shown, said) = atlas.display(chart), flat[chart]
             yield beat(
-                f"In the {display.title}, {flat[chart]} is straight.",
+                f"In the {display.title}, the {shown} is straight.",
                 formula(display.definition),
                 sweep(3, chart=place),
+                say=f"Bend the picture into the {chart} parameters, and the {said} becomes a straight line.",
             )
         information = r"\gap{\val{information}}"
         yield beat(

@@ -106,3 +106,6 @@ def test_the_example_paper_and_its_workflow():
         assert video.streams.video[0].frames == 4 * 15
     edit("palette.py", "#0072B2", "#0050A0")
     assert set(having("built", build())) == {"convergence.pdf", "teaser.mp4", "teaser.png"}
+    if shutil.which("pdflatex"):
+        subprocess.run(["pdflatex", "-halt-on-error", "paper"], check=True, capture_output=True)
+        assert "1.112" in PdfReader("paper.pdf").pages[0].extract_text()
