@@ -13,7 +13,7 @@ from duallyflat.diagrams.core.each import Each, Value, typed_each
 from duallyflat.diagrams.core.formatting import agree, written, written_point
 from duallyflat.diagrams.core.formula_topic import as_formula
 from duallyflat.diagrams.core.markup import from_user
-from duallyflat.diagrams.core.notation import notated
+from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry.formulas.to_latex import symbol

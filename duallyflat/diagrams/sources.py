@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from duallyflat.diagrams.core.catalog import MESSAGES, TopicInfo, entries, topic_class
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.markup import from_user
-from duallyflat.diagrams.core.notation import notated
+from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.randomness import Generator, living_generators, repeatable
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, place_of, wrong_result

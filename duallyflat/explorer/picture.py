@@ -11,7 +11,7 @@ from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.explorer.handles import Spot, spots
 from duallyflat.explorer.state import State
 from duallyflat.explorer.svg import svg
-from duallyflat.figures.page import Page, arrange
+from duallyflat.figures.pages.page import Page, arrange
 from duallyflat.figures.settings import style_of
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.geometry import Array

@@ -14,7 +14,7 @@ from matplotlib.text import Text
 from duallyflat.diagrams.core.diagram import Diagram, Multiples
 from duallyflat.diagrams.core.themes import Theme
 from duallyflat.figures.artists import BaselineText, artists_of, text_lines, text_source
-from duallyflat.figures.composition import compose
+from duallyflat.figures.pages.composition import compose
 from duallyflat.figures.settings import PNG_DPI, require_tex, required_settings, tex_settings
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.layout.axes import TICK_LENGTH, TICK_PAD

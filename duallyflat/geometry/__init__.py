@@ -5,16 +5,16 @@ from duallyflat.geometry.core.arc import Arc, CriticalPoint
 from duallyflat.geometry.core.ball import DivergenceBall
 from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart
-from duallyflat.geometry.core.chernoff import Chernoff
-from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.em import Alternation, em
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.flat import Flat
 from duallyflat.geometry.core.geodesic import Geodesic
-from duallyflat.geometry.core.kmeans import Clustering
 from duallyflat.geometry.core.potential_family import PotentialFamily
 from duallyflat.geometry.core.potentials import POTENTIALS, Potential
-from duallyflat.geometry.core.voronoi import Voronoi, VoronoiEdge
+from duallyflat.geometry.core.statistics.chernoff import Chernoff
+from duallyflat.geometry.core.statistics.distributions import Distributions
+from duallyflat.geometry.core.statistics.kmeans import Clustering
+from duallyflat.geometry.core.statistics.voronoi import Voronoi, VoronoiEdge
 from duallyflat.geometry.families.alpha import alpha_chart, alpha_divergence, alpha_geodesic, alpha_mean
 from duallyflat.geometry.families.bernoulli import Bernoulli
 from duallyflat.geometry.families.categorical import Categorical

@@ -9,7 +9,7 @@ import numpy as np
 
 from duallyflat.diagrams.core.diagram import Axis, Panel
 from duallyflat.diagrams.core.formatting import brief, round_step
-from duallyflat.diagrams.core.terms import is_compound, parsed
+from duallyflat.diagrams.core.notation.terms import is_compound, parsed
 from duallyflat.layout.shapes import Box, Depth, PageShape, Stroke, Viewport, Words, words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import ASCENT, DESCENT, typeset

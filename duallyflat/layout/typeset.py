@@ -22,7 +22,7 @@ from matplotlib.transforms import Affine2D
 from duallyflat.diagrams.core.diagram import QUOTED
 from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.markup import atoms, from_user, tokens
-from duallyflat.diagrams.core.spelling import as_typed
+from duallyflat.diagrams.core.notation.spelling import as_typed
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout import fonts, modern

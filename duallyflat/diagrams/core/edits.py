@@ -10,8 +10,8 @@ from typing import Any
 
 from duallyflat.diagrams.core import readers
 from duallyflat.diagrams.core.markup import from_user, with_backslashes
-from duallyflat.diagrams.core.notation import Notation, Replacement
-from duallyflat.diagrams.core.spelling import read_replacement, read_symbol
+from duallyflat.diagrams.core.notation.spelling import read_replacement, read_symbol
+from duallyflat.diagrams.core.notation.substitution import Notation, Replacement
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.keyboard import key_and_value
 

@@ -8,7 +8,7 @@ from itertools import chain
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel, groups
 from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.marks import Marks, deferred
-from duallyflat.diagrams.core.notation import notated
+from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.diagrams.editing.labels import followed, relabelled, titled
 from duallyflat.diagrams.editing.limits import limited

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from duallyflat.diagrams.core.notation import Notation, Symbol, notated, symbols_in
-from duallyflat.diagrams.core.spelling import as_typed, not_among
-from duallyflat.diagrams.core.terms import joined, name_of, parsed
+from duallyflat.diagrams.core.notation.spelling import as_typed, not_among
+from duallyflat.diagrams.core.notation.substitution import Notation, Symbol, notated, symbols_in
+from duallyflat.diagrams.core.notation.terms import joined, name_of, parsed
 from duallyflat.errors import BadInput
 
 # Every family has these, so they can be named even where they are not shown.

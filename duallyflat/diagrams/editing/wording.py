@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.marks import Deferred, Forbidden, Label, Mark, Marks, deferred
-from duallyflat.diagrams.core.notation import Notation, notated
+from duallyflat.diagrams.core.notation.substitution import Notation, notated
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.sources import heading
 

@@ -7,7 +7,7 @@ from typing import Any, TypedDict, get_args
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.marks import Dash, Shape, Weight
 from duallyflat.diagrams.core.markup import from_user, with_backslashes
-from duallyflat.diagrams.core.notation import verbatim
+from duallyflat.diagrams.core.notation.substitution import verbatim
 from duallyflat.diagrams.core.themes import SERIES, Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import one_of

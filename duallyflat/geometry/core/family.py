@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput, unknown
-from duallyflat.geometry.core import centroids
 from duallyflat.geometry.core.ball import Boundary, DivergenceBall, along_rays, checked_radius
 from duallyflat.geometry.core.bisector import Bisector
 from duallyflat.geometry.core.chart import Chart, Map
-from duallyflat.geometry.core.chernoff import Chernoff, bhattacharyya, chernoff
 from duallyflat.geometry.core.edge import at_edge, lerp_logs
 from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geodesic
 from duallyflat.geometry.core.kinds import is_e, is_fisher_rao
-from duallyflat.geometry.core.kmeans import Clustering, kmeans
-from duallyflat.geometry.core.voronoi import Voronoi
+from duallyflat.geometry.core.statistics import centroids
+from duallyflat.geometry.core.statistics.chernoff import Chernoff, bhattacharyya, chernoff
+from duallyflat.geometry.core.statistics.kmeans import Clustering, kmeans
+from duallyflat.geometry.core.statistics.voronoi import Voronoi
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,

@@ -5,10 +5,10 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.edge import at_edge
 from duallyflat.geometry.core.family import ExpectationPoints, Family
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.core.statistics.distributions import Distributions
 from duallyflat.geometry.families.categorical import Categorical
 from duallyflat.geometry.numerics.arrays import Array, Mask, all_positive, column, floats, prepend, total
 from duallyflat.geometry.numerics.exits import time_to_zero

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.chart import Chart
-from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.edge import at_edge, first_zero, lerp_logs
 from duallyflat.geometry.core.family import checked_count
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.core.statistics.distributions import Distributions
 from duallyflat.geometry.families.rates import jeffreys_ratio
 from duallyflat.geometry.numerics.arrays import (
     Array,

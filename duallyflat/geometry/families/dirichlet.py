@@ -5,10 +5,10 @@ import scipy
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.core.distributions import TINIEST, Distributions
 from duallyflat.geometry.core.family import checked_count
 from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.core.potential_family import PositiveParameters
+from duallyflat.geometry.core.statistics.distributions import TINIEST, Distributions
 from duallyflat.geometry.families.categorical import Categorical, normalised
 from duallyflat.geometry.numerics.arrays import (
     Array,

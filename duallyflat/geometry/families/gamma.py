@@ -4,9 +4,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.distributions import TINIEST, Distributions
 from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.core.potential_family import PositiveParameters
+from duallyflat.geometry.core.statistics.distributions import TINIEST, Distributions
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,

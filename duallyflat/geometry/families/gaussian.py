@@ -6,9 +6,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.centroids import heaviest
-from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.core.statistics.centroids import heaviest
+from duallyflat.geometry.core.statistics.distributions import Distributions
 from duallyflat.geometry.numerics.arrays import Array, Mask, column, floats, lerp, matrix_2x2, stacked
 from duallyflat.geometry.numerics.stable import exp_gap, log_ratio, mean_and_deviations
 

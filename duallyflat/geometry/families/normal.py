@@ -6,11 +6,11 @@ from math import log, pi
 import numpy as np
 from numpy.typing import ArrayLike
 
-from duallyflat.geometry.core.centroids import heaviest
-from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.family import SolvedPairwise, checked_count
 from duallyflat.geometry.core.geodesic import ConstantSpeed, Geodesic
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.core.statistics.centroids import heaviest
+from duallyflat.geometry.core.statistics.distributions import Distributions
 from duallyflat.geometry.families.gaussian import Gaussian
 from duallyflat.geometry.families.normal_geodesic import (
     carried,

@@ -7,10 +7,10 @@ import scipy
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.core.distributions import Distributions
 from duallyflat.geometry.core.edge import at_edge, first_zero
 from duallyflat.geometry.core.family import ExpectationPoints, Family, checked_count
 from duallyflat.geometry.core.kinds import is_e
+from duallyflat.geometry.core.statistics.distributions import Distributions
 from duallyflat.geometry.numerics.arrays import (
     Array,
     Mask,

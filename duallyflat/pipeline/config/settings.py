@@ -26,8 +26,8 @@ from duallyflat.diagrams.core.edits import (
     read_limits,
     read_notation,
 )
-from duallyflat.diagrams.core.notation import Notation, as_optional
-from duallyflat.diagrams.core.spelling import as_typed
+from duallyflat.diagrams.core.notation.spelling import as_typed
+from duallyflat.diagrams.core.notation.substitution import Notation, as_optional
 from duallyflat.diagrams.core.story import NewBeat, Story, read_range, read_story, read_sweep
 from duallyflat.diagrams.core.themes import FONTS, THEMES
 from duallyflat.errors import BadInput, blame, unknown

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from duallyflat.diagrams.core.catalog import MESSAGES, subjects
-from duallyflat.diagrams.core.notation import notated
+from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.config.exhibits import is_lecture, part_key

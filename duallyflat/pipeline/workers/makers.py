@@ -36,11 +36,11 @@ def _check(output: Output) -> None:
         return
     match output:
         case FigureOutput(options=options) if series and (options.height or output.each):
-            from duallyflat.figures.composition import compose
+            from duallyflat.figures.pages.composition import compose
 
             compose(series.figure(), options)
         case FigureOutput(options=options) if series and (output.edits or not options.is_whole):
-            from duallyflat.figures.excerpts import excerpts
+            from duallyflat.figures.pages.excerpts import excerpts
 
             excerpts(series.figure(), options)
         case VideoOutput() if not lacking("video"):

@@ -16,7 +16,7 @@ from duallyflat.diagrams.core.edits import (
     read_limits,
     read_notation,
 )
-from duallyflat.diagrams.core.notation import Notation, notated
+from duallyflat.diagrams.core.notation.substitution import Notation, notated
 from duallyflat.diagrams.core.story import EVERY_BEAT, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic

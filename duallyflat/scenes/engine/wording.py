@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from duallyflat.diagrams.core.notation import Notation, notated
+from duallyflat.diagrams.core.notation.substitution import Notation, notated
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing.wording import panel_texts
 from duallyflat.scenes.engine.telling import Extras, OwnBeat

@@ -3,7 +3,7 @@
 import pytest
 
 from duallyflat.diagrams.core.edits import read_notation
-from duallyflat.diagrams.core.notation import notated, verbatim
+from duallyflat.diagrams.core.notation.substitution import notated, verbatim
 from duallyflat.errors import BadInput
 from duallyflat.layout.fonts import TIMES
 from duallyflat.layout.typeset import typeset

@@ -14,7 +14,7 @@ from duallyflat import BadInput, Plot
 from duallyflat.diagrams.core.catalog import load_topic, topic_class
 from duallyflat.diagrams.core.edits import read_notation
 from duallyflat.diagrams.core.markup import GREEK
-from duallyflat.diagrams.core.notation import notated
+from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.editing.symbols import nameable
 from duallyflat.diagrams.editing.wording import figure_texts, panel_texts
 from duallyflat.diagrams.sources import topic_from

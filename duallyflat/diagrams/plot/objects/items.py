@@ -10,7 +10,7 @@ from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.marks import Dash, Label, Marks, Shape, Size, Weight
 from duallyflat.diagrams.core.markup import atoms
-from duallyflat.diagrams.core.terms import parsed
+from duallyflat.diagrams.core.notation.terms import parsed
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput, unknown
-from duallyflat.geometry.core.balance import balance
 from duallyflat.geometry.core.projection import divergence
+from duallyflat.geometry.core.statistics.balance import balance
 from duallyflat.geometry.numerics.arrays import Array, Rows, column, floats
 from duallyflat.geometry.numerics.failures import NoSolution
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from itertools import accumulate
 
 from duallyflat.diagrams.core.markup import GREEK, one_line, tokens
-from duallyflat.diagrams.core.terms import is_symbol, name_of, parsed
+from duallyflat.diagrams.core.notation.terms import is_symbol, name_of, parsed
 from duallyflat.errors import BadInput
 
 LONGEST = 120  # characters, of a symbol or of its replacement

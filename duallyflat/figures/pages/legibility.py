@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from duallyflat.figures.arrangements import SMALLEST_EM
-from duallyflat.figures.page import Page
+from duallyflat.figures.pages.arrangements import SMALLEST_EM
+from duallyflat.figures.pages.page import Page
 from duallyflat.geometry import Array
 from duallyflat.layout.obstacles import Obstacles
 from duallyflat.layout.panels import PlacedPanel

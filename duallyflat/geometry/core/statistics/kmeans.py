@@ -8,9 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
-from duallyflat.geometry.core.centroids import centroid, check_kind, checked_points, checked_weights, loss
 from duallyflat.geometry.core.kinds import dual, is_e
-from duallyflat.geometry.core.voronoi import checked_sites, nearest
+from duallyflat.geometry.core.statistics.centroids import (
+    centroid,
+    check_kind,
+    checked_points,
+    checked_weights,
+    loss,
+)
+from duallyflat.geometry.core.statistics.voronoi import checked_sites, nearest
 from duallyflat.geometry.numerics.arrays import Array, Rows, floats, rows_where
 from duallyflat.geometry.numerics.stable import times_log
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import tokens
-from duallyflat.diagrams.core.terms import (
+from duallyflat.diagrams.core.notation.terms import (
     ACCENTS,
     OPAQUE,
     Term,

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Categorical, Euclidean, Gaussian, NoSolution
-from duallyflat.geometry.core.centroids import loss
+from duallyflat.geometry.core.statistics.centroids import loss
 from tests.support.families import FAMILIES, extreme, several
 
 pytestmark = pytest.mark.filterwarnings("error")

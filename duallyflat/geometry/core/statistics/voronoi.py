@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput
 from duallyflat.geometry.core.bisector import Bisector
-from duallyflat.geometry.core.centroids import checked_points, loss
 from duallyflat.geometry.core.kinds import dual, is_e
+from duallyflat.geometry.core.statistics.centroids import checked_points, loss
 from duallyflat.geometry.numerics.arrays import Array, Rows, column, floats
 
 if TYPE_CHECKING:

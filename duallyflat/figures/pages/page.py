@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel
-from duallyflat.figures.arrangements import SMALLEST_EM, Arrangement, Row, in_rows, roomy_rows
-from duallyflat.figures.footer import depth, flowed, moved
+from duallyflat.figures.pages.arrangements import SMALLEST_EM, Arrangement, Row, in_rows, roomy_rows
+from duallyflat.figures.pages.footer import depth, flowed, moved
 from duallyflat.layout.axes import gutters
 from duallyflat.layout.rows import PlotArea, plots_in_row
 from duallyflat.layout.shapes import Box, Words

@@ -10,11 +10,11 @@ from typing import NamedTuple, cast
 
 from duallyflat.diagrams.core.diagram import Diagram, Multiples
 from duallyflat.errors import BadInput
-from duallyflat.figures.arrangements import Arrangement, in_rows, roomy_rows
-from duallyflat.figures.excerpts import excerpts
-from duallyflat.figures.grids import as_columns, as_rows, column_counts, labelled_once
-from duallyflat.figures.legibility import Layout, plot_sizes
-from duallyflat.figures.page import Page, set_page
+from duallyflat.figures.pages.arrangements import Arrangement, in_rows, roomy_rows
+from duallyflat.figures.pages.excerpts import excerpts
+from duallyflat.figures.pages.grids import as_columns, as_rows, column_counts, labelled_once
+from duallyflat.figures.pages.legibility import Layout, plot_sizes
+from duallyflat.figures.pages.page import Page, set_page
 from duallyflat.figures.settings import style_of
 from duallyflat.figures.venues import HIGHEST, FigureOptions, points_of
 from duallyflat.layout.labels import missing_keys, still_layers

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from duallyflat import geometry
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Bernoulli, Categorical, Gaussian, NoSolution, Poisson
-from duallyflat.geometry.core.centroids import CENTROIDS, loss
+from duallyflat.geometry.core.statistics.centroids import CENTROIDS, loss
 from tests.support import optima, reference
 from tests.support.families import FAMILIES, TAGS, several, triple
 from tests.support.samples import LOG_SUM_EXP

@@ -7,8 +7,8 @@ from itertools import pairwise, product, zip_longest
 
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.marks import Label
-from duallyflat.figures.arrangements import Arrangement, Row
-from duallyflat.figures.footer import clauses
+from duallyflat.figures.pages.arrangements import Arrangement, Row
+from duallyflat.figures.pages.footer import clauses
 from duallyflat.layout.axes import is_plain
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset

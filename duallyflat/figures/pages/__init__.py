@@ -1,0 +1,1 @@
+"""Chooses which panels a figure has, and arranges them on its page."""

@@ -1,0 +1,1 @@
+"""What a family does with data: samples, fits, centroids, clusters and tests."""
