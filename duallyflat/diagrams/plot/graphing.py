@@ -56,16 +56,20 @@ class Graphing(Naming):
         over: ArrayLike = (0, 1),
         until: float | None = None,
         fill: bool = False,
+        through: ArrayLike = (),
         panel: str = "graph",
         **options: Unpack[Options],
     ) -> None:
         """The exact graph of a function `over` an interval, or several. It is drawn `until` some argument.
 
         The function gives a height, or for a parametric curve both x and y. `fill` shades what is under a
-        graph, or inside a parametric curve.
+        graph, or inside a parametric curve. It passes `through` any arguments given, such as those of spikes.
         """
         old, spans = self._graphs(panel), arguments.intervals(over, "`over`")
         knots = np.linspace(spans[:, 0], spans[:, 1], 7 + 58 // len(spans), axis=1)
+        musts = array_of(through, "`through`").ravel()
+        musts = musts[np.isfinite(musts)]
+        knots = np.sort(np.hstack([knots, np.clip(musts, spans[:, :1], spans[:, 1:])]))
         batched = function if self._trusts else Batched(function, subdivided(spans[0], 8)[1:-1], (1, 2))
         last = np.inf if until is None else arguments.number(until, "`until`")
 
@@ -77,7 +81,7 @@ class Graphing(Naming):
             raise BadInput("the function has no finite value there; give another interval as `over`")
         floor = 0 if fill and np.size(batched(knots[0, :1])) == 1 else None
         style = self._style("graph", label, options)
-        self.graphs[panel] = old.plus(Exact(style, points, trace, knots, last, fill, floor))
+        self.graphs[panel] = old.plus(Exact(style, points, trace, knots, musts, last, fill, floor))
 
     def graph_point(
         self,

@@ -104,6 +104,7 @@ class Exact(Series):
 
     trace: Callable[[Array], Array]
     knots: Array
+    through: Array  # those of the knots that any part of the curve must keep
     until: float
     fill: bool
     floor: float | None  # the height down to which it is filled, if it is not a closed curve
@@ -123,7 +124,9 @@ class Exact(Series):
 
         if not len(starts):
             return {"": Polyline([], **self.style.pen)}
-        shares, levels = np.linspace(0, 1, self.knots.shape[1]), np.arange(float(len(starts)))
+        even = np.linspace(0, 1, self.knots.shape[1] - len(self.through))
+        kept = (self.through[:, None] - starts) / (stops - starts)
+        shares, levels = np.union1d(even, kept[(kept > 0) & (kept < 1)]), np.arange(float(len(starts)))
 
         def filled(level: Array) -> Region:
             outline = Curve(lambda share: trace(share, np.full_like(share, level)), shares, **self.style.pen)

@@ -60,7 +60,9 @@ class Picture:
         view = framed(atlas, display, self._held, self._points)
         if name in plot.titles:
             view = replace(view, display=replace(display, title=plot.titles[name]))
-        return with_limits(view, *plot.fixed[name]) if name in plot.fixed else view
+        if name in plot.fixed:
+            view = with_limits(view, *plot.fixed[name])
+        return replace(view, aspect=None) if plot.stretched.get(name) else view
 
     @property
     def _contours(self) -> list[Contours]:
@@ -170,7 +172,8 @@ class Picture:
     def figure(self) -> Diagram:
         named = self.plot.atlas.footnotes if self.views else ()
         footer = [*named, *self.statements, *self.plot.notes, *self._left_out()]
-        return Diagram(self._panels, self._readouts).for_print(*self._panels, footer=footer)
+        order = [name for name in dict.fromkeys([*self.plot.leading, *self._panels]) if name in self._panels]
+        return Diagram(self._panels, self._readouts).for_print(*order, footer=footer)
 
     # Words
 

@@ -83,6 +83,8 @@ class Plot(Graphing, Showable):
         self._trusts = isinstance(family, Atlas)
         self.charts = self._displays(charts)
         self.titles: dict[str, str] = {}  # in place of the charts' own
+        self.stretched: dict[str, bool] = {}  # whether a chart with limits gives up its equal scales
+        self.leading: list[str] = []  # the panels that come first in the figure
         self.included: list[Item] = []
         self.items: dict[str, Item] = {}
         self.portrayed: list[tuple[Styling, Array]] | None = None  # if empty, every `point` is
@@ -341,16 +343,29 @@ class Plot(Graphing, Showable):
         self.included.append(Included(self.atlas, style, many_points(self.family, points)))
 
     def limits(
-        self, chart: str | None = None, *, x: Interval | None = None, y: Interval | None = None
+        self,
+        chart: str | None = None,
+        *,
+        x: Interval | None = None,
+        y: Interval | None = None,
+        stretch: bool = False,
     ) -> None:
-        """Fixes the limits of the panel of a chart or a graph; by default, the first chart's."""
+        """Fixes the limits of the panel of a chart or a graph; by default, the first chart's.
+
+        With `stretch`, a chart fills its room, whatever that does to angles.
+        """
         panels = (*self.charts, *self.graphs)
         name = one_of("chart", chart or next(iter(panels), ""), panels)
         x = None if x is None else arguments.interval(x, "x")
         y = None if y is None else arguments.interval(y, "y")
         if y and name in self.graphs and self.graphs[name].log and y[0] <= 0:
             raise BadInput(f"a logarithmic axis cannot reach {y[0]:g}; give limits above 0")
-        self.fixed[name] = x, y
+        self.fixed[name], self.stretched[name] = (x, y), stretch
+
+    def order(self, *panels: str) -> None:
+        """Puts these panels first in the figure."""
+        known = (*self.charts, *["portrait"] * (self.portrayed is not None), *self.graphs)
+        self.leading = [one_of("panel", panel, known) for panel in panels]
 
     def beat(
         self,

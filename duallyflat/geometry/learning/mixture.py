@@ -61,6 +61,12 @@ class GaussianMixture:
         self._peaks = np.log(self._weights) - np.log(self._widths) - _LOG_ROOT_TWO_PI
         self._expected_log = Smoothed(self._log_density, self._breaks())
 
+    @property
+    def components(self) -> Array:
+        """A row of weight, mean and width for each component that has any weight, from left to right."""
+        rows = np.column_stack([self.weights, self.means, self.widths])[self.weights > 0]
+        return rows[rows[:, 1].argsort(kind="stable")]
+
     def _logs(self, x: Array) -> Array:
         """The logarithm of each weighted component, along a new first axis."""
         peaks, means, widths = (
@@ -176,3 +182,9 @@ class GaussianMixture:
     def reverse(self) -> Array:
         """The q with the least KL[q:mixture]."""
         return self.reverse_all[0]
+
+    @cached_property
+    def reverse_ties(self) -> int:
+        """How many of the minima are as good as the best, which is one of them."""
+        losses = self.reverse_loss(self.reverse_all)
+        return int((losses < losses[0] + 1e-9).sum())

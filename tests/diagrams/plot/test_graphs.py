@@ -72,3 +72,21 @@ def test_an_overlay_shares_the_axes_and_what_holds_still_is_not_made_again():
     alone, both = plot.graph_panel(), plot.graph_panel(overlay)
     assert (list(alone.marks), list(both.marks), both.y.limits) == (["graph"], ["graph", "now"], (0, 5))
     assert alone.marks["graph"] is both.marks["graph"]
+
+
+def test_a_spike_is_drawn_if_the_curve_is_told_to_pass_through_it():
+    plot = Plot()
+    plot.graph_curve(lambda x: np.exp(-((1e6 * (x - 0.3137)) ** 2)), through=(0.3137, 5), until=0.9)
+    (line,) = drawn(plot, "graph", "graph")
+    assert_allclose(line.max(axis=0), (0.9, 1))
+
+
+def test_a_graph_may_come_before_a_chart_that_is_stretched():
+    plot = Plot()
+    plot.graph([1, 2])
+    plot.limits(x=(-1, 1), y=(0, 1))
+    assert topic_of(plot).figure().panels["ordinary"].aspect
+    plot.limits(x=(-1, 1), y=(0, 1), stretch=True)
+    plot.order("graph")
+    panels = topic_of(plot).figure().panels
+    assert ([*panels], panels["ordinary"].aspect) == (["graph", "ordinary"], None)

@@ -67,6 +67,12 @@ def test_the_reverse_fit_covers_both_modes_until_they_part():
     assert_allclose(far[:2], [(-1e6, 1), (1e6, 1)], 1e-9)
 
 
+def test_components_are_in_order_and_mirror_images_tie():
+    mixture = GaussianMixture([1, 0, 1], [3, 0, -3], [1, 2, 1])
+    assert mixture.components.tolist() == [[0.5, -3, 1], [0.5, 3, 1]]
+    assert (mixture.reverse_ties, GaussianMixture([1, 1.001], [3, -3], [1, 1]).reverse_ties) == (2, 1)
+
+
 class Thorough(GaussianMixture):
     def _starts(self):
         rng, parts = np.random.default_rng(0), np.arange(150) % len(self._means)
