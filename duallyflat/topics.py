@@ -18,7 +18,7 @@ from duallyflat.diagrams.core.parameters import (
 from duallyflat.diagrams.core.topic import Report, Topic
 from duallyflat.diagrams.plot import Plot, PlotTopic
 from duallyflat.diagrams.tables import Dataset, DataTopic
-from duallyflat.errors import BadInput
+from duallyflat.errors import BadInput, blame
 
 __all__ = [
     "Axis",
@@ -39,6 +39,7 @@ __all__ = [
     "Region",
     "Report",
     "Topic",
+    "blame",
     "boolean",
     "choice",
     "even_knots",

@@ -78,7 +78,7 @@ class FamilyTopic(FormulaTopic):
 
     @cached_property
     def atlas(self) -> Atlas:
-        return atlas_of(self.family, self.domain, self.constants)
+        return atlas_of(self.family, self.domain, self.constants_for(self.family, self.domain))
 
     @property
     def params(self) -> dict[str, Any]:

@@ -33,6 +33,11 @@ class FormulaTopic(Topic):
                 found |= dict.fromkeys(constants_of(typed(key), typed("domain")), key)
         return found
 
+    def constants_for(self, formula: object, domain: str | None = None) -> dict[str, float]:
+        """The values of one formula's constants, where a topic has several formulas."""
+        names = constants_of(formula, domain)
+        return {name: value for name, value in self.constants.items() if name in names}
+
     def _declare(self) -> Mapping[str, Parameter]:
         names, self.constants = self.constants_in(self.given), {}
         # A scene takes a pose to be the parameter of the same name.

@@ -11,7 +11,7 @@ from duallyflat.diagrams.core.marks import Weight, xy
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of
 from duallyflat.diagrams.plot.batching import Batched
-from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Series, Spots
+from duallyflat.diagrams.plot.graphs import Bar, Exact, Graphs, Spots, Steps
 from duallyflat.diagrams.plot.naming import Naming, Options
 from duallyflat.diagrams.plot.objects.items import subdivided
 from duallyflat.diagrams.plot.objects.points import is_tangled
@@ -38,14 +38,21 @@ class Graphing(Naming):
         xlabel: Any = "",
         ylabel: Any = "",
         log: bool = False,
+        until: float | None = None,
         **options: Unpack[Options],
     ) -> None:
-        """A graph of y against x, or of one list against 0, 1, 2, ... Those in one `panel` share axes."""
+        """A graph of y against x, or of one list against 0, 1, 2, ... Those in one `panel` share axes.
+
+        It is drawn `until` a step: its points count from 0, and a fraction lies between two.
+        """
+        last = np.inf if until is None else arguments.positive(until, "`until`")
         old, points = self._graphs(panel), arguments.graph_points(x, y)
         if log and not (points[:, 1] > 0).any():
             raise BadInput("a logarithmic axis needs values above 0, and this graph has none")
         weight: Weight = "thin" if is_tangled(points[:, 1:]) else "main"
-        self.graphs[panel] = old.plus(Series(self._style("graph", label, options, weight=weight), points))
+        self.graphs[panel] = old.plus(
+            Steps(self._style("graph", label, options, weight=weight), points, last)
+        )
         self.axes(title, xlabel, ylabel, panel=panel, log=log)
 
     def graph_curve(

@@ -22,6 +22,7 @@ from duallyflat.diagrams.plot.objects.items import (
     label_along,
     runs,
     subdivided,
+    up_to,
 )
 from duallyflat.geometry import Array
 from duallyflat.geometry.numerics.arrays import Mask
@@ -62,6 +63,16 @@ class Series:
 
     def _label(self, line: Array, view: View) -> Marks:
         return label_along(subdivided(line, 1 + 200 // len(line)), view, self.style)
+
+
+@dataclass(eq=False)
+class Steps(Series):
+    """It is drawn `until` a step, which may be a fraction, but framed and labelled as a whole."""
+
+    until: float
+
+    def _lines(self, line: Array, log: bool) -> Marks:
+        return super()._lines(up_to(line, self.until), log)
 
 
 @dataclass(eq=False)

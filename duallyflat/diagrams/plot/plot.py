@@ -138,12 +138,22 @@ class Plot(Graphing, Showable):
         self.steps[name] = "points"
 
     def path(
-        self, iterates: ArrayLike, label: Any = "", *, dots: bool | None = None, **options: Unpack[Options]
+        self,
+        iterates: ArrayLike,
+        label: Any = "",
+        *,
+        dots: bool | None = None,
+        until: float | None = None,
+        **options: Unpack[Options],
     ) -> None:
-        """The steps of an algorithm, one point in each row. By default, long steps have `dots`."""
+        """The steps of an algorithm, one point in each row. By default, long steps have `dots`.
+
+        It is drawn `until` a step, which may be a fraction.
+        """
         points = many_points(self.family, iterates, outside=True)
+        last = len(points) if until is None else positive(until, "`until`")
         style = self._style("path", label, options, weight="thin" if is_tangled(points) else "main")
-        self._add(Iterates(self.atlas, style, points, dots))
+        self._add(Iterates(self.atlas, style, points, dots, last))
 
     def text(self, p: ArrayLike, text: Any, **options: Unpack[Options]) -> None:
         """Words beside a point, with no marker."""

@@ -81,6 +81,15 @@ class Loss(ABC):
             return apply(basis, solve(triangle.mT, differential))
         return self.family._symmetrised(solve(jacobian.mT, differential))
 
+    def plain_gradient(self, p: ArrayLike, chart: str | None = None) -> Array:
+        """The tangent vector whose components in a chart are the `gradient` there."""
+        p = self.family._points(p)
+        jacobian, gradient = self.family.chart(chart).jacobian(p), self.gradient(p, chart)
+        if jacobian.shape[-2] > self.family.dim:
+            basis, jacobian = np.linalg.qr(jacobian)
+            gradient = apply(basis.mT, gradient)
+        return self.family._symmetrised(solve(jacobian, gradient))
+
     def natural_gradient(self, p: ArrayLike, chart: str | None = None) -> Array:
         """G⁻¹∇L: a tangent vector, or its components in a chart if one is named."""
         p = self.family._points(p)

@@ -291,3 +291,29 @@ def test_a_copy_grows_alone():
     plot.point(P)
     plot.copy().point(Q)
     assert [name for name in marks_of(plot) if name.startswith("point")] == ["point"]
+
+
+@pytest.mark.parametrize("until, count", [(0, 1), (1, 2), (1.25, 3), (2, 3), (9, 3)])
+def test_a_path_and_its_graph_stop_at_the_same_fraction_of_a_step(until, count):
+    plot, steps = Plot("gaussian", "expectation"), [(0, 1), (1, 1), (3, 2)]
+    plot.path(steps, until=until, dots=True)
+    plot.graph([8, 4, 2], until=until)
+    head = [np.interp(until, range(3), each) for each in ([0, 1, 3], [1, 2, 13], [0, 1, 2], [8, 4, 2])]
+    (dots,), (graph,) = drawn(plot, "path.dots"), drawn(plot, "graph", "graph")
+    assert len(dots) == len(graph) == count
+    assert_allclose([*dots[-1], *graph[-1]], head)
+    assert topic_of(plot).figure().panels["expectation"].y.limits[1] > 13
+
+
+def test_a_step_that_leaves_the_family_takes_as_long_as_any_other():
+    plot = Plot("gaussian")
+    plot.path([(0, 1), (2, -1), (4, 1), (6, 1)], until=2.5)
+    assert_allclose(drawn(plot, "path")[-1][-1], (5, 1))
+
+
+def test_contours_fill_every_chart():
+    plot = Plot("euclidean", {"near": "natural", "far": "natural"})
+    plot.limits("near", x=(-1, 1), y=(-1, 1))
+    plot.limits("far", x=(5, 7), y=(-1, 1))
+    plot.contours(lambda p: p[0])
+    assert min(len(drawn(plot, "contours", panel)) for panel in ("near", "far")) >= 3

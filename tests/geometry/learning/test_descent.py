@@ -155,3 +155,12 @@ def test_a_flow_ends_where_it_leaves_or_blows_up():
 def test_bad_input(call, message):
     with pytest.raises(BadInput, match=message):
         call()
+
+
+@pytest.mark.parametrize("chart", SIMPLEX.charts)
+def test_the_plain_gradient_is_the_velocity_of_plain_descent(chart):
+    loss, p = KLLoss(SIMPLEX, (0.2, 0.5, 0.3)), np.array([0.6, 0.1, 0.3])
+    after = loss.descend(p, 1e-8, 1, "plain", chart).points[1]
+    assert_allclose(
+        SIMPLEX.velocity(p, after, "e") / -1e-8, loss.plain_gradient(p, chart), rtol=1e-4, atol=1e-7
+    )

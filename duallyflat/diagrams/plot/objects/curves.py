@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,11 +18,11 @@ from duallyflat.diagrams.plot.objects.items import (
     coordinates,
     label_along,
     subdivided,
+    to_the_edge,
 )
 from duallyflat.geometry import Array, DivergenceBall, Flat
 from duallyflat.geometry.core.ball import Boundary
 from duallyflat.geometry.numerics.arrays import Mask, lerp
-from duallyflat.geometry.numerics.exits import last_inside
 
 _FARTHEST = 1e12  # the divergence at which a whole line stops
 _TOUCHING = 1e-6  # a curve passes through a point within this divergence, or this share of a short curve's
@@ -89,11 +89,7 @@ class Traced(Item):
 def pieces_inside(holds: Callable[[Array], Mask], knots: Array) -> list[Array]:
     """The runs of knots at which a condition holds, each carried on to where it fails."""
     inside = holds(knots)
-
-    def edge(start: float, end: float) -> Array:
-        share = last_inside(lambda s: holds(start + s * (end - start)), 0, 1, 6)
-        return start + share * (end - start) * (1 - 0.1 ** np.arange(1, 7))
-
+    edge = partial(to_the_edge, holds)
     pieces = []
     for run in np.split(np.arange(len(knots)), np.flatnonzero(np.diff(inside)) + 1):
         if inside[first := run[0]]:

@@ -53,10 +53,10 @@ class Contours(Sampled):
     count: int
 
     def choose_levels(self, views: Sequence[View]) -> Array:
-        """Round levels for all the views, from the first in which the function varies."""
+        """Round levels for all the views. Each has an equal say, so that none is left bare."""
         if self.levels is None:
-            found = (_even_levels(self.on(mesh_of(self.family, view)), self.count) for view in views)
-            self.levels = next(filter(len, found), np.empty(0))
+            values = np.array([self.on(mesh_of(self.family, view)) for view in views])
+            self.levels = _even_levels(values, self.count)
         return self.levels
 
     def _draw(self, view: View) -> Marks:
@@ -86,8 +86,8 @@ class Contours(Sampled):
 
 
 def _even_levels(values: Array, count: int) -> Array:
-    """For a function on a mesh. They give evenly spaced rings about a pit or a peak, or else even bands."""
-    known, inner = values[~np.isnan(values)], values[1:-1, 1:-1]
+    """For a function on meshes. They give evenly spaced rings about a pit or a peak, or else even bands."""
+    known, inner = values[~np.isnan(values)], values[:, 1:-1, 1:-1]
     if not len(known) or agree(known):
         return np.empty(0)
     shares = (np.arange(count) + 0.8) / (count + 0.1)

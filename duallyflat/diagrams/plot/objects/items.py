@@ -1,6 +1,7 @@
 """What every object of a Plot has: a name, a look, the room that it needs, and its marks in any view."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
@@ -13,12 +14,15 @@ from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.core.notation.terms import parsed
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array, Family, NoSolution
+from duallyflat.geometry.numerics.arrays import Mask
+from duallyflat.geometry.numerics.exits import last_inside
 
 # Shares of the way along a line at which its label may go, best first.
 MIDWAY = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.9, 0.1, 0.99])
 NEAR_ENDS = np.array([0.88, 0.12, 0.78, 0.22, 0.65, 0.35, 0.5, 0.95, 0.05, 0.99])
 LATE = np.array([0.85, 0.7, 0.95, 0.6, 0.5, 0.4, 0.99, 0.3, 0.2, 0.1])
 _REMEMBERED_VIEWS = 12
+_APPROACH = 1 - 0.25 ** np.arange(1, 14)  # shares of the way to an edge
 DASHES: tuple[Dash, ...] = ("solid", "dashed", "dash-dot", "dotted")  # in the order that series take them
 
 
@@ -104,6 +108,19 @@ def runs(line: Array) -> list[Array]:
     """The parts of a polyline between its gaps of NaN."""
     parts = np.split(line, np.flatnonzero(np.isnan(line[:, 0])))
     return [kept for part in parts if len(kept := part[~np.isnan(part[:, 0])]) > 1]
+
+
+def to_the_edge(holds: Callable[[Array], Mask], start: float, end: float) -> Array:
+    """Numbers from `start` towards `end`, ever closer to where a condition stops holding."""
+    share = last_inside(lambda s: holds(start + s * (end - start)), 0, 1, 8)
+    return start + share * (end - start) * _APPROACH
+
+
+def up_to(line: Array, place: float) -> Array:
+    """A polyline as far as a place, which counts its vertices from 0 and may lie between two."""
+    whole, share = divmod(min(place, len(line) - 1), 1)
+    kept = line[: int(whole) + 1]
+    return np.vstack([kept, kept[-1] + share * (line[len(kept)] - kept[-1])]) if share else kept
 
 
 def is_symbol(label: str) -> bool:

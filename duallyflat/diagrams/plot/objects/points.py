@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,16 +19,16 @@ from duallyflat.diagrams.plot.objects.items import (
     runs,
     size_for,
     subdivided,
+    to_the_edge,
+    up_to,
 )
 from duallyflat.geometry import Array
-from duallyflat.geometry.numerics.arrays import lerp, rows_where
-from duallyflat.geometry.numerics.exits import last_inside
+from duallyflat.geometry.numerics.arrays import Mask, lerp, rows_where
 
 _MOST_DOTS = 40  # with more, a path's dots would hide its line
 _SHORTEST_STEP = 0.028  # of the view; the dots of shorter steps would merge
 _FARTHEST = 1e12  # views away; a segment between two such points would be cut in the wrong place
 _MOST_EXITS = 50  # a path that crosses the family's edge more often just breaks there
-_APPROACH = 1 - 0.25 ** np.arange(1, 14)  # shares of the way to the edge
 _AROUND = np.array([0, 45, -45, 90, -90, 135, -135, 180])  # degrees from a cloud's outward side
 
 
@@ -127,10 +127,14 @@ def _some(points: Array) -> Array:
 
 @dataclass(eq=False)
 class Iterates(Item):
-    """Points joined by segments that are straight in each chart."""
+    """Points joined by segments that are straight in each chart.
+
+    It is drawn `until` a step, which may be a fraction, but framed and labelled as a whole.
+    """
 
     points: Array
     dots: bool | None
+    until: float
 
     def held(self) -> Array:
         return self.points[:1]
@@ -139,41 +143,44 @@ class Iterates(Item):
         return before_running_away(self.points)
 
     @cached_property
-    def _to_the_edge(self) -> Array:
-        """The points, and more wherever a step leaves the family or comes back."""
-        points, family = self.points, self.family
+    def _vertices(self) -> tuple[Array, Array]:
+        """The points, with more wherever a step leaves the family or comes back, and the time of each."""
+        points, family, times = self.points, self.family, np.arange(float(len(self.points)))
         inside = family.contains(points) | family.on_edge(points)
         for step in np.flatnonzero(inside[:-1] != inside[1:])[:_MOST_EXITS][::-1]:
             order = 1 if inside[step] else -1
-            approach = self._approach(*points[step : step + 2][::order])
-            points = np.insert(points, step + 1, approach[::order], axis=0)
-        return points
+            start, end = points[step : step + 2][::order]
+            shares = to_the_edge(partial(self._is_inside, start, end), 0, 1)[::order]
+            points = np.insert(points, step + 1, lerp(start, end, shares), axis=0)
+            times = np.insert(times, step + 1, step + (shares if inside[step] else 1 - shares))
+        return points, times
 
-    def _approach(self, start: Array, end: Array) -> Array:
-        share = last_inside(lambda t: self.family.contains(lerp(start, end, t)), 0, 1, 8)
-        return lerp(start, end, share * _APPROACH)
+    def _is_inside(self, start: Array, end: Array, shares: Array) -> Mask:
+        return self.family.contains(lerp(start, end, shares))
 
     def _draw(self, view: View) -> Marks:
-        style, line = self.style, coordinates(self.family, view, self._to_the_edge)
+        (points, times), style = self._vertices, self.style
+        line = coordinates(self.family, view, points)
         near = np.pad(np.abs((line - view.origin) / view.size).max(axis=1) < _FARTHEST, 1)
         line[~(near[:-2] | near[1:-1] | near[2:])] = np.nan
-        marks: Marks = {"": Polyline(runs(line), **style.pen)}
+        drawn = up_to(line, float(np.interp(self.until, times, np.arange(len(times))))) if len(line) else line
+        marks: Marks = {"": Polyline(runs(drawn), **style.pen)}
         if self.dots is not False:
-            marks["dots"] = Point(self._dots(view), style.shape, style.role, small=True)
+            head = drawn[-1:][view.shows(drawn[-1:])]
+            marks["dots"] = Point(np.vstack([self._dots(view), head]), style.shape, style.role, small=True)
         fine = subdivided(line, 1 + 200 // max(1, len(line)))
         return marks | label_along(fine, view, style, MIDWAY if view.shows(line).all() else NEAR_ENDS)
 
     def _dots(self, view: View) -> Array:
-        """Unless all are asked for, only the two ends and those that stand apart from their neighbours."""
+        """Those before the end. Unless all are asked for, only the first and those after a long step."""
         spots = coordinates(self.family, view, self.points)
         shown = view.shows(spots)
         if self.dots is None and len(spots):
             is_long = ~(np.hypot(*(np.diff(spots, axis=0) / view.size).T) < _SHORTEST_STEP)
             apart = np.append(True, is_long) & shown
             apart[1:] &= apart.sum() <= _MOST_DOTS
-            apart[-1] = True
             shown &= apart
-        return spots[shown]
+        return spots[shown & (np.arange(len(spots)) < min(self.until, len(spots) - 1))]
 
 
 @np.errstate(all="ignore")
