@@ -80,6 +80,7 @@ SUBJECTS: dict[str, dict[str, str]] = {
         ),
     },
     "Data and learning": {
+        "kl-fits": "Forward KL fits a Gaussian to all of a mixture, but reverse KL may settle on one mode.",
         "chernoff": (
             "Two growing balls first touch on the e-geodesic, "
             "and their radius is the best test's error exponent."

@@ -34,7 +34,7 @@ class Topic(ABC):
     """
 
     parameters: Mapping[str, Parameter] = MappingProxyType({})
-    slow_parameters: ClassVar[tuple[str, ...]] = ()  # a change of one takes too long to follow a drag
+    slow_parameters: tuple[str, ...] = ()  # a change of one takes too long to follow a drag
     edits: ClassVar[Edits] = NO_EDITS  # an author's, which `editing.edited` has applied
     given: dict[str, object]  # the parameters as they were passed
 
