@@ -2,7 +2,7 @@
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
-from duallyflat.diagrams.core.formatting import readout, stated
+from duallyflat.diagrams.core.formatting import readout, stated, written_point
 from duallyflat.diagrams.core.marks import Cloud, Curve, Grid, Label, Point, Polyline, Region, even_knots, xy
 from duallyflat.diagrams.core.parameters import (
     boolean,
@@ -54,5 +54,6 @@ __all__ = [
     "stated",
     "table",
     "text",
+    "written_point",
     "xy",
 ]

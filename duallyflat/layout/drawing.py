@@ -110,16 +110,23 @@ def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
     shown = rows_where(points, view.box.grown(style.tolerance).holds(points))
     markers = Markers(shown, marker, size, mark.role)
     if isinstance(mark, Cloud):
-        scale = float(np.clip(2.4 * mark.total**-0.25, 0.13, SMALL))
-        alpha = mark.opacity * float(np.clip(2.4 * mark.total**-0.16, 0.4, 1))
-        return [
-            replace(
-                markers, size=scale * size, depth=Depth.HAIR, alpha=alpha, is_dense=mark.total > _MOST_VECTORS
-            )
-        ]
+        return [_cloud(markers, mark.total)]
     if mark.hollow and marker.hole:
         return [markers, replace(markers, size=marker.hole * size, role="background")]
     return [markers]
+
+
+def _cloud(markers: Markers, total: int) -> Markers:
+    """Other marks must stand out from a dense class, and a rare class must not be lost."""
+    points, size = markers.points, markers.size * float(np.clip(2.4 * total**-0.25, 0.13, SMALL))
+    alpha, is_dense = float(np.clip(2.6 * max(1, len(points)) ** -0.3, 0.08, 1)), total > _MOST_VECTORS
+    if is_dense:
+        # A spot keeps only as many markers as half cover it, so that no heap becomes solid.
+        spots = np.floor(points / size).astype(np.int64) @ (1 << 32, 1)
+        order = np.argsort(spots, kind="stable")
+        below = np.arange(len(spots)) - np.searchsorted(spots[order], spots[order])
+        points = points[order[below * alpha < 0.7]]
+    return replace(markers, points=points, size=size, depth=Depth.HAIR, alpha=alpha, is_dense=is_dense)
 
 
 def _projected(mark: ProjectedLines, view: Viewport, style: Style) -> list[PageShape]:

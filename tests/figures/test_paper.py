@@ -241,7 +241,7 @@ def test_csv_holds_the_curves_of_the_json(made, topic, params):
             points = np.column_stack([columns.pop(f"{key}.{name}.{axis}") for axis in "xy"])
             parts = np.split(points, np.flatnonzero(np.isnan(points[:, 0])))
             lines = [line for part in parts if (line := part[~np.isnan(part[:, 0])].tolist())]
-            assert lines == mark.get("lines", [mark.get("points")])
+            assert lines == [line for line in mark.get("lines", [mark.get("points")]) if line]
     assert not columns
 
 

@@ -101,6 +101,13 @@ _QUICK = {
     ("hessian", "matrix"),
     ("kl-asymmetry", "q"),
 }
+_FEW = {"points": [(-1, 1), (-0.6, 1.2), (-0.9, 1.4), (2, 1), (2.3, 1.3), (2.2, 0.9)], "clusters": 2}
+_STARTS = {  # where the default has no value, or one that a small change leaves without effect
+    ("voronoi", "points"): _FEW,
+    ("voronoi", "weights"): _FEW,
+    ("voronoi", "sites"): {"sites": [(-0.5, 1), (0.5, 1.5), (1, 0.8)]},
+    ("voronoi", "steps"): {"steps": 2},
+}
 
 
 def nearby(topic, key):
@@ -118,7 +125,7 @@ def nearby(topic, key):
     [pytest.param(*case, marks=() if case in _QUICK else pytest.mark.slow) for case in _NUMERIC],
 )
 def test_a_sweep_holds_its_limits_keeps_its_labels_clear_and_ends_on_the_picture_at_its_value(topic, key):
-    params = {"subfamily": "e-line"} if key == "through" else {}
+    params = {"subfamily": "e-line"} if key == "through" else _STARTS.get((topic, key), {})
     value = nearby(load_topic(topic, params), key)
     film = told(topic, [{"move": {key: value}, "seconds": 1}], params)
     (index,) = moving(film)

@@ -136,6 +136,18 @@ class Atlas:
         across = np.array([1.0, 0.0])
         return self.family.turn(point, across / self.family.norm(point, across), angles)
 
+    def around(self, steps: ArrayLike) -> Array:
+        """The points at these Fisher–Rao steps (n, 2) from a central one. They shrink to fit the family."""
+        centre = self.family.geodesic(self.typical["p"], self.typical["q"], 0.5, "e")
+        across, up = np.transpose(steps)
+        radii, angles = np.hypot(across, up), np.arctan2(up, across)
+        while True:
+            # Points a tenth farther out must fit too, so that none is right at the edge.
+            points, cut = self.family.ball(centre, [radii, 1.1 * radii], "fisher-rao").boundary(angles)
+            if not cut.any():
+                return points[0]
+            radii = 0.8 * radii
+
     def clearance(self, point: Array, most: float, tolerance: float = 0.3) -> float:
         """A radius, up to `most`, within which the divergence from a point is close to half its square."""
         family, steps = self.family, self.directions(point)

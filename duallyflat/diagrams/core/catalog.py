@@ -81,6 +81,12 @@ SUBJECTS: dict[str, dict[str, str]] = {
     },
     "Data and learning": {
         "kl-fits": "Forward KL fits a Gaussian to all of a mixture, but reverse KL may settle on one mode.",
+        "centroids": (
+            "Averaging the expectation parameters gives one centroid, and averaging the natural ones another."
+        ),
+        "voronoi": (
+            "Cells that are curved in one chart are straight in another, and k-means never raises its loss."
+        ),
         "chernoff": (
             "Two growing balls first touch on the e-geodesic, "
             "and their radius is the best test's error exponent."

@@ -142,10 +142,9 @@ class Point(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Cloud(Point):
-    """Part of a scatter plot, whose markers shrink as the `total` number of its points grows."""
+    """Part of a scatter plot, whose markers shrink as the `total` number of points grows, and fade."""
 
     total: int = 1
-    opacity: float = 1  # less than usual, for a cloud that other marks must stand out from
 
 
 @dataclass(frozen=True, eq=False)

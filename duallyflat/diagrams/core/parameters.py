@@ -38,7 +38,8 @@ class Parameter:
 
     def value(self, given: object) -> object:
         """What the topic starts from. If None is given, that is the default."""
-        found = None if given is None else self.read(given)
+        is_blank = self.kind == "rows" and self.default is None and isinstance(given, str) and not given
+        found = None if given is None or is_blank else self.read(given)
         found = self.default if found is None else found
         is_array = self.kind == "numbers" and not isinstance(found, str | None)
         return np.array(found, dtype=float) if is_array else found

@@ -27,7 +27,14 @@ from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
 from duallyflat.diagrams.plot.graphing import Graphing, unreserved
 from duallyflat.diagrams.plot.naming import Options
-from duallyflat.diagrams.plot.objects.curves import Ball, GeodesicItem, Traced, pieces_inside, whole_line
+from duallyflat.diagrams.plot.objects.curves import (
+    Ball,
+    Cells,
+    GeodesicItem,
+    Traced,
+    pieces_inside,
+    whole_line,
+)
 from duallyflat.diagrams.plot.objects.fields import Area, Arrows, ChartGrid, Contours
 from duallyflat.diagrams.plot.objects.items import Item, Styling
 from duallyflat.diagrams.plot.objects.points import (
@@ -137,6 +144,19 @@ class Plot(Graphing, Showable):
             self._add(Scatter(self.atlas, style, everyone[members == index], everyone))
         self.steps[name] = "points"
 
+    def clusters(self, points: ArrayLike, labels: ArrayLike, **options: Unpack[Options]) -> None:
+        """Points that are numbered by cluster, from 0. Each number keeps its look as the points change."""
+        everyone, numbers = many_points(self.family, points), array_of(labels, "`labels`")
+        if numbers.shape != (len(everyone),) or not np.isin(numbers, np.arange(MOST_CLASSES)).all():
+            raise BadInput(
+                f"`labels` must give each of the {len(everyone)} points a number from 0 to {MOST_CLASSES - 1}"
+            )
+        name = self._name("clusters", options)
+        for index in range(1 + int(numbers.max(initial=0))):
+            style = self._styled(f"{name}.{index}", "", options, None)
+            self._add(Scatter(self.atlas, style, everyone[numbers == index], everyone))
+        self.steps[name] = "clusters"
+
     def path(
         self,
         iterates: ArrayLike,
@@ -220,6 +240,12 @@ class Plot(Graphing, Showable):
         """All x with KL[x:centre] ("m"), KL[centre:x] ("e") or "fisher-rao" distance up to `radius`."""
         ball = self.family.ball(self._point(centre), positive(radius, "the radius"), kind)
         self._add(Ball(self.atlas, self._style("ball", label, options, _KIND_ROLES[kind], "thin"), ball))
+
+    def cells(self, sites: ArrayLike, kind: str = "m", label: Any = "", **options: Unpack[Options]) -> None:
+        """The edges of the cells of the points x with least KL[x:site] ("m") or KL[site:x] ("e")."""
+        found = self.family.voronoi(many_points(self.family, sites), kind)
+        _ = found.edges  # so that an error comes from this call
+        self._add(Cells(self.atlas, self._style("cells", label, options, _KIND_ROLES[kind], "thin"), found))
 
     # In the tangent plane
 
@@ -320,21 +346,23 @@ class Plot(Graphing, Showable):
         styled = [(self._style("portrait", label, options), at) for at in members]
         self.portrayed = [*(self.portrayed or ()), *styled]
 
-    def value(self, name: str, value: ArrayLike, label: Any = None, *, meaning: str = "") -> None:
+    def value(
+        self, name: str, value: ArrayLike, label: Any = None, *, meaning: str = "", gaps: bool = False
+    ) -> None:
         r"""A result, which `data` reports. One number is also shown, and any text can quote it as \val{name}.
 
         It is shown after its `label`, or else its name. An empty label keeps it off the picture.
-        `duallyflat list` gives its `meaning`, or else its label.
+        `duallyflat list` gives its `meaning`, or else its label. With `gaps`, NaN means that there is none.
         """
         if not isinstance(name, str) or not re.fullmatch(r"\w+", name):
             raise BadInput(
                 f"a value's name is one word, such as 'loss', not {name!r:.40}; the rest is its label"
             )
         numbers = array_of(value, name)
-        if np.isnan(numbers).any():
+        if np.isnan(numbers).any() and not gaps:
             raise BadInput(f"the value of {name} is NaN")
-        if isinstance(value, int | np.integer) and abs(int(value)) < 2**53:  # a count is written as one
-            numbers = np.array(int(value))
+        if np.asarray(value).dtype.kind in "iub" and (np.abs(numbers) < 2**53).all():  # counts stay whole
+            numbers = numbers.astype(int)
         text = self._markup(name.replace("_", " ") if label is None else label)
         self.values[name] = Value(numbers, text, meaning or text)
 

@@ -10,7 +10,7 @@ from duallyflat.diagrams.core.formatting import brief, written, written_point
 from duallyflat.diagrams.core.marks import Pen
 from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.plot.graphs import Graphs
-from duallyflat.diagrams.plot.objects.curves import Ball, GeodesicItem, Traced
+from duallyflat.diagrams.plot.objects.curves import Ball, Cells, GeodesicItem, Traced
 from duallyflat.diagrams.plot.objects.fields import ChartGrid, Contours
 from duallyflat.diagrams.plot.objects.items import Item, Styling, is_symbol
 from duallyflat.diagrams.plot.objects.points import Iterates, Marker, Scatter, Text
@@ -19,7 +19,7 @@ from duallyflat.diagrams.plot.plot import Plot
 
 _MOST_NAMES, _MOST_LETTERS = 4, 56  # of the labels in one sentence of a scene
 _FLAT_CHARTS = {"e": r"\e{natural parameters}", "m": r"\m{expectation parameters}"}
-_LINES = ("path", "geodesic", "line", "bisector", "curve", "graph")
+_LINES = ("path", "geodesic", "line", "bisector", "curve", "cells", "graph")
 _LOOKS = {"ball": "shaded", "ellipse": "shaded", "region": "shaded", "field": "arrows", "graph_bar": "bar"}
 
 
@@ -37,8 +37,8 @@ class Subject(NamedTuple):
         match self.source:
             case GeodesicItem(kind=kind) | Traced(kind=kind):
                 return self.kind, kind
-            case Ball(ball=ball):
-                return self.kind, ball.kind
+            case Ball(ball=shape) | Cells(voronoi=shape):
+                return self.kind, shape.kind
             case Angle(is_right=is_right):
                 return self.kind, is_right
             case ChartGrid() | Contours() | Graphs():
@@ -143,7 +143,8 @@ def _clause(plot: Plot, names: _Names) -> str:
         case Scatter():
             count = sum(len(each.points) for each in sources if isinstance(each, Scatter))
             if others:
-                return f"the {count:,} points fall into {len(sources)} classes" + (listed and f": {listed}")
+                parts = "clusters" if first.kind == "clusters" else "classes"
+                return f"the {count:,} points fall into {len(sources)} {parts}" + (listed and f": {listed}")
             return f"{names.the('cloud')} has {count:,} point{'s' * (count != 1)}"
         case Iterates(points=points) if not others:
             steps = f"{max(0, len(points) - 1)} step{'s' * (len(points) != 2)}"
@@ -168,6 +169,9 @@ def _clause(plot: Plot, names: _Names) -> str:
                 order = atlas.divergence(*("xc" if ball.kind == "m" else "cx"))
                 inside = f"the points $x$ with ${order}$ up to {radii}, where $c$ is its centre"
             return f"{names.the('ball')} holds {inside}"
+        case Cells(voronoi=voronoi):
+            order = atlas.divergence(*("xc" if voronoi.kind == "m" else "cx"))
+            return f"each cell holds the points $x$ whose ${order}$ is least for its site $c$"
         case Ellipses(centres=centres):
             noun = "ellipse" if plot.family.dim == 2 else "bar"
             radii = _amount(each.radius for each in sources if isinstance(each, Ellipses))

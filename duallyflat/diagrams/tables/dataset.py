@@ -1,6 +1,7 @@
 """A table's rows as points of a family, with their weights and labels."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -77,16 +78,31 @@ class Dataset:
         found = np.asarray(points, dtype=float)
         return self.classes.shown(found) if self.classes else found
 
-    def cloud(self, most: int | None = None) -> tuple[Array, NDArray[Any] | None]:
-        """The points that the picture can show, or a fixed sample of them, with labels for `Plot.points`."""
-        shown = self.shown(self.points)
-        rows = np.flatnonzero(~np.isnan(shown[:, 0]))
+    def rows(self, most: int | None = None) -> NDArray[np.intp]:
+        """The indices of the points that the picture can show, or of a fixed sample of them."""
+        rows = np.flatnonzero(~np.isnan(self.shown(self.points)[:, 0]))
         if most and len(rows) > most:
-            rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+            return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+        return rows
+
+    def cloud(self, most: int | None = None) -> tuple[Array, NDArray[Any] | None]:
+        """The points of those `rows` as they are shown, with labels for `Plot.points`."""
+        shown, rows = self.shown(self.points), self.rows(most)
         if self.labels is None or self.labels.dtype.kind != "U":
             return shown[rows], None if self.labels is None else self.labels[rows]
         names, members = np.unique(self.labels, return_inverse=True)
         return shown[rows], np.array([with_escapes(name) for name in names])[members[rows]]
+
+    @cached_property
+    def groups(self) -> NDArray[np.intp]:
+        """The place of each row's label among the sorted labels. With no labels, all are 0."""
+        labels = np.zeros(len(self.points)) if self.labels is None else self.labels
+        return np.unique(labels, return_inverse=True)[1]
+
+    @property
+    def is_faithful(self) -> bool:
+        """Whether the picture has every outcome, so that its divergences are those of the data."""
+        return not (self.classes and self.classes.summary)
 
     @property
     def notes(self) -> list[str]:
@@ -99,7 +115,7 @@ class Dataset:
     def remarks(self) -> str:
         """Sentences to end a caption with, on how the table was made into the picture."""
         sentences = []
-        if self.classes and self.classes.summary:
+        if self.classes and not self.is_faithful:
             first, second, third = self.classes.names
             how = "rescaled to sum to 1" if self.classes.omits else "with outcomes merged"
             sentences.append(

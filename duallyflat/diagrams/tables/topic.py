@@ -1,6 +1,6 @@
 """A topic about many points of any family, which may be the user's own."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,15 @@ from duallyflat.diagrams.core.parameters import numbers, table, words
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.tables.dataset import Dataset
 from duallyflat.errors import BadInput
+from duallyflat.geometry import Array
 
-_SAMPLE = 30  # points about each of two centres
+
+@lru_cache(maxsize=8)
+def _clouds(atlas: Atlas) -> Array:
+    middles = np.array([(-0.75, -0.15), (0, -0.6), (0.75, -0.05), (-0.05, 0.45)])
+    # With this seed, k-means takes several steps that can all be seen.
+    steps = (middles[:, None] + 0.23 * np.random.default_rng(116).normal(size=(4, 30, 2))).reshape(-1, 2)
+    return atlas.around(steps[np.hypot(*steps.T) < 1.1])
 
 
 def table_options(example: str = "cat, dog+wolf, rest") -> tuple[Any, Any, Any, Any]:
@@ -44,14 +51,8 @@ class DataTopic(FamilyTopic):
     weights, by, columns, classes = table_options()
 
     def sample(self, atlas: Atlas) -> Any:
-        """The points if none are given: two clouds, about the family's typical pair."""
-        steps = np.random.default_rng(0).normal(size=(2, _SAMPLE, 2))
-        clouds = []
-        for key, step in zip("pq", steps, strict=True):
-            centre, lengths = atlas.point(key, None), np.minimum(np.hypot(*step.T) / 2.5, 1)
-            headings = atlas.directions(centre, np.arctan2(*step.T))
-            clouds.append(atlas.family.follow(centre, headings, atlas.clearance(centre, 0.6) * lengths, "e"))
-        return np.vstack(clouds)
+        """The points if none are given: four clouds that overlap."""
+        return _clouds(atlas)
 
     @cached_property
     def data(self) -> Dataset:
@@ -67,4 +68,8 @@ class DataTopic(FamilyTopic):
 
     @property
     def params(self) -> dict[str, Any]:
-        return super().params if self.points is None else self.data.stated(super().params)
+        params, data = super().params, self.data
+        if data.is_stated_in_full:  # so its points and weights can be dragged and swept
+            usual = {"points": data.points, "weights": np.ones(len(data.points))}
+            params |= {key: value for key, value in usual.items() if params[key] is None}
+        return params if self.points is None else data.stated(params)

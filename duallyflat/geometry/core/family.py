@@ -15,7 +15,7 @@ from duallyflat.geometry.core.geodesic import ConstantSpeed, FlatGeodesic, Geode
 from duallyflat.geometry.core.kinds import is_e, is_fisher_rao
 from duallyflat.geometry.core.statistics import centroids
 from duallyflat.geometry.core.statistics.chernoff import Chernoff, bhattacharyya, chernoff
-from duallyflat.geometry.core.statistics.kmeans import Clustering, kmeans
+from duallyflat.geometry.core.statistics.kmeans import Clustering, class_centroids, kmeans
 from duallyflat.geometry.core.statistics.voronoi import Voronoi
 from duallyflat.geometry.numerics.arrays import (
     Array,
@@ -57,6 +57,8 @@ class Family(ABC):
     """What a point consists of, in the words of an error message."""
     precision: float = 1e-14
     """The relative accuracy that numerical solves aim for."""
+    solves_geodesics = False
+    """Whether each Fisher–Rao geodesic takes a numerical solve, so that thousands of them are slow."""
     _curvature: float
     """The scalar curvature, if it is constant. Other families override `scalar_curvature`."""
     _horizon = 1e300
@@ -450,6 +452,22 @@ class Family(ABC):
             clusters = checked_count(clusters, "clusters", 1, 10**4)  # type: ignore[arg-type]
         return kmeans(self, points, clusters, weights, kind, seed, steps)
 
+    def centroids(
+        self,
+        points: ArrayLike,
+        labels: ArrayLike,
+        weights: ArrayLike | None = None,
+        kind: str = "m",
+        *,
+        most: int | None = None,
+    ) -> Array:
+        """A centroid for each of the sorted labels, or NaN where there is none.
+
+        Where each point would take a solved geodesic, a class is first merged into at `most` so many points.
+        """
+        most = None if most is None else checked_count(most, "merged points", 1, 10**4)
+        return class_centroids(self, points, labels, weights, kind, most)
+
     # Samples, which only `Distributions` have
 
     def fit(self, samples: ArrayLike) -> Array:
@@ -479,6 +497,8 @@ class ExpectationPoints(Family):
 
 class SolvedPairwise(Family):
     """A family whose Fisher–Rao geodesics come from a solve, one pair of points at a time."""
+
+    solves_geodesics = True
 
     @abstractmethod
     def _shortest_path(self, p: Array, q: Array) -> Geodesic: ...

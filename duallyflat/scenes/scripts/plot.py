@@ -11,7 +11,7 @@ from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
 from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, draw, formula, show, sweep
 
-_TRACED = ("path", "geodesic", "line", "bisector", "curve", "graph", "ball", "ellipse")
+_TRACED = ("path", "geodesic", "line", "bisector", "curve", "cells", "graph", "ball", "ellipse")
 _MOST_BEATS = 8  # that bring in marks
 _MOST_REVEALS = 3  # in a beat
 _MOST_VALUES = 4  # in the line under the picture

@@ -157,7 +157,7 @@ def test_a_topic_gets_the_data_and_states_only_its_name():
     assert_allclose(topic.plot.items["M"].at, (0.4, 0.35, 0.25))
     assert topic.params["points"] == "t.csv" and "a, b and c + d" in topic.caption()
     for family in ("gaussian", "categorical", "beta", "x^4 + y^2 + x^2"):
-        assert Average(family=family).data.points.shape[0] == 60
+        assert len(np.unique(Average(family=family).data.points, axis=0)) > 100
 
 
 def test_a_line_goes_through_the_points_of_a_file():

@@ -1,4 +1,4 @@
-"""Objects that are exact curves: geodesics, flat lines, a user's own curves, and the edges of balls."""
+"""Objects that are exact curves: geodesics, flat lines, a user's own, and the edges of balls and cells."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,12 +20,14 @@ from duallyflat.diagrams.plot.objects.items import (
     subdivided,
     to_the_edge,
 )
-from duallyflat.geometry import Array, DivergenceBall, Flat
+from duallyflat.geometry import Array, DivergenceBall, Family, Flat, Voronoi, VoronoiEdge
 from duallyflat.geometry.core.ball import Boundary
 from duallyflat.geometry.numerics.arrays import Mask, lerp
 
 _FARTHEST = 1e12  # the divergence at which a whole line stops
 _TOUCHING = 1e-6  # a curve passes through a point within this divergence, or this share of a short curve's
+_NEAR_END = 0.1 ** np.array([2.5, 4, 6, 9, 12])  # the end of a cell's edge may be infinitely far away
+_ALONG_EDGE = np.unique([*_NEAR_END, *np.linspace(0, 1, 17), *(1 - _NEAR_END)])
 
 
 @dataclass(eq=False)
@@ -103,10 +105,50 @@ def pieces_inside(holds: Callable[[Array], Mask], knots: Array) -> list[Array]:
 def whole_line(line: Flat, start: Array) -> tuple[Callable[[Array], Array], list[Array]]:
     """The trace and the one piece of a flat line, which runs as far as any view could show."""
     trace, times, points = line.walk(start)
-    family = line.family
-    is_clear = family.surely_found(points, line.kind) | ~family.surely_found(start, line.kind)
-    times = times[is_clear & (family.kl(start, points) + family.kl(points, start) < _FARTHEST)]
+    times = times[_in_reach(line.family, line.kind, start, points)]
     return trace, [np.union1d(times[::3], times[-1:])]
+
+
+def _in_reach(family: Family, kind: str, start: Array, points: Array) -> Mask:
+    """Which points of a flat line are neither lost in rounding nor too far away for any view."""
+    is_clear = family.surely_found(points, kind) | ~family.surely_found(start, kind)
+    return is_clear & (family.kl(start, points) + family.kl(points, start) < _FARTHEST)
+
+
+@dataclass(eq=False)
+class Cells(Item):
+    """The edges of Voronoi cells. Views hold their sites."""
+
+    voronoi: Voronoi
+
+    def held(self) -> Array:
+        return self.voronoi.sites
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _edges(self) -> dict[str, tuple[VoronoiEdge, Array, Array]]:
+        """By their two sites: each edge, its knots, and the points at those."""
+        found = {}
+        for edge in self.voronoi.edges:
+            knots = _ALONG_EDGE[(_ALONG_EDGE > 0.01) | (_ALONG_EDGE == 0) | (not edge.bounded[0])]
+            knots = knots[(knots < 0.99) | (knots == 1) | (not edge.bounded[1])]
+            kept = self.family.contains(points := edge(knots))
+            kept[kept] = _in_reach(self.family, edge.kind, edge.point, points[kept])
+            if kept.sum() > 1:
+                found["{}-{}".format(*edge.sites)] = edge, knots[kept], points[kept]
+        return found
+
+    def _curve(self, view: View, edge: VoronoiEdge, knots: Array) -> Curve:
+        return Curve(lambda u: view.at(edge(u)), knots, **self.style.pen)
+
+    def _draw(self, view: View) -> Marks:
+        marks: Marks = {}
+        lines = [np.full((1, 2), np.nan)]
+        for name, (edge, knots, points) in self._edges.items():
+            marks[name] = self._curve(view, edge, knots)
+            if self.style.label:
+                lines += [coordinates(self.family, view, points), lines[0]]
+        return marks | label_along(np.vstack(lines), view, self.style, NEAR_ENDS)
 
 
 @dataclass(eq=False)

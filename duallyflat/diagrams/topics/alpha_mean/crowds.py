@@ -1,7 +1,5 @@
 """The members in a chart: a few named points, or a cloud that may fall into classes."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from duallyflat.diagrams.components.directions import bearing
@@ -34,12 +32,8 @@ class Crowd:
     def marks(self, view: View, labelled: bool = True) -> Marks:
         """Only if they are `labelled` do the classes have names."""
         if self._plot:
-            opacity = float(np.clip((300 / len(self.points)) ** 0.3, 0.12, 1))
-            return {
-                name: replace(mark, opacity=opacity) if isinstance(mark, Cloud) else mark
-                for name, mark in self._plot.marks(view).items()
-                if labelled or isinstance(mark, Cloud)
-            }
+            marks = self._plot.marks(view)
+            return {name: mark for name, mark in marks.items() if labelled or isinstance(mark, Cloud)}
         spots, is_few = view.at(self.points), self._is_whole and len(self.points) <= _MOST_NAMED
         named: Marks = {
             f"members.label{index}": Label(f"$P_{index + 1}$", spot, side=bearing(spot - spots.mean(axis=0)))

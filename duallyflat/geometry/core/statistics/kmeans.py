@@ -1,6 +1,7 @@
 """Lloyd's algorithm: give each point to its nearest centre, move each centre to its centroid, and repeat."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from duallyflat.geometry.core.statistics.centroids import (
 )
 from duallyflat.geometry.core.statistics.voronoi import checked_sites, nearest
 from duallyflat.geometry.numerics.arrays import Array, Rows, floats, rows_where
+from duallyflat.geometry.numerics.failures import NoSolution
 from duallyflat.geometry.numerics.stable import times_log
 
 if TYPE_CHECKING:
@@ -154,3 +156,42 @@ def kmeans(
         labels, changed = after, np.union1d(labels[moved], after[moved])
     shares = floats(np.bincount(labels, weights, len(centres)))
     return Clustering(family, points, kind, floats(history), floats(losses), labels, shares, not len(changed))
+
+
+def _merged(family: "Family", points: Array, weights: Array, most: int) -> tuple[Array, Array]:
+    """Each group of neighbours becomes one point, midway between its two sided centroids.
+
+    That differs from the group's Fisher–Rao centroid only by the cube of its size.
+    """
+    sites = points[np.random.default_rng(0).choice(len(points), most, p=weights)]
+    found = kmeans(family, points, np.unique(sites, axis=0), weights, "m", 0, 0)
+    groups, merged = np.flatnonzero(found.shares), found.centres.copy()
+    for batch, rows, shares in _batches(found.labels, weights, groups):
+        m, e = (centroid(family, points[rows], shares, kind) for kind in "me")
+        merged[batch] = family.geodesic(m, e, 0.5, "m")
+    return merged[groups], found.shares[groups]
+
+
+def class_centroids(
+    family: "Family",
+    points: ArrayLike,
+    labels: ArrayLike,
+    weights: ArrayLike | None,
+    kind: str,
+    most: int | None,
+) -> Array:
+    check_kind(kind)
+    points = checked_points(family, points)
+    weights = checked_weights(weights, points)
+    if not points.shape[:-1] == weights.shape == np.shape(labels) == (len(points),):
+        raise BadInput("give one list of points, with one label and one weight for each")
+    names, classes = np.unique(labels, return_inverse=True)
+    found = np.full((len(names), family.size), np.nan)
+    for index in np.unique(classes[weights > 0]):
+        some, shares = points[classes == index], weights[classes == index]
+        shares = shares / shares.sum()
+        with suppress(NoSolution):
+            if kind == "fisher-rao" and family.solves_geodesics and most and len(some) > most:
+                some, shares = _merged(family, some, shares, most)
+            found[index] = centroid(family, some, shares, kind)
+    return found
