@@ -8,7 +8,6 @@ from duallyflat.diagrams.core.randomness import repeatable
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited
 from duallyflat.diagrams.sources import TopicSource, topic_from
-from duallyflat.layout.typeset import check_labels
 from duallyflat.pipeline.config import readers
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.spec.outputs import Source
@@ -20,7 +19,10 @@ def topic_of(source: Source, edits: Edits = NO_EDITS) -> type[Topic]:
 
 def loaded(edits: Edits) -> Edits:
     """Checked, and with the overlay as a function if it was a name in a file."""
-    check_labels(edits)
+    if edits:  # a plain Manim scene has none, and must not load matplotlib
+        from duallyflat.layout.typeset import check_labels
+
+        check_labels(edits)
     return replace(edits, overlay=load(edits.overlay)) if isinstance(edits.overlay, Source) else edits
 
 
