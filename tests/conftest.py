@@ -46,7 +46,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 def made(tmp_path):
     """The bytes of a topic's file, or of a function's."""
 
-    def make(source, kind, paper=ICML, stem="plot", rc_file=None, **params):
+    def make(source, kind, /, paper=ICML, stem="plot", rc_file=None, **params):
         draft = tmp_path / "draft.tmp"
         if callable(source):
             write_function(source, paper, kind, draft, stem, rc_file)
