@@ -7,7 +7,7 @@ import numpy as np
 
 from duallyflat.geometry import Array, Gaussian, GaussianMixture
 from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
-from duallyflat.topics import Plot, PlotTopic, numbers, stated
+from duallyflat.topics import Plot, PlotTopic, framing, numbers, stated
 
 KL = {"forward": r"\mathrm{KL}[p:q]", "reverse": r"\mathrm{KL}[q:p]"}
 LEAST = rf"least ${KL['forward']} = \m{{\val{{pq}}}}$", rf"least ${KL['reverse']} = \e{{\val{{qp}}}}$"
@@ -136,7 +136,7 @@ def _axes(*mixtures: GaussianMixture) -> Plot:
     """Empty panels, with room for each of the mixtures and its fits."""
     plot = Plot("gaussian", {"forward": "ordinary", "reverse": "ordinary"})
     means, widths = np.vstack([bell for p in mixtures for bell in (p.forward, p.components[:, 1:])]).T
-    near, far = (((means - k * widths).min(), (means + k * widths).max()) for k in (1.6, 2.5))
+    near, far = (framing(means - k * widths, means + k * widths, margin=0.04) for k in (1.4, 2.3))
     for name, kl in KL.items():
         plot.title(f"{name} ${kl}$", name)
         plot.limits(name, x=near, y=(0, 1.6 * widths.max()), stretch=True)
