@@ -5,12 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from duallyflat.diagrams.core.diagram import Interval
-from duallyflat.diagrams.core.marks import Curve, Dash, Label, Marks, Polyline, Size, Weight, even_knots, xy
+from duallyflat.diagrams.core.marks import Curve, Polyline, Weight, even_knots, xy
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array
 from duallyflat.geometry.numerics.arrays import Mask
-
-_SHARES = np.array([0.85, 0.7, 0.95, 0.5])  # where a label may go, best first
 
 
 def stretch_where(holds: Callable[[Array], Mask], limits: Interval, start: float) -> Interval:
@@ -25,27 +23,6 @@ def stretch_where(holds: Callable[[Array], Mask], limits: Interval, start: float
 
 def graph(height: Callable[[Array], Array], span: Interval, role: Role, weight: Weight = "main") -> Curve:
     return Curve(lambda x: xy(x, height(x)), even_knots(*span), role=role, weight=weight)
-
-
-def named_graph(
-    name: str,
-    text: str,
-    height: Callable[[Array], Array],
-    knots: Array,
-    shown: Interval,
-    role: Role,
-    dash: Dash | None = None,
-) -> Marks:
-    """A graph that may run off its panel. Its label goes near the end of the part that is `shown`."""
-    curve = Curve(lambda x: xy(x, height(x)), knots, role=role, dash=dash)
-    points = curve.trace(knots)
-    seen = points[(shown[0] <= points[:, 1]) & (points[:, 1] <= shown[1])]
-    if len(seen) == 0:
-        return {name: curve}
-    rank = _SHARES * (len(seen) - 1)
-    # Graphs that leave in their first half are steep, and have little room between them.
-    size: Size = "tick" if 2 * len(seen) < len(points) else "label"
-    return {name: curve, f"{name}.label": Label(text, seen[rank.astype(int)], role, size=size)}
 
 
 def zero_line(limits: Interval, role: Role = "muted") -> Polyline:

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
-from duallyflat.diagrams.components.graphs import named_graph
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.components.views import View, frame
-from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
+from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import brief, first_digit, readout, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Marks, Point, Polyline, Region, Weight, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
+from duallyflat.diagrams.plot import Plot
 from duallyflat.diagrams.plot.named import named_points
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
@@ -188,22 +188,19 @@ class HalfPlane(Topic):
     @memoize
     def _roots(self, level: float, reach: float) -> Panel:
         """Both orders of √(2 KL) against the distance, for Q at each place on the geodesic."""
-        x, y, curves = self._root_graphs(level)
         p, q = self._ends(level, reach)
         distance = _FAMILY.distance(p, q)
-        dots: Marks = {
-            "graph.dots": Point(xy(distance, [_root_kl(p, q), _root_kl(q, p)]), role="gap"),
-            "graph.dot": Point(xy(distance, distance), role="fisher"),
-        }
-        return Panel("along the geodesic", x, y, curves | dots)
+        dots = Plot(_ATLAS)
+        dots.graph_point([distance] * 2, [_root_kl(p, q), _root_kl(q, p)], name="graph.dots", role="gap")
+        dots.graph_point(distance, distance, name="graph.dot", role="fisher")
+        return self._root_graphs(level).graph_panel(dots)
 
     @memoize
-    def _root_graphs(self, level: float) -> tuple[Axis, Axis, Marks]:
+    def _root_graphs(self, level: float) -> Plot:
         p, q = self._ends(level, 1)
         path, longest = arc(p, q, 1), max(self._scale, float(_FAMILY.distance(*self._ends(1, 1))))
         larger = max(_root_kl(self.p, self._far), _root_kl(self._far, self.p))
         tallest = np.clip(larger, longest, 2.5 * longest)
-        knots, shown = path.length * _TIMES, (0.0, 1.15 * float(tallest))
 
         def forward(d: Array) -> Array:
             return _root_kl(p, path(d / path.length))
@@ -211,10 +208,13 @@ class HalfPlane(Topic):
         def reverse(d: Array) -> Array:
             return _root_kl(path(d / path.length), p)
 
-        marks = named_graph("graph.qp", f"${ROOTS[1]}$", reverse, knots, shown, "gap", "dashed")
-        marks |= named_graph("graph.pq", f"${ROOTS[0]}$", forward, knots, shown, "gap")
-        marks |= named_graph("graph.distance", "$d$", lambda d: d, knots, shown, "fisher")
-        return Axis((0, 1.12 * longest), r"\mathrm{distance}\ d"), Axis(shown), marks
+        plot, over = Plot(_ATLAS), (0, path.length)
+        plot.axes("along the geodesic", r"$\mathrm{distance}\ d$")
+        plot.limits("graph", x=(0, 1.12 * longest), y=(0, 1.15 * tallest))
+        plot.graph_curve(reverse, f"${ROOTS[1]}$", over=over, name="graph.qp", role="gap", dash="dashed")
+        plot.graph_curve(forward, f"${ROOTS[0]}$", over=over, name="graph.pq", role="gap")
+        plot.graph_curve(lambda d: d, "$d$", over=over, name="graph.distance", role="fisher")
+        return plot
 
     def figure(self) -> Diagram:
         view, reach = self._view() if self.apart else self._swept_view, float(self.apart)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from duallyflat.diagrams.atlases.gaussian import GaussianAtlas
-from duallyflat.diagrams.components.graphs import named_graph, zero_line
+from duallyflat.diagrams.components.graphs import zero_line
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Interval, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, remark, stated
 from duallyflat.diagrams.core.marks import ABOVE, BELOW, Curve, Label, Marks, Point, Polyline, Region, xy
 from duallyflat.diagrams.core.parameters import numbers
 from duallyflat.diagrams.core.topic import Report, Topic, memoize
+from duallyflat.diagrams.plot import Plot
 from duallyflat.geometry import Array
 from duallyflat.geometry.integrand import Integrand
 
@@ -78,7 +79,7 @@ class KlAsymmetry(Topic):
     def _profiles(self) -> tuple[Axis, Axis, Marks]:
         """Both orders for every width of q, at a mean that is one of p's widths away."""
         p, mean = self.p, self._moved(self.side, 1)[0]
-        widths, shown = p[1] * np.linspace(0.4, 2, 65), (0.0, 2.2)
+        widths, shown = (0.4 * p[1], 2 * p[1]), (0.0, 2.2)
         marks: Marks = {
             "profile.equal": Polyline(xy(p[1], shown), role="muted", weight="thin"),
             "profile.equal.label": Label(r"$\sigma_q = \sigma_p$", (p[1], 0.9 * shown[1]), "muted", 0),
@@ -90,9 +91,13 @@ class KlAsymmetry(Topic):
         def reverse(width: Array) -> Array:
             return _FAMILY.kl(xy(mean, width), p)
 
-        marks |= named_graph("profile.pq", r"$\mathrm{KL}[p:q]$", forward, widths, shown, "gap")
-        marks |= named_graph("profile.qp", r"$\mathrm{KL}[q:p]$", reverse, widths, shown, "gap", "dashed")
-        return Axis((widths[0], widths[-1]), r"\sigma_q"), Axis(shown), marks
+        plot = Plot(_ATLAS)
+        plot.graph_curve(forward, r"$\mathrm{KL}[p:q]$", over=widths, name="profile.pq", role="gap")
+        plot.graph_curve(
+            reverse, r"$\mathrm{KL}[q:p]$", over=widths, name="profile.qp", role="gap", dash="dashed"
+        )
+        plot.limits("graph", x=widths, y=shown)
+        return Axis(widths, r"\sigma_q"), Axis(shown), {**marks, **plot.graph_panel().marks}
 
     def figure(self) -> Diagram:
         footer = [*BOTH_ORDERS, f"${_ATLAS.symbols}$: {stated(p=self.p, q=self.q)}"]

@@ -72,7 +72,9 @@ def test_a_sweep_reads_out_and_plots_both_orders(shift, width):
     assert [diagram.readouts[order] for order in ("pq", "qp")] == [readout(value, 1) for value in orders]
     marks = diagram.panels["widths"].marks
     assert marks["profile.dots"].at[:, 1] == pytest.approx(orders)
-    assert [marks[f"profile.{order}"].trace(q[1])[1] for order in ("pq", "qp")] == pytest.approx(orders)
+    share = np.array([(width - 0.4) / 1.6])  # of the way along each curve
+    spots = [marks[f"profile.{order}"].trace(share, np.zeros(1))[0] for order in ("pq", "qp")]
+    assert np.ravel(spots) == pytest.approx([q[1], orders[0], q[1], orders[1]])
 
 
 @pytest.mark.parametrize(

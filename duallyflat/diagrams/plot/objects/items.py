@@ -129,7 +129,8 @@ def is_symbol(label: str) -> bool:
 
 def size_for(label: str) -> Size:
     """One symbol, with any scripts, is set larger than words and longer formulas are."""
-    return "name" if is_symbol(label) and len(parsed(label.replace("$", ""))) == 1 else "label"
+    terms = parsed(label.replace("$", "")) if is_symbol(label) else ()
+    return "name" if len(terms) == 1 and terms[0].head not in (r"\sqrt", r"\frac") else "label"
 
 
 @np.errstate(all="ignore")
