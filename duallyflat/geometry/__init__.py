@@ -27,6 +27,7 @@ from duallyflat.geometry.families.normal import MultivariateNormal
 from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
 from duallyflat.geometry.formulas.custom import TypedFamily, TypedPotential
 from duallyflat.geometry.learning.descent import Descent, Flow, Loss
+from duallyflat.geometry.learning.experiments import Estimates, Experiments
 from duallyflat.geometry.learning.losses import FormulaLoss, FunctionLoss, KLLoss
 from duallyflat.geometry.learning.mixture import GaussianMixture
 from duallyflat.geometry.numerics.arrays import Array
@@ -50,7 +51,9 @@ __all__ = [
     "Dirichlet",
     "Distributions",
     "DivergenceBall",
+    "Estimates",
     "Euclidean",
+    "Experiments",
     "Exponential",
     "Family",
     "Flat",

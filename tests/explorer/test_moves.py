@@ -11,6 +11,7 @@ import pytest
 
 from duallyflat.diagrams.atlases import atlas_of
 from duallyflat.diagrams.core.catalog import load_topic, topic_class, topic_names
+from duallyflat.diagrams.core.formula_topic import FormulaTopic
 from duallyflat.diagrams.topics.dual_charts.landscapes import Landscape
 from duallyflat.errors import BadInput
 from duallyflat.explorer.controls import sliders
@@ -237,7 +238,8 @@ def test_a_new_family_keeps_only_what_it_can_use():
 @pytest.mark.parametrize("topic", topic_names())
 def test_every_choice_that_is_offered_can_be_taken(topic):
     for key, parameter in topic_class(topic).parameters.items():
-        assert (parameter.kind == "formula") == (key in ("family", "potential"))
+        takes_formulas = issubclass(topic_class(topic), FormulaTopic)
+        assert (parameter.kind == "formula") == (takes_formulas and key in ("family", "potential"))
         assert all(State(topic, ((key, name),)).accepted() for name in parameter.choices)
 
 

@@ -91,6 +91,8 @@ SUBJECTS: dict[str, dict[str, str]] = {
             "Two growing balls first touch on the e-geodesic, "
             "and their radius is the best test's error exponent."
         ),
+        "cramer-rao": "Estimates from repeated samples fill the inverse Fisher ellipse, and shrink with it.",
+        "bivariate-normals": "Between two normals, each of four geometries has its own path of ellipses.",
     },
 }
 MESSAGES = {name: message for topics in SUBJECTS.values() for name, message in topics.items()}

@@ -137,6 +137,21 @@ def graph_points(x: ArrayLike, y: ArrayLike | None, least: int = 1) -> Array:
     return xy(xs, ys).reshape(-1, 2)
 
 
+def ellipses(centre: ArrayLike, covariance: ArrayLike) -> tuple[Array, Array]:
+    """Centres (n, 2), and the matrices (n, 2, 2) that take the unit circle to each ellipse."""
+    centres, matrices = array_of(centre, "a centre"), array_of(covariance, "a covariance")
+    is_paired = centres.shape[-1:] == (2,) and matrices.shape == (*centres.shape, 2)
+    if not (is_paired and centres.size and np.isfinite(centres).all() and np.isfinite(matrices).all()):
+        raise BadInput("an ellipse needs a centre of 2 finite numbers and a 2 × 2 covariance")
+    matrices = matrices.reshape(-1, 2, 2)
+    variances, axes = np.linalg.eigh(matrices)
+    rounding = 1e-9 * np.abs(variances).max(axis=1)
+    if (variances[:, 0] < -rounding).any() or (abs(matrices[:, 0, 1] - matrices[:, 1, 0]) > rounding).any():
+        raise BadInput("a covariance must be symmetric, with no negative eigenvalue")
+    # The symmetric root changes smoothly with the matrix, so dashes hold still in a video.
+    return centres.reshape(-1, 2), axes * np.sqrt(variances.clip(0))[:, None] @ axes.mT
+
+
 def direction(given: Any) -> float | None:
     """In degrees, from a number or a word."""
     if given is None or isinstance(given, str):

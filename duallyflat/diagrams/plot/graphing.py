@@ -17,6 +17,7 @@ from duallyflat.diagrams.plot.objects.items import subdivided
 from duallyflat.diagrams.plot.objects.points import is_tangled
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array
+from duallyflat.geometry.numerics.arrays import apply
 
 
 class Graphing(Naming):
@@ -26,6 +27,7 @@ class Graphing(Naming):
         super().__init__()
         self.graphs: dict[str, Graphs] = {}
         self.fixed: dict[str, tuple[Interval | None, Interval | None]] = {}  # limits, by panel
+        self.shared: dict[str, tuple[str, ...]] = {}  # for a graph's panel, all that have its limits
 
     def graph(
         self,
@@ -90,6 +92,28 @@ class Graphing(Naming):
         style = self._style("graph", label, options)
         self.graphs[panel] = old.plus(Exact(style, points, trace, knots, musts, last, fill, floor))
 
+    def graph_ellipse(
+        self,
+        centre: ArrayLike,
+        covariance: ArrayLike,
+        label: Any = "",
+        *,
+        fill: bool = False,
+        panel: str = "graph",
+        **options: Unpack[Options],
+    ) -> None:
+        """The points one standard deviation from a centre. Lists of both give several ellipses."""
+        centres, factors = arguments.ellipses(centre, covariance)
+
+        def rim(t: Array) -> Array:
+            """The ellipse numbered k is traced as t goes from 2k to 2k + 1."""
+            index, angle = np.asarray(t // 2, dtype=int), 2 * np.pi * (t % 2)
+            return centres[index] + apply(factors[index], xy(np.cos(angle), np.sin(angle)))
+
+        spans = 2 * np.arange(len(centres))[:, None] + (0, 1)
+        self.graph_curve(rim, label, over=spans, fill=fill, panel=panel, **options)
+        self.axes(panel=panel, equal=True)
+
     def graph_point(
         self,
         x: ArrayLike,
@@ -139,7 +163,20 @@ class Graphing(Naming):
             counts or old.counts,
             equal or old.equal,
             old.series,
+            old.unseen,
         )
+
+    def share(self, *panels: str) -> None:
+        """Gives the panels of these graphs the same limits, which hold the marks of them all."""
+        group = {other for name in panels for other in self.shared.get(name, (name,))}
+        names = tuple(arguments.one_of("graph", name, (*self.graphs,)) for name in sorted(group, key=str))
+        self.shared |= dict.fromkeys(names, names)
+
+    def graph_axes(self, panel: str) -> Panel:
+        """A graph's panel, with no marks."""
+        group = self.shared.get(panel, ())
+        fixed = next((self.fixed[name] for name in (panel, *group) if name in self.fixed), ())
+        return self.graphs[panel].holding(*(self.graphs[name] for name in group)).axes(*fixed)
 
     def graph_panel(self, *overlays: "Graphing", panel: str = "graph") -> Panel:
         """Its graphs and those of the `overlays`, on its own axes."""

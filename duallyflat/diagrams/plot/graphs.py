@@ -171,14 +171,20 @@ class Graphs:
     counts: bool = False  # whether its ticks must be whole numbers, even if some x is not
     equal: bool = False  # whether both axes have one scale
     series: tuple[Series, ...] = ()
+    unseen: tuple[Series, ...] = ()  # they are not drawn, but the limits hold them
 
     def plus(self, *series: Series) -> "Graphs":
         return replace(self, series=(*self.series, *series))
 
+    def holding(self, *others: "Graphs") -> "Graphs":
+        more = (each for other in others for each in (*other.series, *other.unseen))
+        return replace(self, unseen=(*self.unseen, *more))
+
     def _held(self) -> Array:
         """The points to show. A series that diverges may leave the panel, so that the others can be read."""
-        lines = [_scaled(each.points, self.log) for each in self.series]
-        counts = [len(before_running_away(each.points[:, 1:])) for each in self.series]
+        held = [each.points for each in (*self.series, *self.unseen)]
+        lines = [_scaled(points, self.log) for points in held]
+        counts = [len(before_running_away(points[:, 1:])) for points in held]
         if any(count == len(line) for count, line in zip(counts, lines, strict=True)):
             lines = [line[:count] for count, line in zip(counts, lines, strict=True)]
         points = np.vstack([np.empty((0, 2)), *lines])

@@ -94,12 +94,25 @@ class Picture:
     def _route(self) -> tuple[View, ...]:
         return same_shape(list(self.views.values()))
 
+    def _zoomed(self, view: View) -> View:
+        if self.plot.zoomed is None:
+            return view
+        point, factor = self.plot.zoomed
+        # There is no more to see of a chart that is shown whole.
+        if (factor := max(factor, 1) if view.display.whole else factor) == 1:
+            return view
+        centre = view.at(point)[:, None]
+        x, y = (centre + (np.array([view.x, view.y]) - centre) / factor).tolist()
+        return view.within(tuple(x), tuple(y))
+
     @cached_property
     def _portrayed(self) -> list[tuple[Styling, Array]]:
         plot = self.plot
         markers = [(item.style, item.at) for item in plot.items.values() if isinstance(item, Marker)]
         shown = [] if plot.portrayed is None else plot.portrayed or markers
-        return [(style, point) for style, point in shown if plot.family.contains(point)]
+        # Bars can show a probability of 0.
+        has_edge = plot.family.on_edge if plot.family.dim == 2 else plot.family.contains
+        return [(style, point) for style, point in shown if plot.family.contains(point) or has_edge(point)]
 
     @cached_property
     def _portrait(self) -> Portrait | None:
@@ -110,7 +123,7 @@ class Picture:
 
     @cached_property
     def _graph_axes(self) -> dict[str, Panel]:
-        return {name: each.axes(*self.plot.fixed.get(name, ())) for name, each in self.plot.graphs.items()}
+        return {name: self.plot.graph_axes(name) for name in self.plot.graphs}
 
     # Panels
 
@@ -122,7 +135,8 @@ class Picture:
         }
         if not (portrait := self._frame._portrait):
             return panels
-        panel = portrait_panel(self.plot.atlas, portrait, self._portrayed or self._frame._portrayed)
+        shown = self._portrayed or self._frame._portrayed
+        panel = portrait_panel(self.plot.atlas, portrait, shown, self.plot.rugs)
         return {"portrait": self._filled(panel, lambda x, y: panel.within(x, y).marks)} | panels
 
     def _chart_panel(self, name: str, view: View) -> Panel:
@@ -131,7 +145,11 @@ class Picture:
             shown = view if (x, y) == (view.x, view.y) else view.within(x, y)
             return self._shown_in(name).panel(shown).marks
 
-        return self._filled(view.panel({}), marks)
+        panel = view.panel({})
+        if self.plot.zoomed and view.display.whole:  # its only axis is its own edge, which leaves the view
+            shown = float(np.clip(1 - 12 * (self.plot.zoomed[1] - 1), 0, 1))
+            panel = replace(panel, presence=panel.presence * shown)
+        return self._filled(panel, marks)
 
     def _filled(self, panel: Panel, marks: Callable[[Interval, Interval], Marks]) -> Panel:
         """Nobody has checked that a user's labels have room, so each may give way to a key."""
@@ -160,13 +178,15 @@ class Picture:
 
     @cached_property
     def _panels(self) -> dict[str, Panel]:
-        return {name: self._chart_panel(name, view) for name, view in self.views.items()} | self.side_panels
+        charts = {name: self._chart_panel(name, self._zoomed(view)) for name, view in self.views.items()}
+        return charts | self.side_panels
 
     def diagram(self, chart: float) -> Diagram:
         """The panel "chart" bends through the charts in turn, as this number goes from 0 to 1 and on."""
         panels = dict(self._panels)
         if names := list(self.views):
-            panels["chart"] = self._chart_panel(names[round(chart)], bend(self._frame._route, chart))
+            route = tuple(map(self._zoomed, self._frame._route))
+            panels["chart"] = self._chart_panel(names[round(chart)], bend(route, chart))
         return Diagram(panels, self._readouts)
 
     def figure(self) -> Diagram:

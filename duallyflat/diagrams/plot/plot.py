@@ -96,6 +96,8 @@ class Plot(Graphing, Showable):
         self.items: dict[str, Item] = {}
         self.portrayed: list[tuple[Styling, Array]] | None = None  # if empty, every `point` is
         self.values: dict[str, Value] = {}
+        self.rugs: dict[str, Array] = {}  # the samples under a portrait, by its name
+        self.zoomed: tuple[Array, float] | None = None
         self.notes: list[str] = []
         self.beats: list[NewBeat] = []
 
@@ -255,16 +257,17 @@ class Plot(Graphing, Showable):
         checked = one_vector(self.atlas, at, vector)
         self._add(Arrow(self.atlas, self._style("arrow", label, options, "ink"), at, checked))
 
-    def ellipse(self, p: ArrayLike, radius: float, label: Any = "", **options: Unpack[Options]) -> None:
+    def ellipse(
+        self, p: ArrayLike, radius: float, label: Any = "", *, fill: bool = True, **options: Unpack[Options]
+    ) -> None:
         """The tips of all steps from p whose Fisher length is `radius`. With several points, one for each."""
         given = array_of(p, "a point")
         rows = given if given.ndim > 1 else given.reshape(-1, 1) if self.family.size == 1 else [given]
         if not len(centres := np.array([self._point(each) for each in rows])):
             raise BadInput("an ellipse needs a point for its centre, and this has none")
         size = positive(radius, "the radius")
-        self._add(
-            Ellipses(self.atlas, self._style("ellipse", label, options, "fisher", "thin"), centres, size)
-        )
+        style = self._style("ellipse", label, options, "fisher", "thin")
+        self._add(Ellipses(self.atlas, style, centres, size, fill))
 
     def right_angle(self, p: ArrayLike, *arms: str | ArrayLike, **options: Unpack[Options]) -> None:
         """The sign of a right angle at p. Where the metric finds another angle, it shows that number instead.
@@ -336,14 +339,27 @@ class Plot(Graphing, Showable):
 
     # Beside the charts
 
-    def portrait(self, p: ArrayLike | None = None, label: Any = "", **options: Unpack[Options]) -> None:
-        """A panel that shows p as a distribution. With no p, it shows every `point`."""
+    def portrait(
+        self,
+        p: ArrayLike | None = None,
+        label: Any = "",
+        *,
+        samples: ArrayLike = (),
+        **options: Unpack[Options],
+    ) -> None:
+        """A panel that shows p as a distribution. With no p, it shows every `point`.
+
+        Any `samples` are ticks along its x axis. Bars have no such axis, and show none.
+        """
         if self.atlas.portrait(self._samples()) is None:
             raise BadInput(
                 f"the points of {self.family.name} are not distributions, so they have no portrait"
             )
-        members = [] if p is None else [self._point(p)]
+        members, rug = [] if p is None else [self._point(p)], array_of(samples, "`samples`")
+        if rug.ndim != 1 or not np.isfinite(rug).all() or (p is None and rug.size):
+            raise BadInput("`samples` must be a list of finite numbers, and go with a point")
         styled = [(self._style("portrait", label, options), at) for at in members]
+        self.rugs |= {style.name: rug for style, _ in styled if rug.size}
         self.portrayed = [*(self.portrayed or ()), *styled]
 
     def value(
@@ -375,8 +391,15 @@ class Plot(Graphing, Showable):
         key = one_of("chart", chart or next(iter(self.charts), ""), (*self.charts,))
         self.titles[key] = self._markup(text)
 
-    def include(self, points: ArrayLike) -> None:
-        """Keeps these points in view in every chart and in the portrait, without drawing them."""
+    def include(self, points: "ArrayLike | Plot") -> None:
+        """Keeps these points in view in every chart and in the portrait, without drawing them.
+
+        Given another Plot, it keeps that one's marks in view, and those of its graphs too.
+        """
+        if isinstance(points, Plot):
+            self.included += [*points.items.values(), *points.included]
+            self.graphs |= {name: self._graphs(name).holding(each) for name, each in points.graphs.items()}
+            return
         style = self._styled("included", "", {}, "ink")
         self.included.append(Included(self.atlas, style, many_points(self.family, points)))
 
@@ -404,6 +427,10 @@ class Plot(Graphing, Showable):
         """Puts these panels first in the figure."""
         known = (*self.charts, *["portrait"] * (self.portrayed is not None), *self.graphs)
         self.leading = [one_of("panel", panel, known) for panel in panels]
+
+    def zoom(self, p: ArrayLike, factor: float) -> None:
+        """Magnifies every chart about p. In `animate` it may follow the pose, which limits do not."""
+        self.zoomed = self._point(p), positive(factor, "the zoom")
 
     def beat(
         self,

@@ -1,17 +1,21 @@
 """A panel beside the charts, with some of a Plot's points as distributions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from duallyflat.diagrams.atlases.atlas import Atlas
 from duallyflat.diagrams.components.portraits import Member, Portrait
 from duallyflat.diagrams.core.diagram import Panel
-from duallyflat.diagrams.core.marks import Region
+from duallyflat.diagrams.core.marks import Polyline, Region, xy
 from duallyflat.diagrams.plot.objects.items import DASHES, Styling
 from duallyflat.geometry import Array
 
+_TICK = 0.07  # the height of a sample's tick, as a share of the panel's
 
-def portrait_panel(atlas: Atlas, portrait: Portrait, shown: Sequence[tuple[Styling, Array]]) -> Panel:
+
+def portrait_panel(
+    atlas: Atlas, portrait: Portrait, shown: Sequence[tuple[Styling, Array]], rugs: Mapping[str, Array]
+) -> Panel:
     """A lone member's label is the title. Members of one colour differ in their dashes."""
     is_alone = len(shown) == 1
     roles, members = [style.role for style, _ in shown], {}
@@ -23,4 +27,11 @@ def portrait_panel(atlas: Atlas, portrait: Portrait, shown: Sequence[tuple[Styli
     panel = portrait.panel(title, members)
     # Solid bars would outweigh the chart.
     tinted = {name: replace(m, fill="tint") for name, m in panel.marks.items() if isinstance(m, Region)}
-    return replace(panel, marks=panel.marks | tinted)
+    ticks = {
+        f"{name}.samples": Polyline(
+            xy(rugs[name][:, None], (0, _TICK * panel.y.limits[1])), role=member.role, weight="thin"
+        )
+        for name, member in members.items()
+        if name in rugs and panel.x.shown
+    }
+    return replace(panel, marks=panel.marks | tinted | ticks)

@@ -94,3 +94,16 @@ def test_a_bisector_stops_where_its_points_can_still_be_solved_for(family):
         curve = marks_of(plot)["bisector"]
         for ends in curve.knots[:3], curve.knots[-3:]:
             assert np.isfinite(curve.trace(np.linspace(ends[0], ends[-1], 50))).all()
+
+
+def test_a_zoom_follows_the_pose_and_keeps_its_point_in_place():
+    class Closer(Walk):
+        def animate(self, factor=1.0):
+            plot = super().animate()
+            plot.zoom((1, 1), factor)
+            return plot
+
+    wide, close = (Closer().diagram(factor=factor).panels["chart"] for factor in (1, 4))
+    assert np.subtract([wide.x.limits, wide.y.limits], 1) / 4 == pytest.approx(
+        np.subtract([close.x.limits, close.y.limits], 1)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from duallyflat import Plot
+from duallyflat import BadInput, Plot
 from duallyflat.layout.plain import unicode
 from tests.support.layout_check import figure_faults
 from tests.support.plots import drawn, marks_of, reported, topic_of
@@ -90,3 +90,30 @@ def test_a_graph_may_come_before_a_chart_that_is_stretched():
     plot.order("graph")
     panels = topic_of(plot).figure().panels
     assert ([*panels], panels["ordinary"].aspect) == (["graph", "ordinary"], None)
+
+
+def test_ellipses_lie_one_deviation_out_and_shared_panels_hold_them_all():
+    plot, room = Plot(charts=None), Plot(charts=None)
+    plot.graph_ellipse([(0, 0), (1, 2)], [np.eye(2), [[4, 1], [1, 1]]], name="rims", panel="a")
+    plot.graph_point(-9, 0, panel="b")
+    room.graph_point(0, 7, panel="b")
+    plot.axes(panel="b", equal=True)
+    plot.share("a", "b")
+    plot.include(room)
+    offsets = drawn(plot, "rims", "a")[1] - (1, 2)
+    assert_allclose((offsets @ np.linalg.inv([[4, 1], [1, 1]]) * offsets).sum(axis=1), 1)
+    a, b = topic_of(plot).figure().panels.values()
+    assert (a.x.limits, a.y.limits, a.aspect) == (b.x.limits, b.y.limits, b.aspect) and len(b.marks) == 1
+    assert a.x.limits[0] < -9 and a.x.limits[1] > 3 and a.y.limits[1] > 7
+
+
+@pytest.mark.parametrize("covariance", [[[1, 2], [2, 1]], [[1, 0.5], [0, 1]], [1, 0, 1]])
+def test_an_ellipse_needs_a_covariance(covariance):
+    with pytest.raises(BadInput, match="covariance"):
+        Plot().graph_ellipse((0, 0), covariance)
+
+
+def test_a_portrait_has_a_tick_at_each_sample():
+    plot = Plot()
+    plot.portrait((0, 1), samples=[-1, 0.5], name="fit")
+    assert [line[0].tolist() for line in drawn(plot, "fit.samples", "portrait")] == [[-1, 0], [0.5, 0]]

@@ -44,6 +44,7 @@ class Ellipses(Item):
 
     centres: Array
     radius: float
+    fill: bool = True
 
     def held(self) -> Array:
         return self.centres
@@ -72,7 +73,8 @@ class Ellipses(Item):
             outline = Curve(lambda angles: self._rims(view, angles)[0], _TURN, **style.pen)
         else:
             outline = Polyline(self._rims(view, np.linspace(0, 2 * np.pi, 97)), **style.pen)
-        return {"": Region(outline)} | label_along(self._rims(view, 2 * _TURN)[0], view, style)
+        marks: Marks = {"": Region(outline) if self.fill else outline}
+        return marks | label_along(self._rims(view, 2 * _TURN)[0], view, style)
 
 
 @dataclass(eq=False)

@@ -36,9 +36,14 @@ class Distributions(Family):
         """Samples of shape (*shape, *outcome). The points' leading axes broadcast to `shape`."""
 
     @np.errstate(all="ignore")
-    def fit(self, samples: ArrayLike) -> Array:
+    def fit_or_nan(self, samples: ArrayLike) -> Array:
+        """As `fit`, but with NaN for a data set whose likelihood has no maximum."""
         points = self._fitted(self._checked_samples(samples))
-        if not (exists := self.contains(points) | self.on_edge(points)).all():
+        return np.where((self.contains(points) | self.on_edge(points))[..., None], points, np.nan)
+
+    def fit(self, samples: ArrayLike) -> Array:
+        points = self.fit_or_nan(samples)
+        if not (exists := ~np.isnan(points[..., 0])).all():
             which = f" in data set {as_text(np.argwhere(~exists)[0])}" if exists.ndim else ""
             raise NoSolution(
                 f"the likelihood has no maximum in the {self.name} family: the samples{which} are too alike; "
