@@ -93,9 +93,10 @@ def _x_scale(axis: Axis, length: float, style: Style) -> Scale:
         scale = scale_of(axis, most)
         places = np.array([value for value, _ in scale.ticks]) * length / (axis.limits[1] - axis.limits[0])
         widest = max((typeset(text, style.face).width for _, text in scale.ticks), default=0)
-        if np.diff(places).min(initial=np.inf) > (widest + 1.2) * style.tick:
+        if (step := np.diff(places).min(initial=np.inf)) > (widest + 1.2) * style.tick:
             break
-    return scale
+    # On a very short axis, even three numbers may touch.
+    return scale if axis.ticks or step > widest * style.tick else Scale(scale.name, scale.ticks[::2])
 
 
 def _as_shown(scale: Scale, axis: Axis) -> Scale:
