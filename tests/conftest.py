@@ -1,4 +1,8 @@
 import os
+
+# Tests run on every core already, where the threads of BLAS would only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import signal
 import sys
 import uuid

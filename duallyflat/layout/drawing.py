@@ -119,7 +119,7 @@ def _markers(mark: Point, view: Viewport, style: Style) -> list[PageShape]:
 def _cloud(markers: Markers, total: int) -> Markers:
     """Other marks must stand out from a dense class, and a rare class must not be lost."""
     points, size = markers.points, markers.size * float(np.clip(2.4 * total**-0.25, 0.13, SMALL))
-    alpha, is_dense = float(np.clip(2.6 * max(1, len(points)) ** -0.3, 0.08, 1)), total > _MOST_VECTORS
+    alpha, is_dense = float(np.clip(6 * max(1, len(points)) ** -0.37, 0.08, 1)), total > _MOST_VECTORS
     if is_dense:
         # A spot keeps only as many markers as half cover it, so that no heap becomes solid.
         spots = np.floor(points / size).astype(np.int64) @ (1 << 32, 1)

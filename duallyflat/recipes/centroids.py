@@ -84,12 +84,15 @@ class Centroids(DataTopic, PlotTopic):
             self._add_spokes(plot, kind, only=self.atlas.charts(chart)[0])
         for kind, found in self.found.items():
             meaning = f"the {LOOKS[kind][0]} centroid; with `by`, a row for each class in sorted order"
+            meaning += "; approximate for so many points" * (self.is_rough and kind == "fisher-rao")
             value = found[0] if data.labels is None else found
             plot.value(kind.replace("-", "_"), value, meaning=meaning, gaps=True)
             if kind in SIDES and found.size <= 3 and self.has[kind].all():
                 plot.note(rf"\{kind}{{{kind} at ${written_point(found[0], 3)}$}}")
         balls = f"balls of radius ${self.radius:g}$" * self.has_balls
-        for note in filter(None, [balls, self.missing, *data.notes]):
+        for note in filter(
+            None, [balls, self.missing, "Fisher–Rao is approximate" * self.is_rough, *data.notes]
+        ):
             plot.note(note)
         return plot
 
@@ -143,7 +146,7 @@ class Centroids(DataTopic, PlotTopic):
                 say=f"Take the plain average of the {chart} parameters. That is the {kind}-centroid.",
             )
         if self.missing:
-            yield beat(f"Here {self.missing}.", sweep(2, chart=0))
+            yield beat(f"Here {self.missing}.", sweep(2, chart=0), say=f"Here {self.missing}.")
         elif len(moving) == 2:
             yield beat(
                 "When the points are close together, the two nearly agree.",

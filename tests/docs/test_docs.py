@@ -24,8 +24,12 @@ from tests.support.projects import build, edit, having, write
 
 EXAMPLE = ROOT / "examples/paper"
 PAGES = [
-    "README.md",
-    *(f"docs/{name}.md" for name in ("plots", "data", "papers", "videos", "lectures", "manifest", "ci")),
+    *("README.md", "docs/papers.md", "docs/data.md"),
+    # These render dozens of videos.
+    *(
+        pytest.param(f"docs/{name}.md", marks=pytest.mark.slow)
+        for name in ("plots", "videos", "lectures", "manifest", "ci")
+    ),
 ]
 
 blocks, commands, files = map(

@@ -39,6 +39,7 @@ def test_the_optimisers_do_what_their_captions_say():
 
 
 @pytest.mark.usefixtures("in_empty_folder")
+@pytest.mark.slow
 def test_it_builds():
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
     edit("duallyflat.toml", 'quality = "m"', 'size = "64x36"\nfps = 1')

@@ -90,6 +90,7 @@ def type_in(page, key, text):
 
 
 @pytest.mark.parametrize("options", [{}, pytest.param(PHONE, marks=pytest.mark.slow)], ids=["desk", "phone"])
+@pytest.mark.slow
 def test_every_topic_loads(visit, options):
     with visit("", **options) as page:
         for name, entry in entries().items():

@@ -94,6 +94,7 @@ for name, paper in list(papers.items())[:: int(sys.argv[3])]:
 
 
 @pytest.mark.parametrize("text", ["mathtext", pytest.param("usetex", marks=[pytest.mark.slow, needs_tex])])
+@pytest.mark.slow
 def test_bytes_depend_on_the_inputs_alone(tmp_path, text):
     plain, odd = tmp_path / "plain", tmp_path / "Zoë's 図"
     # The second has its own settings, and system fonts that are named as the bundled ones are.

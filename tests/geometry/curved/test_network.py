@@ -44,6 +44,7 @@ def test_gradients_are_those_of_the_general_objectives(training):
         assert EXPERIMENT.gradient(training, w)[run] == pytest.approx(slopes, abs=1e-7)
 
 
+@pytest.mark.slow
 def test_by_default_each_training_ends_best_by_its_own_objective_at_every_seed():
     experiment = Experiment()
     ends = np.array([experiment.history(name)[-1] for name in TRAININGS])

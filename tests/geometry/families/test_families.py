@@ -122,6 +122,7 @@ def test_concentrated_gammas_and_betas_are_nearly_gaussian():
 
 @pytest.mark.parametrize(("family", "low", "high"), [(Gamma(), -6, 8), (Beta(), -3, 4)])
 @pytest.mark.parametrize("count", [3, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_distant_solves_add_up(family, low, high, count):
     for p, q in 10 ** np.random.default_rng(count).uniform(low, high, (count, 2, 2)):
         path = family.path(p, q, "fisher-rao")

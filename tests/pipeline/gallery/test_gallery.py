@@ -123,6 +123,7 @@ def test_a_video_shows_its_last_frame_and_is_fetched_only_when_played(chromium, 
 
 
 @pytest.mark.parametrize(("scheme", "level"), [("light", 245), ("dark", 15)])
+@pytest.mark.slow
 def test_it_fits_a_phone_in_either_scheme(chromium, shown, scheme, level):
     with opened(chromium, shown, color_scheme=scheme, **PHONE) as page:
         for summary in page.locator("summary").all():

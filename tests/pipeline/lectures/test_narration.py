@@ -106,6 +106,7 @@ def test_piper_reads_a_topic(monkeypatch):
 
 
 @pytest.mark.xdist_group("voice")
+@pytest.mark.slow
 def test_a_voice_from_a_folder_needs_no_network_and_always_gives_the_same_bytes(cache, monkeypatch):
     from huggingface_hub import hf_hub_download
 

@@ -125,6 +125,7 @@ def written(kind, chapters, folder):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_clips(kind, tmp_path):
     quality = Quality(160, 90, Fraction(10))
     chapter = Chapter(
