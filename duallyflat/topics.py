@@ -3,6 +3,7 @@
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel, framing
 from duallyflat.diagrams.core.formatting import readout, stated, written_point
+from duallyflat.diagrams.core.formula_topic import stated_constants
 from duallyflat.diagrams.core.marks import Cloud, Curve, Grid, Label, Point, Polyline, Region, even_knots, xy
 from duallyflat.diagrams.core.parameters import (
     boolean,
@@ -52,6 +53,7 @@ __all__ = [
     "readout",
     "rows",
     "stated",
+    "stated_constants",
     "table",
     "text",
     "written_point",

@@ -1,6 +1,6 @@
 """Exact dually flat geometry: points, curves and numbers, with nothing about drawing."""
 
-from duallyflat.geometry.catalog import FAMILIES, family, potential
+from duallyflat.geometry.catalog import FAMILIES, family, loss_of, potential
 from duallyflat.geometry.core.arc import Arc, CriticalPoint
 from duallyflat.geometry.core.ball import DivergenceBall
 from duallyflat.geometry.core.bisector import Bisector
@@ -26,7 +26,7 @@ from duallyflat.geometry.families.matrices import PositiveDefinite
 from duallyflat.geometry.families.normal import MultivariateNormal
 from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMeasures
 from duallyflat.geometry.formulas.custom import TypedFamily, TypedPotential
-from duallyflat.geometry.learning.descent import Descent, Flow, Loss
+from duallyflat.geometry.learning.descent import Descent, Flow, Loss, stable_rate
 from duallyflat.geometry.learning.experiments import Estimates, Experiments
 from duallyflat.geometry.learning.losses import FormulaLoss, FunctionLoss, KLLoss
 from duallyflat.geometry.learning.mixture import GaussianMixture
@@ -83,5 +83,7 @@ __all__ = [
     "alpha_mean",
     "em",
     "family",
+    "loss_of",
     "potential",
+    "stable_rate",
 ]

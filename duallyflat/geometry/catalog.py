@@ -1,4 +1,4 @@
-"""Potentials and families from what a user types: a name, a formula or a Python function."""
+"""Potentials, families and losses from what a user types: a name, a formula or a Python function."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core.family import Family
@@ -27,6 +28,7 @@ from duallyflat.geometry.formulas.custom import (
     checked_constants,
     constant_names,
 )
+from duallyflat.geometry.learning.losses import FormulaLoss, KLLoss
 from duallyflat.keyboard import plain
 
 FAMILIES: dict[str, Family] = {
@@ -46,6 +48,8 @@ FAMILIES: dict[str, Family] = {
         Dirichlet(3),
     )
 }
+
+_KL_KINDS = {"forward": "m", "reverse": "e"}
 
 DomainLike = str | Sequence[Any] | None
 
@@ -124,3 +128,11 @@ def family(source: Source | Family, domain: DomainLike = None, constants: Consta
         return source
     name = _name_in(source, domain, constants, "family", FAMILIES)
     return FAMILIES[name] if name else _typed(TypedFamily, source, domain, constants)
+
+
+def loss_of(
+    family: Family, source: str, target: ArrayLike, chart: str | None = None, constants: Constants = None
+) -> KLLoss | FormulaLoss:
+    """KL[target:x] for "forward", KL[x:target] for "reverse", or a formula in a chart's x and y."""
+    name = _name_in(source, None, constants, "loss", _KL_KINDS)
+    return KLLoss(family, target, _KL_KINDS[name]) if name else FormulaLoss(family, source, chart, constants)

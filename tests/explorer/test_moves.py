@@ -239,7 +239,7 @@ def test_a_new_family_keeps_only_what_it_can_use():
 def test_every_choice_that_is_offered_can_be_taken(topic):
     for key, parameter in topic_class(topic).parameters.items():
         takes_formulas = issubclass(topic_class(topic), FormulaTopic)
-        assert (parameter.kind == "formula") == (takes_formulas and key in ("family", "potential"))
+        assert (parameter.kind == "formula") == (takes_formulas and key in ("family", "potential", "loss"))
         assert all(State(topic, ((key, name),)).accepted() for name in parameter.choices)
 
 

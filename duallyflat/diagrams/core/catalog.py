@@ -80,6 +80,9 @@ SUBJECTS: dict[str, dict[str, str]] = {
         ),
     },
     "Data and learning": {
+        "natural-gradient": (
+            "Plain gradient descent depends on the chart, but the natural gradient's flow does not."
+        ),
         "kl-fits": "Forward KL fits a Gaussian to all of a mixture, but reverse KL may settle on one mode.",
         "centroids": (
             "Averaging the expectation parameters gives one centroid, and averaging the natural ones another."

@@ -19,7 +19,7 @@ from duallyflat.diagrams.plot.objects.items import Item, Styling, coordinates
 from duallyflat.diagrams.plot.objects.points import Marker, Scatter
 from duallyflat.diagrams.plot.plot import Plot, Value
 from duallyflat.diagrams.plot.portrait import portrait_panel
-from duallyflat.diagrams.plot.wording import Subject, figure_caption, subjects
+from duallyflat.diagrams.plot.wording import LINES, Subject, figure_caption, subjects
 from duallyflat.geometry import Array, Family
 
 
@@ -57,7 +57,7 @@ class Picture:
         elif name not in plot.fixed:
             everything = family_points(atlas, self._held, edge=True)
             display = self._viewpoint.displays.setdefault(name, closer(atlas, display, everything))
-        view = framed(atlas, display, self._held, self._points)
+        view = framed(atlas, display, self._held, self._points, stretched=plot.stretched.get(name, False))
         if name in plot.titles:
             view = replace(view, display=replace(display, title=plot.titles[name]))
         if name in plot.fixed:
@@ -143,7 +143,12 @@ class Picture:
         def marks(x: Interval, y: Interval) -> Marks:
             # An object remembers its marks by the view itself, so that is kept where it can be.
             shown = view if (x, y) == (view.x, view.y) else view.within(x, y)
-            return self._shown_in(name).panel(shown).marks
+            found = self._shown_in(name).panel(shown).marks
+            if self.plot.labelling in ("", name):
+                return found
+            curves = (each.style.name for each in self.subjects if each.kind in LINES)
+            bare = {f"{curve}.label" for curve in curves}
+            return {key: mark for key, mark in found.items() if key not in bare}
 
         panel = view.panel({})
         if self.plot.zoomed and view.display.whole:  # its only axis is its own edge, which leaves the view

@@ -92,6 +92,7 @@ class Plot(Graphing, Showable):
         self.titles: dict[str, str] = {}  # in place of the charts' own
         self.stretched: dict[str, bool] = {}  # whether a chart with limits gives up its equal scales
         self.leading: list[str] = []  # the panels that come first in the figure
+        self.labelling = ""  # the one chart that labels curves, if not all do
         self.included: list[Item] = []
         self.items: dict[str, Item] = {}
         self.portrayed: list[tuple[Styling, Array]] | None = None  # if empty, every `point` is
@@ -251,10 +252,23 @@ class Plot(Graphing, Showable):
 
     # In the tangent plane
 
-    def arrow(self, p: ArrayLike, vector: ArrayLike, label: Any = "", **options: Unpack[Options]) -> None:
-        """A tangent vector at p: one from `geometry`, or a change of each of the point's own numbers."""
+    def arrow(
+        self,
+        p: ArrayLike,
+        vector: ArrayLike,
+        label: Any = "",
+        *,
+        length: float | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        """A tangent vector at p: one from `geometry`, or a change of each of the point's own numbers.
+
+        It is scaled to a Fisher `length`, if one is given.
+        """
         at = self._point(p)
         checked = one_vector(self.atlas, at, vector)
+        if length is not None:
+            checked = checked * positive(length, "`length`") / (self.family.norm(at, checked) or 1)
         self._add(Arrow(self.atlas, self._style("arrow", label, options, "ink"), at, checked))
 
     def ellipse(
@@ -427,6 +441,10 @@ class Plot(Graphing, Showable):
         """Puts these panels first in the figure."""
         known = (*self.charts, *["portrait"] * (self.portrayed is not None), *self.graphs)
         self.leading = [one_of("panel", panel, known) for panel in panels]
+
+    def label_curves(self, chart: str) -> None:
+        """Only this chart labels the paths and curves, which the others show with the same looks."""
+        self.labelling = one_of("chart", chart, (*self.charts,))
 
     def zoom(self, p: ArrayLike, factor: float) -> None:
         """Magnifies every chart about p. In `animate` it may follow the pose, which limits do not."""

@@ -19,7 +19,7 @@ from duallyflat.diagrams.plot.plot import Plot
 
 _MOST_NAMES, _MOST_LETTERS = 4, 56  # of the labels in one sentence of a scene
 _FLAT_CHARTS = {"e": r"\e{natural parameters}", "m": r"\m{expectation parameters}"}
-_LINES = ("path", "geodesic", "line", "bisector", "curve", "cells", "graph")
+LINES = ("path", "geodesic", "line", "bisector", "curve", "cells", "graph")
 _LOOKS = {"ball": "shaded", "ellipse": "shaded", "region": "shaded", "field": "arrows", "graph_bar": "bar"}
 
 
@@ -50,7 +50,7 @@ class Subject(NamedTuple):
         """How to tell it in print. It names no colour, since themes change them."""
         if isinstance(self.source, Scatter | Marker) or self.kind == "graph_point":
             return self.style.shape + "s" * isinstance(self.source, Scatter)
-        if self.kind in _LINES:
+        if self.kind in LINES:
             return f"{Pen(**self.style.pen).pattern} line"
         return _LOOKS.get(self.kind, self.kind)
 
@@ -124,7 +124,7 @@ class _Names(NamedTuple):
         return f"{'the' if is_one else 'each'} {noun}{self._looks(self.alike)}"
 
     def _looks(self, some: Sequence[Subject]) -> str:
-        looks = {each.look for each in some if each.kind in (*_LINES, "points")}
+        looks = {each.look for each in some if each.kind in (*LINES, "points")}
         return f" ({looks.pop().removesuffix(' line')})" if self.in_print and len(looks) == 1 else ""
 
 

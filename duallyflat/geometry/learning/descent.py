@@ -34,6 +34,13 @@ class Descent(NamedTuple):
     losses: Array
     ending: Ending
 
+    @property
+    def trouble(self) -> str:
+        """What went wrong, as words to follow the method's name. They are empty if nothing did."""
+        if self.ending == "finished":
+            return "ends with a higher loss" if self.losses[-1] > self.losses[0] else ""
+        return f"{'leaves the domain' if self.ending == 'left' else 'diverges'} at step {len(self.points)}"
+
 
 @dataclass(frozen=True)
 class Flow:
@@ -55,6 +62,13 @@ def checked_time(value: Any, what: str) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) < inf):
         raise BadInput(f"{value!r:.60} is not a {what}; give a finite number of 0 or more")
     return float(value)
+
+
+def stable_rate(family: Family, points: ArrayLike) -> float:
+    """A round rate, up to 0.1, at which plain steps in θ and in η settle on a KL target at these points."""
+    # There the Hessian is G in θ and G⁻¹ in η, and steps are stable below 2 over its largest eigenvalue.
+    curvatures = np.linalg.eigvalsh(family.chart("natural").metric(floats(points)))
+    return float(f"{min(0.1, 0.7 * curvatures.min(), 0.7 / curvatures.max()):.1g}")
 
 
 class Loss(ABC):

@@ -317,3 +317,19 @@ def test_contours_fill_every_chart():
     plot.limits("far", x=(5, 7), y=(-1, 1))
     plot.contours(lambda p: p[0])
     assert min(len(drawn(plot, "contours", panel)) for panel in ("near", "far")) >= 3
+
+
+@pytest.mark.parametrize("vector, tip", [((0, 5), (0, 2 + 0.5**0.5)), ((-0.1, 0), (-1, 2)), ((0, 0), (0, 2))])
+def test_an_arrow_takes_a_fisher_length(vector, tip):
+    plot = Plot("gaussian")
+    plot.arrow((0, 2), vector, length=0.5)
+    assert_allclose(plot.items["arrow"].overhang(plot.atlas.home), [tip])
+
+
+def test_one_chart_can_label_the_curves_for_all():
+    plot = Plot("gaussian", CHARTS)
+    plot.point(P, "$P$")
+    plot.path([P, Q], "steps")
+    plot.label_curves("natural")
+    assert [chart for chart in CHARTS if "path.label" in marks_of(plot, chart)] == ["natural"]
+    assert all({"path", "point.label"} <= marks_of(plot, chart).keys() for chart in CHARTS)

@@ -164,3 +164,17 @@ def test_the_plain_gradient_is_the_velocity_of_plain_descent(chart):
     assert_allclose(
         SIMPLEX.velocity(p, after, "e") / -1e-8, loss.plain_gradient(p, chart), rtol=1e-4, atol=1e-7
     )
+
+
+@pytest.mark.parametrize("chart", ["natural", "expectation"])
+@pytest.mark.parametrize("target", [(3, 2), (0.2, 0.3)])
+def test_plain_steps_settle_at_the_stable_rate(target, chart):
+    loss, rate = geometry.loss_of(G, "forward", target), geometry.stable_rate(G, [target])
+    assert not loss.descend(np.add(target, 1e-3), rate, 40, "plain", chart).trouble
+
+
+def test_a_descent_tells_its_trouble():
+    bowl = geometry.loss_of(geometry.Euclidean(2), "x^2 + y^2", None)
+    assert bowl.descend((1, 1), 1.1, 3).trouble == "ends with a higher loss"
+    assert bowl.descend((1, 1), 1e60, 3).trouble == "diverges at step 2"
+    assert FormulaLoss(G, "y").descend((0, 1), 0.4, 9, "plain").trouble == "leaves the domain at step 3"
