@@ -1,6 +1,6 @@
 """Exact dually flat geometry: points, curves and numbers, with nothing about drawing."""
 
-from duallyflat.geometry.catalog import FAMILIES, family, loss_of, potential
+from duallyflat.geometry.catalog import FAMILIES, family, potential
 from duallyflat.geometry.core.arc import Arc, CriticalPoint
 from duallyflat.geometry.core.ball import DivergenceBall
 from duallyflat.geometry.core.bisector import Bisector
@@ -28,7 +28,7 @@ from duallyflat.geometry.families.rates import Exponential, Poisson, PositiveMea
 from duallyflat.geometry.formulas.custom import TypedFamily, TypedPotential
 from duallyflat.geometry.learning.descent import Descent, Flow, Loss, stable_rate
 from duallyflat.geometry.learning.experiments import Estimates, Experiments
-from duallyflat.geometry.learning.losses import FormulaLoss, FunctionLoss, KLLoss
+from duallyflat.geometry.learning.losses import FormulaLoss, FunctionLoss, KLLoss, loss_of
 from duallyflat.geometry.learning.mixture import GaussianMixture
 from duallyflat.geometry.numerics.arrays import Array
 from duallyflat.geometry.numerics.failures import NoSolution

@@ -1,14 +1,11 @@
-"""Potentials, families and losses from what a user types: a name, a formula or a Python function."""
+"""Potentials and families from what a user types: a name, a formula or a Python function."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from duallyflat.errors import BadInput, unknown
 from duallyflat.geometry.core.family import Family
 from duallyflat.geometry.core.potentials import POTENTIALS, Potential
 from duallyflat.geometry.families.bernoulli import Bernoulli
@@ -28,7 +25,7 @@ from duallyflat.geometry.formulas.custom import (
     checked_constants,
     constant_names,
 )
-from duallyflat.geometry.learning.losses import FormulaLoss, KLLoss
+from duallyflat.geometry.formulas.names import is_name, name_in
 from duallyflat.keyboard import plain
 
 FAMILIES: dict[str, Family] = {
@@ -49,8 +46,6 @@ FAMILIES: dict[str, Family] = {
     )
 }
 
-_KL_KINDS = {"forward": "m", "reverse": "e"}
-
 DomainLike = str | Sequence[Any] | None
 
 
@@ -58,35 +53,6 @@ def _domain_text(domain: Any) -> str:
     if isinstance(domain, list | tuple | np.ndarray):
         return ", ".join(_domain_text(part) for part in domain)
     return plain(str(domain))
-
-
-def _is_name(text: str) -> bool:
-    """Words alone, none of them a variable, were meant as a name."""
-    name = plain(text).strip().lower()
-    has_variable = re.search(r"(\b|\d)([xy]+|theta)[12]?\b| t\b", name)
-    return bool(re.fullmatch(r"([a-z][a-z0-9_ -]{0,60})?", name)) and not has_variable
-
-
-def _name_in(
-    source: object, domain: DomainLike, constants: Constants, what: str, names: Iterable[str]
-) -> str | None:
-    """The built-in name that was typed, or None for a formula or a function."""
-    if callable(source):
-        return None
-    if not isinstance(source, str):
-        raise BadInput(f"{source!r:.60} is not a {what}; give a name, a formula or a function")
-    name = plain(source).strip().lower()
-    if name in names:
-        if domain is not None:
-            raise BadInput(
-                f"{name} has its own domain; leave the domain out, or type the {what} as a formula"
-            )
-        if constants:
-            raise BadInput(f"{name} has no constants; leave them out, or type the {what} as a formula")
-        return name
-    if _is_name(source):
-        raise unknown(what, source, names, ", or type a formula")
-    return None
 
 
 @lru_cache(maxsize=64)
@@ -107,7 +73,7 @@ def _typed(kind: type, source: object, domain: DomainLike, constants: Constants)
 
 def constants_of(source: object, domain: DomainLike = None) -> list[str]:
     """The names in a formula and its domain that need values."""
-    if not (callable(source) or (isinstance(source, str) and not _is_name(source))):
+    if not (callable(source) or (isinstance(source, str) and not is_name(source))):
         return []
     return constant_names(source, None if domain is None else _domain_text(domain))
 
@@ -118,7 +84,7 @@ def potential(
     """A convex function of one variable, by name, as a formula in x, or as a Python function."""
     if isinstance(source, Potential) and domain is None and not constants:
         return source
-    name = _name_in(source, domain, constants, "potential", POTENTIALS)
+    name = name_in(source, domain, constants, "potential", POTENTIALS)
     return POTENTIALS[name] if name else _typed(TypedPotential, source, domain, constants)
 
 
@@ -126,13 +92,5 @@ def family(source: Source | Family, domain: DomainLike = None, constants: Consta
     """A family by name, or that of a potential given as a formula in x and y or as a Python function."""
     if isinstance(source, Family) and domain is None and not constants:
         return source
-    name = _name_in(source, domain, constants, "family", FAMILIES)
+    name = name_in(source, domain, constants, "family", FAMILIES)
     return FAMILIES[name] if name else _typed(TypedFamily, source, domain, constants)
-
-
-def loss_of(
-    family: Family, source: str, target: ArrayLike, chart: str | None = None, constants: Constants = None
-) -> KLLoss | FormulaLoss:
-    """KL[target:x] for "forward", KL[x:target] for "reverse", or a formula in a chart's x and y."""
-    name = _name_in(source, None, constants, "loss", _KL_KINDS)
-    return KLLoss(family, target, _KL_KINDS[name]) if name else FormulaLoss(family, source, chart, constants)

@@ -12,10 +12,13 @@ from duallyflat.geometry.core.kinds import is_e
 from duallyflat.geometry.core.projection import divergence
 from duallyflat.geometry.formulas import to_latex
 from duallyflat.geometry.formulas.custom import Constants, constant_values, read_formula
+from duallyflat.geometry.formulas.names import name_in
 from duallyflat.geometry.formulas.sampled import derivatives_along
 from duallyflat.geometry.learning.descent import Flow, Loss, checked_time
 from duallyflat.geometry.numerics.arrays import Array, apply, column, floats
 from duallyflat.geometry.numerics.failures import NoSolution
+
+_KL_KINDS = {"forward": "m", "reverse": "e"}
 
 
 class KLLoss(Loss):
@@ -110,3 +113,11 @@ class FunctionLoss(Loss):
             np.hstack([0 * points, vectors]),
         )[0][:, 0]
         return (slopes / steps).reshape(*p.shape[:-1], family.dim)
+
+
+def loss_of(
+    family: Family, source: str, target: ArrayLike, chart: str | None = None, constants: Constants = None
+) -> KLLoss | FormulaLoss:
+    """KL[target:x] for "forward", KL[x:target] for "reverse", or a formula in a chart's x and y."""
+    name = name_in(source, None, constants, "loss", _KL_KINDS)
+    return KLLoss(family, target, _KL_KINDS[name]) if name else FormulaLoss(family, source, chart, constants)
