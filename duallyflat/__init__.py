@@ -69,12 +69,14 @@ def figure(
     function that adds to the picture as a Plot. `caption` is LaTeX, for a figure function's `tex` file.
 
     The defaults are ICML's column in the light theme. Inside a figure function that duallyflat runs, they
-    are that figure's own `venue`, `width`, `height`, `theme`, `colours`, `font`, `outlines` and `usetex`.
+    are that figure's own `venue`, `width`, `height`, `theme`, `colours`, `font`, `outlines`, `usetex`
+    and `notation`.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
     # The options have the names of settings.
     arguments = locals() | {"topic": None, "params": {**(params or {}), **keywords}}
+    from duallyflat.diagrams.core.edits import INHERITED
     from duallyflat.diagrams.series import Series
     from duallyflat.figures.painter import paint
     from duallyflat.figures.venues import IN_FORCE
@@ -83,7 +85,9 @@ def figure(
 
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
-    series = Series.made(topic_in_python(topic, settings.edits), settings.params, settings.each or ())
+    series = Series.made(
+        topic_in_python(topic, INHERITED.get() | settings.edits), settings.params, settings.each or ()
+    )
     painted: Any = paint(series.figure(), settings.figure_options(IN_FORCE[-1]))
     painted.caption = series.edits.caption
     return painted

@@ -5,6 +5,7 @@ Whether its names are those of marks and panels is found only when it is applied
 
 import re
 from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,6 +55,8 @@ class Edits:
 
 
 NO_EDITS = Edits()
+# While a build runs a user's figure function: the paper's notation, for the topics and Plots that it draws.
+INHERITED: ContextVar[Edits] = ContextVar("inherited", default=NO_EDITS)
 
 
 def merged(old: tuple[Any, ...], new: tuple[Any, ...]) -> tuple[Any, ...]:

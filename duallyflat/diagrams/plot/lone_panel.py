@@ -1,6 +1,7 @@
 """One panel of a Plot, for a user's own Axes or scene."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +15,12 @@ from duallyflat.geometry import Array
 
 
 class LonePanel:
-    """The panel of this name, or else the first, as the Plot is now."""
+    """The panel of this name, or else the first, as the Plot is now. `edit` changes its topic's class."""
 
-    def __init__(self, plot: Plot, name: str | None) -> None:
-        topic = function_topic(lambda: plot.copy())()
+    def __init__(
+        self, plot: Plot, name: str | None, edit: Callable[[Any], Any] = lambda topic: topic
+    ) -> None:
+        topic = edit(function_topic(lambda: plot.copy()))()
         whole = topic.figure()
         self.name = next(iter(whole.panels)) if name is None else one_of("chart", name, (*whole.panels,))
         self.diagram = whole.for_print(self.name)

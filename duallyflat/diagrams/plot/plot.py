@@ -23,9 +23,10 @@ from duallyflat.diagrams.core.table_paths import table_path
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.diagrams.plot import arguments
 from duallyflat.diagrams.plot.arguments import array_of, many_points, one_of, one_point, one_vector, positive
+from duallyflat.diagrams.plot.arranging import Arranging
 from duallyflat.diagrams.plot.batching import Batched
 from duallyflat.diagrams.plot.framing import MARGIN, closer, family_points, framed
-from duallyflat.diagrams.plot.graphing import Graphing, unreserved
+from duallyflat.diagrams.plot.graphing import unreserved
 from duallyflat.diagrams.plot.naming import Options
 from duallyflat.diagrams.plot.objects.curves import (
     Ball,
@@ -36,7 +37,7 @@ from duallyflat.diagrams.plot.objects.curves import (
     whole_line,
 )
 from duallyflat.diagrams.plot.objects.fields import Area, Arrows, ChartGrid, Contours
-from duallyflat.diagrams.plot.objects.items import Item, Styling
+from duallyflat.diagrams.plot.objects.items import Item
 from duallyflat.diagrams.plot.objects.points import (
     Included,
     Iterates,
@@ -67,7 +68,7 @@ class Value(NamedTuple):
     meaning: str
 
 
-class Plot(Graphing, Showable):
+class Plot(Arranging, Showable):
     """A picture of objects in a family of one or two dimensions, with a panel for each of the `charts`.
 
     `family` is a name, a potential as a formula or a function, or an object from `duallyflat.geometry`.
@@ -89,13 +90,8 @@ class Plot(Graphing, Showable):
         # A topic passes its atlas. The points that it derives may be more extreme than a user may give.
         self._trusts = isinstance(family, Atlas)
         self.charts = self._displays(charts)
-        self.titles: dict[str, str] = {}  # in place of the charts' own
-        self.stretched: dict[str, bool] = {}  # whether a chart with limits gives up its equal scales
-        self.leading: list[str] = []  # the panels that come first in the figure
-        self.labelling = ""  # the one chart that labels curves, if not all do
         self.included: list[Item] = []
         self.items: dict[str, Item] = {}
-        self.portrayed: list[tuple[Styling, Array]] | None = None  # if empty, every `point` is
         self.values: dict[str, Value] = {}
         self.rugs: dict[str, Array] = {}  # the samples under a portrait, by its name
         self.zoomed: tuple[Array, float] | None = None
@@ -400,11 +396,6 @@ class Plot(Graphing, Showable):
         """A short statement under the figure."""
         self.notes.append(self._markup(text))
 
-    def title(self, text: Any, chart: str | None = None) -> None:
-        """Replaces the title of a chart's panel; by default, the first one's."""
-        key = one_of("chart", chart or next(iter(self.charts), ""), (*self.charts,))
-        self.titles[key] = self._markup(text)
-
     def include(self, points: "ArrayLike | Plot") -> None:
         """Keeps these points in view in every chart and in the portrait, without drawing them.
 
@@ -416,35 +407,6 @@ class Plot(Graphing, Showable):
             return
         style = self._styled("included", "", {}, "ink")
         self.included.append(Included(self.atlas, style, many_points(self.family, points)))
-
-    def limits(
-        self,
-        chart: str | None = None,
-        *,
-        x: Interval | None = None,
-        y: Interval | None = None,
-        stretch: bool = False,
-    ) -> None:
-        """Fixes the limits of the panel of a chart or a graph; by default, the first chart's.
-
-        With `stretch`, a chart fills its room, whatever that does to angles.
-        """
-        panels = (*self.charts, *self.graphs)
-        name = one_of("chart", chart or next(iter(panels), ""), panels)
-        x = None if x is None else arguments.interval(x, "x")
-        y = None if y is None else arguments.interval(y, "y")
-        if y and name in self.graphs and self.graphs[name].log and y[0] <= 0:
-            raise BadInput(f"a logarithmic axis cannot reach {y[0]:g}; give limits above 0")
-        self.fixed[name], self.stretched[name] = (x, y), stretch
-
-    def order(self, *panels: str) -> None:
-        """Puts these panels first in the figure."""
-        known = (*self.charts, *["portrait"] * (self.portrayed is not None), *self.graphs)
-        self.leading = [one_of("panel", panel, known) for panel in panels]
-
-    def label_curves(self, chart: str) -> None:
-        """Only this chart labels the paths and curves, which the others show with the same looks."""
-        self.labelling = one_of("chart", chart, (*self.charts,))
 
     def zoom(self, p: ArrayLike, factor: float) -> None:
         """Magnifies every chart about p. In `animate` it may follow the pose, which limits do not."""

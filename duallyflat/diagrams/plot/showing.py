@@ -29,10 +29,13 @@ class Showable:
 
         Labels are in the font of the Axes, and by default the `theme` suits its background.
         """
+        from duallyflat.diagrams.core.edits import INHERITED
+        from duallyflat.diagrams.editing import edited
         from duallyflat.diagrams.plot.lone_panel import LonePanel
         from duallyflat.figures.own.overlay import draw
 
-        return draw(LonePanel(self, chart).diagram, ax, theme, colours)
+        panel = LonePanel(self, chart, lambda topic: edited(topic, INHERITED.get()))
+        return draw(panel.diagram, ax, theme, colours)
 
     def mobject(
         self: Any,

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from duallyflat.diagrams.core.each import Each
+from duallyflat.diagrams.core.edits import INHERITED, Edits
 from duallyflat.diagrams.core.randomness import living_generators, rewound
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited
@@ -41,6 +42,7 @@ def write(output: Output, draft: Path) -> None:
     source, options = output.source, output.options
     if source.file and source.kind == "figure":
         rc_file, whole = source.file.with_name("matplotlibrc"), replace(options, without=(), letters=False)
+        outside = INHERITED.set(Edits(notation=output.edits.notation))
         try:
             # Loaded inside the call, so that styles set as their file is imported hold for their function.
             write_function(
@@ -55,6 +57,8 @@ def write(output: Output, draft: Path) -> None:
             return
         except _IsTopic as found:
             (topic,) = found.args
+        finally:
+            INHERITED.reset(outside)
     else:
         topic = topic_of(source)
     write_topic(

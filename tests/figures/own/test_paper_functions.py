@@ -221,6 +221,21 @@ def test_a_functions_own_arguments_win(made):
     assert "STIXGeneral-Regular" in fonts_of(made(inside, "pdf", paper))
 
 
+def test_what_a_function_draws_follows_the_papers_notation():
+    code = """import duallyflat
+def plot():
+    figure, plot = duallyflat.figure("pythagoras", panels=1), duallyflat.Plot()
+    plot.point((0, 1), "$P_7$")
+    plot.draw(figure.add_axes((0.7, 0.4, 0.25, 0.3)))
+    return figure
+"""
+    asset = 'defaults.notation.P = "Z"\nassets.a.figure = "plots.py:plot"\n'
+    write({"plots.py": code, "duallyflat.toml": asset})
+    build()
+    text = "".join(page_of(Path("assets/a.pdf").read_bytes()).extract_text().split())
+    assert ("Z7" in text, "KL[Z:R]" in text, "P" in text) == (True, True, False)
+
+
 def test_a_build_hands_its_paper_to_the_function():
     code = """import duallyflat
 def plot():
