@@ -96,14 +96,18 @@ class Centroids(DataTopic, PlotTopic):
             plot.note(note)
         return plot
 
-    def animate(self, to_m: float = 0, to_e: float = 0, size: float = 1) -> Plot:
-        """The points go `to_m` or `to_e` of the way to that centroid, and the balls have this `size`."""
+    def animate(self, to_m: float = 0, to_e: float = 0, closer: float = 0, size: float = 1) -> Plot:
+        """The points go `to_m` or `to_e` of the way to that centroid, and the balls have this `size`.
+
+        `closer` is as `to_e`, but Jeffreys' centroid follows too.
+        """
         data, family, rows, found = self.data, self.data.family, self.filmed, deepcopy(self.found)
         points, groups, weights = data.points[rows], data.groups[rows], data.weights[rows] + 1e-300
-        if to_m or to_e:
+        if (to_e := to_e or closer) or to_m:
             kind, other = ("e", "m") if to_e else ("m", "e")
             points = family.geodesic(points, found[kind][groups], to_e or to_m, kind)
-            found[other][np.unique(groups)] = family.centroids(points, groups, weights, other)
+            for each in (other, "jeffreys") if closer else (other,):
+                found[each][np.unique(groups)] = family.centroids(points, groups, weights, each)
         plot = self._plot(data.shown(points), data.cloud(len(points))[1], found, size)
         for kind, (label, role, _) in LOOKS.items():
             self._add_spokes(plot, kind)
@@ -169,10 +173,12 @@ class Centroids(DataTopic, PlotTopic):
         both, squared = (" + ".join(orders.values()), "both orders"), ("d(x, c)^2", "squared distances")
         for kind, (loss, words) in ("jeffreys", both), ("fisher-rao", squared):
             label, role, _ = LOOKS[kind]
+            follows = kind == "jeffreys" and len(moving) == 2 and not self.missing
             if self.has[kind].any():
                 yield beat(
                     rf"The \{role}{{{label} centroid}} has the least sum of {words}.",
                     formula(rf"$c$ minimises the mean of $\{role}{{{loss}}}$"),
                     show(kind, seconds=1),
+                    [sweep(2, closer=0.6), sweep(2, closer=0)] if follows else (),
                     say=f"The {label} centroid is symmetric. It has the least sum of {words}.",
                 )

@@ -27,6 +27,7 @@ _FLAT = 9.5  # ems: the height of stacked plots, if their labels allow it
 _FULL_PAGE = 24 / 2.54 * 72  # points
 _TRIED = 2  # arrangements, for each size of type
 _POINT = 0.4  # the strain that is worth one point of type size
+_UNNOTICED = 0.1  # a difference in strain
 _STEP = 1.12  # from one height that might do to the next
 
 _Arranger = Callable[[Sequence[Diagram]], Arrangement]
@@ -59,14 +60,16 @@ class _Composer:
         self._savings = [*product(_shrinking(self._style), [False, True][: len(self._figure.diagrams)])]
 
     def economical(self) -> Layout:
-        """Fewer or flatter rows if they show no sign of crowding, and else the roomy ones."""
+        """Fewer rows if they are not crowded, else flatter ones if they are no worse, else roomy ones."""
         most = roomy_rows(self._figure.diagrams[0], self._options.points, self._style)
-        arrangers = self._arrangers()[:most]
+        arrangers, flat = self._arrangers()[:most], None
         for arranger in arrangers if most > 1 else ():
             plan = _Plan(arranger, self._style, highest_plot=self._flat)
-            if self._size(plan) >= _ROOMY and (layout := self._laid_out(plan)) and layout.strain == 0:
-                return layout
-        return cast(Layout, self._laid_out(_Plan(arrangers[-1], self._style)))
+            flat = self._laid_out(plan) if self._size(plan) >= _ROOMY else None
+            if flat and flat.strain == 0:
+                return flat
+        roomy = cast(Layout, self._laid_out(_Plan(arrangers[-1], self._style)))
+        return flat if flat and flat.is_clear and flat.strain < roomy.strain + _UNNOTICED else roomy
 
     def grid(self) -> Layout:
         """The lowest grid of multiples that is not badly crowded, or else the lowest that is clear."""
