@@ -43,7 +43,7 @@ def test_it_teaches_every_topic_in_order_and_is_silent_until_asked():
 def test_it_builds_and_a_change_renders_one_chapter(chromium):
     edit("duallyflat.toml", 'quality = "h"', 'size = "128x72"\nfps = 1')
     build()
-    for name, count in zip(LECTURES, (4, 4, 3, 4, 6), strict=True):
+    for name, count in zip(LECTURES, (4, 4, 3, 4, 6, 7), strict=True):
         with av.open(f"assets/{name}.mp4") as movie:
             marks = [chapter["metadata"]["title"] for chapter in movie.chapters()]
         assert len(marks) == count

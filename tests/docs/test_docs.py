@@ -63,7 +63,17 @@ def test_examples_run(page):
 def test_the_reference_gives_each_call_of_a_plot_its_true_keywords_and_defaults():
     reference, _ = (ROOT / "docs/plots.md").read_text().split("## Subclasses")
     listed = dict(re.findall(r"^\| `(\w+)\((.*?)\)`", reference, re.MULTILINE))
-    elsewhere = {"value", "beat", "copy", "view", "marks", "panel", "graph_panel", *vars(Showable)}
+    elsewhere = {
+        "value",
+        "beat",
+        "copy",
+        "view",
+        "marks",
+        "panel",
+        "graph_panel",
+        "graph_axes",
+        *vars(Showable),
+    }
     assert listed.keys() == {name for name in dir(Plot) if not name.startswith("_")} - elsewhere
     for name, arguments in listed.items():
         declared = inspect.signature(getattr(Plot, name)).parameters

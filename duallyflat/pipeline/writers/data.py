@@ -90,7 +90,8 @@ def _panel(panel: Panel) -> dict[str, Any]:
 def _mark(mark: Mark, view: Viewport) -> dict[str, Any] | None:
     match mark:
         case Point():
-            return {"role": mark.role, "points": np.reshape(mark.at, (-1, 2)).astype(float)}
+            points = np.reshape(mark.at, (-1, 2)).astype(float)  # NaN for one that is off the chart
+            return {"role": mark.role, "points": points[~np.isnan(points[:, 0])]}
         case Corner():
             return {"role": "ink", "points": np.reshape(mark.at, (1, 2))}
         case Label():
