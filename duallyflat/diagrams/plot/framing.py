@@ -100,6 +100,8 @@ def _held(atlas: Atlas, display: ChartDisplay, items: Sequence[Item], points: Ar
         held = coordinates(family, display, points)
     probes = points[np.linspace(0, len(points) - 1, 5).astype(int)]
     units = [np.abs(display.push(p, atlas.directions(p))).max(axis=0) for p in probes]
+    # On the rim of a ball that the edge cuts, the metric may be singular.
+    units = [each for each in units if np.isfinite(each).all()] or units
     unit = np.minimum(np.median(units, axis=0), 5 * np.min(units, axis=0))  # near an edge, a step may be vast
     low, high = held.min(axis=0), held.max(axis=0)
     length = np.nanmax(((high - low) / unit)[: family.dim])
