@@ -136,7 +136,7 @@ class CramerRao(PlotTopic):
             rf"For large $N$, the \fisher{{inverse Fisher ellipse}} holds {SHARE:.0%} of them.",
             draw("ellipse", seconds=1.5),
             formula(tally(home)),
-            say=f"The metric predicts the cloud. With enough samples, this ellipse holds {SHARE:.0%} of it.",
+            say="The metric predicts the cloud. For large $N$, this ellipse holds nearly all of it.",
         )
         flaw, told = FLAWS[self.is_die]
         yield beat(
