@@ -153,7 +153,7 @@ def test_python_gets_the_same_errors():
 
 
 def test_a_failed_write_keeps_the_old_file(monkeypatch):
-    def fill_the_disk(topic, params, paper, kind, draft, stem):
+    def fill_the_disk(topic, params, paper, kind, draft, stem, each):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
 

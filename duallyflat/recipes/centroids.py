@@ -66,9 +66,10 @@ class Centroids(DataTopic, PlotTopic):
         look: Any = {"role": "ink" if len(points) <= 30 else "muted"} if labels is None else {"by": labels}
         plot.points(points, name="points", **look)
         for kind, (label, role, shape) in LOOKS.items():
+            text = "FR" if kind == "fisher-rao" else label  # it lies among the others, with little room
             for row, at in enumerate(self.data.shown(found[kind])):
                 if not np.isnan(at).any():
-                    plot.point(at, label * (row == self.named), name=f"{kind}.{row}", role=role, shape=shape)
+                    plot.point(at, text * (row == self.named), name=f"{kind}.{row}", role=role, shape=shape)
                 if self.has_balls and kind in ("m", "e") and plot.family.contains(at):
                     plot.ball(at, size**2 * self.radius, kind, name=f"ball.{kind}.{row}", crop=True)
         return plot
@@ -120,7 +121,7 @@ class Centroids(DataTopic, PlotTopic):
         return (
             f"Over the points $x${each}, the m-centroid $c$ (square) has the least mean ${m}$, and the "
             f"e-centroid (circle) the least mean ${e}$. Jeffreys' (triangle) has the least sum of the two, "
-            "and Fisher–Rao's (diamond) the least mean squared distance."
+            "and Fisher–Rao's (FR, diamond) the least mean squared distance."
             + " Thin lines are m- and e-geodesics, each in the chart where it is straight." * self.has_spokes
             + " Each shaded ball bounds the divergence that its centroid minimises." * self.has_balls
             + " Fisher–Rao's is approximate, since neighbouring points were merged for it." * self.is_rough
@@ -153,7 +154,7 @@ class Centroids(DataTopic, PlotTopic):
             yield beat(f"Here {self.missing}.", sweep(2, chart=0), say=f"Here {self.missing}.")
         elif len(moving) == 2:
             yield beat(
-                "When the points are close together, the two nearly agree.",
+                "The two agree for close points, and can part as those spread.",
                 sweep(1.5, chart=0),
                 arrange("chart", "portrait", widths=(6, 5)) if atlas.has_distributions else (),
                 sweep(3, to_e=0.9),

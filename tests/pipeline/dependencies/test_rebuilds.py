@@ -255,6 +255,7 @@ def test_editing_our_own_code_rebuilds_only_what_imports_it():
         path.write_text(code)
 
 
+@pytest.mark.slow
 def test_the_same_bytes_whatever_the_folder_order_processes_and_home(monkeypatch):
     font = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSerif.ttf")
     assets = [

@@ -134,6 +134,7 @@ def test_it_fits_a_phone_in_either_scheme(chromium, shown, scheme, level):
         assert pixels_of(page)[400, 2] == pytest.approx([level] * 3, abs=8)
 
 
+@pytest.mark.slow
 def test_each_command_makes_the_same_file(shown):
     shutil.copytree(shown.parent.parent, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("assets"))
     commands = commands_in(shown)

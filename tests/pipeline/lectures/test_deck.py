@@ -71,6 +71,7 @@ def middle(page):
     return pixels[len(pixels) // 2, pixels.shape[1] // 2]
 
 
+@pytest.mark.slow
 def test_keys_step_both_ways_and_no_frame_between_is_blank_or_wrong(chromium, deck):
     with opened(chromium, deck) as page:
         rests_on(page, 1)

@@ -100,6 +100,7 @@ def test_nothing_stale_comes_from_the_cache(change, monkeypatch):
     assert first != video("talk.py:Mine", "warm.mp4", "-j", "1") == cold(monkeypatch, "talk.py:Mine")
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_changes_nothing(cache, monkeypatch):
     write(
         {"talk.py": MINE, "duallyflat.toml": 'assets.a = { scene = "talk.py:Mine", size = "64x36", fps = 2 }'}
