@@ -3,6 +3,7 @@
 import logging
 import re
 import shutil
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.patheffects import Normal
@@ -42,7 +43,8 @@ _TEX_PREAMBLE = (
 
 def style_of(options: FigureOptions) -> Style:
     face = typeface(options.font or None, typeface(options.preset.font, MODERN))
-    return print_style(face, options.preset.type_size, options.preset.smallest)
+    style = print_style(face, options.preset.type_size, options.preset.smallest)
+    return replace(style, overrun=1.12) if options.usetex else style  # TeX leaves more space around signs
 
 
 def required_settings(options: FigureOptions) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Style:
     lines: dict[Weight, float]
     point: float  # the diameter of a circular marker
     tolerance: float  # how far a drawn curve may be from the true one
+    overrun: float = 1.0  # how many times as long as we measure it a formula may be printed
 
 
 VIDEO = Style(

@@ -26,7 +26,7 @@ def flowed(
     texts: Iterable[str], room: float, size: float, style: Style, *, stacked: bool = False
 ) -> list[Words]:
     """The statements in lines at most `room` long, which hang from the origin. `stacked` ones share none."""
-    gap = _BETWEEN_STATEMENTS * size
+    gap, room = _BETWEEN_STATEMENTS * size, room / style.overrun
     lines: list[list[Words]] = []
     for text in (part for whole in texts for part in _broken(whole, room, size, style)):
         statement = words(text, (0, 0), style, size, align=(0, None), room=room)
