@@ -11,7 +11,7 @@ from duallyflat.topics import BadInput, Plot, PlotTopic, numbers, stated
 
 NORMALS = MultivariateNormal(2)
 STEPS, FINE = np.linspace(0, 1, 7), np.sin(np.linspace(0, np.pi / 2, 81)) ** 2  # times along a path
-ENTRIES = (r"\Sigma_{xx}", r"\Sigma_{xy}", r"\Sigma_{yy}")
+ENTRIES = (r"\Sigma_{11}", r"\Sigma_{12}", r"\Sigma_{22}")
 TITLES = {"e": "e-geodesic", "m": "m-geodesic", "fisher_rao": "Fisher–Rao", "wasserstein": "Wasserstein"}
 ROLES: dict[str, Any] = {"e": "e", "m": "m", "fisher_rao": "fisher", "wasserstein": "series4"}
 DASHES: dict[str, Any] = {"e": "solid", "m": "dashed", "fisher_rao": "dotted", "wasserstein": "dash-dot"}
