@@ -12,7 +12,7 @@ from duallyflat.diagrams.core.diagram import Diagram, Interval, Multiples, Panel
 from duallyflat.diagrams.core.each import Each, Value, typed_each
 from duallyflat.diagrams.core.formatting import agree, written, written_point
 from duallyflat.diagrams.core.formula_topic import as_formula
-from duallyflat.diagrams.core.markup import from_user
+from duallyflat.diagrams.core.markup import equation, from_user
 from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
@@ -119,7 +119,7 @@ def _title(topic: Topic, key: str, number: int) -> str:
     if numbers.size > _MOST_NUMBERS:
         return f"{name} {number}"
     points = r",\,".join(map(written_point, np.atleast_2d(numbers)))
-    return f"{name} = ${points if numbers.ndim else written(float(numbers))}$".replace("$ = $", " = ")
+    return equation(name, f"${points if numbers.ndim else written(float(numbers))}$")
 
 
 def _in_shared_limits(diagrams: list[Diagram]) -> list[Diagram]:

@@ -52,6 +52,10 @@ class ChartDisplay:
         """Tangent vectors at a point, in this chart's components."""
         return vectors @ self.chart.jacobian(point)[self.columns].T
 
+    def presence(self, magnified: float) -> float:
+        """The opacity of its axes. A bounded chart's only axis is its own edge, which a close-up loses."""
+        return 1.0 if self.whole is None else float(np.clip(1 - 12 * (magnified - 1), 0, 1))
+
     def points_at(self, family: Family, coordinates: Array) -> Array:
         """The inverse of `at`. It does not raise for coordinates that no point has."""
         if self.chart is family.charts["expectation"]:
@@ -195,9 +199,7 @@ class Zoom(View):
     magnified: float = 1.0
 
     def panel(self, marks: Marks) -> Panel:
-        # A bounded chart's only axis is its own edge, which is out of view in a close-up.
-        presence = 1.0 if self.display.whole is None else float(np.clip(1 - 12 * (self.magnified - 1), 0, 1))
-        return replace(super().panel(marks), shifts=True, presence=presence)
+        return replace(super().panel(marks), shifts=True, presence=self.display.presence(self.magnified))
 
 
 @lru_cache(maxsize=4)

@@ -124,6 +124,11 @@ def literal(text: str) -> str:
     return from_user(with_escapes(text))
 
 
+def equation(*sides: str) -> str:
+    """Markup with equals signs between the sides. Formulas that meet at one become a single formula."""
+    return " = ".join(sides).replace("$ = $", " = ")
+
+
 def as_mathematics(text: str) -> str:
     """Markup as an axis name, which is put between dollars. Words close them first, and so stay words."""
     if not (found := list(tokens(text))):

@@ -12,6 +12,7 @@ from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel
 from duallyflat.diagrams.core.formatting import brief, is_moderate, readout
 from duallyflat.diagrams.core.marks import Label, Marks, deferred
+from duallyflat.diagrams.core.markup import equation
 from duallyflat.diagrams.plot.framing import all_points, closer, covering, family_points, framed, with_limits
 from duallyflat.diagrams.plot.graphs import Graphs
 from duallyflat.diagrams.plot.objects.fields import ChartGrid, Contours, WholeLine
@@ -151,9 +152,8 @@ class Picture:
             return {key: mark for key, mark in found.items() if key not in bare}
 
         panel = view.panel({})
-        if self.plot.zoomed and view.display.whole:  # its only axis is its own edge, which leaves the view
-            shown = float(np.clip(1 - 12 * (self.plot.zoomed[1] - 1), 0, 1))
-            panel = replace(panel, presence=panel.presence * shown)
+        if self.plot.zoomed:
+            panel = replace(panel, presence=panel.presence * view.display.presence(self.plot.zoomed[1]))
         return self._filled(panel, marks)
 
     def _filled(self, panel: Panel, marks: Callable[[Interval, Interval], Marks]) -> Panel:
@@ -228,7 +228,7 @@ class Picture:
     def statements(self) -> list[str]:
         """Each value that is shown, as text with a live readout."""
         labels = {name: value.label for name, value in self._numbers.items() if value.label}
-        return [rf"{label} = $\val{{{name}}}$".replace("$ = $", " = ") for name, label in labels.items()]
+        return [equation(label, rf"$\val{{{name}}}$") for name, label in labels.items()]
 
     def _left_out(self) -> list[str]:
         """No point goes missing without a word."""

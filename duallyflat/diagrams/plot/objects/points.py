@@ -9,6 +9,7 @@ import numpy as np
 from duallyflat.diagrams.components.directions import unit_vector
 from duallyflat.diagrams.components.views import View
 from duallyflat.diagrams.core.marks import Cloud, Label, Marks, Point, Polyline, Size
+from duallyflat.diagrams.core.markup import equation
 from duallyflat.diagrams.plot.objects.items import (
     MIDWAY,
     NEAR_ENDS,
@@ -58,7 +59,7 @@ def point_labels(markers: Sequence[Marker], view: View) -> Marks:
     middle = np.mean([*spots.values()], axis=0) if len(equal) > 1 else None
     marks: Marks = {}
     for first, *others in equal.values():
-        text = " = ".join(each.style.label for each in (first, *others)).replace("$ = $", " = ")
+        text = equation(*(each.style.label for each in (first, *others)))
         if (side := first.style.side) is None and middle is not None:
             side = view.bearing(middle, spots[first])
         size: Size = "label" if first.small else size_for(first.style.label)
