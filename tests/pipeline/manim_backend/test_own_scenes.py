@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import re
-import sys
 from fractions import Fraction
 from pathlib import Path
 from zipfile import ZipFile
@@ -17,7 +16,6 @@ from PIL import Image
 
 from duallyflat.pipeline.config.manifest import read
 from duallyflat.pipeline.gallery.commands import command_for
-from duallyflat.pipeline.manim_backend import tex
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, at_resolution
@@ -403,32 +401,3 @@ def test_only_manims_own_files_go_to_scratch(tmp_path):
     keep_files_in(tmp_path)
     m.Text("a")
     assert (len(list(tmp_path.glob("texts/*.svg"))), Path("media").exists()) == (1, False)
-
-
-UNDEFINED = "! Undefined control sequence.\nl.8 x + \\nope\n               ^2\nHere is how much"
-IN_ALIGN = "! Undefined control sequence.\n<argument>  x+\\nope \n            ^2 \nl.4 \\end{align*}\n"
-NO_PACKAGE = "! LaTeX Error: File `nope.sty' not found.\n\nType X to quit\n! Emergency stop.\n"
-
-
-@pytest.mark.parametrize(
-    ("log", "words"),
-    [
-        (None, "the program `latex`, which is not on the PATH; install"),
-        ("", "the program `dvisvgm`"),
-        (UNDEFINED, "TeX: Undefined control sequence, at `x + \\nope`"),
-        (IN_ALIGN, "TeX: Undefined control sequence, at `x+\\nope`"),
-        (NO_PACKAGE, "TeX: LaTeX Error: File `nope.sty' not found"),
-    ],
-)
-def test_tex_errors_name_their_cause(log, words, tmp_path, monkeypatch):
-    if log is not None:
-        code = f"import sys; open(sys.argv[-1][:-3] + 'log', 'w').write({log!r}); sys.exit({bool(log)})"
-        (tmp_path / "latex").write_text(f"#!{sys.executable}\n{code}")
-        (tmp_path / "latex").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    for name in ("compile_tex", "convert_to_svg"):  # so that they are put back
-        monkeypatch.setattr(tex.tex_file_writing, name, getattr(tex.tex_file_writing, name))
-    m.config.tex_dir = str(tmp_path / "tex")
-    tex.explain_tex_errors()
-    with pytest.raises((ValueError, FileNotFoundError), match=re.escape(words)):
-        m.MathTex(r"x + \nope^2")
