@@ -115,5 +115,9 @@ def of_kinds(state: State, *kinds: Kind) -> State:
     return {key: value for key, value in state.items() if key[0] in kinds}
 
 
+def visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
+    return [(name, value) for (kind, name), value in state.items() if kind == wanted and value > 0]
+
+
 def _all(kind: Kind, names: Iterable[str], value: float) -> State:
     return {(kind, name): value for name in names}

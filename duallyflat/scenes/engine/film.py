@@ -1,7 +1,7 @@
 """Composes each frame of a scene as layers on its page."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine.lettering import Lettering
 from duallyflat.scenes.engine.pictures import SCRIPT_BEAT, Pictures
 from duallyflat.scenes.engine.timeline import Shot, mark_value
-from duallyflat.scenes.moves import Beat, Kind, State, of_kinds
+from duallyflat.scenes.moves import Beat, State, of_kinds, visible
 
 _WIDEST_CELL = 1360
 _TEXT_KINDS = ("title", "caption", "formula")
@@ -42,10 +43,9 @@ class Film:
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
         self.beats = shots[-1].beat + 1
         self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
-        self._formula_forms: dict[str, dict[str, None]] = {}  # each formula's texts as its numbers change
-        self._formula_width = cache(self._widest_form)
         self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
         self._pictures = pictures or Pictures(topic)
+        self._lettering = Lettering(title, message, style, self._pictures)
 
     def moment(self, seconds: float) -> tuple[int, float]:
         """The shot that is playing at a time, and its progress."""
@@ -73,7 +73,7 @@ class Film:
 
         state = shot.state(progress)
         diagram = self.diagram(state)
-        layers = list(self._words(state))
+        layers = list(self._lettering.layers(state))
         for key, placed in self.panels(state, diagram).items():
             own = [
                 Layer("titles" if shape is placed.decorations.title else "axes", shape, placed.panel.presence)
@@ -115,7 +115,7 @@ class Film:
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""
-        last = {text: shot for shot in self._shots_of(beat) for text, _ in _visible(shot.state(1), "formula")}
+        last = {text: shot for shot in self._shots_of(beat) for text, _ in visible(shot.state(1), "formula")}
         return [self._quoted(text, shot) for text, shot in last.items()]
 
     def _quoted(self, text: str, shot: Shot) -> str:
@@ -130,18 +130,15 @@ class Film:
         slots = self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]]
         # Words that have left the screen stay in the state, at 0.
         before = {key: value for key, value in shot.before.items() if value or key[0] not in _TEXT_KINDS}
-        forms = [self._formula_forms[text] for kind, text in before | shot.changes if kind == "formula"]
-        titled = any(kind == "title" for kind, _ in before | shot.changes)
-        message = self.message if ("title", "opening") in before else ""
         # While parameters move, the script has more to say than the shot holds.
         moved = [self._pictures.derived(state) for state in shot.key_states() if SCRIPT_BEAT in state]
         derived = [of_kinds(state, "pose", "opacity", "drawn") for state in moved]
-        return self.title * titled, message, before, shot.changes, shot.linear, slots, forms, derived
+        return self._lettering.recipe(shot), before, shot.changes, shot.linear, slots, derived
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
         wordless = [item for item in state.items() if item[0][0] not in _TEXT_KINDS]
         if wordless != self._last_placed[0]:
-            shown = dict(_visible(state, "panel"))
+            shown = dict(visible(state, "panel"))
             row, cells = [diagram.panels[key] for key in shown], [_cell(state, key) for key in shown]
             plots = zip(shown, plots_in_row(row, cells, self.style, list(shown.values())), strict=True)
             reveal = partial(_reveal, self._pictures.derived(state))
@@ -161,28 +158,8 @@ class Film:
         for shot in self.shots:
             for state in shot.key_states():
                 panels = self.panels(state, self.diagram(state))
-                for text, _ in _visible(state, "formula"):
-                    self._formula_forms.setdefault(text, {})[self._pictures.quote(text, state)] = None
+                self._lettering.note(state)
                 yield panels
-
-    def _widest_form(self, text: str) -> float:
-        return max(typeset(form, self.style.face).width for form in self._formula_forms[text])
-
-    def _words(self, state: State) -> Iterator[Layer]:
-        quote = partial(self._pictures.quote, state=state)
-        for when, opacity in _visible(state, "title"):
-            yield Layer("title", page.title(self.title, self.style, opening=when == "opening"), opacity)
-            if self.message and when == "opening":
-                yield Layer("message", page.message(self.message, self.style), opacity)
-        for text, opacity in _visible(state, "caption"):
-            yield Layer("caption", page.caption(quote(text), self.style), opacity)
-        for text, opacity in _visible(state, "formula"):
-            words = page.formula(quote(text), self._formula_width(text), self.style)
-            yield Layer("formula", words, opacity)
-
-
-def _visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
-    return [(name, value) for (kind, name), value in state.items() if kind == wanted and value > 0]
 
 
 def _cell(state: State, key: str) -> Box:
