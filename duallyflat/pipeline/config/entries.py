@@ -27,6 +27,7 @@ from duallyflat.pipeline.spec.outputs import (
     SourceKind,
     VideoOutput,
 )
+from duallyflat.pipeline.spec.phrases import PHRASES
 from duallyflat.pipeline.spec.portable import relative, short_digest
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, Wording
 
@@ -174,7 +175,8 @@ def _assembled(
     specs, voice = [_chapter_spec(chapter, own, folder) for chapter, own in chapters], settings.voice or None
     if format not in _NARRATED:
         specs, voice = [spec._replace(recordings=()) for spec in specs], None
-    lecture = settings.applied_to(LectureSpec(()), chapters=tuple(specs), voice=voice)
+    phrases = tuple(pair for pair in settings.script.phrases if pair[0] in PHRASES) if settings.script else ()
+    lecture = settings.applied_to(LectureSpec(()), chapters=tuple(specs), voice=voice, phrases=phrases)
     inputs = [path for part in parts.values() for path in part.inputs]
     inputs += [own.script.path for _, own in chapters if own.script]
     inputs += [folder / path for spec in specs for _, path in spec.recordings]

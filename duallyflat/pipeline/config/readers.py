@@ -72,6 +72,15 @@ def recordings(value: object, folder: Path) -> "Recordings | Literal[False]":
     return False if _is_off(value) else read_recordings(path_in(folder, value))
 
 
+def language(value: object) -> str:
+    """A BCP 47 tag, in its usual case."""
+    parts = r"([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2}|-\d{3})?((?:-[a-z\d]{1,8}){0,6})"
+    if not (found := re.fullmatch(parts, _text(value).lower().replace("_", "-"), re.ASCII)):
+        raise BadInput(f"expected the tag of a language, such as fr or pt-BR, not {value!r:.40}")
+    name, writing, region, rest = found.groups("")
+    return name + writing.title() + region.upper() + rest
+
+
 def venue(value: object) -> str:
     return checked_venue(_text(value))
 

@@ -12,8 +12,9 @@ from duallyflat.pipeline.config.toml_files import read_toml
 from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.video_options import Wording
 
-LONGEST = {"title": 200, "message": 600, "caption": 300, "speech": 10_000}  # characters
+LONGEST = {"title": 200, "message": 600, "caption": 300, "speech": 10_000, "phrase": 3000}  # characters
 STAMPS = "unedited"
+PHRASES_TABLE = "phrases"
 
 
 class Passage(NamedTuple):
@@ -29,6 +30,7 @@ NO_WORDS = Passage(Wording(), ())
 class Script(NamedTuple):
     path: Path
     chapters: dict[str, Passage]  # by `key_of` their names
+    phrases: tuple[tuple[str, str], ...] = ()  # each in English and in the lecturer's words
 
 
 def key_of(name: str) -> str:
@@ -42,12 +44,15 @@ def read_script(path: Path) -> Script:
         )
     chapters: dict[str, Passage] = {}
     with blame(path.name):
-        for name, table in read_toml(path).items():
+        tables = read_toml(path)
+        with blame(f"[{PHRASES_TABLE}]"):
+            phrases = _phrases(as_table(tables.pop(PHRASES_TABLE, {})))
+        for name, table in tables.items():
             with blame(f"[{name[:60]}]"):
                 if key_of(name) in chapters:
                     raise BadInput("it is given twice")
                 chapters[key_of(name)] = _passage(as_table(table))
-    return Script(path, chapters)
+    return Script(path, chapters, phrases)
 
 
 def checked_words(key: str, value: object) -> str:
@@ -61,13 +66,21 @@ def checked_words(key: str, value: object) -> str:
 
 
 def normal_words(key: str, text: str) -> str:
-    """Speech as one line of plain text, and anything else as our markup."""
-    return one_line(text) if key == "speech" else from_user(text)
+    """Speech and phrases as one line of what was typed, and anything else as our markup."""
+    return one_line(text) if key in ("speech", "phrase") else from_user(text)
 
 
 def stamp(beat: int, key: str, text: str) -> str:
     """A digest of a line as `duallyflat script` wrote it. The title and the message are beat 0."""
     return short_digest([beat, key, text])[:8]
+
+
+def _phrases(table: dict[str, object]) -> tuple[tuple[str, str], ...]:
+    found = {}
+    for english, own in table.items():
+        with blame(f"{english!r:.60}"):
+            found[one_line(english)] = checked_words("phrase", own)
+    return tuple(sorted(found.items()))
 
 
 def _passage(typed: dict[str, object]) -> Passage:

@@ -246,6 +246,12 @@ class Settings:
         video="Your own captions and speech; see `duallyflat script`.",
         metavar="FILE",
     )
+    language: str | None = _key(
+        readers.language,
+        _ANYWHERE,
+        metavar="TAG",
+        **dict.fromkeys(("video", "script"), "The language of your words, such as fr or pt-BR."),
+    )
     topic: Source | None = _key(readers.topic, _ONE_ASSET, has_paths=True)
     scene: Source | None = _key(partial(readers.own_source, "scene"), _ONE_ASSET, has_paths=True)
     figure: Source | None = _key(partial(readers.own_source, "figure"), _ONE_ASSET, has_paths=True)
@@ -258,6 +264,7 @@ class Settings:
     keeps_shape: bool | None = None  # whether the size is a quality's
     wording: Wording | None = None  # from the script
     speeches: tuple[tuple[int, str], ...] | None = None  # likewise
+    phrases: tuple[tuple[str, str], ...] | None = None  # likewise
     outlined: bool | None = None  # from the formats, for the run of a user's scene that they share
     rests: bool | None = None  # likewise
     shared: bool | None = None  # from the formats: whether there is a video, which checks the names in edits

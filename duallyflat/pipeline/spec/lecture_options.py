@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from duallyflat.pipeline.spec.phrases import usual_phrases
 from duallyflat.pipeline.spec.video_options import Wording
 
 CARD = ""  # the title card's name among the chapters; no asset can have it
@@ -25,6 +26,12 @@ class LectureSpec:
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None
+    language: str = "en"  # a BCP 47 tag
+    phrases: tuple[tuple[str, str], ...] = ()  # the script's translations of `PHRASES`
+
+    def phrase(self, english: str) -> str:
+        """One of `PHRASES` in the lecture's language, as plain text."""
+        return dict(self.phrases).get(english) or usual_phrases(self.language)[english]
 
     @property
     def is_narrated(self) -> bool:

@@ -1,0 +1,28 @@
+"""A lecture's own phrases, as plain text. `LectureSpec.phrase` gives one in the lecture's language."""
+
+_BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Proof", "Example", "Remark")
+
+# `duallyflat script` lists these, so that a script can give each in any language.
+PHRASES = (
+    *_BLOCKS,
+    "Contents",
+)
+
+# The blocks' names and then "Contents", for those who have no script.
+_USUAL = {
+    "de": "Satz|Lemma|Proposition|Korollar|Definition|Beweis|Beispiel|Bemerkung|Inhalt",
+    "es": "Teorema|Lema|Proposición|Corolario|Definición|Demostración|Ejemplo|Observación|Índice",
+    "fr": "Théorème|Lemme|Proposition|Corollaire|Définition|Démonstration|Exemple|Remarque|Sommaire",
+    "it": "Teorema|Lemma|Proposizione|Corollario|Definizione|Dimostrazione|Esempio|Osservazione|Indice",
+    "ja": "定理|補題|命題|系|定義|証明|例|注意|目次",
+    "nl": "Stelling|Lemma|Propositie|Gevolg|Definitie|Bewijs|Voorbeeld|Opmerking|Inhoud",
+    "pt": "Teorema|Lema|Proposição|Corolário|Definição|Demonstração|Exemplo|Observação|Sumário",
+    "ru": "Теорема|Лемма|Предложение|Следствие|Определение|Доказательство|Пример|Замечание|Содержание",
+}
+
+
+def usual_phrases(language: str) -> dict[str, str]:
+    """Every phrase, in English unless we have it in the language of this tag."""
+    own = _USUAL.get(language.partition("-")[0])
+    known = dict(zip((*_BLOCKS, "Contents"), own.split("|"), strict=True)) if own else {}
+    return {english: known.get(english, english) for english in PHRASES}
