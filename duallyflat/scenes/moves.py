@@ -88,8 +88,8 @@ def hold(seconds: float) -> Move:
 
 
 def formula(text: str = "") -> list[Move]:
-    r"""Put a formula under the picture, until the beat ends. `\val{name}` in it is a live readout."""
-    return replacing("formula", text)
+    r"""Put a formula under the picture, or change the one there into it. `\val{name}` is a live readout."""
+    return [Move(0.9, {("formula", text): 1}, linear=True)] if text else replacing("formula", text)
 
 
 def arrange(*panels: str, widths: Iterable[float] | None = None) -> list[Move]:

@@ -17,6 +17,7 @@ from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine.formulas.line import FormulaLine
 from duallyflat.scenes.engine.lettering import Lettering
 from duallyflat.scenes.engine.pictures import SCRIPT_BEAT, Pictures
 from duallyflat.scenes.engine.timeline import Shot, mark_value
@@ -46,6 +47,7 @@ class Film:
         self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
         self._pictures = pictures or Pictures(topic)
         self._lettering = Lettering(title, message, style, self._pictures)
+        self._formula = FormulaLine(shots, style, self._pictures)
 
     def moment(self, seconds: float) -> tuple[int, float]:
         """The shot that is playing at a time, and its progress."""
@@ -86,6 +88,7 @@ class Film:
                 own += [] if label.is_optional and is_struck(text, own) else text
             shown = state["panel", key]
             layers += [Layer(f"{key}.{name}", shape, opacity * shown) for name, shape, opacity in own]
+        layers = self._formula.over(layers, index, state)
         return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
 
     def ending(self, beat: int) -> list[Layer]:
@@ -116,7 +119,8 @@ class Film:
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""
         last = {text: shot for shot in self._shots_of(beat) for text, _ in visible(shot.state(1), "formula")}
-        return [self._quoted(text, shot) for text, shot in last.items()]
+        own = {key for move in self.script[beat].moves for key in move.targets}  # one may wait from before
+        return [self._quoted(text, shot) for text, shot in last.items() if ("formula", text) in own]
 
     def _quoted(self, text: str, shot: Shot) -> str:
         return self._pictures.quote(text, shot.state(1))
@@ -133,7 +137,8 @@ class Film:
         # While parameters move, the script has more to say than the shot holds.
         moved = [self._pictures.derived(state) for state in shot.key_states() if SCRIPT_BEAT in state]
         derived = [of_kinds(state, "pose", "opacity", "drawn") for state in moved]
-        return self._lettering.recipe(shot), before, shot.changes, shot.linear, slots, derived
+        words = self._lettering.recipe(shot), self._formula.recipe(index)
+        return words, before, shot.changes, shot.linear, slots, derived
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
         wordless = [item for item in state.items() if item[0][0] not in _TEXT_KINDS]
@@ -158,7 +163,7 @@ class Film:
         for shot in self.shots:
             for state in shot.key_states():
                 panels = self.panels(state, self.diagram(state))
-                self._lettering.note(state)
+                self._formula.note(shot, state)
                 yield panels
 
 

@@ -13,6 +13,7 @@ OPENING: State = {("title", "opening"): 1}
 _WORDS_PER_SECOND, _LETTERS_PER_SECOND = 3, 19
 _REST, _LAST_REST = 1.2, 3.0  # seconds: the shortest hold at the end of a beat
 _KEYFRAME_SECONDS = 0.15
+_FACTS: tuple[Kind, ...] = ("pose", "parameter")  # what readouts follow from
 _MOVING = ("pose", "left", "right", "room", "parameter", "held", *LIMITS)
 
 
@@ -103,7 +104,8 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
     play(0, [hold(2.8), Move(0.4, {("title", "opening"): 0})])
     for index, (caption, moves, _) in enumerate(beats):
         leave, enter = replacing("caption", caption)
-        play(index, [replace(leave, replaces=("caption", "formula"))])
+        stays = _formula_stays(state, sorted(moves, key=lambda move: not move.early))
+        play(index, [leave if stays else replace(leave, replaces=("caption", "formula"))])
         play(index, (move for move in moves if move.early))
         if last := index == len(beats) - 1:  # the title comes back, so that the last frame is a poster
             play(index, [Move(0.5 * bool(index), {("room", "title"): 1})])
@@ -130,6 +132,26 @@ def key_states(move: Move, state: State) -> list[State]:
     return Shot(0, 0, 0, move.seconds, *_resolved(move, state), move.linear).key_states()
 
 
+def _formula_stays(state: State, moves: Iterable[Move]) -> bool:
+    """Whether the formula on screen is true until these moves bring another, and so can wait to become it.
+
+    It is known to be true only at its own pose and parameters, and it may speak of any of its panels.
+    If it comes again, it is true of the panels and the pose that it then has, too.
+    """
+    first, seen = state, list[State]()
+    for move in moves:
+        before, changes = _resolved(move, state)
+        if of_kinds(move.targets, "formula"):
+            facts = [of_kinds(each, *_FACTS) for each in (first, *([] if changes else [state]))]
+            panels = [key for key, shown in of_kinds(first, "panel").items() if shown and changes]
+            holds = all(of_kinds(each, *_FACTS) in facts and all(map(each.get, panels)) for each in seen)
+            return holds and not move.replaces
+        state = before | changes
+        if move.seconds and (changes or not move.targets):
+            seen += [Shot(0, 0, 0, move.seconds, before, changes, True).state(0.5), state]
+    return False
+
+
 def _resolved(move: Move, state: State) -> tuple[State, State]:
     """The state as the move starts, and the values that it then changes."""
     state = of_kinds(state, *WORDS) if move.resets else state
@@ -137,6 +159,8 @@ def _resolved(move: Move, state: State) -> tuple[State, State]:
     targets = _with_members(move.targets, before)
     if move.replaces:
         targets = {key: 0 for key in state if key[0] in move.replaces and key not in targets}
+    elif of_kinds(targets, "formula"):  # there is room for only one
+        targets = dict.fromkeys(of_kinds(state, "formula"), 0.0) | targets
     for (kind, name), target in targets.items():
         if kind in ("left", "right") and not before.get(("panel", name)):
             before[kind, name] = target  # a panel that is off screen has nowhere to slide from

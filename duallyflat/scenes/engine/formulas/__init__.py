@@ -1,0 +1,1 @@
+"""The formula under the picture, and how one becomes the next."""
