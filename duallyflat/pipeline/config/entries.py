@@ -76,6 +76,7 @@ def lecture_outputs(name: str, settings: Settings, chapters: Chapters, folder: P
     size, fps = settings.size or QUALITIES["h"][:2], settings.fps or QUALITIES["h"].fps
     title = from_user(name) if settings.title is None else settings.title
     card = Settings(scene=Source("card", ""), wording=Wording(title, settings.subtitle or ""))
+    card.params = {"author": settings.author or "", "date": settings.date or ""}
     card = replace(card, theme=settings.theme, colours=settings.colours, font=settings.font)
     chapters = [
         (each, _with_words(each, replace(own, size=size, fps=fps, keeps_shape=False)))

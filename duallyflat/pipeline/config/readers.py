@@ -3,6 +3,7 @@
 A command's `--help` loads this module, so each reader imports what only it needs.
 """
 
+import datetime
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -95,6 +96,18 @@ def subtitle(value: object) -> str:
     from duallyflat.pipeline.config.scripts import checked_words
 
     return checked_words("message", value)
+
+
+def author(value: object) -> str:
+    """A name or a list of names. With none, a lecture opts out of a default."""
+    return "" if value == [] or _is_off(value) else title(", ".join(_texts(value)))
+
+
+def date(value: object) -> str:
+    """Text, or one of TOML's dates. That is written as in ISO 8601, which suits every language."""
+    if isinstance(value, datetime.datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return "" if _is_off(value) else title(str(value) if type(value) in (datetime.date, int) else value)
 
 
 def chapters(value: object) -> list[str]:

@@ -258,6 +258,8 @@ class Settings:
     params: dict[str, Any] | None = _key(readers.as_table, _ONE_ASSET)
     title: str | None = _key(readers.title, ("lecture",))
     subtitle: str | None = _key(readers.subtitle, ("lecture",))
+    author: str | None = _key(readers.author, ("defaults", "lecture"))
+    date: str | None = _key(readers.date, ("defaults", "lecture"))
     chapters: list[str] | None = _key(readers.chapters, ("lecture",))
 
     # The rest are not keys, but follow from them.

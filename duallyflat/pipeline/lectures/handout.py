@@ -42,6 +42,8 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> No
     (card, *body), faces = chapters, _faces(lecture.font)
     rows = paragraph(card.title, TextStyle(faces.bold, 26))
     rows += paragraph(card.message, TextStyle(faces.regular, 14, "muted"), gap=2)
+    byline = " · ".join(filter(None, (lecture.author, lecture.date)))
+    rows += paragraph(byline, TextStyle(faces.regular, 11), gap=6)
     rows.append(Row(12))
     sections = [_section(number, chapter, faces) for number, chapter in enumerate(body, 1)]
     entries = [_entry(number, chapter, faces) for number, chapter in enumerate(body, 1) if len(body) > 1]
@@ -64,6 +66,7 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> No
             book.add_annotation(row.page, Link(rect=box, target_page_index=heading.page, fit=view))
     book.metadata = None  # or it is the first object, and Poppler complains if that is long
     book.metadata = {"/Title": unicode(card.title), "/Subject": unicode(card.message)}
+    book.add_metadata({"/Author": unicode(lecture.author)} if lecture.author else {})
     book.write(target)
 
 

@@ -34,7 +34,8 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], task: Task) -> None
     else:
         cuts = [cut for each in placed for cut in cuts_of(chapters[each.chapter], each.beat, each.hold)]
         sound = narration.soundtrack(chapters, placed, fps)
-        mux.join(cuts, task.file, fps, sound, marks, unicode(lecture.title or ""))
+        tags = {"title": lecture.title, "artist": lecture.author, "date": lecture.date}
+        mux.join(cuts, task.file, fps, sound, marks, {key: unicode(tag) for key, tag in tags.items() if tag})
 
 
 def _marks(chapters: Sequence[Chapter], placed: Sequence[PlacedBeat]) -> list[ChapterMark]:

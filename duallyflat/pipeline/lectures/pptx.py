@@ -31,7 +31,7 @@ _P14 = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
 
 def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
     """python-pptx keeps media in memory, so it is given placeholders, and the files are swapped in after."""
-    deck, scratch = _blank(plain(lecture.title or ""), chapters[0].quality), target.parent
+    deck, scratch = _blank(lecture, chapters[0].quality), target.parent
     background = RGBColor.from_string(palette(lecture)["background"][1:])  # type: ignore[no-untyped-call]
     media = {"/docProps/thumbnail.jpeg": scratch / "thumbnail.jpeg"}
     for index, step in enumerate(steps(chapters, scratch)):
@@ -49,7 +49,7 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> No
     _repack(draft, media, target)
 
 
-def _blank(title: str, quality: Quality) -> Any:
+def _blank(lecture: LectureSpec, quality: Quality) -> Any:
     deck: Any = Presentation()
     sides = quality[:2]
     scale = max(_WIDTH / max(sides), _SHORTEST / min(sides))
@@ -62,7 +62,8 @@ def _blank(title: str, quality: Quality) -> Any:
     deck.slide_width, deck.slide_height = width, height
     del deck.element.sldSz.attrib["type"]  # it says 4:3
     facts = deck.core_properties
-    facts.title, facts.author, facts.last_modified_by, facts.comments = title[:255], "", "", ""
+    facts.title, facts.author = (plain(text or "")[:255] for text in (lecture.title, lecture.author))
+    facts.last_modified_by = facts.comments = ""
     facts.created = facts.modified = _DATE
     return deck
 

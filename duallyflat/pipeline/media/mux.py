@@ -1,6 +1,6 @@
 """Joins segments and sound into a movie, without encoding the picture again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -33,7 +33,7 @@ def join(
     fps: Fraction,
     sound: Iterable[Sound] = (),
     chapters: Sequence[ChapterMark] = (),
-    title: str = "",
+    tags: Mapping[str, str] | None = None,
 ) -> None:
     """Copies packets onto one frame clock, with the index at the front for streaming."""
     with encoders.new_movie(target, index_first=True) as output:
@@ -43,7 +43,7 @@ def join(
             stream.metadata.update({k: v for k, v in model.metadata.items() if k.lower() == "alpha_mode"})
             header: Any = model.codec_context.extradata
             is_h264 = model.codec_context.name == "h264"
-        output.metadata.update({"title": title} if title else {})
+        output.metadata.update(tags or {})
         output.set_chapters([_chapter(number, mark, fps) for number, mark in enumerate(chapters)])
         track = Track(output, sound, "libopus" if target.suffix == ".webm" else "aac")
         packets = (packet for cut in cuts for packet in _packets(cut, fps, header, target))

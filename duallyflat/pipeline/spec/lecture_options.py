@@ -26,6 +26,8 @@ class LectureSpec:
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None
+    author: str | None = None  # this and the date are in our markup, as the title is
+    date: str | None = None
     language: str = "en"  # a BCP 47 tag
     phrases: tuple[tuple[str, str], ...] = ()  # the script's translations of `PHRASES`
 

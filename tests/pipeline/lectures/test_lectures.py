@@ -140,6 +140,17 @@ def test_titles_and_captions_stay_text():
     assert np.count_nonzero(colours_of("assets/week.mp4")[:, 0] > 250) >= 4 * (end - start)
 
 
+def test_the_author_and_the_date_are_on_the_card_and_in_the_tags():
+    edit("duallyflat.toml", '["colours", "gap"]', '["colours"]')
+    build("--only", "week.mp4")
+    edit("duallyflat.toml", 'title = "Week one"', 'title = "Week one"\ndate = 2027-01-18')
+    edit("duallyflat.toml", "[defaults]", '[defaults]\nauthor = ["Équipe A", "R&D"]')
+    assert rendered("--only", "week.mp4") == {"title"}
+    with av.open("assets/week.mp4") as movie:
+        assert (movie.metadata["artist"], movie.metadata["date"]) == ("Équipe A, R&D", "2027-01-18")
+        assert next(movie.decode(video=0)).to_ndarray(format="gray")[36:45].max() > 50
+
+
 def test_a_single_video_has_subtitles_beside_it_from_its_own_subcaptions():
     edit("talk.py", "self.wait(1)", "self.wait(1); self.next_section(skip_animations=True); self.wait(9)")
     edit(
