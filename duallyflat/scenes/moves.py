@@ -36,6 +36,7 @@ class Move:
     replaces: tuple[Kind, ...] = ()
     resets: bool = False
     early: bool = False
+    sentence: int = 0  # of the beat's speech, which it waits for
 
 
 class Beat(NamedTuple):
@@ -85,6 +86,11 @@ def jump(**pose: float) -> Move:
 
 def hold(seconds: float) -> Move:
     return Move(seconds)
+
+
+def sentence(number: int) -> Move:
+    """With narration, the moves after this start with that sentence of the beat's speech, counting from 1."""
+    return Move(0, sentence=number)
 
 
 def formula(text: str = "") -> list[Move]:

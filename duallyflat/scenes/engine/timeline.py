@@ -28,6 +28,8 @@ class Shot:
     before: State
     changes: State
     linear: bool
+    sentence: int = 0  # that it waits for, and so it takes no time in a silent film
+    scripted: float | None = None  # its seconds before it was retimed, which leaves its keyframes alone
 
     def frames(self, fps: float) -> int:
         """Counted from the start of its beat, so rounding does not add up and other beats do not matter."""
@@ -44,7 +46,7 @@ class Shot:
     @property
     def keyframes(self) -> int:
         moving = any(kind in _MOVING for kind, _ in self.changes)
-        return max(1, math.ceil(self.seconds / _KEYFRAME_SECONDS)) if moving else 1
+        return max(1, math.ceil((self.scripted or self.seconds) / _KEYFRAME_SECONDS)) if moving else 1
 
     def key_states(self) -> list[State]:
         return [self.state(step / self.keyframes) for step in range(self.keyframes + 1)]
@@ -96,9 +98,11 @@ def schedule(beats: list[Beat], pose: dict[str, float]) -> list[Shot]:
             before, changes = _resolved(move, state)
             state = before | changes
             # A move that finds nothing to change takes no time, unless it is a hold.
-            if move.seconds and (changes or not move.targets):
+            if move.sentence or (move.seconds and (changes or not move.targets)):
                 offset = shots[-1].offset + shots[-1].seconds if shots and shots[-1].beat == index else 0
-                shots.append(Shot(index, now, offset, move.seconds, before, changes, move.linear))
+                shots.append(
+                    Shot(index, now, offset, move.seconds, before, changes, move.linear, move.sentence)
+                )
                 now += move.seconds
 
     play(0, [hold(2.8), Move(0.4, {("title", "opening"): 0})])
