@@ -3,7 +3,7 @@
 Everything on screen follows from one table of numbers, and a move eases some of them to new values.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
@@ -13,12 +13,18 @@ from duallyflat.diagrams.core.markup import with_values
 Limit = Literal["x0", "x1", "y0", "y1", "aspect"]
 Kind = Literal[
     "pose", "drawn", "opacity", "panel", "left", "right", "parameter", "origin", "held", Limit,
-    "room", "caption", "formula", "title",
+    "room", "caption", "formula", "title", "focus", "pulse", "sketch", "morph",
 ]  # fmt: skip
 State = dict[tuple[Kind, str], float]
 
 LIMITS: tuple[Limit, ...] = get_args(Limit)
-WORDS: tuple[Kind, ...] = ("room", "caption", "formula", "title")  # the other kinds make up the picture
+# These come and go over the picture, and leave its layout alone.
+PASSING: tuple[Kind, ...] = ("caption", "formula", "title", "focus", "pulse", "sketch", "morph")
+WORDS: tuple[Kind, ...] = ("room", *PASSING)  # the other kinds make up the picture
+DIMMED: tuple[Kind, str] = ("focus", "")  # how far all that is out of focus has dimmed
+MORPHED: tuple[Kind, str] = ("morph", "")  # how far a morph has come
+
+_MORPH = 1.6  # seconds
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Move:
 
     If it `replaces` some kinds, it instead fades out all of those kinds but its targets.
     If it `resets`, its `starts` are the whole picture. An `early` one comes before its beat's caption.
+    One that `morphs` turns what is on screen into what the moves of no length before it have made.
     """
 
     seconds: float
@@ -37,6 +44,9 @@ class Move:
     resets: bool = False
     early: bool = False
     sentence: int = 0  # of the beat's speech, which it waits for
+    morphs: bool = False
+    becoming: tuple[tuple[str, str], ...] = ()  # in a morph, old names of marks with their new ones
+    trails: tuple[str, ...] = ()
 
 
 class Beat(NamedTuple):
@@ -52,8 +62,7 @@ Script = Iterator[Beat]
 
 def beat(caption: str, *moves: Move | Iterable[Move], say: str | None = None) -> Beat:
     """`say` is written to be heard, with dollars round its symbols. Without it, the caption is read."""
-    flat = (each for move in moves for each in ([move] if isinstance(move, Move) else move))
-    return Beat(caption, tuple(flat), say and with_values(say))
+    return Beat(caption, tuple(_flat(moves)), say and with_values(say))
 
 
 def draw(*names: str, seconds: float = 1.0) -> Move:
@@ -80,6 +89,11 @@ def sweep(seconds: float, *, linear: bool = False, **pose: float) -> Move:
     return Move(seconds, {("pose", name): value for name, value in pose.items()}, linear=linear)
 
 
+def trailing(move: Move, *names: str) -> Move:
+    """The same sweep, in which these points leave a fading trail."""
+    return replace(move, trails=names)
+
+
 def jump(**pose: float) -> Move:
     return sweep(0, linear=False, **pose)
 
@@ -93,20 +107,37 @@ def sentence(number: int) -> Move:
     return Move(0, sentence=number)
 
 
+def focus(*names: str, seconds: float = 0.4) -> Move:
+    """Dim all but these marks or panels, until the next `focus` or the next beat. With none, dim nothing."""
+    return Move(seconds, {DIMMED: float(bool(names))} | _all("focus", names, 1))
+
+
 def formula(text: str = "") -> list[Move]:
     r"""Put a formula under the picture, or change the one there into it. `\val{name}` is a live readout."""
     return [Move(0.9, {("formula", text): 1}, linear=True)] if text else replacing("formula", text)
 
 
 def arrange(*panels: str, widths: Iterable[float] | None = None) -> list[Move]:
-    """Put these panels in a row: others leave, those on screen slide over, and new ones appear."""
+    """Put these panels in a row: others leave, those on screen slide over, and shared marks travel."""
     shares = list(widths or [1] * len(panels))
     edges: State = {}
     for index, panel in enumerate(panels):
         edges["left", panel] = sum(shares[:index]) / sum(shares)
         edges["right", panel] = sum(shares[: index + 1]) / sum(shares)
-    leave, enter = replacing("panel", *panels, seconds=0.5)
-    return [leave, Move(0.9, edges), enter]
+    leave, enter = replacing("panel", *panels)
+    return morph(leave, Move(0, edges), enter)
+
+
+def morph(
+    *moves: Move | Iterable[Move], seconds: float = _MORPH, becoming: Mapping[str, str] | None = None
+) -> list[Move]:
+    """Turn the picture straight into the one that these moves end on.
+
+    A mark travels to its namesake, or to the one that it is `becoming`. The frames on the way are not
+    geometry, so prefer a sweep where there is one.
+    """
+    instant = [replace(move, seconds=0) for move in _flat(moves) if not move.morphs]
+    return [*instant, Move(seconds, morphs=True, becoming=tuple((becoming or {}).items()))]
 
 
 def replacing(kind: Kind, *names: str, seconds: float = 0.25) -> list[Move]:
@@ -123,6 +154,10 @@ def of_kinds(state: State, *kinds: Kind) -> State:
 
 def visible(state: State, wanted: Kind) -> list[tuple[str, float]]:
     return [(name, value) for (kind, name), value in state.items() if kind == wanted and value > 0]
+
+
+def _flat(moves: Iterable[Move | Iterable[Move]]) -> Iterator[Move]:
+    return (each for move in moves for each in ([move] if isinstance(move, Move) else move))
 
 
 def _all(kind: Kind, names: Iterable[str], value: float) -> State:

@@ -10,7 +10,8 @@ from duallyflat import BadInput, Plot, scenes
 from duallyflat.diagrams.core.catalog import entry, load_topic, topic_class
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Point, Polyline
 from duallyflat.scenes.engine.outlines import outlines
-from duallyflat.scenes.engine.timeline import mark_value, schedule
+from duallyflat.scenes.engine.schedule import schedule
+from duallyflat.scenes.engine.timeline import mark_value
 from duallyflat.scenes.moves import beat, hide, of_kinds
 from duallyflat.scenes.scripts.plot import PlotScene
 from tests.support.cases import TOPICS

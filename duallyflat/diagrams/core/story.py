@@ -46,6 +46,8 @@ class NewBeat:
     hide: tuple[str, ...] = ()
     chart: tuple[str, ...] = ()
     move: tuple[tuple[str, Value], ...] = ()
+    focus: tuple[str, ...] = ()
+    trail: tuple[str, ...] = ()
 
     @property
     def words(self) -> tuple[str | None, ...]:
@@ -108,6 +110,8 @@ def read_beat(table: Mapping[str, object], place: str) -> NewBeat:
     beat = NewBeat(place, **values)
     if both := set(beat.show) & set(beat.hide):
         raise BadInput(f"{min(both)!r} is both shown and hidden")
+    if beat.trail and not beat.move:
+        raise BadInput("trail: only a `move` leaves one")
     return beat
 
 
@@ -170,4 +174,6 @@ _READERS: dict[str, Callable[[object], object]] = {
     "hide": _names,
     "chart": _names,
     "move": _pairs,
+    "focus": _names,
+    "trail": _names,
 }

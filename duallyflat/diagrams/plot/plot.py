@@ -423,6 +423,8 @@ class Plot(Arranging, Showable):
         hide: str | Sequence[str] = (),
         chart: str | Sequence[str] = (),
         move: Mapping[str, ArrayLike] | None = None,
+        focus: str | Sequence[str] = (),
+        trail: str | Sequence[str] = (),
     ) -> None:
         """The video's next beat, as a story's table gives it. Such beats replace the automatic ones."""
         table = {key: value for key, value in locals().items() if key != "self"}

@@ -32,8 +32,9 @@ from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.overlays import with_overlay
 from duallyflat.scenes.engine.pictures import Pictures
+from duallyflat.scenes.engine.schedule import schedule
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
-from duallyflat.scenes.engine.timeline import Take, posed, schedule, takes
+from duallyflat.scenes.engine.timeline import Take, posed, takes
 from duallyflat.scenes.engine.wording import notated_beat, notated_extras, script_texts
 from duallyflat.scenes.moves import Script, of_kinds
 

@@ -1,7 +1,7 @@
 """Composes each frame of a scene as layers on its page."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -16,15 +16,16 @@ from duallyflat.layout.rows import plots_in_row
 from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
-from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine import attention, page
 from duallyflat.scenes.engine.formulas.line import FormulaLine
 from duallyflat.scenes.engine.lettering import Lettering
+from duallyflat.scenes.engine.morphs import Morph, Sheet, Sheets
 from duallyflat.scenes.engine.pictures import SCRIPT_BEAT, Pictures
 from duallyflat.scenes.engine.timeline import Shot, mark_value
-from duallyflat.scenes.moves import Beat, State, of_kinds, visible
+from duallyflat.scenes.engine.trails import Trails
+from duallyflat.scenes.moves import PASSING, Beat, State, of_kinds, visible
 
 _WIDEST_CELL = 1360
-_TEXT_KINDS = ("title", "caption", "formula")
 
 
 class Film:
@@ -48,6 +49,7 @@ class Film:
         self._pictures = pictures or Pictures(topic)
         self._lettering = Lettering(title, message, style, self._pictures)
         self._formula = FormulaLine(shots, style, self._pictures)
+        self._morph, self._trails = lru_cache(2)(self._new_morph), Trails(self._pictures, style)
 
     def moment(self, seconds: float) -> tuple[int, float]:
         """The shot that is playing at a time, and its progress."""
@@ -69,27 +71,48 @@ class Film:
     def layers(self, index: int, progress: float) -> list[Layer]:
         """Everything on screen at a moment of a shot, in painting order."""
         shot = self.shots[index]
-        steps = min(int(progress * shot.keyframes), shot.keyframes - 1)
-        first = self._first_keyframes[index] + steps
-        before, after, share = self._slots[first], self._slots[first + 1], progress * shot.keyframes - steps
-
         state = shot.state(progress)
-        diagram = self.diagram(state)
-        layers = list(self._lettering.layers(state))
-        for key, placed in self.panels(state, diagram).items():
-            own = [
+        if shot.origin is not None and progress < 1:
+            marks = self._morph(index).layers(progress)
+        else:
+            steps = min(int(progress * shot.keyframes), shot.keyframes - 1)
+            sheets = self._sheets(
+                state, self._first_keyframes[index] + steps, progress * shot.keyframes - steps
+            )
+            marks = [
+                each._replace(name=f"{key}.{each.name}") for key in sheets for each in sheets[key].layers
+            ]
+            marks += self._trails.layers(shot, progress, self.panels(state, self.diagram(state)))
+        words = list(self._lettering.layers(state))
+        layers = self._formula.over([*words, *marks], index, state)
+        layers += attention.glows(state, marks, words, self.style)
+        return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
+
+    def _sheets(self, state: State, keyframe: int, share: float) -> Sheets:
+        """The panels at a `share` of the way from a keyframe to the next."""
+        before, after, sheets = self._slots[keyframe], self._slots[keyframe + 1], {}
+        for key, placed in self.panels(state, self.diagram(state)).items():
+            frame = [
                 Layer("titles" if shape is placed.decorations.title else "axes", shape, placed.panel.presence)
                 for shape in placed.decorations.shapes
             ]
-            own += placed.layers
+            own = [*attention.sketches(state, placed, self.style), *placed.layers]
             for name, label in placed.labels.items():
-                slots = before.get((key, name)), after.get((key, name))
-                text = _label(name, label, *slots, share, self.style)
-                own += [] if label.is_optional and is_struck(text, own) else text
+                text = _label(name, label, before.get((key, name)), after.get((key, name)), share, self.style)
+                own += [] if label.is_optional and is_struck(text, frame + own) else text
+            own = [
+                each._replace(opacity=each.opacity * attention.in_focus(state, key, each.name))
+                for each in own
+            ]
             shown = state["panel", key]
-            layers += [Layer(f"{key}.{name}", shape, opacity * shown) for name, shape, opacity in own]
-        layers = self._formula.over(layers, index, state)
-        return sorted((layer for layer in layers if layer.opacity > 0), key=lambda layer: layer.shape.depth)
+            layers = [Layer(name, shape, opacity * shown) for name, shape, opacity in frame + own if opacity]
+            sheets[key] = Sheet(placed.view.box, layers)
+        return sheets
+
+    def _new_morph(self, index: int) -> Morph:
+        shot, first = self.shots[index], self._first_keyframes[index]
+        old, new = (self._sheets(state, first, end) for end, state in enumerate(shot.key_states()))
+        return Morph(old, new, dict(shot.becoming))
 
     def ending(self, beat: int) -> list[Layer]:
         """The layers that a beat ends on."""
@@ -97,8 +120,8 @@ class Film:
 
     def check_words(self) -> None:
         """Typesets the title, the message and each beat's words, to find any fault before rendering."""
-        page.title(self.title, self.style, opening=True)
-        page.message(self.message or " ", self.style)
+        page.title(self.title, self.style, opening=False)
+        page.subtitle(self.message or " ", self.style)
         for index in range(len(self.script)):
             with blame(f"beat {index + 1}"):
                 page.caption(self.caption(index) or " ", self.style)
@@ -133,23 +156,45 @@ class Film:
         shot = self.shots[index]
         slots = self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]]
         # Words that have left the screen stay in the state, at 0.
-        before = {key: value for key, value in shot.before.items() if value or key[0] not in _TEXT_KINDS}
+        before, origin = (
+            {key: value for key, value in state.items() if value or key[0] not in PASSING}
+            for state in (shot.before, shot.origin or {})
+        )
+        room = [self._room(state) for state in (shot.before, origin)]
         # While parameters move, the script has more to say than the shot holds.
         moved = [self._pictures.derived(state) for state in shot.key_states() if SCRIPT_BEAT in state]
         derived = [of_kinds(state, "pose", "opacity", "drawn") for state in moved]
         words = self._lettering.recipe(shot), self._formula.recipe(index)
-        return words, before, shot.changes, shot.linear, slots, derived
+        return (
+            words,
+            before,
+            shot.changes,
+            shot.linear,
+            slots,
+            derived,
+            origin,
+            room,
+            shot.becoming,
+            shot.trails,
+        )
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
-        wordless = [item for item in state.items() if item[0][0] not in _TEXT_KINDS]
+        wordless = [item for item in state.items() if item[0][0] not in PASSING]
         if wordless != self._last_placed[0]:
             shown = dict(visible(state, "panel"))
-            row, cells = [diagram.panels[key] for key in shown], [_cell(state, key) for key in shown]
+            row, cells = (
+                [diagram.panels[key] for key in shown],
+                [_cell(self._room(state), state, key) for key in shown],
+            )
             plots = zip(shown, plots_in_row(row, cells, self.style, list(shown.values())), strict=True)
             reveal = partial(_reveal, self._pictures.derived(state))
             placed = {key: place_panel(diagram, key, plot, self.style, reveal) for key, plot in plots}
             self._last_placed = wordless, placed
         return self._last_placed[1]
+
+    def _room(self, state: State) -> Box:
+        message = self.message if state.get(("room", "message")) else ""
+        return page.panels(bool(state.get(("room", "title"))), message, self.style)
 
     def diagram(self, state: State) -> Diagram:
         return self._pictures.diagram(state)
@@ -167,8 +212,7 @@ class Film:
                 yield panels
 
 
-def _cell(state: State, key: str) -> Box:
-    room = page.panels(state.get(("room", "title"), 0))
+def _cell(room: Box, state: State, key: str) -> Box:
     left, right = (room.left + state[side, key] * room.width for side in ("left", "right"))
     spare = max(0, right - left - _WIDEST_CELL) / 2
     return room._replace(left=left + spare, right=right - spare)

@@ -18,14 +18,13 @@ class Lettering:
     def recipe(self, shot: Shot) -> object:
         """What a shot's words depend on, besides its state."""
         shown = [key for key, value in shot.before.items() if value or key in shot.changes]
-        titled = any(kind == "title" for kind, _ in shown)
-        return self._title * titled, self._message * (("title", "opening") in shown)
+        return self._title * (("title", "title") in shown), self._message * (("title", "message") in shown)
 
     def layers(self, state: State) -> Iterator[Layer]:
         quote, style = partial(self._pictures.quote, state=state), self._style
-        for when, opacity in visible(state, "title"):
-            yield Layer("title", page.title(self._title, style, opening=when == "opening"), opacity)
-            if self._message and when == "opening":
-                yield Layer("message", page.message(self._message, style), opacity)
+        if opacity := state.get(("title", "title")):
+            yield Layer("title", page.title(self._title, style, opening=False), opacity)
+        if self._message and (opacity := state.get(("title", "message"))):
+            yield Layer("message", page.subtitle(self._message, style), opacity)
         for text, opacity in visible(state, "caption"):
             yield Layer("caption", page.caption(quote(text), style), opacity)

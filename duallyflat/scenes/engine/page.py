@@ -17,20 +17,31 @@ _PANELS_BOTTOM, _PANELS_TOP, _UNDER_THE_TITLE = 212, 1018, 950
 _CAPTION_BASELINE, _FORMULA_BASELINE, _TITLE_BASELINE, _OPENING_BASELINE = 68, 142, 984, 600
 _CAPTION_SIZE, _FORMULA_SIZE, _TITLE_SIZE, _OPENING_TITLE_SIZE = 44, 48, 54, 104
 _SMALLEST_LINE, _WRAPPED_SIZE, _CAPTION_BAND = 34, 32, 70
+_SUBTITLE_TOP, _UNDER_THE_SUBTITLE, _SUBTITLE_SIZE, _SMALLEST_SUBTITLE = 962, 26, 36, 30
 _MESSAGE_LINE, _MOST_MESSAGE_LINES = 27, 7  # ems
 
 
-def panels(titled: float) -> Box:
-    """The room for panels. It reaches the top of the page, but shrinks as `titled` goes from 0 to 1."""
-    return SAFE._replace(bottom=_PANELS_BOTTOM, top=_PANELS_TOP + titled * (_UNDER_THE_TITLE - _PANELS_TOP))
+def panels(has_title: bool, message: str, style: Style) -> Box:
+    """The room for panels, which reaches the top of the page or whatever stands there."""
+    top: float = _UNDER_THE_TITLE if has_title else _PANELS_TOP
+    top = subtitle(message, style).box.bottom - _UNDER_THE_SUBTITLE if message else top
+    return SAFE._replace(bottom=_PANELS_BOTTOM, top=top)
 
 
 def title(text: str, style: Style, *, opening: bool) -> Words:
-    """Large and in the middle as the scene opens, or at the top as it closes."""
+    """Large and in the middle on a title card, or else at the top."""
     size, baseline = (_OPENING_TITLE_SIZE, _OPENING_BASELINE) if opening else (_TITLE_SIZE, _TITLE_BASELINE)
     fitted = _fitted(text, size, style)
     first_line = baseline + text.count("\n") * LEADING * fitted
     return words(text, (_MIDDLE, first_line), style, fitted, align=(0.5, None))
+
+
+def subtitle(text: str, style: Style) -> Words:
+    """A scene's message, under its title."""
+    count = math.ceil(typeset(text, style.face).width * _SMALLEST_SUBTITLE / SAFE.width)
+    lines = balanced(text, style.face, count) if count > 1 else text
+    size = _fitted(lines, _SUBTITLE_SIZE if count < 2 else _SMALLEST_SUBTITLE, style)
+    return words(lines, (_MIDDLE, _SUBTITLE_TOP), style, size, "muted", align=(0.5, 1))
 
 
 def message(text: str, style: Style) -> Words:

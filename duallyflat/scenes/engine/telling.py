@@ -22,14 +22,16 @@ from duallyflat.scenes.moves import (
     State,
     arrange,
     draw,
+    focus,
     formula,
     hide,
     hold,
     jump,
+    morph,
     of_kinds,
-    replacing,
     show,
     sweep,
+    trailing,
 )
 
 _MOVE, _BEND, _REVEAL, _RETURN, _REFRAME, _FADE = 4.0, 3.0, 1.0, 1.2, 0.7, 0.4  # seconds
@@ -105,12 +107,17 @@ class Teller:
         """Before its caption comes in, each takes the screen to its own start."""
         found, state = [], self._opening
         for each in beats:
-            self._state, self._moves = state, []
+            self._state, self._moves, own = state, [], each.beat.moves
             if state != each.start and not self._eased_to(each.start):
-                self._state, self._moves = state, []
-                self._faded_to(each)
+                # If the beat opens with a morph of its own, that one does for both.
+                count = next((index + 1 for index, move in enumerate(own) if move.seconds), 0)
+                count *= bool(count and own[count - 1].morphs)
+                self._moves, own = (
+                    [Move(0, starts=each.start, resets=True), *(own[:count] or morph())],
+                    own[count:],
+                )
             early = (replace(move, early=True) for move in self._moves)
-            found.append(each.beat._replace(moves=(*early, *each.beat.moves)))
+            found.append(each.beat._replace(moves=(*early, *own)))
             state, self._origin = each.end, each.origin
         return found
 
@@ -138,18 +145,6 @@ class Teller:
         self._play(Move(0, starts=start, resets=True))
         return True
 
-    def _faded_to(self, own: OwnBeat) -> None:
-        """Panels that the beat would at once take away do not come in."""
-        panels = {key: value for key, value in of_kinds(own.start, "panel").items() if value}
-        timed = (move for move in own.beat.moves if move.seconds and not of_kinds(move.targets, "formula"))
-        first = next(timed, hold(0))
-        kept = {key: panels[key] for key in panels if "panel" not in first.replaces or key in first.targets}
-        self._play(
-            replacing("panel", seconds=_FADE * bool(_arrangement(self._state)))[0],
-            Move(0, starts=own.start | dict.fromkeys(panels, 0), resets=True),
-            Move(_FADE * bool(kept), kept),
-        )
-
     # A new beat
 
     def _new(self, beat: NewBeat, start: State) -> Beat:
@@ -167,14 +162,22 @@ class Teller:
             self._play(draw(*unseen, seconds=spare or _REVEAL))
         if beat.show:
             self._play(show(*beat.show))
+        if beat.focus:
+            self._play(focus(*beat.focus))
         if text := self._readings(targets) if beat.formula is None and targets else beat.formula:
             self._play(*formula(text))
         poses = of_kinds(start, "pose").keys() & {("pose", key) for key in targets if not targets[key].ndim}
         seen = self._move(
-            targets, {key: targets[key[1]].item() for key in sorted(poses)}, beat.seconds or _MOVE
+            targets, {key: targets[key[1]].item() for key in sorted(poses)}, beat.seconds or _MOVE, beat.trail
         )
         self._play(hold(0 if unseen else spare))
-        for name in (*beat.show, *beat.hide):
+        panels = self._pictures.diagram(self._state).panels
+        for name in (
+            *beat.show,
+            *beat.hide,
+            *beat.trail,
+            *(each for each in beat.focus if each not in panels),
+        ):
             if name not in known and name not in (known := known | self._marks(seen) | self._marks()):
                 raise unknown("mark", name, sorted(known))
         return Beat(_caption(targets) if beat.caption is None else beat.caption, (*self._moves,), beat.say)
@@ -233,7 +236,9 @@ class Teller:
         self._play(sweep(seconds, chart=charts.index(chart)))
         return True
 
-    def _move(self, targets: Mapping[str, Array], poses: State, seconds: float) -> list[Panel]:
+    def _move(
+        self, targets: Mapping[str, Array], poses: State, seconds: float, trails: Sequence[str] = ()
+    ) -> list[Panel]:
         """Moves parameters within limits that hold all the way, and returns the panels that were seen."""
         pictures = self._pictures
         now = {key: pictures.numbers(key) for key in targets} | pictures.moved(self._state)
@@ -250,7 +255,7 @@ class Teller:
             self._play(Move(0, {FREE_VIEW: 1}))
             limits, panels = self._survey(move)
         self._hold(limits)
-        self._play(move)
+        self._play(trailing(move, *trails))
         return panels
 
     def _survey(self, move: Move) -> tuple[State, list[Panel]]:
