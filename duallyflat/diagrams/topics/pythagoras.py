@@ -1,6 +1,7 @@
 """A triangle with an m-leg and an e-leg, and the divergences along its sides."""
 
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,10 @@ _ENDS = {
 _LEGS = {"gaussian": 1.8, "categorical": -1.0, "positive-measures": -1.0}
 
 _SCHOOL = Hinge(Euclidean(2), np.array([4.0, 0.0]), np.zeros(2))
-_SCHOOL_VIEW = View(FLAT_PLANE, (-4.5, 7.5), (-4.1, 8.1), 12 / 12.2)
+_SCHOOL_CENTRE = np.array([1.5, 2])
+_SCHOOL_VIEW = View(FLAT_PLANE, (-6.1, 6.1), (-6.1, 6.1), 1)
+# The symmetries of a square: quarter turns, with and without a flip.
+_SYMMETRIES = [np.diag(signs)[order] for signs in product((1, -1), repeat=2) for order in ([0, 1], [1, 0])]
 
 
 class Sweeps(NamedTuple):
@@ -52,6 +56,7 @@ class Sweeps(NamedTuple):
     view: View
     tallest: float
     dual_tallest: float
+    symmetry: int  # that which lays the school triangle most like this one, so that it can become it
 
 
 class Pythagoras(FamilyTopic):
@@ -95,7 +100,8 @@ class Pythagoras(FamilyTopic):
         dual_leg = _dual_leg(dual_hinge, leg, self._view(swept))
         mirrored = dual_hinge.triangle(dual_leg, 0)
         view = self._view([*swept, mirrored])
-        return Sweeps(leg, dual_leg, dual_hinge, view, _tallest(swept), _tallest([mirrored]))
+        symmetry = _likest(view, swept[-1])
+        return Sweeps(leg, dual_leg, dual_hinge, view, _tallest(swept), _tallest([mirrored]), symmetry)
 
     def _view(self, triangles: list[Triangle]) -> View:
         plot = Plot(self.atlas)
@@ -117,7 +123,9 @@ class Pythagoras(FamilyTopic):
             "leftover": readout(triangle.leftover, tallest, signed=True),
             "angle": rf"\num{{{90 + tilt:.0f}}}\!^\circ",
         }
-        return Diagram(_school(school_tilt) | self._panels(sweeps.view, triangle, tallest), readouts)
+        return Diagram(
+            _school(school_tilt, sweeps.symmetry) | self._panels(sweeps.view, triangle, tallest), readouts
+        )
 
     def _panels(self, view: View, triangle: Triangle, tallest: float) -> dict[str, Panel]:
         pairs = ("PQ", "QR", "PR") if triangle.kinds[0] == "m" else ("QP", "RQ", "RP")
@@ -174,6 +182,13 @@ def _dual_leg(hinge: Hinge, leg: float, view: View) -> float:
     return min(hinge.fitting(leg, np.zeros(1)) * np.linspace(1, 0.3, 29), key=faults)
 
 
+def _likest(view: View, triangle: Triangle) -> int:
+    school = _SCHOOL.triangle(3, 0)
+    corners = view.at(np.array([triangle.p, triangle.q, triangle.r])) / view.size
+    likeness = (corners - corners.mean(axis=0)).T @ np.array([school.p, school.q, school.r])
+    return int(np.argmax([(likeness * each).sum() for each in _SYMMETRIES]))
+
+
 def _tallest(triangles: list[Triangle]) -> float:
     return max(each.height for each in triangles) or 1.0
 
@@ -201,31 +216,30 @@ def _legs(atlas: Atlas, view: View, triangle: Triangle, direct: str) -> Marks:
 
 
 @memoize
-def _school(tilt: float) -> dict[str, Panel]:
+def _school(tilt: float, symmetry: int) -> dict[str, Panel]:
     triangle = _SCHOOL.triangle(3, tilt)
     squares = (r"\frac{1}{2}PQ^2", r"\frac{1}{2}QR^2", r"\frac{1}{2}PR^2")
     return {
-        "plane": _SCHOOL_VIEW.panel(_squares(triangle)),
+        "plane": _SCHOOL_VIEW.panel(_squares(triangle, _SYMMETRIES[symmetry])),
         "areas": stacked_bars("half the areas", triangle, squares, _SCHOOL.triangle(3, SCHOOL_SWING).direct),
     }
 
 
-def _squares(triangle: Triangle) -> Marks:
+def _squares(triangle: Triangle, symmetry: Array) -> Marks:
     """The school picture: a square on each side."""
-    plot = named_points(atlas_of("euclidean"), P=triangle.p, Q=triangle.q, R=triangle.r)
+    p, q, r = (np.array([triangle.p, triangle.q, triangle.r]) - _SCHOOL_CENTRE) @ symmetry.T
+    plot = named_points(atlas_of("euclidean"), P=p, Q=q, R=r)
     if triangle.is_right:
-        plot.right_angle(triangle.q, triangle.p - triangle.q, triangle.r - triangle.q, name="sides.corner")
+        plot.right_angle(q, p - q, r - q, name="sides.corner")
     marks = plot.marks(_SCHOOL_VIEW)
-    sides: dict[Role, tuple[Array, Array]] = {
-        "m": (triangle.q, triangle.p),
-        "e": (triangle.r, triangle.q),
-        "gap": (triangle.p, triangle.r),
-    }
+    sides: dict[Role, tuple[Array, Array]] = {"m": (q, p), "e": (r, q), "gap": (p, r)}
     for role, (start, end) in sides.items():
-        outward = (end - start)[::-1] * (1, -1)
+        outward = (end - start)[::-1] * (1, -1) * np.linalg.det(symmetry)
         square = [start, end, end + outward, start + outward, start]
         marks[f"squares.{role}"] = Region(Polyline(square, role=role, weight="thin"))
-        marks[f"sides.{role}"] = Polyline([start, end], role=role)
+        marks[f"sides.{role}"] = Polyline(
+            [start, end] if role == "gap" else [end, start], role=role
+        )  # as the legs run
         length = f"${brief(float(np.hypot(*outward)), 3)}$"
         marks[f"sides.{role}.label"] = Label(length, (start + end) / 2, role, bearing(outward))
     return within("school", marks)

@@ -20,6 +20,7 @@ from duallyflat.layout.shapes import Box, Fill, Layer, Markers, PageShape, Strok
 _TEXT_SHARE = 0.18  # of the time, at each end
 _CHECKS = 24  # places on a text's way at which it must be clear
 _AWAY, _SHRUNK = 0.35, 0.7  # where a panel goes as it leaves: in its own lengths, and as a share of its size
+_MOST_CORNERS = 5  # two lines with so few, such as the outlines of bars, are paired corner by corner
 _FURNITURE = ("axes", "titles")  # every panel has these, so they say nothing of what it shows
 
 
@@ -71,9 +72,8 @@ class Morph:
             if source and part.text:
                 self._texts.append((source, part))
             elif source and (track := _blend(source, part)):
-                self._shapes.append(
-                    track if source.panel == own or source.panel not in new else _emerging(track)
-                )
+                is_copy = source.panel != own and source.panel in heirs
+                self._shapes.append(_emerging(track) if is_copy else track)
             else:
                 source = None
                 self._appear(part, old[own].box if own else _aside(part.box, new), is_old=False)
@@ -101,7 +101,9 @@ class Morph:
     def _kind(self, part: _Part, *, is_old: bool) -> object:
         """Parts of one kind are the same thing. Two axes may have the same number, so its side counts."""
         shapes = [layer.shape for layer in part.layers]
-        is_below = part.name == "axes" and isinstance(shapes[0], Words) and shapes[0].y < part.box.bottom
+        is_below = (
+            part.name == "axes" and isinstance(shapes[0], Words) and shapes[0].box.top < part.box.bottom
+        )
         name = self._renamed(part.name) if is_old else part.name
         return name, part.text, is_below, tuple(map(type, shapes))
 
@@ -250,7 +252,7 @@ def _pen(shape: PageShape) -> Sequence[object]:
 
 def _aligned(one: Array, its_box: Box, other: Array, other_box: Box) -> tuple[Array, Array]:
     """Both at the same shares of their lengths. Those are measured in the box, so a zoom is exact."""
-    if len(one) == len(other) <= 2:
+    if len(one) == len(other) <= _MOST_CORNERS:
         return one, other
     along = [distances(line / (box.width, box.height)) for line, box in ((one, its_box), (other, other_box))]
     first, second = (each / max(each[-1], 1e-12) for each in along)

@@ -93,12 +93,16 @@ def _picture(state: State) -> State:
 
 def _prefilled(moves: Sequence[Move], state: State) -> list[Move]:
     """A panel never comes in empty. It has the marks that are shown next, or a sketch of those drawn next."""
-    found, shown = list(moves), visible(state, "panel")
+    found, shown = list(moves), {*visible(state, "panel")}
     for move in moves:
         state = after(state, [move])
-        if move.morphs and not {*shown} >= {*(shown := visible(state, "panel"))}:
-            index = next(index for index, each in enumerate(found) if each is move)
-            found[index:] = _with_reveal(move, found[index + 1 :])
+        if move.resets:
+            shown = set()
+        elif move.morphs:
+            before, shown = shown, {*visible(state, "panel")}
+            if shown - before:
+                index = next(index for index, each in enumerate(found) if each is move)
+                found[index:] = _with_reveal(move, found[index + 1 :])
     return found
 
 

@@ -3,9 +3,28 @@
 from duallyflat.diagrams.topics import pythagoras
 from duallyflat.diagrams.topics.pythagoras import SCHOOL_SWING, SWING
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    but,
+    draw,
+    formula,
+    hide,
+    hold,
+    jump,
+    morph,
+    show,
+    sweep,
+)
 
 _ON_ARRIVAL = ("corner", "second.label", "direct")
+_FROM_SCHOOL = {f"school.{name}": name for name in "PQR"} | {
+    "school.sides.m": "first",
+    "school.sides.e": "second",
+    "school.sides.gap": "direct",
+    "school.sides.corner": "corner",
+}
 
 
 def _conclusion(topic: pythagoras.Pythagoras) -> tuple[str, str]:
@@ -44,8 +63,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         yield beat(
             "In the plane, the squares add up only at a right angle.",
             arrange("plane", "areas", widths=(4, 3)),
-            draw("school.P", "school.Q", "school.R", "school.sides"),
-            show("school.squares", "bar", seconds=0.8),
+            show("school", "bar"),
             formula(school),
             hold(1),
             formula(),
@@ -59,12 +77,18 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             f"Now each point is {atlas.noun}. Go straight in the {atlas.expectation.title}."
             if apart
             else f"Now each point is {atlas.noun}. Here $P$ is $Q$.",
-            arrange(),
-            hide("bar", seconds=0),
-            but(show("P", "Q", "first", seconds=0), "first.label"),
-            arrange("chart", "bars", widths=(7, 6)),
+            morph(
+                jump(walked=1, leg=leg),
+                but(show(*triangle), "first.label", "second.label", "direct.label"),
+                arrange("chart", "bars", widths=(7, 6)),
+                seconds=2.5,
+                becoming=_FROM_SCHOOL,
+            ),
+            hold(0.8),
+            morph(hide("R", "second", "direct", "corner", "bar"), show("bar.first"), seconds=0.8),
+            jump(leg=0.02 * leg),
             formula(atlas.expectation.definition),
-            show("bar.first", seconds=0.3),
+            sweep(1, walked=0.05),
             sweep(2.5, walked=1),
             show("first.label"),
             formula(
