@@ -10,7 +10,6 @@ from duallyflat import BadInput, Plot, scenes
 from duallyflat.diagrams.core.catalog import entry, load_topic, topic_class
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Point, Polyline
 from duallyflat.scenes.engine.outlines import outlines
-from duallyflat.scenes.engine.pictures import SCRIPT_BEAT
 from duallyflat.scenes.engine.schedule import schedule
 from duallyflat.scenes.engine.timeline import mark_value
 from duallyflat.scenes.moves import beat, hide, of_kinds
@@ -276,7 +275,13 @@ def test_a_beat_is_eased_to_if_only_parameters_differ_and_is_otherwise_morphed_t
     for last, morphs in ((4, False), (6, True)):
         film = told("pythagoras", [3, move, last])
         shots = [shot for shot in film.shots if shot.beat == 2]
-        assert any(shot.origin and SCRIPT_BEAT in shot.origin for shot in shots) == morphs
+        assert (
+            any(
+                of_kinds(shot.origin or shot.before, "pose") != of_kinds(shot.before, "pose")
+                for shot in shots
+            )
+            == morphs
+        )
         assert any(of_kinds(shot.changes, "parameter") for shot in shots) != morphs
         assert seen(film, ending(film))["chart", "P"].at == pytest.approx((-1.5, 1.2))
         assert limits(film, ending(film))["chart"] == limits(film, ending(film, 1))["chart"]
