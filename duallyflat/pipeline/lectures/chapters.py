@@ -25,6 +25,7 @@ class TimedBeat(NamedTuple):
     formulas: Sequence[str] = ()
     recording: Path | None = None
     rest: int | None = None  # the frame of the clip that shows the beat's end, if its last frame does not
+    motion: int = 0  # the last of its frames that differs from the one before, counting from 0
 
 
 class Chapter(NamedTuple):

@@ -1,8 +1,8 @@
 """A lecture as one HTML file that plays with no network, a beat at a time."""
 
-import hashlib
 import io
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,20 +19,31 @@ _CHUNK = 3 * 2**18  # bytes; chunks of base64 join up only if this is a multiple
 def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
     """The page is streamed, so that no clip is held in memory."""
     page = templates.load("deck.html").stream(
-        title=plain(lecture.title or ""),
+        lecture=lecture,
+        plain=plain,
         palette=palette(lecture),
         quality=chapters[0].quality,
-        steps=enumerate(steps(chapters, target.parent)),
-        sha256=lambda source: b64encode(hashlib.sha256(source.encode()).digest()).decode(),
-        base64_webp=_base64_webp,
-        base64_chunks=_base64_chunks,
+        steps=enumerate(steps(chapters)),
+        background=_background,
+        base64_jpeg=_base64_jpeg,
+        base64_clip=lambda step: _base64_chunks(step.write_clip(target.with_name("step.mp4"))),
     )
     page.dump(str(target), "utf-8")
 
 
-def _base64_webp(picture: Image.Image) -> str:
-    picture.save(webp := io.BytesIO(), "WEBP", quality=95, method=2)
-    return b64encode(webp.getvalue()).decode()
+def _background(picture: Image.Image) -> str:
+    """The commonest colour around its edge."""
+    right, bottom = picture.width - 1, picture.height - 1
+    edge = [(x, y) for x in range(0, right, 8) for y in (0, bottom)]
+    edge += [(x, y) for y in range(0, bottom, 8) for x in (0, right)]
+    ((colour, _),) = Counter(map(picture.getpixel, edge)).most_common(1)
+    return f"rgb{colour}"
+
+
+def _base64_jpeg(picture: Image.Image) -> str:
+    """WebP would be half the size, but takes ten times as long."""
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=95, optimize=True)
+    return b64encode(jpeg.getvalue()).decode()
 
 
 def _base64_chunks(path: Path) -> Iterator[str]:

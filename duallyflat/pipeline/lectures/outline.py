@@ -20,8 +20,11 @@ def of_film(stage: Stage, options: VideoOptions) -> str:
     film, fps = stage.scene.film(), stage.quality.fps
     beats, start = [], 0
     for index in options.chosen(film.beats):
-        count = sum(len(take.frames) for take in takes(film.shots, float(fps), index))
-        beats.append(_scripted(film, index, range(start, start + count), fps))
+        count = motion = 0
+        for take in takes(film.shots, float(fps), index):
+            count += len(take.frames)
+            motion = count - 1 if film.shots[take.shot].changes else motion
+        beats.append(_scripted(film, index, range(start, start + count), fps)._replace(motion=motion))
         start += count
     return as_json(film.title, film.message, film.beats, beats, stage.quality)
 
@@ -59,7 +62,9 @@ def of_scene(stage: Stage, options: VideoOptions, rests: Sequence[int]) -> str:
         kept = tuple(own) if caption == usual else ()  # a script's caption replaces the subcaptions
         beats.append(TimedBeat(index + 1, frames, caption, unicode(caption), 0, caption, kept))
     places = {number: place for place, number in enumerate(rests, beats[-1].frames.stop)}
-    beats = [beat._replace(rest=places.get(beat.number)) for beat in beats]
+    beats = [
+        beat._replace(rest=places.get(beat.number), motion=stage.motions[beat.number - 1]) for beat in beats
+    ]
     return as_json(*_headings(scene, film, options), len(stage.beats), beats, stage.quality)
 
 

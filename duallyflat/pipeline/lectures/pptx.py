@@ -34,9 +34,9 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> No
     deck, scratch = _blank(lecture, chapters[0].quality), target.parent
     background = RGBColor.from_string(palette(lecture)["background"][1:])  # type: ignore[no-untyped-call]
     media = {"/docProps/thumbnail.jpeg": scratch / "thumbnail.jpeg"}
-    for index, step in enumerate(steps(chapters, scratch)):
+    for index, step in enumerate(steps(chapters)):
         clip, poster = _add_slide(deck, step, index, background)
-        media[clip] = step.clip.rename(scratch / f"clip-{index}.mp4")
+        media[clip] = step.write_clip(scratch / f"clip-{index}.mp4")
         media[poster] = scratch / f"poster-{index}.png"
         step.poster.save(media[poster], compress_level=3)
         if index == 0:

@@ -7,19 +7,21 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from av.video.reformatter import Colorspace, Interpolation
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
 from duallyflat.diagrams.core.themes import Look, Theme
 from duallyflat.layout.plain import unicode
-from duallyflat.pipeline.lectures.chapters import Chapter
+from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.lectures.cuts import cuts_of
 from duallyflat.pipeline.media import audio, mux
+from duallyflat.pipeline.media.audio import Sound
 from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 
 _END_HOLD = Fraction(1, 10)  # seconds that a beat's end is held, since a player may drop one frame
 _UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
+_EXACTLY = Interpolation.BILINEAR | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
 
 
 class Step(NamedTuple):
@@ -28,36 +30,46 @@ class Step(NamedTuple):
     out_of: int
     caption: str
     speech: str  # empty if it only repeats the caption
-    clip: Path  # to be moved or read before the next step is asked for
+    cuts: list[Cut]
+    fps: Fraction
+    sound: Sound | None  # its scene's own
     seconds: float
-    has_sound: bool
+    motion: float  # the seconds after which the picture stays as it is
     poster: Image.Image
 
+    @property
+    def is_still(self) -> bool:
+        """Whether the poster is all there is to it."""
+        return not self.motion and self.sound is None
 
-def steps(chapters: Sequence[Chapter], scratch: Path) -> Iterator[Step]:
-    """One at a time, so that memory does not grow with the lecture. A clip keeps its scene's own sound."""
-    clip = scratch / "step.mp4"
+    def write_clip(self, target: Path) -> Path:
+        mux.join(self.cuts, target, self.fps, [self.sound] if self.sound else [])
+        return target
+
+
+def steps(chapters: Sequence[Chapter]) -> Iterator[Step]:
+    """One at a time, so that memory does not grow with the lecture."""
+    converter = VideoReformatter()  # setting one up takes longer than converting a frame
     for chapter in chapters:
         assert chapter.clip
         fps, title = chapter.quality.fps, plain(chapter.title)
         sound = audio.read(chapter.clip, "stereo") if audio.has_sound(chapter.clip) else None
         for place, beat in enumerate(chapter.beats, 1):
             hold = 0 if beat.rest is None else math.ceil(_END_HOLD * fps)
-            cuts, caption = cuts_of(chapter, beat, hold), plain(beat.caption)
             start, end = beat.frames.start / fps, beat.frames.stop / fps
-            own = [part] if sound and (part := sound.between(start, end)).samples.any() else []
-            mux.join(cuts, clip, fps, own)
-            speech = _UNWRITABLE.sub(" ", beat.speech)
+            caption, speech = plain(beat.caption), _UNWRITABLE.sub(" ", beat.speech)
             yield Step(
                 title,
                 place,
                 len(chapter.beats),
                 caption,
                 "" if speech == caption else speech,
-                clip,
+                cuts_of(chapter, beat, hold),
+                fps,
+                part if sound and (part := sound.between(start, end)).samples.any() else None,
                 float(end - start + hold / fps),
-                bool(own),
-                _poster(cuts[-1], chapter),
+                float(end - start if hold else beat.motion / fps),
+                _poster(chapter.clip, beat, fps, converter),
             )
 
 
@@ -69,9 +81,11 @@ def palette(lecture: LectureSpec) -> Theme:
     return Look(lecture.theme or "dark", lecture.colours).palette()
 
 
-def _poster(cut: Cut, chapter: Chapter) -> Image.Image:
-    exactly = Interpolation.BICUBIC | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
-    frame = mux.last_frame(cut, chapter.quality.fps)
-    return Image.fromarray(
-        frame.to_ndarray(format="rgb24", src_colorspace=Colorspace.ITU709, interpolation=exactly)
+def _poster(clip: Path, beat: TimedBeat, fps: Fraction, converter: VideoReformatter) -> Image.Image:
+    """The first frame that shows the beat's end, so that its hold is not decoded."""
+    number = beat.frames[beat.motion] if beat.rest is None else beat.rest
+    frame = mux.last_frame(Cut(clip, range(number + 1)), fps)
+    frame = converter.reformat(
+        frame, format="rgb24", src_colorspace=Colorspace.ITU709, interpolation=_EXACTLY, threads=1
     )
+    return Image.fromarray(frame.to_ndarray())

@@ -52,6 +52,8 @@ class Stage:
         self.frames = 0
         self.beats: list[range] = []  # the frames of each beat that has ended
         self.section_names: list[str] = []  # one for each of those beats
+        self.motions: list[int] = []  # likewise: its last painted frame that was new, counting from 0
+        self._last_change = 0  # a frame
         self._clock = soundtrack.Clock()
         self._last_beat: int | None = None
         self._transparent = transparent
@@ -144,6 +146,11 @@ class Stage:
             if changed is not None and finished.shape != pixels.shape:
                 changed = None if changed.any() else no_tiles(finished)
             self.sink(finished, wanted, changed)
+            if changed is None:  # a wait is painted whole, though it may only repeat the frame before it
+                is_new = count == 1 or not np.array_equal(finished, self._last_frame)
+            else:
+                is_new = bool(changed.any())
+            self._last_change = self.frames if is_new else self._last_change
         self.frames += count
 
     def _end_section(self, *, is_last: bool = False) -> None:
@@ -194,6 +201,7 @@ class Stage:
             self.rest(picture, not is_still and not np.array_equal(picture, self._last_frame))
         self.beats.append(range(start, self.frames))
         self.section_names.append(name)
+        self.motions.append(max(self._last_change - start, 0))
         if len(self.beats) == self._last_beat:
             raise EndSceneEarlyException
 

@@ -1,11 +1,46 @@
 """A lecture's own phrases, as plain text. `LectureSpec.phrase` gives one in the lecture's language."""
 
 _BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Proof", "Example", "Remark")
+_DECK = (
+    "Back",
+    "Forward",
+    "Chapters",
+    "Notes",
+    "Keys",
+    "Presenter window",
+    "Full screen",
+    "Start the timer again",
+    "The audience’s window is closed. Press S to open it again.",
+    "The end of this beat",
+    "Loading…",
+    "This deck needs JavaScript.",
+    "Space",
+    "Page Down",
+    "Finish this beat, or play the next",
+    "Page Up",
+    "Home",
+    "End",
+    "First or last beat",
+    "Play this beat again",
+    "Black screen",
+    "White screen",
+    "Click, tap or swipe to step. The left fifth of the picture goes back.",
+    "Next:",
+    "This is the last beat.",
+    "Playing",
+    "Screen is blank",
+    "Tap to go on.",
+    "→ goes on, and ? lists the keys.",
+    "Allow pop-ups to open the other window.",
+    "For sound, press a key in the audience’s window.",
+    "This browser would not play the clip, so here is its last frame.",
+)
 
 # `duallyflat script` lists these, so that a script can give each in any language.
 PHRASES = (
     *_BLOCKS,
     "Contents",
+    *_DECK,
 )
 
 # The blocks' names and then "Contents", for those who have no script.

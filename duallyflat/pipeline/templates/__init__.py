@@ -1,5 +1,7 @@
 """Jinja templates, and the files that they embed. An output depends on those that it reads, as on modules."""
 
+import hashlib
+from base64 import b64encode
 from pathlib import Path
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
@@ -17,7 +19,12 @@ def load(name: str) -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(name, globals={"read": _read})
+    return environment.get_template(name, globals={"read": _read, "hashed": _hashed})
+
+
+def _hashed(source: str) -> str:
+    """What a security policy calls an inline script or style, to allow it."""
+    return f"sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}"
 
 
 def _read(name: str) -> str:

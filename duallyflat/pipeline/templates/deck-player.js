@@ -1,7 +1,5 @@
-"use strict";
-
 const embedded = (name) => document.getElementById(name).textContent;
-const posterAddress = (index) => `data:image/webp;base64,${embedded(`poster-${index}`)}`;
+const posterAddress = (index) => `data:image/jpeg;base64,${embedded(`poster-${index}`)}`;
 
 // A step's poster and clip, each decoded when it is first wanted.
 class Media {
@@ -50,21 +48,22 @@ class Media {
 class Player {
   index = 0;
   isPlaying = false;
-  #steps; #context; #onChange; #onFailure;
+  #steps; #context; #onChange; #onTrouble;
   #near = new Map(); // the media of this step and its neighbours
   #turn = 0; // whatever was started in an earlier turn must paint nothing
-  #ending; // the poster of the clip that is on the canvas, while it plays
 
-  constructor(canvas, steps, onChange, onFailure) {
+  // `onTrouble` takes the name of a message.
+  constructor(canvas, steps, onChange, onTrouble) {
     this.#context = canvas.getContext("2d");
-    [this.#steps, this.#onChange, this.#onFailure] = [steps, onChange, onFailure];
+    [this.#steps, this.#onChange, this.#onTrouble] = [steps, onChange, onTrouble];
   }
 
   // A clip ends in a pause. Finishing it there would look like a lost key press, so that goes on instead.
   forward() {
-    const isOver = !this.isPlaying || (this.#ending && looksAlike(this.#context.canvas, this.#ending));
-    if (isOver && this.index + 1 < this.#steps.length) this.play(this.index + 1);
-    else this.rest(this.index);
+    const { index } = this;
+    const isMoving = this.isPlaying && this.#media(index).video.currentTime < this.#steps[index].motion;
+    if (isMoving || index + 1 === this.#steps.length) this.rest(index);
+    else this.play(index + 1);
   }
 
   back() {
@@ -80,34 +79,30 @@ class Player {
   }
 
   async play(index) {
+    if (this.#steps[index].is_still) return this.rest(index);
     const isCurrent = this.#begin(index, true);
-    const { video, poster: coming } = this.#media(index);
+    const { video, poster } = this.#media(index);
     const fail = () => {
       if (!isCurrent()) return;
       this.rest(index);
-      this.#onFailure();
+      this.#onTrouble("unplayable");
+    };
+    // A window that nobody has touched since it loaded may play only without sound.
+    const playMuted = (error) => {
+      if (error.name !== "NotAllowedError" || video.muted) throw error;
+      video.muted = true;
+      this.#onTrouble("muted");
+      return video.play();
     };
     video.onerror = fail;
-    const [poster] = await Promise.all([coming, video.play().catch(fail)]);
+    // It rests on the poster, since a busy machine or a hidden window may not have shown the last frames.
+    video.onended = () => isCurrent() && this.rest(index);
+    await Promise.all([poster, video.play().catch(playMuted).catch(fail)]);
     const paintFrame = () => {
       if (!isCurrent()) return;
-      if (video.readyState >= video.HAVE_CURRENT_DATA) {
-        this.#paint(video);
-        this.#ending = poster;
-      }
+      if (video.readyState >= video.HAVE_CURRENT_DATA) this.#paint(video);
       requestAnimationFrame(paintFrame);
     };
-    // Browsers show a video's colours a shade off the poster's, so it rests on its own last frame,
-    // unless a busy machine has dropped that.
-    const finish = () => {
-      if (!isCurrent()) return;
-      this.#paint(video);
-      if (!looksAlike(this.#context.canvas, poster)) this.#paint(poster);
-      this.#begin(index, false);
-      this.#prepare();
-    };
-    video.onended = finish;
-    if (video.ended) finish();
     paintFrame();
   }
 
@@ -117,15 +112,16 @@ class Player {
       if (other !== index + Number(!isPlaying)) media.dropVideo();
       if (Math.abs(other - index) > 1) this.#near.delete(other);
     }
-    [this.index, this.isPlaying, this.#ending] = [index, isPlaying, undefined];
+    [this.index, this.isPlaying] = [index, isPlaying];
     this.#onChange();
     const turn = ++this.#turn;
     return () => turn === this.#turn;
   }
 
   #prepare() {
+    const next = this.#steps[this.index + 1];
     if (this.index > 0) void this.#media(this.index - 1).poster;
-    if (this.index + 1 < this.#steps.length) void this.#media(this.index + 1).video;
+    if (next) void this.#media(this.index + 1)[next.is_still ? "poster" : "video"];
   }
 
   #media(index) {
@@ -134,28 +130,8 @@ class Player {
   }
 
   #paint(picture) {
-    const { width, height } = this.#context.canvas;
-    this.#context.drawImage(picture, 0, 0, width, height);
+    const { canvas } = this.#context;
+    this.#context.drawImage(picture, 0, 0, canvas.width, canvas.height);
+    canvas.parentElement.style.background = this.#steps[this.index].background;
   }
-}
-
-// Compared in small, where what two encodings make of one picture averages out.
-function looksAlike(canvas, image) {
-  const TOLERANCE = 24; // of 255
-  const [first, second] = [canvas, image].map((picture) => {
-    // By halves, which every browser does as a plain mean.
-    for (const divisor of [1, 2, 4, 8]) {
-      const [width, height] = [canvas.width, canvas.height].map((side) => Math.ceil(side / divisor));
-      const copy = Object.assign(document.createElement("canvas"), { width, height });
-      copy.getContext("2d").drawImage(picture, 0, 0, width, height);
-      picture = copy;
-    }
-    return picture.getContext("2d").getImageData(0, 0, picture.width, picture.height).data;
-  });
-  // The channels count as they do for brightness, since colour is stored coarsely.
-  const gap = (at) => Math.abs(first[at] - second[at]);
-  for (let at = 0; at < first.length; at += 4) {
-    if (0.3 * gap(at) + 0.6 * gap(at + 1) + 0.1 * gap(at + 2) > TOLERANCE) return false;
-  }
-  return true;
 }

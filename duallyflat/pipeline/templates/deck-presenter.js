@@ -1,43 +1,42 @@
-// A second window, with the notes, what comes next and a timer. This page's script drives it.
-class Presenter {
-  #window;
+// The presenter's window, with the notes, what comes next and a timer. It shows what the audience's window
+// sends, so the two agree even if the file was built again and only one of them was reloaded.
+function runPresenter() {
+  const link = new Link("presenter", ({ ping, view, trouble }) => {
+    if (ping) link.send({});
+    if (view) follow(view);
+    if (trouble) say(trouble);
+  });
+  let place;
 
-  get page() {
-    return this.#window && !this.#window.closed ? this.#window.document : undefined;
+  for (const action of ["forward", "back", "first", "last", "again", "black", "white", "unblank", "jump"]) {
+    actions[action] = (number) => link.send({ action, number });
   }
+  actions.otherWindow = () => say(link.open(place) ? "" : phrases.popUps);
+  actions.timer = () => link.setTimer(Date.now());
 
-  // `wire` gives the new page its keys and buttons. False if the browser allows no new window.
-  open(wire) {
-    if (!this.page) {
-      this.#window = window.open("", "", "popup,width=1100,height=720");
-      if (!this.#window) return false;
-      const { page } = this;
-      page.title = `Presenter: ${document.title}`;
-      page.head.append(document.querySelector("style").cloneNode(true));
-      page.body.className = "presenter";
-      page.body.append(document.getElementById("presenter").content.cloneNode(true));
-      this.#runTimer(page.getElementById("timer"));
-      addEventListener("pagehide", () => this.#window?.close());
-      wire(page);
+  function follow(view) {
+    show(view);
+    for (const [at, image] of [byId("now"), byId("next")].entries()) {
+      image.hidden = !view.posters[at];
+      if (!image.hidden && image.src !== view.posters[at]) image.src = view.posters[at];
     }
-    this.#window.focus();
-    return true;
+    if (place === view.number) return;
+    place = view.number;
+    later("place", 100, () => history.replaceState({ started: link.started, place }, ""));
   }
 
-  showPosters(index, hasNext) {
-    if (!this.page) return;
-    const [now, next] = this.page.images;
-    now.src = posterAddress(index);
-    next.hidden = !hasNext;
-    if (hasNext) next.src = posterAddress(index + 1);
+  function tick() {
+    const seconds = link.started && Math.floor((Date.now() - link.started) / 1000);
+    setText(byId("timer"), `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+    byId("closed").hidden = link.isAlive;
   }
 
-  #runTimer(button) {
-    let start = Date.now();
-    button.onclick = () => (start = Date.now());
-    this.#window.setInterval(() => {
-      const seconds = Math.floor((Date.now() - start) / 1000);
-      button.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-    }, 200);
-  }
+  document.querySelector("main").remove();
+  document.body.className = "presenter";
+  document.title = `${phrases.presenter} · ${document.title}`;
+  byId("presenter").hidden = notes.hidden = false;
+  follow(viewOf(Math.min(history.state?.place ?? 1, steps.length) - 1));
+  link.send({ ping: true });
+  tick();
+  setInterval(tick, 200);
 }

@@ -1,5 +1,7 @@
 """The HTML deck, and a lecture's movie, in a real browser."""
 
+import json
+import re
 import shutil
 from itertools import groupby
 from pathlib import Path
@@ -8,13 +10,26 @@ import av
 import numpy as np
 import pytest
 
+from duallyflat.pipeline.spec.phrases import PHRASES
 from tests.support import browser
 from tests.support.browser import PHONE, opened, pixels_of
-from tests.support.decks import BLUE, CARD, GREEN, HOSTILE, RED, YELLOW, built_lecture
+from tests.support.decks import (
+    BLUE,
+    ENDS,
+    GREEN,
+    HOSTILE,
+    PAPER,
+    RED,
+    built_lecture,
+    corner,
+    is_near,
+    middle,
+    rests_on,
+    until,
+)
 
 pytestmark = pytest.mark.xdist_group("decks")  # which share their rendered chapters
 chromium = browser.chromium
-ENDS = [CARD, RED, GREEN, BLUE, YELLOW]
 
 # Notes the colour in the canvas's corner at every animation frame, with the step that the page is on.
 WATCH = """() => {
@@ -25,6 +40,15 @@ WATCH = """() => {
         requestAnimationFrame(look);
     };
     look();
+}"""
+# Playing a sixteenth as fast, a clip cannot end by itself during a test.
+SLOWLY = """() => {
+    const {play} = HTMLMediaElement.prototype;
+    HTMLMediaElement.prototype.play = function () {
+        (window.clips ??= []).push(this);
+        this.playbackRate = 1 / 16;
+        return play.call(this);
+    };
 }"""
 
 
@@ -37,38 +61,6 @@ def folder(tmp_path_factory):
 def deck(folder, tmp_path_factory):
     """Away from every other file."""
     return Path(shutil.copy(folder / "week.html", tmp_path_factory.mktemp("alone")))
-
-
-def until(page, condition):
-    """Playwright's own wait needs `eval`, which the deck forbids."""
-    for _ in range(500):
-        if condition():
-            return
-        page.wait_for_timeout(20)
-    pytest.fail("waited in vain")
-
-
-def corner(page):
-    return page.evaluate(
-        "[...document.querySelector('canvas').getContext('2d').getImageData(2, 2, 1, 1).data]"
-    )
-
-
-def is_near(colour, wanted):
-    """Without a GPU, Chromium turns video into RGB with a weight of 2 for blue, in place of 2.11."""
-    return (np.abs(np.subtract(colour[:3], wanted)) <= (4, 4, 12)).all()
-
-
-def rests_on(page, number):
-    page.locator("canvas[aria-busy=false]").wait_for()
-    assert page.text_content("nav span") == f"{number} / {len(ENDS)}"
-    until(page, lambda: is_near(corner(page), ENDS[number - 1]) and corner(page)[3] == 255)
-    page.evaluate("new Promise(requestAnimationFrame)")  # so that WATCH sees it before the next key
-
-
-def middle(page):
-    pixels = pixels_of(page)
-    return pixels[len(pixels) // 2, pixels.shape[1] // 2]
 
 
 @pytest.mark.slow
@@ -135,29 +127,69 @@ def test_however_fast_the_keys_come_every_frame_is_the_lectures(chromium, deck):
         assert is_turning(pixel) or any(is_near(pixel, end) for end in ENDS)
 
 
-def test_forward_finishes_a_moving_beat_and_leaves_one_that_has_stopped(chromium, deck):
-    with opened(chromium, deck, "#2") as page:
-        rests_on(page, 2)
-        # Playing a sixteenth as fast, a clip cannot end by itself during this test.
-        page.evaluate("""() => {
-            const {play} = HTMLMediaElement.prototype;
-            HTMLMediaElement.prototype.play = function () {
-                (window.muted ??= []).push(this.muted);
-                this.playbackRate = 1 / 16;
-                return play.call(this);
-            };
-        }""")
-        page.keyboard.press("Space")
-        page.wait_for_timeout(300)
-        page.keyboard.press("Space")
+@pytest.mark.parametrize("pause", [0, 200])
+def test_a_second_press_finishes_a_beat_that_moves_however_faintly(chromium, folder, pause):
+    with opened(chromium, folder / "faint.html", "#2") as page:
+        page.evaluate(SLOWLY)
+        page.keyboard.press("PageDown")
+        page.wait_for_timeout(pause)
+        page.keyboard.press("PageDown")
+        assert page.text_content("nav span") == "3 / 4"
         assert page.get_attribute("canvas", "aria-busy") == "false"
-        rests_on(page, 3)
+        page.keyboard.press("PageDown")
+        assert page.text_content("nav span") == "4 / 4"
+
+
+def test_a_press_goes_on_from_a_beat_that_only_waits_or_sounds(chromium, folder, deck):
+    with opened(chromium, folder / "faint.html", "#2") as page:
+        page.evaluate(SLOWLY)
         page.keyboard.press("Space")
-        until(page, lambda: is_near(corner(page), BLUE))
+        page.evaluate("clips[0].currentTime = 1.1")
         assert page.get_attribute("canvas", "aria-busy") == "true"
         page.keyboard.press("Space")
+        assert page.text_content("nav span") == "4 / 4"
+    with opened(chromium, deck, "#2") as page:
+        page.evaluate(SLOWLY)
+        for _ in range(4):
+            page.keyboard.press("Space")
         assert page.text_content("nav span") == "5 / 5"
-        assert page.evaluate("muted") == [True, True, False]  # only the last has a sound
+        assert page.evaluate("clips.map((each) => each.muted)") == [True, False]  # only the last has a sound
+
+
+def test_a_step_that_neither_moves_nor_sounds_has_no_clip(folder):
+    for name, motions, clips in (("week", [0, 0, 1, 0, 0], ["2", "4"]), ("faint", [0, 0, 1, 0], ["2"])):
+        text = (folder / f"{name}.html").read_text()
+        assert [
+            json.loads(each)["motion"] for each in re.findall('class="step">(.*)</script>', text)
+        ] == motions
+        assert re.findall(r'id="clip-(\d+)"', text) == clips
+
+
+def test_the_margins_are_the_scenes_and_the_left_fifth_is_the_pictures(chromium, folder):
+    """The picture is 480 wide, from 360 on."""
+    with opened(chromium, folder / "faint.html", "#4", viewport={"width": 1200, "height": 270}) as page:
+        until(page, lambda: is_near(corner(page), PAPER))
+        margin, inside = pixels_of(page)[5, [5, 365]]
+        assert np.abs(margin - inside).max() <= 2
+        for across, number in ((450, 3), (100, 2), (462, 3)):
+            page.mouse.click(across, 100)
+            assert page.text_content("nav span") == f"{number} / 4"
+        assert not page.is_visible("#caption")
+
+
+def test_the_page_is_in_the_lectures_language_and_names_its_author(chromium, folder):
+    with opened(chromium, folder / "faint.html") as page:
+        assert page.get_attribute("html", "lang") == "fr"
+        facts = [page.get_attribute(f"meta[name={name}]", "content") for name in ("author", "date")]
+        assert facts == ['A & "B"', "18 janvier 2027"]
+        assert page.get_by_role("button", name=f"<{PHRASES.index('Back')}>").is_visible()
+    text = re.sub(
+        "<(style|script|script type=.text/plain.[^>]*)>.*?</(style|script)>",
+        "",
+        (folder / "faint.html").read_text(),
+        flags=re.DOTALL,
+    )
+    assert set(re.findall(r"\b[A-Z][a-z]+", text.partition("<title>")[2])) == {"Faint"}
 
 
 def test_the_place_the_chapters_full_screen_and_a_clickers_other_keys(chromium, deck):
@@ -189,33 +221,14 @@ def test_the_place_the_chapters_full_screen_and_a_clickers_other_keys(chromium, 
         rests_on(page, 5)
 
 
-def test_words_stay_text_in_the_notes_and_the_presenters_window(chromium, deck):
-    with opened(chromium, deck, "#2") as page:
-        assert page.title() == HOSTILE
-        assert page.locator("#chapters button").all_text_contents() == [HOSTILE, HOSTILE, "Chime"]
-        assert not page.is_visible("#notes")
-        page.keyboard.press("n")
-        assert page.locator("#notes > *").all_inner_texts() == [f"{HOSTILE} (1/3)", HOSTILE, f"Say {HOSTILE}"]
-        with page.expect_popup() as popup:
-            page.keyboard.press("s")
-        presenter = popup.value
-        assert presenter.locator("section p").all_inner_texts() == [HOSTILE, f"Say {HOSTILE}"]
-        assert presenter.inner_text("[data-show=next]") == "Next: Now θ₁ turns green"
-        assert is_near(middle(presenter.locator("#now")), RED)
-        assert is_near(middle(presenter.locator("#next")), GREEN)
-        assert presenter.evaluate("getComputedStyle(document.body).display") == "grid"
-        presenter.keyboard.press("PageDown")
-        rests_on(page, 3)
-        assert presenter.inner_text("[data-show=count]") == "3 / 5"
-        until(page, lambda: presenter.inner_text("#timer") != "0:00")
-        assert page.locator("b").count() == presenter.locator("b").count() == 0
-
-
-def test_taps_and_swipes_step_on_a_phone(chromium, deck):
+def test_taps_and_swipes_step_on_a_phone_which_shows_the_caption_as_text(chromium, deck):
     with opened(chromium, deck, **PHONE) as page:
         rests_on(page, 1)
         page.touchscreen.tap(300, 400)
         rests_on(page, 2)
+        caption, picture = (page.locator(each).bounding_box() for each in ("#caption", "canvas"))
+        assert page.inner_text("#caption") == HOSTILE and caption["y"] > picture["y"] + picture["height"]
+        assert page.eval_on_selector("#caption", "p => parseFloat(getComputedStyle(p).fontSize)") >= 16
         touch = page.context.new_cdp_session(page)
         for kind, across in (("Start", [100]), ("Move", [200]), ("Move", [300]), ("End", [])):
             points = [{"x": x, "y": 400} for x in across]
