@@ -11,13 +11,13 @@ def without_backings(layers: list[Layer]) -> list[Layer]:
     backings = [shape for _, shape, _ in layers if isinstance(shape, Fill) and shape.depth == Depth.BACKING]
     boxes = [Box(*each.min(axis=0), *each.max(axis=0)) for backing in backings for each in backing.polygons]
     return [
-        layer._replace(shape=_cut(layer.shape, boxes)) if layer.shape.depth == Depth.HAIR else layer
+        layer._replace(shape=cut(layer.shape, boxes)) if layer.shape.depth == Depth.HAIR else layer
         for layer in layers
         if layer.shape not in backings
     ]
 
 
-def _cut(shape: PageShape, boxes: list[Box]) -> PageShape:
+def cut(shape: PageShape, boxes: list[Box]) -> PageShape:
     for box in boxes:
         if isinstance(shape, Stroke):
             shape = replace(shape, lines=[part for line in shape.lines for part in outside(line, box)])

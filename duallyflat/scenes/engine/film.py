@@ -141,7 +141,8 @@ class Film:
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""
-        last = {text: shot for shot in self._shots_of(beat) for text, _ in visible(shot.state(1), "formula")}
+        shots = (shot for shot in self._shots_of(beat) if shot.seconds)
+        last = {text: shot for shot in shots for text, _ in visible(shot.state(1), "formula")}
         own = {key for move in self.script[beat].moves for key in move.targets}  # one may wait from before
         return [self._quoted(text, shot) for text, shot in last.items() if ("formula", text) in own]
 

@@ -38,7 +38,9 @@ def schedule(beats: Sequence[Beat], pose: dict[str, float]) -> list[Shot]:
         clock.beat, is_first, is_last = index, index == 0, index == len(beats) - 1
         early, late = _split(_prefilled(moves, clock.state), is_first)
         leave, enter = replacing("caption", caption)
-        leaving: tuple[Kind, ...] = () if _formula_stays(clock.state, early + late) else ("formula",)
+        leaving: tuple[Kind, ...] = (
+            () if _formula_stays(clock.state, [*early, enter, *late]) else ("formula",)
+        )
         clock.play([replace(leave, replaces=("caption", "focus", *leaving)), *early])
         if is_last:
             clock.play(morph(Move(0, of_kinds(TITLE, "room")), seconds=_REFRAME))

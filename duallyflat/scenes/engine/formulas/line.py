@@ -1,11 +1,14 @@
 """Which formula a frame shows, and where."""
 
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from duallyflat.layout.shapes import Layer, Words
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
 from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine.formulas.change import Change
+from duallyflat.scenes.engine.formulas.flights import Sources, origins, sources
+from duallyflat.scenes.engine.formulas.terms import SetTerm, set_terms
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.timeline import Shot
 from duallyflat.scenes.moves import State, visible
@@ -16,44 +19,53 @@ class FormulaLine:
         self._shots, self._style, self._pictures = shots, style, pictures
         self._forms: dict[str, dict[str, None]] = {}  # each formula's texts as its numbers change
         self._width = cache(self._widest_form)
-        self._old = cache(self._old_words)
+        self._change = lru_cache(1)(self._planned)
 
     def note(self, shot: Shot, state: State) -> None:
         """Hears of each keyframe of the film, before any frame is composed."""
         for text, _ in visible(state, "formula"):
-            if _coming(shot) in ("", text):
+            if shot.seconds and _coming(shot) in ("", text):
                 self._forms.setdefault(text, {})[self._pictures.quote(text, state)] = None
 
     def recipe(self, index: int) -> object:
         """What a shot's formulas depend on, besides its state."""
         shot = self._shots[index]
-        shown = dict.fromkeys(
-            text for state in (shot.before, shot.changes) for text, _ in visible(state, "formula")
-        )
-        old = self._old(index) if _coming(shot) else None
-        return [self._forms[text] for text in shown], old and old.text
+        shown = [text for state in (shot.before, shot.changes) for text, _ in visible(state, "formula")]
+        old = [self._pictures.quote(*each) for each in self._old(index)]
+        return [self._forms[text] for text in shown], old, _coming(shot) and self._last(index)
 
     def over(self, picture: list[Layer], index: int, state: State) -> list[Layer]:
         """The picture's layers, and then the formula's."""
         text = _coming(self._shots[index])
         if not text or (progress := state["formula", text]) == 1:
-            shown = visible(state, "formula")
-            return [
-                *picture,
-                *(Layer("formula", self._words(text, state), opacity) for text, opacity in shown),
-            ]
-        old, new = self._old(index), self._words(text, state)
-        if old and progress < 0.5:
-            return [*picture, Layer("formula", old, 1 - 2 * progress)]
-        return [*picture, Layer("formula", new, 2 * progress - 1 if old else min(1, 3 * progress))]
+            shown = [(self._words(text, state), opacity) for text, opacity in visible(state, "formula")]
+            return [*picture, *(Layer("formula", *each) for each in shown)]
+        return self._change(index, sources(picture)).over(picture, progress)
 
     def _words(self, text: str, state: State) -> Words:
         return page.formula(self._pictures.quote(text, state), self._width(text), self._style)
 
-    def _old_words(self, index: int) -> Words | None:
-        """The formula that a shot changes keeps its last numbers, since the pose may have jumped."""
-        shown = visible(self._shots[index].before, "formula")
-        return self._words(shown[0][0], self._shots[index - 1].state(1)) if shown else None
+    def _terms(self, text: str, state: State) -> list[SetTerm]:
+        quote = partial(self._pictures.quote, state=state)
+        return set_terms(text, self._words(text, state), self._style.face, quote)
+
+    def _planned(self, index: int, marks: Sources) -> Change:
+        shot = self._shots[index]
+        old = [term for each in self._old(index) for term in self._terms(*each)]
+        new = self._terms(_coming(shot), shot.state(1))
+        return Change(old, new, origins(new, self._last(index), marks, self._style.face))
+
+    def _old(self, index: int) -> list[tuple[str, State]]:
+        """The formula that a shot changes, and the state that it last had, since the pose may have jumped."""
+        shot = self._shots[index]
+        shown = visible(shot.before, "formula") if _coming(shot) else []
+        seen = (each.state(1) for each in reversed(self._shots[:index]) if each.seconds)
+        return [(text, next(seen, shot.before)) for text, _ in shown]
+
+    def _last(self, index: int) -> str:
+        """The formula before that of a shot, even if it has left."""
+        states = (shot.state(1) for shot in reversed(self._shots[:index]))
+        return next((text for state in states for text, _ in visible(state, "formula")), "")
 
     def _widest_form(self, text: str) -> float:
         return max(typeset(form, self._style.face).width for form in self._forms[text])
