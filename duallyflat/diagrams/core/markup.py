@@ -25,8 +25,8 @@ _TOKEN = re.compile(rf"(\\num\{{[^}}]*\}})|({_COLOUR})|(\\[a-zA-Z]+|\\.|.)", re.
 _ESCAPES = {f"\\{char}": char for char in "$%&{}\\"}
 # Prices stay prices: a formula has no space just inside its dollars, no digit after them, and does not
 # open with a number and a word.
-_FORMULA = r"\$(?!\s|[\d.,]+\s[^\W\d]{2})(?:\\.|[^$\\])+(?<!\s)\$(?!\d)"
-_TYPED = re.compile(rf"({_FORMULA}|{_COLOUR}|\\[$%&{{}}])|([$\\])")
+FORMULA = r"\$(?!\s|[\d.,]+\s[^\W\d]{2})(?:\\.|[^$\\])+(?<!\s)\$(?!\d)"
+_TYPED = re.compile(rf"({FORMULA}|{_COLOUR}|\\[$%&{{}}])|([$\\])")
 _SWALLOWED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z]{2})|(?<=\$)\n(?=u|abla)")
 
 

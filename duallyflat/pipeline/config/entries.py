@@ -12,6 +12,7 @@ from duallyflat.errors import BadInput
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.scripts import key_of
 from duallyflat.pipeline.config.settings import Settings
+from duallyflat.pipeline.config.slides import with_figure_widths
 from duallyflat.pipeline.spec.lecture_options import CARD, ChapterSpec, LectureSpec
 from duallyflat.pipeline.spec.outputs import (
     DATA_FORMATS,
@@ -23,18 +24,27 @@ from duallyflat.pipeline.spec.outputs import (
     FigureOutput,
     LectureOutput,
     Output,
+    SlidesOutput,
     Source,
     SourceKind,
     VideoOutput,
 )
-from duallyflat.pipeline.spec.phrases import PHRASES
+from duallyflat.pipeline.spec.phrases import PHRASES, usual_phrases
 from duallyflat.pipeline.spec.portable import relative, short_digest
+from duallyflat.pipeline.spec.slides import UNIT, page_of, walk
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, Wording
 
 Chapters = list[tuple[str, Settings]]
 
 # Besides its beats, what a format needs of each chapter.
-_PARTS = {"mp4": ["mp4"], "mov": ["mp4"], "html": ["mp4"], "pptx": ["mp4"], "pdf": ["pdf"]}
+_PARTS = {
+    "mp4": ["mp4"],
+    "mov": ["mp4"],
+    "html": ["mp4"],
+    "pptx": ["mp4"],
+    "pdf": ["pdf"],
+    "slides": ["pages"],
+}
 _NARRATED = ("mp4", "mov", "srt", "vtt", "txt")  # the formats that speech changes
 
 
@@ -87,7 +97,8 @@ def lecture_outputs(name: str, settings: Settings, chapters: Chapters, folder: P
     for format in formats:
         _check_format("lecture", format)
     formats = formats + [*SUBTITLE_FORMATS, "txt"] * ("mp4" in formats)
-    run = _Run("mp4" if any("mp4" in _PARTS.get(format, ()) for format in formats) else None, True)
+    needed = {part for format in formats for part in _PARTS.get(format, ())}
+    run = _Run("mp4" if needed & {"mp4", "pages"} else None, True)
     settings = replace(settings, title=title)
     return [_assembled(name, format, chapters, settings, folder, run) for format in dict.fromkeys(formats)]
 
@@ -170,8 +181,7 @@ def _assembled(
     parts = {
         f"{chapter}.{part}": as_part(chapter or "title", _part(chapter, part, own, folder, run))
         for chapter, own in chapters
-        for part in ("beats", *_PARTS.get(format, ()))
-        if part != "pdf" or own.source.kind == "topic"  # a scene is run once, so its outline has its figure
+        for part in _parts_for(format, own.source.kind)
     }
     specs, voice = [_chapter_spec(chapter, own, folder) for chapter, own in chapters], settings.voice or None
     if format not in _NARRATED:
@@ -188,7 +198,19 @@ def _assembled(
     )
 
 
+def _parts_for(format: str, kind: SourceKind) -> list[str]:
+    """A scene is run once, so its outline has its figure, and its clip has its pages."""
+    parts = [part for part in _PARTS.get(format, ()) if part != "pdf" or kind == "topic"]
+    return ["beats", *("mp4" if part == "pages" and kind == "scene" else part for part in parts)]
+
+
 def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run) -> Output:
+    if settings.slides:
+        return _slides_part(chapter, "pdf" if format == "pages" else format, settings, folder)
+    if format == "pages":
+        width = f"{UNIT * page_of(settings.size or QUALITIES['h'][:2])[0]:.0f}bp"
+        own = replace(settings, script=None, transparent=None, still="all", width=width, without=None)
+        return _plain_output(chapter, "pdf", replace(own, formats=["pdf"], sheet=None), folder)
     if format == "pdf":  # a handout sets its figures in its own way
         kept = {
             key: vars(settings)[key] for key in ("topic", "params", "each", "inputs", "font", *vars(NO_EDITS))
@@ -201,6 +223,35 @@ def _part(chapter: str, format: str, settings: Settings, folder: Path, run: _Run
         if run.movie and not run.rests:
             own.transparent = settings.transparent
     return _plain_output(chapter, format, own, folder)
+
+
+def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) -> Output:
+    assert settings.slides
+    blocks = [*walk(block for slide in settings.slides.slides for block in slide.blocks)]
+    phrases = usual_phrases(settings.language or "en") | dict(
+        settings.script.phrases if settings.script else ()
+    )
+    names = sorted({block.name for block in blocks if block.kind == "theorem" and block.name})
+    options = settings.applied_to(
+        settings.slides,
+        **{key: vars(settings.slides)[key] for key in ("slides", "title")},
+        phrases=tuple((name, phrases[name]) for name in names),
+    )
+    options, figures = with_figure_widths(options)
+    parts = {}
+    for key, (name, points) in figures.items():
+        # It is printed for its place on the slide, in the slide's look.
+        look = {"theme": options.theme, "colours": options.colours, "font": options.font or "modern"}
+        place = {"venue": "beamer", "width": f"{points}bp", "height": None, "still": None, "sheet": None}
+        own = replace((settings.figures or {})[name], shared=True, usetex=None, **look, **place)  # type: ignore[arg-type]
+        parts[key] = as_part(name, _plain_output(name, "pdf", own, folder))
+    inputs = [folder / block.name for block in blocks if block.kind == "image"]
+    inputs += [path for part in parts.values() for path in part.inputs]
+    inputs += [settings.source.file] if settings.source.file else []
+    inputs += [Path(options.font)] if options.font and options.font not in FONTS else []
+    return SlidesOutput(
+        chapter, format, settings.source, {}, options, folder, (*dict.fromkeys(inputs),), parts
+    )
 
 
 def _with_words(name: str, settings: Settings) -> Settings:

@@ -52,14 +52,13 @@ def is_lecture(output: Output) -> TypeGuard[LectureOutput]:
 
 def _parts(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
     if is_lecture(files[0]):
-        keys = [key for key in files[0].parts if key.endswith(".beats")]
-        chapters = VideoOutput.among(files[0].parts[key] for key in keys)
-        for key, part in zip(keys, chapters, strict=True):
+        chapters = {key: part for key, part in files[0].parts.items() if key.endswith(".beats")}
+        for key, part in chapters.items():
             yield (
                 part_key(name, "beats", key.removesuffix(".beats")),
-                _outline(part.asset.rpartition("-")[0], part),
+                _outline(part.asset.rpartition("-")[0], part) if isinstance(part, VideoOutput) else part,
             )
-        yield part_key(name, "poster"), _poster(name, chapters[0])
+        yield part_key(name, "poster"), _poster(name, VideoOutput.among(chapters.values())[0])
         return
     made = [each for output in files for each in output.parts.values() or [output]]
     if figures := FigureOutput.among(made):

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from duallyflat.diagrams.core.catalog import topic_names
 from duallyflat.errors import BadInput, blame, unknown
+from duallyflat.pipeline.config import slides
 from duallyflat.pipeline.config.entries import Chapters, lecture_outputs, outputs_of, script_output
 from duallyflat.pipeline.config.exhibits import gallery_output
 from duallyflat.pipeline.config.matching import Use, match_in_manifest
@@ -146,11 +147,20 @@ def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object])
         with blame(f"lecture {name[:60]!r}"):
             if not own.chapters:
                 raise BadInput('give its chapters, as in chapters = ["tangent-gap", "pythagoras"]')
-            chapters = [_chapter(each, assets, folder) for each in own.chapters]
+            found = {each: _chapter(each, assets, folder) for each in dict.fromkeys(own.chapters)}
+            chapters = [found[each] for each in own.chapters]
             _check_apart(chapters)
         chapters = [(each, layered(defaults, its, own, forced)) for each, its in chapters]
+        for _, its in chapters:
+            figures = (its.figures or {}).items()
+            its.figures = {each: layered(defaults, figure, own, forced) for each, figure in figures}
         lectures.append(_Entry(name, layered(defaults, Settings(formats=["mp4"]), own, forced), chapters))
-    in_lectures = {chapter for lecture in lectures for chapter, _ in lecture.chapters}
+    in_lectures = {
+        name
+        for lecture in lectures
+        for chapter, its in lecture.chapters
+        for name in (its.figures or () if its.slides else [chapter])
+    }
     entries = [
         _Entry(name, layered(defaults, own, forced), [], name in in_lectures) for name, own in assets.items()
     ]
@@ -189,23 +199,31 @@ def _check_apart(chapters: Chapters) -> None:
     first: dict[str, Settings] = {}
     for name, own in chapters:
         if vars(first.setdefault(name, own)) != vars(own):
-            raise BadInput(f"chapters: two are called {name}; make one an asset with another name")
+            remedy = (
+                "rename the file"
+                if own.slides or first[name].slides
+                else "make one an asset with another name"
+            )
+            raise BadInput(f"chapters: two are called {name}; {remedy}")
 
 
 def _chapter(typed: str, assets: dict[str, Settings], folder: Path) -> tuple[str, Settings]:
+    if slides.names_slides(typed) and typed not in assets:
+        return slides.of_file(typed, folder, lambda name: _picture("image", name, assets, folder))
+    name, own = _picture("chapter", typed, assets, folder)
+    return name, slides.of_figure(name, own) if own.figure else own
+
+
+def _picture(kind: str, typed: str, assets: dict[str, Settings], folder: Path) -> tuple[str, Settings]:
     """An asset, or else a topic at its defaults."""
     if names_a_file(typed):
-        with blame("chapters"):
+        with blame(f"{kind}s"):
             source = own_source("topic", typed, folder)
         return source.name, Settings(topic=source)
     alike = [name for name in assets if key_of(name) == key_of(typed)]
     if alike:
         name = typed if typed in assets else alike[0]
-        if assets[name].figure:
-            raise BadInput(
-                f"chapters: {name} is a figure, and has no scene; if it is a Plot, name it under `topic`"
-            )
         return name, assets[name]
     if key_of(typed) not in topic_names():
-        raise unknown("chapter", typed, [*assets, *topic_names()])
+        raise unknown(kind, typed, [*assets, *topic_names()])
     return key_of(typed), Settings(topic=Source("topic", key_of(typed)))

@@ -34,6 +34,7 @@ from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.figures.venues import VENUES, FigureOptions, checked_height, checked_names, checked_width
 from duallyflat.pipeline.config import readers
 from duallyflat.pipeline.spec.outputs import STILL_FORMATS, Source
+from duallyflat.pipeline.spec.slides import SlideOptions
 from duallyflat.pipeline.spec.video_options import (
     QUALITIES,
     Quality,
@@ -267,6 +268,9 @@ class Settings:
     wording: Wording | None = None  # from the script
     speeches: tuple[tuple[int, str], ...] | None = None  # likewise
     phrases: tuple[tuple[str, str], ...] | None = None  # likewise
+    document: Source | None = None  # for a chapter of slides, where they come from
+    slides: SlideOptions | None = None  # those slides
+    figures: "dict[str, Settings] | None" = None  # the assets and topics that they show, by name
     outlined: bool | None = None  # from the formats, for the run of a user's scene that they share
     rests: bool | None = None  # likewise
     shared: bool | None = None  # from the formats: whether there is a video, which checks the names in edits
@@ -277,7 +281,7 @@ class Settings:
 
     @property
     def source(self) -> Source:
-        sources = [source for source in (self.topic, self.scene, self.figure) if source]
+        sources = [source for source in (self.topic, self.scene, self.figure, self.document) if source]
         if len(sources) != 1:
             raise BadInput("give exactly one of the keys topic, scene and figure")
         return sources[0]

@@ -77,7 +77,7 @@ class Snapshot:
             if lookup not in seen and lookup.within(output.folder).path in uses.written:
                 declared[lookup] = lookup.within(output.folder).answer()
         libraries = self.libraries(uses)
-        if not any(each.code_files for each in (output, *output.parts.values())):
+        if not output.runs_own_code:
             # Libraries import some others only if they are there, which changes nothing that we draw.
             wanted = required(("video", "voice") if "video" in output.extras else ())
             libraries = {

@@ -6,7 +6,13 @@ from duallyflat.pipeline.lectures.chapters import load
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 from duallyflat.pipeline.spec.tasks import Task
 
-_WRITERS = {"html": "html", "pptx": "pptx", "pdf": "handout", "toml": "script_writing"}  # modules, by format
+_WRITERS = {
+    "html": "html",
+    "pptx": "pptx",
+    "pdf": "handout",
+    "slides": "pages",
+    "toml": "script_writing",
+}  # modules, by format
 
 
 def write(task: Task, lecture: LectureSpec) -> None:

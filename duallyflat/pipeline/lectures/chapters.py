@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.spec.lecture_options import ChapterSpec
+from duallyflat.pipeline.spec.slides import Slide, slide_from_json
 from duallyflat.pipeline.spec.video_options import Quality
 
 
@@ -26,6 +27,7 @@ class TimedBeat(NamedTuple):
     recording: Path | None = None
     rest: int | None = None  # the frame of the clip that shows the beat's end, if its last frame does not
     motion: int = 0  # the last of its frames that differs from the one before, counting from 0
+    reading: float = 0  # seconds that a silent movie holds a step of a slide, which is one frame of its clip
 
 
 class Chapter(NamedTuple):
@@ -36,13 +38,30 @@ class Chapter(NamedTuple):
     quality: Quality
     clip: Path | None = None  # an mp4, if the lecture's format needs one
     figure: bytes = b""  # for the handout, the PDF of a topic or of a scene made from one
+    pages: bytes = b""  # for the format "slides", a PDF with a page for each beat; a user's scene has none
+    slides: Sequence[Slide] = ()  # if it is made of slides, those, as typeset. Their steps are its beats.
 
 
-def as_json(title: str, message: str, count: int, beats: list[TimedBeat], quality: Quality) -> str:
+def as_json(
+    title: str,
+    message: str,
+    count: int,
+    beats: list[TimedBeat],
+    quality: Quality,
+    slides: Sequence[Slide] = (),
+) -> str:
     """`count` is the number of beats in the whole scene, of which the clip may show only some."""
     rows = [beat._asdict() | {"frames": [beat.frames.start, beat.frames.stop]} for beat in beats]
     return json.dumps(
-        {"title": title, "message": message, "count": count, "beats": rows, "quality": quality}, default=str
+        {
+            "title": title,
+            "message": message,
+            "count": count,
+            "beats": rows,
+            "quality": quality,
+            "slides": slides,
+        },
+        default=str,
     )
 
 
@@ -87,10 +106,12 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
             recording=folder / recordings[number] if number in recordings else None,
         )
 
-    clip, pdf = (files.get(f"{spec.name}.{kind}") for kind in ("mp4", "pdf"))
+    clip, pdf, pages = (files.get(f"{spec.name}.{kind}") for kind in ("mp4", "pdf", "pages"))
     figure = pdf.read_bytes() if pdf else base64.b64decode(stored.get("figure", ""))
     width, height, fps = stored["quality"]
     quality = Quality(width, height, Fraction(fps))
     # In a plain movie, a section with no animation has no frames.
     beats = [each for each in map(beat, stored["beats"]) if each.frames]
-    return Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)
+    chapter = Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)
+    slides = [*map(slide_from_json, stored["slides"])]
+    return chapter._replace(pages=pages.read_bytes() if pages else b"", slides=slides)

@@ -56,6 +56,7 @@ def place(chapters: Sequence[Chapter], lecture: LectureSpec, folder: Path, scrat
                 # A single silent video keeps its own timing, as its movie is made without its subtitles.
                 may_wait = (lecture.title is not None or lecture.is_narrated) and not beat.subcaptions
                 needed = cues[0].start + reading_time(cues[0].text) if cues and may_wait else 0
+                needed = max(needed, float(start / fps) + beat.reading if beat.reading else 0)
                 cues = [cue._replace(end=max(cue.end, needed)) for cue in cues]
             stop = max(start + len(beat.frames), math.ceil(needed * fps))
             placed.append(PlacedBeat(index, beat, range(start, stop), cues, file if file.exists() else None))

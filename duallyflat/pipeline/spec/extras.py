@@ -8,7 +8,11 @@ from contextlib import suppress
 from functools import cache
 
 _EXTRAS = {
-    "video": ("videos need", ("manim", "av"), ", and on Linux the Cairo and Pango headers"),
+    "video": (
+        "videos need",
+        ("manim", "av", "typst", "math_core", "mdit_py_plugins", "yaml"),
+        ", and on Linux the Cairo and Pango headers",
+    ),
     "voice": ("a voice needs", ("piper", "huggingface_hub"), ""),
     "cluster": ("--scheduler needs", ("distributed",), ""),
 }

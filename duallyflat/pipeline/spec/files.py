@@ -10,23 +10,25 @@ from duallyflat.errors import BadInput
 DRAFTS = ".duallyflat-*.part"
 RECORDS = "duallyflat*.record"
 BACKUPS = "*.[0-9]*.bak"
-_VALUES = ".values.tex"
+_SUFFIXES = {"values": ".values.tex", "slides": ".slides.pdf"}
 
 
 def suffix_of(format: str) -> str:
-    return _VALUES if format == "values" else f".{format}"
+    return _SUFFIXES.get(format, f".{format}")
 
 
 def split_name(name: str) -> tuple[str, str]:
     """A file's asset and format."""
-    if name.lower().endswith(_VALUES):
-        return name[: -len(_VALUES)], "values"
+    for format, suffix in _SUFFIXES.items():
+        if name.lower().endswith(suffix):
+            return name[: -len(suffix)], format
     return Path(name).stem, Path(name).suffix.lower().removeprefix(".")
 
 
 def format_of(target: Path, formats: Collection[str]) -> str:
     """The format that a file's extension picks, once it is clear that the file can go there."""
     _, format = split_name(target.name)
+    format = "pdf" if format == "slides" else format  # only a manifest makes a lecture's slides
     if format not in formats or not target.name.lower().endswith(suffix_of(format)):
         raise BadInput(
             f"cannot write {str(target)!r}: its name must end in {', '.join(map(suffix_of, formats))}"

@@ -18,9 +18,10 @@ from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.spec.files import suffix_of
 from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
 from duallyflat.pipeline.spec.portable import portable, relative, short_digest
+from duallyflat.pipeline.spec.slides import SlideOptions
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
 
-SourceKind = Literal["topic", "scene", "figure", "overlay", "card", "lecture", "gallery"]
+SourceKind = Literal["topic", "scene", "figure", "overlay", "card", "slides", "lecture", "gallery"]
 
 PAPER_FORMATS = ("pdf", "svg", "png", "tex")
 DATA_FORMATS = ("csv", "json", "values")
@@ -33,7 +34,7 @@ FORMATS: dict[SourceKind, tuple[str, ...]] = {
     "topic": PAPER_FORMATS + DATA_FORMATS + MOVIE_FORMATS + SUBTITLE_FORMATS,
     "figure": PAPER_FORMATS,
     "scene": (*MOVIE_FORMATS, *STILL_FORMATS, *SUBTITLE_FORMATS),
-    "lecture": ("mp4", "html", "pptx", "pdf", *SUBTITLE_FORMATS, "txt"),
+    "lecture": ("mp4", "html", "pptx", "pdf", "slides", *SUBTITLE_FORMATS, "txt"),
 }
 
 
@@ -90,6 +91,11 @@ class Output:
     def code_files(self) -> list[Path]:
         """The user's files that are run to make it."""
         return [source.file for source in (self.source, self.edits.overlay) if source and source.file]
+
+    @property
+    def runs_own_code(self) -> bool:
+        """Whether the user's code is run for it, or for any of its parts."""
+        return bool(self.code_files) or any(part.runs_own_code for part in self.parts.values())
 
     @property
     def given_edits(self) -> dict[str, Any]:
@@ -205,6 +211,24 @@ class VideoOutput(Output):
         wording, facts = self.options.wording, asdict(self.options)
         told = {key: short_digest(facts[key]) for key in ("story", "sweep") if facts[key]}
         return facts | told | {"wording": wording and short_digest(wording)}
+
+
+class SlidesOutput(Output):
+    """A part of a chapter of slides: its "beats", its clip or its pages. Its own parts are its figures."""
+
+    options: SlideOptions
+
+    @property
+    def code_files(self) -> list[Path]:
+        return []
+
+    @property
+    def extras(self) -> set[str]:
+        return {"video"}
+
+    def _recorded_options(self) -> dict[str, Any]:
+        figures = {key: part.asset for key, part in self.parts.items()}
+        return vars(self.options) | {"slides": short_digest([self.options.slides, figures])}
 
 
 class LectureOutput(Output):

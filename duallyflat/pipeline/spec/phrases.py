@@ -1,6 +1,6 @@
 """A lecture's own phrases, as plain text. `LectureSpec.phrase` gives one in the lecture's language."""
 
-_BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Proof", "Example", "Remark")
+BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Proof", "Example", "Remark")
 _DECK = (
     "Back",
     "Forward",
@@ -38,7 +38,7 @@ _DECK = (
 
 # `duallyflat script` lists these, so that a script can give each in any language.
 PHRASES = (
-    *_BLOCKS,
+    *BLOCKS,
     "Contents",
     *_DECK,
 )
@@ -59,5 +59,5 @@ _USUAL = {
 def usual_phrases(language: str) -> dict[str, str]:
     """Every phrase, in English unless we have it in the language of this tag."""
     own = _USUAL.get(language.partition("-")[0])
-    known = dict(zip((*_BLOCKS, "Contents"), own.split("|"), strict=True)) if own else {}
+    known = dict(zip((*BLOCKS, "Contents"), own.split("|"), strict=True)) if own else {}
     return {english: known.get(english, english) for english in PHRASES}

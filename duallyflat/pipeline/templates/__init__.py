@@ -12,14 +12,14 @@ from duallyflat.pipeline.dependencies import program
 def load(name: str) -> Template:
     """Every value is escaped. A template embeds a file of this folder with `read(NAME)|safe`."""
     environment = Environment(
-        loader=FunctionLoader(_read),
+        loader=FunctionLoader(read),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(name, globals={"read": _read, "hashed": _hashed})
+    return environment.get_template(name, globals={"read": read, "hashed": _hashed})
 
 
 def _hashed(source: str) -> str:
@@ -27,7 +27,7 @@ def _hashed(source: str) -> str:
     return f"sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}"
 
 
-def _read(name: str) -> str:
+def read(name: str) -> str:
     path = Path(__file__).with_name(name)
     program.templates_read.add(path)
     return path.read_text(encoding="utf-8")

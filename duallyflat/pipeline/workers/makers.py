@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from duallyflat.errors import blame
 from duallyflat.pipeline.spec.extras import lacking
-from duallyflat.pipeline.spec.outputs import FigureOutput, GalleryOutput, LectureOutput, Output, VideoOutput
+from duallyflat.pipeline.spec.outputs import (
+    FigureOutput,
+    GalleryOutput,
+    LectureOutput,
+    Output,
+    SlidesOutput,
+    VideoOutput,
+)
 from duallyflat.pipeline.spec.tasks import Task, Tell
 
 
@@ -69,6 +76,10 @@ def write(task: Task, tell: Tell) -> None:
             from duallyflat.pipeline.writers import video_files
 
             video_files.write(task, output, tell)
+        case SlidesOutput():
+            from duallyflat.pipeline.writers import slide_files
+
+            slide_files.write(task, output)
         case LectureOutput():
             from duallyflat.pipeline.lectures import assembly
 

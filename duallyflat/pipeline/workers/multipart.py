@@ -43,12 +43,20 @@ class Runner:
                     cache.trim()
 
     def _results(self, outputs: Sequence[Output], batch: Batch) -> Results:
-        parts = {part.name: part for output in outputs for part in output.parts.values()}
-        self.snapshot.remember([*outputs, *parts.values()])
-        made = {name: found for name, part in parts.items() if (found := self._fetch(part, batch.scratch))}
-        first = [output for output in outputs if not output.parts]
-        first += [part for name, part in parts.items() if name not in made]
-        for finished in _run(first, batch, self.scheduler):
+        parts: dict[str, Output] = {}
+        made: dict[str, Result] = {}
+        wanted = [part for output in outputs for part in output.parts.values()]
+        self.snapshot.remember([*outputs, *wanted])
+        for part in wanted:  # it grows, since slides have their figures as parts
+            if part.name not in parts:
+                parts[part.name] = part
+                if found := self._fetch(part, batch.scratch):
+                    made[part.name] = found
+                else:
+                    wanted += part.parts.values()
+        lacking = [part for name, part in parts.items() if name not in made]
+        first = _run([each for each in (*outputs, *lacking) if not each.parts], batch, self.scheduler)
+        for finished in _in_turn(first, _assemble([part for part in lacking if part.parts], made, batch)):
             for result in (each for each in finished if parts.get(each.output.name) is each.output):
                 made[result.output.name] = result
                 self._keep(result, batch.scratch)
@@ -58,7 +66,7 @@ class Runner:
     def _fetch(self, part: Output, scratch: Path) -> Result | None:
         """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""
         note, file = scratch / "note", scratch / part.name
-        if self.force or (self.rerun and part.code_files) or not cache.fetch(_note_name(part), note):
+        if self.force or (self.rerun and part.runs_own_code) or not cache.fetch(_note_name(part), note):
             return None
         content, packages, stored = json.loads(note.read_bytes())
         then = Fingerprint(**stored)._replace(lookups=record.lookups_from(stored["lookups"]))
@@ -81,9 +89,15 @@ class Runner:
             say(f"rendered {part.asset.rpartition('-')[0]}")
 
 
+def _in_turn(*stages: Results) -> Results:
+    """Unlike `chain`, it ends the stage that is running when it is closed."""
+    for stage in stages:
+        yield from stage
+
+
 def _assemble(wholes: list[Output], parts: dict[str, Result], batch: Batch) -> Results:
     """A whole fails with the first of its parts that failed, and depends on all that they do."""
-    ready = []
+    ready, named = [], {whole.name: whole for whole in wholes}
     for whole in wholes:
         files = {}
         for key, part in whole.parts.items():
@@ -96,7 +110,11 @@ def _assemble(wholes: list[Output], parts: dict[str, Result], batch: Batch) -> R
             ready.append(replace(whole, part_files=files))
     for finished in _run(ready, batch):
         yield [
-            Result(whole, made, reduce(or_, (parts[part.name].uses for part in whole.parts.values()), uses))
+            Result(
+                named[whole.name],
+                made,
+                reduce(or_, (parts[part.name].uses for part in whole.parts.values()), uses),
+            )
             for whole, made, uses in finished
         ]
 

@@ -48,7 +48,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         scene = scene_class(output)
         is_film, rests = _is_film(scene), []
         if output.format in VECTOR_FORMATS:
-            if not is_film:
+            if not is_film and output.source.kind != "card":
                 raise BadInput(
                     f"{scene.__name__} has animations of its own, so it has no {output.format}; ask for png"
                 )

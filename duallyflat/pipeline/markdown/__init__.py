@@ -1,0 +1,1 @@
+"""Reads Markdown, with Pandoc's conventions for slides and LaTeX for mathematics, into `spec.slides`."""

@@ -1,0 +1,164 @@
+// The look of a slide. `Pages` defines px, sides, margin, gutter, figure-scale, measuring and file.
+// A `view` has the `step` that is shown, the `room` that a picture may be tall, and whether it is `final`.
+
+#let sizes = (48, 45, 42, 39, 36) // of the type: the first that fits
+#let (page-width, page-height) = sides.map(side => side * px)
+#let (inner-width, inner-height) = (page-width, page-height).map(side => side * (1 - 2 * margin))
+#let panel = color.mix((colours.ink, 6%), (colours.background, 94%), space: rgb)
+
+#set page(
+  width: page-width,
+  height: page-height,
+  margin: (x: margin * page-width, y: margin * page-height),
+  fill: colours.background,
+)
+#set par(leading: 0.62em, spacing: 1.1em)
+#set block(spacing: 1.1em)
+#show math.equation.where(block: true): set block(spacing: 0pt)
+
+#let fail(line, cause) = panic(file + ":" + str(line) + ": " + cause)
+
+// What is yet to come keeps its room, so that nothing moves.
+#let step(view, first, body) = if view.step >= first { body } else { hide(body) }
+
+#let placed(number, body, kind: none, ..options) = block(
+  width: 100%,
+  ..if kind == "heading" { (above: 1.5em, below: 0.9em) },
+  ..if kind == "footnote" { (spacing: 0.5em) },
+  ..options,
+  {
+    let mark(corner, where) = if measuring {
+      place(where, context {
+        let (x, y) = here().position()
+        metadata((block: number, corner: corner, at: (x, y).map(each => calc.round(each / px, digits: 1))))
+      })
+    }
+    mark(0, top + left)
+    body
+    mark(1, bottom + right)
+  },
+)
+
+// A part that is too wide makes the slide too tall, so that a smaller size is tried.
+#let within(view, line, parts, body) = layout(room => {
+  if parts.all(part => measure(part).width <= room.width + px) { return body }
+  if view.final { fail(line, "this is too wide to be read on the slide; break it or shorten it") }
+  block(height: 2 * page-height)
+})
+#let whole(view, line, body) = within(view, line, (body,), pad(y: 0.15em, align(center, body)))
+
+#let own-heading(body) = strong(body)
+#let own-footnote(body) = text(fill: colours.muted, body)
+#let item(marker, body) = context grid(
+  columns: (calc.max(1.15em.to-absolute(), measure(marker).width + 0.35em.to-absolute()), 1fr),
+  align: top,
+  text(fill: colours.muted, marker), body,
+)
+#let quotation(body) = block(
+  stroke: (left: 3 * px + colours.grid),
+  inset: (left: 0.8em, y: 0.25em),
+  emph(body),
+)
+#let listing(view, line, source, language) = block(width: 100%, fill: panel, radius: 8 * px, inset: 0.7em, {
+  let lines = raw(source, lang: language, block: true)
+  set text(0.95em)
+  within(view, line, (lines,), lines)
+})
+#let theorem(name, title, body) = block(
+  width: 100%,
+  fill: panel,
+  stroke: (left: 6 * px + colours.muted),
+  inset: (x: 0.8em, y: 0.7em),
+  {
+    if name != none or title != none {
+      block(below: 0.8em, if name == none { strong(title) } else [#strong(name)#if title != none [ (#title)]])
+    }
+    body
+  },
+)
+#let qed = square(size: 0.5em, stroke: 0.045em + colours.muted)
+#let proof(name, title, body, end) = block(width: 100%, inset: (x: 0.8em), {
+  block(below: 0.8em, text(fill: colours.muted)[#emph(name)#if title != none [ (#title)]])
+  pad(right: 0.8em, body)
+  place(bottom + right, end)
+})
+#let beside(widths, columns, has-pictures) = grid(
+  columns: widths.map(width => width * 1fr),
+  column-gutter: gutter * px,
+  align: if has-pictures { horizon } else { top },
+  ..columns,
+)
+#let ruled(view, line, sides, rows) = {
+  let body = table(
+    columns: sides.len(),
+    align: sides.map(side => (left: left, center: center, right: right).at(side) + horizon),
+    stroke: none,
+    inset: (x: 0.6em, y: 0.5em),
+    table.hline(stroke: 3 * px + colours.muted),
+    ..rows.first().map(strong),
+    table.hline(stroke: 2 * px + colours.grid),
+    ..rows.slice(1).flatten(),
+    table.hline(stroke: 3 * px + colours.muted),
+  )
+  // Words may wrap, down to columns of about half their length.
+  within(view, line, (scale(60%, reflow: true, body),), align(center, body))
+}
+
+// It is as large as there is room for. A figure's labels stay near the size that they were made for.
+#let picture(view, number, name, backing, is-figure, width, height, caption) = layout(room => {
+  let own = measure(image(name))
+  let (edge, shape) = (if backing == none { 0pt } else { 20 * px }, own.height / own.width)
+  let most = ((if width == none { 1 } else { width }) * room.width - 2 * edge) * shape
+  let least = 0.25 * calc.min(page-width, page-height)
+  if height != none { most = calc.min(most, height * page-height) }
+  if is-figure {
+    let meant = own.height.pt() * figure-scale * px
+    (least, most) = (0.75 * meant, calc.min(most, 1.25 * meant))
+  }
+  let tall = calc.max(px, calc.min(most, calc.max(least, view.room - 2 * edge)))
+  set align(center)
+  placed(number, width: auto, fill: if backing != none { rgb(backing) }, inset: edge, radius: 8 * px, below: 0.6em,
+    image(name, width: tall / shape, height: tall))
+  if caption != none { block(above: 0.6em, text(0.75em, fill: colours.muted, caption)) }
+})
+
+#let tallness(body) = measure(block(width: inner-width, body)).height
+#let heading-of(title) = if title != none {
+  block(width: 100%, inset: (top: 12 * px, bottom: 28 * px), stroke: (bottom: 2 * px + colours.grid), text(62 * px, title))
+}
+
+#let slide(line, title, body, footnotes, steps, has-pictures) = context {
+  let (title, body, sizes) = if body == none {
+    (none, view => align(center, title), (104, 84, 68, 54))
+  } else { (title, body, sizes) }
+  let head = tallness(heading-of(title))
+  let top = if title == none { 0pt } else { head + 40 * px }
+  let foot(step) = block(width: inner-width, text(32 * px, footnotes((step: step))))
+  let room = inner-height - top - if footnotes == none { 0pt } else { tallness(foot(steps)) + 32 * px }
+  let shown(size, view) = text(size * px, body((step: steps, room: 0pt, final: false) + view))
+  let fits(size, view) = tallness(shown(size, view)) <= room
+  // Type shrinks a little before a picture gets small.
+  let size = if has-pictures { sizes.slice(0, 3).find(size => fits(size, (room: 0.55 * room))) }
+  if size == none { size = sizes.find(size => fits(size, (:))) }
+  if size == none {
+    let _ = tallness(shown(sizes.last(), (final: true)))
+    fail(line, "this slide is too full to be read; split it with ---" + if has-pictures {
+      ", or give a figure a wider place or fewer `panels`"
+    })
+  }
+  let (low, high) = (0pt, 2 * room)
+  for _ in range(if has-pictures { 9 } else { 0 }) {
+    let middle = (low + high) / 2
+    if fits(size, (room: middle)) { low = middle } else { high = middle }
+  }
+  let spare = room - tallness(shown(size, (room: low)))
+  let above = top + if title == none { 0.48 * spare } else { calc.min(0.4 * spare, 130 * px) }
+  for step in range(if measuring { steps } else { 1 }, steps + 1) {
+    page({
+      if measuring { metadata((size: size)) }
+      place(heading-of(title))
+      if footnotes != none { place(bottom, foot(step)) }
+      place(dy: above, block(width: inner-width, shown(size, (step: step, room: low))))
+    })
+  }
+}

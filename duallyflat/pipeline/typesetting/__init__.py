@@ -1,0 +1,1 @@
+"""Sets text, mathematics and slides with Typst."""

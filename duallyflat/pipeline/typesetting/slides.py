@@ -1,0 +1,182 @@
+"""Slides as Typst pages, one for each step. `slides.typ` has their look, and fits each to its page."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+
+from duallyflat.diagrams.core.themes import Look
+from duallyflat.errors import BadInput, blame
+from duallyflat.pipeline import templates
+from duallyflat.pipeline.spec.slides import (
+    FIGURE_SCALE,
+    GUTTER,
+    MARGIN,
+    UNIT,
+    Block,
+    Slide,
+    SlideOptions,
+    Span,
+    Text,
+    page_of,
+    walk,
+)
+from duallyflat.pipeline.typesetting import pictures
+from duallyflat.pipeline.typesetting.code import Code, call, code, joined
+from duallyflat.pipeline.typesetting.mathematics import equation
+from duallyflat.pipeline.typesetting.text import content
+from duallyflat.pipeline.typesetting.typesetter import Typesetter
+
+_VIEW = Code("view")  # in slides.typ, the step that is shown and the room for pictures
+_LONG_WORD = re.compile(r"[\w.@]{10,}", re.ASCII)
+
+
+class Pages:
+    """`files` are those of the images and figures, by name. Errors call the chapter's file `shown`."""
+
+    def __init__(self, options: SlideOptions, files: Mapping[str, Path], shown: str, scratch: Path) -> None:
+        self._options, self._files, self._shown = options, files, shown
+        self._colours = Look(options.theme, options.colours).palette()
+        self._typesetter = Typesetter(scratch, self._colours, options.font, options.language)
+        self._pictures: dict[str, tuple[str, str | None]] = {}
+        self._numbers = count()
+        self._slides = [*map(self._slide, options.slides)]
+
+    def pdf(self) -> bytes:
+        return self._typesetter.pdf(self._source())
+
+    def pngs(self) -> list[bytes]:
+        size = self._options.size
+        return self._typesetter.pngs(self._source(), 72 / UNIT * size[0] / page_of(size)[0])
+
+    def measured(self) -> list[Slide]:
+        """The slides, with the size of their type and the box of each block."""
+        marks = self._typesetter.metadata(self._source(measuring=True))
+        sizes = [mark["size"] for mark in marks if "size" in mark]
+        corners = {(mark["block"], mark["corner"]): mark["at"] for mark in marks if "block" in mark}
+        numbers = count()
+
+        def boxed(block: Block) -> Block:
+            if (number := next(numbers), 0) in corners:
+                (left, top), (right, bottom) = corners[number, 0], corners[number, 1]
+                block = block._replace(box=(left, top, round(right - left, 1), round(bottom - top, 1)))
+            return block._replace(children=tuple(map(boxed, block.children)))
+
+        return [
+            slide._replace(blocks=tuple(map(boxed, slide.blocks)), size=size)
+            for slide, size in zip(self._options.slides, sizes, strict=True)
+        ]
+
+    def _source(self, *, measuring: bool = False) -> str:
+        values = {"px": Code(f"{UNIT}pt"), "sides": page_of(self._options.size), "margin": MARGIN}
+        values |= {
+            "gutter": GUTTER,
+            "figure-scale": FIGURE_SCALE,
+            "measuring": measuring,
+            "file": self._shown,
+        }
+        names = "".join(f"#let {name} = {code(value)}\n" for name, value in values.items())
+        return names + templates.read("slides.typ") + "".join(f"#{slide}\n" for slide in self._slides)
+
+    def _slide(self, slide: Slide) -> Code:
+        for line, text in [
+            (slide.line, slide.title),
+            *((each.line, each.text) for each in walk(slide.blocks)),
+        ]:
+            with blame(f"{self._shown}:{line}"):
+                self._typesetter.check("".join(span.mathml or span.text for span in text))
+        title = content(slide.title) if slide.title else None
+        footnotes = [block for block in slide.blocks if block.kind == "footnote"]  # they come last
+        body, foot = (
+            Code(f"view => {self._blocks(blocks)}") if blocks else None
+            for blocks in (slide.blocks[: len(slide.blocks) - len(footnotes)], footnotes)
+        )
+        has_pictures = any(block.kind in ("image", "figure") for block in walk(slide.blocks))
+        return call("slide", slide.line, title, body, foot, len(slide.notes), has_pictures)
+
+    def _blocks(self, blocks: Sequence[Block]) -> Code:
+        return joined(map(self._block, blocks))
+
+    def _block(self, block: Block) -> Code:
+        number = next(self._numbers)
+        if block.kind in ("row", "cell"):
+            return code([*map(self._block, block.children)]) if block.children else content(block.text)
+        if block.kind in ("image", "figure"):
+            body = self._picture(block, number)
+            return call("step", _VIEW, block.step, body)
+        body = self._body(block)
+        if unbroken := [*_unbroken(block.text)] if block.kind in ("paragraph", "heading") else []:
+            body = call("within", _VIEW, block.line, [content((span,)) for span in unbroken], body)
+        return call("step", _VIEW, block.step, call("placed", number, body, kind=block.kind))
+
+    def _body(self, block: Block) -> Code:
+        match block.kind:
+            case "paragraph":
+                return content(block.text)
+            case "heading" | "footnote":
+                return call(f"own-{block.kind}", content(block.text))
+            case "formula":
+                with blame(f"{self._shown}:{block.line}"):
+                    formula = equation(
+                        block.text[0].mathml,
+                        lambda row, part: call("step", _VIEW, block.step + min(row, block.pauses), part),
+                    )
+                return call("whole", _VIEW, block.line, formula)
+            case "code":
+                return call("listing", _VIEW, block.line, block.text[0].text, block.name or None)
+            case "item":
+                return call("item", block.name, self._blocks(block.children))
+            case "quote":
+                return call("quotation", self._blocks(block.children))
+            case "theorem":
+                name = dict(self._options.phrases).get(block.name)
+                with blame(f"{self._shown}:{block.line}"):
+                    self._typesetter.check(name or "")
+                title, inside = content(block.text) if block.text else None, self._blocks(block.children)
+                if block.name == "Proof":
+                    last = max(each.step + each.pauses for each in walk([block]))
+                    return call("proof", name, title, inside, call("step", _VIEW, last, Code("qed")))
+                return call("theorem", name, title, inside)
+            case "columns":
+                widths = [column.width for column in block.children]
+                has_pictures = any(each.kind in ("image", "figure") for each in walk([block]))
+                return call("beside", widths, [*map(self._block, block.children)], has_pictures)
+            case "table":
+                sides = [cell.name for cell in block.children[0].children]
+                return call("ruled", _VIEW, block.line, sides, [*map(self._block, block.children)])
+        return self._blocks(block.children)
+
+    def _picture(self, block: Block, number: int) -> Code:
+        is_figure = block.kind == "figure"
+        if block.name not in self._pictures:
+            with blame(f"{self._shown}:{block.line}: {block.name}"):
+                if not self._files[block.name].is_file():
+                    raise BadInput("there is no such file")
+                name = pictures.placed(self._files[block.name], str(number), self._typesetter)
+                behind = (
+                    None
+                    if is_figure
+                    else pictures.backing(name, self._colours["background"], self._typesetter)
+                )
+            self._pictures[block.name] = name, behind
+        caption = content(block.text) if block.text else None
+        return call(
+            "picture",
+            _VIEW,
+            number,
+            *self._pictures[block.name],
+            is_figure,
+            block.width,
+            block.height,
+            caption,
+        )
+
+
+def _unbroken(text: Text) -> Iterator[Span]:
+    """The parts that no line break can narrow."""
+    for span in text:
+        yield from (
+            [span]
+            if span.mathml
+            else (span._replace(text=word) for word in _LONG_WORD.findall(span.text) if not span.link)
+        )
