@@ -66,13 +66,18 @@ def _heading(topic: type[Topic]) -> Heading:
     declared = getattr(topic, "video_title", "")
     if own := _own_entry(topic):
         return Heading(own.name, declared, MESSAGES[own.name])
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", topic.__name__).split()
-    title = " ".join(word.lower() if word.istitle() and len(word) > 1 else word for word in spaced)
     paragraph = re.split(r"\n\s*\n", (topic.__doc__ or "").strip())[0]
     message = from_user(re.sub(r"\$[^$]*\$", lambda formula: formula[0].translate(_MISREAD), paragraph))
     base = catalog_entry(topic)
-    title = declared or title[:1].upper() + title[1:]
+    title = declared or title_from(topic.__name__)
     return Heading(topic.__name__, from_user(title), message or (MESSAGES[base.name] if base else ""))
+
+
+def title_from(name: str) -> str:
+    """The name of a function or a class, as words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", name).split()
+    title = " ".join(word.lower() if word.istitle() and len(word) > 1 else word for word in spaced)
+    return title[:1].upper() + title[1:]
 
 
 def catalog_entry(topic: type[Topic]) -> TopicInfo | None:

@@ -35,6 +35,7 @@ def _near(at: Array, ellipse: Array, spots: Array) -> Array:
 
 
 class ChartBending(FamilyTopic):
+    video_title = "One family, many charts"
     point: Array = family_point("the marked distribution", symbol="P")
 
     def setup(self) -> None:

@@ -163,6 +163,7 @@ class Arch(Profile):
 
 
 class CriticalPoints(Topic):
+    video_title = "A right angle is not enough"
     p: Array = numbers(
         None,
         "P: the chances of 0, 1 and 2 heads in two tosses, or for the circle x and y",

@@ -42,6 +42,7 @@ def _checked(target: Array) -> Array:
 
 
 class DropoutSubmodels(Topic):
+    video_title = "Averaging sub-models"
     kappa: float = saddles.KAPPA
     target: Array = numbers(
         (0.81, 0.09, 0.09, 0.01),

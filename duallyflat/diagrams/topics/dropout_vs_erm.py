@@ -62,6 +62,7 @@ _comparison = memoize(Comparison)
 
 
 class DropoutVsErm(Topic):
+    video_title = "When does dropout help?"
     kappa: float = number(
         1.0, "κ, the bend of the model; two more give the other signs of curvature", limits=(-3, 3)
     )

@@ -89,6 +89,7 @@ def _ringed(p: Array, r: Array) -> Plot:
 
 
 class EmAlgorithm(Topic):
+    video_title = "The em algorithm"
     start: float = number(0.2, "the first guess at u, the coin's chance of heads", limits=_CHANCES)
     steps: int = integer(6, "rounds of an e-step and an m-step", limits=(1, 50))
     observed: float = number(

@@ -44,6 +44,7 @@ _TIMES = np.linspace(0, 1, 65)
 
 
 class HalfPlane(Topic):
+    video_title = "The hyperbolic half-plane"
     p: Array = numbers(
         (-2, 0.7), "the Gaussian where the paths start, as μ, σ", _ATLAS.coordinates, symbol="P"
     )

@@ -57,6 +57,7 @@ def _wedges(start: float, stop: float, half: float) -> Marks:
 
 
 class Hessian(Topic):
+    video_title = "Bowl, trough, saddle"
     matrix: Array = numbers(
         (2.6, -0.8, 1.4), "a, b, c: the symmetric matrix H with rows (a, b) and (b, c)", ("a", "b", "c")
     )

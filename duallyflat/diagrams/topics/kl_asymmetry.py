@@ -37,6 +37,7 @@ class Scales(NamedTuple):
 
 
 class KlAsymmetry(Topic):
+    video_title = "KL is not symmetric"
     p: Array = numbers((0, 1), "the first Gaussian, as μ, σ", _ATLAS.coordinates)
     q: Array = numbers((1, NARROW), "the second", _ATLAS.coordinates)
 

@@ -60,6 +60,7 @@ class Sweeps(NamedTuple):
 
 
 class Pythagoras(FamilyTopic):
+    video_title = "Pythagoras for divergences"
     p: Array = family_point("P, where the m-leg starts", symbol="P")
     q: Array = family_point("Q, the corner", symbol="Q")
     leg: float = number(None, "the e-leg's speed at Q in the Fisher metric; its sign picks the side")

@@ -31,6 +31,7 @@ PARABOLA = r"\frac{1}{2}\psi''(\theta_0)\,(\theta-\theta_0)^2"
 
 
 class TangentGap(PotentialTopic):
+    video_title = "The gap above the tangent"
     base: float = number(None, "θ₀, where the tangent touches", symbol=r"\theta_0")
     probe: float = number(None, "θ, where the height is measured", symbol=r"\theta")
 

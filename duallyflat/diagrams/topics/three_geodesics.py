@@ -23,6 +23,7 @@ _NAMES: dict[Path, str] = {"e": "e", "m": "m", "fisher": "FR"}
 
 
 class ThreeGeodesics(FamilyTopic):
+    video_title = "Three kinds of straight line"
     p: Array = family_point("where the paths start", symbol="P")
     q: Array = family_point("where they end", symbol="Q")
 

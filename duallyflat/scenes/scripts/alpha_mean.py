@@ -15,7 +15,6 @@ _LIMITS = {ARITHMETIC: r"\mathrm{KL}[P:Q]", GEOMETRIC: r"\mathrm{KL}[Q:P]"}
 
 class AlphaMean(DiagramScene[alpha_mean.AlphaMean]):
     topic_name = "alpha-mean"
-    title = r"The $\alpha$-mean"
 
     @classmethod
     def script(cls, topic: alpha_mean.AlphaMean) -> Script:

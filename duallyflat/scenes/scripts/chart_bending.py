@@ -143,7 +143,6 @@ def _arrival(atlas: Atlas, display: ChartDisplay, *moves: Move, held: float) -> 
 
 class ChartBending(DiagramScene[chart_bending.ChartBending]):
     topic_name = "chart-bending"
-    title = "One family, many charts"
 
     @classmethod
     def extras(cls, topic: chart_bending.ChartBending) -> Extras:

@@ -39,7 +39,6 @@ def _findings(arch: Profile) -> tuple[str, str]:
 
 class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
     topic_name = "critical-points"
-    title = "A right angle is not enough"
 
     @classmethod
     def pose(cls, topic: critical_points.CriticalPoints) -> dict[str, float]:

@@ -21,7 +21,6 @@ def _cross_fade(old: tuple[str, ...], new: tuple[str, ...]) -> Move:
 
 class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
     topic_name = "curvature-volume"
-    title = "Curvature and volume"
 
     @classmethod
     def pose(cls, topic: curvature_volume.CurvatureVolume) -> dict[str, float]:

@@ -24,7 +24,6 @@ def _train(name: str, seconds: float) -> list[Move]:
 
 class DropoutNetwork(DiagramScene[dropout_network.DropoutNetwork]):
     topic_name = "dropout-network"
-    title = "One network, many sub-networks"
 
     @classmethod
     def pose(cls, topic: dropout_network.DropoutNetwork) -> dict[str, float]:

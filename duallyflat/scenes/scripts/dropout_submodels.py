@@ -12,7 +12,6 @@ _STATE = r"$\kappa = \val{kappa}\qquad\alpha = \val{alpha}\qquad\gap{\mathrm{gap
 
 class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
     topic_name = "dropout-submodels"
-    title = "Averaging sub-models"
 
     @classmethod
     def pose(cls, topic: dropout_submodels.DropoutSubmodels) -> dict[str, float]:

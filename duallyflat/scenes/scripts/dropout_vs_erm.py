@@ -50,7 +50,6 @@ def _conclusion(topic: dropout_vs_erm.DropoutVsErm) -> tuple[str, str]:
 
 class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
     topic_name = "dropout-vs-erm"
-    title = "When does dropout help?"
 
     @classmethod
     def pose(cls, topic: dropout_vs_erm.DropoutVsErm) -> dict[str, float]:

@@ -18,7 +18,6 @@ def _there_and_back(kind: str, seconds: float, back: float = -1, forth: float = 
 
 class DualCharts(DiagramScene[dual_charts.DualCharts]):
     topic_name = "dual-charts"
-    title = "Two charts, one potential"
 
     @classmethod
     def pose(cls, topic: dual_charts.DualCharts) -> dict[str, float]:

@@ -13,7 +13,6 @@ _ONE_BY_ONE = 6  # half-steps that are each given a move of their own
 
 class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
     topic_name = "em-algorithm"
-    title = "The em algorithm"
 
     @classmethod
     def pose(cls, topic: em_algorithm.EmAlgorithm) -> dict[str, float]:

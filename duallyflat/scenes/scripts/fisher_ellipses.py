@@ -29,7 +29,6 @@ _FIELDS = {
 
 class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
     topic_name = "fisher-ellipses"
-    title = "The Fisher metric"
 
     @classmethod
     def pose(cls, topic: fisher_ellipses.FisherEllipses) -> dict[str, float]:

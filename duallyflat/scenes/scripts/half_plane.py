@@ -8,7 +8,6 @@ from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, 
 
 class HalfPlane(DiagramScene[half_plane.HalfPlane]):
     topic_name = "half-plane"
-    title = "The hyperbolic half-plane"
 
     @classmethod
     def pose(cls, topic: half_plane.HalfPlane) -> dict[str, float]:

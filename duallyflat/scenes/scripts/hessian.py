@@ -16,7 +16,6 @@ _WIDTHS = (6, 5)
 
 class Hessian(DiagramScene[hessian.Hessian]):
     topic_name = "hessian"
-    title = "Bowl, trough, saddle"
 
     @classmethod
     def pose(cls, topic: hessian.Hessian) -> dict[str, float]:

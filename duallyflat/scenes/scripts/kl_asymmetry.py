@@ -8,7 +8,6 @@ from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hold, 
 
 class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
     topic_name = "kl-asymmetry"
-    title = "KL is not symmetric"
 
     @classmethod
     def script(cls, topic: kl_asymmetry.KlAsymmetry) -> Script:

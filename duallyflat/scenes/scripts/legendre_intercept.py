@@ -9,7 +9,6 @@ from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, h
 
 class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
     topic_name = "legendre-intercept"
-    title = "The Legendre transform"
 
     @classmethod
     def pose(cls, topic: legendre_intercept.LegendreIntercept) -> dict[str, float]:

@@ -34,7 +34,6 @@ def _back_at_p(rules: Rules = PAIRS[0]) -> list[Move]:
 
 class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
     topic_name = "parallel-transport"
-    title = "Dual parallel transport"
 
     @classmethod
     def pose(cls, topic: parallel_transport.ParallelTransport) -> dict[str, float]:

@@ -67,7 +67,6 @@ def _conclusion(topic: projection.Projection) -> tuple[str, str]:
 
 class Projection(DiagramScene[projection.Projection]):
     topic_name = "projection"
-    title = "Projection onto a subfamily"
 
     @classmethod
     def pose(cls, topic: projection.Projection) -> dict[str, float]:

@@ -44,7 +44,6 @@ def _conclusion(topic: pythagoras.Pythagoras) -> tuple[str, str]:
 
 class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
     topic_name = "pythagoras"
-    title = "Pythagoras for divergences"
 
     @classmethod
     def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:

@@ -18,7 +18,6 @@ _FIT = (
 
 class SecondFundamentalForm(DiagramScene[second_fundamental_form.SecondFundamentalForm]):
     topic_name = "second-fundamental-form"
-    title = "The second fundamental form"
 
     @classmethod
     def pose(cls, topic: second_fundamental_form.SecondFundamentalForm) -> dict[str, float]:

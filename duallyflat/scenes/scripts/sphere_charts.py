@@ -13,7 +13,6 @@ _CLOSE_UP = 2.2  # the radius of a chart that holds a point at 30°
 
 class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
     topic_name = "sphere-charts"
-    title = "A sphere needs two charts"
 
     @classmethod
     def pose(cls, topic: sphere_charts.SphereCharts) -> dict[str, float]:

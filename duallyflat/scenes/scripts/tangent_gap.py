@@ -27,7 +27,6 @@ def _close_up(topic: tangent_gap.TangentGap) -> tuple[str, str]:
 
 class TangentGap(DiagramScene[tangent_gap.TangentGap]):
     topic_name = "tangent-gap"
-    title = "The gap above the tangent"
 
     @classmethod
     def pose(cls, topic: tangent_gap.TangentGap) -> dict[str, float]:

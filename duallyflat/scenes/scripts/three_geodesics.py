@@ -89,7 +89,6 @@ def _verdict(topic: three_geodesics.ThreeGeodesics) -> tuple[str, str]:
 
 class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
     topic_name = "three-geodesics"
-    title = "Three kinds of straight line"
 
     @classmethod
     def pose(cls, topic: three_geodesics.ThreeGeodesics) -> dict[str, float]:

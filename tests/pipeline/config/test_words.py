@@ -124,7 +124,7 @@ def test_lines_left_alone_follow_the_parameters_and_new_speech_renders_nothing()
 
 def test_a_topics_script_sets_the_words_of_a_single_video():
     assert run("script", "tangent-gap", "-o", "words.toml").exit_code == 0
-    edit("words.toml", TangentGap.title, "I")
+    edit("words.toml", TangentGap.film().title, "I")
     assert run("video", "tangent-gap", "--script", "words.toml", "-q", "l", "-o", "a.png").exit_code == 0
     assert np.ptp(np.flatnonzero((np.array(Image.open("a.png"))[:50] > 128).any(axis=(0, 2)))) < 15
 

@@ -48,6 +48,7 @@ _RAREST = 1e-50  # a member with a rarer class is given no room of its own
 
 
 class AlphaMean(Topic):
+    video_title = r"The $\alpha$-mean"
     members: Any = table(
         _MEMBERS,
         'distributions on 3 or more classes: a CSV, TSV or .npy file, or as in "0.8,0.1,0.1; 0.1,0.3,0.6"',

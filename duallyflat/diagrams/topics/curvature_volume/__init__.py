@@ -24,6 +24,7 @@ _MARKERS: dict[str, Shape] = {"gaussian": "square", "plane": "circle", "simplex"
 
 
 class CurvatureVolume(Topic):
+    video_title = "Curvature and volume"
     radius: float = number(
         1.0, "r, the Fisher–Rao radius of balls that fit in the triangle", limits=(0.01, LARGEST), symbol="r"
     )

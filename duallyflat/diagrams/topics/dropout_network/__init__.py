@@ -52,6 +52,7 @@ def _point(value: object) -> tuple[float, ...] | None:
 
 
 class DropoutNetwork(Topic):
+    video_title = "One network, many sub-networks"
     hidden: int = integer(8, "the number of hidden units", limits=(1, MOST_HIDDEN))
     keep: float = KEEP
     seed: int = integer(0, f"the first of {SEEDS} seeds, whose network is the one drawn", limits=(0, 10**9))

@@ -55,6 +55,7 @@ def _added(term: float, scale: float) -> str:
 
 
 class DualCharts(FamilyTopic):
+    video_title = "Two charts, one potential"
     p: Array = family_point("where the plane touches ψ; the divergence takes its η", symbol="P")
     q: Array = family_point(
         "where the height above the plane is measured; the divergence takes its θ", symbol="Q"

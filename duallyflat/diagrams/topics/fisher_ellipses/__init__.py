@@ -25,6 +25,7 @@ _SHARES = np.linspace(0, 1, 33)
 
 
 class FisherEllipses(FamilyTopic):
+    video_title = "The Fisher metric"
     point: Array = family_point("P, where the step starts", symbol="P")
     step: Array = numbers(
         None,

@@ -30,6 +30,7 @@ from duallyflat.geometry import Array
 
 
 class LegendreIntercept(PotentialTopic):
+    video_title = "The Legendre transform"
     theta: float = number(None, "θ, where the tangent touches")
 
     def setup(self) -> None:

@@ -43,6 +43,7 @@ _TIMES = np.linspace(0, 1, 33)
 
 
 class ParallelTransport(FamilyTopic):
+    video_title = "Dual parallel transport"
     p: Array = family_point("where the two unit vectors u and v start", symbol="P")
     q: Array = family_point("where they are carried to", symbol="Q")
     heading: float = number(

@@ -29,6 +29,7 @@ _FARTHEST = 1e9  # as a divergence
 
 
 class Projection(FamilyTopic):
+    video_title = "Projection onto a subfamily"
     p: Array = family_point("P, the point to project", symbol="P")
     subfamily: str = choice(
         None, "S: e-line or m-line, or for Gaussians zero-mean or unit-width", list(FLATNESS)

@@ -32,6 +32,7 @@ _ANGLES = direction_axis("v")
 
 
 class SecondFundamentalForm(Topic):
+    video_title = "The second fundamental form"
     kappa: float = KAPPA
     penalty: float = number(
         0.05, "μ, the weight of ‖L‖ in a fit that is free to choose its own κ", limits=(0, 1), symbol=r"\mu"

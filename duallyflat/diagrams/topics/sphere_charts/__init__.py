@@ -21,6 +21,7 @@ SIDEWAYS = 66  # how far west of the point the camera stands, to see its rays fr
 
 
 class SphereCharts(Topic):
+    video_title = "A sphere needs two charts"
     latitude: float = number(30, "of the marked point, in degrees north", limits=(-90, 90))
     longitude: float = number(-150, "of the marked point, in degrees east", limits=(-180, 360), wraps=True)
 
