@@ -35,6 +35,7 @@ _PROBES = np.arange(1.0, _GAPS[-1] + 1)  # places along a leader, in marker diam
 
 # Costs
 _CLASH, _THIN_LINE, _MOVE, _OMISSION = 1e4, 30, 400, 250
+_MESH_CELL = 1.2  # so a symbol may stay between the lines of a mesh, while words move off the surface
 _FORM_COSTS = (0, 10, 22)
 _SHARED_ANCHOR, _BESIDE_ANOTHER, _ACROSS_ANOTHER = 35, 25, 12
 _FIRMNESS, _ASIDE = 20, 0.25  # a firm label strays by one direction at most, and seldom that
@@ -160,7 +161,7 @@ def _options(placed: PlacedPanel, style: Style) -> dict[str, _Options]:
     if not placed.labels:
         return {}
     box = placed.view.box
-    obstacles = Obstacles(placed.layers, box, style.point / 5)
+    obstacles = Obstacles(placed.layers, box, style.point / 5, mesh=placed.panel.in_space)
     return {
         name: _Options(label, _costs(name, label, box, obstacles, style))
         for name, label in placed.labels.items()
@@ -234,7 +235,7 @@ def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles
     centres, half = _centres(label, form, style), _half_size(form)
     # Hinting can make drawn text a little wider than its outline.
     reach = half * (1.05, 1) + 0.5 * style.lines["bold"]
-    main, thin = obstacles.under(centres - reach, centres + reach)
+    main, thin, *mesh = obstacles.under(centres - reach, centres + reach)
     outside = ~(box.holds(centres - half) & box.holds(centres + half))
     costs = _CLASH * ((main > 0) + 2.0 * outside)
     if label.inline:
@@ -254,6 +255,7 @@ def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles
     tight = obstacles.under(centres - reach - 0.6 * style.point, centres + reach + 0.6 * style.point)[0]
     over_thin = _THIN_LINE * (1.6 if label.is_optional else 1) * (thin > 0)  # it has other forms to try
     costs += (anchor[:, None] + place).ravel() + over_thin + 0.04 * np.minimum(tight, 60)
+    costs += np.minimum(_MESH_CELL * sum(mesh), _THIN_LINE)
     # A leader that starts across a marker would seem to point at it.
     starts = (label.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
     in_the_way = obstacles.under(starts - 0.5 * style.point, starts + 0.5 * style.point)[0]

@@ -14,13 +14,17 @@ _MOST_STEPS = 200_000  # along one line
 
 
 class Obstacles:
-    """Summed-area tables of the cells that hold main marks, and of those that hold thin lines or a cloud."""
+    """Summed-area tables of the cells that hold main marks, and of those that hold thin lines or a cloud.
 
-    def __init__(self, layers: list[Layer], box: Box, cell: float) -> None:
+    If hairlines are the `mesh` of a surface, they have a third table.
+    """
+
+    def __init__(self, layers: list[Layer], box: Box, cell: float, mesh: bool = False) -> None:
         self._origin, self._cell = np.array(box[:2]), cell
         self._shape = np.array([box.width // cell + 1, box.height // cell + 1], dtype=int)
         self._curves: list[tuple[str, Array]] = []  # the cells of each main line, with its mark's name
-        main, thin = np.zeros((2, *self._shape), dtype=bool)
+        maps = np.zeros((2 + mesh, *self._shape), dtype=bool)
+        main, thin = maps[:2]
         solids = [np.empty((0, 2, 2))]  # boxes, as their lower and upper corners
         for name, shape, _ in layers:
             if isinstance(shape, Markers) and shape.is_dense:  # each is about as small as a cell
@@ -33,19 +37,20 @@ class Obstacles:
                     solids.append(boxes)
             elif isinstance(shape, Fill) and shape.depth == Depth.MAIN:
                 solids += [np.array([[each.min(axis=0), each.max(axis=0)]]) for each in shape.polygons]
-            elif isinstance(shape, Stroke) and shape.depth > Depth.HAIR:
+            elif isinstance(shape, Stroke) and (mesh or shape.depth > Depth.HAIR):
+                covered = main if shape.depth == Depth.MAIN else maps[1 + (shape.depth == Depth.HAIR)]
                 for line in shape.lines:
                     along = distances(line)
                     steps = np.linspace(0, along[-1], min(int(1.5 * along[-1] / cell) + 2, _MOST_STEPS))
                     cells = self._cells(points_at(line, along, steps))
-                    (main if shape.depth == Depth.MAIN else thin)[cells[:, 0], cells[:, 1]] = True
+                    covered[cells[:, 0], cells[:, 1]] = True
                     if shape.depth == Depth.MAIN:
                         self._curves.append((name, cells))
         self._cover(main, np.concatenate(solids))
-        self._tables = _summed(np.stack([main, thin]))
+        self._tables = _summed(maps)
 
     def under(self, low: Array, high: Array) -> Array:
-        """For boxes with these corners, the number of main cells and of thin cells covered: (2, n)."""
+        """For boxes with these corners, the number of cells of each table that they cover: (tables, n)."""
         (x0, y0), (x1, y1) = self._cells(low).T, self._cells(high).T + 1
         table = self._tables
         return table[:, x1, y1] - table[:, x0, y1] - table[:, x1, y0] + table[:, x0, y0]

@@ -69,8 +69,7 @@ def place_panel(
     labels = {}
     for name, mark in panel.marks.items():
         drawn, opacity = reveal(name, mark)
-        if mark.backdrop:
-            opacity *= panel.presence
+        opacity *= mark.opacity * (panel.backdrop if mark.backdrop else 1)
         if drawn * opacity == 0:
             continue
         shapes = shapes_of(mark, view, style)
@@ -89,10 +88,11 @@ def place_panel(
                 diagram.quote(mark.key),
                 mark.firm,
             )
-        elif isinstance(mark, Forbidden) and mark.text and isinstance(shapes[0], Fill):
+        elif isinstance(mark, Forbidden) and mark.text and mark.legible and isinstance(shapes[0], Fill):
             text = words(mark.text, (0, 0), style, style.tick, "muted")
             anchors = _shaded_spots(shapes[0], box)
-            labels[f"{name}.text"] = PendingLabel((text,), anchors, None, drawn * opacity, inline=True)
+            shown = drawn * opacity * mark.legible
+            labels[f"{name}.text"] = PendingLabel((text,), anchors, None, shown, inline=True)
     parts = decorations(panel.title, panel.x, panel.y, *plot, style)
     return PlacedPanel(panel, view, parts, layers, labels)
 

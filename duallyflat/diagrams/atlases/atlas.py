@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from duallyflat.diagrams.components.portraits import Portrait
+from duallyflat.diagrams.components.sheets import Sheet
 from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.core.diagram import Interval, framing
 from duallyflat.diagrams.core.formatting import round_step, written_point
@@ -135,6 +136,10 @@ class Atlas:
         """Tangent vectors of Fisher length 1, at these angles from the first coordinate's direction."""
         across = np.array([1.0, 0.0])
         return self.family.turn(point, across / self.family.norm(point, across), angles)
+
+    def sheet(self, point: Array, *, has_grid: bool = False) -> Sheet:
+        """The family as it is bent from chart to chart, in a picture around this point."""
+        return Sheet(self.family, point, self.directions(point, np.array([0, np.pi / 2])), has_grid)
 
     def around(self, steps: ArrayLike) -> Array:
         """The points at these Fisher–Rao steps (n, 2) from a central one. They shrink to fit the family."""

@@ -1,4 +1,4 @@
-"""A family's charts as panels, and the bending of one into another."""
+"""A family's charts as panels, and close-ups of them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -88,11 +88,11 @@ class View:
         x = Axis(self.x, names[0], ticks, shown or bool(ticks), symbol=symbols[0])
         y = Axis(self.y, names[1], shown=shown, symbol=symbols[1])
         return Panel(
-            self.display.title, x, y, marks | self._backdrop, self.aspect, refill=self._refill, view=self
+            self.display.title, x, y, marks | self.backdrop, self.aspect, refill=self._refill, view=self
         )
 
     def _refill(self, x: Interval, y: Interval) -> Marks:
-        return self.within(x, y)._backdrop
+        return self.within(x, y).backdrop
 
     def within(self, x: Interval, y: Interval) -> "View":
         return _view(self.display, x, y, self.aspect)
@@ -124,7 +124,7 @@ class View:
         return np.array([self.x[1], self.y[1]]) - self.origin
 
     @cached_property
-    def _backdrop(self) -> Marks:
+    def backdrop(self) -> Marks:
         return {
             f"backdrop.{self.display.key}.{name}": replace(mark, backdrop=True)
             for name, mark in self.display.backdrop(self.x, self.y).items()
@@ -136,70 +136,13 @@ _view = lru_cache(maxsize=32)(View)
 
 
 @dataclass(frozen=True, eq=False)
-class BendingView(View):
-    """A view on its way to another: each point moves straight across the page to its place there."""
-
-    other: View | None = None
-    fraction: float = 0.0
-
-    @property
-    def ends(self) -> tuple[View, ...]:
-        return (self,) if self.other is None else (super().within(self.x, self.y), self.other)
-
-    def within(self, x: Interval, y: Interval) -> View:
-        """The other view's limits change in proportion, which leaves every point's coordinates alone."""
-        if self.other is None:
-            return super().within(x, y)
-        there = self.other.origin + (np.transpose([x, y]) - self.origin) / self.size * self.other.size
-        return replace(self, x=x, y=y, other=self.other.within(*map(tuple, there.T.tolist())))
-
-    @property
-    def bent(self) -> float:
-        return self.fraction
-
-    def at(self, points: Array) -> Array:
-        here = self.display.at(points)
-        if self.other is None:
-            return here
-        there = self.origin + (self.other.at(points) - self.other.origin) / self.other.size * self.size
-        return here + self.fraction * (there - here)
-
-    def push(self, point: Array, vectors: Array) -> Array:
-        here = self.display.push(point, vectors)
-        if self.other is None:
-            return here
-        return here + self.fraction * (self.other.push(point, vectors) / self.other.size * self.size - here)
-
-    def panel(self, marks: Marks) -> Panel:
-        # No axes are true of a blend of two charts, so they fade out as soon as it starts.
-        return replace(super().panel(marks), shifts=True, presence=max(0.0, 1 - 12 * self.fraction))
-
-
-def same_shape(views: Sequence[View]) -> tuple[View, ...]:
-    """The views with one aspect, so that each can bend into the next."""
-    aspect = next(filter(None, (view.aspect for view in views)), None)
-    return tuple(view if view.aspect == aspect else replace(view, aspect=aspect) for view in views)
-
-
-@lru_cache(maxsize=4)
-def bend(route: tuple[View, ...], position: float) -> BendingView:
-    """The view at a fractional position along a route of views, which share one aspect."""
-    nearest = round(position)
-    view, fraction = route[nearest], position - nearest
-    other = route[nearest + (1 if fraction > 0 else -1)] if fraction else view
-    if other is view:
-        return BendingView(view.display, view.x, view.y, view.aspect)
-    return BendingView(view.display, view.x, view.y, view.aspect, other, abs(fraction))
-
-
-@dataclass(frozen=True, eq=False)
 class Zoom(View):
     """A view that is `magnified` so many times from the usual one."""
 
     magnified: float = 1.0
 
     def panel(self, marks: Marks) -> Panel:
-        return replace(super().panel(marks), shifts=True, presence=self.display.presence(self.magnified))
+        return replace(super().panel(marks), shifts=True).faded(self.display.presence(self.magnified))
 
 
 @lru_cache(maxsize=4)

@@ -39,7 +39,7 @@ class Panel:
     """One plot: a title, two axes and named marks. `aspect` fixes width over height where shape matters.
 
     A panel that `shifts`, by zooming or bending, keeps room for any axes that it may come to have.
-    `presence` is the opacity of the title, the axes and the backdrop marks.
+    `presence` is the opacity of the title and the axes, and `backdrop` that of the backdrop marks.
     A `connector` is a panel of that many ems that only joins its neighbours, as arrows between two charts do.
     In print it has no number or letter, and is left out unless its neighbours share a row.
     A `spare` panel keeps its number and its data, but is printed only if the author's `panels` has it.
@@ -52,6 +52,7 @@ class Panel:
     aspect: float | None = None
     shifts: bool = False
     presence: float = 1.0
+    backdrop: float = 1.0
     connector: float = 0.0
     spare: bool = False
     in_space: bool = False  # whether it is a camera's view of three dimensions
@@ -67,6 +68,10 @@ class Panel:
             marks = deferred(partial(refill, x, y)) if isinstance(marks, Deferred) else marks | refill(x, y)
         view = self.view and self.view.within(x, y)
         return replace(self, x=replace(self.x, limits=x), y=replace(self.y, limits=y), marks=marks, view=view)
+
+    def faded(self, opacity: float) -> "Panel":
+        """With a fainter title, axes and backdrop."""
+        return replace(self, presence=opacity * self.presence, backdrop=opacity * self.backdrop)
 
     def has_axes_of(self, other: "Panel") -> bool:
         """Whether the two show the same coordinates, so that the limits of one mean the same in the other."""

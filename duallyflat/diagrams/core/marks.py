@@ -40,6 +40,7 @@ def even_knots(start: float, stop: float) -> Array:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
     backdrop: bool = False  # it is part of the panel, and comes and goes with the axes
+    opacity: float = 1.0  # in a scene, on top of what its script says
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +128,7 @@ class Forbidden(Mark):
 
     allowed: Curve | Polyline
     text: str
+    legible: float = 1.0  # the opacity of the text
 
 
 @dataclass(frozen=True, eq=False)

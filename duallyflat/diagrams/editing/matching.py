@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.components.views import BendingView, View, Zoom
+from duallyflat.diagrams.components.bending import RouteView
+from duallyflat.diagrams.components.views import View, Zoom
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 
 
@@ -18,7 +19,7 @@ class Match(NamedTuple):
 
 def matches(key: str, panel: Panel, figure: Diagram) -> list[Match]:
     view = panel.view
-    if isinstance(view, BendingView):
+    if isinstance(view, RouteView):
         shares = zip(view.ends, (1 - view.bent, view.bent), strict=False)
         return [Match(_names(_showing(end, key, figure), figure), end, share) for end, share in shares]
     printed = figure.panels.get(key)

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases.line import LineAtlas
+from duallyflat.diagrams.components.bending import bend, same_shape
 from duallyflat.diagrams.components.portraits import Portrait
-from duallyflat.diagrams.components.views import ChartDisplay, View, bend, same_shape
+from duallyflat.diagrams.components.sheets import Sheet
+from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel
 from duallyflat.diagrams.core.formatting import brief, is_moderate, readout
 from duallyflat.diagrams.core.marks import Label, Marks, deferred
@@ -95,6 +97,15 @@ class Picture:
     def _route(self) -> tuple[View, ...]:
         return same_shape(list(self.views.values()))
 
+    @cached_property
+    def _sheet(self) -> Sheet:
+        grids = [item for item in self.plot.items.values() if isinstance(item, ChartGrid)]
+        # A family of contours shows the bend as well as a grid does, and both at once are a tangle.
+        has_grid = bool(grids) or any(
+            item.levels is not None and len(item.levels) > 3 for item in self._contours
+        )
+        return self.plot.atlas.sheet(self._points[len(self._points) // 2], has_grid=has_grid)
+
     def _zoomed(self, view: View) -> View:
         if self.plot.zoomed is None:
             return view
@@ -153,7 +164,8 @@ class Picture:
 
         panel = view.panel({})
         if self.plot.zoomed:
-            panel = replace(panel, presence=panel.presence * view.display.presence(self.plot.zoomed[1]))
+            near, far = (view.ends[end].display.presence(self.plot.zoomed[1]) for end in (0, -1))
+            panel = panel.faded(near + view.bent * (far - near))
         return self._filled(panel, marks)
 
     def _filled(self, panel: Panel, marks: Callable[[Interval, Interval], Marks]) -> Panel:
@@ -190,8 +202,8 @@ class Picture:
         """The panel "chart" bends through the charts in turn, as this number goes from 0 to 1 and on."""
         panels = dict(self._panels)
         if names := list(self.views):
-            route = tuple(map(self._zoomed, self._frame._route))
-            panels["chart"] = self._chart_panel(names[round(chart)], bend(route, chart))
+            view = bend(self._frame._route, chart, self._frame._sheet).reframed(self._zoomed)
+            panels["chart"] = self._chart_panel(names[round(chart)], view)
         return Diagram(panels, self._readouts)
 
     def figure(self) -> Diagram:

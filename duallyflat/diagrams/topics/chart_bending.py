@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
+from duallyflat.diagrams.components.bending import bend
 from duallyflat.diagrams.components.chequers import chequers
 from duallyflat.diagrams.components.portraits import Member, Portrait
-from duallyflat.diagrams.components.views import ChartDisplay, View, bend, holding, shared_aspect
+from duallyflat.diagrams.components.views import ChartDisplay, View, holding, shared_aspect
 from duallyflat.diagrams.core.diagram import Axis, Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, brief, first_digit, readout, written_point
 from duallyflat.diagrams.core.marks import Curve, Grid, Label, Marks, Region, Shade, even_knots, xy
@@ -50,6 +51,7 @@ class ChartBending(FamilyTopic):
         aspect = shared_aspect(atlas.displays)
         self.views = tuple(holding(*each, aspect=aspect, margin=_MARGIN) for each in self._held.items())
         self.distinct = [view for view in self.views if view.display not in atlas.redundant]
+        self._sheet = atlas.sheet(self.point, has_grid=True)
         self._step = self._small_step()
         self._step_length = float(atlas.family.norm(self.point, self._step))
         self._plot = Plot(atlas)
@@ -132,20 +134,21 @@ class ChartBending(FamilyTopic):
 
     def _bent(self, chart: float) -> View:
         if self._turning and 0 < chart < 1:
-            return bend(self._turning, float(np.interp(chart, (0, 0.4, 1), (0, 1, 2))))
-        return bend(self.views, chart)
+            return bend(self._turning, float(np.interp(chart, (0, 0.4, 1), (0, 1, 2))), self._sheet)
+        return bend(self.views, chart, self._sheet)
 
     @cached_property
     def _turning(self) -> tuple[View, ...]:
         """A grid would fold over itself on its way to a chart of the other orientation. If a redundant chart
-        is the mirror image of the first, the route passes through that, unnamed, and so turns over first."""
+        is the mirror image of the first, the route passes through that under the first's title, and so
+        turns over first."""
         first, second = self.views[:2]
         for view in self.views:
             signs = [
                 np.sign(np.linalg.det(each.push(self.point, np.eye(2)))) for each in (first, view, second)
             ]
             if view not in self.distinct and signs[0] != signs[1] == signs[2]:
-                bare = ChartDisplay(view.display.key, view.display.chart, "")
+                bare = replace(view.display, title=first.display.title, axes=None)
                 return first, replace(view, display=bare), second
         return ()
 

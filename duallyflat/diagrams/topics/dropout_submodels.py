@@ -166,9 +166,11 @@ class DropoutSubmodels(Topic):
         marks["origin"] = space.point((0, 0, 0), role="e", small=True)
         for index, fit in enumerate(self._fits):
             name, end = index + 1, np.eye(3)[index] * self.corner[index]
-            back = ABOVE + 45 * np.sign(camera(end) - camera(-end))[0]
+            # A surface that rises behind its lines leaves no room there, so then they are named in front.
+            named = end if self.bent * self.corner.prod() < 0 else -_BEHIND * end
+            side = ABOVE - 50 * np.sign(camera(named) - camera(-named))[0]
             marks[f"sub.{name}"] = space.line([-_BEHIND * end, end], "e")
-            marks[f"sub.{name}.label"] = space.label(f"unit {name} alone", -_BEHIND * end, "e", back, "tick")
+            marks[f"sub.{name}.label"] = space.label(f"unit {name} alone", named, "e", side, "tick")
             marks[f"fits.{name}"] = space.point(fit)
             marks[f"fits.{name}.label"] = space.label(f"$p_{name}$", fit, side=BELOW, size="name")
         marks["projections"] = space.line(self._projections, "m", "thin", "dashed")

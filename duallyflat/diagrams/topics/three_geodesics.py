@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from duallyflat.diagrams.atlases import FamilyTopic, family_point
+from duallyflat.diagrams.components.bending import bend, same_shape
 from duallyflat.diagrams.components.paths import route
 from duallyflat.diagrams.components.portraits import Member
-from duallyflat.diagrams.components.views import bend, same_shape
 from duallyflat.diagrams.core.diagram import Diagram, Panel
 from duallyflat.diagrams.core.formatting import agree, readout, remark, stated
 from duallyflat.diagrams.core.topic import Report, memoize
@@ -43,6 +43,7 @@ class ThreeGeodesics(FamilyTopic):
         views = same_shape([self._ends.view(each, visited, margin=0.2, stretched=True) for each in displays])
         self.charts = {view.display.key: view for view in views}
         self._itinerary = tuple(self.charts[display.key] for display in displays)
+        self._sheet = atlas.sheet(self.p)
 
     def report(self) -> Report:
         return {
@@ -65,7 +66,8 @@ class ThreeGeodesics(FamilyTopic):
         for name, dot in dots.items():
             travellers.point(dot, name=f"dot.{name}.ring", shape="ring", role=name)
         paths = [self._path(name, times.get(f"drawn_{name}", 1)) for name in _NAMES]
-        bending = self._ends.panel(bend(self._itinerary, chart), *paths, self._scout(scout), travellers)
+        view = bend(self._itinerary, chart, self._sheet)
+        bending = self._ends.panel(view, *paths, self._scout(scout), travellers)
         panels = self._stills | {"chart": bending}
 
         if self.portrait:

@@ -89,12 +89,26 @@ def test_the_figure_marks_the_fit_on_its_path():
     assert np.array_equal(kappas == 0, penalties >= values["flat_from"])
 
 
+def vertices(curve):
+    """Without the ends of its parts, which lie on chords where it goes behind the surface."""
+    return np.vstack([part[1:-1] for part in curve.seen])
+
+
 @pytest.mark.parametrize("penalty", [0, 0.03, 0.2])
 def test_the_fit_is_on_the_skyline_and_the_target_on_the_one_with_no_penalty(penalty):
     marks = load_topic(TOPIC, {"penalty": penalty}).figure().panels["fit"].marks
     for point, curve in (("fit", "fit.skyline"), ("fit.target", "exact")):
-        (x, y), (cut,) = marks[point].at, marks[curve].seen
+        (x, y), cut = marks[point].at, vertices(marks[curve])
         assert np.polyval(np.polyfit(*cut.T, 2), x) == pytest.approx(y, abs=1e-8)
+
+
+def test_the_penalty_presses_the_surface_down_and_parts_the_fit_from_the_target():
+    free, pressed = (load_topic(TOPIC, {"penalty": each}).figure().panels["fit"].marks for each in (0, 0.05))
+    assert not {"exact.push", "exact.miss"} & free.keys()
+    for (x, y), curve in zip(pressed["exact.push"].head, ("exact", "fit.skyline"), strict=True):
+        assert np.polyval(np.polyfit(*vertices(pressed[curve]).T, 2), x) == pytest.approx(y, abs=1e-8)
+    (miss,) = pressed["exact.miss"].seen
+    assert miss[[0, -1]] == pytest.approx(np.array([pressed["fit.target"].at, pressed["fit"].at]))
 
 
 def test_another_point_does_not_fit_the_target_again(monkeypatch):

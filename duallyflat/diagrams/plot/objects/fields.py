@@ -123,7 +123,7 @@ class WholeLine(Item):
 
 
 def _graph(item: Item, view: View) -> Polyline:
-    (nodes,) = mesh_of(item.family, view).nodes
+    nodes = np.unique(np.vstack([mesh_of(item.family, end).nodes[0] for end in view.ends]), axis=0)
     points = lerp(nodes[:-1, None], nodes[1:, None], np.linspace(0, 1, 9)).reshape(-1, nodes.shape[1])
     return Polyline(runs(coordinates(item.family, view, points)), role=item.style.role, weight="thin")
 

@@ -238,6 +238,7 @@ class SecondFundamentalForm(Topic):
             r"splits into $a_{\mathrm{tan}}$ in the tangent plane and $L(v, v)$, normal to it in the Fisher "
             r"metric. $\|L\|$ is the greatest length of $L(v, v)$ for a unit $v$, and $K$ is the Gauss "
             r"curvature. The other panels minimise $\mathrm{KL}[q : p] + \mu \|L\|$ over the point $p$ and "
-            r"$\kappa$, for $q = (0.7, 0.1, 0.1, 0.1)$. That surface is cut off where $\theta_1 = \theta_2$, "
-            r"and the dashed line is the same cut at $\mu = 0$."
+            r"$\kappa$, for $q = (0.7, 0.1, 0.1, 0.1)$. The thick line on that surface has "
+            r"$\theta_1 = \theta_2$. With no penalty it is the dashed one, which passes through $q$. "
+            r"The penalty presses it flatter, so that the fit $p$ misses $q$."
         ) + remark((self.kappa == 0, "In the first panel the model is a plane, so $L$ is zero."))

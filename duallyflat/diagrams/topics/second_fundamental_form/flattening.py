@@ -1,5 +1,6 @@
 """The surface that best fits one target, as a penalty on its bend grows."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from duallyflat.diagrams.components.saddles import saddle, shaded
 from duallyflat.diagrams.core.diagram import Axis, Panel, framing
 from duallyflat.diagrams.core.formatting import readout
-from duallyflat.diagrams.core.marks import ABOVE, LEFT, Curve, Label, Marks, Point, even_knots, xy
+from duallyflat.diagrams.core.marks import LEFT, Curve, Label, Marks, Point, even_knots, xy
 from duallyflat.diagrams.core.topic import memoize
 from duallyflat.diagrams.space.cameras import Camera, Window, window
 from duallyflat.diagrams.space.surfaces import Floor
@@ -18,10 +19,11 @@ from duallyflat.geometry.curved.bending import Flattening
 TARGET = (0.7, 0.1, 0.1, 0.1)
 SWING = 14  # degrees that the camera may turn either way
 
-# The target and its fits have θ₁ = θ₂. The surface is cut off there, so that they are on its far edge.
-_FLOOR = Floor(np.array([0.45, -0.03]), np.array([[0.57, 0.57], [0.24, -0.24]]))
-_FAR_EDGE = _FLOOR.at(np.linspace(-1, 1, 49), -1)
-_CAMERA = Camera(-62, 24, tallness=0.75)
+# The target and its fits have θ₁ = θ₂, so the camera sees that diagonal of the surface from the side.
+_FLOOR = Floor(np.zeros(2), np.array([[0.78, 0.78], [0.36, -0.36]]))
+_DIAGONAL = _FLOOR.at(np.linspace(-1, 1, 49), 0)
+_PRESSED = _FLOOR.at(-0.86, 0)  # where an arrow shows how far the penalty has pushed the surface down
+_CAMERA = Camera(-55, 20, tallness=1.05)
 _GOAL = TwoUnits.coordinates(TARGET)
 
 
@@ -36,8 +38,8 @@ def best(penalty: float) -> Flattened:
 
 
 def _exact() -> Array:
-    """The surface's far edge with no penalty."""
-    return TwoUnits(best(0).kappa).surface(_FAR_EDGE)
+    """The surface's diagonal with no penalty."""
+    return TwoUnits(best(0).kappa).surface(_DIAGONAL)
 
 
 @memoize
@@ -54,14 +56,24 @@ def surface_panel(penalty: float, turn: float | None = None) -> Panel:
     space, marks = shaded(_CAMERA.turned(turn or 0), float(fit.kappa), _FLOOR)
     at = model.surface(fit.weights)
     marks = marks | {
-        "fit.skyline": space.line(model.surface(_FAR_EDGE), "e"),
+        "fit.skyline": space.line(model.surface(_DIAGONAL), "e"),
         "fit": space.point(at, "square"),
         "fit.target": space.point(_GOAL, "triangle", "m"),
-        "fit.target.label": space.label("$q$", _GOAL, "m", 135, "name"),
-        "fit.label": space.label("$p$", at, side=ABOVE, size="name"),
+        "fit.target.label": space.label("target $q$", _GOAL, "m", 150),
+        "fit.label": space.label("fit $p$", at, side=45),
         "exact": space.line(exact, "muted", "thin", "dashed"),
-        "exact.label": space.label("no penalty", exact[[-4, -6, -8]], "muted", LEFT, "tick"),
+        "exact.label": space.label("no penalty", exact[[-2, -4, -6]], "muted", LEFT, "tick"),
     }
+    top, pressed = TwoUnits(best(0).kappa).surface(_PRESSED), model.surface(_PRESSED)
+    costs = {
+        "exact.miss": space.line([_GOAL, at], "gap", "bold"),
+        "exact.miss.label": space.label("KL", (_GOAL + at) / 2, "gap", 45, "tick"),
+        "exact.push": space.arrow(top, pressed),
+        "exact.push.label": space.label(r"penalty $\mu$", [top, (top + pressed) / 2], side=30, size="tick"),
+    }
+    # They have no length until there is a penalty.
+    if opacity := min(1.0, float(top[2] - pressed[2]) / 0.15):
+        marks |= {name: replace(mark, opacity=opacity) for name, mark in costs.items()}
     view = _window(0, penalty) if turn is None else _window(SWING, 0, 1)
     return view.panel(r"\e{the best surface for $q$}", marks)
 
