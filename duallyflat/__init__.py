@@ -51,6 +51,8 @@ def figure(
     limits: Mapping[str, object] | Mapping[int, object] | None = None,
     overlay: Callable[..., object] | str | None = None,
     caption: str | None = None,
+    language: str | None = None,
+    script: str | None = None,
     params: Mapping[str, object] | None = None,
     **keywords: object,
 ) -> "Figure":
@@ -67,10 +69,11 @@ def figure(
 
     `labels` and `limits` are tables by the names of marks and panels, as in a manifest. `overlay` is a
     function that adds to the picture as a Plot. `caption` is LaTeX, for a figure function's `tex` file.
+    `language`, such as "fr", sets the decimal sign, and `script` is the path of a file of translations.
 
     The defaults are ICML's column in the light theme. Inside a figure function that duallyflat runs, they
-    are that figure's own `venue`, `width`, `height`, `theme`, `colours`, `font`, `outlines`, `usetex`
-    and `notation`.
+    are that figure's own `venue`, `width`, `height`, `theme`, `colours`, `font`, `outlines`, `usetex`,
+    `notation`, `language` and `script`.
 
     Raises BadInput, a ValueError, if the topic, an option or a parameter cannot be used.
     """
@@ -80,16 +83,21 @@ def figure(
     from duallyflat.diagrams.series import Series
     from duallyflat.figures.painter import paint
     from duallyflat.figures.venues import IN_FORCE
+    from duallyflat.pipeline.config.entries import with_words
+    from duallyflat.pipeline.config.scripts import tell_untranslated
     from duallyflat.pipeline.config.settings import read_arguments
     from duallyflat.pipeline.writers.loading import topic_in_python
 
     settings = read_arguments(arguments | {"font": None})
     settings.font = font  # a path from Python is taken as it is, and checked when it is loaded
+    name = topic.rpartition(":")[2] if isinstance(topic, str) else getattr(topic, "__name__", "")
+    settings = with_words(name, settings)
     series = Series.made(
         topic_in_python(topic, INHERITED.get() | settings.edits), settings.params, settings.each or ()
     )
     painted: Any = paint(series.figure(), settings.figure_options(IN_FORCE[-1]))
     painted.caption = series.edits.caption
+    tell_untranslated(settings.edits.untranslated)
     return painted
 
 
@@ -139,6 +147,8 @@ def video(
     labels: Mapping[str, object] | None = None,
     limits: Mapping[str, object] | Mapping[int, object] | None = None,
     overlay: Callable[..., object] | str | None = None,
+    language: str | None = None,
+    script: str | None = None,
     params: Mapping[str, object] | None = None,
     **keywords: object,
 ) -> "Rendered":

@@ -164,7 +164,7 @@ def video(topic: str, output: Path | None, jobs: int | None, force: bool, **opti
 @click.option("--manifest", type=click.Path(path_type=Path), help="[default: duallyflat.toml]")
 @_output("A new .toml file.  [default: NAME.toml]")
 def script(name: str, manifest: Path | None, output: Path | None, **options: object) -> None:
-    """Write captions and speech to a file, to edit or translate.
+    """Write captions, speech and phrases to a file, to edit or translate.
 
     NAME is a lecture or an asset of the manifest, a topic, or file.py:name for your own topic or scene.
     """

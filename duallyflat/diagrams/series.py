@@ -13,7 +13,6 @@ from duallyflat.diagrams.core.each import Each, Value, typed_each
 from duallyflat.diagrams.core.formatting import agree, written, written_point
 from duallyflat.diagrams.core.formula_topic import as_formula
 from duallyflat.diagrams.core.markup import equation, from_user
-from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, blame
 from duallyflat.geometry.formulas.to_latex import symbol
@@ -76,7 +75,7 @@ class Series:
             ", ".join(_title(topic, key, index + 1) for (key, _), index in zip(self.each, place, strict=True))
             for topic, place in zip(self.topics, places, strict=True)
         ]
-        titles = [notated(title, self.edits.notation) for title in titles]
+        titles = [self.edits.translated(self.edits.notated(title)) for title in titles]
         return Multiples(self.diagrams, titles, len(self.each[0][1]) if self.each[1:] else 0)
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 from duallyflat.diagrams.core.catalog import MESSAGES, TopicInfo, entries, topic_class
 from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.markup import from_user
-from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.randomness import Generator, living_generators, repeatable
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import BadInput, place_of, wrong_result
@@ -57,8 +56,8 @@ def topic_from(source: TopicSource, name: str | None = None) -> type[Topic]:
 
 
 def heading(topic: type[Topic]) -> Heading:
-    name, *texts = _heading(topic)
-    return Heading(name, *(notated(text, topic.edits.notation) for text in texts))
+    (name, *texts), edits = _heading(topic), topic.edits
+    return Heading(name, *(edits.translated(edits.notated(text), is_needed=False) for text in texts))
 
 
 def _heading(topic: type[Topic]) -> Heading:

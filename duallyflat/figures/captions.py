@@ -1,16 +1,18 @@
 """A figure's caption: for a LaTeX `figure` environment, and for the metadata of an SVG or PDF."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from duallyflat.diagrams.core.decimals import decimal_sign, list_separator, with_decimal_sign
 from duallyflat.diagrams.core.formatting import brief
 from duallyflat.diagrams.core.formula_topic import as_formula
-from duallyflat.diagrams.core.markup import Token, atoms
+from duallyflat.diagrams.core.markup import Token, atoms, literal
+from duallyflat.diagrams.core.table_paths import table_path
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.series import Series
 from duallyflat.errors import BadInput
@@ -27,9 +29,10 @@ class Caption(NamedTuple):
 
 
 def topic_caption(message: str, subject: Topic | Series, options: FigureOptions) -> Caption:
-    if own := Series.of(subject).edits.caption:
-        return own_caption(own, parameters_of(subject))
-    typed = _parameters(Series.of(subject), lambda key: f"{escaped(key)}~=~", _latex)
+    edits = Series.of(subject).edits
+    if edits.caption:
+        return own_caption(edits.caption, parameters_of(subject))
+    typed = _parameters(Series.of(subject), escaped, "~=~", _latex)
     described = description_of(subject) if options.is_whole else ""
     # A slide has no room for the description.
     legend = f"\n    {latex(described)}" if described and not options.preset.slides else ""
@@ -39,6 +42,8 @@ def topic_caption(message: str, subject: Topic | Series, options: FigureOptions)
         latex("".join(atom.source for atom in run)) if run[0].kind == "formula" else _words(run)
         for run in runs
     )
+    if edits.message:  # an author's LaTeX is set up for the letters of their language
+        message, opening = edits.message, latex(edits.message)
     return Caption(
         unicode(message),
         f"{unicode(described)} {parameters_of(subject)}".strip(),
@@ -60,25 +65,31 @@ def description_of(subject: Topic | Series) -> str:
 
 
 def parameters_of(subject: Topic | Series) -> str:
-    return _parameters(Series.of(subject), "{} = ".format, lambda value, _: _plain(value))
+    return _parameters(Series.of(subject), str, " = ", _plain)
 
 
-def _parameters(series: Series, lead: Callable[[str], str], spell: Callable[[object, Topic], str]) -> str:
+def _parameters(
+    series: Series, typed: Callable[[str], str], equals: str, spell: Callable[[object, Topic], str]
+) -> str:
     """Those that the multiples share, and then the others for each in turn."""
     topics, shared, varied = series.topics, list[str](), list[str]()
+
+    def word(english: str) -> str:
+        return typed(_translated(english, topics[0]))
+
     for key in dict.fromkeys(
         key for topic in topics for key, value in topic.params.items() if value is not None
     ):
         texts = [
-            spell(value, topic) if (value := topic.params.get(key)) is not None else "none"
+            spell(value, topic) if (value := topic.params.get(key)) is not None else word("none")
             for topic in topics
         ]
         if len(set(texts)) == 1:
-            shared.append(lead(key) + texts[0])
+            shared.append(word(key) + equals + texts[0])
         else:
-            varied.append(lead(key) + ", ".join(texts))
-    lists = {"Parameters": shared, "In turn": varied}
-    return " ".join(f"{name}: {'; '.join(items)}." for name, items in lists.items() if items)
+            varied.append(word(key) + equals + _listed(texts, topics[0]))
+    lists = {"Parameters:": shared, "In turn:": varied}
+    return " ".join(f"{word(name)} {'; '.join(items)}." for name, items in lists.items() if items)
 
 
 def figure_caption(figure: Figure, stem: str) -> Caption:
@@ -125,15 +136,30 @@ def _words(run: list[Token]) -> str:
     return " " * text.startswith(" ") + escaped(text) + " " * (text.endswith(" ") and len(text) > 1)
 
 
-def _plain(value: object) -> str:
+def _translated(english: str, topic: Topic) -> str:
+    """Plain text, as the script has it."""
+    own = topic.edits.translated(markup := literal(english))
+    return english if own == markup else unicode(own)
+
+
+def _listed(texts: Iterable[str], topic: Topic) -> str:
+    return f"{list_separator(decimal_sign(topic.edits.language))} ".join(texts)
+
+
+def _plain(value: object, topic: Topic) -> str:
     if isinstance(value, tuple | list | np.ndarray):
-        return f"({', '.join(map(_plain, value))})"
-    return f"{value:z.10g}" if isinstance(value, float) else str(value)
+        return f"({_listed((_plain(each, topic) for each in value), topic)})"
+    if isinstance(value, float):
+        return f"{value:z.10g}".replace(".", decimal_sign(topic.edits.language))
+    is_kept = not topic.edits.phrasebook or as_formula(value, topic) or table_path(value)
+    return str(value) if is_kept else _translated(str(value), topic)
 
 
 def _latex(value: object, topic: Topic) -> str:
     if isinstance(value, tuple | list | np.ndarray):
-        return f"({', '.join(_latex(each, topic) for each in value)})"
+        return f"({_listed((_latex(each, topic) for each in value), topic)})"
+    sign = decimal_sign(topic.edits.language)
     if isinstance(value, float | int) and not isinstance(value, bool):
-        return latex(f"${brief(value, digits=10)}$")
-    return as_formula(value, topic) or rf"\texttt{{{escaped(_plain(value))}}}"
+        return latex(with_decimal_sign(f"${brief(value, digits=10)}$", sign))
+    formula = as_formula(value, topic)
+    return with_decimal_sign(formula, sign) if formula else rf"\texttt{{{escaped(_plain(value, topic))}}}"

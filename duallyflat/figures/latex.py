@@ -17,7 +17,7 @@ _ESCAPES = (
     | {char: char for char in "ßæÆøØœŒłŁ–—‘’“”…"}
 )
 # In a user's label these are plain text.
-_SPECIAL = {char: _ESCAPES[char] for char in "#%&_^"} | {"“": "``", "”": "''"}
+_SPECIAL = {char: _ESCAPES[char] for char in "#%&_^"} | {"“": "``", "”": "''", "\xa0": "~", "\u202f": r"\,"}
 _SPECIAL |= {char: f"{{{_ESCAPES[char]}}}" for char in "<>|\\" + "".join(GREEK)}
 # The accents that LaTeX has in its default font encoding, by combining character.
 _MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
@@ -38,7 +38,9 @@ def _token(token: Token) -> str:
         return _SPECIAL[token.text]
     if token.is_math and token.source in GREEK:
         return f"{{\\{GREEK[token.source]}}}"
-    return f"{{{token.text}}}" if token.kind == "number" else "{" if token.kind == "colour" else token.source
+    if token.kind == "number":
+        return "{" + token.text.replace(",", "{,}") + "}"
+    return "{" if token.kind == "colour" else token.source
 
 
 def from_latex(source: str) -> str:

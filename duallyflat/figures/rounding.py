@@ -24,10 +24,11 @@ def printed_numbers(diagram: Diagram) -> list[Printed]:
     texts = [*diagram.footer, *diagram.readouts.values()]
     for panel in diagram.panels.values():
         texts += [panel.title, *(mark.text for mark in panel.marks.values() if isinstance(mark, Label))]
+    english = re.sub(r"(?<=\d),(?=\d)", ".", "\n".join(texts)).replace(";", ",")
     found = [
         [(digits.lstrip("+"), int(power or 0)) for digits, power in _NUMBER.findall(match[0])]
         for pattern in (_POINT, _NUMBER)
-        for match in pattern.finditer("\n".join(texts))
+        for match in pattern.finditer(english)
     ]
     return sorted(found, key=lambda each: sum(power - _decimals(digits) for digits, power in each))
 

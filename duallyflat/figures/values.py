@@ -2,9 +2,11 @@ r"""A topic's values as a LaTeX file, after which `\dfvalue{asset}{name}` quotes
 
 import re
 import unicodedata
+from functools import partial
 
 import numpy as np
 
+from duallyflat.diagrams.core.decimals import decimal_sign, list_separator, with_decimal_sign
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.series import Series
 from duallyflat.figures.rounding import printed_numbers, rounded
@@ -36,7 +38,7 @@ def values_file(subject: Topic | Series, asset: str) -> str:
     for name, texts in values.items():
         for index in _indices(texts):
             key = ".".join([f"{asset}:{_key(name)}", *(str(each + 1) for each in index)])
-            quoted = rf"\ensuremath{{{_written(texts[index])}}}"
+            quoted = rf"\ensuremath{{{_written(texts[index], decimal_sign(series.edits.language))}}}"
             lines.append(rf"\expandafter\gdef\csname dfvalue:\detokenize{{{key}}}\endcsname{{{quoted}}}")
     return _COMMANDS + "".join(f"{line}%\n" for line in lines)
 
@@ -47,12 +49,13 @@ def _indices(texts: np.ndarray) -> list[tuple[int, ...]]:
     return [index for depth in depths for index in np.ndindex(texts.shape[:depth])]
 
 
-def _written(texts: np.ndarray | str) -> str:
+def _written(texts: np.ndarray | str, sign: str) -> str:
     if not np.ndim(texts):
-        return f"{{{texts}}}"  # a group, so that a minus is a sign and not a subtraction
-    is_long = len(texts) > _LONGEST
-    parts = [*map(_written, texts[:3]), r"\ldots", _written(texts[-1])] if is_long else map(_written, texts)
-    return "(" + r",\allowbreak".join(parts) + ")"
+        # A group, so that a minus is a sign and not a subtraction.
+        return f"{{{with_decimal_sign(str(texts), sign)}}}"
+    written, is_long = partial(_written, sign=sign), len(texts) > _LONGEST
+    parts = [*map(written, texts[:3]), r"\ldots", written(texts[-1])] if is_long else map(written, texts)
+    return "(" + rf"{list_separator(sign)}\allowbreak".join(parts) + ")"
 
 
 def _key(name: str) -> str:

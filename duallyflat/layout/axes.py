@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duallyflat.diagrams.core.diagram import Axis, Panel
+from duallyflat.diagrams.core.decimals import with_decimal_sign
+from duallyflat.diagrams.core.diagram import Axis, Panel, Ticks
 from duallyflat.diagrams.core.formatting import brief, round_step
 from duallyflat.diagrams.core.notation.terms import is_compound, parsed
 from duallyflat.layout.shapes import Box, Depth, PageShape, Stroke, Viewport, Words, words
@@ -36,7 +37,7 @@ def scale_of(axis: Axis, most: int) -> Scale:
         ticks = tuple(tick for tick in axis.ticks if low - slack <= tick[0] <= high + slack)
         return Scale(axis.name and f"${axis.name}$", ticks)
     if axis.log:
-        return Scale(axis.name and f"${axis.name}$", _log_ticks(low, high, most))
+        return Scale(axis.name and f"${axis.name}$", _signed(_log_ticks(low, high, most), axis))
     step = round_step((high - low) / 2)
     finer = round_step(step * 0.9)
     if len(_multiples(low, high, finer)) <= most:
@@ -54,14 +55,18 @@ def scale_of(axis: Axis, most: int) -> Scale:
         texts = [f"{(count - origin) * (step / 10.0**unit):z.{decimals}f}" for count in counts]
         if max(map(len, texts)) <= _LONGEST_TICK:
             break
-    name = _rescaled(axis.symbol or axis.name, origin * step, unit) if origin or unit else axis.name
+    name = _rescaled(axis, origin * step, unit) if origin or unit else axis.name
     ticks = tuple((count * step, rf"$\num{{{text}}}$") for count, text in zip(counts, texts, strict=True))
-    return Scale(name and f"${name}$", ticks)
+    return Scale(name and f"${name}$", _signed(ticks, axis))
 
 
-def _rescaled(name: str, offset: float, power: int) -> str:
+def _signed(ticks: Ticks, axis: Axis) -> Ticks:
+    return tuple((at, with_decimal_sign(text, axis.decimal_sign)) for at, text in ticks)
+
+
+def _rescaled(axis: Axis, offset: float, power: int) -> str:
     """What the ticks then measure. With no name, it says what to do to them to get the true values."""
-    amount = brief(abs(offset), digits=13)
+    name, amount = axis.symbol or axis.name, with_decimal_sign(brief(abs(offset), 13), axis.decimal_sign)
     if not name:
         factor = rf"{{\times}}10^{{{power}}}" if power else ""
         return f"{factor} {'+' if offset > 0 else '-'} {amount}" if offset else factor

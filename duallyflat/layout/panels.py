@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from duallyflat.diagrams.core.diagram import Diagram, Panel
-from duallyflat.diagrams.core.marks import Forbidden, Label, Mark, xy
+from duallyflat.diagrams.core.marks import NAMED, Forbidden, Label, Mark, xy
 from duallyflat.errors import blame
 from duallyflat.geometry import Array
 from duallyflat.layout.axes import Decorations, decorations
@@ -85,7 +85,7 @@ def place_panel(
                 drawn * opacity,
                 False,
                 mark.pointed,
-                diagram.quote(mark.key),
+                diagram.quote(mark.key.replace(NAMED, mark.text)),
                 mark.firm,
             )
         elif isinstance(mark, Forbidden) and mark.text and mark.legible and isinstance(shapes[0], Fill):

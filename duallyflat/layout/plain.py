@@ -108,4 +108,4 @@ def _script(text: str, sign: str) -> str:
 
 
 def _grouped(text: str) -> str:
-    return text if re.fullmatch(r"\w|[\d.]+|\(.*\)", text.strip()) else f"({text.strip()})"
+    return text if re.fullmatch(r"\w|[\d.]+(,\d+)?|\(.*\)", text.strip()) else f"({text.strip()})"

@@ -133,7 +133,7 @@ class Centroids(DataTopic, PlotTopic):
         moving = [kind for kind in SIDES if self.data.family.contains(self.found[kind]).all()]
         yield beat(
             f"What is the average of {'each class' if self.data.groups.any() else 'these points'}?"
-            + f" We draw {shown:,} of {count:,}." * (shown < count),
+            + f" We draw {shown} of {count}." * (shown < count),
             arrange("chart"),
             show("points", seconds=1),
             say=f"Each point is {atlas.spoken_noun}. We want one point that stands for many.",

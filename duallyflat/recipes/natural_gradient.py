@@ -123,7 +123,7 @@ class NaturalGradient(PlotTopic, FamilyTopic):
         plot.label_curves(next(iter(plot.charts)))
         points = stated(**{"x_0": self.start} | ({} if self.target is None else {"x^*": self.target}))
         constants = topics.stated_constants(self.constants_for(self.loss))
-        plot.notes[:0] = f"$L = {self.L}$", *constants, points, f"rate {self.rate:g}", self._result()
+        plot.notes[:0] = f"$L = {self.L}$", *constants, points, f"rate ${self.rate:g}$", self._result()
         return plot
 
     def caption(self) -> str:

@@ -114,7 +114,7 @@ class Voronoi(DataTopic, PlotTopic):
         yield beat(
             f"Each point is {self.atlas.noun}."
             if len(self.filmed) == len(data.points)
-            else f"Here are {len(self.filmed):,} of the {len(data.points):,} points.",
+            else f"Here are {len(self.filmed)} of the {len(data.points)} points.",
             arrange("chart"),
             show("unsorted", seconds=1),
             hold(1),

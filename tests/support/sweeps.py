@@ -28,3 +28,12 @@ def sweep(cases, *, seed, slow=(), covering=("topic", "family"), **options):
         seen |= covered
     marked = [*quick, *(pytest.param(*row, marks=pytest.mark.slow) for row in rest)]
     return pytest.mark.parametrize(("topic", "params", *options), marked, ids=case_id)
+
+
+def sample(names, count, *, seed):
+    """Two lists, as parameters: a few of the names for the default run, and the rest for `make test-all`."""
+    names = sorted(names, key=lambda name: zlib.crc32(f"{seed}{name}".encode()))
+    return [
+        pytest.param(names[:count], id="few"),
+        pytest.param(names[count:], id="rest", marks=pytest.mark.slow),
+    ]

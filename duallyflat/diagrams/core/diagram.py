@@ -32,6 +32,7 @@ class Axis:
     counts: bool = False  # whether ticks must be whole numbers
     numbered: bool = True  # or else it has bare ticks, and a neighbouring plot gives its numbers and name
     symbol: str = ""  # a shorter name, for when an offset or a power of ten is written after it
+    decimal_sign: str = "."  # of the ticks that are picked for it
 
 
 @dataclass(frozen=True)

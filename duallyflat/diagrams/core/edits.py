@@ -10,9 +10,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from duallyflat.diagrams.core import readers
+from duallyflat.diagrams.core.decimals import decimal_sign
 from duallyflat.diagrams.core.markup import from_user, with_backslashes
 from duallyflat.diagrams.core.notation.spelling import read_replacement, read_symbol
-from duallyflat.diagrams.core.notation.substitution import Notation, Replacement
+from duallyflat.diagrams.core.notation.substitution import Notation, Replacement, notated
+from duallyflat.diagrams.core.translation import (
+    Phrasebook,
+    is_english,
+    phrases_in,
+    translated,
+    translated_formula,
+)
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.keyboard import key_and_value
 
@@ -33,6 +41,9 @@ class Edits:
     limits: Limits = ()
     overlay: Any = None  # a function, or until it is loaded, its file and name
     caption: str = ""  # LaTeX, as it was typed
+    language: str = ""  # a BCP 47 tag
+    phrasebook: Phrasebook | None = None  # from the script
+    message: str = ""  # likewise, to open a figure's caption
     # The asset has a video too, which checks the names. So its figure passes over those that it lacks.
     shared: bool = False
 
@@ -44,6 +55,35 @@ class Edits:
         """By key, those that only a topic's panels and marks can take."""
         given = vars(self) | {"notation": [name for name, new in self.notation if not new.is_optional]}
         return {key: given[key] for key in ("notation", "labels", "limits", "overlay") if given[key]}
+
+    @property
+    def translates(self) -> bool:
+        return bool(self.phrasebook) or decimal_sign(self.language) != "."
+
+    @property
+    def untranslated(self) -> frozenset[tuple[str, str]]:
+        """The phrases that have so far stayed in English for want of an entry, with the script's name."""
+        book = self.phrasebook
+        if not (book and book.path) or is_english(self.language):
+            return frozenset()
+        return frozenset((book.path.name, english) for english in book.lacking)
+
+    def notated(self, text: str) -> str:
+        return notated(text, self.notation)
+
+    def translated(self, text: str, *, is_needed: bool = True) -> str:
+        """It follows the notation, since a formula that is typed in a translation is in that already."""
+        if not self.translates:
+            return text
+        return translated(text, self.phrasebook, decimal_sign(self.language), is_needed=is_needed)
+
+    def translated_readout(self, mathematics: str) -> str:
+        return translated_formula(mathematics, self.phrasebook, decimal_sign(self.language))
+
+    def rewords(self, text: str) -> bool:
+        """Whether the script has other words for the text, or may come to have them once it is written."""
+        book = self.phrasebook
+        return bool(book and (phrases_in(text) if book.is_listing else translated(text, book) != text))
 
     def __or__(self, other: "Edits") -> "Edits":
         """With the other's where it has any. Tables are merged by name."""

@@ -162,7 +162,7 @@ class Label(Mark):
     """Text beside one of its `anchors`: (2,) or (k, 2), best first. The layout finds a clear spot.
 
     Short of room, an `optional` label breaks into two lines, then gets smaller, and then is left out.
-    If that happens in every panel of a figure, its `key` goes in the footer.
+    If that happens in every panel of a figure, its `key` goes in the footer, with its text for `NAMED`.
     """
 
     text: str
@@ -177,6 +177,7 @@ class Label(Mark):
 
 
 Marks = dict[str, Mark]
+NAMED = r"$\named$"  # a formula, so that a translation of a key has a placeholder for it
 
 
 class Deferred(UserDict[str, Mark]):

@@ -8,7 +8,6 @@ from itertools import chain
 from duallyflat.diagrams.core.diagram import Diagram, Interval, Panel, groups
 from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.marks import Marks, deferred
-from duallyflat.diagrams.core.notation.substitution import notated
 from duallyflat.diagrams.core.topic import Topic, memoize
 from duallyflat.diagrams.editing.labels import followed, relabelled, titled
 from duallyflat.diagrams.editing.limits import limited
@@ -16,7 +15,7 @@ from duallyflat.diagrams.editing.matching import matches
 from duallyflat.diagrams.editing.names import Names
 from duallyflat.diagrams.editing.overlay import GROUP, Overlay, asked_for
 from duallyflat.diagrams.editing.symbols import check_apart, check_known
-from duallyflat.diagrams.editing.wording import figure_texts, notated_panel
+from duallyflat.diagrams.editing.wording import figure_texts, reworded_panel, translated_panel
 from duallyflat.diagrams.plot import PlotTopic
 from duallyflat.errors import BadInput
 
@@ -24,7 +23,7 @@ Pose = Mapping[str, float]
 
 
 class Editor:
-    """The order is notation, limits, overlay and labels, since each makes what the next one changes."""
+    """The order is notation, limits, overlay, labels and translation: each makes what the next changes."""
 
     def __init__(self, topic: Topic, edits: Edits) -> None:
         self.topic, self._edits = topic, edits
@@ -40,13 +39,13 @@ class Editor:
             self.check()
         figure = self._edited(self._figure, self._overlay)
         notes = self._overlay.notes if self._overlay else []
-        return replace(figure, footer=(*figure.footer, *notes))
+        return replace(figure, footer=(*figure.footer, *map(self._edits.translated, notes)))
 
     def diagram(self, /, *arguments: float, **pose: float) -> Diagram:
         return self._edited(self.topic.diagram(*arguments, **pose), self._overlay_at(pose))
 
     def caption(self) -> str:
-        return notated(self.topic.caption(), self._edits.notation)
+        return self._edits.translated(self._edits.notated(self.topic.caption()))
 
     @cached_property
     def _figure(self) -> Diagram:
@@ -58,15 +57,20 @@ class Editor:
 
     def _edited(self, diagram: Diagram, overlay: Overlay | None) -> Diagram:
         """A panel that a topic reuses from frame to frame is edited once, and so sampled once."""
+        edits, readouts = self._edits, diagram.readouts
         for key, panel in diagram.panels.items():
             last = self._last.get(key)
             if not (last and last[0] is panel and last[1] is overlay):
-                self._last[key] = panel, overlay, self._panel(key, panel, overlay)
-        footer = tuple(notated(text, self._edits.notation) for text in diagram.footer)
-        return replace(diagram, panels={key: self._last[key][2] for key in diagram.panels}, footer=footer)
+                new = self._panel(key, panel, overlay)
+                self._last[key] = panel, overlay, translated_panel(new, edits) if edits.translates else new
+        if edits.translates:
+            readouts = {name: edits.translated_readout(text) for name, text in readouts.items()}
+        footer = tuple(edits.translated(edits.notated(text)) for text in diagram.footer)
+        return Diagram({key: self._last[key][2] for key in diagram.panels}, readouts, footer)
 
     def _panel(self, key: str, own: Panel, overlay: Overlay | None) -> Panel:
-        found, own = matches(key, own, self._figure), notated_panel(own, self._edits.notation)
+        found = matches(key, own, self._figure)
+        own = reworded_panel(own, self._edits.notated) if self._edits.notation else own
         names, panel = found[0].names, limited(own, found, self._limits)
         overlay = overlay if overlay and overlay.adds_to(panel, names) else None
         if panel is own and not (overlay or self._labels):

@@ -9,6 +9,7 @@ import numpy as np
 from duallyflat.diagrams.components.views import FLAT_PLANE, View
 from duallyflat.diagrams.core.diagram import Interval, Panel
 from duallyflat.diagrams.core.marks import (
+    NAMED,
     Corner,
     Curve,
     Forbidden,
@@ -108,13 +109,17 @@ def _given(labels: Labels, prefixes: Sequence[str], spellings: Sequence[str]) ->
 
 def _yielding(label: Label, owner: Mark | None) -> Label:
     """Nobody has checked that it has room, so it may give way to a key in the footer."""
+    return replace(label, optional=True, key=key_for(label, owner))
+
+
+def key_for(label: Label, owner: Mark | None) -> str:
     if isinstance(owner, Point):
         look = owner.shape + "s" * (np.size(owner.at) > 2)
     elif isinstance(owner, Pen):
         look = f"{owner.pattern} line"
     else:
         look = "shaded" if isinstance(owner, Region) else ""
-    return replace(label, optional=True, key=rf"\{label.role}{{{look}: {label.text}}}" if look else "")
+    return rf"\{label.role}{{{look}: {NAMED}}}" if look else ""
 
 
 @np.errstate(all="ignore")

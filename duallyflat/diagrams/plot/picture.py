@@ -173,7 +173,7 @@ class Picture:
 
         def optional(name: str, label: Label) -> Label:
             subject = self._labelled.get(name.removesuffix(".label"))
-            return replace(label, optional=True, key=subject.key(label.text) if subject else "")
+            return replace(label, optional=True, key=subject.key if subject else "")
 
         def refill(x: Interval, y: Interval) -> Marks:
             return {n: optional(n, m) if isinstance(m, Label) else m for n, m in marks(x, y).items()}

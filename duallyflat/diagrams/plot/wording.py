@@ -7,7 +7,7 @@ import numpy as np
 
 from duallyflat.diagrams.core.diagram import groups
 from duallyflat.diagrams.core.formatting import brief, written, written_point
-from duallyflat.diagrams.core.marks import Pen
+from duallyflat.diagrams.core.marks import NAMED, Pen
 from duallyflat.diagrams.core.markup import atoms
 from duallyflat.diagrams.plot.graphs import Graphs
 from duallyflat.diagrams.plot.objects.curves import Ball, Cells, GeodesicItem, Traced
@@ -54,11 +54,12 @@ class Subject(NamedTuple):
             return f"{Pen(**self.style.pen).pattern} line"
         return _LOOKS.get(self.kind, self.kind)
 
-    def key(self, label: str) -> str:
+    @property
+    def key(self) -> str:
         """What a footer says in place of its label."""
         if isinstance(self.source, Marker | Text):
-            return f"{label} is at ${written_point(self.source.at, 3)}$"
-        return rf"\{self.style.role}{{{self.look}: {label}}}"
+            return f"{NAMED} is at ${written_point(self.source.at, 3)}$"
+        return rf"\{self.style.role}{{{self.look}: {NAMED}}}"
 
 
 def subjects(plot: Plot) -> list[Subject]:
@@ -144,8 +145,8 @@ def _clause(plot: Plot, names: _Names) -> str:
             count = sum(len(each.points) for each in sources if isinstance(each, Scatter))
             if others:
                 parts = "clusters" if first.kind == "clusters" else "classes"
-                return f"the {count:,} points fall into {len(sources)} {parts}" + (listed and f": {listed}")
-            return f"{names.the('cloud')} has {count:,} point{'s' * (count != 1)}"
+                return f"the {count} points fall into {len(sources)} {parts}" + (listed and f": {listed}")
+            return f"{names.the('cloud')} has {count} point{'s' * (count != 1)}"
         case Iterates(points=points) if not others:
             steps = f"{max(0, len(points) - 1)} step{'s' * (len(points) != 2)}"
             return (

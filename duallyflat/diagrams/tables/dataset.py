@@ -108,7 +108,7 @@ class Dataset:
     def notes(self) -> list[str]:
         """What a figure must say of points that it has no place for."""
         lost = int(np.isnan(self.shown(self.points)[:, 0]).sum())
-        rows = "1 row is" if lost == 1 else f"{lost:,} rows are"
+        rows = "1 row is" if lost == 1 else f"{lost} rows are"
         return [f"{rows} not drawn, having none of these classes"] * bool(lost)
 
     @property
@@ -123,7 +123,7 @@ class Dataset:
                 f"{first}, {second} and {third}, {how}."
             )
         if self._rounded and not self.is_stated_in_full:
-            rows = "1 rounded row is" if self._rounded == 1 else f"{self._rounded:,} rounded rows are"
+            rows = "1 rounded row is" if self._rounded == 1 else f"{self._rounded} rounded rows are"
             sentences.append(f"{rows} rescaled to sum to 1.")
         return "".join(f" {sentence}" for sentence in sentences)
 
@@ -138,7 +138,7 @@ class Dataset:
         """A topic's parameters for its caption, with a file's name or a summary in place of a long table."""
         short: dict[str, Any] = {}
         if not self.is_stated_in_full:
-            short[self.key] = self._table.file or f"{len(self.points):,} rows of {self.family.size} numbers"
+            short[self.key] = self._table.file or f"{len(self.points)} rows of {self.family.size} numbers"
         for key in ("by", "weights"):
             if not isinstance(given := params.get(key), str | None) and np.size(given) > _MOST_STATED // 3:
                 short[key] = "as given"

@@ -15,6 +15,7 @@ from duallyflat.pipeline.build.targets import back_up, check_not_among, without_
 from duallyflat.pipeline.config.entries import outputs_of, script_output
 from duallyflat.pipeline.config.matching import Use, match_in_command
 from duallyflat.pipeline.config.readers import names_a_file
+from duallyflat.pipeline.config.scripts import tell_untranslated
 from duallyflat.pipeline.config.settings import Settings, layered, read_arguments
 from duallyflat.pipeline.config.toml_files import TypedText
 from duallyflat.pipeline.dependencies import cache
@@ -72,6 +73,7 @@ def make(
         makers.check(outputs[0])
         with _replacing(target.resolve()) as draft:
             figure_files.write(outputs[0], draft)
+        tell_untranslated(outputs[0].edits.untranslated)
     else:
         _by_workers(outputs, places, processes, force)
     return list(targets.values())

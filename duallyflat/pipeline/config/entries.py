@@ -8,9 +8,10 @@ from duallyflat.diagrams.core.edits import NO_EDITS
 from duallyflat.diagrams.core.markup import from_user
 from duallyflat.diagrams.core.table_paths import table_paths
 from duallyflat.diagrams.core.themes import FONTS
+from duallyflat.diagrams.core.translation import Phrasebook, is_english
 from duallyflat.errors import BadInput
 from duallyflat.figures.venues import FigureOptions
-from duallyflat.pipeline.config.scripts import key_of
+from duallyflat.pipeline.config.scripts import NO_WORDS, key_of
 from duallyflat.pipeline.config.settings import Settings
 from duallyflat.pipeline.config.slides import with_figure_widths
 from duallyflat.pipeline.spec.lecture_options import CARD, ChapterSpec, LectureSpec
@@ -18,6 +19,7 @@ from duallyflat.pipeline.spec.outputs import (
     DATA_FORMATS,
     FORMATS,
     MOVIE_FORMATS,
+    PAPER_FORMATS,
     SUBTITLE_FORMATS,
     VECTOR_FORMATS,
     DataOutput,
@@ -60,7 +62,7 @@ def outputs_of(
 ) -> list[Output]:
     """One output for each format. `chapter` is the asset's name in its script, if that is another."""
     source, name, outputs = settings.source, chapter or asset, []
-    settings, formats = _with_words(name, settings), settings.asset_formats
+    settings, formats = with_words(name, settings), settings.asset_formats
     is_filmed = not {*formats}.isdisjoint([*MOVIE_FORMATS, *SUBTITLE_FORMATS, *settings.still_formats])
     settings = replace(settings, shared=is_chapter or is_filmed)
     is_narrated = bool(settings.voice or _chapter_spec(name, settings, folder).recordings)
@@ -89,7 +91,7 @@ def lecture_outputs(name: str, settings: Settings, chapters: Chapters, folder: P
     card.params = {"author": settings.author or "", "date": settings.date or ""}
     card = replace(card, theme=settings.theme, colours=settings.colours, font=settings.font)
     chapters = [
-        (each, _with_words(each, replace(own, size=size, fps=fps, keeps_shape=False)))
+        (each, with_words(each, replace(own, size=size, fps=fps, keeps_shape=False)))
         for each, own in [(CARD, card), *chapters]
     ]
     if not (formats := settings.formats):
@@ -103,11 +105,23 @@ def lecture_outputs(name: str, settings: Settings, chapters: Chapters, folder: P
     return [_assembled(name, format, chapters, settings, folder, run) for format in dict.fromkeys(formats)]
 
 
-def script_output(name: str, chapters: Chapters, folder: Path) -> Output:
+def script_output(name: str, chapters: Chapters, folder: Path, lecture: Settings | None = None) -> Output:
     if any(own.source.kind == "figure" for _, own in chapters):
         raise BadInput(f"{name} is a figure, and has no script")
-    worded = [(each, _with_words(each, own)) for each, own in chapters]
-    return _assembled(name, "toml", worded, Settings(), folder, _Run(None, True))
+    worded, book = [(each, with_words(each, own)) for each, own in chapters], Phrasebook(is_listing=True)
+    listing, figures = [], {}
+    for chapter, own in worded:
+        shown = {each: replace(its, script=None) for each, its in (own.figures or {}).items()}
+        listing.append((chapter, replace(own, phrasebook=book, figures=shown)))
+        for number, (each, its) in enumerate(shown.items()):
+            part = _plain_output(each, "phrases", replace(its, phrasebook=book, shared=True), folder)
+            figures[f"{chapter}.phrases-{number}"] = as_part(each, part)
+    settings = Settings(title=name, language=lecture.language) if lecture else Settings()
+    output = _assembled(name, "toml", listing, settings, folder, _Run(None, True))
+    scripts = (own.script for own in (*(own for _, own in chapters), lecture) if own and own.script)
+    phrases = {english: own for script in scripts for english, own in script.phrases}
+    options = replace(output.options, phrases=(*phrases.items(),))
+    return replace(output, options=options, parts=output.parts | figures)
 
 
 def as_part(name: str, output: Output) -> Output:
@@ -118,18 +132,21 @@ def as_part(name: str, output: Output) -> Output:
 def _plain_output(asset: str, format: str, settings: Settings, folder: Path) -> Output:
     """An output that is made in one go, with no parts."""
     output, edits = _unedited_output(asset, format, settings, folder), settings.edits
-    is_video = isinstance(output, VideoOutput)
+    is_video, is_data = isinstance(output, VideoOutput), isinstance(output, DataOutput)
     # What a file has no use for leaves its fingerprint alone.
     edits = replace(
         edits,
         notation=() if format in ("csv", "values") else edits.notation,
         caption=edits.caption * (isinstance(output, FigureOutput) or (is_video and bool(settings.scene))),
+        language="" if format in ("csv", "json") else edits.language,
+        phrasebook=None if is_data or not edits.phrasebook else replace(edits.phrasebook),  # one of its own
+        message=edits.message * (isinstance(output, FigureOutput) and format in PAPER_FORMATS),
         shared=edits.shared and bool(edits.notation or edits.labels or edits.limits) and not is_video,
     )
     if is_video:  # it has one picture: that of the `params`, or else the first multiple
         firsts = {key: values[0] for key, values in settings.each or ()}
         output = replace(output, params=firsts | output.params)
-    elif settings.topic:
+    if settings.topic and (not is_video or (edits.phrasebook and edits.phrasebook.is_listing)):
         output = replace(output, each=settings.each or ())
     return replace(
         output, edits=edits, inputs=output.inputs + ((edits.overlay.file,) if edits.overlay else ())
@@ -244,7 +261,7 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
         look = {"theme": options.theme, "colours": options.colours, "font": options.font or "modern"}
         place = {"venue": "beamer", "width": f"{points}bp", "height": None, "still": None, "sheet": None}
         own = replace((settings.figures or {})[name], shared=True, usetex=None, **look, **place)  # type: ignore[arg-type]
-        parts[key] = as_part(name, _plain_output(name, "pdf", own, folder))
+        parts[key] = as_part(name, _plain_output(name, "pdf", with_words(name, own), folder))
     inputs = [folder / block.name for block in blocks if block.kind == "image"]
     inputs += [path for part in parts.values() for path in part.inputs]
     inputs += [settings.source.file] if settings.source.file else []
@@ -254,11 +271,18 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
     )
 
 
-def _with_words(name: str, settings: Settings) -> Settings:
+def with_words(name: str, settings: Settings) -> Settings:
     """With what the script has for the chapter of this name."""
-    passage = settings.script.chapters.get(key_of(name)) if settings.script else None
-    if not passage:
+    if not (script := settings.script):
         return settings
+    passage = script.chapters.get(key_of(name), NO_WORDS)
+    # A script that is in English as it was written changes no picture, and so no fingerprint.
+    is_edited = passage.phrases or any(english != own for english, own in script.phrases)
+    if is_edited or not is_english(settings.language):
+        settings = replace(settings, phrasebook=Phrasebook(script.path, script.phrases, passage.phrases))
+    if passage == NO_WORDS:
+        return settings
+    settings = replace(settings, message=passage.wording.message, phrases=passage.phrases)
     wording = None if passage.wording == Wording() else passage.wording
     return replace(settings, wording=wording, speeches=passage.speeches)
 
@@ -266,7 +290,9 @@ def _with_words(name: str, settings: Settings) -> Settings:
 def _chapter_spec(name: str, settings: Settings, folder: Path) -> ChapterSpec:
     recorded = settings.recordings.chapters.get(key_of(name), {}) if settings.recordings else {}
     paths = tuple((number, relative(path, folder)) for number, path in sorted(recorded.items()))
-    return ChapterSpec(name, settings.speeches or (), paths, settings.wording or Wording())
+    return ChapterSpec(
+        name, settings.speeches or (), paths, settings.wording or Wording(), settings.phrases or ()
+    )
 
 
 def _check_format(kind: SourceKind, format: str) -> None:

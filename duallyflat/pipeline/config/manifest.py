@@ -67,7 +67,8 @@ def script_of(path: Path, name: str) -> Output | None:
         for entry in _entries(tables, path.parent.resolve(), {}):
             if entry.name.casefold() == unicodedata.normalize("NFC", name).casefold():
                 chapters = entry.chapters or [(entry.name, entry.settings)]
-                return script_output(entry.name, chapters, path.parent.resolve())
+                lecture = entry.settings if entry.chapters else None
+                return script_output(entry.name, chapters, path.parent.resolve(), lecture)
     return None
 
 

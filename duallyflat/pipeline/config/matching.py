@@ -12,7 +12,7 @@ from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config.recordings import Recordings
 from duallyflat.pipeline.config.scripts import NO_WORDS, Script, key_of
 from duallyflat.pipeline.config.settings import Settings
-from duallyflat.pipeline.spec.outputs import MOVIE_FORMATS, SUBTITLE_FORMATS
+from duallyflat.pipeline.spec.outputs import MOVIE_FORMATS, PAPER_FORMATS, SUBTITLE_FORMATS
 
 Words = Script | Recordings
 
@@ -46,6 +46,16 @@ class Use(NamedTuple):
             return True
         return any(format in _FORMATS[key] for format in formats)
 
+    def prints(self, key: str) -> bool:
+        """Whether it has a figure, and a script with phrases for that."""
+        return _has_phrases(self.words(key)) and not {*self.settings.asset_formats}.isdisjoint(PAPER_FORMATS)
+
+
+def _has_phrases(words: object) -> bool:
+    return isinstance(words, Script) and any(
+        [words.phrases, *(own.phrases for own in words.chapters.values())]
+    )
+
 
 def match_in_manifest(uses: Sequence[Use]) -> None:
     """Puts each chapter's words under its own name, in its settings, and accounts for the rest."""
@@ -56,9 +66,10 @@ def match_in_manifest(uses: Sequence[Use]) -> None:
                 by_path.setdefault(words.path.resolve(), (words, []))[1].append(use)
         matched = [(words, sharers, _match(key, words, sharers)) for words, sharers in by_path.values()]
         for words, sharers, unused in matched:
+            any_used = len(unused) < len(words.chapters) or _has_phrases(words)
             for name in unused:
                 with blame(_place_of(name, words)):
-                    _check_unused(name, key, words, sharers, uses, any_used=len(unused) < len(words.chapters))
+                    _check_unused(name, key, words, sharers, uses, any_used=any_used)
 
 
 def match_in_command(use: Use) -> None:
@@ -66,9 +77,9 @@ def match_in_command(use: Use) -> None:
     for key in _FORMATS:
         if not (words := use.words(key)):
             continue
-        if not use.takes(key):
+        if not (use.takes(key) or use.prints(key)):
             raise BadInput(f"{key}: {_no_format(use, key)}, or leave out --{key}")
-        if len(unused := _match(key, words, [use])) == len(words.chapters):
+        if len(unused := _match(key, words, [use])) == len(words.chapters) and not _has_phrases(words):
             others = ", ".join(unused) or "none"
             raise BadInput(f"{words.path.name} has nothing for {use.name}, only for: {others}")
         for name in unused:
@@ -85,8 +96,8 @@ def _match(key: str, words: Words, sharers: Sequence[Use]) -> list[str]:
 
     A chapter may be named after its topic or scene, if no other has that name.
     """
-    takers, used = [use for use in sharers if use.takes(key)], set()
-    taken = {use.names[0] for use in takers}
+    takers, used = [use for use in sharers if use.takes(key) or use.prints(key)], set()
+    taken = {use.names[0] for use in takers if use.takes(key)}
     for use in takers:
         own, *others = use.names
         names = [own, *(name for name in others if name not in taken)]

@@ -1,20 +1,25 @@
-"""Reads the lecturer's own words from a script of captions and speech."""
+"""Reads the lecturer's own words from a script of captions, speech and phrases."""
 
+import json
 import re
+import sys
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import from_user, one_line
+from duallyflat.diagrams.core.translation import Pairs, placeholders
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config.readers import as_table
 from duallyflat.pipeline.config.toml_files import read_toml
+from duallyflat.pipeline.spec.phrases import PHRASES_TABLE
 from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.video_options import Wording
 
 LONGEST = {"title": 200, "message": 600, "caption": 300, "speech": 10_000, "phrase": 3000}  # characters
 STAMPS = "unedited"
-PHRASES_TABLE = "phrases"
+_MOST_LISTED = 8  # of the phrases that a script lacks
 
 
 class Passage(NamedTuple):
@@ -22,6 +27,7 @@ class Passage(NamedTuple):
 
     wording: Wording
     speeches: tuple[tuple[int, str], ...]
+    phrases: Pairs = ()  # which win over those that all chapters share
 
 
 NO_WORDS = Passage(Wording(), ())
@@ -30,7 +36,7 @@ NO_WORDS = Passage(Wording(), ())
 class Script(NamedTuple):
     path: Path
     chapters: dict[str, Passage]  # by `key_of` their names
-    phrases: tuple[tuple[str, str], ...] = ()  # each in English and in the lecturer's words
+    phrases: Pairs = ()
 
 
 def key_of(name: str) -> str:
@@ -45,8 +51,7 @@ def read_script(path: Path) -> Script:
     chapters: dict[str, Passage] = {}
     with blame(path.name):
         tables = read_toml(path)
-        with blame(f"[{PHRASES_TABLE}]"):
-            phrases = _phrases(as_table(tables.pop(PHRASES_TABLE, {})))
+        phrases = _phrases(tables.pop(PHRASES_TABLE, {}))
         for name, table in tables.items():
             with blame(f"[{name[:60]}]"):
                 if key_of(name) in chapters:
@@ -75,18 +80,44 @@ def stamp(beat: int, key: str, text: str) -> str:
     return short_digest([beat, key, text])[:8]
 
 
-def _phrases(table: dict[str, object]) -> tuple[tuple[str, str], ...]:
-    found = {}
-    for english, own in table.items():
-        with blame(f"{english!r:.60}"):
-            found[one_line(english)] = checked_words("phrase", own)
-    return tuple(sorted(found.items()))
+def quoted(text: str, *, is_key: bool = False) -> str:
+    """Inside single quotes, backslashes and quotation marks can be typed as they are."""
+    quotes = "'" if is_key else "'''"
+    if re.search(r'[\\"]', text) and quotes not in text and not re.search(r"[\x00-\x1f\x7f]", text):
+        return quotes + text + quotes
+    return json.dumps(text, ensure_ascii=False)
+
+
+def tell_untranslated(found: Collection[tuple[str, str]]) -> None:
+    """`found` has the names of scripts with phrases that they lack."""
+    for name in sorted({name for name, _ in found}):
+        keys = sorted(quoted(english, is_key=True) for script, english in found if script == name)
+        more = [f"and {len(keys) - _MOST_LISTED} more"] * (len(keys) > _MOST_LISTED)
+        remedy = f"add them to its [{PHRASES_TABLE}], or write it anew with `duallyflat script`"
+        lines = [f"{name} lacks these phrases, which stay in English; {remedy}:", *keys[:_MOST_LISTED], *more]
+        print(*lines, sep="\n  ", file=sys.stderr)
+
+
+def _phrases(typed: object) -> Pairs:
+    """An empty translation is none. A lecture's own phrase that is as it was written follows the language."""
+    found: dict[str, str] = {}
+    with blame(PHRASES_TABLE):
+        table = as_table(typed)
+        stamps = str(table.pop(STAMPS, "")).split()
+        for key, value in table.items():
+            with blame(f"{key!r:.60}"):
+                if (english := one_line(key)) in found:
+                    raise BadInput("it is given twice")
+                found[english] = checked_words("phrase", value) or english
+                if odd := placeholders(found[english]) - placeholders(english):
+                    raise BadInput(f"the English has no {{{min(odd)}}}")
+    return tuple(sorted(pair for pair in found.items() if stamp(0, *pair) not in stamps))
 
 
 def _passage(typed: dict[str, object]) -> Passage:
     """Lines that are still as they were written are left out, and so follow the topic and its parameters."""
     table = dict(typed)
-    stamps = str(table.pop(STAMPS, "")).split()
+    stamps, phrases = str(table.pop(STAMPS, "")).split(), _phrases(table.pop(PHRASES_TABLE, {}))
 
     def edited(beat: int, own: dict[str, str]) -> dict[str, str]:
         changed = {key: text for key, text in own.items() if stamp(beat, key, text) not in stamps}
@@ -105,7 +136,7 @@ def _passage(typed: dict[str, object]) -> Passage:
         tuple(sorted((number, own[key]) for number, own in words.items() if key in own))
         for key in ("caption", "speech")
     )
-    return Passage(Wording(headings.get("title"), headings.get("message"), captions), speeches)
+    return Passage(Wording(headings.get("title"), headings.get("message"), captions), speeches, phrases)
 
 
 def _words(table: dict[str, object], keys: tuple[str, ...]) -> dict[str, str]:

@@ -30,6 +30,7 @@ from duallyflat.diagrams.core.notation.spelling import as_typed
 from duallyflat.diagrams.core.notation.substitution import Notation, as_optional
 from duallyflat.diagrams.core.story import NewBeat, Story, read_range, read_story, read_sweep
 from duallyflat.diagrams.core.themes import FONTS, THEMES
+from duallyflat.diagrams.core.translation import Phrasebook
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.figures.venues import VENUES, FigureOptions, checked_height, checked_names, checked_width
 from duallyflat.pipeline.config import readers
@@ -244,14 +245,16 @@ class Settings:
         readers.script,
         _ANYWHERE,
         has_paths=True,
-        video="Your own captions and speech; see `duallyflat script`.",
+        figure="Your own phrases; see `duallyflat script`.",
+        video="Your own captions, speech and phrases; see `duallyflat script`.",
+        script="An earlier script, whose words the new one keeps.",
         metavar="FILE",
     )
     language: str | None = _key(
         readers.language,
         _ANYWHERE,
         metavar="TAG",
-        **dict.fromkeys(("video", "script"), "The language of your words, such as fr or pt-BR."),
+        **dict.fromkeys(("figure", "video", "script"), "The language of your words, such as fr or pt-BR."),
     )
     topic: Source | None = _key(readers.topic, _ONE_ASSET, has_paths=True)
     scene: Source | None = _key(partial(readers.own_source, "scene"), _ONE_ASSET, has_paths=True)
@@ -268,6 +271,8 @@ class Settings:
     wording: Wording | None = None  # from the script
     speeches: tuple[tuple[int, str], ...] | None = None  # likewise
     phrases: tuple[tuple[str, str], ...] | None = None  # likewise
+    phrasebook: Phrasebook | None = None  # likewise
+    message: str | None = None  # likewise
     document: Source | None = None  # for a chapter of slides, where they come from
     slides: SlideOptions | None = None  # those slides
     figures: "dict[str, Settings] | None" = None  # the assets and topics that they show, by name

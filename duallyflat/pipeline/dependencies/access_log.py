@@ -39,7 +39,7 @@ class AccessLog:
             answer = Lookup("listings", path, "*").answer()
         elif kind != "known scan":  # scans are counted
             self._noted.add((kind, path, pattern))
-        if kind in ("files", "exists", "links", "listings"):
+        if kind in ("files", "exists", "links", "listings", "phrases"):
             answer = Lookup(kind, path, pattern).answer()
         os.write(self._handle, json.dumps([kind, path, pattern, answer]).encode() + b"\n")
 

@@ -32,6 +32,7 @@ class Dependencies(NamedTuple):
     code: set[str]
     packages: set[str]  # top-level modules of libraries
     written: frozenset[str] = frozenset()
+    untranslated: frozenset[tuple[str, str]] = frozenset()  # as in `Edits`
 
     def __or__(self, other: "Dependencies") -> "Dependencies":
         return Dependencies(*map(or_, self, other))
@@ -134,6 +135,8 @@ def _differ(one: object, other: object) -> bool:
 def _answer_changed(lookup: Lookup, before: str, after: str) -> str:
     if lookup.kind == "listings":
         return f"other files match {lookup}"
+    if lookup.kind == "phrases":
+        return f"a phrase in {lookup.path} changed"
     return f"{lookup} {'is new' if before == ABSENT else 'is gone' if after == ABSENT else 'changed'}"
 
 
@@ -145,6 +148,6 @@ def _setting_changed(key: str, before: object, after: object) -> str:
         )
     if key == "order":
         return "the order changed"
-    if key == "wording":
+    if key in ("wording", "phrasebook", "message"):
         return "the script's words changed"
     return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

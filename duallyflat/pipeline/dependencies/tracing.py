@@ -9,7 +9,7 @@ from duallyflat.pipeline.dependencies import program, syscalls
 from duallyflat.pipeline.dependencies.access_log import AccessLog
 from duallyflat.pipeline.dependencies.audit import Audit
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies
-from duallyflat.pipeline.dependencies.lookups import Lookup
+from duallyflat.pipeline.dependencies.lookups import Lookup, phrase_lookups
 from duallyflat.pipeline.dependencies.scope import Scope
 from duallyflat.pipeline.spec.tasks import Task
 
@@ -20,7 +20,7 @@ class Tracer:
     running: ClassVar["Tracer"]
 
     def __init__(self, task: Task, preloaded: set[str]) -> None:
-        Tracer.running, self._preloaded = self, preloaded
+        Tracer.running, self._preloaded, self._edits = self, preloaded, task.output.edits
         files = task.output.code_files
         scope = Scope([task.output.folder, *(file.parent for file in files)], task.scratch.parent)
         self._log = AccessLog(task.scratch / f"accesses-{task.share}", scope)
@@ -49,4 +49,5 @@ class Tracer:
                 packages.add(name.partition(".")[0])
             elif not scope.excludes(file):
                 self._log.note("files", os.path.normpath(file))  # such as a compiled module of the user's
-        return self._log.summary() | Dependencies({}, code, packages)
+        phrases, untranslated = phrase_lookups(self._edits.phrasebook), self._edits.untranslated
+        return self._log.summary() | Dependencies(phrases, code, packages, untranslated=untranslated)

@@ -40,6 +40,7 @@ class Chapter(NamedTuple):
     figure: bytes = b""  # for the handout, the PDF of a topic or of a scene made from one
     pages: bytes = b""  # for the format "slides", a PDF with a page for each beat; a user's scene has none
     slides: Sequence[Slide] = ()  # if it is made of slides, those, as typeset. Their steps are its beats.
+    phrases: Mapping[str, Sequence[str]] = {}  # for a new script, with what their placeholders stand for
 
 
 def as_json(
@@ -67,6 +68,10 @@ def as_json(
 
 def with_figure(outline: str, figure: bytes) -> str:
     return json.dumps(json.loads(outline) | {"figure": base64.b64encode(figure).decode()})
+
+
+def with_phrases(outline: str, phrases: Mapping[str, Sequence[str]]) -> str:
+    return json.dumps(json.loads(outline) | {"phrases": phrases})
 
 
 def attach(outline: str, movie: Path) -> None:
@@ -114,4 +119,7 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     beats = [each for each in map(beat, stored["beats"]) if each.frames]
     chapter = Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)
     slides = [*map(slide_from_json, stored["slides"])]
-    return chapter._replace(pages=pages.read_bytes() if pages else b"", slides=slides)
+    phrases = stored.get("phrases", {})
+    for key in (key for key in files if key.startswith(f"{spec.name}.phrases-")):  # of the figures on slides
+        phrases = phrases | json.loads(files[key].read_bytes())
+    return chapter._replace(phrases=phrases, pages=pages.read_bytes() if pages else b"", slides=slides)

@@ -16,6 +16,7 @@ class ChapterSpec(NamedTuple):
     speeches: tuple[tuple[int, str], ...] = ()
     recordings: tuple[tuple[int, str], ...] = ()  # paths from the manifest's folder
     wording: Wording = Wording()
+    phrases: tuple[tuple[str, str], ...] = ()  # its own translations, for a new script to keep
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class LectureSpec:
     author: str | None = None  # this and the date are in our markup, as the title is
     date: str | None = None
     language: str = "en"  # a BCP 47 tag
-    phrases: tuple[tuple[str, str], ...] = ()  # the script's translations of `PHRASES`
+    phrases: tuple[
+        tuple[str, str], ...
+    ] = ()  # the script's translations of `PHRASES`, or for a new script all
 
     def phrase(self, english: str) -> str:
         """One of `PHRASES` in the lecture's language, as plain text."""

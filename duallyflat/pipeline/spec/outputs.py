@@ -101,7 +101,10 @@ class Output:
     def given_edits(self) -> dict[str, Any]:
         """By key. An overlay is as a command in the folder would name it."""
         overlay = self.edits.overlay
-        return _changed(replace(self.edits, overlay=overlay and overlay.as_typed(self.folder)), NO_EDITS)
+        given = _changed(replace(self.edits, overlay=overlay and overlay.as_typed(self.folder)), NO_EDITS)
+        if book := self.edits.phrasebook:  # the phrases that chapters share are lookups
+            given["phrasebook"] = short_digest([book.path and relative(book.path, self.folder), book.own])
+        return given
 
     @property
     def is_divisible(self) -> bool:

@@ -1,5 +1,7 @@
 """A lecture's own phrases, as plain text. `LectureSpec.phrase` gives one in the lecture's language."""
 
+PHRASES_TABLE = "phrases"  # its name in a script
+
 BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Proof", "Example", "Remark")
 _DECK = (
     "Back",

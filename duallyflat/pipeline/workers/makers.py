@@ -88,6 +88,10 @@ def write(task: Task, tell: Tell) -> None:
             from duallyflat.pipeline.gallery import page
 
             page.write(output, output.options, task.file)
+        case FigureOutput(format="phrases"):
+            from duallyflat.pipeline.writers import phrase_listing
+
+            phrase_listing.write_for_figure(output, task.file)
         case _:
             from duallyflat.pipeline.writers import figure_files
 

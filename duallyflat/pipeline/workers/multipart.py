@@ -9,6 +9,7 @@ from functools import reduce
 from operator import or_
 from pathlib import Path
 
+from duallyflat.pipeline.config.scripts import tell_untranslated
 from duallyflat.pipeline.dependencies import cache, record
 from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Fingerprint, Snapshot
@@ -56,11 +57,14 @@ class Runner:
                     wanted += part.parts.values()
         lacking = [part for name, part in parts.items() if name not in made]
         first = _run([each for each in (*outputs, *lacking) if not each.parts], batch, self.scheduler)
+        untranslated: set[tuple[str, str]] = set()
         for finished in _in_turn(first, _assemble([part for part in lacking if part.parts], made, batch)):
+            untranslated.update(*(each.uses.untranslated for each in finished))
             for result in (each for each in finished if parts.get(each.output.name) is each.output):
                 made[result.output.name] = result
                 self._keep(result, batch.scratch)
             yield [each for each in finished if parts.get(each.output.name) is not each.output]
+        tell_untranslated(untranslated)
         yield from _assemble([output for output in outputs if output.parts], made, batch)
 
     def _fetch(self, part: Output, scratch: Path) -> Result | None:

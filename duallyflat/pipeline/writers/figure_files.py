@@ -42,7 +42,8 @@ def write(output: Output, draft: Path) -> None:
     source, options = output.source, output.options
     if source.file and source.kind == "figure":
         rc_file, whole = source.file.with_name("matplotlibrc"), replace(options, without=(), letters=False)
-        outside = INHERITED.set(Edits(notation=output.edits.notation))
+        edits = output.edits
+        outside = INHERITED.set(Edits(edits.notation, language=edits.language, phrasebook=edits.phrasebook))
         try:
             # Loaded inside the call, so that styles set as their file is imported hold for their function.
             write_function(

@@ -74,6 +74,8 @@ def _frames(found: list[Take]) -> int:
 class _UserStore:
     """The cache, for segments of a user's topic, which depend on all that their code has read.
 
+    So it is for those of a translated topic, and the phrases that it has asked for.
+
     What it read while the film was planned is part of each name. What it read later, such as a file for one
     step of a sweep, is noted beside the segment, and must be unchanged.
     """
@@ -84,8 +86,9 @@ class _UserStore:
         self._early = self._tracer.uses().lookups
         # A script's words are in the shots, so an edit to it need not change every segment.
         declared = [digest(path) for path in task.output.inputs if path.suffix != ".toml"]
-        read = [(Path(each.path).name, each.pattern, answer) for each, answer in sorted(self._early.items())]
-        self._prefix = short_digest([declared, read])
+        early = sorted(pair for pair in self._early.items() if pair[0].kind != "phrases")
+        read = [(Path(each.path).name, each.pattern, answer) for each, answer in early]
+        self._prefix = short_digest([declared, read, _translations(task)])
 
     def fetch(self, name: str, target: Path) -> bool:
         if not cache.fetch(f"{self._prefix}{name}.note", self._note):
@@ -109,7 +112,8 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     common = _common(task, options, stage, film)
     names = [name_of(segment, film, common) for segment in segments]
     files = [task.file.with_stem(name) for name in names]
-    store = _UserStore(task) if isinstance(film.topic, UserTopic) or film.topic.edits.overlay else cache
+    is_users = isinstance(film.topic, UserTopic) or film.topic.edits.overlay or _translations(task)
+    store = _UserStore(task) if is_users else cache
     total = sum(segment.frames for segment in segments)
     for segment, file in sorted(zip(segments, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):
@@ -130,10 +134,16 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     return True
 
 
+def _translations(task: Task) -> dict[str, str]:
+    """Those that have been used so far, and any that the script has for this chapter alone."""
+    book = task.output.edits.phrasebook
+    return book.changes | dict(book.own) if book else {}
+
+
 def _common(task: Task, options: VideoOptions, stage: Stage, film: Film) -> str:
     """What every segment depends on. A script is left out, as all that it says is in the shots."""
     scene, snapshot, font = stage.scene, Snapshot(), film.style.face.file
-    edits = film.topic.edits
+    edits = replace(film.topic.edits, caption="", phrasebook=None, shared=False)
     left_out = f"{program.name_of(Path(scripts.__file__).resolve().parent)}/"
     facts = [
         {name: found for name, found in snapshot.code().items() if not name.startswith(left_out)},
@@ -143,7 +153,7 @@ def _common(task: Task, options: VideoOptions, stage: Stage, film: Film) -> str:
             scene.params,
             [digest(path) for path in table_paths(scene.params).values()],
             # An overlay is the user's code, which the store goes by.
-            repr(replace(edits, overlay=getattr(edits.overlay, "__name__", None), caption="")),
+            repr(replace(edits, overlay=getattr(edits.overlay, "__name__", None))),
             Look(scene.theme, tuple(scene.colours.items())).palette(),
         ],
         [digest(font) if font else scene.font, repr(stage.quality), options.transparent],

@@ -33,7 +33,7 @@ from duallyflat.pipeline.writers.loading import loaded
 _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longer if its words need it
 
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
-_TOPIC = {"topic_name", "topic", "topic_class", "texts", "is_script_edited"}
+_TOPIC = {"topic_name", "topic", "topic_class", "texts", "is_script_edited", "is_script_automatic"}
 _SCRIPT = {"title", "message", "captions", "pose", "script", "extras", "story", "story_captions"}
 _SETTINGS = {"params", "theme", "colours", "font", "edits", *vars(NO_EDITS)}
 
@@ -91,6 +91,10 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
                 found = chapters.with_figure(
                     found, handout_figure(scene.topic_class()(scene.params), options.font)
                 )
+            if (book := output.edits.phrasebook) and book.is_listing and hasattr(scene, "topic_name"):
+                from duallyflat.pipeline.writers.phrase_listing import phrases_of
+
+                found = chapters.with_phrases(found, phrases_of(scene, book, output.each))
             if options.outlined:
                 chapters.attach(found, task.file)
             else:

@@ -17,7 +17,7 @@ from duallyflat.diagrams.core.edits import (
     read_notation,
 )
 from duallyflat.diagrams.core.notation.substitution import Notation, notated
-from duallyflat.diagrams.core.story import EVERY_BEAT, read_story
+from duallyflat.diagrams.core.story import EVERY_BEAT, NewBeat, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited, editor_of
@@ -35,7 +35,13 @@ from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.schedule import schedule
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
 from duallyflat.scenes.engine.timeline import Take, posed, takes
-from duallyflat.scenes.engine.wording import notated_beat, notated_extras, script_texts
+from duallyflat.scenes.engine.wording import (
+    beat_texts,
+    notated_beat,
+    notated_extras,
+    script_texts,
+    translated_beat,
+)
 from duallyflat.scenes.moves import Script, of_kinds
 
 T = TypeVar("T", bound=Topic)
@@ -90,6 +96,11 @@ class DiagramScene(Scene, Generic[T]):
         return Extras()
 
     @classmethod
+    def is_script_automatic(cls, topic: T) -> bool:
+        """Whether its captions are put together from the picture, and so are translated by their phrases."""
+        return False
+
+    @classmethod
     def film(cls, params: dict[str, object] | None = None) -> Film:
         topic = cast(T, cls.topic_class()(cls.params if params is None else params))
         if notation := topic.edits.notation:
@@ -101,16 +112,22 @@ class DiagramScene(Scene, Generic[T]):
             editor.check(
                 {name: value for (_, name), value in of_kinds(each.end, "pose").items()} for each in own
             )
+        written = set() if cls.is_script_automatic(topic) else {each.beat.caption for each in own}
+        final = {text for each in own if cls.is_script_edited for text in beat_texts(each.beat)}
         pictures = Pictures(topic, lambda moved: [each.ending for each in cls._own_beats(moved, notation)])
         teller = Teller(pictures, extras, posed(cls._pose(topic)))
         own = _captioned(teller.chosen(tuple(extras.beats), own) or own, cls.captions)
         with blame("story"):
             story = read_story(cls.story)
         beats = teller.joined(_captioned(teller.chosen(story, own), cls.story_captions))
+        written |= {each.caption or "" for each in (*extras.beats, *story) if isinstance(each, NewBeat)}
+        written, final = {*written, *cls.captions.values()}, {*final, *cls.story_captions.values()}
+        beats = [translated_beat(each, topic.edits, written, final) for each in beats]
         usual = heading(type(topic))
         # A title that comes with the script is the topic's. Any other is in the author's notation already.
         titled = next(base for base in cls.__mro__ if "title" in vars(base))
-        title = notated(cls.title, notation if "script" in vars(titled) else ()) or usual.title
+        title = notated(cls.title, notation if "script" in vars(titled) else ())
+        title = topic.edits.translated(title, is_needed=False) or usual.title
         message = usual.message if cls.message is None else cls.message
         film = Film(topic, title, message, schedule(beats, cls._pose(topic)), cls.style(), beats, pictures)
         if extras.beats or story != EVERY_BEAT:

@@ -94,6 +94,7 @@ class Pictures:
             return text
         diagram = self.diagram(state)
         more = {name: self._reading(name, state) for name in names if name not in diagram.readouts}
+        more = {name: self.topic.edits.translated_readout(each) for name, each in more.items()}
         return replace(diagram, readouts={**diagram.readouts, **more}).quote(text)
 
     def _posed(self, state: State, topic: Topic | None = None) -> Diagram:

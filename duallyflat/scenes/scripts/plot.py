@@ -24,6 +24,10 @@ class PlotScene(DiagramScene[PlotTopic]):
         return Extras([*picture.views], picture.statements, beats=picture.plot.beats)
 
     @classmethod
+    def is_script_automatic(cls, topic: PlotTopic) -> bool:
+        return not list(topic.script())
+
+    @classmethod
     def script(cls, topic: PlotTopic) -> Iterator[Beat]:
         yield from list(topic.script()) or _automatic(topic.on_screen)
 

@@ -150,7 +150,7 @@ def test_a_large_table_is_drawn_whole_and_filmed_as_a_sample():
     assert_allclose(probabilities(panel.marks["members.old"].at), old, atol=1e-12)
     assert panel.title == "3 of 5 classes, rescaled"
     assert [panel.marks[f"backdrop.expectation.{key}"].text for key in ("left", "right", "apex")] == [*"dae"]
-    assert "for all 5 outcomes" in topic.caption() and topic.params["members"] == "5,000 rows of 5 numbers"
+    assert "for all 5 outcomes" in topic.caption() and topic.params["members"] == "5000 rows of 5 numbers"
     filmed = topic.diagram().panels["chart"].marks
     assert len(filmed["members.old"].at) + len(filmed["members.new"].at) == 2000
 

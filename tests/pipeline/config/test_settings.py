@@ -27,7 +27,10 @@ def test_every_option_has_a_setting():
 
 def test_python_takes_every_setting_of_a_figure():
     keywords = inspect.signature(duallyflat.figure).parameters.keys()
-    assert keywords - {"topic", "params", "each", "keywords"} == names(FigureOptions, Edits) - {"shared"}
+    derived = {"shared", "phrasebook", "message"}
+    assert (
+        keywords - {"topic", "params", "each", "script", "keywords"} == names(FigureOptions, Edits) - derived
+    )
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,7 @@ class AlphaMean(Topic):
 
     def caption(self) -> str:
         ensemble = self.ensemble
-        members = "members" if ensemble.is_stated_in_full else f"{len(ensemble.points):,} members"
+        members = "members" if ensemble.is_stated_in_full else f"{len(ensemble.points)} members"
         means = r"arithmetic, geometric and harmonic means ($\alpha = -1$, $1$ and $3$)"
         thin = "on their own geodesics"
         if self.has_zeros:

@@ -230,7 +230,7 @@ class DropoutNetwork(Topic):
             f"A network with {units} is trained with dropout, which keeps {each} with "
             rf"probability $\rho$. {triangle} "
             "The second panel shows the training points, the borders between classes, and a tint where "
-            f"no class has probability {SURE}. The last shows the test loss after {STEPS} steps of plain "
+            f"no class has probability ${SURE}$. The last shows the test loss after {STEPS} steps of plain "
             "training, dropout, the Fisher penalty and a penalty on the second fundamental form $L$: "
             "a dot for each seed, and a bar for the mean."
         ) + remark((self.penalty == 0, "Here the penalty on $L$ has strength 0."))
