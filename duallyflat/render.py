@@ -30,7 +30,7 @@ class _Command(click.Command):
             place = names.index(_SETTINGS)
             self.params[place : place + 1] = [
                 click.Option(
-                    [*key.short, f"--{name}"],
+                    [*key.short, f"--{name.replace('_', '-')}"],
                     help=key.help[self.name],
                     metavar=key.metavar,
                     is_flag=key.is_flag,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from matplotlib.mathtext import get_unicode_index
 
 from duallyflat.diagrams.core.markup import atoms, one_line, tokens
+from duallyflat.diagrams.core.translation import is_english
 
 _RAISED = dict(zip("0123456789+−=()niT*′∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ*′*ᵀ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
@@ -27,8 +28,13 @@ def unicode(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def spoken(text: str) -> str:
-    """As `unicode`, with the symbols of its formulas spelled out for a narrator."""
+def spoken(text: str, language: str | None = None) -> str:
+    """As `unicode`, with the symbols of its formulas spelled out for an English narrator.
+
+    In any other language they stay symbols, which a voice reads in its own words.
+    """
+    if not is_english(language):
+        return unicode(text)
     said = ""
     for atom in atoms(text):
         starts_sentence = not said or said.endswith((". ", "? ", "! "))

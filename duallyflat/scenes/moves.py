@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
 from duallyflat.diagrams.core.markup import with_values
+from duallyflat.errors import BadInput
 
 # Of a panel: the limits and the aspect that it has in place of its own, as far as it is "held".
 Limit = Literal["x0", "x1", "y0", "y1", "aspect"]
@@ -62,7 +63,10 @@ Script = Iterator[Beat]
 
 def beat(caption: str, *moves: Move | Iterable[Move], say: str | None = None) -> Beat:
     """`say` is written to be heard, with dollars round its symbols. Without it, the caption is read."""
-    return Beat(caption, tuple(_flat(moves)), say and with_values(say))
+    flat = tuple(_flat(moves))
+    if (marks := [move.sentence for move in flat if move.sentence]) != sorted(set(marks)):
+        raise BadInput(f"the sentences of {caption!r:.40} must be marked in order, and not as {marks}")
+    return Beat(caption, flat, say and with_values(say))
 
 
 def draw(*names: str, seconds: float = 1.0) -> Move:
@@ -104,6 +108,8 @@ def hold(seconds: float) -> Move:
 
 def sentence(number: int) -> Move:
     """With narration, the moves after this start with that sentence of the beat's speech, counting from 1."""
+    if not isinstance(number, int) or number < 1:
+        raise BadInput(f"there is no sentence {number!r:.40}; they count from 1")
     return Move(0, sentence=number)
 
 

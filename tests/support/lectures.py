@@ -68,6 +68,11 @@ def sound_of(path):
     return np.hstack([frame.to_ndarray()[0] for frame in frames])
 
 
+def onsets(sound):
+    loud = np.flatnonzero(np.abs(sound) > 0.05)
+    return loud[np.diff(loud, prepend=-1e9) > 4800] / 48000
+
+
 def colours_of(path):
     """The colour at the top left of each frame."""
     with av.open(str(path)) as container:
@@ -88,5 +93,5 @@ def cues_of(path):
             )
             for packet in container.demux(stream)
             for text in packet.decode()
-            if packet.size
+            if packet.size > 2  # an MP4 fills the gaps with empty cues
         ]

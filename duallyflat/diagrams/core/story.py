@@ -131,7 +131,7 @@ def _formula(given: object) -> str:
     return f"${text}$" if text and "$" not in text else _caption(text)
 
 
-def _seconds(given: object) -> float:
+def read_seconds(given: object) -> float:
     if not 0 < (seconds := readers.number(given)) <= LONGEST_BEAT:
         raise BadInput(f"cannot use {seconds:g}; give more than 0, and at most {LONGEST_BEAT}")
     return seconds
@@ -168,7 +168,7 @@ def _listed(given: object) -> list[Any]:
 _READERS: dict[str, Callable[[object], object]] = {
     "caption": _caption,
     "say": _caption,
-    "seconds": _seconds,
+    "seconds": read_seconds,
     "formula": _formula,
     "show": _names,
     "hide": _names,

@@ -54,6 +54,8 @@ def make(
     key, name = _named(source, "scene" if command == "video" else "topic" if needs_topic else "figure")
     target = target or Path(f"{name}.{'png' if settings.sheet else _FORMATS[command][0]}")
     targets = {format_of(target, _FORMATS[command]): target}
+    if settings.speech_rate and not settings.voice:
+        raise BadInput("--speech-rate is the pace of a voice; name one with --voice")
     if settings.subtitles:
         targets = {format: target.with_suffix(f".{format}") for format in SUBTITLE_FORMATS} | targets
     usual = Settings(formats=list(targets), still=_still(settings, targets) if command == "video" else None)

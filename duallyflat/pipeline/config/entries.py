@@ -14,12 +14,13 @@ from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.scripts import NO_WORDS, key_of
 from duallyflat.pipeline.config.settings import Settings
 from duallyflat.pipeline.config.slides import with_figure_widths
-from duallyflat.pipeline.spec.lecture_options import CARD, ChapterSpec, LectureSpec
+from duallyflat.pipeline.spec.lecture_options import CARD, SPEECH, ChapterSpec, LectureSpec
 from duallyflat.pipeline.spec.outputs import (
     DATA_FORMATS,
     FORMATS,
     MOVIE_FORMATS,
     PAPER_FORMATS,
+    STILL_FORMATS,
     SUBTITLE_FORMATS,
     VECTOR_FORMATS,
     DataOutput,
@@ -69,13 +70,16 @@ def outputs_of(
     # The movie that the subtitles are timed by.
     timed = next((format for format in MOVIE_FORMATS if format in formats), None)
     run = _Run("mp4" if timed in ("mp4", "mov") else None, True) if is_narrated else _Run(timed, False)
-    is_subtitled = source.kind == "scene" and any(format in formats for format in SUBTITLE_FORMATS)
+    # An mp4 has its subtitles as a track, and a scene's movie comes from the run that times them.
+    is_subtitled = any(format in formats for format in SUBTITLE_FORMATS)
+    subtitled = timed if is_subtitled and (timed == "mp4" or source.kind == "scene") else None
+    settings = replace(settings, author=None, date=None)  # they are for lectures
     for format in formats:
         _check_format(source.kind, format)
         is_spoken = format in MOVIE_FORMATS and format != "gif" and is_narrated
         if is_spoken and (format == "webm" or settings.transparent):
             raise BadInput("narration needs an mp4 or an opaque mov; or set voice and recordings to false")
-        if is_spoken or format in SUBTITLE_FORMATS or (is_subtitled and format == run.movie):
+        if is_spoken or format in SUBTITLE_FORMATS or format == subtitled:
             outputs.append(_assembled(asset, format, [(name, settings)], settings, folder, run))
         else:
             outputs.append(_plain_output(asset, format, settings, folder))
@@ -178,6 +182,7 @@ def _video_options(format: str, settings: Settings) -> VideoOptions:
     is_own_scene = bool(settings.source.file)
     options = settings.applied_to(VideoOptions(), keeps_shape=bool(is_own_scene and settings.keeps_shape))
     still = settings.still if isinstance(settings.still, int) else None
+    options = replace(options, seconds=()) if format in STILL_FORMATS else options
     if format in VECTOR_FORMATS:
         beats = (settings.beats or (1, None)) if settings.still == "all" else None
         return replace(options, still=still, beats=beats, sheet=False, size=None, fps=None, keeps_shape=False)
@@ -205,6 +210,8 @@ def _assembled(
         specs, voice = [spec._replace(recordings=()) for spec in specs], None
     phrases = tuple(pair for pair in settings.script.phrases if pair[0] in PHRASES) if settings.script else ()
     lecture = settings.applied_to(LectureSpec(()), chapters=tuple(specs), voice=voice, phrases=phrases)
+    lecture = lecture if voice else replace(lecture, speech_rate=1.0)
+    parts = _in_stages(name, parts, lecture, folder)
     inputs = [path for part in parts.values() for path in part.inputs]
     inputs += [own.script.path for _, own in chapters if own.script]
     inputs += [folder / path for spec in specs for _, path in spec.recordings]
@@ -213,6 +220,24 @@ def _assembled(
     return LectureOutput(
         name, format, Source("lecture", name), {}, lecture, folder, tuple(dict.fromkeys(inputs)), parts
     )
+
+
+def _in_stages(name: str, parts: dict[str, Output], lecture: LectureSpec, folder: Path) -> dict[str, Output]:
+    """The outlines, the speech that is made from them, and the rest. A clip has as parts what it waits for.
+
+    Only its outline tells whether a user's scene is a film, which can be retimed, or has been run already.
+    """
+    first = {key: part for key, part in parts.items() if key.endswith(".beats")}
+    speech: dict[str, Output] = {}
+    if lecture.is_narrated:
+        spoken = LectureOutput(name, SPEECH, Source("lecture", name), {}, lecture, folder, parts=first)
+        speech = {SPEECH: as_part(name, spoken)}
+    staged = first | speech | parts
+    for chapter in lecture.chapters:
+        clip, key = parts.get(f"{chapter.name}.mp4"), f"{chapter.name}.beats"
+        if isinstance(clip, VideoOutput) and (speech or clip.options.rests):
+            staged[f"{chapter.name}.mp4"] = replace(clip, parts={key: parts[key]} | speech)
+    return staged
 
 
 def _parts_for(format: str, kind: SourceKind) -> list[str]:
@@ -284,14 +309,19 @@ def with_words(name: str, settings: Settings) -> Settings:
         return settings
     settings = replace(settings, message=passage.wording.message, phrases=passage.phrases)
     wording = None if passage.wording == Wording() else passage.wording
-    return replace(settings, wording=wording, speeches=passage.speeches)
+    return replace(settings, wording=wording, speeches=passage.speeches, seconds=passage.seconds)
 
 
 def _chapter_spec(name: str, settings: Settings, folder: Path) -> ChapterSpec:
     recorded = settings.recordings.chapters.get(key_of(name), {}) if settings.recordings else {}
     paths = tuple((number, relative(path, folder)) for number, path in sorted(recorded.items()))
     return ChapterSpec(
-        name, settings.speeches or (), paths, settings.wording or Wording(), settings.phrases or ()
+        name,
+        settings.speeches or (),
+        paths,
+        settings.wording or Wording(),
+        settings.phrases or (),
+        settings.seconds or (),
     )
 
 

@@ -139,6 +139,12 @@ def voice(value: object, folder: Path) -> str | Literal[False]:
     return _text(value)
 
 
+def speech_rate(value: object) -> float:
+    if not re.fullmatch(r"\d*\.?\d+", str(value).strip()) or not 0.5 <= float(str(value)) <= 2:
+        raise BadInput(f"expected a number from 0.5 to 2, where 1 is the voice's own pace, not {value!r:.40}")
+    return float(str(value))
+
+
 def beat(value: object) -> int | Literal["last", "all"]:
     text = str(value).strip().lower()
     if not re.fullmatch(r"last|all|[1-9]\d{0,5}", text):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import from_user, one_line
+from duallyflat.diagrams.core.story import read_seconds
 from duallyflat.diagrams.core.translation import Pairs, placeholders
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config.readers import as_table
@@ -28,6 +29,7 @@ class Passage(NamedTuple):
     wording: Wording
     speeches: tuple[tuple[int, str], ...]
     phrases: Pairs = ()  # which win over those that all chapters share
+    seconds: tuple[tuple[int, float], ...] = ()
 
 
 NO_WORDS = Passage(Wording(), ())
@@ -127,16 +129,22 @@ def _passage(typed: dict[str, object]) -> Passage:
     rest = {key: value for key, value in table.items() if key not in beats}
     headings = edited(0, _words(rest, ("title", "message")))
     words: dict[int, dict[str, str]] = {}
+    seconds: dict[int, float] = {}
     for number, own in beats.items():
         with blame(f"beat {number}"):
             if int(number) in words:
                 raise BadInput("it is given twice")
-            words[int(number)] = edited(int(number), _words(as_table(own), ("caption", "speech")))
+            lines = as_table(own)
+            for key in [key for key in lines if key.lower() == "seconds"]:
+                with blame(key):
+                    seconds[int(number)] = read_seconds(lines.pop(key))
+            words[int(number)] = edited(int(number), _words(lines, ("caption", "speech", "seconds")))
     captions, speeches = (
         tuple(sorted((number, own[key]) for number, own in words.items() if key in own))
         for key in ("caption", "speech")
     )
-    return Passage(Wording(headings.get("title"), headings.get("message"), captions), speeches, phrases)
+    wording = Wording(headings.get("title"), headings.get("message"), captions)
+    return Passage(wording, speeches, phrases, tuple(sorted(seconds.items())))
 
 
 def _words(table: dict[str, object], keys: tuple[str, ...]) -> dict[str, str]:

@@ -234,6 +234,12 @@ class Settings:
         has_paths=True,
         video="Narrate with this Piper voice, such as en_US-ljspeech-medium.",
     )
+    speech_rate: float | None = _key(
+        readers.speech_rate,
+        _ANYWHERE,
+        video="How fast the voice speaks, from 0.5 to 2.  [default: 1]",
+        metavar="RATE",
+    )
     recordings: "Recordings | Literal[False] | None" = _key(
         readers.recordings,
         _ANYWHERE,
@@ -270,6 +276,7 @@ class Settings:
     keeps_shape: bool | None = None  # whether the size is a quality's
     wording: Wording | None = None  # from the script
     speeches: tuple[tuple[int, str], ...] | None = None  # likewise
+    seconds: tuple[tuple[int, float], ...] | None = None  # likewise
     phrases: tuple[tuple[str, str], ...] | None = None  # likewise
     phrasebook: Phrasebook | None = None  # likewise
     message: str | None = None  # likewise

@@ -40,9 +40,9 @@ def command_for(output: Output, build: Sequence[str]) -> str:
 
 
 def _movie_behind(output: Output) -> Output | None:
-    """A scene's movie that shares its run with subtitles is a copy of that part."""
+    """A scene's movie that shares its run with subtitles is a copy of that part, unless it is an mp4."""
     for part in VideoOutput.among(output.parts.values()):
-        if part.options.outlined and not part.options.rests and part.format == output.format:
+        if part.options.outlined and not part.options.rests and part.format == output.format != "mp4":
             return part
     return None
 

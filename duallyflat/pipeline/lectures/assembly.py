@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from duallyflat.pipeline.lectures.chapters import load
-from duallyflat.pipeline.spec.lecture_options import LectureSpec
+from duallyflat.pipeline.spec.lecture_options import SPEECH, LectureSpec
 from duallyflat.pipeline.spec.tasks import Task
 
 _WRITERS = {
@@ -21,6 +21,10 @@ def write(task: Task, lecture: LectureSpec) -> None:
     chapters = [load(spec, output.part_files, output.folder) for spec in lecture.chapters]
     if output.format in _WRITERS:
         import_module(f"{__package__}.{_WRITERS[output.format]}").write(lecture, chapters, task.file)
+    elif output.format == SPEECH:
+        from duallyflat.pipeline.lectures import speaking
+
+        speaking.write(lecture, chapters, task)
     else:
         from duallyflat.pipeline.lectures import movie
 

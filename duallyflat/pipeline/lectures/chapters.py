@@ -4,15 +4,26 @@ import base64
 import json
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.errors import BadInput
-from duallyflat.pipeline.spec.lecture_options import ChapterSpec
+from duallyflat.pipeline.spec.lecture_options import SPEECH, ChapterSpec
 from duallyflat.pipeline.spec.slides import Slide, slide_from_json
 from duallyflat.pipeline.spec.video_options import Quality
+
+
+class Narration(NamedTuple):
+    """A beat's speech. Its samples and its times start with the beat."""
+
+    place: int  # of its samples in the lecture's speech, in bytes
+    samples: int
+    cues: Sequence[tuple[float, float, str]]
+    end: float  # with the silence that follows
+    durations: Sequence[float]  # of the beat's shots, if the speech retimes them
 
 
 class TimedBeat(NamedTuple):
@@ -28,6 +39,8 @@ class TimedBeat(NamedTuple):
     rest: int | None = None  # the frame of the clip that shows the beat's end, if its last frame does not
     motion: int = 0  # the last of its frames that differs from the one before, counting from 0
     reading: float = 0  # seconds that a silent movie holds a step of a slide, which is one frame of its clip
+    spans: Sequence[Sequence[Any]] = ()  # a film's shots, each as a `pacing.Span`
+    narration: Narration | None = None
 
 
 class Chapter(NamedTuple):
@@ -87,6 +100,18 @@ def copy_without_outline(movie: Path, target: Path) -> None:
     os.truncate(target, movie.stat().st_size - len(_attached(movie)))
 
 
+def has_frames(outline: Path) -> bool:
+    """Whether it is attached to a movie."""
+    return outline.suffix != ".beats" and outline.stat().st_size > len(_attached(outline))
+
+
+def narrations(speech: Path, chapter: str) -> dict[int, Narration]:
+    """By beat."""
+    return {
+        int(number): Narration(*row) for number, row in json.loads(_attached(speech)[8:-4])[chapter].items()
+    }
+
+
 def _attached(movie: Path) -> bytes:
     with movie.open("rb") as file:
         file.seek(-4, os.SEEK_END)
@@ -99,9 +124,14 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     outline = files[f"{spec.name}.beats"]
     stored = json.loads(outline.read_bytes() if outline.suffix == ".beats" else _attached(outline)[8:-4])
     speeches, recordings = dict(spec.speeches), dict(spec.recordings)
-    for what, numbers in (("a speech", speeches), ("a recording", recordings)):
+    given: dict[str, Collection[int]] = {
+        "is a speech": speeches,
+        "is a recording": recordings,
+        "are seconds": dict(spec.seconds),
+    }
+    for what, numbers in given.items():
         if (last := max(numbers, default=0)) > stored["count"]:
-            raise BadInput(f"{spec.name} has {stored['count']} beats, but there is {what} for beat {last}")
+            raise BadInput(f"{spec.name} has {stored['count']} beats, but there {what} for beat {last}")
 
     def beat(row: dict[str, Any]) -> TimedBeat:
         number = row["number"]
@@ -117,9 +147,23 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     quality = Quality(width, height, Fraction(fps))
     # In a plain movie, a section with no animation has no frames.
     beats = [each for each in map(beat, stored["beats"]) if each.frames]
+    if SPEECH in files:
+        beats = _narrated(beats, narrations(files[SPEECH], spec.name), float(quality.fps))
     chapter = Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)
     slides = [*map(slide_from_json, stored["slides"])]
     phrases = stored.get("phrases", {})
     for key in (key for key in files if key.startswith(f"{spec.name}.phrases-")):  # of the figures on slides
         phrases = phrases | json.loads(files[key].read_bytes())
     return chapter._replace(phrases=phrases, pages=pages.read_bytes() if pages else b"", slides=slides)
+
+
+def _narrated(beats: list[TimedBeat], spoken: Mapping[int, Narration], fps: float) -> list[TimedBeat]:
+    """With the frames that they have in the retimed clip."""
+    found, gained = [], 0
+    for beat in beats:
+        narration, start = spoken.get(beat.number), beat.frames.start + gained
+        if narration and narration.durations:
+            *_, seconds = accumulate(narration.durations)  # rounded just as the shots' offsets are
+            gained += round(seconds * fps) - len(beat.frames)
+        found.append(beat._replace(frames=range(start, beat.frames.stop + gained), narration=narration))
+    return found

@@ -13,6 +13,7 @@ from duallyflat.pipeline.lectures.chapters import TimedBeat, as_json
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.scenes.engine.film import Film
+from duallyflat.scenes.engine.pacing import spans_of
 from duallyflat.scenes.engine.timeline import takes
 
 
@@ -24,7 +25,9 @@ def of_film(stage: Stage, options: VideoOptions) -> str:
         for take in takes(film.shots, float(fps), index):
             count += len(take.frames)
             motion = count - 1 if film.shots[take.shot].changes else motion
-        beats.append(_scripted(film, index, range(start, start + count), fps)._replace(motion=motion))
+        spans = spans_of(film.shots, index, since=film.captioned(index))
+        beat = _scripted(film, index, range(start, start + count), fps)
+        beats.append(beat._replace(motion=motion, spans=spans))
         start += count
     return as_json(film.title, film.message, film.beats, beats, stage.quality)
 

@@ -16,6 +16,7 @@ _PREFACE = f"""\
 # Edit or translate these words, and name this file under `script` in the manifest.
 # A `caption` is shown: $\\theta$ is mathematics, and \\e{{...}} and \\m{{...}} give words their colours.
 # A `speech` is read aloud, so write it as it sounds.
+# Add `seconds = 8` to a beat to make it longer or shorter.
 # A line that you delete or leave alone follows the topic and its parameters; `{STAMPS}` tells which.
 # The recording for a beat is named like its heading, as in NAME-1.wav.
 # The words in the pictures are at the end, under [{PHRASES_TABLE}].
@@ -62,9 +63,14 @@ def _tables(spec: ChapterSpec, chapter: Chapter) -> Iterator[str]:
     lines[0][STAMPS] = " ".join(stamps)
     for beat, own in lines.items():
         heading = f"[{name}.{beat}]\n" if beat else f"\n[{name}]\n"
-        yield heading + "".join(
-            "# " * ((beat, key) in elsewhere) + f"{key} = {quoted(one_line(text))}\n"
-            for key, text in own.items()
+        timed = "".join(f"seconds = {seconds:g}\n" for number, seconds in spec.seconds if number == beat)
+        yield (
+            heading
+            + timed
+            + "".join(
+                "# " * ((beat, key) in elsewhere) + f"{key} = {quoted(one_line(text))}\n"
+                for key, text in own.items()
+            )
         )
     if spec.phrases:
         yield f"[{name}.{PHRASES_TABLE}]\n" + "".join(_entry(*pair) for pair in spec.phrases)

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from duallyflat.diagrams.core.markup import one_line
+from duallyflat.pipeline.lectures.speech.sentences import GLUE, glued
 
 LETTERS_PER_LINE, LETTERS_PER_SECOND = 42, 20
-_SHORTEST_CHAPTER = 10  # seconds; with a shorter one, YouTube shows no chapters at all
+FEWEST_CHAPTERS, SHORTEST_CHAPTER = 3, 10  # with fewer, or one of fewer seconds, YouTube shows none at all
 _JOINER = "\u2060"  # it has no width
 
 
@@ -25,18 +26,21 @@ def reading_time(text: str) -> float:
     return (len(text) + 1) / LETTERS_PER_SECOND
 
 
-def srt(cues: Iterable[Cue]) -> str:
+def srt(cues: Iterable[Cue], language: str = "en") -> str:
     def inert(text: str) -> str:
         # SRT has no escapes, so whatever a player would take for a tag, an entity or a time is broken up.
         return re.sub(r"<(?=\S)|&(?=#?\w+;)|\{(?=\\|\w:)|\\(?=[Nnh])|-(?=>)", rf"\g<0>{_JOINER}", text)
 
     return "".join(
-        f"{number}\n{_times(cue, ',')}\n{inert(cue.text)}\n\n" for number, cue in enumerate(_fitted(cues), 1)
+        f"{number}\n{_times(cue, ',')}\n{inert(cue.text)}\n\n"
+        for number, cue in enumerate(fitted(cues, language), 1)
     )
 
 
-def vtt(cues: Iterable[Cue]) -> str:
-    blocks = (f"{_times(cue, '.')}\n{html.escape(cue.text, quote=False)}\n\n" for cue in _fitted(cues))
+def vtt(cues: Iterable[Cue], language: str = "en") -> str:
+    blocks = (
+        f"{_times(cue, '.')}\n{html.escape(cue.text, quote=False)}\n\n" for cue in fitted(cues, language)
+    )
     return "WEBVTT\n\n" + "".join(blocks)
 
 
@@ -59,13 +63,13 @@ def chapter_list(chapters: Sequence[Cue]) -> str:
 
 
 def _is_short(chapter: Cue) -> bool:
-    return int(chapter.end) - int(chapter.start) < _SHORTEST_CHAPTER
+    return int(chapter.end) - int(chapter.start) < SHORTEST_CHAPTER
 
 
-def _fitted(cues: Iterable[Cue]) -> Iterator[Cue]:
+def fitted(cues: Iterable[Cue], language: str) -> Iterator[Cue]:
     """Cues of at most two lines. A longer one is split, and its time is shared by number of letters."""
     for start, end, text in cues:
-        lines = _lines(one_line(text))
+        lines = [line.replace(GLUE, " ") for line in _lines(glued(one_line(text), language))]
         pairs = ["\n".join(lines[index : index + 2]) for index in range(0, len(lines), 2)]
         pace = (end - start) / max(1, sum(map(len, pairs)))
         for pair in pairs:

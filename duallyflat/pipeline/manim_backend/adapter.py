@@ -49,6 +49,7 @@ class Stage:
         # Takes the picture that a beat ends on, and whether its last frame differs from that.
         self.rest: Callable[[Pixels, bool], None] | None = None
         self.pause = 0  # how many frames a beat with no animation lasts
+        self.lengths: dict[int, int] = {}  # by beat: its end is held until it has this many frames
         self.frames = 0
         self.beats: list[range] = []  # the frames of each beat that has ended
         self.section_names: list[str] = []  # one for each of those beats
@@ -121,7 +122,7 @@ class Stage:
 
     def end_animation(self, is_shown: bool) -> None:
         self.now()
-        if is_shown and self.rest:
+        if is_shown and (self.rest or self.lengths):
             self._last_frame = self._finished(self.scene.renderer.get_frame())
             self._last_shown = list(self.scene.mobjects)
 
@@ -169,7 +170,7 @@ class Stage:
             if not section.name and (self.beats or not is_last) and section.state == self._state():
                 return
         picture = None
-        if self.rest:
+        if self.rest or self.beat in self.lengths:
             # Run the updaters as the next frame would. Manim has run only the mobjects', after a play.
             if is_still:
                 scene.update_mobjects(0)
@@ -192,13 +193,15 @@ class Stage:
 
     def _end_beat(self, name: str, start: int, picture: Pixels | None) -> None:
         is_still = self.frames == start
+        held = max(start + self.lengths.get(self.beat, self.pause * is_still) - self.frames, 0)
+        if picture is not None and held:
+            if self.wants(self.frames, held):
+                self.sink(picture, held, None)
+            self.frames += held
+            self._painter.changes_in(picture)  # so the next frame is not taken to follow the one before
+            self.now()
         if picture is not None and self.rest:
-            if is_still and self.pause:
-                if self.wants(self.frames, self.pause):
-                    self.sink(picture, self.pause, None)
-                self.frames += self.pause
-                self.now()
-            self.rest(picture, not is_still and not np.array_equal(picture, self._last_frame))
+            self.rest(picture, not (is_still or held) and not np.array_equal(picture, self._last_frame))
         self.beats.append(range(start, self.frames))
         self.section_names.append(name)
         self.motions.append(max(self._last_change - start, 0))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import av
 
 from duallyflat.errors import Failure
-from duallyflat.pipeline.media import encoders, h264
+from duallyflat.pipeline.media import encoders, h264, timed_text
 from duallyflat.pipeline.media.audio import Sound, Track
 from duallyflat.pipeline.spec.video_options import Quality
 
@@ -34,6 +34,8 @@ def join(
     sound: Iterable[Sound] = (),
     chapters: Sequence[ChapterMark] = (),
     tags: Mapping[str, str] | None = None,
+    subtitles: Sequence[tuple[float, float, str]] = (),
+    language: str = "und",
 ) -> None:
     """Copies packets onto one frame clock, with the index at the front for streaming."""
     with encoders.new_movie(target, index_first=True) as output:
@@ -46,13 +48,19 @@ def join(
         output.metadata.update(tags or {})
         output.set_chapters([_chapter(number, mark, fps) for number, mark in enumerate(chapters)])
         track = Track(output, sound, "libopus" if target.suffix == ".webm" else "aac")
+        text = timed_text.TextTrack(output, subtitles)
+        for each in (*output.streams.audio, *output.streams.subtitles):
+            each.metadata["language"] = timed_text.language_code(language)
         packets = (packet for cut in cuts for packet in _packets(cut, fps, header, target))
         for number, packet in enumerate(_with_distinct_keys(packets, header) if is_h264 else packets):
             packet.stream, packet.time_base = stream, 1 / fps
             packet.pts, packet.dts, packet.duration = number, number, 1
             output.mux(packet)
             track.write_until((number + 1) / fps)
+            text.write_until((number + 1) / fps)
         track.close()
+    if subtitles:
+        timed_text.switch_off(target)
 
 
 def last_frame(cut: Cut, fps: Fraction) -> av.VideoFrame:

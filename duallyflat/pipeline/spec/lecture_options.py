@@ -7,6 +7,7 @@ from duallyflat.pipeline.spec.phrases import usual_phrases
 from duallyflat.pipeline.spec.video_options import Wording
 
 CARD = ""  # the title card's name among the chapters; no asset can have it
+SPEECH = "speech"  # the key and the format of the part that has all of a lecture's narration
 
 
 class ChapterSpec(NamedTuple):
@@ -17,6 +18,7 @@ class ChapterSpec(NamedTuple):
     recordings: tuple[tuple[int, str], ...] = ()  # paths from the manifest's folder
     wording: Wording = Wording()
     phrases: tuple[tuple[str, str], ...] = ()  # its own translations, for a new script to keep
+    seconds: tuple[tuple[int, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class LectureSpec:
     chapters: tuple[ChapterSpec, ...]
     title: str | None = None  # a single video has none
     voice: str | None = None  # a name, or a path from the manifest's folder
+    speech_rate: float = 1.0  # of the voice
     theme: str | None = None
     colours: tuple[tuple[str, str], ...] = ()
     font: str | None = None

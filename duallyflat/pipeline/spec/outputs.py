@@ -16,7 +16,7 @@ from duallyflat.diagrams.core.table_paths import table_paths
 from duallyflat.diagrams.core.themes import FONTS
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.spec.files import suffix_of
-from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
+from duallyflat.pipeline.spec.lecture_options import CARD, SPEECH, LectureSpec
 from duallyflat.pipeline.spec.portable import portable, relative, short_digest
 from duallyflat.pipeline.spec.slides import SlideOptions
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions
@@ -250,7 +250,8 @@ class LectureOutput(Output):
     def _recorded_options(self) -> dict[str, Any]:
         parts: dict[str, list[str]] = {}
         for key, part in self.parts.items():
-            parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
+            if key != SPEECH:  # it follows from the rest
+                parts.setdefault(key.rpartition(".")[0], []).append(part.asset)  # named by its own recipe
         chapters = self.options.chapters
         return asdict(self.options) | {
             "order": [each.name for each in chapters if each.name != CARD],

@@ -55,6 +55,10 @@ class VideoOptions:
     wording: Wording | None = None
     story: Story = ()
     sweep: tuple[NewBeat, ...] = ()
+    seconds: tuple[tuple[int, float], ...] = ()  # by beat, from the script
+    durations: tuple[
+        tuple[int, tuple[float, ...]], ...
+    ] = ()  # by beat, of its shots as its speech paces them
     # These three are for a PDF or an SVG.
     width: str | None = None
     without: tuple[str, ...] = ()

@@ -56,7 +56,8 @@ def _check(output: Output) -> None:
 
 def _check_film(output: VideoOutput) -> None:
     options = output.options
-    if options.still or options.beats or options.wording or options.story or options.sweep or output.edits:
+    told = options.wording or options.seconds or options.story or options.sweep
+    if options.still or options.beats or told or output.edits:
         from duallyflat.pipeline.manim_backend.loading import import_manim
 
         import_manim(None)

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -13,11 +13,17 @@ from duallyflat.pipeline.config.scripts import tell_untranslated
 from duallyflat.pipeline.dependencies import cache, record
 from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Fingerprint, Snapshot
-from duallyflat.pipeline.spec.outputs import Output
+from duallyflat.pipeline.lectures.chapters import has_frames
+from duallyflat.pipeline.lectures.clips import settled
+from duallyflat.pipeline.spec.lecture_options import SPEECH
+from duallyflat.pipeline.spec.outputs import LectureOutput, Output, VideoOutput
 from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.workers import local
 from duallyflat.pipeline.workers.local import Batch, Result, Results
 from duallyflat.pipeline.workers.progress import Progress, say
+
+_Key = tuple[str, ...]
+_Made = dict[_Key, Result]  # the parts so far
 
 
 @dataclass
@@ -44,28 +50,52 @@ class Runner:
                     cache.trim()
 
     def _results(self, outputs: Sequence[Output], batch: Batch) -> Results:
-        parts: dict[str, Output] = {}
-        made: dict[str, Result] = {}
-        wanted = [part for output in outputs for part in output.parts.values()]
-        self.snapshot.remember([*outputs, *wanted])
-        for part in wanted:  # it grows, since slides have their figures as parts
-            if part.name not in parts:
-                parts[part.name] = part
-                if found := self._fetch(part, batch.scratch):
-                    made[part.name] = found
-                else:
-                    wanted += part.parts.values()
-        lacking = [part for name, part in parts.items() if name not in made]
-        first = _run([each for each in (*outputs, *lacking) if not each.parts], batch, self.scheduler)
-        untranslated: set[tuple[str, str]] = set()
-        for finished in _in_turn(first, _assemble([part for part in lacking if part.parts], made, batch)):
-            untranslated.update(*(each.uses.untranslated for each in finished))
-            for result in (each for each in finished if parts.get(each.output.name) is each.output):
-                made[result.output.name] = result
-                self._keep(result, batch.scratch)
-            yield [each for each in finished if parts.get(each.output.name) is not each.output]
+        """First what waits for nothing, then the speech, then the clips that it paces, and the wholes."""
+        parts = {_key(part): part for output in outputs for part in output.parts.values()}
+        self.snapshot.remember([*outputs, *parts.values()])
+        made: _Made = {}
+        speeches = LectureOutput.among(parts.values())
+        waiting = [part for part in VideoOutput.among(parts.values()) if part.parts]
+        later = {*map(_key, speeches), *map(_key, waiting)}
+        first = [part for key, part in parts.items() if key not in later]
+        untranslated = yield from self._render(outputs, first, made, batch)
+        for finished in _assemble([*speeches], made, batch):
+            made |= {_key(result.output): result for result in finished}
+            yield []
+        clips: dict[_Key, Output] = {}
+        for clip in waiting:
+            files = _files(clip, made)
+            if isinstance(files, Result):
+                made[_key(clip)] = files
+            else:
+                clips[_key(clip)] = settled(clip, files)
+        untranslated |= yield from self._render([], list(clips.values()), made, batch)
         tell_untranslated(untranslated)
+        made |= {key: made[_key(clip)] for key, clip in clips.items()}
         yield from _assemble([output for output in outputs if output.parts], made, batch)
+
+    def _render(
+        self, outputs: Sequence[Output], parts: list[Output], made: _Made, batch: Batch
+    ) -> Generator[list[Result], None, set[tuple[str, str]]]:
+        """Yields the outputs with no parts, adds the parts to `made`, and returns what was untranslated."""
+        wanted: dict[_Key, Output] = {}
+        for part in parts:  # it grows, since slides have their figures as parts
+            if _key(part) not in made and _key(part) not in wanted:
+                if found := self._fetch(part, batch.scratch):
+                    made[_key(part)] = found
+                else:
+                    wanted[_key(part)] = part
+                    parts += part.parts.values()
+        first = _run([each for each in (*outputs, *wanted.values()) if not each.parts], batch, self.scheduler)
+        second = _assemble([part for part in wanted.values() if part.parts], made, batch)
+        untranslated: set[tuple[str, str]] = set()
+        for finished in _in_turn(first, second):
+            untranslated.update(*(each.uses.untranslated for each in finished))
+            for result in (each for each in finished if wanted.get(_key(each.output)) is each.output):
+                made[_key(result.output)] = result
+                self._keep(result, batch.scratch)
+            yield [each for each in finished if wanted.get(_key(each.output)) is not each.output]
+        return untranslated
 
     def _fetch(self, part: Output, scratch: Path) -> Result | None:
         """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""
@@ -89,7 +119,8 @@ class Runner:
         note.write_text(json.dumps([content, sorted(uses.packages), stored]))
         cache.keep(content, file)
         cache.keep(_note_name(part), note)
-        if part.format == "mp4":
+        is_outline = isinstance(part, VideoOutput) and part.options.outlined and not has_frames(file)
+        if part.format == "mp4" and not is_outline:
             say(f"rendered {part.asset.rpartition('-')[0]}")
 
 
@@ -99,27 +130,37 @@ def _in_turn(*stages: Results) -> Results:
         yield from stage
 
 
-def _assemble(wholes: list[Output], parts: dict[str, Result], batch: Batch) -> Results:
-    """A whole fails with the first of its parts that failed, and depends on all that they do."""
+def _key(part: Output) -> _Key:
+    """A clip's name does not tell which speech it waits for."""
+    return part.name, *(each.name for each in part.parts.values())
+
+
+def _files(whole: Output, made: _Made) -> dict[str, Path] | Result:
+    """Those of its parts. Or else it fails, with the first of them that failed."""
+    files = {}
+    for key, part in whole.parts.items():
+        _, file, uses = made[_key(part)]
+        if isinstance(file, Exception):
+            place = "" if key == SPEECH else f"{key.rpartition('.')[0] or 'title'}: "
+            return Result(whole, type(file)(f"{place}{file}"), uses)
+        files[key] = file
+    return files
+
+
+def _assemble(wholes: list[Output], made: _Made, batch: Batch) -> Results:
+    """A whole depends on all that its parts do."""
     ready, named = [], {whole.name: whole for whole in wholes}
     for whole in wholes:
-        files = {}
-        for key, part in whole.parts.items():
-            _, made, uses = parts[part.name]
-            if isinstance(made, Exception):
-                yield [Result(whole, type(made)(f"{key.rpartition('.')[0] or 'title'}: {made}"), uses)]
-                break
-            files[key] = made
+        if isinstance(files := _files(whole, made), Result):
+            yield [files]
         else:
             ready.append(replace(whole, part_files=files))
     for finished in _run(ready, batch):
         yield [
             Result(
-                named[whole.name],
-                made,
-                reduce(or_, (parts[part.name].uses for part in whole.parts.values()), uses),
+                named[whole.name], file, reduce(or_, (made[_key(p)].uses for p in whole.parts.values()), uses)
             )
-            for whole, made, uses in finished
+            for whole, file, uses in finished
         ]
 
 

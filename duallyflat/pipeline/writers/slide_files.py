@@ -58,7 +58,7 @@ def _beats(options: SlideOptions) -> Iterator[TimedBeat]:
             index + 1,
             range(index, index + 1),
             caption,
-            spoken(notes),
+            spoken(notes, options.language),
             template=caption,
             reading=_reading(slide, step),
         )

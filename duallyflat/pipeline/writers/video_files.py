@@ -35,7 +35,7 @@ _PAUSE = 2  # seconds that a lecture shows a section with no animation, or longe
 # With only these set, a scene made from a topic is its film, whose frames do not depend on each other.
 _TOPIC = {"topic_name", "topic", "topic_class", "texts", "is_script_edited", "is_script_automatic"}
 _SCRIPT = {"title", "message", "captions", "pose", "script", "extras", "story", "story_captions"}
-_SETTINGS = {"params", "theme", "colours", "font", "edits", *vars(NO_EDITS)}
+_SETTINGS = {"seconds", "durations", "params", "theme", "colours", "font", "edits", *vars(NO_EDITS)}
 
 
 def write(task: Task, output: VideoOutput, tell: Tell) -> None:
@@ -56,7 +56,9 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
 
             task.file.write_bytes(vector_stills.of_scene(scene, options, output.format))
             return
-        if is_divisible := is_film and output.format in SEGMENTED_FORMATS:
+        # A chapter that turns out to be a film gives only its outline, as its speech may yet retime it.
+        is_outline = output.format == "beats" or (is_film and options.rests and options.outlined)
+        if is_divisible := is_film and output.format in SEGMENTED_FORMATS and not is_outline:
             tell(DIVISIBLE)
         elif task.share:
             return  # the scene was edited after the first process had loaded it
@@ -69,7 +71,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
 
             picture = stills.of_film(stage, options) if is_film else stills.of_scene(stage, options)
             picture.convert("RGBA" if options.transparent else "RGB").save(task.file)
-        elif output.format == "beats":
+        elif is_outline:
             if not is_film:
                 stage.wants = lambda first, count: 0
                 _run(stage, options, lambda pixels, is_new: None)
@@ -132,6 +134,8 @@ def scene_class(output: VideoOutput) -> Any:
     }
     with blame("story"):
         changes["story"] = (options.story or read_story(own.story)) + options.sweep
+    if _is_film(found):  # any other scene's beats are its sections, which hold
+        changes |= {"seconds": own.seconds | dict(options.seconds), "durations": dict(options.durations)}
     if own.topic:
         changes["topic"] = topic_from(own.topic)  # once, and before its code has run
     if options.wording:
@@ -158,7 +162,10 @@ def _run(
 ) -> None:
     if options.rests:
         stage.rest, stage.pause = rest, math.ceil(_PAUSE * stage.quality.fps)
+    stage.lengths = {number: round(seconds * stage.quality.fps) for number, seconds in options.seconds}
     stage.run(last_beat)
+    if not last_beat and (last := max(stage.lengths, default=0)) > len(stage.beats):
+        raise BadInput(f"there are seconds for beat {last}, but the scene has {len(stage.beats)} beats")
 
 
 def _play(task: Task, options: VideoOptions, stage: Stage) -> list[int]:

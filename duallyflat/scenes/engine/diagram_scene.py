@@ -31,6 +31,7 @@ from duallyflat.layout.typeset import check_labels
 from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.overlays import with_overlay
+from duallyflat.scenes.engine.pacing import retimed, with_lengths
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.schedule import schedule
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
@@ -57,6 +58,8 @@ class DiagramScene(Scene, Generic[T]):
     captions: ClassVar[dict[int, str]] = {}  # in place of the script's, by beat, counting from 1
     story: ClassVar[object] = EVERY_BEAT  # a list of the script's beats by number, and of new ones as tables
     story_captions: ClassVar[dict[int, str]] = {}  # as `captions`, but counting the beats of the story
+    seconds: ClassVar[dict[int, float]] = {}  # the lengths of some beats of the story, counting from 1
+    durations: ClassVar[dict[int, tuple[float, ...]]] = {}  # of their shots, as narration paces them
     params: ClassVar[dict[str, object]] = {}
     theme: ClassVar[str] = "dark"
     colours: ClassVar[dict[str, str]] = {}
@@ -129,7 +132,8 @@ class DiagramScene(Scene, Generic[T]):
         title = notated(cls.title, notation if "script" in vars(titled) else ())
         title = topic.edits.translated(title, is_needed=False) or usual.title
         message = usual.message if cls.message is None else cls.message
-        film = Film(topic, title, message, schedule(beats, cls._pose(topic)), cls.style(), beats, pictures)
+        shots = retimed(with_lengths(schedule(beats, cls._pose(topic)), cls.seconds), cls.durations)
+        film = Film(topic, title, message, shots, cls.style(), beats, pictures)
         if extras.beats or story != EVERY_BEAT:
             film.check_words()
         return film

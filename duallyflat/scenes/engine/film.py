@@ -137,7 +137,7 @@ class Film:
         """What a narrator says in a beat."""
         if (speech := self.script[beat].speech) is None:
             return unicode(self.caption(beat))
-        return spoken(self._quoted(speech, self._shots_of(beat)[-1]))
+        return spoken(self._quoted(speech, self._shots_of(beat)[-1]), self.topic.edits.language)
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""

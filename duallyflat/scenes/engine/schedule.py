@@ -150,7 +150,7 @@ def _formula_stays(state: State, moves: Iterable[Move]) -> bool:
             holds = all(of_kinds(each, *_FACTS) in facts and all(map(each.get, panels)) for each in seen)
             return holds and not move.replaces
         state = before | changes
-        if move.seconds and (changes or not move.targets):
+        if move.sentence or (move.seconds and (changes or not move.targets)):
             seen += [Shot(0, 0, 0, move.seconds, before, changes, True).state(0.5), state]
     return False
 

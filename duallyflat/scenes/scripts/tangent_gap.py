@@ -5,7 +5,20 @@ from duallyflat.diagrams.core.marks import even_knots
 from duallyflat.diagrams.topics import tangent_gap
 from duallyflat.diagrams.topics.tangent_gap import GAP, KL, PARABOLA, REVERSE_GAP
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    but,
+    draw,
+    formula,
+    hide,
+    hold,
+    jump,
+    sentence,
+    show,
+    sweep,
+)
 
 
 def _close_up(topic: tangent_gap.TangentGap) -> tuple[str, str]:
@@ -42,8 +55,10 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             r"A \e{convex curve} never dips below any of its tangents.",
             arrange("graph"),
             draw("graph", seconds=1.2),
+            sentence(2),
             show("base"),
             draw("tangent"),
+            sentence(3),
             sweep(2, base=far),
             sweep(2, base=base),
             say="Here is a convex function, $ψ$. Pick a base point and draw the tangent there. "
@@ -54,6 +69,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             hide("tangent.label"),
             show("probe", "gap"),
             sweep(2.5, probe=far),
+            sentence(2),
             formula(
                 rf"$\gap{{{GAP}}} = \e{{\psi(\theta)}}"
                 r" - [\,\psi(\theta_0) + \psi'(\theta_0)(\theta - \theta_0)\,]"
@@ -70,6 +86,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             arrange("graph", "heights"),
             formula(rf"$\gap{{{f'{GAP} = {KL}' if named else GAP} = \val{{gap}}}}$"),
             draw("profile"),
+            sentence(2),
             sweep(3, probe=near_end),
             sweep(2.5, probe=far),
             say="Plot that gap on its own, and move the probe back and forth. "
@@ -84,6 +101,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             sweep(2.5, swap=1),
             show("swapped.label", seconds=0.3),
             formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \gap{{{REVERSE_GAP} = \val{{reverse_gap}}}}$"),
+            sentence(2),
             show("copy", seconds=0.2),
             sweep(1.5, compare=1),
             hold(0.6),
@@ -104,7 +122,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
                 if topic.has_parabola
                 else r"$\fisher{\psi''(\theta_0) = \val{metric}}$"
             ),
-            [sweep(2, back=1), hold(0.8)] if topic.needs_wider_view else [],
+            [sweep(2, back=1), hold(0.8), sentence(2)] if topic.needs_wider_view else [],
             sweep(4, zoom=1, back=0),
             say=speech,
         )
@@ -124,6 +142,7 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             jump(probe=base),
             show("probe", "gap"),
             formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \fisher{{\psi''(\theta_0) = \val{{metric}}}}$"),
+            sentence(2),
             sweep(1.5, probe=topic.probe),
             show("tangent.label"),
             say="So a single function does two jobs. "

@@ -5,7 +5,20 @@ from collections.abc import Iterator
 from duallyflat.diagrams.topics import three_geodesics
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Beat,
+    Move,
+    arrange,
+    beat,
+    but,
+    formula,
+    hide,
+    hold,
+    jump,
+    sentence,
+    show,
+    sweep,
+)
 
 _LENGTHS = (
     r"\e{e-geodesic $\val{e}$}",
@@ -113,6 +126,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             arrange("chart", "distribution", widths=(6, 5)) if topic.portrait else arrange("chart"),
             formula(atlas.definition),
             hold(0.6),
+            sentence(2),
             show("scout", seconds=0.3),
             sweep(3.5, scout=1),
             say=f"Take {atlas.spoken_noun}, $P$, and another, $Q$. "
@@ -128,6 +142,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             but(show("dot.e", "e"), "e.label"),
             formula(rf"{atlas.natural.definition}$\qquad {_BLENDS['e']}, \quad t = \val{{t_e}}$"),
             _walk("e", 1, 3.5),
+            sentence(2),
             show("e.label"),
             sweep(1.5, e=0.5),  # a slide rests on the end of its beat, which should show a blend
             say=e_speech,
@@ -138,6 +153,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             but(show("dot.m", "m", "mixture"), "m.label"),
             formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$"),
             _walk("m", 1, 3.5),
+            sentence(2),
             show("m.label"),
             sweep(1.5, m=0.5),
             say=m_speech,
@@ -148,6 +164,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             jump(e=0, m=0),
             but(show("dot", "fisher"), "fisher.label"),
             formula(r"so far:$\quad$" + lengths),
+            sentence(2),
             sweep(5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
             say="A third answer is to take the shortest route. "
             "Send three travellers off together, and add up the Fisher length of every little step.",
@@ -167,7 +184,9 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
                 arrange("chart"),
                 jump(**{path: 0}),
                 show(f"steps.{path}", f"dot.{path}"),
+                sentence(2) if path == "e" else [],
                 sweep(2.5 if topic.bends(position) else 0, chart=position),
+                sentence(3 if path == "e" else 2),
                 formula(f"${_BLENDS[path]}$"),
                 sweep(2.2, linear=True, **{path: 1}),
                 say=_STRAIGHTENING[path]

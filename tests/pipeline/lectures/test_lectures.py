@@ -11,7 +11,7 @@ import pytest
 from duallyflat.layout.plain import unicode
 from tests.support.lectures import AWKWARD, MANIFEST, TALK, colours_of, cues_of
 from tests.support.painted import film_of, run
-from tests.support.projects import build, contents, edit, having, stale, write
+from tests.support.projects import build, contents, edit, stale, write
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -40,9 +40,11 @@ def rendered(*options):
     }
 
 
-def test_the_chapters_own_packets_follow_a_title_card_with_marks_and_subtitles():
+def test_the_chapters_own_packets_follow_a_title_card_with_marks_and_subtitles(capfd):
     edit("duallyflat.toml", '["json"]', '["mp4", "srt"]')
-    assert set(having("built", build())) >= FILES
+    result = run("build")
+    assert "week.txt: YouTube will show no chapters" in result.stderr + capfd.readouterr().err
+    assert contents().keys() >= FILES
     whole, gap = packets("assets/week.mp4"), packets("assets/gap.mp4")
     assert whole[16:] == packets("assets/colours.mp4") + gap
     content = Path("assets/week.mp4").read_bytes()
@@ -59,7 +61,7 @@ def test_the_chapters_own_packets_follow_a_title_card_with_marks_and_subtitles()
     assert Path("assets/week.txt").read_text() == f"00:00 Three Colours; {film.title}\n"
 
     cues = cues_of("assets/week.srt")
-    assert cues == cues_of("assets/week.vtt")
+    assert cues == cues_of("assets/week.vtt") == cues_of("assets/week.mp4")
     assert cues[:2] == [(4, 5, "First red"), (7, 8.5, "Last blue")]
     alone = cues_of("assets/gap.srt")
     assert [text for *_, text in cues[2:]] == [text for *_, text in alone]

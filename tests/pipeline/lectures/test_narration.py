@@ -8,7 +8,17 @@ import numpy as np
 import pytest
 from pyloudnorm import Meter
 
-from tests.support.lectures import MANIFEST, TALK, VOICE, colours_of, cues_of, sound_of, tone, write_sound
+from tests.support.lectures import (
+    MANIFEST,
+    TALK,
+    VOICE,
+    colours_of,
+    cues_of,
+    onsets,
+    sound_of,
+    tone,
+    write_sound,
+)
 from tests.support.painted import film_of, run
 from tests.support.projects import build, contents, edit, stale, write
 
@@ -17,11 +27,6 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 def lecture(*lines):
     write({"talk.py": TALK, "duallyflat.toml": MANIFEST.replace(', "gap"]', "]") + "\n    ".join(lines)})
-
-
-def onsets(sound):
-    loud = np.flatnonzero(np.abs(sound) > 0.05)
-    return loud[np.diff(loud, prepend=-1e9) > 4800] / 48000
 
 
 def test_a_beat_holds_until_its_recording_ends_and_all_are_as_loud():

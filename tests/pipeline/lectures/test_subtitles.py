@@ -33,3 +33,11 @@ def test_youtubes_list_starts_at_zero_and_has_no_chapter_under_ten_seconds():
         Cue(start, end, name) for (start, end), name in zip(itertools.pairwise(ends), "abcdef", strict=True)
     ]
     assert subtitles.chapter_list(chapters) == "00:00 a; b\n01:10 c\n01:20 d\n1:01:40 e; f\n"
+
+
+@pytest.mark.parametrize("before", range(0, 30, 3))
+def test_no_line_ends_in_an_abbreviation(before):
+    text = "mot " * before + "p. ex. Gauss ou M. Dupont, cf. Fig. 2 " * 2 + "ici."
+    lines = [line for cue in subtitles.fitted([Cue(0, 9, text)], "fr") for line in cue.text.splitlines()]
+    assert " ".join(lines) == text
+    assert not any(line.endswith(".") for line in lines[:-1])

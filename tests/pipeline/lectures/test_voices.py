@@ -1,6 +1,7 @@
 """Fetching a voice, and loading its engine, with no other use of the network."""
 
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from duallyflat import BadInput
+from duallyflat.pipeline.lectures.speech import tts
 from duallyflat.pipeline.lectures.speech.tts import _REVISION
 
 OLDER, NEWER = "a" * 40, "b" * 40
@@ -81,3 +84,15 @@ for name in ("usual", "new", "old"):
     asked.clear()
     assert python(code, HF_HOME=str(tmp_path), HF_ENDPOINT=address) == [_REVISION, NEWER, OLDER]
     assert asked == []
+
+
+@pytest.mark.parametrize(
+    ("phonemes", "words"), [("japanese", r"pyopenjtalk.*tts\[ja\]"), ("pinyin", "g2pW"), ("thai", "tltk")]
+)
+def test_a_voice_names_the_package_that_it_lacks(phonemes, words, tmp_path, monkeypatch):
+    settings = {"num_symbols": 1, "num_speakers": 1, "audio": {"sample_rate": 22050}, "phoneme_id_map": {}}
+    settings |= {"espeak": {"voice": "und"}, "phoneme_type": phonemes}
+    (tmp_path / "own.onnx.json").write_text(json.dumps(settings))
+    monkeypatch.setattr(tts, "find_spec", lambda name: None)
+    with pytest.raises(BadInput, match=f"own needs .*{words}"):
+        tts.Voice("own.onnx", tmp_path, tmp_path)

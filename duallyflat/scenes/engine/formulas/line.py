@@ -24,7 +24,7 @@ class FormulaLine:
     def note(self, shot: Shot, state: State) -> None:
         """Hears of each keyframe of the film, before any frame is composed."""
         for text, _ in visible(state, "formula"):
-            if shot.seconds and _coming(shot) in ("", text):
+            if _coming(shot) in ("", text):
                 self._forms.setdefault(text, {})[self._pictures.quote(text, state)] = None
 
     def recipe(self, index: int) -> object:
@@ -59,8 +59,7 @@ class FormulaLine:
         """The formula that a shot changes, and the state that it last had, since the pose may have jumped."""
         shot = self._shots[index]
         shown = visible(shot.before, "formula") if _coming(shot) else []
-        seen = (each.state(1) for each in reversed(self._shots[:index]) if each.seconds)
-        return [(text, next(seen, shot.before)) for text, _ in shown]
+        return [(text, self._shots[index - 1].state(1) if index else shot.before) for text, _ in shown]
 
     def _last(self, index: int) -> str:
         """The formula before that of a shot, even if it has left."""
