@@ -140,5 +140,14 @@ def test_no_point_is_ever_in_the_shade(family):
         assert on_page(panel, shares(panel, points) * BOX[2:])[0].tolist() == [0, 0]
 
 
+def test_the_edge_of_infinite_width_comes_from_above():
+    plot = Plot("gaussian", charts=["ordinary", "natural"])
+    plot.points([(-1, 0.5), (2, 6)])
+    topic = topic_from(lambda: plot)()
+    before, landed = (on_page(topic.diagram(chart=at).panels["chart"])[0] for at in (0.9, 1))
+    assert landed.any()
+    assert not before.any()
+
+
 def test_the_panel_is_named_for_most_of_the_way():
     assert np.mean([panel_at("gaussian", at).presence for at in np.linspace(0, 1, 51)]) > 0.9

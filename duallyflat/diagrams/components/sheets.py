@@ -47,8 +47,9 @@ class Sheet:
     def places(self, view: View, coordinates: Array, reach: float = 1.5) -> Array:
         """They are exact within `reach`. Anything farther is drawn in, or it would come and go in no time."""
         places = ((coordinates - view.origin) / view.size - 0.5) * (1, self.family.dim - 1)
-        far = np.maximum(np.hypot(places[..., 0], places[..., 1]), 1)
-        return places * column(np.minimum(1, (reach + 0.16 * np.log(far)) / far))
+        # A pole must outrun the points beside it, while a logarithm's edge can take its time.
+        limit = reach + np.minimum(np.abs(places) / 200, 3)
+        return np.clip(places, -limit, limit)
 
 
 @dataclass(frozen=True, eq=False)
