@@ -13,7 +13,7 @@ from duallyflat.errors import BadInput
 from duallyflat.figures.venues import FigureOptions
 from duallyflat.pipeline.config.scripts import NO_WORDS, key_of
 from duallyflat.pipeline.config.settings import Settings
-from duallyflat.pipeline.config.slides import with_figure_widths
+from duallyflat.pipeline.config.slides import for_page
 from duallyflat.pipeline.spec.lecture_options import CARD, SPEECH, ChapterSpec, LectureSpec
 from duallyflat.pipeline.spec.outputs import (
     DATA_FORMATS,
@@ -279,7 +279,7 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
         **{key: vars(settings.slides)[key] for key in ("slides", "title")},
         phrases=tuple((name, phrases[name]) for name in names),
     )
-    options, figures = with_figure_widths(options)
+    options, figures = for_page(options)
     parts = {}
     for key, (name, points) in figures.items():
         # It is printed for its place on the slide, in the slide's look.

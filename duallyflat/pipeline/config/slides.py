@@ -77,12 +77,18 @@ def of_figure(name: str, asset: Settings) -> Settings:
     )
 
 
-def with_figure_widths(options: SlideOptions) -> tuple[SlideOptions, dict[str, tuple[str, int]]]:
-    """A figure is made for the width of its place. Each gets a key, for its name and that width in points."""
+def for_page(options: SlideOptions) -> tuple[SlideOptions, dict[str, tuple[str, int]]]:
+    """The slides for their size, and by key the name of each figure and the points that its place is wide.
+
+    On an upright page, columns come one after another.
+    """
     figures = {}
 
     def keyed(blocks: Iterable[Block], room: float) -> Iterator[Block]:
         for block in blocks:
+            if block.kind in ("columns", "column") and options.size[0] < options.size[1]:
+                yield from keyed(block.children, room)
+                continue
             own = room * (block.width or 1) - GUTTER * (block.kind == "columns") * (len(block.children) - 1)
             if block.kind == "figure":
                 points = min(max(round(own / FIGURE_SCALE), _NARROWEST), _WIDEST)

@@ -55,7 +55,7 @@ def steps(chapters: Sequence[Chapter]) -> Iterator[Step]:
         fps, title = chapter.quality.fps, plain(chapter.title)
         sound = audio.read(chapter.clip, "stereo") if audio.has_sound(chapter.clip) else None
         for place, beat in enumerate(chapter.beats, 1):
-            hold = 0 if beat.rest is None and not chapter.slides else math.ceil(_END_HOLD * fps)
+            hold = 0 if beat.rest is None else math.ceil(_END_HOLD * fps)
             start, end = beat.frames.start / fps, beat.frames.stop / fps
             caption, speech = plain(beat.caption), _UNWRITABLE.sub(" ", beat.speech)
             yield Step(
@@ -68,7 +68,7 @@ def steps(chapters: Sequence[Chapter]) -> Iterator[Step]:
                 fps,
                 part if sound and (part := sound.between(start, end)).samples.any() else None,
                 float(end - start + hold / fps),
-                float(beat.motion / fps if beat.rest is None else end - start),
+                float(end - start if hold else beat.motion / fps),
                 _poster(chapter.clip, beat, fps, converter),
             )
 

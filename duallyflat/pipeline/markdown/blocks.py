@@ -87,7 +87,7 @@ class Reader:
         if not nodes:
             return None
         title, rest = self._heading(nodes)
-        self._is_used = bool(title)
+        self._is_used = self._is_bare = bool(title)
         blocks = (*self._blocks(rest, False), *self._cited)
         if not (title or blocks):
             if self._notes:
@@ -118,8 +118,13 @@ class Reader:
         """No step is the same as the one before it."""
         self._step, self._is_used = self._step + self._is_used, False
 
+    def _next_part(self) -> None:
+        """A pause before a part of something incremental, unless it would leave the title alone."""
+        if not self._is_bare:
+            self._pause()
+
     def _new(self, kind: Kind, **fields: Any) -> Block:
-        self._is_used = True
+        self._is_used, self._is_bare = True, False
         return Block(kind, self._line, self._step, **fields)
 
     def _around(self, kind: Kind, line: int, children: Iterable[Block], **fields: Any) -> Block:
@@ -164,7 +169,7 @@ class Reader:
                 content = self._blocks(self.nested(node.children), stepwise)
                 yield self._around("list", line, [self._around("item", line, content)])
             case "fence" | "code_block":
-                language = "".join(attributes(node.info)[0][:1])
+                language = re.split(r"[\s},]", node.info.strip(" {."))[0].lower()
                 yield self._new("code", text=(Span(node.content.rstrip("\n"), code=True),), name=language)
             case "bullet_list" | "ordered_list":
                 yield self._around("list", line, self._items(node, stepwise))
@@ -200,7 +205,7 @@ class Reader:
 
     def _said(self, nodes: list[Node]) -> list[str]:
         """The words between the pauses of some notes. A paragraph or an item ends a sentence."""
-        before = self._step, self._is_used, self._cited
+        before = self._step, self._is_used, self._is_bare, self._cited
         self._step, self._is_used, self._cited = 1, True, []
         parts: list[str] = []
         for is_pause, run in groupby(nodes, lambda node: getattr(node, "type", "") == "pause"):
@@ -210,7 +215,7 @@ class Reader:
             lines = [as_markup(block.text) for block in walk(self._blocks([*run], False)) if block.text]
             ended = [line + "." * bool(re.search(r"[\w$})]$", line)) for line in lines[:-1]]
             parts.append(" ".join(ended + lines[-1:]))
-        self._step, self._is_used, self._cited = before
+        self._step, self._is_used, self._is_bare, self._cited = before
         return parts
 
     def _columns(self, div: Div, stepwise: bool) -> list[Block]:
@@ -228,7 +233,7 @@ class Reader:
     def _items(self, node: SyntaxTreeNode, stepwise: bool) -> Iterator[Block]:
         for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
             if stepwise:
-                self._pause()
+                self._next_part()
             marker = f"{number}." if node.type == "ordered_list" else "–" if node.level > 1 else "•"
             yield self._around(
                 "item", _line_of(item), self._blocks(self.nested(item.children), stepwise), name=marker
@@ -287,8 +292,10 @@ class Reader:
         span, line = self._formula(latex, display=True), self._line
         math = ElementTree.fromstring(span.mathml)
         if len(math):  # or it only defines macros
-            block = self._new("formula", text=(span,), pauses=stepwise * len(rows_of(math)[1:]))
-            self._step += block.pauses
+            if pauses := stepwise * len(rows_of(math)[1:]):
+                self._next_part()
+            block = self._new("formula", text=(span,), pauses=pauses)
+            self._step += pauses
             yield block
         self._line = line + latex.count("\n")
 
@@ -322,6 +329,9 @@ class Reader:
                     spans += self._text(node.children, style._replace(link=str(node.attrs["href"])))
                 case "footnote_ref":
                     spans.append(self._cite(node.meta["id"]))
+                case "unclosed":
+                    with self.at():
+                        raise BadInput("this $$ is not closed before the next blank line")
                 case "image":
                     with self.at():
                         raise BadInput("an image cannot be in a heading, a table, a link or emphasis")

@@ -72,16 +72,10 @@ def _title_block(source: str, reader: Reader) -> tuple[dict[str, Any], str]:
 
 
 def _split(nodes: list[Node]) -> Iterator[list[Node]]:
-    """By Pandoc's rule: headings start slides down to the highest level that has content right under it."""
+    """# and ## start slides. So do lower headings, down to the highest that has content right under it."""
     seen = [each for each in nodes if not (each.is_notes if isinstance(each, Div) else each.type in _UNSEEN)]
-    level = min(
-        (
-            own
-            for one, after in pairwise(seen)
-            if (own := _level(one)) and not (_level(after) or _is_rule(after))
-        ),
-        default=6,
-    )
+    above_content = (_level(one) for one, after in pairwise(seen) if not (_level(after) or _is_rule(after)))
+    level = max(2, min(filter(None, above_content), default=6))
     slide: list[Node] = []
     for node in nodes:
         if _is_rule(node) or 0 < _level(node) <= level:

@@ -34,6 +34,7 @@ _SPELLINGS = {
     rf"\\DeclareMathOperator(\*?){_NAME}\s*({_GROUP})": r"\\def\2{\\operatorname\1\3}",
     rf"\\(?:re)?newcommand\*?{_NAME}": r"\\def\1{}\\renewcommand{\1}",  # it has more names than LaTeX
     r"\\\\\*?\[-?[\d.]+\s*[a-z]{2}\]": r"\\\\",
+    r"(?<!\\)%(?=.*\Z)": r"\\%",  # on the last line it cannot be meant as a comment
     r"\\(begin|end)\{split\}": r"\\\1{aligned}",
     r"\\(begin|end)\{(align|gather|equation|multline)\}": r"\\\1{\2*}",
     r"\\(begin|end)\{smallmatrix\}": r"\\\1{matrix}",

@@ -27,7 +27,7 @@ _LINES = {
     "pause": r"(\. \. \.|\\pause)",
     "comment": r"<!--((?:(?!-->).)*)-->",
     "macros": rf"({_DEFINITION}(?:[^\n]|(?<![}}\s])[ \t]*\n|\n(?=[ \t}}]))*)",
-    "display": r"\$\$((?:\\.|[^$\\]|\$(?!\$))+)\$\$",
+    "display": r"\$\$((?:\\.|(?!\$\$|\n\n)[^\\])+)\$\$",
     "display.brackets": r"\\\[((?:(?!\\\]|\n\n).)+)\\\]",
     "display.environment": rf"(\\begin\{{{_ENVIRONMENT}\}}.*?\\end\{{{_ENVIRONMENT}\}})",
 }
@@ -35,6 +35,7 @@ _LINES = {
 _INLINE = {
     "comment": _LINES["comment"],
     "display": _LINES["display"],
+    "unclosed": r"(?:^|(?<=\n))(\$\$)(?![\d$])",
     "formula": f"({FORMULA})",
     "formula.brackets": r"(\\\(.+?\\\))",
     "attributes": r"(?<=\))(\{[^{}\n]*[=.#][^{}\n]*\})",

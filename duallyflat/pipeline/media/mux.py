@@ -52,8 +52,9 @@ def join(
         for each in (*output.streams.audio, *output.streams.subtitles):
             each.metadata["language"] = timed_text.language_code(language)
         packets = (packet for cut in cuts for packet in _packets(cut, fps, header, target))
+        tick = 1 / fps
         for number, packet in enumerate(_with_distinct_keys(packets, header) if is_h264 else packets):
-            packet.stream, packet.time_base = stream, 1 / fps
+            packet.stream, packet.time_base = stream, tick
             packet.pts, packet.dts, packet.duration = number, number, 1
             output.mux(packet)
             track.write_until((number + 1) / fps)
@@ -77,7 +78,7 @@ def _chapter(number: int, mark: ChapterMark, fps: Fraction) -> Any:
 
 
 def _packets(cut: Cut, fps: Fraction, header: bytes | None, target: Path) -> Iterator[Any]:
-    with av.open(str(cut.path)) as source:
+    with av.open(str(cut.path), options={"skip_frame": "all"}) as source:  # or opening it decodes a frame
         stream: Any = source.streams.video[0]
         if stream.codec_context.extradata != header:
             raise Failure("its parts are encoded in different ways, and cannot be joined")
@@ -89,12 +90,19 @@ def _packets(cut: Cut, fps: Fraction, header: bytes | None, target: Path) -> Ite
             since_key = 1 if packet.is_keyframe else since_key + 1
             yield packet
     # Ready-made frames last until a key frame is due, and the rest of the hold is encoded as a still.
-    ready = min(cut.hold, max(encoders.key_interval(fps, encoders.STILL_KEY_INTERVAL) - since_key, 0))
-    cycle = encoders.unchanged(quality, False) if ready else []
+    interval = encoders.key_interval(fps, encoders.STILL_KEY_INTERVAL)
+    ready = min(cut.hold, max(interval - since_key, 0))
+    cycle = (
+        [h264.for_file(h264.units_of_stream(each)) for each in encoders.unchanged(quality, False)]
+        if ready
+        else []
+    )
     ready = ready if cycle else 0
     for number in range(since_key, since_key + ready):
-        yield av.Packet(h264.for_file(h264.units_of_stream(cycle[number % len(cycle)])))
-    if cut.hold > ready:
+        yield av.Packet(cycle[number % len(cycle)])
+    if cut.hold > ready and cycle and cut.frames and len(cut.frames) == 1:  # it is a still already
+        yield from _packets(cut._replace(hold=cut.hold - ready - 1), fps, header, target)
+    elif cut.hold > ready:
         still = target.with_stem(f"{target.stem}-held")
         encoders.write_still(still, quality, last_frame(cut, fps), cut.hold - ready)
         yield from _packets(Cut(still), fps, header, target)

@@ -12,7 +12,7 @@
   margin: (x: margin * page-width, y: margin * page-height),
   fill: colours.background,
 )
-#set par(leading: 0.62em, spacing: 1.1em)
+#set par(linebreaks: "optimized", leading: 0.62em, spacing: 1.1em)
 #set block(spacing: 1.1em)
 #show math.equation.where(block: true): set block(spacing: 0pt)
 
@@ -88,7 +88,7 @@
   align: if has-pictures { horizon } else { top },
   ..columns,
 )
-#let ruled(view, line, sides, rows) = {
+#let ruled(view, line, sides, unbroken, rows) = layout(room => {
   let body = table(
     columns: sides.len(),
     align: sides.map(side => (left: left, center: center, right: right).at(side) + horizon),
@@ -100,9 +100,10 @@
     ..rows.slice(1).flatten(),
     table.hline(stroke: 3 * px + colours.muted),
   )
-  // Words may wrap, down to columns of about half their length.
-  within(view, line, (scale(60%, reflow: true, body),), align(center, body))
-}
+  // If it must wrap, a column is sure only of an equal share.
+  let shares = unbroken.map(part => (box(strong(part)) + h(1.2em) + box()) * sides.len())
+  within(view, line, if measure(body).width > room.width { shares } else { () }, align(center, body))
+})
 
 // It is as large as there is room for. A figure's labels stay near the size that they were made for.
 #let picture(view, number, name, backing, is-figure, width, height, caption) = layout(room => {
@@ -113,7 +114,7 @@
   if height != none { most = calc.min(most, height * page-height) }
   if is-figure {
     let meant = own.height.pt() * figure-scale * px
-    (least, most) = (0.75 * meant, calc.min(most, 1.25 * meant))
+    (least, most) = (0.7 * meant, calc.min(most, 1.25 * meant))
   }
   let tall = calc.max(px, calc.min(most, calc.max(least, view.room - 2 * edge)))
   set align(center)
@@ -124,12 +125,12 @@
 
 #let tallness(body) = measure(block(width: inner-width, body)).height
 #let heading-of(title) = if title != none {
-  block(width: 100%, inset: (top: 12 * px, bottom: 28 * px), stroke: (bottom: 2 * px + colours.grid), text(62 * px, title))
+  block(width: 100%, inset: (top: 12 * px, bottom: 28 * px), stroke: (bottom: 2 * px + colours.grid), text(62 * px, title((final: true))))
 }
 
 #let slide(line, title, body, footnotes, steps, has-pictures) = context {
   let (title, body, sizes) = if body == none {
-    (none, view => align(center, title), (104, 84, 68, 54))
+    (none, view => align(center, title(view)), (104, 84, 68, 54))
   } else { (title, body, sizes) }
   let head = tallness(heading-of(title))
   let top = if title == none { 0pt } else { head + 40 * px }
@@ -152,7 +153,7 @@
     if fits(size, (room: middle)) { low = middle } else { high = middle }
   }
   let spare = room - tallness(shown(size, (room: low)))
-  let above = top + if title == none { 0.48 * spare } else { calc.min(0.4 * spare, 130 * px) }
+  let above = top + if title == none { 0.48 * spare } else { calc.min(0.4 * spare, 0.12 * page-height) }
   for step in range(if measuring { steps } else { 1 }, steps + 1) {
     page({
       if measuring { metadata((size: size)) }

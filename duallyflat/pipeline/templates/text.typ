@@ -3,6 +3,7 @@
 #set document(date: none)
 #set text(font: fonts, fill: colours.ink, lang: language, hyphenate: false)
 #show math.equation: set text(font: ("New Computer Modern Math", ..fonts), weight: 400)
+#show strong: it => text(weight: "bold", it.body) // so that a formula in it stays regular
 #show link: underline.with(stroke: 0.04em + colours.grid, offset: 0.16em)
 
 #let words(body) = text(font: fonts, body)

@@ -1,7 +1,7 @@
 """Slides as Typst pages, one for each step. `slides.typ` has their look, and fits each to its page."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from duallyflat.pipeline.typesetting.text import content
 from duallyflat.pipeline.typesetting.typesetter import Typesetter
 
 _VIEW = Code("view")  # in slides.typ, the step that is shown and the room for pictures
-_LONG_WORD = re.compile(r"[\w.@]{10,}", re.ASCII)
+_WORD = re.compile(r"[^\s/\u2e80-\uffff-]+")  # lines break at slashes, hyphens and in East Asian scripts
 
 
 class Pages:
@@ -85,7 +85,11 @@ class Pages:
         ]:
             with blame(f"{self._shown}:{line}"):
                 self._typesetter.check("".join(span.mathml or span.text for span in text))
-        title = content(slide.title) if slide.title else None
+        title = None
+        if slide.title:
+            title = Code(
+                f"view => {call('within', _VIEW, slide.line, _unbroken(slide.title), content(slide.title))}"
+            )
         footnotes = [block for block in slide.blocks if block.kind == "footnote"]  # they come last
         body, foot = (
             Code(f"view => {self._blocks(blocks)}") if blocks else None
@@ -105,8 +109,8 @@ class Pages:
             body = self._picture(block, number)
             return call("step", _VIEW, block.step, body)
         body = self._body(block)
-        if unbroken := [*_unbroken(block.text)] if block.kind in ("paragraph", "heading") else []:
-            body = call("within", _VIEW, block.line, [content((span,)) for span in unbroken], body)
+        if block.kind in ("paragraph", "heading") and (unbroken := _unbroken(block.text)):
+            body = call("within", _VIEW, block.line, unbroken, body)
         return call("step", _VIEW, block.step, call("placed", number, body, kind=block.kind))
 
     def _body(self, block: Block) -> Code:
@@ -142,8 +146,16 @@ class Pages:
                 has_pictures = any(each.kind in ("image", "figure") for each in walk([block]))
                 return call("beside", widths, [*map(self._block, block.children)], has_pictures)
             case "table":
+                cells = tuple(span for each in walk(block.children) for span in each.text)
                 sides = [cell.name for cell in block.children[0].children]
-                return call("ruled", _VIEW, block.line, sides, [*map(self._block, block.children)])
+                return call(
+                    "ruled",
+                    _VIEW,
+                    block.line,
+                    sides,
+                    _unbroken(cells, 1),
+                    [*map(self._block, block.children)],
+                )
         return self._blocks(block.children)
 
     def _picture(self, block: Block, number: int) -> Code:
@@ -172,11 +184,11 @@ class Pages:
         )
 
 
-def _unbroken(text: Text) -> Iterator[Span]:
-    """The parts that no line break can narrow."""
-    for span in text:
-        yield from (
-            [span]
-            if span.mathml
-            else (span._replace(text=word) for word in _LONG_WORD.findall(span.text) if not span.link)
-        )
+def _unbroken(text: Text, shortest: int = 10) -> list[Code]:
+    """What no line break can narrow: each formula, and the longest word if it has so many letters."""
+    words = (
+        span._replace(text=word) for span in text if not span.mathml for word in _WORD.findall(span.text)
+    )
+    longest = max(words, key=lambda word: len(word.text), default=Span(""))
+    parts = [span for span in text if span.mathml] + [longest] * (len(longest.text) >= shortest)
+    return [content((part,)) for part in parts]
