@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 
+import av
 from PIL import Image
 
 from duallyflat.diagrams.core.catalog import entries, load_topic, subjects
@@ -99,6 +100,23 @@ def _drawn(command: list[str]) -> Image.Image:
     return picture
 
 
+def _slides() -> Image.Image:
+    """The last step of each slide in the example of docs/slides.md, side by side."""
+    (manifest,), (markdown,) = (blocks("docs/slides.md", language) for language in ("toml", "markdown"))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path("duallyflat.toml").write_text(manifest.replace(', "tangent-gap"]', "]"), encoding="utf-8")
+        Path("intro.md").write_text(markdown, encoding="utf-8")
+        main(["build", "--only", "week3.mp4", "-q", "m"], standalone_mode=False)
+        with av.open("assets/week3.mp4") as movie:
+            movie.streams.video[0].codec_context.skip_frame = "NONKEY"
+            steps = {(each := frame.to_image()).tobytes(): each for frame in movie.decode(video=0)}
+    sheet = Image.new("RGB", (2 * 1280 + 20, 720), "white")
+    for index, step in enumerate([*steps.values()][-4::3]):
+        sheet.paste(step, (1300 * index, 0))
+    sheet.thumbnail((WIDEST, WIDEST), Image.Resampling.LANCZOS)
+    return sheet
+
+
 def _save_small(picture: Image.Image, path: Path) -> None:
     """As WebP, since a palette small enough would lose the tints of surfaces."""
     for quality in range(90, 0, -10):
@@ -116,5 +134,6 @@ if __name__ == "__main__":
     for page in ("README.md", "docs/plots.md"):
         for name, picture in _examples(page):
             _save_small(picture, HERE / f"plots/{name}.webp")
+    _save_small(_slides(), HERE / "slides.webp")
     for name in entries():
         _save_small(_drawn(["figure", name, "--width", "full"]), HERE / f"topics/{name}.webp")

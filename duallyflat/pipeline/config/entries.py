@@ -59,7 +59,13 @@ class _Run(NamedTuple):
 
 
 def outputs_of(
-    asset: str, settings: Settings, folder: Path, chapter: str | None = None, *, is_chapter: bool = False
+    asset: str,
+    settings: Settings,
+    folder: Path,
+    chapter: str | None = None,
+    *,
+    is_chapter: bool = False,
+    is_on_slide: bool = False,
 ) -> list[Output]:
     """One output for each format. `chapter` is the asset's name in its script, if that is another."""
     source, name, outputs = settings.source, chapter or asset, []
@@ -83,7 +89,9 @@ def outputs_of(
             outputs.append(_assembled(asset, format, [(name, settings)], settings, folder, run))
         else:
             outputs.append(_plain_output(asset, format, settings, folder))
-    _check_use(settings, outputs, is_chapter)
+    _check_use(
+        replace(settings, panels=None) if is_on_slide else settings, outputs, is_chapter or is_on_slide
+    )
     return outputs
 
 
@@ -276,7 +284,7 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
     names = sorted({block.name for block in blocks if block.kind == "theorem" and block.name})
     options = settings.applied_to(
         settings.slides,
-        **{key: vars(settings.slides)[key] for key in ("slides", "title")},
+        **{key: vars(settings.slides)[key] for key in ("slides", "title", "message")},
         phrases=tuple((name, phrases[name]) for name in names),
     )
     options, figures = for_page(options)

@@ -35,6 +35,7 @@ class _Entry(NamedTuple):
     settings: Settings
     chapters: Chapters  # an asset has none
     is_chapter: bool = False
+    is_on_slide: bool = False
 
 
 def located(path: Path) -> Path:
@@ -104,12 +105,12 @@ def _manifest(tables: dict[str, Any], path: Path | None, overrides: dict[str, ob
     with blame("output"):
         output = path_in(folder, tables.get("output", "assets"))
     folder, outputs = folder.resolve(), []
-    for name, settings, chapters, is_chapter in _entries(tables, folder, overrides):
+    for name, settings, chapters, is_chapter, is_on_slide in _entries(tables, folder, overrides):
         with blame(f"{'lecture' if chapters else 'asset'} {name[:60]!r}"):
             outputs += (
                 lecture_outputs(name, settings, chapters, folder)
                 if chapters
-                else outputs_of(name, settings, folder, is_chapter=is_chapter)
+                else outputs_of(name, settings, folder, is_chapter=is_chapter, is_on_slide=is_on_slide)
             )
     if shared := [
         name for name, count in Counter(each.name.casefold() for each in outputs).items() if count > 1
@@ -156,14 +157,12 @@ def _entries(tables: dict[str, Any], folder: Path, overrides: dict[str, object])
             figures = (its.figures or {}).items()
             its.figures = {each: layered(defaults, figure, own, forced) for each, figure in figures}
         lectures.append(_Entry(name, layered(defaults, Settings(formats=["mp4"]), own, forced), chapters))
-    in_lectures = {
-        name
-        for lecture in lectures
-        for chapter, its in lecture.chapters
-        for name in (its.figures or () if its.slides else [chapter])
-    }
+    every = [chapter for lecture in lectures for chapter in lecture.chapters]
+    in_lectures = {name for name, its in every if not its.slides}
+    on_slides = {name for _, its in every for name in its.figures or ()}
     entries = [
-        _Entry(name, layered(defaults, own, forced), [], name in in_lectures) for name, own in assets.items()
+        _Entry(name, layered(defaults, own, forced), [], name in in_lectures, name in on_slides)
+        for name, own in assets.items()
     ]
     uses = [Use(entry.name, entry.settings) for entry in entries]
     # A chapter is made in its lecture's formats.

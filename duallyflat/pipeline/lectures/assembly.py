@@ -6,13 +6,14 @@ from duallyflat.pipeline.lectures.chapters import load
 from duallyflat.pipeline.spec.lecture_options import SPEECH, LectureSpec
 from duallyflat.pipeline.spec.tasks import Task
 
+# Modules, by format.
 _WRITERS = {
     "html": "html",
     "pptx": "pptx",
     "pdf": "handout",
     "slides": "pages",
     "toml": "script_writing",
-}  # modules, by format
+}
 
 
 def write(task: Task, lecture: LectureSpec) -> None:

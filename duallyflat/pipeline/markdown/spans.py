@@ -1,9 +1,13 @@
 """Runs of styled text, to and from our markup."""
 
 import re
+import unicodedata
+from contextlib import suppress
 from itertools import groupby
+from xml.etree import ElementTree
 
 from duallyflat.diagrams.core.markup import atoms, one_line
+from duallyflat.errors import BadInput
 from duallyflat.pipeline.markdown.formulas import Formulas
 from duallyflat.pipeline.spec.slides import Span, Text
 
@@ -24,7 +28,20 @@ def as_markup(text: Text) -> str:
     """On one line. It keeps formulas and colours, and no other style."""
 
     def one(span: Span) -> str:
-        source = f"${span.text.strip()}$" if span.mathml else re.sub(r"[$\\{}]", r"\\\g<0>", span.text)
+        source = f"${_without_macros(span)}$" if span.mathml else _escaped(span.text)
         return f"\\{span.role}{{{source}}}" if span.role else source
 
     return one_line("".join(one(span) for span in text if not span.raised))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[$\\{}]", r"\\\g<0>", text)
+
+
+def _without_macros(formula: Span) -> str:
+    """Its LaTeX, or only its symbols if that means something else outside its document."""
+    with suppress(BadInput):
+        if Formulas().mathml(formula.text, display='display="block"' in formula.mathml) == formula.mathml:
+            return formula.text.strip()
+    symbols = "".join(ElementTree.fromstring(formula.mathml).itertext())
+    return _escaped(re.sub("[\u2061-\u2064\ufe00-\ufe0f]", "", unicodedata.normalize("NFKC", symbols)))
