@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,11 +10,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from duallyflat.diagrams.core.decimals import decimal_sign, list_separator, with_decimal_sign
+from duallyflat.diagrams.core.edits import Edits
 from duallyflat.diagrams.core.formatting import brief
 from duallyflat.diagrams.core.formula_topic import as_formula
 from duallyflat.diagrams.core.markup import Token, atoms, literal
 from duallyflat.diagrams.core.table_paths import table_path
 from duallyflat.diagrams.core.topic import Topic
+from duallyflat.diagrams.core.translation import is_english
 from duallyflat.diagrams.series import Series
 from duallyflat.errors import BadInput
 from duallyflat.figures.latex import escaped, from_latex, latex
@@ -32,7 +35,7 @@ def topic_caption(message: str, subject: Topic | Series, options: FigureOptions)
     edits = Series.of(subject).edits
     if edits.caption:
         return own_caption(edits.caption, parameters_of(subject))
-    typed = _parameters(Series.of(subject), escaped, "~=~", _latex)
+    typed = _parameters(Series.of(subject), partial(_escaped, edits=edits), "~=~", _latex)
     described = description_of(subject) if options.is_whole else ""
     # A slide has no room for the description.
     legend = f"\n    {latex(described)}" if described and not options.preset.slides else ""
@@ -142,6 +145,10 @@ def _translated(english: str, topic: Topic) -> str:
     return english if own == markup else unicode(own)
 
 
+def _escaped(text: str, edits: Edits) -> str:
+    return escaped(text, any_letter=not is_english(edits.language))
+
+
 def _listed(texts: Iterable[str], topic: Topic) -> str:
     return f"{list_separator(decimal_sign(topic.edits.language))} ".join(texts)
 
@@ -162,4 +169,8 @@ def _latex(value: object, topic: Topic) -> str:
     if isinstance(value, float | int) and not isinstance(value, bool):
         return latex(with_decimal_sign(f"${brief(value, digits=10)}$", sign))
     formula = as_formula(value, topic)
-    return with_decimal_sign(formula, sign) if formula else rf"\texttt{{{escaped(_plain(value, topic))}}}"
+    return (
+        with_decimal_sign(formula, sign)
+        if formula
+        else rf"\texttt{{{_escaped(_plain(value, topic), topic.edits)}}}"
+    )

@@ -73,9 +73,14 @@ def _words(source: str) -> str:
     return re.sub("|".join(_TYPOGRAPHY), lambda found: _TYPOGRAPHY[found[0]], text)
 
 
-def escaped(text: str) -> str:
-    """Any text, as a paragraph that prints as it reads. What pdflatex has no glyph for is spelled U+XXXX."""
-    return "".join(map(_escaped, unicodedata.normalize("NFC", " ".join(text.split())))).replace("$$", "${}$")
+def escaped(text: str, *, any_letter: bool = False) -> str:
+    """Any text, as a paragraph that prints as it reads. What pdflatex has no glyph for is spelled U+XXXX.
+
+    A document in another language is set up for its own letters, and so takes `any_letter`.
+    """
+    chars = unicodedata.normalize("NFC", " ".join(text.split()))
+    spelled = (char if any_letter and char.isalpha() else _escaped(char) for char in chars)
+    return "".join(spelled).replace("$$", "${}$")
 
 
 def _escaped(char: str) -> str:

@@ -10,10 +10,9 @@ _COMMA = (
 )
 _FULL_STOP = {"de": "CH LI", "it": "CH", "es": "419 CU DO GT HN MX NI PA PE PR SV US"}
 
-_END = r"\\(?:num|val)\{[^}]*\}+|10\^\{-?\d+\}+|\\circ\}|\\infty|\\ldots|(?<![\w^{.])\d+(?:\.\d+)?"
-_START = r"(?:\\\w+\{)*?[-+]?(?:\d|\\(?:num|val|infty|ldots))"
+_NUMBER_END = r"\\(?:num|val)\{[^}]*\}+|10\^\{-?\d+\}+|\\circ\}|\\infty|\\ldots|(?<![\w^{.])\d+(?:\.\d+)?"
 # With no space after it, a comma may be one that an author typed as a decimal sign.
-_LIST_COMMA = re.compile(rf"({_END}),(?=(?:\s|\\[, ]|\\q?quad)+{_START})")
+_LIST_COMMA = re.compile(rf"({_NUMBER_END}),(?=\s|\\[, ]|\\q?quad)")
 _DECIMAL_POINT = re.compile(r"(\\num\{[-+]?\d+)\.|(?<=\d)\.(?=\d)")
 
 

@@ -14,8 +14,8 @@ _ABOVE, _BETWEEN_LINES, _BETWEEN_STATEMENTS = 0.4, 0.3, 1.6  # ems
 
 # The spaces at which a statement may be cut, best first, and whether to cut if smaller type would save it.
 _BREAKS = (
-    (r"(?<=,)\\ ", True),
-    (r"(?<=\$,) ", True),
+    (r"(?<=[,;])\\ ", True),
+    (r"(?<=\$[,;]) ", True),
     (r"(?<=[\])]) (?== )", True),
     (r" (?== )", False),
     (r"(?<=[\])]) (?=\+ )", False),
@@ -59,10 +59,10 @@ def moved(statements: Iterable[Words], x: float, y: float) -> list[Words]:
 
 
 def clauses(text: str) -> list[str]:
-    r"""A statement that is one formula, as the statements that it lists with `,\ `."""
+    r"""A statement that is one formula, as the statements that it lists with `,\ ` or `;\ `."""
     if not re.fullmatch(r"\$[^$]*\$", text):
         return [text]
-    for match in re.finditer(r",\\ ", text):
+    for match in re.finditer(r"[,;]\\ ", text):
         if _closed(text[: match.start()], "{}", "()", "[]"):
             return [text[: match.start()] + "$", *clauses("$" + text[match.end() :])]
     return [text]

@@ -42,6 +42,7 @@ def test_a_word_in_a_formula_becomes_text_unless_it_is_a_script():
         (r"(\mu,\,\sigma) = (\num{1.5},\,\num{-2})", "(μ, σ) = (1,5; −2)"),
         (r"(0.7, 0.1),\ t = \num{1.0}{\times}10^{-4},\ \num{2}", "(0,7; 0,1), t = 1,0×10⁻⁴; 2"),
         (r"(u^2,\ 2u, s_1, 3)", "(u², 2u, s₁, 3)"),
+        (r"a = \num{0.5},\ b = 2", "a = 0,5; b = 2"),
         ("0,5", "0,5"),
     ],
 )

@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 import duallyflat
 from duallyflat.diagrams.core.catalog import topic_names
@@ -124,7 +125,7 @@ def test_a_figure_and_its_caption_take_the_script_and_what_it_lacks_is_told():
     assert result.stderr.count("fr.toml lacks these phrases") == 1
     assert '"The first panel shows {1} and its tangent (thin) at the base {2} (circle)."' in result.stderr
     caption = Path("a.tex").read_text()
-    assert "{L’écart à la tangente." in caption and "Param\\`{e}tres :" in caption
+    assert "{L’écart à la tangente." in caption and "Paramètres :" in caption
     assert "sonde~=~${2{,}5}$" in caption
     assert "lacks" not in run(*options, "-o", "b.tex").stderr
 
@@ -178,6 +179,16 @@ def test_a_new_script_keeps_every_translation_of_the_old_one():
     assert old["phrases"].items() < new["phrases"].items()
     assert new["tangent-gap"]["phrases"] == {"parabola": "parabole"}
     assert 'Not used here at present\n"no Gaussians"' in Path("new.toml").read_text()
+
+
+@pytest.mark.slow
+def test_a_figure_on_a_slide_is_listed_and_translated():
+    lecture = '[lectures.a]\nscript = "fr.toml"\nchapters = ["a.md"]\nformats = ["slides"]\n'
+    write({"duallyflat.toml": lecture, "fr.toml": '[phrases]\ntangent = "droite"'})
+    write({"a.md": "# One\n\n![](tangent-gap)\n"})
+    assert run("script", "a").exit_code == run("build").exit_code == 0
+    assert "parabola" in tomllib.loads(Path("a.toml").read_text())["phrases"]
+    assert "droite" in PdfReader("assets/a.slides.pdf").pages[-1].extract_text()
 
 
 @pytest.mark.parametrize(
