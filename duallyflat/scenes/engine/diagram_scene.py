@@ -17,7 +17,7 @@ from duallyflat.diagrams.core.edits import (
     read_notation,
 )
 from duallyflat.diagrams.core.notation.substitution import Notation, notated
-from duallyflat.diagrams.core.story import EVERY_BEAT, NewBeat, read_story
+from duallyflat.diagrams.core.story import EVERY_BEAT, NewBeat, Story, read_story
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.diagrams.editing import edited, editor_of
@@ -43,7 +43,7 @@ from duallyflat.scenes.engine.wording import (
     script_texts,
     translated_beat,
 )
-from duallyflat.scenes.moves import Script, of_kinds
+from duallyflat.scenes.moves import Beat, Script, of_kinds
 
 T = TypeVar("T", bound=Topic)
 
@@ -115,17 +115,15 @@ class DiagramScene(Scene, Generic[T]):
             editor.check(
                 {name: value for (_, name), value in of_kinds(each.end, "pose").items()} for each in own
             )
-        written = set() if cls.is_script_automatic(topic) else {each.beat.caption for each in own}
-        final = {text for each in own if cls.is_script_edited for text in beat_texts(each.beat)}
+        scripted = [each.beat for each in own]
         pictures = Pictures(topic, lambda moved: [each.ending for each in cls._own_beats(moved, notation)])
         teller = Teller(pictures, extras, posed(cls._pose(topic)))
         own = _captioned(teller.chosen(tuple(extras.beats), own) or own, cls.captions)
         with blame("story"):
             story = read_story(cls.story)
         beats = teller.joined(_captioned(teller.chosen(story, own), cls.story_captions))
-        written |= {each.caption or "" for each in (*extras.beats, *story) if isinstance(each, NewBeat)}
-        written, final = {*written, *cls.captions.values()}, {*final, *cls.story_captions.values()}
-        beats = [translated_beat(each, topic.edits, written, final) for each in beats]
+        if topic.edits.translates:
+            beats = cls._translated(topic, beats, scripted, (*extras.beats, *story))
         usual = heading(type(topic))
         # A title that comes with the script is the topic's. Any other is in the author's notation already.
         titled = next(base for base in cls.__mro__ if "title" in vars(base))
@@ -137,6 +135,18 @@ class DiagramScene(Scene, Generic[T]):
         if extras.beats or story != EVERY_BEAT:
             film.check_words()
         return film
+
+    @classmethod
+    def _translated(cls, topic: T, beats: list[Beat], scripted: list[Beat], story: Story) -> list[Beat]:
+        """A script's own captions stay as they are, as do words taken from the edited picture."""
+        final = {text for beat in scripted if cls.is_script_edited for text in beat_texts(beat)}
+        final.update(cls.story_captions.values())
+        written = {each.caption or "" for each in story if isinstance(each, NewBeat)} | {
+            *cls.captions.values()
+        }
+        if not cls.is_script_automatic(topic):
+            written.update(beat.caption for beat in scripted)
+        return [translated_beat(beat, topic.edits, written, final) for beat in beats]
 
     @classmethod
     def texts(cls, topic: T) -> Iterator[str]:

@@ -27,7 +27,7 @@ def translated_beat(beat: Beat, edits: Edits, written: Collection[str], final: C
         is_needed = text == beat.caption and text not in written
         return text if text in final else edits.translated(text, is_needed=is_needed)
 
-    return _reworded(beat, words, formula) if edits.translates else beat
+    return _reworded(beat, words, formula)
 
 
 def _reworded(beat: Beat, words: Change, formula: Change) -> Beat:

@@ -1,6 +1,7 @@
 """A script translates all that a student sees, and an edit to it renders only what shows that phrase."""
 
 import re
+import shutil
 import tomllib
 from itertools import product
 from pathlib import Path
@@ -19,6 +20,7 @@ from duallyflat.pipeline.config import manifest
 from duallyflat.pipeline.config.scripts import quoted
 from duallyflat.pipeline.writers.video_files import scene_class
 from duallyflat.scenes.moves import visible
+from tests.support import ROOT
 from tests.support.painted import run
 from tests.support.projects import edit, stale, write
 from tests.support.sweeps import sample
@@ -151,6 +153,14 @@ def test_data_keeps_the_full_stop_and_quoted_values_do_not():
     assert all(made["en", suffix] == made["de", suffix] for suffix in ("json", "csv"))
     english = made["en", "values.tex"]
     assert made["de", "values.tex"] == re.sub(r"(?<=\d)\.(?=\d)", "{,}", english) != english
+
+
+def test_a_script_of_the_first_release_changes_only_its_edited_line():
+    shutil.copy(ROOT / "tests/data/release-1-script.toml", "old.toml")
+    write({"duallyflat.toml": '[assets.a]\ntopic = "tangent-gap"\nscript = "old.toml"\nformats = ["mp4"]'})
+    (output,) = manifest.read(Path("duallyflat.toml"), {}).outputs
+    assert output.options.wording.captions == ((2, r"Sa \gap{hauteur} est la divergence."),)
+    assert output.options.wording.title is None and not output.edits
 
 
 @pytest.mark.slow

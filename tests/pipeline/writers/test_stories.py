@@ -65,8 +65,9 @@ def test_a_sweep_is_the_same_from_a_manifest_its_gallery_command_and_python():
 @pytest.mark.slow
 def test_a_script_has_the_beats_as_they_are_played():
     assert run("script", "tangent-gap", "--sweep", "probe=3", "-o", "words.toml").exit_code == 0
-    *_, last = tomllib.loads(Path("words.toml").read_text())["tangent-gap"].values()
-    assert last["speech"] == "Now probe moves to 3."
+    text = Path("words.toml").read_text()
+    assert '# speech = "Now probe moves to 3."' in text.partition("[tangent-gap.8]")[2]
+    assert "Now probe moves to {1}." in tomllib.loads(text)["phrases"]
 
 
 def test_a_subclassed_scene_keeps_its_figure_and_its_story_in_the_handout():
