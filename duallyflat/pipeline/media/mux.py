@@ -60,7 +60,7 @@ def join(
             track.write_until((number + 1) / fps)
             text.write_until((number + 1) / fps)
         track.close()
-    if subtitles:
+    if text.is_written:
         timed_text.switch_off(target)
 
 

@@ -35,7 +35,7 @@ class TextTrack:
     """Writes cues in step with the picture. A track shows one at a time, so the next cuts one short."""
 
     def __init__(self, output: Any, cues: Iterable[tuple[float, float, str]]) -> None:
-        self._output = output
+        self._output, self.is_written = output, False
         self._coming = deque(
             sorted((round(start / _TICK), round(end / _TICK), text) for start, end, text in cues)
         )
@@ -52,6 +52,7 @@ class TextTrack:
                 packet.stream, packet.time_base, packet.is_keyframe = self._stream, _TICK, True
                 packet.pts, packet.dts, packet.duration = start, start, end - start
                 self._output.mux(packet)
+                self.is_written = True
 
 
 def switch_off(movie: Path) -> None:

@@ -377,7 +377,11 @@ def test_a_video_and_its_subtitles_come_from_one_run_with_manims_frames(kind):
     assert centres(f"a.{kind}") == pytest.approx([0, 50, 100, 150, 200, 150, 100, 50], abs=4)
     Path("runs").unlink()
     assert run("video", *options, "-o", f"b.{kind}").exit_code == 0
-    assert Path(f"a.{kind}").read_bytes() == Path(f"b.{kind}").read_bytes()
+    if kind == "mp4":  # it also has them as a track
+        assert cues_of("a.mp4") == cues_of("a.srt")
+        assert np.array_equal(centres("a.mp4"), centres("b.mp4"))
+    else:
+        assert Path(f"a.{kind}").read_bytes() == Path(f"b.{kind}").read_bytes()
 
 
 @pytest.mark.parametrize(

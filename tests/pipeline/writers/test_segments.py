@@ -145,10 +145,11 @@ def test_a_scene_with_its_own_construct_is_played_whole_and_once(cache):
 
 def test_a_subclass_is_shared_whatever_its_file_says_and_with_subtitles(monkeypatch):
     write({"base.py": MINE, "talk.py": 'from base import Mine\nprint("loaded", file=open("log", "a"))'})
-    shared = video("talk.py:Mine", "shared.mp4", "--subtitles", "-j", "2")
+    video("talk.py:Mine", "shared.mp4", "--subtitles", "-j", "2")
     assert Path("log").read_text() == "loaded\n" * 2
     assert "Before." in Path("shared.srt").read_text()
-    assert shared == cold(monkeypatch, "talk.py:Mine")
+    Path("plain.mp4").write_bytes(cold(monkeypatch, "talk.py:Mine"))  # with no subtitle track
+    assert np.array_equal(frames("shared.mp4"), frames("plain.mp4"))
 
 
 def test_a_plain_scene_is_loaded_once_even_if_it_mentions_duallyflat(colours):
