@@ -138,7 +138,7 @@ def test_it_fits_a_phone_in_either_scheme(chromium, shown, scheme, level):
 def test_each_command_makes_the_same_file(shown):
     shutil.copytree(shown.parent.parent, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("assets"))
     commands = commands_in(shown)
-    assert [words[1] for words in commands] == ["build", "figure", "video", "build", "figure"]
+    assert [words[1] for words in commands] == ["build", "figure", "build", "build", "figure"]
     for program, *arguments in commands:
         assert (program, run(*arguments).exit_code) == ("duallyflat", 0)
     for name in contents(shown.parent).keys() - {"index.html", record.FILE_NAME}:
