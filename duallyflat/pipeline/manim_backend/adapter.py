@@ -194,14 +194,16 @@ class Stage:
     def _end_beat(self, name: str, start: int, picture: Pixels | None) -> None:
         is_still = self.frames == start
         held = max(start + self.lengths.get(self.beat, self.pause * is_still) - self.frames, 0)
+        is_new = not is_still and picture is not None and not np.array_equal(picture, self._last_frame)
         if picture is not None and held:
+            self._last_change = self.frames if is_new else self._last_change
             if self.wants(self.frames, held):
                 self.sink(picture, held, None)
             self.frames += held
             self._painter.changes_in(picture)  # so the next frame is not taken to follow the one before
             self.now()
         if picture is not None and self.rest:
-            self.rest(picture, not (is_still or held) and not np.array_equal(picture, self._last_frame))
+            self.rest(picture, is_new and not held)
         self.beats.append(range(start, self.frames))
         self.section_names.append(name)
         self.motions.append(max(self._last_change - start, 0))

@@ -353,8 +353,8 @@ def test_all_of_a_lectures_files_come_from_one_run_and_rest_on_true_ends():
     assert onsets(sound_of("assets/w.mp4")[6 * 48000 :], 48000) == [2.25]
 
     def embedded(kind):
-        found = re.findall(rf'id="{kind}-\d+">([^<]*)', Path("assets/w.html").read_text())
-        return [io.BytesIO(base64.b64decode(text)) for text in found[1:]]
+        found = re.findall(rf'id="{kind}-[1-9]">([^<]*)', Path("assets/w.html").read_text())
+        return [io.BytesIO(base64.b64decode(text)) for text in found]
 
     with ZipFile("assets/w.pptx") as slides:
         media = {name: io.BytesIO(slides.read(name)) for name in sorted(slides.namelist())}
