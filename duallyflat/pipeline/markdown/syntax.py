@@ -16,6 +16,8 @@ from duallyflat.diagrams.core.markup import FORMULA
 from duallyflat.diagrams.core.themes import Role
 
 _BAR = "\ufdd0"  # stands for | in a formula, where a table would take it for the end of a cell
+_NO_BREAK = "[\xa0\u202f]"  # such a space comes with pasted text, and would make a mark into words
+_MARKS = re.compile(r"^(?:\s|(?:#+|[-*+>.]|:{3,}|\d+[.)])\s)+")
 _DEFINITION = r"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\b"
 _ENVIRONMENT = r"(?:align|gather|equation|multline)\*?"
 _COLOUR = re.compile(rf"\\({'|'.join(get_args(Role))})\{{")
@@ -45,6 +47,7 @@ _INLINE = {
 def parse(source: str, *, inline: bool = False) -> SyntaxTreeNode:
     """A fenced div gives one token for each fence, as Pandoc nests them whatever their lengths."""
     lines = (re.sub(FORMULA, lambda found: found[0].replace("|", _BAR), line) for line in source.split("\n"))
+    lines = (_MARKS.sub(lambda found: re.sub(_NO_BREAK, " ", found[0]), line) for line in lines)
     tokens = (_parser().parseInline if inline else _parser().parse)("\n".join(lines))
     for token in (each for block in tokens for each in (block, *(block.children or ()))):
         for each in (token, *(token.children or ())):  # an image holds its caption

@@ -55,6 +55,11 @@ def test_a_byte_order_mark_and_other_line_endings_change_nothing(ending):
     assert read(TALK.replace("\n", ending).encode("utf-8-sig")) == read(TALK)
 
 
+def test_a_no_break_space_after_a_mark_is_a_space():
+    source = "# A\n\n- a\n  1. b\n\n. . .\n\n::: proof\nc\n:::"
+    assert read(source.replace(" ", "\xa0")) == read(source)
+
+
 def test_pauses_lists_and_derivations_make_steps():
     (slide,) = read(r"""
         # Steps
