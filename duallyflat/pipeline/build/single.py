@@ -9,12 +9,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from duallyflat.diagrams.core.catalog import topic_named
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.build.targets import back_up, check_not_among, without_target
+from duallyflat.pipeline.config import readers
 from duallyflat.pipeline.config.entries import outputs_of, script_output
 from duallyflat.pipeline.config.matching import Use, match_in_command
-from duallyflat.pipeline.config.readers import names_a_file
 from duallyflat.pipeline.config.scripts import tell_untranslated
 from duallyflat.pipeline.config.settings import Settings, layered, read_arguments
 from duallyflat.pipeline.config.toml_files import TypedText
@@ -155,9 +154,9 @@ def write_script(
 
 def _named(source: str, own_kind: str) -> tuple[str, str]:
     """The key that a manifest would give the source under, and its name."""
-    if names_a_file(source):
+    if readers.names_a_file(source):
         return own_kind, source.rpartition(":")[2].strip()
-    return "topic", topic_named(source)
+    return "topic", readers.topic(source, Path.cwd()).name
 
 
 def _by_workers(outputs: list[Output], targets: dict[str, Path], processes: int | None, force: bool) -> None:

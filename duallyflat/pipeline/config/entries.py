@@ -291,9 +291,9 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
     parts = {}
     for key, (name, points) in figures.items():
         # It is printed for its place on the slide, in the slide's look.
-        look = {"theme": options.theme, "colours": options.colours, "font": options.font or "modern"}
-        place = {"venue": "beamer", "width": f"{points}bp", "height": None, "still": None, "sheet": None}
-        own = replace((settings.figures or {})[name], shared=True, usetex=None, **look, **place)  # type: ignore[arg-type]
+        own = replace((settings.figures or {})[name], venue="beamer", width=f"{points}bp", height=None)
+        own = replace(own, theme=options.theme, colours=options.colours, font=options.font or "modern")
+        own = replace(own, shared=True, usetex=None, still=None, sheet=None)
         parts[key] = as_part(name, _plain_output(name, "pdf", with_words(name, own), folder))
     inputs = [folder / block.name for block in blocks if block.kind == "image"]
     inputs += [path for part in parts.values() for path in part.inputs]

@@ -15,6 +15,7 @@ from duallyflat.errors import BadInput, unknown
 from duallyflat.figures.venues import checked_venue
 from duallyflat.pipeline.spec.outputs import FORMATS, Source, SourceKind
 from duallyflat.pipeline.spec.portable import relative
+from duallyflat.pipeline.spec.slides import MARKDOWN
 
 if TYPE_CHECKING:
     from duallyflat.pipeline.config.recordings import Recordings
@@ -212,6 +213,8 @@ def topic(value: object, folder: Path) -> Source:
 
     if names_a_file(_text(value)):
         return own_source("topic", value, folder)
+    if _text(value).lower().endswith(MARKDOWN):
+        raise BadInput(f"{value} is slides; list it in a lecture's `chapters`, and name that lecture")
     return Source("topic", topic_named(_text(value)))
 
 

@@ -231,7 +231,7 @@ class SlidesOutput(Output):
 
     def _recorded_options(self) -> dict[str, Any]:
         figures = {key: part.asset for key, part in self.parts.items()}
-        return vars(self.options) | {"slides": short_digest([self.options.slides, figures])}
+        return vars(self.options) | {"slides": short_digest([self.source.name, self.options.slides, figures])}
 
 
 class LectureOutput(Output):

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from duallyflat.diagrams.core.themes import Look
-from duallyflat.errors import BadInput, blame
+from duallyflat.errors import blame
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.spec.slides import (
     FIGURE_SCALE,
@@ -106,8 +106,7 @@ class Pages:
         if block.kind in ("row", "cell"):
             return code([*map(self._block, block.children)]) if block.children else content(block.text)
         if block.kind in ("image", "figure"):
-            body = self._picture(block, number)
-            return call("step", _VIEW, block.step, body)
+            return call("step", _VIEW, block.step, self._picture(block, number))
         body = self._body(block)
         if block.kind in ("paragraph", "heading") and (unbroken := _unbroken(block.text)):
             body = call("within", _VIEW, block.line, unbroken, body)
@@ -162,8 +161,6 @@ class Pages:
         is_figure = block.kind == "figure"
         if block.name not in self._pictures:
             with blame(f"{self._shown}:{block.line}: {block.name}"):
-                if not self._files[block.name].is_file():
-                    raise BadInput("there is no such file")
                 name = pictures.placed(self._files[block.name], str(number), self._typesetter)
                 behind = (
                     None

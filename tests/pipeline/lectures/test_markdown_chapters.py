@@ -112,6 +112,12 @@ def test_a_chapter_that_cannot_be_found_is_refused(chapters, error):
         manifest.read(Path("duallyflat.toml"), {})
 
 
+@pytest.mark.parametrize("command", ["video", "script", "list"])
+def test_a_command_that_takes_a_topic_says_where_markdown_goes(command):
+    result = run(command, "intro.md")
+    assert result.exit_code == 2 and "list it in a lecture's `chapters`" in result.output
+
+
 def test_the_example_in_the_docs_is_read():
     page = (ROOT / "docs/slides.md").read_text()
     toml, markdown = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("toml", "markdown"))
