@@ -287,7 +287,7 @@ def build_assets(
 
     def read() -> manifest.Manifest:
         wanted = manifest.gallery(overrides) if is_gallery else manifest.read(file, overrides)
-        return wanted._replace(output=output or wanted.output)
+        return wanted.into(output)
 
     if is_gallery:
         check_gallery(read(), must_exist=check, force=options.force)

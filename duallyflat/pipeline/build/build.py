@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import lock_descriptor
 
 from duallyflat.errors import BadInput, blame
+from duallyflat.pipeline.build.omissions import revise_gallery
 from duallyflat.pipeline.build.plan import NOT_OURS, BuildOptions, Item, Plan, make_plan
 from duallyflat.pipeline.build.summary import summarised
 from duallyflat.pipeline.build.targets import back_up, without_target
@@ -61,10 +62,12 @@ def build(manifest: Manifest, options: BuildOptions) -> Plan:
             (plan.folder / name).unlink(missing_ok=True)
             plan.pruned.append(name)
         rounds: list[list[Item]] = []
+        failed_parts: set[str] = set()
         while (stale := plan.having("stale")) and _names(stale) not in map(_names, rounds):
             rounds.append(stale)
-            _render(plan)
+            failed_parts |= _render(plan, options.force)
             _mark_readers_stale(plan, [item for item in stale if item.status == "built"])
+        revise_gallery(plan, failed_parts, lambda: _render(plan, force=False))
         if options.prune:
             _prune(plan, {output.name for output in manifest.outputs})
     return plan
@@ -131,10 +134,11 @@ def _locked(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def _render(plan: Plan) -> None:
+def _render(plan: Plan, force: bool) -> set[str]:
+    """Gives the names of the parts that failed."""
     items, options = {item.output.name: item for item in plan.having("stale")}, plan.options
     finished: list[tuple[Item, Path]] = []
-    runner = Runner(options.jobs, options.scheduler, options.force, snapshot=plan.snapshot)
+    runner = Runner(options.jobs, options.scheduler, force, snapshot=plan.snapshot)
     with runner.making([item.output for item in items.values()]) as rounds:
         try:
             due = 0.0
@@ -157,6 +161,7 @@ def _render(plan: Plan) -> None:
         runs = (part for part in VideoOutput.among(item.output.parts.values()) if part.options.outlined)
         if again := [part.source.name for part in runs if part.name in runner.rendered]:
             item.status, item.reasons = "stale", [f"{again[0]} was rendered again"]
+    return runner.failed
 
 
 def _commit(plan: Plan, finished: list[tuple[Item, Path]]) -> None:

@@ -34,8 +34,9 @@ def gallery_output(gallery: Gallery, outputs: Sequence[Output], folder: Path) ->
             exhibits.setdefault(output.asset, []).append(output)
     if len(exhibits) > MOST_EXHIBITS:
         raise BadInput(f"{len(exhibits)} assets are too many for one page; the limit is {MOST_EXHIBITS}")
-    parts = {key: part for name, files in exhibits.items() for key, part in _parts(name, files)}
-    inputs = tuple(dict.fromkeys(path for part in parts.values() for path in part.inputs))
+    parts = {key: part for name, files in exhibits.items() for key, part in parts_of(name, files)}
+    subtitles = [vtt for name, files in exhibits.items() if (vtt := subtitles_of(name, files)[0])]
+    inputs = tuple(dict.fromkeys(path for each in (*parts.values(), *subtitles) for path in each.inputs))
     gallery = gallery._replace(exhibits=exhibits)
     return GalleryOutput("index", "html", Source("gallery", "index"), {}, gallery, folder, inputs, parts)
 
@@ -50,7 +51,22 @@ def is_lecture(output: Output) -> TypeGuard[LectureOutput]:
     return f"{CARD}.beats" in output.parts
 
 
-def _parts(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
+def subtitles_of(name: str, files: list[Output]) -> tuple[Output | None, dict[str, str]]:
+    """Those that the page's player shows. By each of the page's keys for their parts, their own key."""
+    formats = {each.format: each for each in files}
+    if "vtt" not in formats or formats.keys().isdisjoint(("mp4", "webm")):
+        return None, {}
+    return formats["vtt"], {f"{name}: subtitles: {key}": key for key in formats["vtt"].parts}
+
+
+def parts_of(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
+    """What the page needs for one asset or lecture, by key."""
+    yield from _previews(name, files)
+    vtt, keys = subtitles_of(name, files)
+    yield from ((key, vtt.parts[own]) for key, own in keys.items() if vtt)
+
+
+def _previews(name: str, files: list[Output]) -> Iterator[tuple[str, Output]]:
     if is_lecture(files[0]):
         chapters = {key: part for key, part in files[0].parts.items() if key.endswith(".beats")}
         for key, part in chapters.items():

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,7 +18,8 @@ from duallyflat.pipeline.config.readers import as_table, names_a_file, own_sourc
 from duallyflat.pipeline.config.scripts import checked_words, key_of
 from duallyflat.pipeline.config.settings import Settings, layered, read_settings
 from duallyflat.pipeline.config.toml_files import read_toml
-from duallyflat.pipeline.spec.outputs import Gallery, Output, Source
+from duallyflat.pipeline.spec.outputs import Gallery, GalleryOutput, Output, Source
+from duallyflat.pipeline.spec.portable import relative
 
 FILE_NAME = "duallyflat.toml"
 MOST, LONGEST_NAME = {"asset": 5000, "lecture": 200}, 200
@@ -28,6 +30,21 @@ class Manifest(NamedTuple):
     output: Path
     outputs: list[Output]
     path: Path  # for the gallery, where the manifest would be
+
+    def into(self, output: Path | None) -> "Manifest":
+        """The same, to fill another folder. The commands on the gallery's page then name that."""
+        if output is None or output.resolve() == self.output.resolve():
+            return self
+        folder, home = output.resolve(), self.path.parent
+        # The page is published, so it does not say where a folder outside the project is.
+        typed = relative(folder, home) if folder.is_relative_to(home) else folder.name
+        outputs = [
+            replace(each, options=each.options._replace(build=(*each.options.build, "-o", typed)))
+            if isinstance(each, GalleryOutput)
+            else each
+            for each in self.outputs
+        ]
+        return Manifest(output, outputs, self.path)
 
 
 class _Entry(NamedTuple):

@@ -148,6 +148,8 @@ def _setting_changed(key: str, before: object, after: object) -> str:
         )
     if key == "order":
         return "the order changed"
+    if key == "missing":
+        return "some of its files had not been built"
     if key in ("wording", "phrasebook", "message"):
         return "the script's words changed"
     return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

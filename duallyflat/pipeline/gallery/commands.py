@@ -36,7 +36,11 @@ def command_for(output: Output, build: Sequence[str]) -> str:
     if made.command and is_typable and all(has_option(made.command, name) for name in settings):
         with suppress(_NeedsManifest, ValueError, TypeError):  # or a parameter cannot be typed
             return shell_command(made.command, _source(made), _parameters(made), settings, output.name)
-    return shlex.join(["duallyflat", *build, "--only", output.name])
+    return build_command(build, output.name)
+
+
+def build_command(build: Sequence[str], only: str) -> str:
+    return shlex.join(["duallyflat", *build, "--only", only])
 
 
 def _movie_behind(output: Output) -> Output | None:

@@ -1,22 +1,25 @@
-"""Writes the gallery's HTML. Previews are inside it, and every other file is a relative link."""
+"""Writes the gallery's HTML. Previews and subtitles are inside it, and other files are relative links."""
 
 import base64
 import io
 import shlex
+import tempfile
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
 
-from duallyflat.diagrams.core.catalog import MESSAGES, subjects
-from duallyflat.diagrams.core.notation.substitution import notated
+from duallyflat.diagrams.core.catalog import subjects
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
-from duallyflat.pipeline.config.exhibits import is_lecture, part_key
-from duallyflat.pipeline.gallery.commands import command_for
-from duallyflat.pipeline.lectures.chapters import Chapter, load
-from duallyflat.pipeline.spec.lecture_options import ChapterSpec
+from duallyflat.pipeline.config.exhibits import is_lecture, part_key, subtitles_of
+from duallyflat.pipeline.gallery.commands import build_command, command_for
+from duallyflat.pipeline.gallery.headings import Heading, heading_of
+from duallyflat.pipeline.lectures import assembly
 from duallyflat.pipeline.spec.outputs import Gallery, Output
+from duallyflat.pipeline.spec.tasks import Task
 
 _WIDEST = {"figure": 1400, "poster": 960}  # pixels
 # The formats that a preview links to, in order of preference.
@@ -31,29 +34,38 @@ class _Preview(NamedTuple):
     link: str  # the name of the file that it stands for
 
 
+class _Subtitles(NamedTuple):
+    language: str
+    data: str  # as a URL, since a page from disk may not load a file of them
+
+
 class _Exhibit(NamedTuple):
-    """An asset or a lecture. Its words are plain text."""
+    """An asset or a lecture."""
 
     name: str
-    title: str
-    message: str
-    chapters: list[str]  # a lecture's titles
+    heading: Heading
     files: dict[str, str]  # names, by format
+    missing: list[str]  # those that were not built
     previews: list[_Preview]
+    subtitles: _Subtitles | None
     commands: list[str]
 
 
-def write(page: Output, gallery: Gallery, target: Path) -> None:
-    exhibits = [_exhibit(page, gallery, name, outputs) for name, outputs in gallery.exhibits.items()]
+def write(task: Task, gallery: Gallery) -> None:
+    exhibits = [_exhibit(task, gallery, name, outputs) for name, outputs in gallery.exhibits.items()]
+    uses = Counter(each.heading.title for each in exhibits)
     sections = (
         _by_subject(exhibits)
         if gallery.is_built_in
-        else {"": sorted(exhibits, key=lambda each: not each.chapters)}
+        else {"": sorted(exhibits, key=lambda each: not each.heading.chapters)}
     )
     html = templates.load("gallery.html").render(
-        title=unicode(gallery.title), sections=sections, build=shlex.join(["duallyflat", *gallery.build])
+        title=unicode(gallery.title),
+        sections=sections,
+        shared_titles=[title for title, count in uses.items() if count > 1],
+        build=shlex.join(["duallyflat", *gallery.build]),
     )
-    target.write_text(html, encoding="utf-8")
+    task.file.write_text(html, encoding="utf-8")
 
 
 def _by_subject(exhibits: list[_Exhibit]) -> dict[str, list[_Exhibit]]:
@@ -63,40 +75,33 @@ def _by_subject(exhibits: list[_Exhibit]) -> dict[str, list[_Exhibit]]:
     }
 
 
-def _exhibit(page: Output, gallery: Gallery, name: str, outputs: list[Output]) -> _Exhibit:
-    title, message, chapters = _headings(page, name, outputs[0])
-    files = {output.format: output.name for output in outputs}
+def _exhibit(task: Task, gallery: Gallery, name: str, outputs: list[Output]) -> _Exhibit:
+    files = {output.format: output.name for output in outputs if output.name not in gallery.missing}
+    missing = [output.name for output in outputs if output.name in gallery.missing]
     previews = [
         _preview(kind, picture, files)
         for kind in ("poster", "figure")
-        if (picture := page.part_files.get(part_key(name, kind)))
+        if files and (picture := task.output.part_files.get(part_key(name, kind)))
     ]
-    if chapters:
-        commands = [shlex.join(["duallyflat", *gallery.build, "--only", name])]
+    if is_lecture(outputs[0]):
+        commands = [build_command(gallery.build, name)]
     else:
         commands = [command_for(output, gallery.build) for output in outputs]
-    return _Exhibit(name, title, message, chapters, files, previews, commands)
+    subtitles = _subtitles(task, name, outputs) if "vtt" in files else None
+    return _Exhibit(
+        name, heading_of(task.output, name, outputs[0]), files, missing, previews, subtitles, commands
+    )
 
 
-def _headings(page: Output, name: str, first: Output) -> tuple[str, str, list[str]]:
-    """The title, the message and any chapters' titles, of the exhibit whose first output this is."""
-    if is_lecture(first):
-        card, *rest = (_chapter(page, part_key(name, "beats", each.name)) for each in first.options.chapters)
-        return unicode(card.title), unicode(card.message), [unicode(each.title) for each in rest]
-    if part_key(name, "beats") in page.parts:
-        scene = _chapter(page, part_key(name, "beats"))
-        return unicode(scene.title), unicode(scene.message), []
-    if first.source.kind == "topic" and not first.source.file:
-        return name, unicode(notated(MESSAGES[first.source.name], first.edits.notation)), []
-    if (key := part_key(name, "figure")) in page.parts:
-        with Image.open(page.part_files[key]) as picture:
-            label = picture.info["Title"]  # or with no label, the name of the file
-        return name, "" if label == page.parts[key].asset else label, []
-    return name, "", []
-
-
-def _chapter(page: Output, key: str) -> Chapter:
-    return load(ChapterSpec(key.removesuffix(".beats")), {key: page.part_files[key]}, page.folder)
+def _subtitles(task: Task, name: str, outputs: list[Output]) -> _Subtitles | None:
+    vtt, keys = subtitles_of(name, outputs)
+    if not vtt or not task.output.part_files.keys() >= keys.keys():
+        return None
+    files = {own: task.output.part_files[key] for key, own in keys.items()}
+    with tempfile.TemporaryDirectory(dir=task.scratch) as scratch:
+        task = task._replace(output=replace(vtt, part_files=files), scratch=Path(scratch))
+        assembly.write(task, vtt.options)
+        return _Subtitles(vtt.options.language, _as_url("text/vtt", task.file.read_bytes()))
 
 
 def _preview(kind: str, file: Path, files: dict[str, str]) -> _Preview:
@@ -104,6 +109,9 @@ def _preview(kind: str, file: Path, files: dict[str, str]) -> _Preview:
         picture = opened.copy()
     picture.thumbnail((_WIDEST[kind], 2 * _WIDEST[kind]), Image.Resampling.LANCZOS)
     picture.save(webp := io.BytesIO(), "webp", quality=80)
-    data = f"data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}"
     link = next(files[each] for each in (*_LINKED[kind], *files) if each in files)
-    return _Preview(kind, data, *picture.size, link)
+    return _Preview(kind, _as_url("image/webp", webp.getvalue()), *picture.size, link)
+
+
+def _as_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -264,6 +264,7 @@ class Gallery(NamedTuple):
     build: tuple[str, ...]  # the arguments that build all its files
     is_built_in: bool
     exhibits: dict[str, list[Output]]  # by asset or lecture
+    missing: tuple[str, ...] = ()  # the files that a build could not make, so the page must not link to them
 
 
 class GalleryOutput(Output):
@@ -276,12 +277,13 @@ class GalleryOutput(Output):
         return "gallery"
 
     def recipe(self) -> dict[str, Any]:
-        title, build, _, exhibits = self.options
+        title, build, _, exhibits, missing = self.options
         shown = {
             name: short_digest([[each.format, each.recipe()] for each in files])
             for name, files in exhibits.items()
         }
-        return {"title": title, "command": " ".join(build), "order": [*shown], "assets": shown}
+        facts = {"title": title, "command": " ".join(build), "order": [*shown], "assets": shown}
+        return facts | ({"missing": [*missing]} if missing else {})
 
 
 def _changed(options: object, usual: object) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def write(task: Task, tell: Tell) -> None:
         case GalleryOutput():
             from duallyflat.pipeline.gallery import page
 
-            page.write(output, output.options, task.file)
+            page.write(task, output.options)
         case FigureOutput(format="phrases"):
             from duallyflat.pipeline.writers import phrase_listing
 

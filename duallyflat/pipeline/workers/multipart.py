@@ -36,6 +36,7 @@ class Runner:
     rerun: bool = False  # nothing that the user's code made comes from the cache
     snapshot: Snapshot = field(default_factory=Snapshot)
     rendered: set[str] = field(default_factory=set)  # the parts that did not come from the cache
+    failed: set[str] = field(default_factory=set)  # the parts that could not be made
 
     @contextmanager
     def making(self, outputs: Sequence[Output]) -> Iterator[Results]:
@@ -112,6 +113,7 @@ class Runner:
     def _keep(self, result: Result, scratch: Path) -> None:
         part, file, uses = result
         if isinstance(file, Exception):
+            self.failed.add(part.name)
             return
         self.rendered.add(part.name)
         note, content, fingerprint = scratch / "note", digest(file), self.snapshot.fingerprint(part, uses)

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import numpy as np
 import pytest
 
 from duallyflat.diagrams.core.catalog import entries, entry, subjects
@@ -29,6 +30,7 @@ chromium = browser.chromium
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 ODD = "l'été #1 100%25? <i>&amp;"
+GAP = "The gap above the tangent"
 PLOTS = f"""
     from matplotlib.figure import Figure
 
@@ -62,6 +64,7 @@ SHOW = f"""
     [assets."{ODD}"]
     scene = "talk.py:ThreeColours"
     formats = ["mp4", "vtt"]
+    language = "fr"
 
     [assets.gap]
     topic = "tangent-gap"
@@ -97,7 +100,7 @@ def test_a_copy_of_the_folder_shows_everything_as_text_and_links_every_file(chro
     shutil.copytree(shown.parent, "site #1")
     with opened(chromium, "site #1/index.html") as page:
         assert page.title() == page.inner_text("h1") == AWKWARD
-        assert page.locator("h2").all_inner_texts() == ["Week one", "plot", "Three Colours", "gap"]
+        assert page.locator("h2").all_inner_texts() == ["Week one", "Plot", "Three Colours", GAP]
         messages = ["Colours", AWKWARD, "Red, green and blue.", entry("tangent-gap").message]
         assert page.locator(".message").all_inner_texts() == messages
         assert page.locator("article li:not(.files li)").all_inner_texts() == ["Three Colours"]
@@ -114,12 +117,35 @@ def test_a_copy_of_the_folder_shows_everything_as_text_and_links_every_file(chro
 
 def test_a_video_shows_its_last_frame_and_is_fetched_only_when_played(chromium, shown):
     with opened(chromium, shown) as page:
-        video = page.locator("video").last
-        assert pixels_of(video)[60, 60] == pytest.approx([0, 0, 255], abs=12)
+        player, video = page.locator(".player").last, page.locator("video").last
+        assert pixels_of(player)[60, 60] == pytest.approx([0, 0, 255], abs=12)
         assert page.eval_on_selector_all("video", "all => all.map(v => v.readyState)") == [0, 0]
-        video.evaluate("async v => { await v.play(); v.pause(); v.controls = false }")
+        player.click(position={"x": 60, "y": 60})
+        assert video.evaluate("v => v.controls && !v.paused")
+        video.evaluate(
+            "async v => { await v.play(); v.pause(); v.currentTime = 0.1; await new Promise(f => v.onseeked = f) }"
+        )
         assert video.evaluate("v => v.duration") == pytest.approx(4.5)
-        assert pixels_of(video)[60, 60] == pytest.approx([255, 0, 0], abs=12)
+        # It is paused, so its controls are up. They leave the picture alone, down to its last rows.
+        shown = pixels_of(player)
+        bottom = shown.shape[1] * 54 // 96
+        assert np.abs(shown[[60, *range(bottom - 60, bottom - 3)], 20:-20] - [255, 0, 0]).max() <= 12
+        assert shown[bottom + 3 :, :, 1].max() > 200
+
+
+def test_subtitles_load_from_disk_in_their_language(chromium, shown):
+    with opened(chromium, shown) as page:
+        tracks = page.eval_on_selector_all(
+            "track",
+            """all => Promise.all(all.map(each => new Promise((done, fail) => {
+                each.onload = () => done([each.srclang, [...each.track.cues].map(cue => cue.text)]);
+                each.onerror = fail;
+                each.track.mode = "hidden";
+            })))""",
+        )
+    for (language, cues), wanted, name in zip(tracks, ("en", "fr"), ("week", ODD), strict=True):
+        blocks = shown.with_name(f"{name}.vtt").read_text().strip().split("\n\n")[1:]
+        assert cues and (language, cues) == (wanted, [block.partition("\n")[2] for block in blocks])
 
 
 @pytest.mark.parametrize(("scheme", "level"), [("light", 245), ("dark", 15)])
@@ -171,7 +197,7 @@ def test_a_path_outside_the_project_or_a_table_is_left_to_the_manifest(value):
     assert command("pdf", figure=f"{Path('../outside.py').resolve()}:plot") == "duallyflat build --only a.pdf"
 
 
-def test_the_page_follows_the_manifest_and_outlasts_a_failure(monkeypatch):
+def test_the_page_follows_the_manifest(monkeypatch):
     write(
         {
             "plots.py": PLOTS,
@@ -186,13 +212,74 @@ def test_the_page_follows_the_manifest_and_outlasts_a_failure(monkeypatch):
     assert set(stale()) == {"film.mp4"}
     edit("duallyflat.toml", '["json"]', '["csv"]')
     assert stale()["index.html"] == ["assets changed: numbers"]
-    before = contents()["index.html"]
+
+
+def links_and_gaps():
+    page = Path("assets/index.html").read_text()
+    return set(re.findall(r'(?:href|src)="(\w+\.\w+)"', page)), re.findall("Not built: (.*)</p>", page)
+
+
+def test_a_failed_figure_is_named_and_its_old_file_is_not_shown():
+    write({"plots.py": PLOTS, "duallyflat.toml": FIGURES})
+    build()
+    before = contents()
     edit("plots.py", "return figure", "1 / 0")
-    assert (
-        "index: plots.py:7: ZeroDivisionError"
-        in build("--only", "index.html", expect=1)["index.html"]["error"]
-    )
-    assert contents()["index.html"] == before
+    report = build(expect=1)
+    assert (set(having("failed", report)), set(having("built", report))) == ({"index.pdf"}, {"index.html"})
+    assert links_and_gaps() == ({"numbers.json"}, ["index.pdf"])
+    assert not re.search("<img|ZeroDivisionError", Path("assets/index.html").read_text())
+    edit("plots.py", "1 / 0", "return figure")
+    assert stale()["index.html"] == ["some of its files had not been built"]
+    build()
+    assert contents() == before
+
+
+@pytest.mark.slow
+def test_a_page_that_is_built_alone_shows_no_stale_file_and_reports_a_failure():
+    write({"plots.py": PLOTS, "duallyflat.toml": FIGURES})
+    build()
+    edit("plots.py", "return figure", "1 / 0")
+    edit("duallyflat.toml", "tangent-gap", "hessian")
+    error = build("--only", "index.html", expect=1)["index.html"]["error"]
+    assert "index: plots.py:7: ZeroDivisionError" in error
+    assert links_and_gaps() == (set(), ["index.pdf", "numbers.json"])
+
+
+@pytest.mark.slow
+def test_a_failed_chapter_or_one_failed_file_of_a_lecture_leaves_the_rest():
+    scenes = "from manim import *\nclass Good(Scene):\n def construct(self): self.wait()\nclass Bad(Scene):\n def construct(self): 1 / 0"
+    text = """
+        gallery = true
+        defaults = { size = "96x54", fps = 2 }
+        assets.good = { scene = "talk.py:Good", formats = [] }
+        assets.bad = { scene = "talk.py:Bad", formats = [] }
+        lectures.one = { chapters = ["good"], formats = ["mp4", "html"] }
+        lectures.two = { chapters = ["good", "bad"], formats = ["html"] }
+    """
+    write({"talk.py": scenes, "duallyflat.toml": text, "assets/one.mp4": "in the way"})
+    assert set(having("failed", build(expect=1))) == {"one.mp4", "two.html"}
+    assert links_and_gaps() == ({"one.html", "one.srt", "one.vtt", "one.txt"}, ["one.mp4", "two.html"])
+    assert "<li>Good</li><li>bad</li>" in Path("assets/index.html").read_text()
+
+
+def test_headings_tell_assets_apart_and_commands_name_the_folder_that_was_built():
+    text = """
+        gallery = true
+        defaults.formats = ["json"]
+        assets.a.topic = "tangent-gap"
+        assets.b = { topic = "tangent-gap", params.probe = 1 }
+        assets.c.topic = "hessian"
+    """
+    write({"duallyflat.toml": text})
+    build("-o", "my site")
+    page = Path("my site/index.html").read_text()
+    titles = [f"{GAP} <small>a</small>", f"{GAP} <small>b</small>", "Bowl, trough, saddle"]
+    assert re.findall('<h2 dir="auto">(.*)</h2>', page) == titles
+    command = html.unescape(re.findall("Made with <code>(.*)</code>", page)[0])
+    assert command == "duallyflat build -o 'my site'"
+    assert not stale(*shlex.split(command)[2:])
+    elsewhere = manifest.read(Path("duallyflat.toml"), {}).into(Path("../private/site"))
+    assert elsewhere.outputs[-1].options.build == ("build", "-o", "site")
 
 
 @pytest.mark.slow
