@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from duallyflat.pipeline.build.plan import NOT_OURS, Plan
 from duallyflat.pipeline.config.exhibits import parts_of
+from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.outputs import GalleryOutput, Output
 
 
@@ -14,6 +15,7 @@ def revise_gallery(plan: Plan, failed_parts: set[str], render: Callable[[], obje
     if page is None or page.error == NOT_OURS:
         return
     whole, error, uses = page.output, page.error, page.uses
+    failed_parts = failed_parts | {part.name for part in whole.parts.values() if lacking(*part.extras)}
     statuses, missing = {item.output.name: item.status for item in plan.items}, list[str]()
     for name, files in whole.options.exhibits.items():
         is_broken = any(part.name in failed_parts for _, part in parts_of(name, files))

@@ -35,7 +35,7 @@ def heading_of(page: Output, name: str, first: Output) -> Heading:
     made = next(iter(first.parts.values()), first)
     if made.source.kind == "topic" and not made.source.file:
         _, title, message = heading(topic_of(made.source, replace(made.edits, overlay=None)))
-        return Heading(unicode(title), unicode(message))
+        return Heading(unicode(title), unicode(made.edits.message or message))
     title = title_from(made.source.name)
     if (key := part_key(name, "figure")) not in page.part_files:
         return Heading(title)

@@ -73,6 +73,7 @@ class Runner:
         untranslated |= yield from self._render([], list(clips.values()), made, batch)
         tell_untranslated(untranslated)
         made |= {key: made[_key(clip)] for key, clip in clips.items()}
+        self.failed |= {name for (name, *_), each in made.items() if isinstance(each.made, Exception)}
         yield from _assemble([output for output in outputs if output.parts], made, batch)
 
     def _render(
@@ -113,7 +114,6 @@ class Runner:
     def _keep(self, result: Result, scratch: Path) -> None:
         part, file, uses = result
         if isinstance(file, Exception):
-            self.failed.add(part.name)
             return
         self.rendered.add(part.name)
         note, content, fingerprint = scratch / "note", digest(file), self.snapshot.fingerprint(part, uses)

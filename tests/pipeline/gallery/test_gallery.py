@@ -216,7 +216,7 @@ def test_the_page_follows_the_manifest(monkeypatch):
 
 def links_and_gaps():
     page = Path("assets/index.html").read_text()
-    return set(re.findall(r'(?:href|src)="(\w+\.\w+)"', page)), re.findall("Not built: (.*)</p>", page)
+    return set(re.findall(r'(?:href|src)="([\w.]+)"', page)), re.findall("Not built: (.*)</p>", page)
 
 
 def test_a_failed_figure_is_named_and_its_old_file_is_not_shown():
@@ -253,12 +253,15 @@ def test_a_failed_chapter_or_one_failed_file_of_a_lecture_leaves_the_rest():
         defaults = { size = "96x54", fps = 2 }
         assets.good = { scene = "talk.py:Good", formats = [] }
         assets.bad = { scene = "talk.py:Bad", formats = [] }
-        lectures.one = { chapters = ["good"], formats = ["mp4", "html"] }
+        lectures.one = { chapters = ["good"], formats = ["mp4", "html", "slides"] }
         lectures.two = { chapters = ["good", "bad"], formats = ["html"] }
     """
     write({"talk.py": scenes, "duallyflat.toml": text, "assets/one.mp4": "in the way"})
     assert set(having("failed", build(expect=1))) == {"one.mp4", "two.html"}
-    assert links_and_gaps() == ({"one.html", "one.srt", "one.vtt", "one.txt"}, ["one.mp4", "two.html"])
+    assert links_and_gaps() == (
+        {f"one.{each}" for each in ("html", "slides.pdf", "srt", "vtt", "txt")},
+        ["one.mp4", "two.html"],
+    )
     assert "<li>Good</li><li>bad</li>" in Path("assets/index.html").read_text()
 
 
