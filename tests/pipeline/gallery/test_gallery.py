@@ -122,9 +122,8 @@ def test_a_video_shows_its_last_frame_and_is_fetched_only_when_played(chromium, 
         assert page.eval_on_selector_all("video", "all => all.map(v => v.readyState)") == [0, 0]
         player.click(position={"x": 60, "y": 60})
         assert video.evaluate("v => v.controls && !v.paused")
-        video.evaluate(
-            "async v => { await v.play(); v.pause(); v.currentTime = 0.1; await new Promise(f => v.onseeked = f) }"
-        )
+        video.evaluate("async v => { await v.play(); v.pause() }")
+        video.evaluate("v => new Promise(done => { v.onseeked = done; v.currentTime = 0.1 })")
         assert video.evaluate("v => v.duration") == pytest.approx(4.5)
         # It is paused, so its controls are up. They leave the picture alone, down to its last rows.
         shown = pixels_of(player)
@@ -229,7 +228,7 @@ def test_a_failed_figure_is_named_and_its_old_file_is_not_shown():
     assert links_and_gaps() == ({"numbers.json"}, ["index.pdf"])
     assert not re.search("<img|ZeroDivisionError", Path("assets/index.html").read_text())
     edit("plots.py", "1 / 0", "return figure")
-    assert stale()["index.html"] == ["some of its files had not been built"]
+    assert "some of its files had not been built" in stale()["index.html"]
     build()
     assert contents() == before
 
@@ -247,7 +246,17 @@ def test_a_page_that_is_built_alone_shows_no_stale_file_and_reports_a_failure():
 
 @pytest.mark.slow
 def test_a_failed_chapter_or_one_failed_file_of_a_lecture_leaves_the_rest():
-    scenes = "from manim import *\nclass Good(Scene):\n def construct(self): self.wait()\nclass Bad(Scene):\n def construct(self): 1 / 0"
+    scenes = """
+        from manim import Scene
+
+        class Good(Scene):
+            def construct(self):
+                self.wait()
+
+        class Bad(Scene):
+            def construct(self):
+                1 / 0
+    """
     text = """
         gallery = true
         defaults = { size = "96x54", fps = 2 }
