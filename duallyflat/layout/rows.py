@@ -15,13 +15,9 @@ class PlotArea(NamedTuple):
     title_room: float = 0  # if its title may be wider than the box
 
 
-def plots_in_row(
-    panels: Sequence[Panel], cells: Sequence[Box], style: Style, opacities: Sequence[float] | None = None
-) -> list[PlotArea]:
-    """Titles share a line, and so do x axes. A fading panel's pull on them is weighted by its opacity."""
-    weighted = list(zip(panels, opacities or [1.0] * len(panels), strict=True))
-    axes = [weight * panel.x.shown for panel, weight in weighted]
-    titles = [weight * bool(panel.title) for panel, weight in weighted]
+def plots_in_row(panels: Sequence[Panel], cells: Sequence[Box], style: Style) -> list[PlotArea]:
+    """Titles share a line, and so do x axes."""
+    axes, titles = [float(panel.x.shown) for panel in panels], [float(bool(panel.title)) for panel in panels]
     rooms = [_inside(cell, gutters(panel, style)) for panel, cell in zip(panels, cells, strict=True)]
     floors = _aligned(max, [room.bottom for room in rooms], axes)
     ceilings = _aligned(min, [room.top for room in rooms], titles)

@@ -24,9 +24,9 @@ from duallyflat.layout.shapes import Box, Depth, Layer, PageShape, Stroke, Words
 from duallyflat.layout.style import VIDEO
 from duallyflat.scenes.engine.canvas import assign
 from duallyflat.scenes.engine.outlines import outlines
-from duallyflat.scenes.engine.page import PAGE
+from duallyflat.scenes.engine.page import WIDE
 
-_UNIT = 8 / PAGE.height  # of Manim's, in a pixel of our videos
+_UNIT = 8 / WIDE.height  # of Manim's, in a pixel of our videos
 _WIDTH, _HEIGHT = 8, 6
 _SMALLEST_PAGE = 720, 560  # pixels; a smaller group is this one scaled down, type and all
 
@@ -60,7 +60,7 @@ class PlotMobject(VGroup):
             layers.append(Layer(f"axes.{name}" if name.startswith("backdrop.") else name, shape))
 
         # Three corners of the plot go wherever the group goes, and so say where its points are.
-        corners = (area.box.corners()[[0, 1, 3]] - PAGE.centre) * unit
+        corners = (area.box.corners()[[0, 1, 3]] - WIDE.centre) * unit
         frame = VGroup(*(VectorizedPoint((x, y, 0)) for x, y in corners.tolist()))
         super().__init__(frame, *_marks(layers, look.palette(), unit))
         self._frame, self._limits = frame, (panel.x.limits, panel.y.limits)
@@ -122,7 +122,7 @@ def _mobjects(shape: PageShape, palette: Theme, unit: float) -> Iterator[VMobjec
     for outline in outlines(shape):
         if len(outline.points):
             mobject = VMobject()
-            assign(mobject, outline, ManimColor(palette[outline.role]).to_rgb().tolist(), 1, unit)
+            assign(mobject, outline, ManimColor(palette[outline.role]).to_rgb().tolist(), 1, WIDE, unit)
             yield mobject
 
 

@@ -16,7 +16,7 @@ from duallyflat.layout.obstacles import Obstacles
 from duallyflat.layout.shapes import Layer, Viewport
 from duallyflat.layout.style import VIDEO
 from duallyflat.scenes.engine.canvas import Canvas
-from duallyflat.scenes.engine.page import PAGE
+from duallyflat.scenes.engine.page import WIDE
 
 LIMITS = (-1, 1)
 
@@ -40,15 +40,15 @@ def in_print(point):
 
 
 def layers_of(point):
-    return [Layer("point", shape) for shape in shapes_of(point, Viewport(LIMITS, LIMITS, PAGE), VIDEO)]
+    return [Layer("point", shape) for shape in shapes_of(point, Viewport(LIMITS, LIMITS, WIDE), VIDEO)]
 
 
 def in_video(point):
     camera = Camera(pixel_width=1920, pixel_height=1080, background_color="#FFFFFF")
-    canvas = Canvas(THEMES["light"], camera.frame_width, camera.frame_height, opaque=True)
+    canvas = Canvas(THEMES["light"], WIDE, camera.frame_width, camera.frame_height, opaque=True)
     canvas.show_layers(layers_of(point))
     camera.capture_mobjects([canvas])
-    return measured(camera.pixel_array, PAGE.centre, 22)
+    return measured(camera.pixel_array, WIDE.centre, 22)
 
 
 @pytest.mark.parametrize("form", [{}, {"small": True}, {"hollow": True}], ids=str)
@@ -59,8 +59,8 @@ def test_a_marker_is_the_same_in_print_in_video_and_to_labels(shape, form):
     assert video_area == pytest.approx(area, rel=0.04)
     assert video_corners == pytest.approx(corners, abs=0.08)
 
-    obstacles = Obstacles(layers_of(point), PAGE, 1)
-    inside, outside = (PAGE.centre + scale * 22 * corners for scale in (0.85, 1.3))
+    obstacles = Obstacles(layers_of(point), WIDE, 1)
+    inside, outside = (WIDE.centre + scale * 22 * corners for scale in (0.85, 1.3))
     assert obstacles.under(inside, inside)[0].tolist() == [1, 1]
     assert obstacles.under(outside, outside)[0].tolist() == [0, 0]
 

@@ -7,12 +7,13 @@ import pytest
 
 from duallyflat import Plot, scenes
 from duallyflat.layout.fonts import typeface
+from duallyflat.layout.formula_lines import Form
 from duallyflat.layout.plain import unicode
 from duallyflat.layout.style import VIDEO
-from duallyflat.scenes.engine import page
 from duallyflat.scenes.engine.formulas.matching import matched
 from duallyflat.scenes.engine.formulas.terms import set_terms
 from duallyflat.scenes.engine.outlines import outlines
+from duallyflat.scenes.engine.page import Page
 from duallyflat.scenes.moves import arrange, beat, formula, hide, jump, show, sweep, visible
 from duallyflat.topics import PlotTopic
 from tests.support.layout_check import frame_faults
@@ -23,7 +24,7 @@ LENGTH, DOUBLE = r"$\ell = \m{\val{way}}$", r"$\ell = \m{\val{way}} \leq 2\,\ell
 
 def cut(text, font="modern"):
     style = replace(VIDEO, face=typeface(font, VIDEO.face))
-    whole = page.formula(text, 20, style)
+    whole = Page((1920, 1080), style).formula(text, Form((20,), (0,)))
     return whole, set_terms(text, whole, style.face)
 
 

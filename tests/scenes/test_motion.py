@@ -18,7 +18,7 @@ IN_A_ROW = [{"chart": "ordinary"}, {"chart": ["ordinary", "natural"]}]
 
 
 def faults_in_motion(film):
-    found = {moment: frame_faults(film.layers(*moment)) for moment in moments(film)}
+    found = {moment: frame_faults(film.layers(*moment), film.page) for moment in moments(film)}
     return {moment: faults for moment, faults in found.items() if faults}
 
 

@@ -10,8 +10,11 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from duallyflat.layout.shapes import Depth, Stroke, Words
+from duallyflat.layout.style import VIDEO
 from duallyflat.scenes.engine.outlines import outlines
-from duallyflat.scenes.engine.page import SAFE
+from duallyflat.scenes.engine.page import Page
+
+WIDE_PAGE = Page((1920, 1080), VIDEO)
 
 
 def faults(texts, curves, page):
@@ -57,7 +60,7 @@ def figure_faults(figure):
     return faults(texts, curves, figure.bbox)
 
 
-def frame_faults(layers):
+def frame_faults(layers, page=WIDE_PAGE):
     """Measured on the glyph outlines that Manim is given."""
     texts, curves = [], []
     for name, shape, _ in layers:
@@ -67,7 +70,7 @@ def frame_faults(layers):
             texts.append((f"{name}: {shape.text}", Bbox([points.min(axis=0), points.max(axis=0)])))
         elif isinstance(shape, Stroke) and shape.depth == Depth.MAIN:
             curves += [(name, Path(line)) for line in shape.lines]
-    return faults(texts, curves, Bbox.from_extents(*SAFE))
+    return faults(texts, curves, Bbox.from_extents(*page.safe))
 
 
 def _between_gaps(points):

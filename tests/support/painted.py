@@ -13,8 +13,15 @@ def run(*args):
     return CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
 
 
-def film_of(topic, params=None):
-    return getattr(scenes, entry(topic).class_name).film(params or {})
+def framed(size):
+    from manim import tempconfig
+
+    return tempconfig({"pixel_width": size[0], "pixel_height": size[1]})
+
+
+def film_of(topic, params=None, size=(1920, 1080)):
+    with framed(size):
+        return getattr(scenes, entry(topic).class_name).film(params or {})
 
 
 def rgb(colour):

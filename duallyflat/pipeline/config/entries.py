@@ -35,7 +35,7 @@ from duallyflat.pipeline.spec.outputs import (
 from duallyflat.pipeline.spec.phrases import PHRASES, usual_phrases
 from duallyflat.pipeline.spec.portable import relative, short_digest
 from duallyflat.pipeline.spec.slides import UNIT, page_of, walk
-from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, Wording
+from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, Wording, at_resolution
 
 Chapters = list[tuple[str, Settings]]
 
@@ -193,7 +193,11 @@ def _video_options(format: str, settings: Settings) -> VideoOptions:
     options = replace(options, seconds=()) if format in STILL_FORMATS else options
     if format in VECTOR_FORMATS:
         beats = (settings.beats or (1, None)) if settings.still == "all" else None
-        return replace(options, still=still, beats=beats, sheet=False, size=None, fps=None, keeps_shape=False)
+        shape = options.size and at_resolution(
+            options.size, QUALITIES["h"].height
+        )  # its pixels do not matter
+        size = None if shape == QUALITIES["h"][:2] else shape
+        return replace(options, still=still, beats=beats, sheet=False, size=size, fps=None, keeps_shape=False)
     options = replace(options, width=None, without=(), outlines=False)
     if format != "png":
         if settings.transparent and format not in ("mov", "webm"):

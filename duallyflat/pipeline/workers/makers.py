@@ -61,9 +61,11 @@ def _check_film(output: VideoOutput) -> None:
         from duallyflat.pipeline.manim_backend.loading import import_manim
 
         import_manim(None)
+        from duallyflat.pipeline.manim_backend.settings import configured
         from duallyflat.pipeline.writers.video_files import scene_class
 
-        film = scene_class(output).film()
+        with configured(options):
+            film = scene_class(output).film()
         options.chosen(film.beats)
         film.check_words()
 

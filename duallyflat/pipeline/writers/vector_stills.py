@@ -18,7 +18,6 @@ from duallyflat.layout.shapes import Box, Fill, Layer, Markers, PageShape, Strok
 from duallyflat.layout.typeset import stock_settings
 from duallyflat.pipeline.spec.video_options import VideoOptions
 from duallyflat.scenes.engine.film import Film
-from duallyflat.scenes.engine.page import PAGE
 
 # The layers that these words leave out. A figure's words work too, so one default can serve both.
 _TEXT = {
@@ -44,7 +43,7 @@ def of_scene(scene: Any, options: VideoOptions, format: str) -> bytes:
             if not any(frames):
                 raise BadInput("that leaves nothing to show")
     # All pages are cropped alike, so that nothing jumps between the overlays of a slide.
-    box = PAGE if _TEXT.keys().isdisjoint(options.without) else _cropped(frames)
+    box = film.page.whole if _TEXT.keys().isdisjoint(options.without) else _cropped(film.page.whole, frames)
     paper = FigureOptions("beamer", options.width or "full", font=scene.font, outlines=options.outlines)
     colours = Look(scene.theme, tuple(scene.colours.items())).palette()
     caption = Caption(unicode(film.title), " ".join(unicode(film.caption(beat)) for beat in beats), "")
@@ -74,9 +73,9 @@ def _check_names(film: Film, unwanted: Iterable[str]) -> None:
                 raise unknown("mark", name, sorted({*_TEXT, *known}))
 
 
-def _cropped(frames: list[list[Layer]]) -> Box:
+def _cropped(page: Box, frames: list[list[Layer]]) -> Box:
     heights = np.concatenate([_heights(layer.shape) for layers in frames for layer in layers])
-    return PAGE._replace(bottom=heights.min() - _MARGIN, top=heights.max() + _MARGIN)
+    return page._replace(bottom=heights.min() - _MARGIN, top=heights.max() + _MARGIN)
 
 
 def _heights(shape: PageShape) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from manim import Animation, ManimColor, Scene, tempconfig
+from manim import Animation, ManimColor, Scene, config, tempconfig
 
 from duallyflat.diagrams.core.edits import (
     NO_EDITS,
@@ -32,6 +32,7 @@ from duallyflat.scenes.engine.canvas import Canvas
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.overlays import with_overlay
 from duallyflat.scenes.engine.pacing import retimed, with_lengths
+from duallyflat.scenes.engine.page import Page, page_box
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.schedule import schedule
 from duallyflat.scenes.engine.telling import Extras, OwnBeat, Teller, own_beats
@@ -131,7 +132,7 @@ class DiagramScene(Scene, Generic[T]):
         title = topic.edits.translated(title, is_needed=False) or usual.title
         message = usual.message if cls.message is None else cls.message
         shots = retimed(with_lengths(schedule(beats, cls._pose(topic)), cls.seconds), cls.durations)
-        film = Film(topic, title, message, shots, cls.style(), beats, pictures)
+        film = Film(topic, title, message, shots, Page(config.frame_size, cls.style()), beats, pictures)
         if extras.beats or story != EVERY_BEAT:
             film.check_words()
         return film
@@ -201,7 +202,9 @@ class DiagramScene(Scene, Generic[T]):
         camera: Any = self.camera
         camera.background_color = ManimColor(palette["background"])
         opaque = camera.background_opacity == 1
-        canvas = Canvas(palette, camera.frame_width, camera.frame_height, opaque=opaque)
+        canvas = Canvas(
+            palette, page_box(config.frame_size), camera.frame_width, camera.frame_height, opaque=opaque
+        )
         self.add(canvas)
         return canvas
 

@@ -1,6 +1,7 @@
 """Composes each frame of a scene as layers on its page."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
@@ -12,24 +13,23 @@ from duallyflat.errors import blame
 from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, is_struck, label_layers
 from duallyflat.layout.panels import PendingLabel, PlacedPanel, place_panel
 from duallyflat.layout.plain import spoken, unicode
-from duallyflat.layout.rows import plots_in_row
 from duallyflat.layout.shapes import Box, Layer
 from duallyflat.layout.style import Style
 from duallyflat.layout.typeset import typeset
-from duallyflat.scenes.engine import attention, page
+from duallyflat.scenes.engine import attention
 from duallyflat.scenes.engine.formulas.line import FormulaLine
 from duallyflat.scenes.engine.lettering import Lettering
 from duallyflat.scenes.engine.morphs import Morph, Sheet, Sheets
+from duallyflat.scenes.engine.page import Page
 from duallyflat.scenes.engine.pictures import SCRIPT_BEAT, Pictures
+from duallyflat.scenes.engine.placing import Placing
 from duallyflat.scenes.engine.timeline import Shot, mark_value
 from duallyflat.scenes.engine.trails import Trails
 from duallyflat.scenes.moves import PASSING, Beat, State, of_kinds, visible
 
-_WIDEST_CELL = 1360
-
 
 class Film:
-    """A topic, its script laid out in time, and a style: all that is needed to compose any frame."""
+    """A topic, its script laid out in time, and a page: all that is needed to compose any frame."""
 
     def __init__(
         self,
@@ -37,19 +37,20 @@ class Film:
         title: str,
         message: str,
         shots: list[Shot],
-        style: Style,
+        page: Page,
         script: Sequence[Beat],
         pictures: Pictures | None = None,
     ) -> None:
-        self.style, self.script = style, script
+        self.page, self.style, self.script = page, page.style, script
         self.topic, self.title, self.message, self.shots = topic, title, message, shots
         self.beats = shots[-1].beat + 1
         self._first_keyframes = np.cumsum([0, *(shot.keyframes + 1 for shot in shots)])
         self._last_placed: tuple[object, dict[str, PlacedPanel]] = None, {}
         self._pictures = pictures or Pictures(topic)
-        self._lettering = Lettering(title, message, style, self._pictures)
-        self._formula = FormulaLine(shots, style, self._pictures)
-        self._morph, self._trails = lru_cache(2)(self._new_morph), Trails(self._pictures, style)
+        self._lettering = Lettering(title, message, page, self._pictures)
+        self._formula = FormulaLine(shots, page, self._pictures)
+        self._placing = Placing(page, shots, self._pictures)
+        self._morph, self._trails = lru_cache(2)(self._new_morph), Trails(self._pictures, self.style)
 
     def moment(self, seconds: float) -> tuple[int, float]:
         """The shot that is playing at a time, and its progress."""
@@ -120,11 +121,10 @@ class Film:
 
     def check_words(self) -> None:
         """Typesets the title, the message and each beat's words, to find any fault before rendering."""
-        page.title(self.title, self.style, opening=False)
-        page.subtitle(self.message or " ", self.style)
+        self.page.message(self.message or " ", self.title)
         for index in range(len(self.script)):
             with blame(f"beat {index + 1}"):
-                page.caption(self.caption(index) or " ", self.style)
+                self.page.caption(self.caption(index) or " ")
                 for text in self.formulas(index):
                     typeset(text, self.style.face)
                 self.speech(index)
@@ -161,7 +161,7 @@ class Film:
             {key: value for key, value in state.items() if value or key[0] not in PASSING}
             for state in (shot.before, shot.origin or {})
         )
-        room = [self._room(state) for state in (shot.before, origin)]
+        cells = [self._placing.cells(state, self._room(state)) for state in (shot.before, shot.origin or {})]
         # While parameters move, the script has more to say than the shot holds.
         moved = [self._pictures.derived(state) for state in shot.key_states() if SCRIPT_BEAT in state]
         derived = [of_kinds(state, "pose", "opacity", "drawn") for state in moved]
@@ -174,7 +174,7 @@ class Film:
             slots,
             derived,
             origin,
-            room,
+            cells,
             shot.becoming,
             shot.trails,
         )
@@ -182,20 +182,18 @@ class Film:
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
         wordless = [item for item in state.items() if item[0][0] not in PASSING]
         if wordless != self._last_placed[0]:
-            shown = dict(visible(state, "panel"))
-            row, cells = (
-                [diagram.panels[key] for key in shown],
-                [_cell(self._room(state), state, key) for key in shown],
-            )
-            plots = zip(shown, plots_in_row(row, cells, self.style, list(shown.values())), strict=True)
+            plots = self._placing.plots(state, self._room(state), diagram.panels)
+            diagram = replace(diagram, panels={key: panel for key, (panel, _) in plots.items()})
             reveal = partial(_reveal, self._pictures.derived(state))
-            placed = {key: place_panel(diagram, key, plot, self.style, reveal) for key, plot in plots}
+            placed = {
+                key: place_panel(diagram, key, plot, self.style, reveal) for key, (_, plot) in plots.items()
+            }
             self._last_placed = wordless, placed
         return self._last_placed[1]
 
     def _room(self, state: State) -> Box:
         message = self.message if state.get(("room", "message")) else ""
-        return page.panels(bool(state.get(("room", "title"))), message, self.style)
+        return self.page.panels(self.title if state.get(("room", "title")) else None, message)
 
     def diagram(self, state: State) -> Diagram:
         return self._pictures.diagram(state)
@@ -211,12 +209,6 @@ class Film:
                 panels = self.panels(state, self.diagram(state))
                 self._formula.note(shot, state)
                 yield panels
-
-
-def _cell(room: Box, state: State, key: str) -> Box:
-    left, right = (room.left + state[side, key] * room.width for side in ("left", "right"))
-    spare = max(0, right - left - _WIDEST_CELL) / 2
-    return room._replace(left=left + spare, right=right - spare)
 
 
 def _reveal(state: State, name: str, mark: Mark) -> tuple[float, float]:

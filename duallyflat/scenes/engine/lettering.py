@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from duallyflat.layout.shapes import Layer
-from duallyflat.layout.style import Style
-from duallyflat.scenes.engine import page
+from duallyflat.scenes.engine.page import Page
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.timeline import Shot
 from duallyflat.scenes.moves import State, visible
 
 
 class Lettering:
-    def __init__(self, title: str, message: str, style: Style, pictures: Pictures) -> None:
-        self._title, self._message, self._style, self._pictures = title, message, style, pictures
+    def __init__(self, title: str, message: str, page: Page, pictures: Pictures) -> None:
+        self._title, self._message, self._page, self._pictures = title, message, page, pictures
 
     def recipe(self, shot: Shot) -> object:
         """What a shot's words depend on, besides its state."""
@@ -21,10 +20,10 @@ class Lettering:
         return self._title * (("title", "title") in shown), self._message * (("title", "message") in shown)
 
     def layers(self, state: State) -> Iterator[Layer]:
-        quote, style = partial(self._pictures.quote, state=state), self._style
+        quote, page = partial(self._pictures.quote, state=state), self._page
         if opacity := state.get(("title", "title")):
-            yield Layer("title", page.title(self._title, style, opening=False), opacity)
+            yield Layer("title", page.title(self._title), opacity)
         if self._message and (opacity := state.get(("title", "message"))):
-            yield Layer("message", page.subtitle(self._message, style), opacity)
+            yield Layer("message", page.message(self._message, self._title), opacity)
         for text, opacity in visible(state, "caption"):
-            yield Layer("caption", page.caption(quote(text), style), opacity)
+            yield Layer("caption", page.caption(quote(text)), opacity)

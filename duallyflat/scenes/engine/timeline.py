@@ -8,7 +8,6 @@ from typing import NamedTuple
 from duallyflat.diagrams.core.diagram import groups
 from duallyflat.scenes.moves import DIMMED, LIMITS, WORDS, Kind, Move, State, of_kinds
 
-OPENING: State = {("title", "opening"): 1}
 _KEYFRAME_SECONDS = 0.15
 _MOVING = ("pose", "parameter", "held", *LIMITS)
 

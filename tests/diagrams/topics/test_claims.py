@@ -9,8 +9,7 @@ from duallyflat import scenes
 from duallyflat.diagrams.core.catalog import entry, load_topic
 from duallyflat.diagrams.core.formatting import agree
 from duallyflat.layout.plain import spoken, unicode
-from duallyflat.layout.style import VIDEO
-from duallyflat.scenes.engine import page
+from tests.support.layout_check import WIDE_PAGE
 from tests.support.reading import bend_of
 
 FLAT, SHEARED = {"family": "euclidean"}, {"family": "x^2 + x*y + y^2"}
@@ -133,7 +132,7 @@ def words_of(name, params):
     for beat in script_of(name, topic):
         formulas = [text for move in beat.moves for kind, text in move.targets if kind == "formula"]
         assert re.fullmatch(r"[\w .,;:?!'–-]+", spoken(beat.speech))
-        assert "\n" not in page.caption(beat.caption, VIDEO).text
+        assert "\n" not in WIDE_PAGE.caption(beat.caption).text
         texts += [beat.caption, *formulas, spoken(beat.speech)]
     return " ".join(map(unicode, texts))
 

@@ -13,14 +13,12 @@ from duallyflat.diagrams.core.markup import from_user
 from duallyflat.errors import BadInput
 from duallyflat.layout.fonts import MODERN
 from duallyflat.layout.plain import spoken, unicode
-from duallyflat.layout.style import VIDEO
 from duallyflat.layout.typeset import typeset
 from duallyflat.layout.wrapping import wrapped
 from duallyflat.scenes import TangentGap
-from duallyflat.scenes.engine import page
 from tests.support import cases
 from tests.support.cases import TYPED, USUAL, each
-from tests.support.layout_check import frame_faults
+from tests.support.layout_check import WIDE_PAGE, frame_faults
 from tests.support.lectures import AWKWARD, MANIFEST, TALK, cues_of
 from tests.support.painted import film_of, run
 from tests.support.projects import build, contents, edit, write
@@ -68,12 +66,12 @@ def test_a_long_caption_wraps_and_stays_clear_of_the_formula(count):
     for start, end in film.beat_times()[:5]:
         assert frame_faults(film.layers(*film.moment(end - 0.01))) == []
         assert end - start >= len(unicode(caption)) / 20
-    assert page.caption(caption, VIDEO).size >= 24
+    assert WIDE_PAGE.caption(caption).size >= 24
 
 
 def test_a_caption_that_cannot_be_read_is_refused():
     with pytest.raises(BadInput, match="too long"):
-        page.caption("WWW " * 70, VIDEO)
+        WIDE_PAGE.caption("WWW " * 70)
 
 
 @each(USUAL, TYPED + cases.AWKWARD)

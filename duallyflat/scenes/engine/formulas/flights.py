@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeGuard
 from duallyflat.diagrams.core.themes import Role
 from duallyflat.layout.cutouts import cut
 from duallyflat.layout.fonts import Typeface
+from duallyflat.layout.formula_lines import RELATIONS
 from duallyflat.layout.lines import distances, first_part
 from duallyflat.layout.plain import unicode
 from duallyflat.layout.shapes import Box, Depth, Layer, PageShape, Stroke, Words
@@ -16,7 +17,6 @@ from duallyflat.scenes.engine.formulas.terms import SetTerm, between, eased, gap
 
 Sources = tuple[Layer, ...]
 
-_RELATIONS = ("=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\approx", r"\propto", r"\succeq")
 _HALO, _NEAR = 5, 24  # pixels: the clear space round a copy, and how far off other text gives way to it
 _SMALL = 0.8  # the size at which a number leaves a line
 
@@ -96,7 +96,7 @@ def _phrases(terms: Sequence[SetTerm]) -> Iterator[tuple[range, Sequence[SetTerm
         term = terms[index]
         line = round((term.words.y - terms[0].words.y) / term.words.size)
         return (
-            index if term.readout or term.name in _RELATIONS else (term.role, term.words.text[0] == "$", line)
+            index if term.readout or term.name in RELATIONS else (term.role, term.words.text[0] == "$", line)
         )
 
     for _, alike in groupby(range(len(terms)), kind):

@@ -3,29 +3,31 @@
 from functools import cache, lru_cache, partial
 
 from duallyflat.layout.shapes import Layer, Words
-from duallyflat.layout.style import Style
-from duallyflat.layout.typeset import typeset
-from duallyflat.scenes.engine import page
 from duallyflat.scenes.engine.formulas.change import Change
 from duallyflat.scenes.engine.formulas.flights import Sources, origins, sources
 from duallyflat.scenes.engine.formulas.terms import SetTerm, set_terms
+from duallyflat.scenes.engine.page import Page
 from duallyflat.scenes.engine.pictures import Pictures
 from duallyflat.scenes.engine.timeline import Shot
 from duallyflat.scenes.moves import State, visible
 
 
 class FormulaLine:
-    def __init__(self, shots: list[Shot], style: Style, pictures: Pictures) -> None:
-        self._shots, self._style, self._pictures = shots, style, pictures
+    def __init__(self, shots: list[Shot], page: Page, pictures: Pictures) -> None:
+        self._shots, self._page, self._pictures = shots, page, pictures
+        self._lines: dict[str, str] = {}  # each formula with its line breaks
         self._forms: dict[str, dict[str, None]] = {}  # each formula's texts as its numbers change
-        self._width = cache(self._widest_form)
+        self._form = cache(lambda text: page.formula_form(self._forms[text]))
         self._change = lru_cache(1)(self._planned)
 
     def note(self, shot: Shot, state: State) -> None:
         """Hears of each keyframe of the film, before any frame is composed."""
         for text, _ in visible(state, "formula"):
             if _coming(shot) in ("", text):
-                self._forms.setdefault(text, {})[self._pictures.quote(text, state)] = None
+                quote = partial(self._pictures.quote, state=state)
+                if text not in self._lines:
+                    self._lines[text] = self._page.formula_lines(text, quote)
+                self._forms.setdefault(text, {})[quote(self._lines[text])] = None
 
     def recipe(self, index: int) -> object:
         """What a shot's formulas depend on, besides its state."""
@@ -43,17 +45,17 @@ class FormulaLine:
         return self._change(index, sources(picture)).over(picture, progress)
 
     def _words(self, text: str, state: State) -> Words:
-        return page.formula(self._pictures.quote(text, state), self._width(text), self._style)
+        return self._page.formula(self._pictures.quote(self._lines[text], state), self._form(text))
 
     def _terms(self, text: str, state: State) -> list[SetTerm]:
         quote = partial(self._pictures.quote, state=state)
-        return set_terms(text, self._words(text, state), self._style.face, quote)
+        return set_terms(text, self._words(text, state), self._page.style.face, quote)
 
     def _planned(self, index: int, marks: Sources) -> Change:
         shot = self._shots[index]
         old = [term for each in self._old(index) for term in self._terms(*each)]
         new = self._terms(_coming(shot), shot.state(1))
-        return Change(old, new, origins(new, self._last(index), marks, self._style.face))
+        return Change(old, new, origins(new, self._last(index), marks, self._page.style.face))
 
     def _old(self, index: int) -> list[tuple[str, State]]:
         """The formula that a shot changes, and the state that it last had, since the pose may have jumped."""
@@ -65,9 +67,6 @@ class FormulaLine:
         """The formula before that of a shot, even if it has left."""
         states = (shot.state(1) for shot in reversed(self._shots[:index]))
         return next((text for state in states for text, _ in visible(state, "formula")), "")
-
-    def _widest_form(self, text: str) -> float:
-        return max(typeset(form, self._style.face).width for form in self._forms[text])
 
 
 def _coming(shot: Shot) -> str:

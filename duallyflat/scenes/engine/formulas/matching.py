@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from duallyflat.scenes.engine.formulas.terms import SetTerm, gap, ink
 
@@ -18,10 +18,16 @@ def matched(old: Sequence[SetTerm], new: Sequence[SetTerm]) -> list[Pair]:
     weights = [weight for _, weight in runs]
     if max(weights, default=0) < _TELLING and sum(weights) < _SHARE * min(_weight(old), _weight(new)):
         return []
-    pairs = [pair for run, _ in runs for pair in run]
+    ours, theirs = _lines(old), _lines(new)  # on its way to another line, a term would cross the rest
+    pairs = [(i, j) for run, _ in runs for i, j in run if ours[i] == theirs[j]]
     while torn := [pair for pair in pairs if _is_torn(pair, pairs, old, new)]:
         pairs = [pair for pair in pairs if pair not in torn]
     return pairs
+
+
+def _lines(terms: Sequence[SetTerm]) -> list[int]:
+    """The line that each is on."""
+    return [0, *accumulate(int(a.words.y - b.words.y > a.words.size) for a, b in pairwise(terms))]
 
 
 def _runs(old: Sequence[SetTerm], new: Sequence[SetTerm]) -> Iterator[list[Pair]]:
