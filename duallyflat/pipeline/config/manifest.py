@@ -39,7 +39,7 @@ class Manifest(NamedTuple):
         # The page is published, so it does not say where a folder outside the project is.
         typed = relative(folder, home) if folder.is_relative_to(home) else folder.name
         outputs = [
-            replace(each, options=each.options._replace(build=(*each.options.build, "-o", typed)))
+            replace(each, options=each.options._replace(destination=("-o", typed)))
             if isinstance(each, GalleryOutput)
             else each
             for each in self.outputs

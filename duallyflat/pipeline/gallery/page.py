@@ -52,6 +52,7 @@ class _Exhibit(NamedTuple):
 
 
 def write(task: Task, gallery: Gallery) -> None:
+    gallery = gallery._replace(build=(*gallery.build, *gallery.destination))
     exhibits = [_exhibit(task, gallery, name, outputs) for name, outputs in gallery.exhibits.items()]
     uses = Counter(each.heading.title for each in exhibits)
     sections = (

@@ -265,6 +265,7 @@ class Gallery(NamedTuple):
     is_built_in: bool
     exhibits: dict[str, list[Output]]  # by asset or lecture
     missing: tuple[str, ...] = ()  # the files that a build could not make, so the page must not link to them
+    destination: tuple[str, ...] = ()  # any -o; it is not in the recipe, so a copied folder stays fresh
 
 
 class GalleryOutput(Output):
@@ -277,7 +278,7 @@ class GalleryOutput(Output):
         return "gallery"
 
     def recipe(self) -> dict[str, Any]:
-        title, build, _, exhibits, missing = self.options
+        title, build, _, exhibits, missing, _ = self.options
         shown = {
             name: short_digest([[each.format, each.recipe()] for each in files])
             for name, files in exhibits.items()

@@ -291,7 +291,9 @@ def test_headings_tell_assets_apart_and_commands_name_the_folder_that_was_built(
     assert command == "duallyflat build -o 'my site'"
     assert not stale(*shlex.split(command)[2:])
     elsewhere = manifest.read(Path("duallyflat.toml"), {}).into(Path("../private/site"))
-    assert elsewhere.outputs[-1].options.build == ("build", "-o", "site")
+    assert elsewhere.outputs[-1].options.destination == ("-o", "site")
+    shutil.copytree("my site", "merged")
+    assert not stale("-o", "merged")
 
 
 @pytest.mark.slow
