@@ -83,7 +83,8 @@ def test_the_reference_gives_each_call_of_a_plot_its_true_keywords_and_defaults(
 
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', page.read_text()):
+        prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+        for target in re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', prose):
             assert (page.parent / target).exists(), (page, target)
 
 

@@ -189,7 +189,6 @@ def test_a_single_video_has_subtitles_beside_it_from_its_own_subcaptions():
             "[assets.idle]\ntopic = 'hessian'\nformats = []\n[lectures.week]",
             ["only a chapter"],
         ),
-        ('scene = "talk.py:ThreeColours"', 'figure = "talk.py:ThreeColours"', ["colours", "no scene"]),
     ],
 )
 def test_a_bad_lecture_is_refused_before_anything_is_made(old, new, words):

@@ -95,6 +95,16 @@ def test_a_formula_has_all_its_symbols(latex, symbols):
     assert not any(char.isalnum() for char in found)
 
 
+def test_columns_stand_side_by_side_unless_the_page_is_upright():
+    source = "::: columns\n::: column\na\n:::\n::: column\nb\n:::\n:::"
+    wide, upright = (
+        np.array([each.box for each in walk(pages(source, size=size).measured()[0].blocks) if each.text])
+        for size in ((640, 360), (360, 640))
+    )
+    assert wide[0, 1] == wide[1, 1] and wide[1, 0] > 960
+    assert upright[0, 0] == upright[1, 0] and upright[1, 1] > upright[0, 1]
+
+
 def test_no_text_runs_as_typst():
     Path("secret").write_text("leaked")
     attack = '"); #read("../secret") ]#panic() \\u{41}'
