@@ -5,6 +5,7 @@ import numpy as np
 from duallyflat.diagrams.components.views import ChartDisplay, View
 from duallyflat.diagrams.core.diagram import Interval
 from duallyflat.diagrams.core.marks import Curve, Forbidden, Label, Marks, Polyline, even_knots
+from duallyflat.diagrams.core.themes import Role
 from duallyflat.geometry import Array
 from duallyflat.geometry.coins import CONFORMAL, SHARES, TOSSES, Binomials
 
@@ -53,10 +54,10 @@ def up_to(height: float) -> View:
     return View(DISPLAY, (-0.05, 1.05), (-0.03, max(height, 0.5) + 0.12))
 
 
-def arch(view: View, name: str, named_at: Interval = (0, 1)) -> Marks:
+def arch(view: View, name: str, named_at: Interval = (0, 1), role: Role = "muted") -> Marks:
     """The binomials, with their name beside some range of u."""
     places = np.interp([0.7, 0.3, 0.8, 0.2, 0.6, 0.4, 0.5, 0.9, 0.1], (0, 1), named_at).clip(0, 1)
     return {
-        "model": Curve(lambda u: view.at(BINOMIALS(u)), even_knots(0, 1), role="muted"),
-        "model.label": Label(name, view.at(BINOMIALS(places)), "muted"),
+        "model": Curve(lambda u: view.at(BINOMIALS(u)), even_knots(0, 1), role=role),
+        "model.label": Label(name, view.at(BINOMIALS(places)), role),
     }

@@ -128,7 +128,8 @@ class Circle(Profile):
         super().__init__(p, view, circle.critical_points(p, self.kind))
         anchors = self.at(start + np.array([180, 0, 150, 30]))
         self.outline = {
-            "model": Curve(self.at, even_knots(*self.slide), role="muted"),
+            # It runs clockwise from the bottom, as the arch does, so that it can open out into that.
+            "model": Curve(lambda turned: self.at(270 - turned), even_knots(0, 360), role="muted"),
             "model.label": Label("$S$", anchors, "muted", start + 180, "name"),
         }
 

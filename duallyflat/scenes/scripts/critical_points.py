@@ -4,7 +4,21 @@ from duallyflat.diagrams.components.tosses import MODEL, OUTCOMES
 from duallyflat.diagrams.topics import critical_points
 from duallyflat.diagrams.topics.critical_points import Profile
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Move, Script, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import (
+    Move,
+    Script,
+    arrange,
+    beat,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
 
 _WIDTHS = (6, 5)
 
@@ -49,17 +63,20 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
     @classmethod
     def script(cls, topic: critical_points.CriticalPoints) -> Script:
         circle, arch = topic.circle, topic.arch
-        chosen = ("plane", "circle") if topic.chosen is circle else ("triangle", "arch")
+        chart, chosen = ("plane", "circle") if topic.chosen is circle else ("triangle", "arch")
+        approach, landing = _visit("circle", circle, 0, 2.5)
+        level = formula(r"the \gap{divergence} is level at each right angle in the metric")
 
         yield beat(
             "Here $P$ is on the circle, so it is its own nearest point."
             if circle.holds_p
             else "On a circle, the nearest point to $P$ is the foot of a perpendicular.",
-            arrange("plane", "circle", widths=_WIDTHS),
-            draw("model", "circle.P", "circle.graph"),
-            show("circle.R"),
+            morph(show("model", "circle.P", "circle.R"), arrange("plane", "circle", widths=_WIDTHS)),
+            draw("circle.graph"),
             _measured("circle", circle),
-            _visit("circle", circle, 0, 2.5),
+            approach,
+            sentence(2),
+            landing,
             say="Slide $R$ around a circle, and plot half its squared distance from $P$. "
             "At the bottom of the graph, "
             + ("$R$ is $P$ itself." if circle.holds_p else "the segment meets the circle squarely."),
@@ -69,18 +86,26 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             if circle.holds_p
             else "But so is the farthest: a right angle only says the graph is level.",
             _measured("circle", circle),
+            focus("model", "circle.P", "circle.R", "circle.graph", "circle.feet.1"),
             _visit("circle", circle, 1, 3.5),
+            sentence(2),
+            focus(),
             say=f"Keep going, and we find {'a' if circle.holds_p else 'a second'} right angle, "
             "at the very worst point. "
             "The angle cannot tell a valley from a peak.",
         )
         yield beat(
             r"Now $S$ is the binomials, and \e{e-geodesics} run from $P$ to $R$.",
-            arrange("triangle", "arch", widths=_WIDTHS),
+            morph(
+                show("arch.P", "arch.R", "arch.graph"),
+                arrange("triangle", "arch", widths=_WIDTHS),
+                seconds=2.2,
+                becoming={"circle": "arch"},
+            ),
+            sentence(2),
             formula(f"{OUTCOMES}; $S$ is ${MODEL}$"),
-            show("arch.P", "arch.R"),
+            sentence(3),
             sweep(3.5, arch=arch.slide[0]),
-            draw("arch.graph"),
             say="Distributions do this too. "
             "This arch holds every coin, tossed twice, with chance $u$ of heads. "
             "Slide $R$ along it, and plot KL from $R$ to $P$.",
@@ -89,14 +114,17 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
         yield beat(
             caption,
             _measured("arch", arch),
+            [] if arch.holds_p else sentence(2),
             *(_visit("arch", arch, index, 2) for index in range(len(arch.critical))),
             say=speech,
         )
         yield beat(
             "As $P$ moves, a minimum and a maximum appear or vanish together.",
+            level,
             hide("arch.R"),
-            show("arch.feet"),
+            show("arch.feet", seconds=0),
             sweep(0.8, room=1),
+            sentence(2),
             sweep(3, moved=1),
             hold(0.5),
             sweep(3, moved=0),
@@ -105,21 +133,29 @@ class CriticalPoints(DiagramScene[critical_points.CriticalPoints]):
             "and disappear, or be born as a pair, and their right angles go with them.",
         )
         yield beat(
-            r"Reverse the order: on an \e{e-flat} $S$, the \m{m-projection} is always unique.",
-            hide("arch.feet"),
-            arrange("triangle", "reverse", widths=_WIDTHS),
-            draw("reverse.graph", "reverse.R"),
+            r"Reverse the order: on an e-flat $S$, the \m{m-projection} is always unique.",
+            level,
+            morph(
+                hide("arch.feet"),
+                show("reverse.graph", "reverse.R"),
+                arrange("triangle", "reverse", widths=_WIDTHS),
+                becoming={"arch.graph": "reverse.graph"},
+            ),
             _measured("reverse", topic.reverse),
+            sentence(2),
             _visit("reverse", topic.reverse, 0, 3),
             say="Now use KL from $P$ to $R$. The arch is straight in $θ$, "
             "which is just the flatness that this order needs, so there is only one valley.",
         )
         yield beat(
             "Without the matching flatness, a right angle only marks a critical point.",
-            hide("reverse", "circle.R"),
-            arrange(*chosen, widths=_WIDTHS),
-            draw("arch.feet"),
             formula(r"a right angle in the metric $\Leftrightarrow$ the divergence is level along $S$"),
+            morph(
+                hide("reverse", "circle.R", "circle.feet"),
+                arrange(chart, chosen, widths=_WIDTHS),
+                becoming={"reverse.graph": f"{chosen}.graph", "arch.P": f"{chosen}.P"},
+            ),
+            draw(f"{chosen}.feet"),
             say="So a perpendicular finds the level points. "
             "To be sure of the closest, we need the right kind of flatness too.",
         )

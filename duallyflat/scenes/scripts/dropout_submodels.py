@@ -4,7 +4,22 @@ from duallyflat.diagrams.components.saddles import DISTRIBUTION
 from duallyflat.diagrams.topics import dropout_submodels
 from duallyflat.diagrams.topics.dropout_submodels import SWING
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    but,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    morph,
+    sentence,
+    show,
+    sweep,
+    trailing,
+)
 
 _WIDTHS = (9, 5)
 _STATE = r"$\kappa = \val{kappa}\qquad\alpha = \val{alpha}\qquad\gap{\mathrm{gap} = \val{gap}}$"
@@ -24,10 +39,11 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
 
         yield beat(
             r"Two units, with weights $\theta_1$ and $\theta_2$, reach a \e{surface} of distributions.",
-            show("surface", "axes", "probe", "bars", seconds=0),
-            arrange("model", "probe", widths=_WIDTHS),
+            morph(show("surface", "axes", "probe", "bars"), arrange("model", "probe", widths=_WIDTHS)),
             formula(rf"${DISTRIBUTION},\qquad\kappa = \val{{kappa}}$"),
-            sweep(4.5, first=first, second=second, turn=0),
+            sweep(2, turn=0),
+            sentence(2),
+            trailing(sweep(2.5, first=first, second=second), "probe"),
             say="A distribution on two signs has three coordinates. Our model has only two weights, so it "
             "is a surface, with a bend set by $κ$.",
         )
@@ -38,7 +54,8 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             ),
             sweep(1.2, first=2 * first, second=0),
             draw("sub.1", seconds=0.7),
-            sweep(2, first=0, second=2 * second),
+            sentence(2),
+            trailing(sweep(2, first=0, second=2 * second), "probe"),
             draw("sub.2", seconds=0.7),
             sweep(1, second=0),
             show("origin"),
@@ -47,13 +64,12 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
         )
         yield beat(
             r"Each of the two sub-models fits the \m{target $q$} as well as it can.",
-            hide("probe"),
-            arrange("model", "members", widths=_WIDTHS),
-            show("target", "goal"),
+            morph(hide("probe"), show("target", "goal"), arrange("model", "members", widths=_WIDTHS)),
+            focus("sub", "target", "projections", "fits", "members"),
+            formula(r"$p_i$ has the least $\mathrm{KL}[\m{q} : p]$ on the $\theta_i$ axis"),
+            sentence(2),
             draw("projections", seconds=1.6),
             show("fits"),
-            formula(r"$p_i$ has the least $\mathrm{KL}[\m{q} : p]$ on the $\theta_i$ axis"),
-            hold(1.2),
             say="Give both sub-models the same target, $q$. "
             "Each picks the point on its own line with the least KL from $q$ to that point.",
         )
@@ -61,16 +77,19 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             r"Here the two fits are one point, and so are all their \gap{means $M$}."
             if topic.fits_agree
             else r"Weighted geometric \gap{means $M$} of the fits lie on a straight line.",
-            hide("goal"),
             show("projections", opacity=0.4),
             draw("chord"),
+            hide("goal", seconds=0.25),
             but(show("mean", "gap"), "gap.label"),
             formula(
                 r"height above the surface:$\quad"
                 r"\gap{\mathrm{gap} = \theta_{12} - \kappa\,\theta_1\theta_2 = \val{gap}}$"
             ),
+            sentence(2),
             sweep(2.4, share=1),
             sweep(1.6, share=0.5),
+            sentence(3),
+            focus("surface", "chord", "mean", "gap"),
             show("gap.label"),
             sweep(2, turn=SWING),
             say="Now average the two fits. For this target they are the same, "
@@ -82,13 +101,17 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
         )
         yield beat(
             r"Try other $\alpha$-means: $\alpha = -1$ is arithmetic, and $1$ geometric.",
-            hide("gap.label", "target", "projections"),
-            show("gaps", seconds=0),
-            arrange("model", "gaps", widths=_WIDTHS),
             formula(_STATE),
+            morph(
+                hide("gap.label", "target", "projections"),
+                show("gaps"),
+                arrange("model", "gaps", widths=_WIDTHS),
+            ),
+            sentence(2),
             sweep(1.8, alpha=-1),
             hold(0.6),
             sweep(2.6, alpha=topic.alphas[1], turn=0),
+            sentence(3),
             sweep(1.4, alpha=1),
             say="There is a mean for every $α$. "
             "Slide to minus one, the arithmetic mean, and then up past the geometric. "
@@ -98,6 +121,8 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
             "Flatten the surface, and the geometric mean lies on it.",
             formula(_STATE),
             sweep(3.5, kappa=0),
+            sentence(2),
+            focus("surface", "chord", "mean", "gap", "gaps"),
             say=f"Flatten the surface into a plane, and it holds {held}. The geometric mean has no gap.",
         )
         yield beat(
@@ -113,6 +138,7 @@ class DropoutSubmodels(DiagramScene[dropout_submodels.DropoutSubmodels]):
         yield beat(
             r"To keep all its $\alpha$-means, a model must contain their $\alpha$-geodesics.",
             formula(_STATE),
+            sentence(2),
             sweep(3, kappa=topic.kappa, alpha=topic.alpha, dip=topic.dip(topic.kappa, topic.alpha)),
             show("target", "projections"),
             show("gap.label", opacity=topic.leaves(topic.kappa, topic.alpha)),

@@ -5,7 +5,21 @@ from duallyflat.diagrams.topics import dropout_vs_erm
 from duallyflat.diagrams.topics.dropout_vs_erm import Comparison
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
-from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    but,
+    draw,
+    focus,
+    formula,
+    hide,
+    morph,
+    sentence,
+    show,
+    sweep,
+    trailing,
+)
 
 
 def _outcome(comparison: Comparison) -> tuple[str, str]:
@@ -62,18 +76,20 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
     @classmethod
     def script(cls, topic: dropout_vs_erm.DropoutVsErm) -> Script:
         top, comparisons = topic.strongest, topic.comparisons
-        outcome, verdict = _outcome(comparisons[topic.own])
+        own = comparisons[topic.own]
+        outcome, verdict = _outcome(own)
+        turning = float(own.crossings[0]) if own.wins_then_loses else top
         curvatures = r",\quad ".join(rf"\val{{{key}}}" for key in comparisons)
 
         yield beat(
             "Two weights set the odds of two signs. The signal is $t$.",
-            show("truth", "bars", seconds=0),
-            arrange("fits", "truth"),
+            morph(show("truth", "bars"), arrange("fits", "truth")),
             formula(
                 r"$p(s_1, s_2) \propto \exp(w_1 s_1 + w_2 s_2 + \kappa\,w_1 w_2 s_1 s_2),\qquad"
                 r" w_1 = w_2 = t = \val{t}$"
             ),
-            sweep(2.2, signal=top),
+            trailing(sweep(2.2, signal=top), "truth"),
+            sentence(2),
             sweep(1.8, signal=topic.signal),
             say="Here is a tiny model, with two weights, four outcomes, and a bend set by $κ$. "
             "Both true weights equal $t$, the signal.",
@@ -84,19 +100,20 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             show("discs.erm", seconds=0),
             formula(r"a likelier fit has a larger \m{disc}; each count has $\frac{1}{2}$ added"),
             sweep(4, listed=1),
+            sentence(2),
             formula(r"the \m{ellipse} is two standard deviations from the mean fit"),
             draw("spread.erm"),
-            say="Draw a sample, and choose the weights that fit it best. "
-            "We can list every sample there is, so each disc is one possible fit.",
+            say="List every sample there is, and for each, draw a disc at the weights that fit it best. "
+            "The ellipse shows how widely these fits scatter.",
         )
         yield beat(
             "The risk is the average divergence from truth to fit.",
             sweep(1, signal=0),
-            but(show("erm", seconds=0), "erm.label"),
-            arrange("fits", "risk"),
+            morph(but(show("erm"), "erm.label"), arrange("fits", "risk")),
             formula(
                 r"$\mathrm{risk} = \mathrm{E}\ \mathrm{KL}[\mathrm{truth} : \mathrm{fit}] = \m{\val{erm}}$"
             ),
+            sentence(2),
             sweep(4, signal=top, erm=top),
             show("erm.label"),
             say="Score each fit by KL from the truth to that fit, and average over the samples. "
@@ -104,15 +121,16 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
         )
         yield beat(
             r"Now fit the same samples with \e{dropout}.",
-            sweep(1.5, signal=0),
             formula(
                 rf"keep each weight with probability $\rho = {written(topic.keep)}$, and divide it by $\rho$"
             ),
+            sweep(1.5, signal=0),
+            sentence(2),
             but(show("discs.dropout", "spread.dropout", seconds=0.3), "spread.dropout.label"),
             show("discs.erm", opacity=0.3),
+            focus("fits", "dropout"),
             sweep(2.2, shrunk=1),
             but(show("dropout", "spread.dropout.label"), "dropout.label"),
-            hold(0.6),
             say="Now train with dropout, which switches weights off at random. "
             "Watch the fits: it tends to pull them toward zero."
             if topic.keep < 1
@@ -122,27 +140,26 @@ class DropoutVsErm(DiagramScene[dropout_vs_erm.DropoutVsErm]):
             outcome,
             formula(r"risk at $t = \val{t}$:$\qquad$\m{ERM $\val{erm}$}$\qquad$\e{dropout $\val{dropout}$}"),
             show("discs.dropout", opacity=0.6),
-            sweep(6, signal=top, dropout=top),
+            sweep(3.5, signal=turning, dropout=turning),
+            sentence(2),
+            sweep(3, signal=top, dropout=top),
             show("dropout.label", "lead", "truth.label"),
             say=verdict,
         )
         yield beat(
             "Try three models, whose curvature starts positive, zero and negative.",
-            hide("lead", "erm.label", "dropout.label"),
-            sweep(1, signal=0, erm=0, dropout=0),
-            arrange(*comparisons, widths=(1.13, 1, 1)),
+            morph(hide("lead"), arrange(*comparisons, widths=(1.13, 1, 1)), seconds=2.4),
             formula(rf"Gauss curvature at the truth:$\quad K_t = {curvatures}$"),
-            sweep(6, signal=top, erm=top, dropout=top),
-            show("erm.label", "dropout.label"),
+            sentence(2),
+            sweep(5, signal=0),
             say="Does curvature decide the winner? Run the same contest on three models. "
             "At zero signal, one is curved like a sphere, one is flat, and one is curved like a saddle.",
         )
         caption, speech = _conclusion(topic)
         yield beat(
             caption,
-            hide("erm.now", "dropout.now"),
-            jump(signal=topic.signal),
-            show("crossing", "lead"),
             formula(rf"exact risks for sample size $N = {topic.samples}$ and $\rho = {written(topic.keep)}$"),
+            sweep(1.2, signal=topic.signal),
+            morph(hide("erm.now", "dropout.now"), show("crossing", "lead"), seconds=0.9),
             say=speech,
         )

@@ -6,7 +6,21 @@ from duallyflat.diagrams.components.tosses import MODEL, OUTCOMES
 from duallyflat.diagrams.topics import em_algorithm
 from duallyflat.diagrams.topics.em_algorithm import CROSSING, MISSING, STARTS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, but, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import (
+    Beat,
+    arrange,
+    beat,
+    but,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
 
 _ONE_BY_ONE = 6  # half-steps that are each given a move of their own
 
@@ -26,11 +40,10 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
 
         yield beat(
             "Toss a coin twice. Its chance $u$ of heads picks a model $R$.",
-            arrange("chart"),
+            morph(show("R"), arrange("chart")),
             formula(OUTCOMES),
-            draw("model"),
-            show("R"),
-            hold(1),
+            draw("model", seconds=1.5),
+            sentence(2),
             formula(rf"$R = {MODEL}$ with $u = \val{{u}}$"),
             sweep(2.5, start=topic.start),
             say="Toss a coin twice, and count the heads. "
@@ -39,8 +52,10 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         yield beat(
             "We see only how often the tosses differ, so many $P$ fit the data.",
             draw("data"),
-            show("P"),
             formula(r"every $P$ with $p_1 = \val{observed}$"),
+            sentence(2),
+            show("P"),
+            focus("data", "P"),
             sweep(2, wander=0.6),
             sweep(2, wander=0),
             say="Suppose we are told only how often the two tosses differ. "
@@ -48,10 +63,11 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         )
         yield beat(
             r"The \e{e-step} holds $R$, and slides $P$ to the \e{e-projection} of $R$.",
-            arrange("chart", "fall", widths=(3, 2)),
-            sweep(1.2, zoom=1),
-            but(draw("tether", "fall", "trail", seconds=0.7), "trail.names.m"),
+            morph(show("fall"), arrange("chart", "fall", widths=(3, 2))),
             formula(live),
+            sweep(1.2, zoom=1),
+            sentence(2),
+            but(draw("tether", "trail", seconds=0.7), "trail.names.m"),
             sweep(2.5, time=1),
             say="We want the closest pair, so take turns. "
             "First freeze $R$, and move $P$ until KL from $P$ to $R$ is least. "
@@ -62,6 +78,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             if topic.rests
             else r"The \m{m-step} holds $P$, and slides $R$ to the \m{m-projection} of $P$.",
             formula(live),
+            focus("P", "R", "model", "tether", "trail.m", "fall"),
             sweep(2.5, time=2),
             say="Then freeze $P$, and fit the coin to the completed data. "
             "Here $R$ is the best fit already, so it stays."
@@ -72,6 +89,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             "Each slide ends at a minimum, so the divergence never rises.",
             formula(live),
             [sweep(1, time=time) for time in range(3, min(end, _ONE_BY_ONE) + 1)],
+            sentence(2),
             sweep(3, linear=True, time=end),
             show("trail.names.m"),  # once R has left the foot that it names
             say=("Now repeat, back and forth. " if topic.steps > 1 else "Here we stop after one round. ")
@@ -80,10 +98,12 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         )
         yield beat(
             "The divergence can reach 0 only where the data meet the model.",
+            formula(r"$\mathrm{KL}[P:R] = \val{kl}$ with data $p_1 = \val{observed}$"),
             hide("trail.names"),
             sweep(1, zoom=0),
-            formula(r"$\mathrm{KL}[P:R] = \val{kl}$ with data $p_1 = \val{observed}$"),
+            sentence(2),
             sweep(1.2, observed=MISSING, start=STARTS[topic.start > 0.5]),
+            sentence(3),
             sweep(3, observed=CROSSING),
             say="Change the data. While the line passes above the arch, some divergence must remain. "
             "Once they cross, a perfect fit exists.",
@@ -91,7 +111,10 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         yield beat(
             "Here they meet twice, and the start decides which answer we get.",
             formula(live),
+            focus("data", "model", "P", "R"),
             hold(1),
+            sentence(2),
+            focus(),
             sweep(4, start=STARTS[topic.start <= 0.5]),
             say="In fact there are two, since the data cannot tell heads from tails. "
             "Start on the other side, and we head for the other answer.",
@@ -101,6 +124,7 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
             formula(live),
             hide("P.label", "R.label", seconds=0.2),
             sweep(2, start=topic.start, observed=topic.observed),
+            sentence(2),
             sweep(1.2, zoom=1),
             show("trail.names", "P.label", "R.label"),
             say="This is the em algorithm: two projections, taken in turn. "

@@ -10,19 +10,25 @@ from duallyflat.scenes.moves import (
     Move,
     arrange,
     beat,
-    but,
     draw,
+    focus,
     formula,
     hide,
     hold,
     jump,
+    morph,
+    sentence,
     show,
     sweep,
+    trailing,
 )
 
-_WIDTHS = (6, 5)
 # These are hidden while R is on a foot, whose own marker and name they would crowd. R's ring stays.
 _R_AND_NAME = ("R.marker", "R.label")
+
+
+def _beside(panel: str) -> list[Move]:
+    return arrange("chart", panel, widths=(6, 5))
 
 
 def _second_split(topic: projection.Projection) -> tuple[str, str, str]:
@@ -91,28 +97,33 @@ class Projection(DiagramScene[projection.Projection]):
         def landed(kind: Kind) -> Move:
             return show(f"Q_{kind}", f"{kind}.leg", f"{kind}.corner", f"{kind}.lowest")
 
-        def split(kind: Kind, more: str = "") -> list[Move]:
+        def only(kind: Kind) -> Move:
+            return focus(kind, f"Q_{kind}", "P", "S", "R", "reading", "tether", "onward", "direct", "bars")
+
+        def theorem(kind: Kind, more: str = "") -> list[Move]:
             leg, onward, direct = topic.terms(kind)
+            return formula(rf"$\gap{{{direct}}} = \{kind}{{{leg}}} + \{other_kind(kind)}{{{onward}}}{more}$")
+
+        def split(kind: Kind, more: str = "") -> list[Move]:
             ends = topic.slide(kind)
             return [
-                hide("m.leg.label", "e.leg.label", seconds=0.2),
-                *arrange("chart", "bars", widths=_WIDTHS),
-                show("bar", "onward", "direct"),
-                *formula(rf"$\gap{{{direct}}} = \{kind}{{{leg}}} + \{other_kind(kind)}{{{onward}}}{more}$"),
+                *measured(kind),
+                *morph(hide("m.leg.label", "e.leg.label"), show("bar", "onward", "direct"), _beside("bars")),
+                *theorem(kind, more),
+                *([sentence(2)] if kind == first and not topic.is_member else []),
                 *(sweep(2.3, place=end) for end in (ends[::-1] if kind == first else ends)),
                 show(*_R_AND_NAME, seconds=0.2),
             ]
 
         yield beat(
             "Which member $R$ of the subfamily $S$ is closest to $P$?",
-            arrange("chart", "profile", widths=_WIDTHS),
-            show("P"),
+            morph(show("P", "R", "reading"), _beside("profile")),
             draw("S"),
             formula(topic.flat.definition),
-            hold(1.5),
-            show("R", "reading"),
+            hold(1),
+            sentence(2),
             formula(rf"measure it by $\{first}{{{topic.name(first)}}} = \val{{direct}}$"),
-            sweep(2.5, place=far),
+            trailing(sweep(2.5, place=far), "reading"),
             draw(f"{first}.graph"),
             say="Suppose we must replace $P$ by a member of a smaller family, $S$. "
             f"Let a candidate, $R$, slide along it, and keep track of {spoken(first)}.",
@@ -123,11 +134,11 @@ class Projection(DiagramScene[projection.Projection]):
             else rf"At the closest, the \{first}{{{first}-geodesic}} from $P$ meets $S$ at a right angle.",
             draw("tether", seconds=0.7),
             measured(first),
+            sentence(2),
             sweep(3, place=topic.places[first]),
             hide(*_R_AND_NAME, seconds=0.2),
             landed(first),
             hide("tether", seconds=0),
-            hold(0.5),
             say="Here $P$ already belongs to $S$. "
             "So $R$ slides right onto it, and the divergence falls to zero."
             if topic.is_member
@@ -144,33 +155,48 @@ class Projection(DiagramScene[projection.Projection]):
         )
         yield beat(
             "Reverse the divergence, and find the closest member again.",
-            hide("onward", "direct", "R", "reading", "bar"),
-            arrange("chart", "profile", widths=_WIDTHS),
-            jump(reverse=second == "e", place=topic.slide(second)[0]),
-            but(draw(f"{second}.graph", "tether", "R", "reading"), *_R_AND_NAME),
+            theorem(first),
+            morph(
+                hide("onward", "direct", *_R_AND_NAME),
+                jump(reverse=second == "e", place=topic.slide(second)[0]),
+                show("tether"),
+                _beside("profile"),
+                becoming={"direct": "tether"},
+            ),
+            [] if topic.has_one_foot else sentence(2),
+            draw(f"{second}.graph"),
             measured(second),
+            only(second),
             sweep(3, place=topic.places[second]),
             landed(second),
             hide("tether", seconds=0),
             show(f"{first}.leg", seconds=0.2),
+            focus(),
             say=f"Take {spoken(second)} instead, and here the lowest point is the same as before."
             if topic.has_one_foot
             else f"But the order matters. Take {spoken(second)} instead, "
             f"and the lowest point is found by dropping an {second}-geodesic onto $S$.",
         )
         caption, speech, leftover = _second_split(topic)
-        yield beat(caption, split(second, leftover), say=speech)
+        yield beat(caption, only(second), split(second, leftover), say=speech)
+        latest = theorem(second, leftover)
         if topic.portrait:
+            latest = formula(
+                r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
+            )
             yield beat(
                 r"If $P$ is the data, its \m{m-projection} $Q_m$ is the maximum-likelihood fit.",
-                hide("onward", "direct", "R", "bar"),
-                jump(reverse=0, place=topic.slide("m")[1]),
-                arrange("chart", "portrait", widths=_WIDTHS),
-                but(show("R", "shown", "m.leg"), *_R_AND_NAME),
-                formula(
-                    r"mean log-likelihood $= -\mathrm{entropy}(P) - \m{\mathrm{KL}[P:R]} = \val{likelihood}$"
+                morph(
+                    hide("onward", "direct", *_R_AND_NAME),
+                    jump(reverse=0, place=topic.slide("m")[0]),
+                    show("shown", "m.leg"),
+                    _beside("portrait"),
                 ),
-                sweep(3, place=topic.places["m"]),
+                latest,
+                focus("m", "Q_m", "P", "S", "R", "portrait"),
+                sentence(2),
+                sweep(2.5, place=topic.slide("m")[1]),
+                sweep(2, place=topic.places["m"]),
                 say="This is how we fit models. "
                 "The average log likelihood is a constant minus KL from $P$ to $R$, "
                 "so one peaks where the other is least.",
@@ -178,9 +204,8 @@ class Projection(DiagramScene[projection.Projection]):
         caption, speech = _conclusion(topic)
         yield beat(
             caption,
-            hide("onward", "direct", "R", "reading", "bar"),
-            arrange("chart", "profile", widths=_WIDTHS),
-            show("m.leg", "e.leg"),
+            latest,
+            morph(hide("onward", "direct", "R", "reading"), show("m.leg", "e.leg"), _beside("profile")),
             formula(
                 rf"$Q_m$ minimises $\m{{{topic.name('m')}}}$, and $Q_e$ minimises $\e{{{topic.name('e')}}}$"
             ),

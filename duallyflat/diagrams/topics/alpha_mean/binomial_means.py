@@ -13,6 +13,7 @@ from duallyflat.geometry import alpha_geodesic
 _PAIR = BINOMIALS([0.15, 0.85])
 _VIEW = up_to(0.78)
 _MODEL = arch(_VIEW, "model") | {"pair": Point(_VIEW.at(_PAIR))}
+_AS_E_GEODESIC = _MODEL | arch(_VIEW, "model", role="e")
 
 
 @memoize
@@ -24,7 +25,7 @@ def _means(alpha: float) -> Curve:
 def one_mean(alpha: float, weight: float) -> tuple[Panel, float]:
     """The mean that gives this weight to the second member, and its p₁."""
     mean = alpha_geodesic(_PAIR[0], _PAIR[1], weight, alpha)
-    return _VIEW.panel(with_mean(_VIEW.at(mean), _MODEL | {"means": _means(alpha)})), mean[1]
+    return _VIEW.panel(with_mean(_VIEW.at(mean), _AS_E_GEODESIC | {"means": _means(alpha)})), mean[1]
 
 
 def three_means() -> Panel:

@@ -134,7 +134,8 @@ class SecondFundamentalForm(Topic):
     @cached_property
     def _windows(self) -> tuple[Window, Window]:
         """One for steering, and a wider one for every direction and κ."""
-        steered = self._held([self.bent], [self.angle], [-1, 1])
+        rim = saddle(self.bent, self._floor).rim  # a turn can bring either half of it to the edge
+        steered = np.vstack([self._held([self.bent], [self.angle], [-1, 1]), *rim])
         turned = self._held(self.kappas, np.arange(0, 181, 22.5).tolist(), [0])
         close = window(steered, self.viewpoint.orbit(-SWING, SWING), 0.05, aspect=2)
         return close, window(turned, [self.viewpoint], 0.07, aspect=1.4)
