@@ -16,11 +16,8 @@ from duallyflat.pipeline.writers.listing import description, typed
 from duallyflat.render import main
 
 HERE = Path(__file__).resolve().parent
-FRAME = ["--size", "800x450"]
-README_PICTURES = {
-    "chart-bending": ["video", "chart-bending", "--still", "4", *FRAME],
-    "pythagoras": ["video", "pythagoras", "--still", "5", *FRAME],
-}
+EXCERPTS = {"chart-bending": "3", "pythagoras": "2"}  # the README's, by their beats
+EXCERPT_FPS = 15
 WIDEST, MOST_BYTES = 1100, 25_000
 
 OPENING = """\
@@ -117,6 +114,18 @@ def _slides() -> Image.Image:
     return sheet
 
 
+def _save_excerpt(topic: str, beats: str, path: Path) -> None:
+    """As an animated WebP, which is several times smaller than a GIF."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--beats", beats, "--size", "640x360", "--fps", str(EXCERPT_FPS)]
+        main(["video", topic, *options, "-o", f"{folder}/excerpt.mp4"], standalone_mode=False)
+        with av.open(f"{folder}/excerpt.mp4") as movie:
+            first, *rest = (frame.to_image(src_colorspace="ITU709") for frame in movie.decode(video=0))
+    first.save(
+        path, save_all=True, append_images=rest, duration=1000 / EXCERPT_FPS, quality=60, minimize_size=True
+    )
+
+
 def _save_small(picture: Image.Image, path: Path) -> None:
     """As WebP, since a palette small enough would lose the tints of surfaces."""
     for quality in range(90, 0, -10):
@@ -126,8 +135,8 @@ def _save_small(picture: Image.Image, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name, command in README_PICTURES.items():
-        _drawn(command).quantize(128, Image.Quantize.FASTOCTREE).save(HERE / f"{name}.png", optimize=True)
+    for name, beats in EXCERPTS.items():
+        _save_excerpt(name, beats, HERE / f"{name}.webp")
     (HERE.parent / "topics.md").write_text(topics_page(), encoding="utf-8")
     for old in [*HERE.glob("topics/*"), *HERE.glob("plots/*")]:
         old.unlink()

@@ -36,7 +36,7 @@ from duallyflat.figures.venues import VENUES, FigureOptions, checked_height, che
 from duallyflat.pipeline.config import readers
 from duallyflat.pipeline.spec.outputs import STILL_FORMATS, Source
 from duallyflat.pipeline.spec.slides import SlideOptions
-from duallyflat.pipeline.spec.video_options import (
+from duallyflat.pipeline.spec.video_options import Durations, (
     QUALITIES,
     Quality,
     Size,
@@ -285,6 +285,7 @@ class Settings:
     figures: "dict[str, Settings] | None" = None  # the assets and topics that they show, by name
     outlined: bool | None = None  # from the formats, for the run of a user's scene that they share
     rests: bool | None = None  # likewise
+    durations: Durations | None = None  # from the speech, once that is made
     shared: bool | None = None  # from the formats: whether there is a video, which checks the names in edits
 
     @property

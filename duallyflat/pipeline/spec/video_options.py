@@ -14,6 +14,7 @@ SHEET_WIDTH = 640  # pixels, of each picture on a contact sheet
 LONGEST = 3 * 3600  # seconds
 
 Size = tuple[int, int]
+Durations = tuple[tuple[int, tuple[float, ...]], ...]  # by beat, the seconds of its shots
 
 
 class Quality(NamedTuple):
@@ -56,9 +57,7 @@ class VideoOptions:
     story: Story = ()
     sweep: tuple[NewBeat, ...] = ()
     seconds: tuple[tuple[int, float], ...] = ()  # by beat, from the script
-    durations: tuple[
-        tuple[int, tuple[float, ...]], ...
-    ] = ()  # by beat, of its shots as its speech paces them
+    durations: Durations = ()  # as its speech paces them
     # These three are for a PDF or an SVG.
     width: str | None = None
     without: tuple[str, ...] = ()
