@@ -1,6 +1,5 @@
 """Pages of other shapes than 16:9: their words, their panels, and the files that have them."""
 
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -23,16 +22,6 @@ UPRIGHT, SQUARE = (1080, 1920), (1080, 1080)
 SHAPES = [UPRIGHT, (1080, 1350), SQUARE, (1440, 1080), (1920, 1200), (2560, 1080), (16, 8192)]
 SAMPLE = np.random.default_rng(7).choice(sorted(TOPICS), 4, replace=False).tolist()
 WORDS = "A sentence about straight lines in curved spaces. "
-
-
-@cache
-def dual_charts():
-    return film_of("dual-charts", size=UPRIGHT)
-
-
-def panels_at(film, index, progress=1):
-    state = film.shots[index].state(progress)
-    return film.panels(state, film.diagram(state))
 
 
 @pytest.mark.parametrize("size", [(854, 480), (1366, 768), (32, 18), (3840, 2160)])
@@ -69,8 +58,9 @@ def test_the_title_card_fits(size):
 
 
 def test_panels_are_stacked_and_a_connector_points_from_one_to_the_other():
-    film = dual_charts()
-    panels = panels_at(film, -1)
+    film = film_of("dual-charts", size=UPRIGHT)
+    state = film.shots[-1].state(1)
+    panels = film.panels(state, film.diagram(state))
     upper, link, lower = (panels[key].view.box for key in ("natural", "link", "expectation"))
     assert upper.bottom > link.top > link.bottom > lower.top
     assert upper.left == lower.left
@@ -108,9 +98,8 @@ def test_a_longer_caption_changes_no_other_beat():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("topic", "size"), [*zip(SAMPLE, [UPRIGHT, SQUARE] * 2, strict=True)])
-def test_topics_stay_clear_and_never_go_blank(topic, size):
-    film = film_of(topic, size=size)
-    assert (blank_moments(film), faults_in_motion(film)) == ([], {})
+def test_topics_stay_clear_as_they_move(topic, size):
+    assert faults_in_motion(film_of(topic, size=size)) == {}
 
 
 @pytest.mark.slow

@@ -87,10 +87,10 @@ class Placing:
         heights = edges + _shared(max(free, style.label * len(rows)), shares, most)
         # Of any height that is left, equal parts go above, between and below.
         spare = (room.height - heights.sum() + _GAP * 2) / (len(rows) + 1)
-        tops = room.top + _GAP - np.cumsum([spare, *(heights + spare)])
+        tops = room.top + _GAP + heights - np.cumsum(heights + spare)
         return [
             {key: cell._replace(bottom=top - height, top=top) for key, cell in span.items()}
-            for span, top, height in zip(spans, tops.tolist(), heights.tolist(), strict=False)
+            for span, top, height in zip(spans, tops.tolist(), heights.tolist(), strict=True)
         ]
 
     def _aligned(self, spans: Cells, panels: Mapping[str, Panel]) -> Cells:
@@ -133,9 +133,9 @@ def _cell(room: Box, start: float, end: float) -> Box:
 
 
 def _across(row: _Row, room: Box, panels: Mapping[str, Panel]) -> dict[str, Box]:
-    """Shares are evened halfway, since a panel that was the lesser on a wide page has no width to spare."""
-    mean = (row[-1][2] - row[0][1]) / len(row)
-    shares = [right - left + (right - left if panels[key].connector else mean) for key, left, right in row]
+    """Plots of no fixed shape can grow upward, so a row of them shares the scarce width evenly."""
+    is_even = not any(panels[key].aspect or panels[key].connector for key, _, _ in row)
+    shares = [1 if is_even else right - left for _, left, right in row]
     edges = pairwise(edge / sum(shares) for edge in accumulate(shares, initial=0))
     return {key: _cell(room, *ends) for (key, _, _), ends in zip(row, edges, strict=True)}
 

@@ -23,7 +23,6 @@ _TITLE_SIZE = 104
 # unless a long message pushes it down.
 _TITLE, _MESSAGE, _BYLINE = 60, -20, -250
 _BREAKS = (19, 48, 72)  # ems: on a 16:9 page, a title takes another line for each that it exceeds
-_NARROW_SIZE = 88  # on a narrower one, it takes as many lines as it needs to keep this size
 _MESSAGE_LINE, _MOST_MESSAGE_LINES = 27, 7  # ems, and lines on a 16:9 page
 
 
@@ -61,8 +60,9 @@ class _Card(Film):
         page, style, (x, y) = self.page, self.style, self.page.whole.centre
         width = typeset(self.title, style.face).width
         count = 1 + sum(width > each for each in _BREAKS)
-        if not page.is_wide:
-            count = min(math.ceil(width * _NARROW_SIZE / page.safe.width), int(y / 2 / _NARROW_SIZE))
+        if not page.is_wide:  # it keeps its size, if the upper half has room for the lines
+            needed = math.ceil(width * _TITLE_SIZE / page.safe.width)
+            count = max(count, min(needed, int(0.6 * y / _TITLE_SIZE)))
         lines = balanced(self.title, style.face, count)
         size = page.fitted(lines, _TITLE_SIZE)
         return words(
