@@ -36,8 +36,9 @@ from duallyflat.figures.venues import VENUES, FigureOptions, checked_height, che
 from duallyflat.pipeline.config import readers
 from duallyflat.pipeline.spec.outputs import STILL_FORMATS, Source
 from duallyflat.pipeline.spec.slides import SlideOptions
-from duallyflat.pipeline.spec.video_options import Durations, (
+from duallyflat.pipeline.spec.video_options import (
     QUALITIES,
+    Durations,
     Quality,
     Size,
     Wording,
