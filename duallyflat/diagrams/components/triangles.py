@@ -1,11 +1,11 @@
 """Triangles with one m-leg and one e-leg, hinged at Q."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from duallyflat.diagrams.components.paths import Kind, other_kind, route
+from duallyflat.diagrams.components.paths import Kind, other_kind
 from duallyflat.errors import BadInput
 from duallyflat.geometry import Array, Family
 from duallyflat.geometry.core.projection import divergence
@@ -42,8 +42,6 @@ class Triangle(PythagoreanSplit):
     p: Array
     q: Array
     r: Array
-    corner: Array  # where the legs meet. While the first is being drawn, `q` is its moving end.
-    walked: float  # how much of the first leg is drawn
 
 
 class Hinge:
@@ -52,7 +50,6 @@ class Hinge:
     def __init__(self, family: Family, p: Array, q: Array, dual: bool = False) -> None:
         self._family, self._p, self._q, self._dual = family, p, q, dual
         self._kinds: tuple[Kind, Kind] = ("e", "m") if dual else ("m", "e")
-        self._route = route(family, p, q, self._kinds[0])
         self._toward_p = family.velocity(q, p, self._kinds[0])
         self.speed = float(family.norm(q, self._toward_p))
         # If P is Q there is no direction to turn from, and any will do.
@@ -60,16 +57,13 @@ class Hinge:
         heading = self._toward_p / largest if largest else np.array([1.0, 0.0])
         self._unit = heading / family.norm(q, heading)
 
-    def triangle(self, leg: float, tilt: float, walked: float = 1) -> Triangle:
+    def triangle(self, leg: float, tilt: float) -> Triangle:
         """QR leaves with Fisher speed abs(leg), turned from QP by sign(leg) * (90 + tilt) degrees."""
         family, p, q = self._family, self._p, self._q
         velocity = abs(leg) * self._heading(leg, tilt)
         r = family.follow(q, velocity, 1, self._kinds[1]) if leg else q
-        tip = q if walked == 1 else self._route.path(walked)
         sizes = split(family, p, q, r, self._kinds[0], tilt == 0 and leg != 0 and bool(self._toward_p.any()))
-        if walked != 1:
-            sizes = replace(sizes, first=float(divergence(family, p, tip, self._kinds[0])))
-        return Triangle(p, tip, r, q, walked, **vars(sizes))
+        return Triangle(p, q, r, **vars(sizes))
 
     def checked(self, leg: float, tilt: float, check: Callable[[Array], object]) -> Triangle:
         """The triangle, if its leg stays in the family and `check` accepts its end."""

@@ -130,6 +130,7 @@ class ChartBending(FamilyTopic):
             "step_length": brief(self._step_length),
             "chart_length": r"\ldots" if view.bent else readout(length),
         }
+        readouts |= {f"in_{each.key}": written_point(each.at(point)) for each in self.atlas.displays}
         return Diagram(panels, readouts)
 
     def _bent(self, chart: float) -> View:

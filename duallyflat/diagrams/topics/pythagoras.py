@@ -1,5 +1,6 @@
 """A triangle with an m-leg and an e-leg, and the divergences along its sides."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -115,18 +116,21 @@ class Pythagoras(FamilyTopic):
     def diagram(
         self, leg: float, tilt: float, walked: float, dual: float, school_tilt: float = 0, settled: float = 0
     ) -> Diagram:
-        """`walked` is how much of the first leg is drawn. With `dual` the legs change kinds. `school_tilt`
-        tilts the plane's triangle. With `settled`, the bars are scaled for this triangle alone."""
+        """`walked` takes a ring along the legs, from 0 at P to 2 at R. With `dual` the legs change kinds.
+        `school_tilt` tilts the plane's triangle. With `settled`, the bars are scaled for this one alone."""
         sweeps = self.sweeps
-        triangle = (sweeps.dual_hinge if dual else self._hinge).triangle(leg, tilt, walked)
+        triangle = (sweeps.dual_hinge if dual else self._hinge).triangle(leg, tilt)
         tallest = _tallest([triangle]) if settled else sweeps.dual_tallest if dual else sweeps.tallest
         readouts = {
             "leftover": readout(triangle.leftover, tallest, signed=True),
             "angle": rf"\num{{{90 + tilt:.0f}}}\!^\circ",
         }
-        return Diagram(
-            _school(school_tilt, sweeps.symmetry) | self._panels(sweeps.view, triangle, tallest), readouts
-        )
+        panels = self._panels(sweeps.view, triangle, tallest)
+        marks = panels["chart"].marks
+        marks.update(_walker(self.atlas, triangle, walked).marks(sweeps.view))
+        if isinstance(label := marks.get("direct.label"), Label):  # a sweep may leave it no room
+            marks["direct.label"] = replace(label, optional=True)
+        return Diagram(_school(school_tilt, sweeps.symmetry) | panels, readouts)
 
     def _panels(self, view: View, triangle: Triangle, tallest: float) -> dict[str, Panel]:
         pairs = ("PQ", "QR", "PR") if triangle.kinds[0] == "m" else ("QP", "RQ", "RP")
@@ -195,18 +199,27 @@ def _tallest(triangles: list[Triangle]) -> float:
 
 
 @memoize
-def _first_leg(atlas: Atlas, p: tuple[float, ...], q: tuple[float, ...], kind: Kind, walked: float) -> Plot:
+def _first_leg(atlas: Atlas, p: tuple[float, ...], q: tuple[float, ...], kind: Kind) -> Plot:
     plot = Plot(atlas)
-    plot.geodesic(p, q, kind, f"{kind}-geodesic", until=walked, name="first")
+    plot.geodesic(p, q, kind, f"{kind}-geodesic", name="first")
+    return plot
+
+
+def _walker(atlas: Atlas, triangle: Triangle, walked: float) -> Plot:
+    plot, leg = Plot(atlas), int(walked > 1)
+    start, end = (triangle.p, triangle.q, triangle.r)[leg : leg + 2]
+    plot.point(
+        atlas.family.geodesic(start, end, walked - leg, triangle.kinds[leg]), name="walker", shape="ring"
+    )
     return plot
 
 
 def _legs(atlas: Atlas, view: View, triangle: Triangle, direct: str) -> Marks:
     first, second = triangle.kinds
-    plot = _first_leg(atlas, tuple(triangle.p), tuple(triangle.corner), first, triangle.walked).copy()
-    plot.geodesic(triangle.corner, triangle.r, second, f"{second}-geodesic", name="second")
+    plot = _first_leg(atlas, tuple(triangle.p), tuple(triangle.q), first).copy()
+    plot.geodesic(triangle.q, triangle.r, second, f"{second}-geodesic", name="second")
     if triangle.is_right:
-        plot.right_angle(triangle.corner, "first", "second", name="corner")
+        plot.right_angle(triangle.q, "first", "second", name="corner")
     marks = named_points(atlas, P=triangle.p, Q=triangle.q, R=triangle.r).marks(view, plot)
     if triangle.first > 0 < triangle.second:
         ends = view.at(np.array([triangle.p, triangle.r]))

@@ -160,6 +160,8 @@ class TangentGap(PotentialTopic):
         reverse_foot = reverse_top - (0, reverse)
         side, way = (RIGHT, 1) if probe >= base else (LEFT, -1)
         beside = foot - (0.045 * (self._x[1] - self._x[0]) * way, 0)
+        if beside[1] + reverse > self._y[1]:  # too tall to stand there, it hangs from the curve
+            beside[1] = top[1] - reverse
         copy = reverse_foot + compare * (beside - reverse_foot)
         height, slope = float(psi.value(touch)), float(psi.slope(touch))
         return {

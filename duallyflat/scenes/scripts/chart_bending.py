@@ -7,7 +7,22 @@ from duallyflat.diagrams.components.views import ChartDisplay
 from duallyflat.diagrams.topics import chart_bending
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
 from duallyflat.scenes.engine.telling import Extras
-from duallyflat.scenes.moves import Beat, Move, Script, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import (
+    Beat,
+    Move,
+    Script,
+    arrange,
+    beat,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    sentence,
+    show,
+    sweep,
+    trailing,
+)
 
 
 class _Arrival(NamedTuple):
@@ -15,7 +30,7 @@ class _Arrival(NamedTuple):
 
     caption: str
     speech: str
-    readout: str | None = "coordinates"
+    readout: str | None = "in_{}"  # with the chart's key
 
 
 # By family and chart.
@@ -135,10 +150,11 @@ _AREAS = {
 }
 
 
-def _arrival(atlas: Atlas, display: ChartDisplay, *moves: Move, held: float) -> Beat:
+def _arrival(atlas: Atlas, display: ChartDisplay, *moves: Move) -> Beat:
+    """The formula names the point in its own chart, so it is true while the grid is still on its way."""
     caption, speech, readout = _ARRIVALS[atlas.key, display.key]
-    named = f"${display.formula}" + (rf" = \val{{{readout}}}$" if readout else "$")
-    return beat(caption, *moves, formula(named), hold(held), say=speech)
+    named = f"${display.formula}" + (rf" = \val{{{readout.format(display.key)}}}$" if readout else "$")
+    return beat(caption, formula(named), *moves, say=speech)
 
 
 class ChartBending(DiagramScene[chart_bending.ChartBending]):
@@ -160,7 +176,8 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             show("point", seconds=0),
             arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
             formula(atlas.definition),
-            sweep(5, wander=1),
+            sentence(2),
+            trailing(sweep(5, wander=1), "point"),
             say=f"Think of {atlas.spoken_noun} as a single point. "
             f"Move the point, and the {atlas.subject} beside it changes. "
             "The whole family becomes a surface."
@@ -168,15 +185,16 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             else f"Think of {atlas.spoken_noun} as a single point. "
             "As it moves, it explores a surface, and we need a way to say where it is.",
         )
-        yield _arrival(atlas, first, draw("grid.upright"), draw("grid.level"), held=1)
+        yield _arrival(atlas, first, draw("grid.upright"), draw("grid.level"))
         for position, display in enumerate(others, start=1):
-            yield _arrival(atlas, display, hide("cell"), sweep(3.5, chart=position), held=0.8)
+            yield _arrival(atlas, display, hide("cell"), sweep(4, chart=position))
             if display is topic.stretched:
                 factor, caption, speech = _AREAS[atlas.key]
                 yield beat(
                     caption,
                     draw("cell", seconds=0.6),
                     formula(rf"\gap{{area scale}}$ = {factor} = \gap{{\val{{area}}}}$"),
+                    sentence(2),
                     sweep(3.5, slide=1),
                     say=speech,
                 )
@@ -184,10 +202,13 @@ class ChartBending(DiagramScene[chart_bending.ChartBending]):
             rf"Measure a \fisher{{step}} by {atlas.yardstick}, and all charts agree.",
             hide("cell"),
             draw("step"),
+            focus("step", "point", "backdrop"),
             formula(
                 r"\fisher{Fisher length $\val{step_length}$}$\qquad$"
                 r"length in coordinates $\val{chart_length}$"
             ),
+            sentence(2),
+            focus(),
             *([hold(0.8), sweep(min(3, 4.5 / len(others)), chart=position)] for position in way_back),
             say="Take one small step, and change charts again. Here even its length in coordinates holds. "
             f"But only its Fisher length, set by {atlas.yardstick}, does so in every possible chart."

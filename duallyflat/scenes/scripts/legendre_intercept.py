@@ -4,7 +4,21 @@ from duallyflat.diagrams.core.formatting import agree
 from duallyflat.diagrams.core.marks import even_knots
 from duallyflat.diagrams.topics import legendre_intercept
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, but, draw, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    but,
+    draw,
+    focus,
+    formula,
+    hide,
+    jump,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
 
 
 class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
@@ -20,14 +34,15 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
         is_parabola = agree(topic.psi.curvature(even_knots(low, high)))
         extremes = topic.sweep if topic.sharpest == topic.gentlest else (topic.gentlest, topic.sharpest)
         nearer, farther = sorted(extremes, key=lambda each: abs(each - theta))
+        across = theta + 0.65 * max(low - theta, high - theta, key=abs)
+        dual = formula(r"$\m{\psi^*(\eta)} = \m{\eta}\,\e{\theta} - \e{\psi(\theta)} = \m{\val{dual}}$")
 
         yield beat(
             rf"For {distributions} distributions, the \m{{slope}} of $\psi$ is the mean."
             if (distributions := topic.psi.distributions)
             else r"On a \e{strictly convex curve}, every point has its own \m{slope}.",
             arrange("primal"),
-            draw("graph"),
-            show("tangent"),
+            show("graph", "tangent"),
             formula(r"$\m{\eta} = \psi'(\e{\theta}) = \m{\val{slope}}$"),
             sweep(3, theta=theta),
             say="Roll a tangent along the convex function $ψ$. "
@@ -45,11 +60,17 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
         )
         yield beat(
             r"Plot minus the intercept against the slope: the \m{dual} appears.",
-            arrange("primal", "dual"),
-            hide("intercept.word", seconds=0.2),
-            but(show("intercept.label", "height", "image", "dual"), "dual.label"),
-            formula(r"$\m{\psi^*(\eta)} = \m{\eta}\,\e{\theta} - \e{\psi(\theta)} = \m{\val{dual}}$"),
+            morph(
+                hide("intercept.word"),
+                but(show("intercept.label", "height", "image", "dual"), "dual.label"),
+                arrange("primal", "dual"),
+                seconds=2.2,
+                becoming={"intercept": "height", "intercept.point": "image"},
+            ),
+            dual,
+            sentence(2),
             sweep(4.5, theta=high, traced=1),
+            sentence(3),
             sweep(1.2, theta=theta, traced=2),
             show("dual.label", seconds=0.3),
             say="Flip the sign of that height, and plot it against the slope. "
@@ -59,12 +80,16 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             r"Slide the tangent to the origin: the dual is its \gap{greatest rise} above $\psi$."
             if topic.psi.dual_at(theta) >= 0
             else r"Slide the tangent to the origin: the dual is minus the \gap{smallest gap}.",
+            dual,
+            focus("primal", "height", "image"),
             hide("intercept.label", "graph.label"),
+            sentence(2),
             show("lifted", seconds=0.2),
             sweep(1, lift=1),
             show("rise", seconds=0.3),
-            formula(r"$\gap{\eta x - \psi(x) = \val{rise}} \ \leq\ \m{\psi^*(\eta) = \val{dual}}$"),
+            formula(r"$\m{\psi^*(\eta)} = \m{\val{dual}} \ \geq\ \gap{\eta x - \psi(x) = \val{rise}}$"),
             sweep(2.5, trial=topic.trials[1]),
+            sentence(3),
             sweep(1.2, trial=theta),
             say="Here is another view. "
             "Move the line to the origin, and find where it stands highest against the curve. "
@@ -82,7 +107,8 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"$\psi'(\e{\theta}) = \m{\eta = \val{slope}} \qquad$"
                 r"${\psi^*}'(\m{\eta}) = \e{\theta = \val{theta}}$"
             ),
-            sweep(2, theta=low + high - theta),
+            sentence(2),
+            sweep(2, theta=across),
             sweep(2, theta=theta),
             say="Now draw a tangent to the new curve. Its slope is $θ$, the very point that we started from.",
         )
@@ -97,6 +123,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
                 r"${\psi^*}''(\m{\eta}) = 1/\psi''(\e{\theta}) = \fisher{\val{dual_bend}}$"
             ),
             sweep(2, theta=farther),
+            sentence(2),
             sweep(2.2, theta=nearer),
             say="The two slopes undo each other, so the second derivatives multiply to one. "
             + (
@@ -109,12 +136,13 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             r"Transform the dual in the same way, and \e{$\psi$} comes back.",
             hide("bend"),
             show("graph", opacity=0.35, seconds=0.3),
-            sweep(1.2, theta=low, room=1),
-            show("dual_intercept", "returned", "again"),
             formula(
                 r"$\psi^{**}(\e{\theta}) = \m{\eta}\,\e{\theta} - \m{\psi^*(\eta)}"
                 r" = \e{\psi(\theta) = \val{psi}}$"
             ),
+            sweep(1.2, theta=low, room=1),
+            show("dual_intercept", "returned", "again"),
+            sentence(2),
             sweep(3.5, theta=high, back=1),
             say="So play the same game on the dual. Roll its tangent, flip the intercept, "
             "and we trace out exactly the function that we began with.",
@@ -124,6 +152,7 @@ class LegendreIntercept(DiagramScene[legendre_intercept.LegendreIntercept]):
             formula(r"$\e{\psi(\theta)} + \m{\psi^*(\eta)} = \e{\theta}\,\m{\eta} = \val{pairing}$"),
             show("graph", seconds=0.2),
             hide("dual_intercept", "returned", "again"),
+            sentence(2),
             jump(back=0),
             sweep(1.2, theta=theta, room=0),
             but(show("tangent.slope", "dual_tangent.slope", "intercept", "height"), "intercept.word"),

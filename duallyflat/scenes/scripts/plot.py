@@ -51,10 +51,10 @@ def _automatic(picture: Picture) -> Iterator[Beat]:
             sweep(3, chart=position),
         )
     if len(views) > 1 and picture.side_panels:
-        yield beat("Back in the first chart, the objects are the same.", sweep(2, chart=0), values)
+        yield beat("Back in the first chart, the objects are the same.", values, sweep(2, chart=0))
     elif len(views) > 1:
         first, *_, last = views
-        yield beat("The charts differ, but the objects are the same.", arrange(first, last), values)
+        yield beat("The charts differ, but the objects are the same.", values, arrange(first, last))
 
 
 def _told(caption: str, *moves: Move | Iterable[Move]) -> Beat:

@@ -8,17 +8,17 @@ from duallyflat.scenes.moves import (
     arrange,
     beat,
     but,
-    draw,
+    focus,
     formula,
     hide,
     hold,
     jump,
     morph,
+    sentence,
     show,
     sweep,
 )
 
-_ON_ARRIVAL = ("corner", "second.label", "direct")
 _FROM_SCHOOL = {f"school.{name}": name for name in "PQR"} | {
     "school.sides.m": "first",
     "school.sides.e": "second",
@@ -47,7 +47,7 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
 
     @classmethod
     def pose(cls, topic: pythagoras.Pythagoras) -> dict[str, float]:
-        return {"leg": 0.02 * topic.sweeps.leg, "tilt": 0, "walked": 0, "dual": 0}
+        return {"leg": topic.sweeps.leg, "tilt": 0, "walked": 0, "dual": 0}
 
     @classmethod
     def script(cls, topic: pythagoras.Pythagoras) -> Script:
@@ -55,20 +55,25 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         kl, name = atlas.divergence, atlas.divergence_name
         theorem = rf"\gap{{{kl('P', 'R')}}} = \m{{{kl('P', 'Q')}}} + \e{{{kl('Q', 'R')}}}"
         pairing = r"(\m{\eta_P - \eta_Q})\cdot(\e{\theta_Q - \theta_R})"
-        school = r"$\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}$"
-        tilted = rf"{theorem} + \cross{{\mathrm{{leftover}}}}"
+        school = r"\gap{\frac{1}{2}PR^2} = \m{\frac{1}{2}PQ^2} + \e{\frac{1}{2}QR^2}"
+        leftover = r"\cross{\mathrm{leftover}}"
+        tilted = f"{theorem} + {leftover}"
         triangle = ("P", "Q", "R", "first", "second", "direct", "corner", "bar")
+        first_leg = ("P", "Q", "first", "bar.first", "walker", "backdrop")
 
         yield beat(
             "In the plane, the squares add up only at a right angle.",
             arrange("plane", "areas", widths=(4, 3)),
             show("school", "bar"),
-            formula(school),
+            sentence(2),
+            formula(f"${school}$"),
             hold(1),
-            formula(),
+            sentence(3),
+            formula(f"${school} + {leftover}$"),
             sweep(1.5, school_tilt=SCHOOL_SWING),
+            sentence(4),
             sweep(1.5, school_tilt=0),
-            formula(school),
+            formula(f"${school}$"),
             say="Start with the theorem from school. The two small squares together match the large one. "
             "Tilt one side, and the match fails. Restore the right angle, and it returns.",
         )
@@ -77,19 +82,16 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             if apart
             else f"Now each point is {atlas.noun}. Here $P$ is $Q$.",
             morph(
-                jump(walked=1, leg=leg),
                 but(show(*triangle), "first.label", "second.label", "direct.label"),
                 arrange("chart", "bars", widths=(7, 6)),
                 seconds=2.5,
                 becoming=_FROM_SCHOOL,
             ),
-            hold(0.8),
-            morph(hide("R", "second", "direct", "corner", "bar"), show("bar.first"), seconds=0.8),
-            jump(leg=0.02 * leg),
+            focus(*first_leg),
+            show("walker", "first.label"),
             formula(atlas.expectation.definition),
-            sweep(1, walked=0.05),
-            sweep(2.5, walked=1),
-            show("first.label"),
+            sweep(2.5 * apart, walked=1),
+            sentence(2),
             formula(
                 rf"the divergence $\m{{{kl('P', 'Q')}}}$ says how unlike they are,"
                 r" as $\m{\frac{1}{2}PQ^2}$ did"
@@ -104,10 +106,12 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         yield beat(
             ("Turn by a right angle, and go" if apart else "From there, go")
             + f" straight in the {atlas.natural.title}.",
+            focus(*first_leg, "R", "second", "corner", "bar.second"),
             formula(atlas.natural.definition),
-            but(show(*triangle), *_ON_ARRIVAL),
-            sweep(3, leg=leg),
-            show(*_ON_ARRIVAL),
+            show("second.label"),
+            sentence(2) if apart else [],
+            sweep(2.5, walked=2),
+            hide("walker"),
             formula(f"{'a right angle in the metric' if apart else 'with no first leg'}: ${pairing} = 0$"),
             hold(0.8),
             say=(
@@ -117,7 +121,9 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
         )
         yield beat(
             "The divergences add exactly, however far you go.",
-            formula(rf"${theorem}$"),
+            show("direct.label"),
+            formula(f"${theorem}$"),
+            sentence(2),
             sweep(2, leg=0.4 * leg),
             sweep(2, leg=leg),
             say=f"Stack the two legs, and they equal {name} from $P$ to $R$. "
@@ -128,45 +134,43 @@ class Pythagoras(DiagramScene[pythagoras.Pythagoras]):
             if apart
             else r"Tilt the leg: with no first leg, the \cross{leftover} stays zero.",
             formula(f"${tilted}$"),
+            sentence(2),
             sweep(2, tilt=SWING),
             hold(1),
             sweep(3, tilt=-SWING),
             say="The angle is what matters. Lean the second leg one way, and then the other. "
             "The direct divergence can now be too large, or too small."
             if apart
-            else "Lean the second leg one way, and then the other. With no first leg, the bars always match.",
+            else "With no first leg, the bars always match. Lean the second leg one way, and then the other.",
         )
         yield beat(
             r"The \cross{leftover} is the cosine term, and a right angle removes it."
             if apart
             else r"The \cross{leftover} is the cosine term, and a leg of no length removes it.",
             formula(
-                rf"$\cross{{\mathrm{{leftover}}}} = {pairing} = \cross{{\val{{leftover}}}}$"
+                rf"${leftover} = {pairing} = \cross{{\val{{leftover}}}}$"
                 + (r" at $\val{angle}$" if apart else "")
             ),
             hold(1),
+            sentence(2),
             sweep(2.5, tilt=0),
             say="The difference is the first leg in $η$, dotted with the second in $θ$. "
             + ("Square the corner, and it vanishes." if apart else "Here the first is zero, so it vanishes."),
         )
         yield beat(
             "Swap the kinds of leg and reverse each divergence: it holds again.",
-            hide("R", "first", "second", "direct", "corner", "bar"),
-            jump(dual=1, leg=0.02 * topic.sweeps.dual_leg),
+            morph(jump(dual=1, leg=topic.sweeps.dual_leg), seconds=2.2),
+            sentence(2),
             formula(rf"$\gap{{{kl('R', 'P')}}} = \e{{{kl('Q', 'P')}}} + \m{{{kl('R', 'Q')}}}$"),
-            draw("first"),
-            but(show(*triangle), *_ON_ARRIVAL),
-            sweep(2, leg=topic.sweeps.dual_leg),
-            show(*_ON_ARRIVAL),
+            sweep(1.5, leg=0.4 * topic.sweeps.dual_leg),
+            sweep(1.5, leg=topic.sweeps.dual_leg),
             say="There is a mirror image, too. "
             "Take the e-geodesic first, and the divergences add up from $R$ back to $P$.",
         )
         caption, speech = _conclusion(topic)
         yield beat(
             caption,
-            hide("R", "first", "second", "direct", "corner", "bar"),
-            jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1),
+            morph(jump(dual=0, leg=topic.leg, tilt=topic.tilt, settled=1), seconds=2),
             formula(f"${tilted if topic.has_leftover else theorem}$"),
-            show(*triangle, seconds=0.8),
             say=speech,
         )

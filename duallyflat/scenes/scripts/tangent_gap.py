@@ -11,6 +11,7 @@ from duallyflat.scenes.moves import (
     beat,
     but,
     draw,
+    focus,
     formula,
     hide,
     hold,
@@ -50,11 +51,14 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         psi, base, far = topic.psi, topic.base, topic.far
         near_end, far_end = topic.sweep if far > base else topic.sweep[::-1]
         symmetric = agree([psi.bregman(base, far), psi.bregman(far, base)])
+        named = psi.distributions
+        gap = formula(rf"$\gap{{{f'{GAP} = {KL}' if named else GAP} = \val{{gap}}}}$")
+        metric = formula(r"$\fisher{g(\theta_0) = \psi''(\theta_0) = \val{metric}}$")
 
         yield beat(
             r"A \e{convex curve} never dips below any of its tangents.",
             arrange("graph"),
-            draw("graph", seconds=1.2),
+            show("graph"),
             sentence(2),
             show("base"),
             draw("tangent"),
@@ -81,10 +85,10 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         )
         yield beat(
             rf"For {named} distributions, this \gap{{gap}} is the KL divergence."
-            if (named := psi.distributions)
+            if named
             else "It is zero at the base and positive everywhere else.",
             arrange("graph", "heights"),
-            formula(rf"$\gap{{{f'{GAP} = {KL}' if named else GAP} = \val{{gap}}}}$"),
+            gap,
             draw("profile"),
             sentence(2),
             sweep(3, probe=near_end),
@@ -97,6 +101,8 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
             "Swap the two points. Here the gaps agree, but that is rare."
             if symmetric
             else "Swap the two points and the gap changes: it is not a distance.",
+            gap,
+            focus("graph"),
             but(show("swapped"), "swapped.label"),
             sweep(2.5, swap=1),
             show("swapped.label", seconds=0.3),
@@ -115,8 +121,9 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         yield beat(
             caption,
             hide("swapped", "copy"),
-            jump(compare=0),
+            focus("heights"),
             draw("parabola"),
+            jump(compare=0),
             formula(
                 rf"$\gap{{{GAP}}}\ /\ \fisher{{[\,{PARABOLA}\,]}} = \val{{ratio}}$"
                 if topic.has_parabola
@@ -129,9 +136,10 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         yield beat(
             r"The \fisher{curvature} prices a small step at each place: it is the metric $g$.",
             hide("gap", "probe"),
-            formula(r"$\fisher{g(\theta_0) = \psi''(\theta_0) = \val{metric}}$"),
+            metric,
             sweep(1.5, zoom=0),
             sweep(2.5, base=far_end),
+            sentence(2),
             sweep(2.5, base=base),
             say="Now move the base, and the parabola follows. "
             "The more sharply $ψ$ curves, the more a small step costs. "
@@ -139,11 +147,12 @@ class TangentGap(DiagramScene[tangent_gap.TangentGap]):
         )
         yield beat(
             r"One convex function gives both a \gap{divergence} and a \fisher{metric}.",
+            metric,
             jump(probe=base),
             show("probe", "gap"),
-            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \fisher{{\psi''(\theta_0) = \val{{metric}}}}$"),
-            sentence(2),
             sweep(1.5, probe=topic.probe),
+            sentence(2),
+            formula(rf"$\gap{{{GAP} = \val{{gap}}}} \qquad \fisher{{\psi''(\theta_0) = \val{{metric}}}}$"),
             show("tangent.label"),
             say="So a single function does two jobs. "
             "Its tangents compare points that are far apart, and its curvature measures small steps.",

@@ -1,4 +1,4 @@
-"""Three dots travel from P to Q; then the θ chart straightens one path, and the η chart another."""
+"""Three dots travel from P to Q, the ends are pulled apart, and each flat chart straightens one path."""
 
 from collections.abc import Iterator
 
@@ -11,13 +11,16 @@ from duallyflat.scenes.moves import (
     arrange,
     beat,
     but,
+    focus,
     formula,
     hide,
     hold,
     jump,
+    morph,
     sentence,
     show,
     sweep,
+    trailing,
 )
 
 _LENGTHS = (
@@ -80,6 +83,7 @@ _STRAIGHTENING = {
     "m": "Now change to the $η$ chart. The paths are still the same, "
     "but this time it is the m-geodesic that runs along a ruler.",
 }
+_PULLING = " Pull the ends apart, and its lead grows as the paths separate. Now bring them back."
 
 
 def _walk(path: str, to: float, seconds: float) -> Move:
@@ -105,7 +109,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
 
     @classmethod
     def pose(cls, topic: three_geodesics.ThreeGeodesics) -> dict[str, float]:
-        return {"chart": 0, "scout": 0} | {
+        return {"chart": 0, "scout": 0, "pulled": 0} | {
             prefix + path: 0 for path in topic.paths for prefix in ("", "drawn_")
         }
 
@@ -119,13 +123,13 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
         lengths = r"$\qquad$".join(_LENGTHS)
         e_caption, e_speech = _E_WORDS.get(atlas.key, _USUAL_E)
         m_caption, m_speech = _M_WORDS.get(atlas.key, _USUAL_M)
+        mixing = formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$")
 
         yield beat(
             f"Each point is {atlas.noun}. Which way is straight?",
             show("P", "Q", seconds=0),
             arrange("chart", "distribution", widths=(6, 5)) if topic.portrait else arrange("chart"),
             formula(atlas.definition),
-            hold(0.6),
             sentence(2),
             show("scout", seconds=0.3),
             sweep(3.5, scout=1),
@@ -151,7 +155,7 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
             m_caption,
             hide("dot.e"),
             but(show("dot.m", "m", "mixture"), "m.label"),
-            formula(rf"{atlas.expectation.definition}$\qquad {_BLENDS['m']}, \quad t = \val{{t_m}}$"),
+            mixing,
             _walk("m", 1, 3.5),
             sentence(2),
             show("m.label"),
@@ -160,34 +164,45 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
         )
         yield beat(
             f"Now measure each step by {atlas.yardstick}.",
-            hide("dot", "mixture"),
-            jump(e=0, m=0),
+            mixing,
+            sweep(0.8, e=0, m=0),
+            hide("mixture"),
             but(show("dot", "fisher"), "fisher.label"),
+            focus("dot", "fisher", "P", "Q", "backdrop"),
             formula(r"so far:$\quad$" + lengths),
             sentence(2),
-            sweep(5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1),
+            trailing(sweep(5, linear=True, e=1, m=1, fisher=1, drawn_fisher=1), "dot.e", "dot.m"),
+            focus(),
             say="A third answer is to take the shortest route. "
             "Send three travellers off together, and add up the Fisher length of every little step.",
         )
         caption, speech = _verdict(topic)
+        is_close = topic.apart and not (topic.coincide or topic.part_widely)
         yield beat(
             caption,
             formula(r"lengths:$\quad$" + lengths),
-            show("fisher.label"),
-            say=speech,
+            morph(
+                hide("dot"), show("fisher.label", "halfway", "midway"), seconds=1, becoming={"dot": "midway"}
+            ),
+            [sentence(3), sweep(3, pulled=1), hold(1.5), sentence(4), sweep(1.8, pulled=0)] * is_close,
+            say=speech + _PULLING * is_close,
         )
         for position, path, symbol in ((1, "e", "theta"), (2, "m", "eta")):
             yield beat(
                 rf"In the \{path}{{$\{symbol}$ chart}} the \{path}{{{path}-geodesic}}"
                 + (" is straight, with even steps." if topic.apart else " is still a single point."),
-                hide("dot", "steps"),
-                arrange("chart"),
-                jump(**{path: 0}),
-                show(f"steps.{path}", f"dot.{path}"),
+                formula(f"${_BLENDS[path]}$"),
+                morph(
+                    hide("dot", "steps", "halfway", "midway"),
+                    jump(**{path: 0}),
+                    show(f"steps.{path}", f"dot.{path}"),
+                    arrange("chart"),
+                    seconds=1.6 if path == "e" and topic.portrait else 0.6,
+                ),
                 sentence(2) if path == "e" else [],
                 sweep(2.5 if topic.bends(position) else 0, chart=position),
                 sentence(3 if path == "e" else 2),
-                formula(f"${_BLENDS[path]}$"),
+                focus(path, "steps", "dot", "P", "Q", "backdrop"),
                 sweep(2.2, linear=True, **{path: 1}),
                 say=_STRAIGHTENING[path]
                 if topic.apart
@@ -196,7 +211,6 @@ class ThreeGeodesics(DiagramScene[three_geodesics.ThreeGeodesics]):
         yield beat(
             r"\e{Straight in $\theta$}, \m{straight in $\eta$}, \fisher{shortest}: three different ideas.",
             hide("dot", "steps"),
-            jump(e=1, m=1),
             formula(r"lengths:$\quad$" + lengths),
             arrange(*(f"poster.{key}" for key in topic.charts)),
             say="So straight can mean three things. "

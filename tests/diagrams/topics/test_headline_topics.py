@@ -123,6 +123,28 @@ def test_lengths_of_the_default_geodesics():
     assert values["length_m"] == pytest.approx(steps.sum(), rel=1e-9)
 
 
+def test_the_scene_pulls_the_ends_apart_until_the_lengths_differ_widely_and_brings_them_back():
+    film = film_of("three-geodesics", {})
+    panel = (wide := film.diagram(next(s.before for s in film.shots if s.before["pose", "pulled"]))).panels
+    (mean, width), (other_mean, other_width) = (panel["chart"].marks[end].at for end in "PQ")
+    apart = ((mean - other_mean) ** 2 / 2 + (width - other_width) ** 2) / (2 * width * other_width)
+    e, m, shortest = (float(wide.readouts[name][5:-1]) for name in ("e", "m", "fisher"))
+    assert shortest == pytest.approx(np.sqrt(2) * np.arccosh(1 + apart), abs=1e-3)
+    assert e > 1.3 * shortest and m > shortest
+    assert film.shots[-1].before["pose", "pulled"] == 0
+
+
+@pytest.mark.parametrize("family", ["gaussian", "categorical", "beta", "positive-measures"])
+def test_the_view_holds_the_paths_as_their_ends_are_pulled_apart(family):
+    topic = load_topic("three-geodesics", {"family": family})
+    start, begun = (topic.diagram(pulled=share).panels["chart"] for share in (0, 1e-3))
+    assert (begun.x.limits, begun.y.limits) == (start.x.limits, start.y.limits)
+    for share in (0.5, 1):
+        panel = topic.diagram(pulled=share).panels["chart"]
+        spots = [panel.marks[name].at for name in ("P", "Q", "halfway.e", "halfway.m")]
+        assert panel.view.shows(np.array(spots)).all()
+
+
 @each(randoms(range(16), ["pythagoras"], FAMILIES[:2]))
 def test_the_law_of_cosines(topic, params):
     values, _ = report(topic, params)
@@ -151,7 +173,7 @@ def test_a_positive_leg_turns_counter_clockwise():
 @each([("pythagoras", {"p": (0, 1), "q": (1, 1), "leg": 5, "tilt": 60}), *randoms(range(6), ["pythagoras"])])
 def test_the_scene_stays_in_the_family_and_its_bars_add_up(topic, params):
     film = film_of(topic, params)
-    for shot in (shot for shot in film.shots if shot.before["pose", "walked"] == 1):
+    for shot in film.shots:
         state = shot.state(0.6)
         marks = film.diagram(state).panels["bars"].marks
         stack, direct = (np.max(marks[f"bar.{name}"].outline.points[:, 1]) for name in ("second", "direct"))
