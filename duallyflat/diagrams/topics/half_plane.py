@@ -38,6 +38,7 @@ _DISPLAY = replace(
 _ASPECT = 1.65
 _CLOSE = 0.35  # points nearer than this are drawn close up, without the edge σ = 0
 _CLOSEST = 1e-9
+_SUNK = 0.3  # the share of their widths that a scene leaves P and Q, to part the chord from the geodesic
 _MOST_CIRCLES = 120  # on one path; any more would be specks
 _TURN = np.linspace(0, 2 * np.pi, 73)
 _TIMES = np.linspace(0, 1, 65)
@@ -62,6 +63,8 @@ class HalfPlane(Topic):
         self._far = self.q if self.apart else self.p + self.p[1] * np.array([5, 1])
         self.upright = self._far[0] == self.p[0]
         self._scale = float(_FAMILY.distance(self.p, self._far))
+        # Narrower bells must be in view, and must have some way to go across.
+        self.can_sink = self._scale >= _CLOSE and not self.upright
         self._diameter = min(1.0, first_digit(self._scale / 7))
         self._swing = min(0.45, 0.11 * self._scale)
 
@@ -73,9 +76,10 @@ class HalfPlane(Topic):
             "root_kl_qp": (_root_kl(self.q, self.p), "the square root of 2 KL[Q:P]"),
         }
 
-    def _ends(self, level: float, reach: float) -> tuple[Array, Array]:
-        """P and Q. `level` moves them toward equal widths, and a `reach` under 1 moves Q back toward P."""
-        p, q = self.p, self._far
+    def _ends(self, level: float, reach: float, sunk: float = 0) -> tuple[Array, Array]:
+        """P and Q. `level` moves them toward equal widths, and `sunk` toward narrow ones. A `reach` under 1
+        moves Q back toward P."""
+        p, q = np.array([self.p, self._far]) * (1, _SUNK**sunk)
         if level:
             width, shift = max(np.sqrt(p[1] * q[1]), 0.5 * max(p[1], q[1])), q[0] - p[0]
             shift = np.copysign(max(abs(shift), min(2, self._scale) * width), shift)
@@ -105,13 +109,21 @@ class HalfPlane(Topic):
         return self._view(*wiggles, *probes, arc(*self._ends(1, 1), 1)(_TIMES))
 
     def diagram(
-        self, rise: float, walked: float, bend: float, level: float, reach: float, **waves: float
+        self,
+        rise: float,
+        walked: float,
+        bend: float,
+        level: float,
+        reach: float,
+        sunk: float = 0,
+        **waves: float,
     ) -> Diagram:
         """`rise` lifts a probe from P. Circles lie along the `walked` share of a path, which `bend` takes
-        from the chord to the geodesic. `level` and `reach` move the ends; `waves` are a wiggle's heights."""
-        view, (p, q), scale = self._swept_view, self._ends(level, reach), self._scale
+        from the chord to the geodesic. `level`, `reach` and `sunk` move the ends; `waves` are a wiggle's
+        heights."""
+        view, (p, q), scale = self._swept_view, self._ends(level, reach, sunk), self._scale
         heights = tuple(waves.values())
-        marks = self._paths(view, level, reach) | self._probed(view, rise) | {"field": self._field}
+        marks = self._paths(view, level, reach, sunk) | self._probed(view, rise) | {"field": self._field}
         marks |= self._measured(view, level, reach, bend, walked) | self._wiggled(view, heights)
         panels = {
             "plane": view.panel(marks),
@@ -121,15 +133,16 @@ class HalfPlane(Topic):
         distance = _FAMILY.distance(p, q)
         amounts = {"distance": distance, "wiggle": distance + self._wiggle(heights).excess}
         readouts = {name: readout(amount, scale) for name, amount in amounts.items()}
-        # These three can be far larger than the distance.
+        # These can be far larger than the distance.
         forward, reverse = map(float, _root_kl(np.array([p, q]), np.array([q, p])))
         larger = {"walked": walked * arc(p, q, bend).length, "pq": forward, "qp": reverse}
+        larger["chord"] = arc(p, q, 0).length
         readouts |= {name: readout(amount, max(scale, amount)) for name, amount in larger.items()}
         return Diagram(panels, readouts | {"diameter": brief(self._diameter)})
 
     @memoize
-    def _paths(self, view: View, level: float, reach: float) -> Marks:
-        p, q = self._ends(level, reach)
+    def _paths(self, view: View, level: float, reach: float, sunk: float = 0) -> Marks:
+        p, q = self._ends(level, reach, sunk)
         plot = named_points(_ATLAS, P=p, Q=q)
         if reach == 0:
             return plot.marks(view)

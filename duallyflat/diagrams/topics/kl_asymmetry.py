@@ -54,21 +54,25 @@ class KlAsymmetry(Topic):
     def _moved(self, shift: float, width: float) -> Array:
         return self.p[0] * np.array([1, 0]) + self.p[1] * np.array([shift, width])
 
-    @cached_property
-    def _swept(self) -> Scales:
-        poses = [(self.side, NARROW), (self.side, WIDE), (-self.side, 1), (1.5 * self.side, 1)]
+    @memoize
+    def _swept(self, narrowest: float) -> Scales:
+        """The scales hold still until q is narrower than usual, and then give way to it."""
+        poses = [(self.side, narrowest), (self.side, WIDE), (-self.side, 1), (1.5 * self.side, 1)]
         return _scales(self.p, [self._moved(*pose) for pose in poses], 2.9)
 
-    def diagram(self, shift: float = 0, width: float = 1, own: float = 0) -> Diagram:
-        """q is p moved by `shift` and given a `width`, both in p's widths, or with `own` the given q."""
-        q, scales = (self.q, self.scales) if own else (self._moved(shift, width), self._swept)
+    def diagram(self, shift: float = 0, width: float = 1, own: float = 0, swapped: float = 1) -> Diagram:
+        """q is p moved by `shift` and given a `width`, both in p's widths, or with `own` the given q.
+        Until it is `swapped`, the second panel is a copy of the first."""
+        q = self.q if own else self._moved(shift, width)
+        scales = self.scales if own else self._swept(min(width, NARROW))
         bells: dict[str, Bell] = {"p": tuple(self.p), "q": tuple(q)}
         forward, reverse = Integrand(self.p, q), Integrand(q, self.p)
         x, y, curves = self._profiles
         dots: Marks = {"profile.dots": Point(xy(q[1], [forward.total, reverse.total]), role="gap")}
+        first = _order_panel(bells, "p", "q", forward, scales)
         panels = {
-            "pq": _order_panel(bells, "p", "q", forward, scales),
-            "qp": _order_panel(bells, "q", "p", reverse, scales),
+            "pq": first,
+            "qp": _order_panel(bells, "q", "p", reverse, scales) if swapped else first,
             "widths": Panel("both orders, as the width changes", x, y, curves | dots),
         }
         scale = None if own else 1

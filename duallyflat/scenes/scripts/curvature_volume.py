@@ -4,7 +4,21 @@ from duallyflat.diagrams.topics import curvature_volume
 from duallyflat.diagrams.topics.curvature_volume import FAR
 from duallyflat.diagrams.topics.curvature_volume.balls import LARGEST, SWING, WORLDS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Move, Script, arrange, beat, draw, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    jump,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
 
 _SMALL = 0.15
 _WHILE_SMALL = ("exact.simplex", "series.simplex", "series.label", "now.simplex")
@@ -12,11 +26,12 @@ _RADIUS = r"$r = \val{radius}$"
 _RATIOS = (
     rf"{_RADIUS}$\qquad$area over $\pi r^2$:$\quad\val{{gaussian}},\quad\val{{plane}},\quad\val{{simplex}}$"
 )
+_SERIES = r"in $n$ dimensions the ratio starts as \cross{$1 - Rr^2\,/\,(6(n + 2))$}; here $n = 2$"
+_OUTGROWING = (
+    rf"{_RADIUS}$\qquad$\fisher{{exact $\val{{gaussian}}$}}$\qquad$"
+    r"\cross{series $\val{gaussian_series}$}"
+)
 _EXTREMES = rf"{_RADIUS}$\qquad$Gaussians $\val{{gaussian}}\qquad$three outcomes $\val{{simplex}}$"
-
-
-def _cross_fade(old: tuple[str, ...], new: tuple[str, ...]) -> Move:
-    return Move(0.6, hide(*old).targets | show(*new).targets)
 
 
 class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
@@ -24,7 +39,7 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
 
     @classmethod
     def pose(cls, topic: curvature_volume.CurvatureVolume) -> dict[str, float]:
-        return {"radius": LARGEST, "reach": LARGEST, "span": LARGEST, "charted": _SMALL, "turn": -SWING}
+        return {"radius": LARGEST, "reach": LARGEST, "span": LARGEST, "charted": 0.45, "turn": -SWING}
 
     @classmethod
     def script(cls, topic: curvature_volume.CurvatureVolume) -> Script:
@@ -39,10 +54,12 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
         )
         yield beat(
             "Drawn with true lengths, they lie on a saddle, a plane and a sphere.",
-            show("surface", "net", seconds=0),
-            arrange(*WORLDS),
+            sentence(2),
+            morph(jump(cut=1), show("surface"), arrange(*WORLDS), seconds=2.6),
+            morph(jump(cut=0), show("net"), seconds=0.6),
+            sweep(3, turn=SWING),
+            sentence(3),
             formula("the scalar curvature $R$ is negative, zero and positive"),
-            sweep(3.5, turn=SWING),
             sweep(1.8, turn=0),
             say="The outer two charts distort lengths. "
             "Undo that, and we find a saddle and part of a sphere. "
@@ -50,9 +67,8 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
         )
         yield beat(
             "Cut each ball, and lay every circle flat at its true length.",
-            hide("ball", seconds=0),
-            jump(cut=1),
-            _cross_fade(("surface", "net"), ("ball",)),
+            morph(jump(cut=1), hide("surface", "net"), seconds=0.8),
+            sentence(2),
             sweep(3.5, laid=1),
             show("wedge"),
             say="Which ball has the most room? "
@@ -61,33 +77,37 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
         yield beat(
             r"Negative curvature has \gap{area to spare}, and positive falls short.",
             formula(_RATIOS),
+            focus("gaussian"),
+            hold(1),
+            sentence(2),
+            focus("simplex"),
+            hold(1),
+            sentence(3),
+            focus(),
             sweep(2.5, radius=0.45),
-            sweep(2.5, radius=LARGEST),
+            sweep(2, radius=LARGEST),
             say="The saddle's circles are too long, so they overlap. "
             "The sphere's are too short, and leave a gap. The smaller the ball, the less it shows.",
         )
         yield beat(
             "For a small ball, the difference is nearly proportional to $Rr^2$.",
+            formula(_RATIOS),
             hide("wedge"),
-            sweep(1.2, laid=0, radius=_SMALL),
-            _cross_fade(("ball",), ("surface", "net")),
-            jump(cut=0),
-            show("exact", "now", seconds=0),
-            arrange("gaussian", "ratios"),
+            sweep(1.2, laid=0),
+            morph(jump(cut=0), show("surface", "net", "exact", "now"), arrange("gaussian", "ratios")),
+            sweep(1.8, radius=_SMALL),
+            sentence(2),
             draw("series"),
-            formula(r"in $n$ dimensions the ratio starts as \cross{$1 - Rr^2\,/\,(6(n + 2))$}; here $n = 2$"),
-            sweep(4, radius=LARGEST),
+            formula(_SERIES),
+            sweep(3.5, radius=LARGEST),
             say="Divide each area by that of a flat disc. For a small ball, the ratio departs from one in "
             "proportion to the curvature, and to the radius squared.",
         )
         yield beat(
             r"Large balls of Gaussians outgrow the \cross{series}.",
-            hide(*_WHILE_SMALL),
-            arrange("ratios"),
-            formula(
-                rf"{_RADIUS}$\qquad$\fisher{{exact $\val{{gaussian}}$}}$\qquad$"
-                r"\cross{series $\val{gaussian_series}$}"
-            ),
+            formula(_OUTGROWING),
+            morph(hide(*_WHILE_SMALL), arrange("ratios")),
+            sentence(2),
             sweep(3.5, radius=FAR, span=FAR),
             show("outgrown"),
             say="That is only the start of a series. "
@@ -95,11 +115,15 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
         )
         yield beat(
             "A small ball holds more where $R < 0$, and less where $R > 0$.",
+            formula(_OUTGROWING),
             hide("outgrown", seconds=0.2),
             sweep(2, radius=topic.radius, span=topic.reach),
-            jump(reach=topic.reach, turn=-SWING),
-            show(*_WHILE_SMALL),
-            arrange("gaussian", "ratios", "simplex"),
+            morph(
+                jump(reach=topic.reach, turn=-SWING),
+                show(*_WHILE_SMALL),
+                arrange("gaussian", "ratios", "simplex"),
+            ),
+            sentence(2),
             formula(_EXTREMES),
             sweep(2.5, turn=0),
             say="So we could discover curvature without ever leaving the surface. "

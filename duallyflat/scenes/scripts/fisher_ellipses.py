@@ -1,11 +1,24 @@
-"""One step tours the chart, swings round its ellipse, and shrinks until it costs ½ds²."""
+"""One step tours the chart, swings round its ellipse, grows, and shrinks until it costs ½ds²."""
 
 from collections.abc import Iterator
 
 from duallyflat.diagrams.topics import fisher_ellipses
 from duallyflat.diagrams.topics.fisher_ellipses import QUADRATIC
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import (
+    Beat,
+    arrange,
+    beat,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
 
 # A caption and a speech for the whole field of ellipses: for any family, and for particular ones.
 _USUAL_FIELD = (
@@ -41,15 +54,18 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         cost = rf"\gap{{{divergence} = \val{{kl}}}}"
         length = rf"$\mathit{{d}}s^2 = {atlas.line_element} \qquad \fisher{{\mathit{{d}}s = \val{{length}}}}$"
         costs = rf"${cost} \qquad \fisher{{{QUADRATIC} = \val{{quadratic}}}}$"
+        ratio = rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"
 
         yield beat(
             f"Each point is {atlas.noun}. What does the same step cost elsewhere?",
             show("P", "Q", "step", seconds=0),
             arrange("chart", "distribution", widths=(3, 2)) if topic.portrait else arrange("chart"),
             formula(atlas.definition),
-            hold(1.5),
+            hold(1.2),
+            sentence(2),
             formula(f"the cost is the divergence ${cost}$"),
             show("stops.home", "cost.home"),
+            sentence(3),
             sweep(1.8, tour=-1),
             show("stops.cheap", "cost.cheap"),
             sweep(3, tour=1),
@@ -60,10 +76,11 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         )
         yield beat(
             rf"The \fisher{{Fisher metric}} measures a step by {atlas.yardstick}.",
-            hide("cost"),
+            morph(hide("cost"), show("length"), seconds=1),
+            sentence(2),
             formula(length),
-            show("length"),
-            hold(1.2),
+            focus("chart"),
+            hold(0.8),
             sweep(2.5, tour=0),
             say="We want a ruler that follows the cost. "
             r"This formula is that ruler: it gives each small step a length, $\mathit{d}\,s$.",
@@ -75,6 +92,7 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             sweep(1.2, close=2),
             show("trace", seconds=0),
             sweep(4.5, turn=1),
+            sentence(2),
             show("ellipse"),
             hide("trace", seconds=0),
             say="Swing the arrow around, "
@@ -85,18 +103,18 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         yield beat(
             caption,
             show("field"),
-            sweep(3, close=0),
             formula(r"\fisher{each ellipse: the steps of length $\val{radius}$}"),
-            hold(1.5),
+            sweep(3, close=0),
+            hold(1),
             say=speech,
         )
         yield beat(
             r"Compare the \gap{cost} of a step with \fisher{half its squared length}.",
-            arrange("chart", "costs", widths=(3, 2)),
+            morph(show("field", opacity=0.3), arrange("chart", "costs", widths=(3, 2))),
             draw("costs", seconds=1.5),
             formula(costs),
-            sweep(1.5, own=1),
-            hold(1),
+            sentence(2),
+            sweep(3, own=1, shrink=-topic.overshoot),
             say="How well does the ruler predict the cost? "
             "Walk out along the step, and plot the true divergence beside half the squared length.",
         )
@@ -104,9 +122,10 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
             "Along this step the two curves are already one, however we zoom in."
             if topic.is_quadratic
             else "Shrink the step and zoom in: the two curves become one.",
-            formula(rf"$\gap{{{divergence}}}\ /\ \fisher{{({QUADRATIC})}} = \val{{ratio}}$"),
+            formula(ratio),
+            sentence(2),
             hide("Q"),
-            sweep(5, shrink=topic.decades),
+            sweep(5.5, shrink=topic.decades),
             hold(0.6),
             say="Here they agree along the whole step. "
             "Make it shorter and shorter, and their ratio stays at one."
@@ -116,8 +135,9 @@ class FisherEllipses(DiagramScene[fisher_ellipses.FisherEllipses]):
         )
         yield beat(
             r"To second order, the \gap{divergence} is \fisher{half the squared length}.",
+            formula(ratio),
             sweep(2.5, shrink=0),
-            show("Q"),
+            show("Q", "field"),
             formula(costs),
             say="So the Fisher metric is what the divergence looks like from very close up, "
             "with one ellipse at every point.",

@@ -3,7 +3,26 @@
 from duallyflat.diagrams.topics import half_plane
 from duallyflat.diagrams.topics.half_plane import ROOTS, WIGGLES
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
+
+_METRIC = (
+    r"a step has length $\mathit{d}s$, where "
+    r"$\mathit{d}s^2 = 2\,(\mathit{d}u^2 + \mathit{d}\sigma^2)/\sigma^2$"
+)
+_DISTANCE = r"\fisher{d = \val{distance}}"
 
 
 class HalfPlane(DiagramScene[half_plane.HalfPlane]):
@@ -17,24 +36,20 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
     @classmethod
     def script(cls, topic: half_plane.HalfPlane) -> Script:
         shape = "vertical line" if topic.upright else "semicircle"
-        heights = (*WIGGLES, (0, 0, 0))
         three = (
-            rf"$\fisher{{d = \val{{distance}}}} \qquad \gap{{{ROOTS[0]} = \val{{pq}}}}"
+            rf"${_DISTANCE} \qquad \gap{{{ROOTS[0]} = \val{{pq}}}}"
             rf" \qquad \gap{{{ROOTS[1]} = \val{{qp}}}}$"
         )
 
         yield beat(
             r"Each point is a Gaussian. In Fisher length, these \fisher{circles} are all equal.",
             show("P", "Q", "probe", seconds=0),
+            show("field", opacity=0.7, seconds=0),
             arrange("plane", "distribution", widths=(2, 1)),
-            draw("field"),
-            show("field", opacity=0.55, seconds=0.3),
-            sweep(1.8, rise=1),
-            formula(
-                r"a step has length $\mathit{d}s$, where "
-                r"$\mathit{d}s^2 = 2\,(\mathit{d}u^2 + \mathit{d}\sigma^2)/\sigma^2$"
-            ),
-            sweep(2.2, rise=-1),
+            sweep(2.2, rise=1),
+            sentence(2),
+            formula(_METRIC),
+            sweep(2.5, rise=-1),
             sweep(0.8, rise=0),
             say="Plot each Gaussian by its width, and its mean over root two. "
             "Narrow bells are easier to tell apart, "
@@ -42,9 +57,9 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
         )
         yield beat(
             r"Measure the straight chord in \fisher{circles}, each $\val{diameter}$ across.",
-            hide("probe", "field"),
-            arrange("plane"),
-            show("chord", "path", "circles", seconds=0.3),
+            formula(_METRIC),
+            morph(hide("probe", "field"), show("chord", "path", "circles"), arrange("plane")),
+            sentence(2),
             formula(r"length $\val{walked}$"),
             sweep(3, linear=True, walked=1),
             say="That gives us a way to measure a path. "
@@ -63,27 +78,32 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
         yield beat(
             rf"The shortest path is part of a \fisher{{{shape}}} that stands on $\sigma = 0$.",
             draw("semicircle", seconds=1.5),
-            hide("path", "circles"),
-            show("geodesic"),
-            formula(r"the Fisher–Rao distance $\fisher{d = \val{distance}}$"),
+            sentence(2),
+            morph(hide("path", "circles"), show("geodesic"), seconds=0.8),
+            formula(rf"chord length $\val{{chord}} \geq {_DISTANCE}$, the Fisher–Rao distance"),
+            [sentence(3), sweep(2.8, sunk=1), hold(0.8), sweep(1.5, sunk=0)] if topic.can_sink else [],
             say=f"The best path follows this {shape}, which meets the axis squarely. "
-            "Its length is the Fisher–Rao distance.",
+            "Its length is the Fisher–Rao distance."
+            + (" Narrow both bells, and the chord falls far behind." if topic.can_sink else ""),
         )
         yield beat(
             "Keep the ends fixed, and every wiggle makes it longer.",
-            hide("chord", "geodesic.label", "semicircle.spokes"),
-            show("wiggle", seconds=0.3),
-            formula(r"length $\val{wiggle} \geq \fisher{\val{distance}}$"),
-            [sweep(1.3, first=first, second=second, third=third) for first, second, third in heights],
+            morph(hide("chord", "geodesic.label", "semicircle.spokes"), show("wiggle"), seconds=0.7),
+            formula(rf"length $\val{{wiggle}} \geq {_DISTANCE}$"),
+            sentence(2),
+            [sweep(1.3, first=first, second=second, third=third) for first, second, third in WIGGLES],
+            sentence(3),
+            sweep(1.3, first=0, second=0, third=0),
             say="Let's test that. Push the path to one side, then the other, or put a ripple in it. "
             "The length never drops below the distance.",
         )
         yield beat(
             r"Compare $d$ with \gap{both orders of KL}: near $P$, all three agree.",
-            hide("wiggle"),
-            arrange("plane", "roots", widths=(3, 2)),
+            morph(hide("wiggle"), arrange("plane", "roots", widths=(3, 2))),
+            sentence(2),
             draw("graph", seconds=0.8),
             formula(three),
+            sentence(3),
             sweep(2.5, reach=0.05),
             hold(0.5),
             sweep(1.8, reach=1),
@@ -93,6 +113,8 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
         yield beat(
             "At equal widths, both square roots overshoot the distance.",
             formula(three),
+            focus("roots", "P", "Q"),
+            sentence(3),
             sweep(2.5, level=1),
             hold(0.5),
             say="Do the two always bracket the distance? No. Make the widths equal, and both lie above it.",
@@ -101,6 +123,7 @@ class HalfPlane(DiagramScene[half_plane.HalfPlane]):
             r"Unlike KL, the \fisher{distance} is the length of a shortest path.",
             formula(three),
             sweep(1.5, level=0, reach=topic.apart),
+            sentence(2),
             show("circles", "geodesic", "chord", "semicircle"),
             say="This is the hyperbolic plane. "
             "Its distance is the same in both directions, and KL matches it only up close.",

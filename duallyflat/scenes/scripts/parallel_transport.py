@@ -5,10 +5,26 @@ from collections.abc import Iterator
 from duallyflat.diagrams.components.paths import Kind
 from duallyflat.diagrams.topics import parallel_transport
 from duallyflat.diagrams.topics.parallel_transport import PRODUCT
-from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS, Rules
+from duallyflat.diagrams.topics.parallel_transport.journeys import PAIRS
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Beat, Move, arrange, beat, but, formula, hide, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Beat,
+    arrange,
+    beat,
+    but,
+    draw,
+    focus,
+    formula,
+    hide,
+    hold,
+    jump,
+    morph,
+    sentence,
+    show,
+    sweep,
+)
 
+_REWIND = sweep(1, time=0)
 _RULE_SPEECHES = {
     "e": "One way is to use the $θ$ chart. "
     "Slide $u$ across it without turning or stretching it there, "
@@ -26,10 +42,6 @@ def _one_rule(rule: Kind, drifts: bool) -> str:
             f"{opening} The inner product wanders off, so the {rule}-rule alone does not respect the metric."
         )
     return f"{opening} This time the inner product holds steady, but in general one rule is not enough."
-
-
-def _back_at_p(rules: Rules = PAIRS[0]) -> list[Move]:
-    return [hide("u", "v", "dot", seconds=0.3), jump(time=0, pair=PAIRS.index(rules))]
 
 
 class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
@@ -50,12 +62,13 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             show("P", "u", "v", "unit", seconds=0),
             arrange("home"),
             formula(product),
+            sentence(2),
             sweep(2, angle=topic.angle + 90),
             sweep(1.6, angle=topic.angle),
+            sentence(3),
+            sweep(1.5, close=0.5),
+            draw("Q", "route", seconds=0.7),
             formula(atlas.definition),
-            hide("unit"),
-            sweep(1.5, close=0),
-            show("Q", "route"),
             say="Here are two arrows at $P$, called $u$ and $v$. "
             "Their inner product is the cosine of the angle that the metric sees. "
             + (
@@ -71,22 +84,32 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             yield beat(
                 rf"The \{rule}{{{rule}-rule}} carries ${name}$ "
                 rf"with its \{rule}{{$\{symbol}$ components}} held fixed.",
-                _back_at_p(),
-                arrange(*topic.panels_for(display)),
-                show(name, seconds=0.3),
+                morph(
+                    hide("unit", "u", "v"),
+                    show(name),
+                    jump(close=0, time=0),
+                    arrange(*topic.panels_for(display)),
+                ),
                 formula(display.definition),
+                sentence(2),
                 sweep(3, time=1),
                 say=_RULE_SPEECHES[rule],
             )
         yield beat(
             "Carry them together: their lengths may change, their inner product cannot.",
-            _back_at_p(),
-            arrange("home", "products", widths=(4, 3)),
-            but(show("u", "v", "dot", "graph.mixed", seconds=0.3), "graph.mixed.label"),
+            _REWIND,
+            morph(
+                but(show("u", "dot", "graph.mixed"), "graph.mixed.label"),
+                arrange("home", "products", widths=(4, 3)),
+            ),
             formula(lengths + product),
+            sentence(2),
             sweep(4, time=1),
             jump(graphed=1),
+            sentence(3),
             show("graph.mixed.label"),
+            focus("products"),
+            hold(0.6),
             say="Now move both at once, each by its own rule. Either arrow may stretch or turn. "
             "Yet look at their inner product: the graph is perfectly level.",
         )
@@ -95,9 +118,11 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             yield beat(
                 rf"Carry both by the \{rule}{{{rule}-rule}}, and "
                 + ("the product drifts." if topic.drifts(rules) else "here the product stays put."),
-                _back_at_p(rules),
-                but(show("u", "v", "dot", f"graph.{rule}", seconds=0.3), f"graph.{rule}.label"),
                 formula(product),
+                _REWIND,
+                morph(jump(pair=count - 1), seconds=0.8),
+                but(show(f"graph.{rule}", seconds=0), f"graph.{rule}.label"),
+                sentence(2),
                 sweep(3, time=1),
                 jump(graphed=count),
                 show(f"graph.{rule}.label"),
@@ -105,22 +130,23 @@ class ParallelTransport(DiagramScene[parallel_transport.ParallelTransport]):
             )
         yield beat(
             "Both rules are flat: by any route, the same vectors arrive.",
-            _back_at_p(),
-            jump(time=1),
-            show("u", "v", seconds=0.3),
+            formula(product),
+            _REWIND,
+            morph(jump(pair=0), seconds=0.6),
+            sweep(1, time=1),
+            sentence(2),
             formula(product + " at $Q$"),
+            focus("home"),
             sweep(2.5, detour=1),
-            say="Go back to one rule each, and bend the route. "
+            say="Now go back to one rule for each arrow. Bend the route. "
             "The arrows at $Q$ don't move, since their components never changed.",
         )
         yield beat(
             r"The product pairs \e{$\theta$ components} with \m{$\eta$ components}. Each rule fixes one.",
-            _back_at_p(),
-            arrange(),
-            jump(detour=0),
-            arrange(*(topic.panels_for(display)[-1] for display in (atlas.natural, atlas.expectation))),
-            show("u", "v", seconds=0.3),
             formula(rf"${PRODUCT} = \e{{u_\theta}}\cdot\m{{v_\eta}} = \val{{product}}$"),
+            sweep(1.2, time=0, detour=0),
+            arrange(*(topic.panels_for(display)[-1] for display in (atlas.natural, atlas.expectation))),
+            sentence(2),
             sweep(2.5, time=1),
             say="The inner product is $u$ in $θ$, dotted with $v$ in $η$. "
             "Each rule freezes one, so we call them dual.",

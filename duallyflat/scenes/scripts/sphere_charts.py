@@ -4,10 +4,27 @@ from duallyflat.diagrams.core.formatting import degrees
 from duallyflat.diagrams.topics import sphere_charts
 from duallyflat.diagrams.topics.sphere_charts import ELEVATION, PRODUCT, SIDEWAYS
 from duallyflat.diagrams.topics.sphere_charts.stereographic import OVERLAP, WIDEST
+from duallyflat.geometry import sphere
 from duallyflat.scenes.engine.diagram_scene import DiagramScene
-from duallyflat.scenes.moves import Script, arrange, beat, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes.moves import (
+    Script,
+    arrange,
+    beat,
+    focus,
+    formula,
+    hide,
+    jump,
+    morph,
+    sentence,
+    show,
+    sweep,
+    trailing,
+)
 
 _PLACE = r"latitude $\val{latitude}$, longitude $\val{longitude}$"
+_FROM_NORTH = r"latitude $\val{cap_north}$ lands at radius $\e{r_N = \val{edge_north}}$"
+_FROM_SOUTH = r"latitude $\val{cap_south}$ lands at radius $\m{r_S = \val{edge_south}}$"
+_NEAR_POLE = 74  # a latitude that lands about twice as far out as the chart's edge
 _CLOSE_UP = 2.2  # the radius of a chart that holds a point at 30°
 
 
@@ -22,15 +39,16 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
     @classmethod
     def script(cls, topic: sphere_charts.SphereCharts) -> Script:
         east = topic.meridian
-        seam = 180 if east > 0 else -180
-        home = {"latitude": topic.latitude, "longitude": east, "facing": east - SIDEWAYS}
+        back = east % 360  # the shorter way from the date line
+        home = {"latitude": topic.latitude, "longitude": back, "facing": back - SIDEWAYS}
 
         yield beat(
             "Latitude and longitude give a point two numbers: a chart.",
             show("globe", "poles", "P", seconds=0),
             arrange("globe", "map", widths=(4, 5)),
-            formula(_PLACE),
             sweep(2.5, facing=east - 15),
+            sentence(2),
+            formula(_PLACE),
             say="How do we say where a point is on a sphere? "
             "Two numbers will do, and they place it on a flat map.",
         )
@@ -38,80 +56,80 @@ class SphereCharts(DiagramScene[sphere_charts.SphereCharts]):
             r"But at the \gap{date line}, a small step makes the longitude jump.",
             formula(_PLACE),
             show("dateline", "trail", seconds=0.3),
-            sweep(1.4, latitude=30, longitude=seam - 30, facing=seam - 10),
-            sweep(3, longitude=seam + 30, trail=60),
+            trailing(sweep(1.2 + abs(150 - east) / 250, latitude=30, longitude=150, facing=170), "P"),
+            sentence(2),
+            sweep(3, longitude=210, trail=60),
             say="Now walk east, across the date line. "
             "On the globe nothing happens, but on the map we leap from one side to the other.",
         )
         yield beat(
             "And near a pole, a tiny loop runs through every longitude.",
             formula(_PLACE),
-            hide("trail", seconds=0.2),
-            jump(trail=0),
-            sweep(1.3, latitude=82, elevation=45),
-            show("trail", "torn", seconds=0.3),
-            sweep(3, longitude=seam + 390, trail=360),
+            sweep(1.3, latitude=82, elevation=45, trail=0),
+            sentence(2),
+            show("torn", seconds=0.3),
+            focus("P", "trail", "torn", "poles.north"),
+            sweep(3, longitude=210 + 360, trail=360),
             say="The pole is worse. "
             "A short stroll around it crosses the entire map, whose top edge is really a single point.",
         )
         yield beat(
             r"Instead, cast rays from the \e{north pole} onto the equator's plane.",
-            hide("P", "trail", "dateline"),
-            arrange("globe"),
-            jump(latitude=30, longitude=seam - 40, trail=0),
+            morph(hide("P", "trail", "dateline"), arrange("globe")),
+            jump(latitude=30, longitude=140, trail=0),
             show("unrolled", seconds=0),
-            formula(r"latitude $\val{cap_north}$ lands at radius $\e{r_N = \val{edge_north}}$"),
-            sweep(2.4, north=0, elevation=ELEVATION, facing=seam - 30),
-            sweep(3.2, north=OVERLAP, reach=WIDEST, elevation=25, facing=seam - 55),
+            sentence(2),
+            formula(_FROM_NORTH),
+            sweep(2.4, north=0, elevation=ELEVATION, facing=150),
+            sentence(3),
+            sweep(3, north=OVERLAP, reach=WIDEST, elevation=25, facing=125),
             say="So try another way. Draw a ray from the north pole through each point, "
             "and mark where it meets the plane of the equator. The sphere unrolls in one piece.",
         )
         yield beat(
             r"That misses a cap, so cast rays from the \m{south pole} too.",
-            hide("unrolled"),
-            jump(north=-90),
-            sweep(1.2, reach=1, elevation=-ELEVATION),
-            show("unrolled", seconds=0),
-            formula(r"latitude $\val{cap_south}$ lands at radius $\m{r_S = \val{edge_south}}$"),
-            sweep(1.6, south=0, facing=seam - 70),
-            sweep(2.4, south=OVERLAP, reach=WIDEST, elevation=-25, facing=seam - 100),
+            formula(_FROM_NORTH),
+            sweep(1.8, north=_NEAR_POLE, reach=float(sphere.radius(_NEAR_POLE, 1))),
+            sweep(1.8, north=-90, reach=1, elevation=-ELEVATION),
+            sentence(2),
+            formula(_FROM_SOUTH),
+            sweep(1.5, south=0, facing=110),
+            sweep(2.2, south=OVERLAP, reach=WIDEST, elevation=-25, facing=80),
             say="Points near that pole fly off toward infinity, so we stop short of it. "
             "Rays from the south pole pick up what we left out.",
         )
         yield beat(
             r"Together they cover the globe, with no jump at the \gap{date line}.",
-            hide("unrolled"),
-            jump(south=-90),
-            sweep(1.2, reach=1, elevation=ELEVATION, facing=seam - 20),
+            sweep(1.5, south=-90, reach=1, elevation=ELEVATION, facing=160),
             show("P", "rim", "equator", "dateline", "trail", seconds=0.3),
             arrange("north", "globe", "south"),
             formula(_PLACE),
-            hold(0.8),
             hide("rim", seconds=0.2),
             sweep(1, shown=_CLOSE_UP),
-            sweep(3, longitude=seam + 40, trail=80, facing=seam + 10),
+            sentence(2),
+            sweep(3, longitude=220, trail=80, facing=190),
             say="Now we have two flat discs, and every point is on at least one. "
             "Cross the date line again, and both images glide smoothly on.",
         )
         yield beat(
             rf"They \fisher{{overlap}} between $\pm{degrees(OVERLAP)}$, where the two radii multiply to 1.",
-            hide("trail", "dateline"),
-            arrange("globe"),
-            jump(trail=0, aside=1),
-            sweep(1, facing=seam + 40 - SIDEWAYS, aside=2.8),
+            morph(hide("trail", "dateline"), jump(trail=0, aside=1), arrange("globe"), seconds=1.2),
+            sweep(1, facing=220 - SIDEWAYS, aside=2.8),
             show("overlap", "cut", "rays", "radius", "parallel"),
+            sentence(2),
             formula(PRODUCT),
             sweep(1.4, latitude=50),
+            sentence(3),
             sweep(3.2, latitude=-50),
             say="Cut the globe open. A point in this band has a place on both discs. "
             "As it moves, one radius shrinks while the other grows, and their product is always one.",
         )
         yield beat(
             r"Two charts, joined smoothly by $r \mapsto 1/r$: that is a manifold.",
-            sweep(2, aside=topic.aside, shown=topic.shown, linear=False, **home),
-            show("rim", seconds=0),
-            arrange("north", "globe", "south", widths=(2.3, 1.4 + topic.aside, 2.3)),
             formula(topic.product),
+            sweep(2, aside=topic.aside, shown=topic.shown, linear=False, **home),
+            sentence(2),
+            morph(show("rim"), arrange("north", "globe", "south", widths=(2.3, 1.4 + topic.aside, 2.3))),
             say="So to change charts, keep the direction and invert the radius. "
             "A space covered by charts that fit smoothly together is called a manifold.",
         )

@@ -137,3 +137,13 @@ def test_the_arrows_are_printed_only_between_the_charts(width, linked):
 def test_errors(params, message):
     with pytest.raises(BadInput, match=message):
         load_topic("dual-charts", params)
+
+
+def test_the_grid_is_carried_from_the_shape_that_it_has_in_its_own_chart():
+    def cells(panel):
+        low, high = np.transpose([panel.x.limits, panel.y.limits])
+        return (np.array(panel.marks["theta_grid.cells"].layers[0]) - low) / (high - low)
+
+    start, end = (load_topic("dual-charts", {}).diagram(carried=share).panels for share in (0, 1))
+    assert cells(start["expectation"]) == pytest.approx(cells(end["natural"]))
+    assert cells(end["expectation"]) != pytest.approx(cells(end["natural"]), abs=0.05)

@@ -85,3 +85,14 @@ def test_the_step_tours_even_where_its_cost_never_changes():
 def test_bad_input(params, message):
     with pytest.raises(BadInput, match=message):
         load_topic("fisher-ellipses", params)
+
+
+@RANDOM
+def test_the_lengthened_step_stays_in_view(topic, params):
+    ellipses = load_topic(topic, params)
+    chart = ellipses.diagram(close=0, tour=0, turn=1, own=1, shrink=-ellipses.overshoot).panels["chart"]
+    tail, tip = chart.marks["step"].points
+    length = np.sqrt(inner(params["family"], tail, tip - tail, tip - tail))
+    assert length == pytest.approx(ellipses.length * 10**ellipses.overshoot, rel=1e-5)
+    assert all(low < at < high for at, (low, high) in zip(tip, (chart.x.limits, chart.y.limits), strict=True))
+    assert ellipses.overshoot > 0 or "step" in params

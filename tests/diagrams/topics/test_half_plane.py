@@ -105,3 +105,18 @@ def test_equal_points_are_no_distance_apart():
 def test_bad_input(params, message):
     with pytest.raises(BadInput, match=message):
         load_topic("half-plane", params)
+
+
+@each([("half-plane", {}), ("half-plane", LEVEL)])
+def test_narrower_bells_part_the_chord_from_the_geodesic(topic, params):
+    plane, ratios = load_topic(topic, params), []
+    for sunk in (0, 1):
+        diagram = plane.diagram(rise=0, walked=1, bend=1, level=0, reach=1, sunk=sunk)
+        p, q = (np.ravel(diagram.panels["plane"].marks[name].at) for name in "PQ")
+        chord = length(p + TIMES[:, None] * (q - p))
+        assert [diagram.readouts[name] for name in ("chord", "distance")] == [
+            readout(chord),
+            readout(apart(p, q)),
+        ]
+        ratios.append(chord / apart(p, q))
+    assert ratios[1] > 1.4 * ratios[0]

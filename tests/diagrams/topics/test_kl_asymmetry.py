@@ -83,3 +83,13 @@ def test_a_sweep_reads_out_and_plots_both_orders(shift, width):
 def test_bad_input(params, message):
     with pytest.raises(BadInput, match=message):
         load_topic("kl-asymmetry", params)
+
+
+@pytest.mark.parametrize("width", [0.6, 0.45, 0.3])
+def test_a_squeezed_bell_and_its_integrands_stay_in_view(width):
+    panels = load_topic("kl-asymmetry", {}).diagram(shift=1, width=width).panels
+    for panel in (panels["pq"], panels["qp"]):
+        assert panel.marks["q.peak"].at[1] == pytest.approx(norm.pdf(0, 0, width))
+        assert panel.marks["q.peak"].at[1] < panel.y.limits[1]
+        lobe = panel.marks["integrand.lobe0"].outline
+        assert lobe.trace(np.linspace(*panel.x.limits, 999))[:, 1].max() < 0  # under the bells

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -110,16 +110,23 @@ class DualCharts(FamilyTopic):
         }
 
     def diagram(
-        self, turn: float = 0, e: float = 0, m: float = 0, apart: float = 1, bar: float = 1
+        self,
+        turn: float = 0,
+        e: float = 0,
+        m: float = 0,
+        apart: float = 1,
+        bar: float = 1,
+        carried: float = 1,
     ) -> Diagram:
         """P walks from -1 to 1 along a line of the θ grid with `e`, or of the η grid with `m`. `apart` moves
         Q from the given p to the given q. `turn` turns the camera. With `bar`, the surface has room for the
-        bar's name, and otherwise it has a floor."""
+        bar's name, and otherwise it has a floor. `carried` bends the θ grid into its shape in η."""
         p = self._walked("m", m) if m else self._walked("e", e) if e else self.p
         q = self.q if apart == 1 else self._family.geodesic(self.p, self.q, apart, "e") if apart else self.p
         name = rf"${self._divergence} = \val{{divergence}}$"
         surface = self.viewpoint.panel(turn, p, q, name, self.q, *((0.72, 1.8) if bar else (0, 1.2)))
-        return self._beside(surface, self._still, {"P": p, "Q": q} if apart else {"P": p})
+        under = partial(self._still, carried)
+        return self._beside(surface, under, {"P": p, "Q": q} if apart else {"P": p})
 
     def _beside(self, surface: Panel, under: Callable[[View], Marks], points: dict[str, Array]) -> Diagram:
         natural, expectation = (
@@ -139,11 +146,11 @@ class DualCharts(FamilyTopic):
         return Diagram(panels, readouts)
 
     @memoize
-    def _still(self, view: View) -> Marks:
+    def _still(self, carried: float, view: View) -> Marks:
         def walk(kind: Kind) -> Curve:
             return Curve(lambda share: view.at(self._walked(kind, share)), even_knots(-1, 1), role=kind)
 
-        return self._grids.marks(view) | {"walk.e": walk("e"), "walk.m": walk("m")}
+        return self._grids.marks(view, carried) | {"walk.e": walk("e"), "walk.m": walk("m")}
 
     @cached_property
     def _grids(self) -> DualGrids:

@@ -64,7 +64,7 @@ class DualGrids:
     """Both grids have nodes at the first two `points`. The other points set their least size."""
 
     def __init__(self, family: Family, natural: View, points: Array) -> None:
-        self._family = family
+        self._family, self._natural = family, natural
         theta, eta = family.natural(points), family.expectation(points)
         self._start = theta[0], eta[0]
         self._levels = _levels(theta, 0.5 * natural.size, _CELLS)
@@ -79,12 +79,22 @@ class DualGrids:
         cells = chequers(*self._levels)
         self._board = family.from_natural(cells[allowed(family, cells).all(axis=1)])
 
-    def marks(self, view: View) -> Marks:
-        """Both grids in either chart. One is chequered and the other dashed, so they never read as one."""
+    def marks(self, view: View, carried: float = 1) -> Marks:
+        """Both grids in either chart. One is chequered and the other dashed, so they never read as one.
+
+        The θ grid is `carried` that share of the way from the shape that it has in its own chart.
+        """
+
+        def at(points: Array) -> Array:
+            if carried == 1:
+                return view.at(points)
+            own = self._natural
+            straight = view.origin + (own.at(points) - own.origin) / own.size * view.size
+            return straight + carried * (view.at(points) - straight)
 
         def trace(t: Array, line: Array) -> Array:
             starts, stops = self._ends[:, line.astype(int)]
-            return view.at(self._family.from_natural(lerp(starts, stops, t)))
+            return at(self._family.from_natural(lerp(starts, stops, t)))
 
         in_eta, count = view.display.key == "expectation", np.arange(float(self._ends.shape[1]))
         lines = [view.at(line[[0, -1]] if in_eta else line) for line in self._slope_lines]
@@ -92,7 +102,7 @@ class DualGrids:
             lines = [part for line in lines for part in _runs(line, view.shows(line))]
         return {
             "theta_grid": Grid(trace, even_knots(0, 1), count, role="e", weight="hair"),
-            "theta_grid.cells": Shade([[*view.at(self._board)]], "e", 0.2),
+            "theta_grid.cells": Shade([[*at(self._board)]], "e", 0.2),
             "eta_grid": ProjectedLines(lines, role="m", weight="thin", dash="dashed"),
         }
 

@@ -1,5 +1,6 @@
 """A field of Fisher ellipses, and the divergence along one step beside its parabola."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -65,6 +66,16 @@ class FisherEllipses(FamilyTopic):
         """Whether the divergence is half the squared length all along the step."""
         lengths = self.length * _SHARES[8::8]
         return agree([self._cost(lengths), lengths**2 / 2])
+
+    @cached_property
+    def overshoot(self) -> float:
+        """The powers of ten by which a scene can lengthen the step, within the family and the view."""
+        for factor in (5, 4, 3, 2, 1.5):
+            with suppress(BadInput):
+                tip = self.point + self._checked(1.15 * factor * self.step)  # with room for its name
+                if self._view.shows(self._view.at(tip)):
+                    return float(np.log10(factor))
+        return 0
 
     def _cost(self, ds: Array | float) -> Array:
         """The divergence from P, at this Fisher length along the step."""

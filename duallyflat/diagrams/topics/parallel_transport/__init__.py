@@ -97,11 +97,13 @@ class ParallelTransport(FamilyTopic):
         return plot.view(route.display, stretched=True), scale
 
     @cached_property
-    def _unit(self) -> tuple[Marks, tuple[View, View]]:
-        """The tips of all unit vectors at P, and the way from the home chart to a close-up of them."""
+    def _unit(self) -> tuple[Marks, tuple[View, ...]]:
+        """The tips of all unit vectors at P, and views of the home chart, of that and them, and of them."""
         plot, (view, scale) = Plot(self.atlas), self._frame("home", True)
         plot.ellipse(self.p, scale, name="unit")
-        return plot.marks(view), (view, close_up(view, plot.items["unit"].overhang(view.display), 0.15))
+        rim = plot.items["unit"].overhang(view.display).reshape(-1, 2)
+        both = close_up(view, np.vstack([rim, view.origin, view.origin + view.size]), 0.02)
+        return plot.marks(view), (view, view if view.shows(rim).all() else both, close_up(view, rim, 0.15))
 
     def diagram(
         self, close: float, angle: float, time: float, pair: float, detour: float, graphed: float
@@ -114,7 +116,7 @@ class ParallelTransport(FamilyTopic):
         keys = dict.fromkeys(self.panels_for(atlas.natural) + self.panels_for(atlas.expectation))
         panels = {key: self._chart(key, key == "home", time, rules, detour, angle) for key in keys}
         unit, approach = self._unit
-        panels["home"] = zoom(approach, close).panel(panels["home"].marks | unit)
+        panels["home"] = zoom(approach, 2 * close).panel(panels["home"].marks | unit)
 
         dot, product = Plot(atlas), atlas.family.inner(point, u, v)
         dot.graph_point(time, product, name="dot", role=_GRAPHS[rules][2])
