@@ -63,8 +63,6 @@ class HalfPlane(Topic):
         self._far = self.q if self.apart else self.p + self.p[1] * np.array([5, 1])
         self.upright = self._far[0] == self.p[0]
         self._scale = float(_FAMILY.distance(self.p, self._far))
-        # Narrower bells must be in view, and must have some way to go across.
-        self.can_sink = self._scale >= _CLOSE and not self.upright
         self._diameter = min(1.0, first_digit(self._scale / 7))
         self._swing = min(0.45, 0.11 * self._scale)
 
@@ -85,6 +83,12 @@ class HalfPlane(Topic):
             shift = np.copysign(max(abs(shift), min(2, self._scale) * width), shift)
             p, q = p + level * (xy(p[0], width) - p), q + level * (xy(p[0] + shift, width) - q)
         return p, q if reach == 1 else _FAMILY.geodesic(p, q, reach, "fisher-rao") if reach else p
+
+    @cached_property
+    def can_sink(self) -> bool:
+        """Whether narrower bells are in view, and their chord is plainly longer than their geodesic."""
+        ends = self._ends(0, 1, sunk=1)
+        return self._scale >= _CLOSE and arc(*ends, 0).length > 1.2 * arc(*ends, 1).length
 
     def _probe(self, rise: float) -> Array:
         """A point that starts at P, and goes straight up to the geodesic's summit, or a little way down."""

@@ -55,7 +55,13 @@ class CurvatureVolume(DiagramScene[curvature_volume.CurvatureVolume]):
         yield beat(
             "Drawn with true lengths, they lie on a saddle, a plane and a sphere.",
             sentence(2),
-            morph(jump(cut=1), show("surface"), arrange(*WORLDS), seconds=2.6),
+            morph(
+                jump(cut=1),
+                show("surface", "net.centre"),
+                arrange(*WORLDS),
+                seconds=2.6,
+                becoming={"ball.centre": "net.centre"},
+            ),
             morph(jump(cut=0), show("net"), seconds=0.6),
             sweep(3, turn=SWING),
             sentence(3),

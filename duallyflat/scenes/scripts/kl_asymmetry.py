@@ -108,8 +108,8 @@ class KlAsymmetry(DiagramScene[kl_asymmetry.KlAsymmetry]):
         yield beat(
             "KL is a divergence, not a distance: always say the order.",
             morph(jump(own=1, swapped=0), arrange("pq", "qp")),
-            morph(jump(swapped=1), seconds=1.3),
             formula(both),
+            morph(jump(swapped=1), seconds=1.3),
             say="A distance would be the same both ways, and KL need not be. "
             "So always say which distribution comes first.",
         )

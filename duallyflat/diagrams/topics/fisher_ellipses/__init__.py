@@ -156,7 +156,7 @@ class FisherEllipses(FamilyTopic):
     def diagram(self, close: float, tour: float, turn: float, own: float, shrink: float) -> Diagram:
         """`close` zooms in from the field to the tour and to P's ellipse. `tour`, from -1 to 1, moves P, and
         `turn` takes the step round the ellipse. `own` grows it into the given step, which `shrink` then
-        divides by that power of ten."""
+        divides by that power of ten, or lengthens if it is negative."""
         atlas, point = self.atlas, self.point + abs(tour) * (self._ends[int(tour > 0)] - self.point)
         share = (self.length / self.radius) ** own / 10**shrink
         step = share * (self._turned(self._spoke, turn) if turn % 1 else self._spoke)
@@ -168,7 +168,8 @@ class FisherEllipses(FamilyTopic):
             panels["distribution"] = self.portrait.panel(f"the {atlas.subject}s", {"P": p, "Q": q})
 
         length, kl = self._length(point, step), atlas.family.kl(point, point + step)
-        scale = (self.length if own else self.radius) ** 2 / 2
+        longest = self.length * 10**self.overshoot if shrink < 0 else self.length if own else self.radius
+        scale = longest**2 / 2
         scale = scale if scale > 0.05 else min(scale, 0.009)  # three decimals would leave too few digits
         readouts = {
             "length": readout(length, self.radius),
