@@ -63,11 +63,12 @@ class EmAlgorithm(DiagramScene[em_algorithm.EmAlgorithm]):
         )
         yield beat(
             r"The \e{e-step} holds $R$, and slides $P$ to the \e{e-projection} of $R$.",
-            morph(show("fall"), arrange("chart", "fall", widths=(3, 2))),
+            morph(
+                but(show("tether", "fall", "trail"), "trail.names.m"), arrange("chart", "fall", widths=(3, 2))
+            ),
             formula(live),
             sweep(1.2, zoom=1),
             sentence(2),
-            but(draw("tether", "trail", seconds=0.7), "trail.names.m"),
             sweep(2.5, time=1),
             say="We want the closest pair, so take turns. "
             "First freeze $R$, and move $P$ until KL from $P$ to $R$ is least. "
