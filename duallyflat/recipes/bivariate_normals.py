@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from duallyflat.geometry import Array, MultivariateNormal
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, show, sweep
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, sentence, show, sweep
 from duallyflat.topics import BadInput, Plot, PlotTopic, numbers, stated
 
 NORMALS = MultivariateNormal(2)
@@ -16,6 +16,7 @@ TITLES = {"e": "e-geodesic", "m": "m-geodesic", "fisher_rao": "Fisher–Rao", "w
 ROLES: dict[str, Any] = {"e": "e", "m": "m", "fisher_rao": "fisher", "wasserstein": "series4"}
 DASHES: dict[str, Any] = {"e": "solid", "m": "dashed", "fisher_rao": "dotted", "wasserstein": "dash-dot"}
 SHAPES: dict[str, Any] = {"P": "circle", "Q": "square"}
+PARTS = ("ellipse", "steps", "track")  # of a path
 
 
 class BivariateNormals(PlotTopic):
@@ -90,38 +91,39 @@ class BivariateNormals(PlotTopic):
 
     def script(self) -> Script:
         legend = formula(r"$\qquad$".join(rf"\{ROLES[name]}{{{title}}}" for name, title in TITLES.items()))
-        start, middle, end = (_all_at(t) for t in (0, 0.5, 1))
 
-        def walk(place: int, equation: str) -> list[Any]:
-            name, pose, marks = [*TITLES][place], [*end][place], [f"ellipse.{each}" for each in TITLES]
-            there, back = sweep(3, **{pose: end[pose]}), sweep(1.2, **{pose: middle[pose]})
-            enter = show(*marks[:place], opacity=0.3), show(marks[place], f"steps.{name}")
-            return [*formula(equation), *enter, there, hide("steps"), back]
+        def walk(name: str, pose: str, equation: str) -> list[Any]:
+            earlier = [f"ellipse.{each}" for each in TITLES][: [*TITLES].index(name)]
+            enter = show(*earlier, "track", opacity=0.3), show(*(f"{part}.{name}" for part in PARTS))
+            there, back = (sweep(seconds, linear=False, **{pose: t}) for seconds, t in ((3, 1), (1.2, 0.5)))
+            return [*enter, *formula(equation), there, sentence(2), hide("steps"), back]
 
         yield beat(
             "Each ellipse is a normal distribution. What lies between them?",
-            arrange("plane"),
-            draw("P", "Q", seconds=1.5),
+            [*arrange("plane"), show("P", "Q")],
+            [sentence(2), draw("track", seconds=2.5)],
             say="Here are two normal distributions in the plane. How should one turn into the other?",
         )
         yield beat(
             r"The \e{e-geodesic} multiplies the densities, so precisions average.",
-            walk(0, r"$\e{\Sigma_t^{-1}} = (1-t)\,\Sigma_P^{-1} + t\,\Sigma_Q^{-1}$"),
+            walk("e", "e", r"$\e{\Sigma_t^{-1}} = (1-t)\,\Sigma_P^{-1} + t\,\Sigma_Q^{-1}$"),
             say="The e-geodesic multiplies powers of the densities. It favours places that both find likely.",
         )
         yield beat(
             r"The \m{m-geodesic} has the mean and covariance of their mixture.",
-            walk(1, r"$\m{\Sigma_t} = (1-t)\,\Sigma_P + t\,\Sigma_Q + t(1-t)\,\Delta\mu\,\Delta\mu^T$"),
+            walk(
+                "m", "m", r"$\m{\Sigma_t} = (1-t)\,\Sigma_P + t\,\Sigma_Q + t(1-t)\,\Delta\mu\,\Delta\mu^T$"
+            ),
             say="The m-geodesic matches their mixture, so any gap between the means adds to its width.",
         )
         yield beat(
             r"The \fisher{Fisher–Rao geodesic} is shortest in the Fisher metric.",
-            walk(2, r"length $\fisher{\val{distance}}$"),
+            walk("fisher_rao", "fr", r"length $\fisher{\val{distance}}$"),
             say="Fisher–Rao is the shortest path, where a wider distribution moves its mean more cheaply.",
         )
         yield beat(
             r"The \series4{Wasserstein path} carries the mass along straight lines.",
-            walk(3, r"$W_2 = \series4{\val{wasserstein}}$"),
+            walk("wasserstein", "w", r"$W_2 = \series4{\val{wasserstein}}$"),
             say="Optimal transport moves each grain of probability in a straight line, as little as it can.",
         )
         yield beat(
@@ -131,7 +133,8 @@ class BivariateNormals(PlotTopic):
         )
         yield beat(
             r"Now \m{m} swells, \e{e} shrinks and swerves, and \series4{Wasserstein} slides.",
-            [*legend, sweep(1.5, **start), sweep(5, linear=True, **end), sweep(2, **middle)],
+            [*legend, sweep(1.5, e=0, m=0, fr=0, w=0), sentence(1), sweep(2.2, m=0.5)],
+            [sentence(2), sweep(2.2, e=0.5), sentence(3), sweep(1.8, fr=0.5), sweep(1.8, w=0.5)],
             say="The m-geodesic swells to cover both. The e-geodesic shrinks to where they agree. "
             "Fisher–Rao lies between those two, and Wasserstein slides straight across.",
         )
@@ -140,10 +143,6 @@ class BivariateNormals(PlotTopic):
             [*legend, sweep(3, push=0)],
             say="Each path is straight in its own geometry, and each has its own idea of halfway.",
         )
-
-
-def _all_at(t: float) -> dict[str, Any]:
-    return {"e": t, "m": t, "fr": t, "w": t}
 
 
 def _normal(key: str, mean: Array, entries: Array) -> Array:

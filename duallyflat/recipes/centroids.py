@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from duallyflat.geometry import Array
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, jump, show, sweep
+from duallyflat.scenes import moves
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, sentence, show, sweep, trailing
 from duallyflat.topics import BadInput, DataTopic, Plot, PlotTopic, number, written_point
 
 SIDES = {"m": ("expectation", r"\eta"), "e": ("natural", r"\theta")}  # the chart of each plain average
@@ -55,6 +56,7 @@ class Centroids(DataTopic, PlotTopic):
         self.has_balls = bool(self.radius and data.is_faithful and family.contains(found["m"]).any())
         is_inside = family.contains(np.vstack([points, found["m"], found["e"]])).all()
         self.has_spokes = bool(len(points) <= 8 and data.is_faithful and is_inside)
+        self.has_densities = self.has_spokes and self.atlas.key in ("gaussian", "gamma", "beta")
         lost = " or ".join(LOOKS[kind][0] for kind in LOOKS if not self.has[kind].all())
         cause = "exact zeros leave" if family.on_edge(points).any() else "the search finds"
         self.missing = lost and f"{cause} no {lost} centroid" + " for some or all classes" * bool(
@@ -110,6 +112,8 @@ class Centroids(DataTopic, PlotTopic):
             for each in (other, "jeffreys") if closer else (other,):
                 found[each][np.unique(groups)] = family.centroids(points, groups, weights, each)
         plot = self._plot(data.shown(points), data.cloud(len(points))[1], found, size)
+        for row, x in enumerate(points if self.has_densities else ()):
+            plot.portrait(x, name=f"points.portrait.{row}", role="muted", weight="hair", dash="solid")
         for kind, (label, role, _) in LOOKS.items():
             self._add_spokes(plot, kind)
             if self.atlas.has_distributions and self.has[kind].all():
@@ -131,11 +135,12 @@ class Centroids(DataTopic, PlotTopic):
     def script(self) -> Script:
         atlas, orders, shown, count = self.atlas, self.orders, len(self.filmed), len(self.data.points)
         moving = [kind for kind in SIDES if self.data.family.contains(self.found[kind]).all()]
+        wide = arrange("chart", "portrait", widths=(6, 5)) if atlas.has_distributions else arrange("chart")
         yield beat(
             f"What is the average of {'each class' if self.data.groups.any() else 'these points'}?"
             + f" We draw {shown} of {count}." * (shown < count),
-            arrange("chart"),
-            show("points", seconds=1),
+            wide if self.has_densities else arrange("chart"),
+            show("points"),
             say=f"Each point is {atlas.spoken_noun}. We want one point that stands for many.",
         )
         for kind in (kind for kind in SIDES if self.has[kind].any()):
@@ -143,11 +148,10 @@ class Centroids(DataTopic, PlotTopic):
             there, back = (sweep(2.3, linear=False, **{f"to_{kind}": t}) for t in (0.97, 0))
             yield beat(
                 rf"The plain average in $\{kind}{{{symbol}}}$ is the \{kind}{{{kind}-centroid}}.",
-                sweep(2.5, chart=self.charts.index(atlas.charts(chart)[0])),
                 formula(rf"$c$ minimises the mean of $\{kind}{{{orders[kind]}}}$"),
-                draw(*spokes),
-                [there, show(kind), back] if kind in moving else show(kind),
-                hide(*spokes),
+                [sweep(2.5, chart=self.charts.index(atlas.charts(chart)[0])), draw(*spokes)],
+                [there, sentence(2), show(kind), back] if kind in moving else [sentence(2), show(kind)],
+                moves.hide(*spokes),
                 say=f"Take the plain average of the {chart} parameters. That is the {kind}-centroid.",
             )
         if self.missing:
@@ -155,20 +159,18 @@ class Centroids(DataTopic, PlotTopic):
         elif len(moving) == 2:
             yield beat(
                 "The two agree for close points, and can part as those spread.",
-                sweep(1.5, chart=0),
-                arrange("chart", "portrait", widths=(6, 5)) if atlas.has_distributions else (),
-                sweep(3, to_e=0.9),
-                sweep(3, to_e=0),
-                say="Draw the points together, and the two centroids agree. Spread them, and they can part.",
+                formula(rf"$\m{{{orders['m']}}} \approx \e{{{orders['e']}}}$ when $x$ is near $c$"),
+                [sweep(2.5, chart=0), *wide, sentence(2), trailing(sweep(3, to_e=0.9), "m")],
+                [sentence(3), trailing(sweep(3, to_e=0), "m")],
+                say="Now compare the two centroids. Draw the points together, and they agree. "
+                "Spread the points, and they can part.",
             )
         if self.has_balls:
             yield beat(
                 "Each order of the divergence has its own kind of ball.",
-                jump(size=0.05),
+                moves.jump(size=0.05),
                 formula(rf"$\m{{{orders['m']} \leq r}} \qquad \e{{{orders['e']} \leq r}}$"),
-                show("ball", seconds=0.2),
-                sweep(2.5, size=3),
-                sweep(2, size=1),
+                [show("ball", seconds=0.2), sweep(2.5, size=3), sweep(2, size=1)],
                 say="The points within some divergence of a centroid form a ball, one for each order.",
             )
         both, squared = (" + ".join(orders.values()), "both orders"), ("d(x, c)^2", "squared distances")
@@ -179,7 +181,13 @@ class Centroids(DataTopic, PlotTopic):
                 yield beat(
                     rf"The \{role}{{{label} centroid}} has the least sum of {words}.",
                     formula(rf"$c$ minimises the mean of $\{role}{{{loss}}}$"),
-                    show(kind, seconds=1),
-                    [sweep(2, closer=0.6), sweep(2, closer=0)] if follows else (),
+                    [
+                        moves.hide(*["points.portrait"] * self.has_densities),
+                        show(kind, seconds=1),
+                        sentence(2),
+                    ],
+                    [moves.focus(kind, "points", *SIDES), sweep(2, closer=0.6), sweep(2, closer=0)]
+                    if follows
+                    else (),
                     say=f"The {label} centroid is symmetric. It has the least sum of {words}.",
                 )

@@ -3,7 +3,8 @@
 import numpy as np
 
 from duallyflat.geometry import Array
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes import moves
+from duallyflat.scenes.moves import Script, arrange, beat, draw, focus, formula, jump, sentence, show, sweep
 from duallyflat.topics import BadInput, FamilyTopic, Plot, PlotTopic, family_point, stated
 
 
@@ -53,30 +54,25 @@ class Chernoff(PlotTopic, FamilyTopic):
     def _at(self, t: Array | float) -> Array:
         return self.atlas.family.geodesic(self.p, self.q, t, "e")
 
-    def _add_balls(self, plot: Plot, size: float) -> None:
+    def _add_balls(self, plot: Plot, radius: float) -> None:
         for name, centre in ("P", self.p), ("Q", self.q):
-            plot.ball(
-                centre,
-                size**2 * float(self.found.information),
-                "m",
-                name=f"ball.{name}",
-                role="gap",
-                crop=True,
-            )
+            plot.ball(centre, radius, "m", name=f"ball.{name}", role="gap", crop=True)
 
     def draw(self) -> Plot:
         plot = self.still.copy(self.charts[:2])
-        self._add_balls(plot, 1)
+        self._add_balls(plot, float(self.found.information))
         to_p, to_q = (self.atlas.divergence("C", name) for name in "PQ")
         plot.note(stated(P=self.p, Q=self.q))
         plot.note(rf"${to_p} = {to_q} = \gap{{\val{{information}}}}$ at $t = \val{{t}}$")
         return plot
 
-    def animate(self, size: float = 1, walk: float = 0.5) -> Plot:
-        """The balls have `size` times the width at which they touch, and x is at the time `walk`."""
+    def animate(self, size: float = 1, walk: float = 0.5, reach: float = 1) -> Plot:
+        """The balls touch at `size` 1. On the e-geodesic, x is at the time `walk`, and Q at `reach`."""
+        if reach != 1:
+            return self.changed(q=self._at(reach).tolist()).animate(size, walk)
         family, x = self.atlas.family, self._at(walk)
-        plot, radius = self.still.copy(), size**2 * self.found.information
-        self._add_balls(plot, size)
+        plot, radius = self.still.copy(), size**2 * float(self.found.information)
+        self._add_balls(plot, radius)
         plot.point(x, name="x", shape="ring", role="e")
         heights = family.kl(x, np.array([self.p, self.q]))
         plot.graph_point([walk, walk], heights, name="x.heights", role="e")
@@ -108,44 +104,37 @@ class Chernoff(PlotTopic, FamilyTopic):
             jump(size=0.02, walk=0),
             arrange("chart", "portrait", widths=(6, 5)) if is_test else arrange("chart"),
             show("P", "Q"),
-            hold(1),
             say="We must decide between $P$ and $Q$. How quickly can samples tell them apart?"
             if is_test
             else "A divergence is not a distance, so we must say what halfway from $P$ to $Q$ means.",
         )
         yield beat(
             r"Grow a \gap{ball} about each, until the two first touch.",
-            formula(radius),
-            show("ball", seconds=0.2),
-            sweep(4, size=1),
-            show("C"),
+            [show("ball", seconds=0.2), sweep(1.8, size=0.6), *formula(radius)],
+            [sentence(2), sweep(2.5, size=1), show("C")],
             say="Take all the points within some divergence of $P$, and the same for $Q$. "
             "Let that divergence grow, until the two balls touch at one point, $C$.",
         )
+        equal = formula(rf"$\m{{{self.to_p} = {self.to_q}}}$")
         yield beat(
             r"Larger balls cross on the \m{bisector}, equally far from both.",
-            formula(rf"$\m{{{self.to_p} = {self.to_q}}}$"),
-            draw("bisector"),
-            sweep(2.5, size=1.5),
-            sweep(2, size=1),
+            [*equal, draw("bisector"), sweep(2.5, size=1.5)],
+            [sentence(2), sweep(2, size=1)],
             say="Larger balls always cross on one curve, the bisector."
             + " The best test asks on which side of it the data fall." * is_test,
         )
         yield beat(
             r"Along the \e{e-geodesic}, one divergence rises as the other falls.",
-            arrange("chart", "graph", widths=(6, 5)),
-            draw("geodesic", "from"),
-            show("x"),
+            [*equal, *arrange("chart", "graph", widths=(6, 5)), draw("geodesic", "from"), show("x")],
             formula(rf"${self.to_p} = \val{{to_p}} \qquad {self.to_q} = \val{{to_q}}$"),
-            sweep(3, walk=1),
-            sweep(2, walk=float(self.found.t)),
-            show("crossing"),
-            hide("x"),
-            say="Now walk along the e-geodesic from $P$ to $Q$. The two divergences are equal at $C$.",
+            [sentence(2), sweep(3, walk=1)],
+            [sentence(3), sweep(2, walk=float(self.found.t)), show("crossing"), moves.hide("x")],
+            say="Join $P$ to $Q$ by the e-geodesic. Now walk along it. The two divergences are equal at $C$.",
         )
         yield beat(
             r"It meets the \m{bisector} at a right angle, where $\gap{B_t}$ peaks.",
-            show("corner"),
+            [focus("geodesic", "bisector", "corner", "C", "bhattacharyya", "crossing"), draw("corner")],
+            sentence(2),
             formula(
                 r"$\gap{B_t} = -\log\int\,P^{1-t}\,Q^t$"
                 if is_test
@@ -155,26 +144,26 @@ class Chernoff(PlotTopic, FamilyTopic):
             say="There the geodesic crosses the bisector at a right angle, as the metric sees it. "
             f"And there the {'Bhattacharyya divergence' if is_test else 'Jensen gap'} is largest.",
         )
-        flat = {"expectation": (r"\m{bisector}", "bisector"), "natural": (r"\e{geodesic}", "e-geodesic")}
+        flat = {"expectation": ("m", "bisector", "bisector"), "natural": ("e", "geodesic", "e-geodesic")}
         for place, chart in list(enumerate(self.charts))[1:]:
-            display, (shown, said) = atlas.display(chart), flat[chart]
+            display, (role, line, said) = atlas.display(chart), flat[chart]
             yield beat(
-                f"In the {display.title}, the {shown} is straight.",
+                rf"In the {display.title}, the \{role}{{{line}}} is straight.",
                 formula(display.definition),
-                sweep(3, chart=place),
+                [sweep(3, chart=place), focus(line, "P", "Q", "C")],
                 say=f"Bend the picture into the {chart} parameters, and the {said} becomes a straight line.",
             )
-        information = r"\gap{\val{information}}"
+        information, nearer = r"\gap{\val{information}}", 0.55 if self.found.information > 1e-9 else 1
         yield beat(
             r"The best test's error falls exponentially, at the \gap{radius} of the balls."
             if is_test
             else r"The \gap{radius} of the balls is the Chernoff information.",
-            sweep(2, chart=0),
             formula(
                 rf"$\mathrm{{error}} \approx \exp(-{information}\,N)$ after $N$ samples"
                 if is_test
                 else f"${atlas.divergence('C', 'P')} = {atlas.divergence('C', 'Q')} = {information}$"
             ),
-            say="That common divergence is the Chernoff information."
+            [sweep(2.5, chart=0), sentence(2), sweep(2.5, reach=nearer), sentence(3), sweep(2.5, reach=1)],
+            say="That common divergence is the Chernoff information. It shrinks fast as $Q$ nears $P$."
             + " Each new sample lowers the logarithm of the best test's error by that much." * is_test,
         )

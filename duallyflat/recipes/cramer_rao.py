@@ -3,12 +3,15 @@
 import numpy as np
 
 from duallyflat.geometry import Array, Estimates, Experiments
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes import moves
+from duallyflat.scenes.moves import Move, Script, arrange, beat, draw, formula, hide, sentence, show, sweep
 from duallyflat.topics import BadInput, Plot, PlotTopic, choice, family_point, integer, stated
 
 SHARE = 0.95  # of the estimates that the ellipse holds, as N grows
 WATCHED = 6  # experiments that the video shows one by one
 TICKS = (5, 20, 80, 320, 1280)
+EXACT = r"$\mathrm{Cov}\,\m{\hat\eta} = \nabla^2\psi\,/\,N$"
+BOUND = r"$\mathrm{Cov} \succeq \fisher{G^{-1}}/N$"
 FLAWS = {  # a caption and a speech on small samples, by whether the family is the categorical one
     False: (r"they are biased: their \cross{mean} misses $P$", "The estimate is wrong even on average"),
     True: (r"they can land on the edge, yet the \cross{mean} is unbiased", "An outcome may go unseen"),
@@ -114,63 +117,60 @@ class CramerRao(PlotTopic):
         home, scarce = self.charts[0], self.runs.estimates(self.few)
         lost = _lost(scarce.on_edge and r"\val{on_edge}", scarce.missing and r"\val{missing}")
 
-        def tally(chart: str) -> str:
-            return r"$\qquad$".join([r"$N = \val{n}$", rf"$\val{{in_{chart}}}$% inside", *lost])
+        def tally(*laws: str, chart: str = "") -> list[Move]:
+            """The share inside depends on the chart, so it is left out of a bend."""
+            inside = [rf"$\val{{in_{chart}}}$% inside"] if chart else []
+            return formula(r"$\qquad$".join([*laws, r"$N = \val{n}$", *inside, *lost]))
 
         yield beat(
             r"Draw $N$ samples from $P$, and fit an \gap{estimate} to them.",
             arrange("chart", "portrait", widths=(6, 5)),
             show("P", "truth"),
             formula(r"$N = \val{n}$"),
-            [draw("fit.samples", seconds=1.5), show("fit", seconds=1)],
+            [sentence(2), draw("fit.samples", seconds=1.5), show("fit", seconds=1)],
             say="Here is a distribution, $P$. Draw some samples from it, and find the likeliest fit to them.",
         )
         yield beat(
             r"Repeat the experiment, and the \gap{estimates} form a cloud.",
             formula(r"$N = \val{n}\qquad$ experiments: $\val{done}$"),
-            [show("estimates", seconds=0.1), sweep(3.5, done=WATCHED, linear=True), hide("fit")],
-            [*arrange("chart"), sweep(3, done=self.experiments)],
+            [show("estimates", seconds=0.1), sweep(3.5, done=WATCHED, linear=True)],
+            [sentence(2), *moves.morph(hide("fit"), arrange("chart")), sweep(3, done=self.experiments)],
             say="Other samples give another estimate. Do it again and again, and they form a cloud.",
         )
         yield beat(
             rf"For large $N$, the \fisher{{inverse Fisher ellipse}} holds {SHARE:.0%} of them.",
-            draw("ellipse", seconds=1.5),
-            formula(tally(home)),
+            [draw("ellipse", seconds=1.5), sentence(2), *tally(chart=home)],
             say="The metric predicts the cloud. For large $N$, this ellipse holds nearly all of it.",
         )
         flaw, told = FLAWS[self.is_die]
         yield beat(
             rf"With few samples, {flaw}.",
-            formula(tally(home)),
-            [show("mean"), sweep(3.5, more=few, zoom=few)],
+            [*tally(chart=home), show("mean"), sweep(3.5, more=few, zoom=few)],
+            [sentence(2), moves.focus("mean", "P", "ellipse")],
             say=f"With few samples the prediction is rough. {told}.",
         )
         yield beat(
             r"Four times the samples make the \fisher{ellipse} half as wide.",
-            [hide("mean"), *arrange("chart", "graph", widths=(6, 5)), draw("graph")],
-            formula(tally(home)),
-            sweep(5, more=many),
+            [*tally(chart=home), *moves.morph(hide("mean"), arrange("chart", "graph", widths=(6, 5)))],
+            [draw("graph"), sentence(2), sweep(5, more=many)],
             say="Now let each experiment go on drawing. The ellipse shrinks as one over the root of $N$.",
         )
         yield beat(
             r"In $\m{\eta}$, the covariance is exactly the bound, for every $N$.",
-            sweep(1.5, more=usual, zoom=usual),
-            formula(r"$\mathrm{Cov}\,\m{\hat\eta} = \nabla^2\psi\,/\,N\qquad$" + tally("expectation")),
-            sweep(2.5, chart=self.charts.index("expectation")),
+            [*tally(EXACT), sweep(1.5, more=usual, zoom=usual)],
+            [sweep(2.5, chart=self.charts.index("expectation")), *tally(EXACT, chart="expectation")],
             say="In the expectation parameters the estimate is a plain average, and meets the bound exactly.",
         )
         last = self.charts[-1] if "natural" in self.charts else home  # which is then θ, but for a shift
         yield beat(
             r"In other charts, the cloud fits the \fisher{ellipse} only as $N$ grows.",
-            sweep(2.5, chart=self.charts.index(last)),
-            formula(tally(last)),
-            [hold(0.5), sweep(4, more=many, zoom=many)],
+            [*tally(), sweep(2.5, chart=self.charts.index(last)), *tally(chart=last)],
+            [sentence(2), sweep(4, more=many, zoom=many)],
             say="Another chart bends the cloud. But add samples and zoom in, and the bend fades away.",
         )
         yield beat(
             r"No unbiased estimate scatters less than the \fisher{Fisher metric} allows.",
-            sweep(2.5, more=0, zoom=0, chart=0),
-            formula(r"$\mathrm{Cov} \succeq \fisher{G^{-1}}/N\qquad$" + tally(home)),
+            [*tally(BOUND), sweep(3, more=0, zoom=0, chart=0), sentence(2), *tally(BOUND, chart=home)],
             say="No unbiased estimate can have a smaller covariance. That is the Cramér–Rao bound.",
         )
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from duallyflat.geometry import Array, Gaussian, GaussianMixture
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, show, sweep
+from duallyflat.scenes import moves
+from duallyflat.scenes.moves import Script, arrange, beat, formula, hold, sentence, show, sweep, trailing
 from duallyflat.topics import Plot, PlotTopic, framing, numbers, stated
 
 KL = {"forward": r"\mathrm{KL}[p:q]", "reverse": r"\mathrm{KL}[q:p]"}
@@ -87,33 +88,34 @@ class KlFits(PlotTopic):
         habit = "covers every mode" if covers else "leaves part of $p$ out"
         yield beat(
             r"Which single Gaussian $\gap{q}$ is closest to the mixture $p$?",
-            [*arrange("graph"), draw("p", seconds=1.5), show("q"), sweep(2.5, walk=1)],
+            [*arrange("graph"), show("p", "q"), sweep(4, walk=1)],
             say="We want one Gaussian, $q$, to stand in for the mixture $p$. Which one is closest?",
         )
         yield beat(
             r"\m{Forward} KL punishes $\gap{q}$ for missing any part of $p$.",
-            [*arrange("graph", "forward"), show("loss"), *forward, sweep(4, walk=2), show("forward")],
+            [*arrange("graph", "forward"), show("loss"), *forward],
+            [sentence(2), trailing(sweep(4, walk=2), "q"), show("forward")],
             say="The forward divergence is large if $q$ misses any part of $p$. "
             "Its one minimum has the mean and the variance of the mixture.",
         )
         yield beat(
             r"\e{Reverse} KL punishes $\gap{q}$ for going where $p$ is small.",
-            [*arrange("graph", "reverse"), *reverse, sweep(1.5, walk=3), sweep(3.5, walk=4)],
-            show("reverse.density", "reverse.minima.1"),
+            [*reverse, *arrange("graph", "reverse"), sentence(2), trailing(sweep(2, walk=3), "q")],
+            [sentence(3), trailing(sweep(3, walk=4), "q"), show("reverse.density", "reverse.minima.1")],
             say="Now swap the order. The reverse divergence is large if $q$ goes where $p$ is small. "
             f"Here its best fit {habit}.",
         )
         yield beat(
             f"This loss has {_minima(count)}" + (", and a search may end in any." if count > 1 else " here."),
-            [*reverse, show("reverse")],
-            *([sweep(2, walk=stop), hold(0.8)] for stop in range(5, len(self._stops))),
+            [*reverse, show("reverse"), moves.focus("reverse", "p", "q")],
+            *([trailing(sweep(2, walk=stop), "q"), hold(0.8)] for stop in range(5, len(self._stops))),
             say="This loss has more than one valley, so the answer depends on where a search starts."
             if count > 1
             else "For this mixture it has only one valley. Move $q$ away, and it comes back to the same fit.",
         )
         yield beat(
             rf"With all the means together, the \e{{reverse}} loss has {_minima(near)}.",
-            [hide("q"), *arrange("graph", "forward", "reverse"), *least],
+            [*least, *moves.morph(moves.hide("q"), arrange("graph", "forward", "reverse"))],
             sweep(4 if np.ptp(self.means) else 0.5, gather=1),
             say="When the components share one mean, there is one mode, and both fits are centred on it.",
         )

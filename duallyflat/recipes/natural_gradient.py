@@ -6,7 +6,8 @@ import numpy as np
 
 from duallyflat import topics
 from duallyflat.geometry import Array, Descent, KLLoss, loss_of, stable_rate
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, hold, jump, show, sweep
+from duallyflat.scenes import moves
+from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hide, jump, sentence, show, sweep
 from duallyflat.topics import BadInput, FamilyTopic, Plot, PlotTopic, family_point, integer, number, stated
 
 EXAMPLES: dict[str, Any] = {  # a start, a target, a rate and steps at which the routes part and all descend
@@ -138,42 +139,48 @@ class NaturalGradient(PlotTopic, FamilyTopic):
         long = np.log(min(0.5, 0.6 / self.slope) / self.rate)  # the pace at which single steps stand out
         yield beat(
             "We start at $x_0$, and want to lower a loss.",
-            [jump(done=0), *arrange("chart"), show("ends"), *formula(f"$L = {self.L}$"), draw("contours")],
+            [jump(done=0), *arrange("chart"), show("contours", "ends.target")],
+            [*formula(f"$L = {self.L}$"), sentence(2), show("ends")],
             say="Here are the contours of a loss. We start at $x_0$, and go downhill.",
         )
         for index, (name, run) in enumerate(self.plain.items()):
             way = "the same" if np.allclose(self.units[index], self.units[0], 1e-3, 0) else "another"
             told = run.trouble or (f"sets off {way} way" if index else "steps against the gradient")
+            role, own = LOOKS[name][0], (f"gradient.{name}", f"plain.{name}")
+            x = rf"\{role}{{{self.symbols[name].strip('$')}}}"
             yield beat(
-                rf"In {self.symbols[name]}, \{LOOKS[name][0]}{{plain descent}} {told}.",
-                [*arrange("chart", "graph", widths=(3, 2)), sweep(1.6, chart=index)],
-                show(f"gradient.{name}", f"plain.{name}"),
-                sweep(2.5, linear=True, done=index + 1),
+                rf"In {self.symbols[name]}, \{role}{{plain descent}} {told}.",
+                formula(rf"${x} \leftarrow {x} - r\,\partial L/\partial {x}$"),
+                arrange("chart", "graph", widths=(3, 2)),
+                [sweep(1.6, chart=index), moves.focus(*own, "contours", "ends")] if index else [],
+                [show(*own), sweep(2.5, linear=True, done=index + 1)],
                 say=f"In {'the next' if index else 'this'} chart, plain descent {told}.",
             )
         yield beat(
             r"The \fisher{Fisher ellipse} turns every gradient into one direction.",
-            [show("plain", opacity=0.2), *arrange("chart"), sweep(2, chart=0, size=1.5), draw("ellipse")],
+            moves.morph(show("plain", opacity=0.2), arrange("chart"), seconds=1.2),
+            [sweep(2, chart=0, size=1.5), draw("ellipse"), sentence(2)],
             [*formula(r"$\fisher{\tilde\nabla L} = G^{-1}\nabla L$"), sweep(2.5, turn=1), show("steepest")],
             say="All steps to this ellipse have one Fisher length. The natural gradient finds the steepest.",
         )
         yield beat(
             r"In any chart, shorter \fisher{natural steps} approach one curve.",
+            formula(r"$x \leftarrow x - r\,\fisher{\tilde\nabla L}$"),
             [hide("gradient"), sweep(0.6, size=1), jump(turn=0, pace=long), draw("natural", seconds=1.5)],
-            [hold(0.8), sweep(3, pace=min(0, long - 2)), draw("flow")],
+            [moves.hold(0.5), sentence(2), sweep(3, pace=min(0, long - 2)), draw("flow")],
             say="Take natural steps in each chart. As they shrink, the routes merge into one flow.",
         )
         yield beat(
             r"Mirror descent takes the gradient in \m{$\eta$}, and steps in \e{$\theta$}.",
-            [hide("natural", "steepest"), sweep(2, chart=eta), jump(pace=long), draw("gradient.eta")],
             formula(r"$\e{\theta} \leftarrow \e{\theta} - r\,\partial L/\partial\m{\eta}$"),
-            [sweep(2, chart=dual, turn=1), draw(f"natural.{self.dual}", seconds=1.5)],
+            [hide("natural", "steepest"), sweep(2, chart=eta), jump(pace=long), draw("gradient.eta")],
+            [sweep(2, chart=dual, turn=1), sentence(2), draw(f"natural.{self.dual}", seconds=1.5)],
             say="Mirror descent carries the gradient to the dual chart. There it is a natural step.",
         )
         yield beat(
             r"Plain descent needs a chart. The \fisher{natural flow} does not.",
-            [hide("plain", "natural", "gradient"), sweep(1.5, chart=0), jump(pace=0, end=0)],
-            [*arrange("chart", "graph", widths=(3, 2)), show("plain", "natural"), sweep(3.5, end=1)],
-            formula([self._result(), *self.still.notes][-1]),
+            [hide("natural", "gradient"), sweep(1.5, chart=0, end=0)],
+            moves.morph(jump(pace=0), arrange("chart", "graph", widths=(3, 2)), show("plain", "natural")),
+            [sentence(2), sweep(3.5, end=1), *formula([self._result(), *self.still.notes][-1])],
             say="Plain descent needs coordinates. The natural flow needs only the loss and the metric.",
         )

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from duallyflat.geometry import Array, NoSolution
-from duallyflat.scenes.moves import Script, arrange, beat, draw, formula, hold, jump, show, sweep
+from duallyflat.scenes import moves
+from duallyflat.scenes.moves import Script, arrange, beat, draw, focus, formula, jump, sentence, show, sweep
 from duallyflat.topics import BadInput, DataTopic, Plot, PlotTopic, blame, choice, integer, rows
 
 MOST_CLUSTERS, MOST_FILMED = 30, 2000
@@ -116,36 +117,37 @@ class Voronoi(DataTopic, PlotTopic):
             if len(self.filmed) == len(data.points)
             else f"Here are {len(self.filmed)} of the {len(data.points)} points.",
             arrange("chart"),
-            show("unsorted", seconds=1),
-            hold(1),
+            show("unsorted"),
             say="Here is a set of points, which we want to sort into clusters.",
         )
         yield beat(
             "Each point joins the centre of least divergence.",
-            show("centres"),
+            [show("centres"), focus("centres", "cells", "points")],
             formula(f"$x$ joins the $c$ with the least ${self.order}$"),
-            draw(*cells, seconds=2),
-            show("points", seconds=1),
-            show("unsorted", opacity=0),
+            [
+                show("points", seconds=1.5),
+                moves.hide("unsorted"),
+                sentence(2),
+                draw(*cells, seconds=2),
+                focus(),
+            ],
             say="Place some centres, and give each point to the one with the least divergence."
             + " That divides the family into cells." * data.is_faithful,
         )
         if last:
             yield beat(
-                rf"Each centre moves to the \{kind}{{{kind}-centroid}} of its points.",
+                f"Each centre moves to the {kind}-centroid of its points.",
                 arrange("chart", "graph", widths=(7, 4)) if self.has_graph else (),
                 show("trails", *["loss"] * int(self.has_graph)),
                 formula(rf"$c$ minimises the mean of $\{kind}{{{self.order}}}$ in its cluster"),
-                sweep(3, step=0.9999),
+                [focus("centres", "trails", "cells", "graph"), sweep(3, step=0.9999), focus()],
                 say=f"Now move each centre to the {kind}-centroid of its own points.",
             )
             yield beat(
                 r"Points choose again, and we repeat. The \gap{loss} never rises.",
-                loss,
-                jump(step=1),
-                hold(1),
-                *(sweep(1.2, step=step) for step in range(2, min(last, 6) + 1)),
-                sweep(3 * (last > 6), step=last),
+                [jump(step=1), *loss, moves.hold(0.5)],
+                [sweep(1.4, step=step) for step in range(2, min(last, 4) + 1)],
+                [sentence(3), sweep(2.5 * (last > 4), step=last)],
                 say="Then the points choose again, and we repeat. This is Lloyd's algorithm. "
                 "Neither half of a step can raise the mean divergence.",
             )
@@ -159,8 +161,7 @@ class Voronoi(DataTopic, PlotTopic):
                 if display is flat
                 else rf"Those \{kind}{{edges}} were straight. In the {display.title}, they can bend.",
                 formula(display.definition),
-                sweep(4, chart=place),
-                hold(1),
+                [sweep(4, chart=place), sentence(3), focus(*cells)],
                 say=f"Bend the picture into the {chart} parameters. No point changes its cluster."
                 + f" The difference of two divergences is linear in the {self.flat} parameters, "
                 "so there the edges are straight." * data.is_faithful,
