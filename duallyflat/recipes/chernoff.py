@@ -163,7 +163,8 @@ class Chernoff(PlotTopic, FamilyTopic):
                 if is_test
                 else f"${atlas.divergence('C', 'P')} = {atlas.divergence('C', 'Q')} = {information}$"
             ),
-            [sweep(2.5, chart=0), sentence(2), sweep(2.5, reach=nearer), sentence(3), sweep(2.5, reach=1)],
+            [sweep(2.5, chart=0), sentence(2), moves.hide("corner"), sweep(2.5, reach=nearer)],
+            [sentence(3), sweep(2.5, reach=1), show("corner")],
             say="That common divergence is the Chernoff information. It shrinks fast as $Q$ nears $P$."
             + " Each new sample lowers the logarithm of the best test's error by that much." * is_test,
         )

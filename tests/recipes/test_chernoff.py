@@ -53,3 +53,9 @@ def test_the_metric_finds_a_right_angle(family):
 def test_equal_points_are_refused():
     with pytest.raises(BadInput, match="too nearly the same"):
         load_topic("chernoff", {"p": P, "q": P})
+
+
+def test_the_video_brings_q_nearer_along_the_geodesic():
+    """With equal widths, the information is the squared gap between the means over 8σ²."""
+    topic = load_topic("chernoff", {"p": (0, 1), "q": (2, 1)})
+    assert topic.animate(reach=0.5).values["information"] == pytest.approx(1 / 8)

@@ -77,7 +77,7 @@ class Densities:
             curve = self._member(tuple(member.point), member.role, member.dash)
             marks[name] = Region(curve, floor=0) if len(members) == 1 else curve
             # Moving curves cross each other, and their colour and pattern already identify them.
-            if member.named or member.role == "muted":
+            if member.label and (member.named or member.role == "muted"):
                 spots = curve.trace(self._family.quantile(member.point, _LABELLED))
                 marks[f"{name}.label"] = Label(
                     member.label, spots, member.role if member.named else "ink", ABOVE
