@@ -122,7 +122,7 @@ def _save_excerpt(topic: str, beats: str, path: Path) -> None:
         with av.open(f"{folder}/excerpt.mp4") as movie:
             first, *rest = (frame.to_image(src_colorspace="ITU709") for frame in movie.decode(video=0))
     first.save(
-        path, save_all=True, append_images=rest, duration=1000 / EXCERPT_FPS, quality=60, minimize_size=True
+        path, save_all=True, append_images=rest, duration=1000 / EXCERPT_FPS, quality=78, minimize_size=True
     )
 
 
