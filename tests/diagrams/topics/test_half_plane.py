@@ -119,7 +119,7 @@ def test_narrower_bells_part_the_chord_from_the_geodesic(topic, params):
             readout(apart(p, q)),
         ]
         ratios.append(chord / apart(p, q))
-    assert plane.can_sink and ratios[1] > 1.4 * ratios[0]
+    assert plane.can_sink and ratios[1] > 1.4 and ratios[0] < 1.25
 
 
 def test_bells_do_not_narrow_where_the_chord_would_stay_near_the_geodesic():

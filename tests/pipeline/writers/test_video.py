@@ -65,9 +65,10 @@ def test_it_is_tagged_streams_and_has_every_frame_on_one_clock(video):
         assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 854, 480)
         assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 13, 1)
         times = [frame.pts * stream.time_base for frame in container.decode(stream)]
-        count = sum(
-            round(15 * (end - start)) for start, end in film_of("three-geodesics", PARAMS).beat_times()
-        )
+        beats, count = film_of("three-geodesics", PARAMS).beat_times(), len(times)
+        # Each beat is rounded to whole frames, and one that lasts 8.3 s may go either way.
+        lengths = np.array([15 * (end - start) for start, end in beats])
+        assert np.round(lengths - 1e-6).sum() <= count <= np.round(lengths + 1e-6).sum()
         assert times == [Fraction(number, 15) for number in range(count)]
         assert (stream.average_rate, stream.duration * stream.time_base) == (15, Fraction(count, 15))
 
