@@ -118,7 +118,7 @@ def topics(folder: Path, quality: str, beats: int | None = None) -> None:
 
 
 def plain(folder: Path) -> None:
-    shutil.copy(HERE / "plain_scenes.py", folder / "talk.py")
+    shutil.copy(HERE / "scenes/basics.py", folder / "talk.py")
     for quality in "hl":
         heading(f"Plain Manim scenes at -q {quality}", COLUMNS)
         for name in ("Slides", "Graph", "Pan", "Solid"):
@@ -147,7 +147,7 @@ def memory(folder: Path) -> None:
     again += "            super().construct()\n            self.clear()\n"
     texts = {
         "tangent-gap": (folder / "talk.py").read_text(),
-        "Slides": (HERE / "plain_scenes.py").read_text() + again,
+        "Slides": (HERE / "scenes/basics.py").read_text() + again,
     }
     for title, text in texts.items():
         peaks = []
