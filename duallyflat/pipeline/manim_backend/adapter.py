@@ -12,11 +12,12 @@ from manim.utils.exceptions import EndSceneEarlyException
 from duallyflat.errors import BadInput
 from duallyflat.figures.patching import patched
 from duallyflat.pipeline.manim_backend import soundtrack
+from duallyflat.pipeline.manim_backend.drawings import Frame
 from duallyflat.pipeline.manim_backend.hooks import StageManager, StageWriter
-from duallyflat.pipeline.manim_backend.painting import Painter, keep_background_clear, speed_up
+from duallyflat.pipeline.manim_backend.painting import Painter
+from duallyflat.pipeline.manim_backend.recording import Recorder
 from duallyflat.pipeline.media.audio import Sound
-from duallyflat.pipeline.media.frames import with_margins, with_straight_alpha
-from duallyflat.pipeline.media.tiles import Pixels, Sink, no_tiles
+from duallyflat.pipeline.media.tiles import Pixels, Sink
 from duallyflat.pipeline.spec.video_options import LONGEST, Quality
 
 
@@ -28,22 +29,15 @@ class _Section(NamedTuple):
 
 
 class Stage:
-    """A scene that writes no file of its own. The frames that it `wants` go to `sink`, with straight alpha.
+    """A scene that writes no file of its own. The frames that it `wants` go to `show`, which paints them.
 
-    A `sealed` scene runs none of the user's code, so nothing else reads or writes the camera's pixels.
     `settle` makes Manim's settings final just before the camera is made, and gives the movie's quality.
     """
 
-    def __init__(
-        self,
-        scene_class: type[Scene],
-        transparent: bool,
-        settle: Callable[[], Quality],
-        *,
-        sealed: bool = False,
-    ) -> None:
+    def __init__(self, scene_class: type[Scene], transparent: bool, settle: Callable[[], Quality]) -> None:
         self.scene, self.quality = _create_scene(scene_class, settle)
-        self.sink: Sink = lambda pixels, count, changed: None
+        self.sink: Sink = lambda pixels, count, changed: None  # takes straight alpha
+        self.show: Callable[[Frame, int], None] = self._paint  # takes how many times the frame repeats
         # Takes the number of a frame and how many times it repeats, and gives how many of those to paint.
         self.wants: Callable[[int, int], int] = lambda first, count: count
         # Takes the picture that a beat ends on, and whether its last frame differs from that.
@@ -59,19 +53,17 @@ class Stage:
         self._last_beat: int | None = None
         self._transparent = transparent
         self._section: _Section | None = None
-        self._opening: tuple[Pixels, list[Any]] | None = None
-        self._last_frame: Pixels = np.zeros(0, np.uint8)
+        self._opening: tuple[Frame, list[Any]] | None = None
+        self._last_frame: Frame | None = None
         self._last_shown: list[Any] = []
         renderer: Any = self.scene.renderer
         renderer.file_writer = self._writer = StageWriter(self, renderer.file_writer)
         self.scene.manager = None
         self._manager = StageManager(self.scene)
-        if transparent:
-            keep_background_clear(renderer.camera)
-        speed_up(renderer.camera)
-        self._painter = Painter(renderer, sealed)
+        self._painter, self._still_painter = Painter(), Painter()
+        self._recorder = Recorder(renderer, transparent)
         if type(renderer) is CairoRenderer:
-            vars(renderer).update(update_frame=self._painter.update_frame, render=self._render)
+            vars(renderer).update(render=self._render, freeze_current_frame=self._freeze)
 
     @property
     def beat(self) -> int:
@@ -123,16 +115,11 @@ class Stage:
     def end_animation(self, is_shown: bool) -> None:
         self.now()
         if is_shown and (self.rest or self.lengths):
-            self._last_frame = self._finished(self.scene.renderer.get_frame())
+            self._last_frame = self._recorder.latest()
             self._last_shown = list(self.scene.mobjects)
 
-    def picture(self, mobjects: Any = None) -> Pixels:
-        renderer = self.scene.renderer
-        before, static, renderer.static_image = renderer.get_frame(), renderer.static_image, None
-        renderer.update_frame(self.scene, mobjects)
-        pixels, renderer.static_image = renderer.get_frame(), static
-        renderer.camera.set_pixel_array(before)  # the scene may still read it
-        return self._finished(pixels)
+    def picture(self) -> Pixels:
+        return self._pixels(self._recorder.whole(self.scene, None))
 
     def sound(self) -> Sound | None:
         return soundtrack.mixed(self._writer.sounds, self._clock, self._writer.settings)
@@ -141,17 +128,15 @@ class Stage:
         """The start, end and text of each, in seconds of the movie, which leaves out skipped sections."""
         return soundtrack.shown(self._writer.subcaptions, self._writer.subcaptions_added, self._clock)
 
-    def write(self, pixels: Pixels, count: int) -> None:
+    def write(self, frame: Frame | Pixels, count: int) -> None:
         if count and (wanted := self.wants(self.frames, count)):
-            finished, changed = self._finished(pixels), self._painter.changes_in(pixels)
-            if changed is not None and finished.shape != pixels.shape:
-                changed = None if changed.any() else no_tiles(finished)
-            self.sink(finished, wanted, changed)
-            if changed is None:  # a wait is painted whole, though it may only repeat the frame before it
-                is_new = count == 1 or not np.array_equal(finished, self._last_frame)
-            else:
-                is_new = bool(changed.any())
-            self._last_change = self.frames if is_new else self._last_change
+            frame = frame if isinstance(frame, Frame) else self._recorder.of_pixels(frame)
+            self.show(frame, wanted)
+            # A wait may draw other things than the frame before it, and yet only repeat its pixels.
+            is_exact = count > 1 and (self.rest or self.lengths)
+            if self._looks_new(frame) if is_exact else frame != self._last_frame:
+                self._last_change = self.frames
+            self._last_frame = frame
         self.frames += count
 
     def _end_section(self, *, is_last: bool = False) -> None:
@@ -165,7 +150,9 @@ class Stage:
             if section.is_skipped:
                 return
             if section.state is None and not is_last:
-                self._opening = (self.picture(), list(scene.mobjects)) if scene.mobjects else None
+                self._opening = (
+                    (self._recorder.whole(scene, None), list(scene.mobjects)) if scene.mobjects else None
+                )
                 return
             if not section.name and (self.beats or not is_last) and section.state == self._state():
                 return
@@ -176,7 +163,7 @@ class Stage:
                 scene.update_mobjects(0)
             scene.update_self(0)
             # A section that ends by clearing the stage rests on what was there before that.
-            picture = self.picture(None if is_still or scene.mobjects else self._last_shown)
+            picture = self._recorder.whole(scene, None if is_still or scene.mobjects else self._last_shown)
         self._end_beat(section.name, section.start, picture)
 
     def _show_opening(self) -> None:
@@ -191,19 +178,19 @@ class Stage:
             self._end_beat("", self.frames, picture)
             self._section = section._replace(start=self.frames)
 
-    def _end_beat(self, name: str, start: int, picture: Pixels | None) -> None:
+    def _end_beat(self, name: str, start: int, picture: Frame | None) -> None:
         is_still = self.frames == start
         held = max(start + self.lengths.get(self.beat, self.pause * is_still) - self.frames, 0)
-        is_new = not is_still and picture is not None and not np.array_equal(picture, self._last_frame)
+        is_new = not is_still and picture is not None and self._looks_new(picture)
         if picture is not None and held:
             self._last_change = self.frames if is_new else self._last_change
             if self.wants(self.frames, held):
-                self.sink(picture, held, None)
+                self.show(picture, held)
             self.frames += held
-            self._painter.changes_in(picture)  # so the next frame is not taken to follow the one before
+            self._last_frame = None
             self.now()
         if picture is not None and self.rest:
-            self.rest(picture, is_new and not held)
+            self.rest(self._pixels(picture), is_new and not held)
         self.beats.append(range(start, self.frames))
         self.section_names.append(name)
         self.motions.append(max(self._last_change - start, 0))
@@ -216,14 +203,23 @@ class Stage:
         return hash((self.picture().tobytes(), *values))
 
     def _render(self, scene: Scene, time: float, mobjects: Any = None) -> None:
-        renderer = self.scene.renderer
-        pixels = self._painter.paint(scene, mobjects) if self.wants(self.frames, 1) else None
-        renderer.add_frame(pixels)
+        frame = self._recorder.next_frame(scene, mobjects) if self.wants(self.frames, 1) else None
+        self.scene.renderer.add_frame(frame)
 
-    def _finished(self, pixels: Pixels) -> Pixels:
-        """A frame of the camera's as a frame of the movie."""
-        pixels = with_margins(pixels, self.quality[:2], self.scene.camera.background[0, 0])
-        return with_straight_alpha(pixels) if self._transparent else pixels
+    def _freeze(self, duration: float) -> None:
+        step = 1 / self.scene.camera.frame_rate  # so that it is rounded as Manim rounds it
+        self.scene.renderer.add_frame(self._recorder.latest(), int(duration / step))
+
+    def _paint(self, frame: Frame, count: int) -> None:
+        pixels, changed = self._painter.finished(frame, self.quality[:2], self._transparent)
+        self.sink(pixels, count, changed)
+
+    def _pixels(self, frame: Frame) -> Pixels:
+        return self._still_painter.finished(frame, self.quality[:2], self._transparent)[0].copy()
+
+    def _looks_new(self, frame: Frame) -> bool:
+        last = self._last_frame
+        return frame != last and not (last and np.array_equal(self._pixels(last), self._pixels(frame)))
 
 
 def _create_scene(scene_class: type[Scene], settle: Callable[[], Quality]) -> tuple[Any, Quality]:

@@ -65,7 +65,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         gc.freeze()  # or each full collection would go through all of Manim
         wait_for_voiceovers()
         settle = partial(setup.settle, fills=hasattr(scene, "topic_name"))
-        stage = Stage(scene, options.transparent, sealed=is_film, settle=settle)
+        stage = Stage(scene, options.transparent, settle=settle)
         if output.format == "png":
             from duallyflat.pipeline.writers import stills
 

@@ -32,7 +32,7 @@ def manims_frames(scene_class):
 
 def recording(stage, frames):
     """Takes from each frame only the tiles that are said to have changed, as an encoder does."""
-    picture = np.zeros_like(stage.scene.camera.pixel_array)
+    picture = np.zeros((stage.quality.height, stage.quality.width, 4), np.uint8)
 
     def sink(pixels, count, changed):
         for area in [...] if changed is None else areas(changed):
@@ -61,7 +61,7 @@ def check_pieces(topic, size, fps):
     scene, ours = getattr(scenes, entry(topic).class_name), []
     film = scene.film()
     with configured(VideoOptions(size, Fraction(fps))) as setup:
-        stage = recording(Stage(scene, transparent=False, settle=setup.settle, sealed=True), ours)
+        stage = recording(Stage(scene, transparent=False, settle=setup.settle), ours)
         pieces = list(cut(film, fps, range(film.beats)))
         for piece in reversed(pieces):
             stage.scene.play_takes(film, piece.takes)
