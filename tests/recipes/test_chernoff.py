@@ -58,4 +58,4 @@ def test_equal_points_are_refused():
 def test_the_video_brings_q_nearer_along_the_geodesic():
     """With equal widths, the information is the squared gap between the means over 8σ²."""
     topic = load_topic("chernoff", {"p": (0, 1), "q": (2, 1)})
-    assert topic.animate(reach=0.5).values["information"] == pytest.approx(1 / 8)
+    assert topic.animate(reach=0.5).values["information"].numbers == pytest.approx(1 / 8)

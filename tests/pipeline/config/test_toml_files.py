@@ -48,7 +48,7 @@ def test_no_break_spaces_are_kept_drawn_as_spaces_and_never_broken_at():
     Path("a.toml").write_text(
         "[a.1]\ncaption = 'à\xa0b  c\u202f! $x\xa0+ y$'\nspeech = '5\xa0%'", encoding="utf-8"
     )
-    wording, speeches = read_script(Path("a.toml")).chapters["a"]
+    wording, speeches, *_ = read_script(Path("a.toml")).chapters["a"]
     assert (wording.captions, speeches) == (((1, "à\xa0b c\u202f! $x + y$"),), ((1, "5\xa0%"),))
     assert wrapped(wording.captions[0][1], MODERN, 0.1) == ["à\xa0b", "c\u202f!", "$x + y$"]
     for face in (MODERN, TIMES):

@@ -164,7 +164,7 @@ def test_a_still_is_the_last_frame_of_its_beat():
             run("video", "tangent-gap", "--size", "320x180", "--fps", "2", "-o", name, *options).exit_code
             == 0
         )
-    frame = decoded("a.mp4")[round(2 * film_of("tangent-gap").beat_times()[2][1]) - 1]
+    frame = decoded("a.mp4")[-1]
     brightness = 16 + np.asarray(Image.open("a.png")) @ [0.2126, 0.7152, 0.0722] * 219 / 255
     assert np.abs(frame.to_ndarray()[:180] - brightness).max() < 25
 
