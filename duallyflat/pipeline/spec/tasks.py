@@ -30,6 +30,16 @@ class Task(NamedTuple):
         """Where the worker leaves the task's dependencies, or its error."""
         return self.scratch / f"report-{self.share}"
 
+    @property
+    def reels(self) -> Path:
+        """The folder, if there is one, where the first share leaves frames for the others to paint."""
+        return self.scratch / "reels"
+
+    @property
+    def failure(self) -> Path:
+        """A file that is there once a share has failed, so that no other waits for it."""
+        return self.scratch / "failure"
+
     def claim(self, work: str) -> bool:
         """True for just one of the shares."""
         try:

@@ -85,6 +85,9 @@ class _Job:
         except (OSError, EOFError, pickle.UnpicklingError):
             made = Failure("its worker ended early: it was killed, crashed, or ran out of memory or disk")
             uses = NO_DEPENDENCIES
+        if isinstance(made, Exception):
+            with suppress(OSError):
+                task.failure.touch()
         self.reports[task.share] = Result(task.output, made, uses)
         if len(self.reports) < self.shares:
             return []

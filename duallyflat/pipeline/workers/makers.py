@@ -72,6 +72,10 @@ def _check_film(output: VideoOutput) -> None:
 
 def write(task: Task, tell: Tell) -> None:
     match output := task.output:
+        case VideoOutput() if task.reels.exists():  # painting needs neither Manim nor the user's code
+            from duallyflat.pipeline.writers import played_segments
+
+            played_segments.assist(task)
         case VideoOutput():
             from duallyflat.pipeline.manim_backend.loading import import_manim
 

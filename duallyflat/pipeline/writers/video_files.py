@@ -3,7 +3,7 @@
 import gc
 import math
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from duallyflat.pipeline.manim_backend.voiceovers import find_voiceovers, wait_f
 from duallyflat.pipeline.media import mux
 from duallyflat.pipeline.media.encoders import segment
 from duallyflat.pipeline.media.mux import Cut
-from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles
+from duallyflat.pipeline.media.tiles import Pixels
 from duallyflat.pipeline.spec.outputs import SEGMENTED_FORMATS, VECTOR_FORMATS, VideoOutput
 from duallyflat.pipeline.spec.tasks import DIVISIBLE, Task, Tell
 from duallyflat.pipeline.spec.video_options import VideoOptions
@@ -82,7 +82,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
                 if not segments.write(task, options, stage, tell):
                     return  # another process finishes the file
         else:
-            rests = _play(task, options, stage)
+            rests = _play(task, options, stage, tell)
         if output.format == "beats" or options.outlined:
             from duallyflat.pipeline.lectures import chapters, outline
 
@@ -168,7 +168,7 @@ def _run(
         raise BadInput(f"there are seconds for beat {last}, but the scene has {len(stage.beats)} beats")
 
 
-def _play(task: Task, options: VideoOptions, stage: Stage) -> list[int]:
+def _play(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> list[int]:
     """The whole scene runs, so that the chosen beats look as they do within it, but only they are painted.
 
     Manim's last frame of an animation comes before its end. Where that shows, and the movie will rest, the
@@ -188,7 +188,7 @@ def _play(task: Task, options: VideoOptions, stage: Stage) -> list[int]:
                 append(pixels, 1, None)
 
     stage.wants = lambda first, count: count * is_chosen()
-    with _opened(task, options, stage, files) as stage.sink:
+    with _opened(task, options, stage, files, tell):
         # An outline counts all the beats, so that a script can be checked against them.
         _run(stage, options, rest, None if options.outlined else last_beat)
     name = type(stage.scene).__name__
@@ -209,26 +209,19 @@ def _play(task: Task, options: VideoOptions, stage: Stage) -> list[int]:
 
 
 @contextmanager
-def _opened(task: Task, options: VideoOptions, stage: Stage, files: list[Path]) -> Iterator[Sink]:
-    """Each beat is a segment, added to `files`, so that a lecture can cut the movie there."""
+def _opened(task: Task, options: VideoOptions, stage: Stage, files: list[Path], tell: Tell) -> Iterator[None]:
+    """Takes the stage's frames. Any segments that they make are added to `files`."""
     if task.output.format == "gif":
         from duallyflat.pipeline.media.gifs import gif
 
-        with gif(task.file, stage.quality) as sink:
-            yield sink
+        with gif(task.file, stage.quality) as stage.sink:
+            yield
         return
-    sinks: dict[int, Sink] = {}
+    from duallyflat.pipeline.writers.played_segments import Cutter
 
-    def append(pixels: Pixels, count: int, changed: Tiles | None) -> None:
-        if stage.beat not in sinks:
-            current.close()
-            sinks.clear()
-            files.append(task.file.with_stem(f"beat-{stage.beat}"))
-            sinks[stage.beat] = current.enter_context(
-                segment(files[-1], stage.quality, options.transparent, alone=True)
-            )
-            changed = None
-        sinks[stage.beat](pixels, count, changed)
-
-    with ExitStack() as current:
-        yield append
+    cutter, scene = Cutter(task, stage.quality, options.transparent, tell), stage.scene
+    stage.show = lambda frame, count: cutter.add(
+        frame, count, stage.beat, scene.renderer.num_plays, scene.duration
+    )
+    yield
+    files += cutter.finish()
