@@ -110,3 +110,69 @@ class Solid(m.ThreeDScene):
         self.wait(0.5)
         self.play(ball.animate.shift(m.OUT).set_color(m.RED), run_time=0.5)
         self.play(self.camera.light_source.animate.shift(20 * m.UP), run_time=0.5)
+
+
+class Furnished(m.ThreeDScene):
+    """Axes have gradients of their own, a cone has edges of no length, and the cube has one depth."""
+
+    def construct(self):
+        self.set_camera_orientation(phi=1, theta=-0.8, zoom=0.8, frame_center=0.5 * m.UP)
+        axes = m.ThreeDAxes((-1, 1), (-1, 1), (-1, 1), num_axis_pieces=3, axis_config={"stroke_width": 12})
+        cone, label = m.Cone(2, 2, resolution=4, show_base=True), m.Triangle().shift(3 * m.RIGHT)
+        cube = m.Cube(fill_opacity=0.6).shift(m.LEFT).set_shade_in_3d(z_index_as_group=True)
+        pixels = np.random.default_rng(0).integers(0, 256, (6, 8, 4), dtype=np.uint8)
+        self.add(axes, cube, m.ImageMobject(pixels).scale_to_fit_height(2).shift(3 * m.DOWN))
+        self.add_fixed_orientation_mobjects(label.set_color([m.RED, m.BLUE, m.GREEN]).set_shade_in_3d())
+        self.play(m.Create(cone), run_time=0.5)
+        self.move_camera(phi=0.3, theta=1, added_anims=[m.Rotate(cube)], run_time=0.5)
+        self.camera.should_apply_shading = False
+        self.wait(0.2)
+
+
+class Pictures(m.Scene):
+    """Images that fade, turn edge on and leave the frame, and a dot that is in two groups."""
+
+    def construct(self):
+        pixels = np.random.default_rng(0).integers(0, 256, (12, 16, 4), dtype=np.uint8)
+        image, dot = m.ImageMobject(pixels).scale_to_fit_height(3), m.Dot(radius=1, fill_opacity=0.5)
+        sharp = image.copy().shift(2 * m.RIGHT).set_resampling_algorithm(m.RESAMPLING_ALGORITHMS["nearest"])
+        self.add(m.Group(dot, image, m.Group(m.Square(), dot)))
+        self.play(m.FadeIn(sharp), run_time=0.4)
+        self.play(m.Rotate(image, axis=m.UP, rate_func=m.linear), run_time=0.4)
+        image.pixel_array[2, 3] = 255
+        self.wait(0.2)
+        self.play(image.animate.shift(12 * m.UL), run_time=0.5)
+
+
+class Meddling(m.Scene):
+    """Holds the camera's pixels, replaces one of its methods, and sets Manim's static image."""
+
+    def construct(self):
+        dot, square = m.Dot(radius=1), m.Square(fill_opacity=0.5)
+        self.add(square, dot)
+        self.play(dot.animate.shift(m.RIGHT), run_time=0.3)
+        held = self.camera.pixel_array
+        dot.add_updater(lambda dot: dot.set_y(held.mean() / 20 - 3))
+        self.play(square.animate.scale(3), run_time=0.4)
+        dot.add_updater(
+            lambda _: self.renderer.static_image is None or self.renderer.static_image[:9].fill(99)
+        )
+        self.play(dot.animate.shift(m.LEFT), run_time=0.3)
+        self.camera.apply_fill = lambda context, mobject: None
+        self.play(dot.animate.shift(m.LEFT), run_time=0.3)
+
+
+class _Negative(m.Camera):
+    def capture_mobjects(self, mobjects, **options):
+        super().capture_mobjects(mobjects, **options)
+        self.pixel_array[..., :3] ^= 255
+
+
+class OwnCamera(m.Scene):
+    def __init__(self):
+        super().__init__(camera_class=_Negative)
+
+    def construct(self):
+        self.add(m.Square())
+        self.play(m.Create(m.Circle(2)))
+        self.wait(0.2)

@@ -1,11 +1,10 @@
 """Projects, shades and sorts shapes as Manim's ThreeDCamera does, but all the faces of a frame at once."""
 
-from functools import cache
 from itertools import pairwise
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
+from manim import VMobject
 from numpy.typing import NDArray
 
 from duallyflat.pipeline.manim_backend.drawings import Bitmap, Shape
@@ -13,25 +12,27 @@ from duallyflat.pipeline.manim_backend.drawings import Bitmap, Shape
 Points = NDArray[np.float64]
 
 _POINT, _TWO_COLOURS = 24, 64  # bytes
+_USUAL_AXIS = VMobject.get_gradient_start_and_end_points
 _FLAT = 1e-6  # Manim's limit, below which two edges count as parallel
 
 
 def as_seen(camera: Any, mobjects: list[Any], drawings: list[Any]) -> list[Shape | Bitmap]:
     """`drawings` are the mobjects as they are in space. What is not shaded goes in front of what is."""
     fixed = camera.fixed_in_frame_mobjects | camera.fixed_orientation_mobjects.keys()
-    centre_of = cache(methodcaller("get_center"))
     seen, centres, faces = list(drawings), {}, []
     for number, (mobject, drawing) in enumerate(zip(mobjects, drawings, strict=True)):
         is_shape, is_shaded = isinstance(drawing, Shape), getattr(mobject, "shade_in_3d", False)
         is_face = is_shape and is_shaded and mobject not in fixed and not len(mobject.points) % 4
         if is_face:
             faces.append(number)
+            if getattr(mobject.get_gradient_start_and_end_points, "__func__", None) is not _USUAL_AXIS:
+                seen[number] = drawing._replace(axis=_axis(mobject))
         elif is_shape:
             seen[number] = _alone(camera, mobject, drawing)
         if is_shaded and (not is_face or mobject.submobjects or "z_index_group" in vars(mobject)):
-            centres[number] = centre_of(vars(mobject).get("z_index_group", mobject))
+            centres[number] = mobject.get_z_index_reference_point()
     if faces:
-        for number, shape, centre in zip(faces, *_faces(camera, [drawings[n] for n in faces]), strict=True):
+        for number, shape, centre in zip(faces, *_faces(camera, [seen[n] for n in faces]), strict=True):
             seen[number] = shape
             centres.setdefault(number, centre)
     # Each depth is found alone, as Manim finds it, since rounding decides the order of equal ones.
@@ -50,10 +51,14 @@ def _alone(camera: Any, mobject: Any, shape: Shape) -> Shape:
             fill=camera.get_fill_rgbas(mobject).tobytes(),
             stroke=camera.get_stroke_rgbas(mobject).tobytes(),
             under=camera.get_stroke_rgbas(mobject, background=True).tobytes(),
-            axis=np.array(mobject.get_gradient_start_and_end_points(), float).tobytes(),
+            axis=_axis(mobject),
         )
     axis = shape.axis and projected(np.frombuffer(shape.axis).reshape(2, 3))
     return shape._replace(points=projected(mobject.points), axis=axis)
+
+
+def _axis(mobject: Any) -> bytes:
+    return np.array(mobject.get_gradient_start_and_end_points(), float).tobytes()
 
 
 def _faces(camera: Any, shapes: list[Shape]) -> tuple[list[Shape], Points]:
@@ -64,11 +69,14 @@ def _faces(camera: Any, shapes: list[Shape]) -> tuple[list[Shape], Points]:
     anchors = points.reshape(-1, 4, 3)[:, ::3].reshape(-1, 3)
     centres = (np.minimum.reduceat(anchors, starts // 2) + np.maximum.reduceat(anchors, starts // 2)) / 2
     corners = np.stack([0 * counts, (counts - 1) // 6 * 3], axis=1)  # where each face is shaded
+    ends = points[starts[:, None] + corners]  # of its gradients, unless it has its own
+    own = [number for number, shape in enumerate(shapes) if shape.axis]
+    ends[own] = np.frombuffer(b"".join([shapes[number].axis for number in own])).reshape(-1, 2, 3)
     with np.errstate(all="ignore"):
         light = _light(points, starts[:, None], counts[:, None], corners, camera.light_source.points[0])
-        projected = camera.project_points(points)
+        projected, ends = camera.project_points(points), camera.project_points(ends.reshape(-1, 3))
     paths = _cut(projected, [0, *(np.cumsum(counts) * _POINT).tolist()])
-    axes = _cut(projected[starts[:, None] + corners], range(0, 2 * _POINT * len(shapes) + 1, 2 * _POINT))
+    axes = _cut(ends, range(0, ends.nbytes + 1, 2 * _POINT))
     colours = [[s.fill for s in shapes], [s.stroke for s in shapes], [s.under for s in shapes]]
     if camera.should_apply_shading:
         colours = [_shaded(each, light) if any(each) else each for each in colours]

@@ -23,7 +23,7 @@ from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.tasks import DIVISIBLE, Task, Tell
 from duallyflat.pipeline.spec.video_options import Quality
 
-_SHORTEST = 0.4  # seconds; briefer animations share a segment, which saves key frames
+_SHORTEST = 0.35  # seconds; briefer animations share a segment, which saves key frames
 _MOST_CHANGES = 120  # frames that differ from the one before, in a segment
 _MOST_BYTES = 256 * 2**20  # in one reel, and in all those that wait
 _POLL = 0.01  # seconds

@@ -5,10 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from manim import Scene
 
 from duallyflat import scenes
 from duallyflat.diagrams.core.catalog import entry
 from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.manim_backend.reels import Reel, frames_in
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
 from duallyflat.pipeline.media.tiles import areas
 from duallyflat.pipeline.spec.video_options import VideoOptions
@@ -17,7 +19,9 @@ from tests.support import plain_scenes
 from tests.support.cases import TOPICS
 from tests.support.lectures import tone, write_sound
 
-PLAIN_SCENES = [found for found in vars(plain_scenes).values() if isinstance(found, type)]
+PLAIN_SCENES = [
+    each for each in vars(plain_scenes).values() if isinstance(each, type) and issubclass(each, Scene)
+]
 
 
 def manims_frames(scene_class):
@@ -52,7 +56,13 @@ def test_plain_scenes_have_manims_own_frames(scene, size, tmp_path, monkeypatch)
     write_sound("beep.wav", tone(2))
     ours = []
     with configured(VideoOptions(size, Fraction(10))) as setup:
-        recording(Stage(scene, transparent=False, settle=setup.settle), ours).run()
+        stage = recording(Stage(scene, transparent=False, settle=setup.settle), ours)
+        reel, paint = Reel(tmp_path / "reel"), stage.show
+        stage.show = reel.add  # so nothing of the scene's is left when it is painted
+        stage.run()
+        reel.close()
+        for frame, repeats in frames_in(reel.path):
+            paint(frame, repeats)
         assert ours == manims_frames(scene)
     assert len(set(ours)) > 8
 
