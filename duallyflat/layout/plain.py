@@ -11,7 +11,7 @@ from duallyflat.diagrams.core.translation import is_english
 
 _RAISED = dict(zip("0123456789+−=()niT*′∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ*′*ᵀ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
-_FRACTIONS = {("1", "2"): "½", ("1", "3"): "⅓", ("1", "4"): "¼", ("3", "4"): "¾"}
+FRACTIONS = {("1", "2"): "½", ("1", "3"): "⅓", ("1", "4"): "¼", ("3", "4"): "¾"}
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "ddot": "\u0308"}
 _SIGNS = {",": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": "", "|": "‖", "le": "≤", "ge": "≥"}
 _SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*", "left": "", "right": "", "big": "", "Big": ""}
@@ -83,15 +83,15 @@ def _formula(source: str) -> str:
         if token.kind == "colour" or token.source == "{":
             return group()
         if token.source in "^_":
-            return _script(argument(), token.source)
+            return scripted(argument(), token.source)
         if token.kind == "number" or token.source[0] != "\\":
             return token.text.replace("-", "−").replace("'", "′")
         name = token.source[1:]
         if name in ("frac", "tfrac", "dfrac"):
             top, bottom = argument(), argument()
-            return _FRACTIONS.get((top, bottom), f"{_grouped(top)}/{_grouped(bottom)}")
+            return FRACTIONS.get((top, bottom), f"{grouped(top)}/{grouped(bottom)}")
         if name == "sqrt":
-            return f"√{_grouped(argument())}"
+            return f"√{grouped(argument())}"
         if name in _ACCENTS:
             return argument() + _ACCENTS[name]
         return argument() if _STYLES.fullmatch(name) else _symbol(name)
@@ -106,12 +106,12 @@ def _symbol(name: str) -> str:
         return name  # such as log
 
 
-def _script(text: str, sign: str) -> str:
+def scripted(text: str, sign: str) -> str:
     small = _RAISED if sign == "^" else _LOWERED
     if all(char in small for char in text):
         return "".join(map(small.__getitem__, text))
-    return text if text == "°" else sign + (text if text.isalpha() and sign == "_" else _grouped(text))
+    return text if text == "°" else sign + (text if text.isalpha() and sign == "_" else grouped(text))
 
 
-def _grouped(text: str) -> str:
+def grouped(text: str) -> str:
     return text if re.fullmatch(r"\w|[\d.]+(,\d+)?|\(.*\)", text.strip()) else f"({text.strip()})"

@@ -254,6 +254,8 @@ def _in_stages(name: str, parts: dict[str, Output], lecture: LectureSpec, folder
 
 def _parts_for(format: str, kind: SourceKind) -> list[str]:
     """A scene is run once, so its outline has its figure, and its clip has its pages."""
+    if (format, kind) == ("pptx", "slides"):
+        return ["beats", "cutouts"]
     parts = [part for part in _PARTS.get(format, ()) if part != "pdf" or kind == "topic"]
     return ["beats", *("mp4" if part == "pages" and kind == "scene" else part for part in parts)]
 

@@ -53,6 +53,7 @@ class Chapter(NamedTuple):
     figure: bytes = b""  # for the handout, the PDF of a topic or of a scene made from one
     pages: bytes = b""  # for the format "slides", a PDF with a page for each beat; a user's scene has none
     slides: Sequence[Slide] = ()  # if it is made of slides, those, as typeset. Their steps are its beats.
+    cutouts: Path | None = None  # for the format "pptx", an archive of those slides' formulas and pictures
     phrases: Mapping[str, Sequence[str]] = {}  # for a new script, with what their placeholders stand for
 
 
@@ -150,6 +151,7 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     if SPEECH in files:
         beats = _narrated(beats, narrations(files[SPEECH], spec.name), float(quality.fps))
     chapter = Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)
+    chapter = chapter._replace(cutouts=files.get(f"{spec.name}.cutouts"))
     slides = [*map(slide_from_json, stored["slides"])]
     phrases = stored.get("phrases", {})
     for key in (key for key in files if key.startswith(f"{spec.name}.phrases-")):  # of the figures on slides

@@ -17,6 +17,7 @@ SHORTER_SIDE = 1080
 UNIT = 0.5  # points, in a PDF; so a 16:9 page is as large as a slide of PowerPoint's
 MARGIN, GUTTER = 0.05, 64  # a part of each side of the page, and the space between columns
 FIGURE_SCALE = 4  # units to each point of a figure, which gives its labels the size of a video's
+CUTOUT_EM = 96  # pixels to the em, in the image of a formula
 
 
 class Span(NamedTuple):
@@ -64,9 +65,10 @@ class Block(NamedTuple):
     pauses: int = 0
     width: float | None = None  # as a part of the width that it stands in
     height: float | None = None  # the most for a picture, as a part of the page's
-    # Left, top, width and height, once it is typeset. Rows and cells have none, and a picture's is without
-    # its caption.
+    # Left, top, width and height, once it is typeset. A row has none, a cell's is inside its padding, and a
+    # picture's is without its caption.
     box: tuple[float, float, float, float] | None = None
+    caption: tuple[float, float, float, float] | None = None  # the box of that
 
 
 class Slide(NamedTuple):
@@ -75,6 +77,7 @@ class Slide(NamedTuple):
     blocks: tuple[Block, ...]  # with none, the title stands large in the middle
     notes: tuple[str, ...]  # for each step, in our markup
     size: float | None = None  # of its type, once it is typeset
+    head: float = 0  # the height of its title, down to the line under that
 
 
 @dataclass(frozen=True)
@@ -104,15 +107,25 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         yield from walk(block.children)
 
 
+def cutout_key(block: Block, row: int = 0) -> str:
+    """What the image of a picture, or of a formula with one of its lines, is stored under."""
+    return f"{block.text[0].mathml}{block.pauses}/{row}" if block.kind == "formula" else block.name
+
+
 def slide_from_json(stored: list[Any]) -> Slide:
     def text(spans: list[Any]) -> Text:
         return tuple(Span(*span) for span in spans)
 
     def blocks(rows: list[Any]) -> tuple[Block, ...]:
         return tuple(
-            each._replace(text=text(each.text), children=blocks(each.children), box=each.box and (*each.box,))
+            each._replace(
+                text=text(each.text),
+                children=blocks(each.children),
+                box=each.box and (*each.box,),
+                caption=each.caption and (*each.caption,),
+            )
             for each in list[Any](Block(*row) for row in rows)
         )
 
-    line, title, content, notes, size = stored
-    return Slide(line, text(title), blocks(content), tuple(notes), size)
+    line, title, content, notes, *measures = stored
+    return Slide(line, text(title), blocks(content), tuple(notes), *measures)

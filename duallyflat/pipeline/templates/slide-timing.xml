@@ -1,4 +1,4 @@
-<!-- PowerPoint's "Start: Automatically". The clip then rests on its last frame. -->
+{# PowerPoint's "Start: Automatically". The clip then rests on its last frame. #}
 <p:timing xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main">
   <p:tnLst><p:par><p:cTn id="1" dur="indefinite" restart="never" nodeType="tmRoot"><p:childTnLst>
     <p:seq concurrent="1" nextAc="seek">

@@ -21,21 +21,22 @@
 // What is yet to come keeps its room, so that nothing moves.
 #let step(view, first, body) = if view.step >= first { body } else { hide(body) }
 
+#let mark(number, corner) = if measuring {
+  place((top + left, bottom + right).at(corner), context {
+    let (x, y) = here().position()
+    metadata((block: number, corner: corner, at: (x, y).map(each => calc.round(each / px, digits: 1))))
+  })
+}
+#let cell(number, body) = mark(number, 0) + mark(number, 1) + body
 #let placed(number, body, kind: none, ..options) = block(
   width: 100%,
   ..if kind == "heading" { (above: 1.5em, below: 0.9em) },
   ..if kind == "footnote" { (spacing: 0.5em) },
   ..options,
   {
-    let mark(corner, where) = if measuring {
-      place(where, context {
-        let (x, y) = here().position()
-        metadata((block: number, corner: corner, at: (x, y).map(each => calc.round(each / px, digits: 1))))
-      })
-    }
-    mark(0, top + left)
+    mark(number, 0)
     body
-    mark(1, bottom + right)
+    mark(number, 1)
   },
 )
 
@@ -120,8 +121,15 @@
   set align(center)
   placed(number, width: auto, fill: if backing != none { rgb(backing) }, inset: edge, radius: 8 * px, below: 0.6em,
     image(name, width: tall / shape, height: tall))
-  if caption != none { block(above: 0.6em, text(0.75em, fill: colours.muted, caption)) }
+  if caption != none { placed(-1 - number, above: 0.6em, text(0.75em, fill: colours.muted, caption)) }
 })
+
+// A formula or a picture by itself, for a program that cannot draw it.
+#let cutout(margin, body) = page(width: auto, height: auto, margin: margin, fill: none, text(sizes.first() * px, body))
+#let large(name) = context {
+  let own = measure(image(name))
+  image(name, width: 0.6 * calc.min(page-width, page-height * (own.width / own.height)))
+}
 
 #let tallness(body) = measure(block(width: inner-width, body)).height
 #let heading-of(title) = if title != none {
@@ -156,7 +164,7 @@
   let above = top + if title == none { 0.48 * spare } else { calc.min(0.4 * spare, 0.12 * page-height) }
   for step in range(if measuring { steps } else { 1 }, steps + 1) {
     page({
-      if measuring { metadata((size: size)) }
+      if measuring { metadata((size: size, head: calc.round(head / px, digits: 1))) }
       place(heading-of(title))
       if footnotes != none { place(bottom, foot(step)) }
       place(dy: above, block(width: inner-width, shown(size, (step: step, room: low))))

@@ -13,16 +13,17 @@ from duallyflat.pipeline.typesetting.code import Code, call, joined
 _APPLY, _NO_FENCE = "\u2061", "\u2063"
 _FENCES = frozenset(f"()[]{{}}|‖⟨⟩⌊⌋⌈⌉⟦⟧/\\{_NO_FENCE}")
 _CLASSES = {"0.2778em": "relation", "0.2222em": "binary"}  # by the space on both sides
-_ACCENTS = dict(
+ACCENTS = dict(
     zip(
         "ˆˇ˜¯˙¨˘´`˚→←↔",
         "\u0302\u030c\u0303\u0304\u0307\u0308\u0306\u0301\u0300\u030a\u20d7\u20d6\u20e1",
         strict=True,
     )
 )
-_STRETCHED = {"⏟": "underbrace", "⏞": "overbrace", "⎵": "underbracket", "⎴": "overbracket"}
-_STRETCHED |= {"⏝": "underparen", "⏜": "overparen"}
-_SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
+STRETCHED = {"⏟": "underbrace", "⏞": "overbrace", "⎵": "underbracket", "⎴": "overbracket"}
+STRETCHED |= {"⏝": "underparen", "⏜": "overparen"}
+SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
+BARS = "\u0332\u0305‾_"
 _WORDS = {"b": "strong", "i": "emph", "code": "mono"}
 
 Reveal = Callable[[int, Code], Code]  # wraps a part of the derivation's row with this index
@@ -36,7 +37,7 @@ def equation(mathml: str, reveal: Reveal | None = None) -> Code:
 
 
 def _set(element: Element) -> Code:
-    body, style = _unstyled(element), _style(element)
+    body, style = _unstyled(element), style_of(element)
     if element.tag != "mtable" and (size := _size(element)):
         body = call(size, body)
     if colour := style.get("color"):
@@ -64,16 +65,14 @@ def _unstyled(element: Element) -> Code:
             return call("words", _words(element))
         case "mspace":
             return _space(element.get("width"))
-        case "mrow" if len(children) > 1 and _is_fence(children[0]) and _is_fence(children[-1]):
+        case "mrow" if len(children) > 1 and is_fence(children[0]) and is_fence(children[-1]):
             before, after = _space(children[0].get("lspace")), _space(children[-1].get("rspace"))
             return joined([before, call("math.lr", joined(map(_set, children))), after])
         case "mrow" | "mpadded" | "mstyle":
             return joined(map(_set, children))
         case "mphantom":
             return call("hide", joined(map(_set, children)))
-        case "mfrac" if element.get("linethickness", "").startswith("0") and not _length(
-            element.get("linethickness")
-        ):
+        case "mfrac" if has_no_bar(element):
             return call("math.vec", *map(_set, children), delim=None)
         case "mfrac":
             return call("math.frac", *map(_set, children))
@@ -96,7 +95,7 @@ def _unstyled(element: Element) -> Code:
             return call(
                 "math.attach", _set(children[0]), **dict(zip(places, map(_set, scripts), strict=False))
             )
-        case tag if tag in _SCRIPTS:
+        case tag if tag in SCRIPTS:
             return _scripted(element)
     raise BadInput(f"cannot set a formula that has MathML's {element.tag}")
 
@@ -112,7 +111,7 @@ def _operator(element: Element) -> Code:
     if text in (_APPLY, _NO_FENCE):
         return _space(left if text == _APPLY else None)
     symbol = _symbol(text)
-    if size := _length(element.get("minsize")):
+    if size := length(element.get("minsize")):
         return call("math.lr", symbol, size=Code(f"{size}em"))
     if element.get("stretchy") == "true" and text in _FENCES:
         return call("math.class", "normal", call("math.mid", symbol))
@@ -121,7 +120,11 @@ def _operator(element: Element) -> Code:
     return call("math.class", "normal", symbol) if text == "," and right == "0" else symbol
 
 
-def _is_fence(element: Element) -> bool:
+def has_no_bar(fraction: Element) -> bool:
+    return (thickness := fraction.get("linethickness", "")).startswith("0") and not length(thickness)
+
+
+def is_fence(element: Element) -> bool:
     is_fixed = element.get("stretchy") == "false" or element.get("minsize")
     return element.tag == "mo" and element.text in _FENCES and not is_fixed
 
@@ -130,12 +133,12 @@ def _scripted(element: Element) -> Code:
     first, *scripts = element
     base, mark, is_over = _set(first), scripts[0].text or "", element.tag == "mover"
     if "true" in (element.get("accent"), element.get("accentunder")) and len(mark) == 1:
-        if mark in _STRETCHED:
-            return call(f"math.{_STRETCHED[mark]}", base)
-        if mark in "\u0332\u0305‾_":
+        if mark in STRETCHED:
+            return call(f"math.{STRETCHED[mark]}", base)
+        if mark in BARS:
             return call("math.overline" if is_over else "math.underline", base)
         if is_over:
-            return call("math.accent", base, _ACCENTS.get(mark, mark))
+            return call("math.accent", base, ACCENTS.get(mark, mark))
     operator = unicodedata.name(first.text[0], "") if first.tag == "mo" and first.text else ""
     if element.tag.startswith("msu"):
         base = call("math.scripts", base)
@@ -145,7 +148,7 @@ def _scripted(element: Element) -> Code:
         base = call("math.limits", call("math.stretch", base))
     else:
         base = call("math.limits", base)
-    return call("math.attach", base, **dict(zip(_SCRIPTS[element.tag], map(_set, scripts), strict=True)))
+    return call("math.attach", base, **dict(zip(SCRIPTS[element.tag], map(_set, scripts), strict=True)))
 
 
 def _table(table: Element, reveal: Reveal | None) -> Code:
@@ -154,7 +157,7 @@ def _table(table: Element, reveal: Reveal | None) -> Code:
     for index, row in enumerate(table):
         cells: list[list[Code]] = []
         for cell in row:
-            style = _style(cell)
+            style = style_of(cell)
             if "width" in style and not len(cell):  # it only centres the row
                 continue
             body = call(size, joined(map(_set, cell)), cramped=False)
@@ -198,15 +201,15 @@ def _size(element: Element) -> str | None:
     return by_level or {"true": "math.display", "false": "math.inline"}.get(element.get("displaystyle", ""))
 
 
-def _style(element: Element) -> dict[str, str]:
+def style_of(element: Element) -> dict[str, str]:
     return dict(re.findall(r"([\w-]+):\s*([^;]+)", element.get("style", "")))
 
 
-def _length(typed: str | None) -> float:
+def length(typed: str | None) -> float:
     """In ems, for type of 10 points."""
     found = re.fullmatch(r"(-?[\d.]+)([a-z]*)", typed or "")
     return float(found[1]) * {"em": 1, "ex": 0.43, "rem": 1}.get(found[2], 0.075) if found else 0
 
 
 def _space(typed: str | None) -> Code:
-    return call("h", Code(f"{_length(typed):.4f}em")) if _length(typed) else joined([])
+    return call("h", Code(f"{length(typed):.4f}em")) if length(typed) else joined([])

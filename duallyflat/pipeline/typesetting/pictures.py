@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import ExifTags, Image, ImageColor
 
 from duallyflat.diagrams.core.themes import THEMES, theme_on
 from duallyflat.errors import BadInput
@@ -25,6 +25,22 @@ def placed(file: Path, stem: str, typesetter: Typesetter) -> str:
     name = stem + (file.suffix.lower() if file.suffix.lower() in _VECTOR else _raster_suffix(file))
     shutil.copyfile(file, typesetter.folder / name)
     return name
+
+
+def is_portable(file: Path) -> bool:
+    """Whether every program shows it as we do. Some do not turn a photograph upright."""
+    if file.suffix not in (".png", ".jpg"):
+        return False
+    with Image.open(file) as image:
+        return image.mode != "CMYK" and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+
+
+def bled(png: bytes, ink: str) -> bytes:
+    """With the ink's colour in its clear pixels, which some programs mix into thin strokes as they scale."""
+    pixels = np.array(Image.open(io.BytesIO(png)).convert("RGBA"))
+    np.copyto(pixels[..., :3], np.uint8(ImageColor.getrgb(ink)), where=pixels[..., 3:] == 0)
+    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()
 
 
 def backing(name: str, background: str, typesetter: Typesetter) -> str | None:

@@ -1,14 +1,17 @@
 """Slides as Typst pages, one for each step. `slides.typ` has their look, and fits each to its page."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from duallyflat.diagrams.core.themes import Look
 from duallyflat.errors import blame
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.spec.slides import (
+    CUTOUT_EM,
     FIGURE_SCALE,
     GUTTER,
     MARGIN,
@@ -18,6 +21,7 @@ from duallyflat.pipeline.spec.slides import (
     SlideOptions,
     Span,
     Text,
+    cutout_key,
     page_of,
     walk,
 )
@@ -29,6 +33,13 @@ from duallyflat.pipeline.typesetting.typesetter import Typesetter
 
 _VIEW = Code("view")  # in slides.typ, the step that is shown and the room for pictures
 _WORD = re.compile(r"[^\s/\u2e80-\uffff-]+")  # lines break at slashes, hyphens and in East Asian scripts
+
+
+class Cutout(NamedTuple):
+    key: str
+    content: bytes
+    suffix: str
+    backing: str | None
 
 
 class Pages:
@@ -52,22 +63,46 @@ class Pages:
     def measured(self) -> list[Slide]:
         """The slides, with the size of their type and the box of each block."""
         marks = self._typesetter.metadata(self._source(measuring=True))
-        sizes = [mark["size"] for mark in marks if "size" in mark]
+        sizes = [mark for mark in marks if "size" in mark]
         corners = {(mark["block"], mark["corner"]): mark["at"] for mark in marks if "block" in mark}
         numbers = count()
 
+        def box(number: int) -> tuple[float, float, float, float] | None:
+            if (number, 0) not in corners:
+                return None
+            (left, top), (right, bottom) = corners[number, 0], corners[number, 1]
+            return left, top, round(right - left, 1), round(bottom - top, 1)
+
         def boxed(block: Block) -> Block:
-            if (number := next(numbers), 0) in corners:
-                (left, top), (right, bottom) = corners[number, 0], corners[number, 1]
-                block = block._replace(box=(left, top, round(right - left, 1), round(bottom - top, 1)))
+            block = block._replace(box=box(number := next(numbers)), caption=box(-1 - number))
             return block._replace(children=tuple(map(boxed, block.children)))
 
         return [
-            slide._replace(blocks=tuple(map(boxed, slide.blocks)), size=size)
+            slide._replace(blocks=tuple(map(boxed, slide.blocks)), **size)
             for slide, size in zip(self._options.slides, sizes, strict=True)
         ]
 
-    def _source(self, *, measuring: bool = False) -> str:
+    def cutouts(self) -> Iterator[Cutout]:
+        """Each displayed formula, or line of a derivation, and each picture, as an image."""
+        pages: dict[str, tuple[Code, str | None]] = {}
+        for block in walk(block for slide in self._options.slides for block in slide.blocks):
+            for row in range(block.pauses + 1) if block.kind == "formula" else ():
+                formula = equation(block.text[0].mathml, partial(_only, row) if block.pauses else None)
+                pages[cutout_key(block, row)] = call("cutout", Code("12pt"), formula), None
+        for key, (name, backing) in self._pictures.items():
+            if pictures.is_portable(file := self._typesetter.folder / name):
+                yield Cutout(key, file.read_bytes(), file.suffix, backing)
+            else:
+                pages[key] = call("cutout", Code("0pt"), call("large", name)), backing
+        source = self._source([page for page, _ in pages.values()])
+        pngs = self._typesetter.pngs(source, 72 / UNIT * CUTOUT_EM / 48) if pages else []
+        for (key, (_, backing)), png in zip(pages.items(), pngs, strict=True):
+            is_formula = key not in self._pictures
+            yield Cutout(
+                key, pictures.bled(png, self._colours["ink"]) if is_formula else png, ".png", backing
+            )
+
+    def _source(self, pages: Sequence[Code] | None = None, *, measuring: bool = False) -> str:
         values = {"px": Code(f"{UNIT}pt"), "sides": page_of(self._options.size), "margin": MARGIN}
         values |= {
             "gutter": GUTTER,
@@ -76,7 +111,9 @@ class Pages:
             "file": self._shown,
         }
         names = "".join(f"#let {name} = {code(value)}\n" for name, value in values.items())
-        return names + templates.read("slides.typ") + "".join(f"#{slide}\n" for slide in self._slides)
+        return (
+            names + templates.read("slides.typ") + "".join(f"#{slide}\n" for slide in pages or self._slides)
+        )
 
     def _slide(self, slide: Slide) -> Code:
         for line, text in [
@@ -103,8 +140,10 @@ class Pages:
 
     def _block(self, block: Block) -> Code:
         number = next(self._numbers)
-        if block.kind in ("row", "cell"):
-            return code([*map(self._block, block.children)]) if block.children else content(block.text)
+        if block.kind == "row":
+            return code([*map(self._block, block.children)])
+        if block.kind == "cell":
+            return call("cell", number, content(block.text))
         if block.kind in ("image", "figure"):
             return call("step", _VIEW, block.step, self._picture(block, number))
         body = self._body(block)
@@ -179,6 +218,10 @@ class Pages:
             block.height,
             caption,
         )
+
+
+def _only(shown: int, row: int, part: Code) -> Code:
+    return part if row == shown else call("hide", part)
 
 
 def _unbroken(text: Text, shortest: int = 10) -> list[Code]:

@@ -1,9 +1,11 @@
-"""Writes a part of a chapter of slides: its outline, its pages as a PDF, or its clip. None needs Manim."""
+"""Writes a part of a chapter of slides: its outline, its pages, its cutouts or its clip. None needs Manim."""
 
 import io
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from xml.etree import ElementTree
+from zipfile import ZipFile, ZipInfo
 
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout.plain import spoken
@@ -26,6 +28,8 @@ def write(task: Task, output: SlidesOutput) -> None:
     pages = Pages(options, files | output.part_files, output.source.name, task.scratch / "typst")
     if output.format == "pdf":
         task.file.write_bytes(pages.pdf())
+    elif output.format == "cutouts":
+        _write_cutouts(pages, task)
     elif output.format == "mp4":
         _write_clip(pages.pngs(), quality, task)
     else:
@@ -81,6 +85,16 @@ def _reading(slide: Slide, step: int) -> float:
         for block in new
     )
     return round(max(_SHORTEST, _GLANCE + seconds + (step == 1) * of_text(slide.title)), 2)
+
+
+def _write_cutouts(pages: Pages, task: Task) -> None:
+    """An archive of images. Its index has the name and the backing of each, by `cutout_key`."""
+    index = {}
+    with ZipFile(task.file, "w") as archive:
+        for number, (key, content, suffix, backing) in enumerate(pages.cutouts()):
+            archive.writestr(ZipInfo(name := f"{number}{suffix}"), content)
+            index[key] = name, backing
+        archive.writestr(ZipInfo("index.json"), json.dumps(index))
 
 
 def _write_clip(pngs: list[bytes], quality: Quality, task: Task) -> None:
