@@ -38,7 +38,7 @@ def is_portable(file: Path) -> bool:
 def bled(png: bytes, ink: str) -> bytes:
     """With the ink's colour in its clear pixels, which some programs mix into thin strokes as they scale."""
     pixels = np.array(Image.open(io.BytesIO(png)).convert("RGBA"))
-    np.copyto(pixels[..., :3], np.uint8(ImageColor.getrgb(ink)), where=pixels[..., 3:] == 0)
+    np.copyto(pixels[..., :3], np.array(ImageColor.getrgb(ink), np.uint8), where=pixels[..., 3:] == 0)
     Image.fromarray(pixels).save(file := io.BytesIO(), "PNG", compress_level=3)
     return file.getvalue()
 

@@ -68,14 +68,16 @@ class Equation(NamedTuple):
         for element in reversed([*elements]):
             sign = element[0] if element.tag in SCRIPTS and not accent_of(element) else element
             if sign.tag == "mo" and re.search("N-ARY|INTEGRAL", unicodedata.name((sign.text or " ")[0], "")):
-                parts.append(self._nary(element, sign, parts.pop() if parts else ""))
-            elif part := self._set(element):
+                parts.append(self._coloured(element)._nary(element, sign, parts.pop() if parts else ""))
+            elif part := self._coloured(element)._set(element):
                 parts.append(part)
         return "".join(reversed(parts))
 
+    def _coloured(self, element: Element) -> "Equation":
+        typed = style_of(element).get("color", self.colour)
+        return self._replace(colour=self.roles[ROLES[typed]] if typed in ROLES else typed)
+
     def _set(self, element: Element) -> str:
-        if typed := style_of(element).get("color"):
-            self = self._replace(colour=self.roles[ROLES[typed]] if typed in ROLES else typed)
         children = [*element]
         match element.tag:
             case "mi" | "mn" | "mo" | "mspace":

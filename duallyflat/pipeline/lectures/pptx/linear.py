@@ -26,8 +26,7 @@ def pieces(mathml: str, role: Role | None = None) -> list[Piece]:
     return [each for each in _row(ElementTree.fromstring(mathml), Piece("", role=role)) if each.text]
 
 
-def _row(elements: Iterable[Element], style: Piece) -> Iterator[Piece]:
-    follows_term = False
+def _row(elements: Iterable[Element], style: Piece, *, follows_term: bool = False) -> Iterator[Piece]:
     for element in elements:
         sign = symbols(element) if element.tag == "mo" else ""
         is_roomy = follows_term and not style.shift
@@ -71,9 +70,9 @@ def _pieces(element: Element, style: Piece) -> Iterator[Piece]:
             yield from (*_row(children[1:], style._replace(shift=1)), sign("√"), *term(children[:1]))
         case "mtable" | "mtr":
             for index, child in enumerate(children):
-                is_joined = not index or style_of(child).get("padding-left") == "0"
-                yield sign("" if is_joined else "; " if element.tag == "mtable" else ",\xa0")
-                yield from _pieces(child, style)
+                is_joined = style_of(child).get("padding-left") == "0"
+                yield sign("" if is_joined or not index else "; " if element.tag == "mtable" else ",\xa0")
+                yield from _row(child, style, follows_term=True) if is_joined else _pieces(child, style)
         case "menclose" if "strike" in element.get("notation", ""):
             yield from (
                 each._replace(text=re.sub(".", "\\g<0>\u0338", each.text)) for each in _row(children, style)

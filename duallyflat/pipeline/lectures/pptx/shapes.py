@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count, groupby
 from typing import NamedTuple
 
+from duallyflat.diagrams.core.themes import Role
 from duallyflat.pipeline.lectures.pptx.elements import PANEL, SCHEME, fill, tag, with_fallback
 from duallyflat.pipeline.lectures.pptx.equations import Equation
 from duallyflat.pipeline.lectures.pptx.linear import pieces
@@ -214,7 +215,11 @@ class Shapes:
         left, top, width, _ = box_of(block)
         box = (left + (width - sum(widths)) / 2, top, sum(widths), sum(heights))
         number = self._number(block.step, is_frame=True)
-        rules: Mapping[int, tuple[int, str]] = {1: (2, "grid"), 0: (3, "muted"), len(rows): (3, "muted")}
+        rules: Mapping[int | None, tuple[int, Role]] = {
+            1: (2, "grid"),
+            0: (3, "muted"),
+            len(rows): (3, "muted"),
+        }
 
         def border(name: str, index: int | None) -> str:
             if index not in rules:

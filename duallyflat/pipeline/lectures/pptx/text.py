@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pygments.lexers import TextLexer, get_lexer_by_name
@@ -16,7 +16,7 @@ from duallyflat.pipeline.lectures.pptx.linear import pieces
 from duallyflat.pipeline.spec.slides import Span, Text
 
 _MONO, _SYMBOLS = "Courier New", "Times New Roman"  # every viewer has these, or one as wide
-_TOKENS: dict[object, Role] = {
+_TOKENS: dict[Any, Role] = {
     Token.Comment: "muted",
     Token.Keyword: "e",
     Token.Operator.Word: "e",
