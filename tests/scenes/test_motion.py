@@ -44,9 +44,11 @@ def test_no_scene_goes_blank_or_piles_up_its_text_and_each_focus_is_on_something
     assert (blank_moments(film), faults_in_motion(film)) == ([], {})
     for shot in film.shots:
         if names := {name for name, _ in visible(shot.changes, "focus") if name} | {*shot.trails}:
-            panels = film.diagram(shot.state(1)).panels
-            known = {group for each in panels.values() for name in each.marks for group in groups(name)}
-            assert names <= known | {*panels}
+            # A focus lasts for the rest of its beat, in which its marks may yet appear.
+            rest = (each for each in film.shots if each.beat == shot.beat and each.start >= shot.start)
+            panels = [pair for each in rest for pair in film.diagram(each.state(0.5)).panels.items()]
+            known = {group for key, each in panels for name in (key, *each.marks) for group in groups(name)}
+            assert names <= known
 
 
 @pytest.mark.parametrize("story", [None, IN_A_ROW, [3, 1, "5-"]])
