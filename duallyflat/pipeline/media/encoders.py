@@ -1,35 +1,25 @@
-"""Encodes frames as a segment of a movie, converting only what changed and skipping most of a hold."""
+"""Encodes frames as a segment of a movie, and skips those that repeat the one before."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
-import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
-from av.video.reformatter import (
-    ColorPrimaries,
-    ColorRange,
-    Colorspace,
-    ColorTrc,
-    Interpolation,
-    VideoReformatter,
-)
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from duallyflat.pipeline.media import holds
-from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles, areas
+from duallyflat.pipeline.media.conversion import SITING, Picture
+from duallyflat.pipeline.media.tiles import Pixels, Sink, Tiles
 from duallyflat.pipeline.spec.video_options import Quality
 
 # Limits on the gap between key frames, in seconds and in frames. A still decodes quickly.
 KEY_SECONDS, KEY_INTERVAL, STILL_KEY_INTERVAL = 10, 240, 600
-# Colour is averaged over 2 by 2 pixels, and exactly, so that a part comes out as it would within the whole.
-_SAMPLING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP | Interpolation.BITEXACT
-_SITING = "center"  # of those 2 by 2 pixels; unless told, a player takes "left"
 
 
 class Codec(NamedTuple):
@@ -39,7 +29,12 @@ class Codec(NamedTuple):
 
 
 # With frames in order, segments join by renumbering. Line art is sharper without the deblocking filter.
-_X264 = "keyint=infinite:scenecut=0:ref=1:weightp=0:me=dia:no-deblock=1"
+# `stitchable` keeps the quantiser out of the header, which all parts of a movie share.
+_X264 = "keyint=infinite:scenecut=0:ref=1:weightp=0:me=dia:no-deblock=1:stitchable=1"
+# Looking for motion finer than a pixel pays when a camera moves, and costs a diagram a quarter more time.
+_FOR_ANY_SCENE = ":subme=2"
+# Most of a diagram stays as its key frame has it, so that gets the bits. Narrow dead zones clear trails.
+_FOR_A_DIAGRAM = ":subme=0:ipratio=2.8:deadzone-inter=14:deadzone-intra=6"
 H264 = Codec("libx264", "yuv420p", {"preset": "veryfast", "bf": "0", "forced-idr": "1", "x264-params": _X264})
 _VP9 = {"deadline": "realtime", "cpu-used": "7", "crf": "22", "b": "0", "lag-in-frames": "0"}
 _CODECS = {  # by extension, and whether there is alpha
@@ -93,7 +88,7 @@ def unchanged(quality: Quality, alone: bool, /) -> list[bytes]:
 
 
 class _Encoder:
-    """In H.264, a hold leaves out whole cycles of frames, and ready-made packets take their place."""
+    """In H.264, a frame that repeats the last is left out, and a ready-made packet takes its place."""
 
     def __init__(
         self, container: Any, codec: Codec, quality: Quality, alone: bool, most: int = KEY_INTERVAL
@@ -102,49 +97,50 @@ class _Encoder:
         self._interval = key_interval(quality.fps, most)
         self._stream = container.add_stream(codec.name, rate=quality.fps)
         _configure(self._stream.codec_context, codec, quality, alone)
-        self._picture = Picture(codec.pixels, quality)
-        self._due = self._given = self._written = 0  # frames appended, sent to be encoded, and muxed
+        self._picture, self._tick = Picture(codec.pixels, quality), 1 / quality.fps
+        self._given = self._written = 0  # frames appended, and muxed
+        self._encoded = -1  # the picture's revision that the encoder had last
+        self._is_renumbered = False  # whether the encoder has missed a frame since its last key frame
 
     def append(self, pixels: Pixels, count: int, changed: Tiles | None) -> None:
-        if changed is None or changed.any():
-            self._catch_up()
-            self._frame = self._picture.updated(pixels, changed)
-        self._due += count
+        self.hold(self._picture.updated(pixels, changed), count)
 
     def hold(self, frame: av.VideoFrame, count: int) -> None:
-        self._frame, frame.time_base = frame, 1 / self._quality.fps
-        self._due += count
+        for number in range(self._given, self._given + count):
+            is_key = number % self._interval == 0
+            is_repeat = self._encoded == self._picture.revision and not is_key
+            if not (is_repeat and self._codec is H264 and unchanged(self._quality, self._alone)):
+                frame.pts, frame.time_base = number, self._tick
+                frame.pict_type = PictureType.I if is_key else PictureType.NONE
+                self._write(self._stream.encode(frame))
+                self._encoded = self._picture.revision
+        self._given += count
 
     def close(self) -> None:
-        self._catch_up()
         self._write(self._stream.encode())
         self._hold_until(self._given)
-
-    def _catch_up(self) -> None:
-        """Encodes the current picture for all the frames that it lasts."""
-        while self._given < self._due:
-            phase = self._given % self._interval
-            self._frame.pts = self._given
-            self._frame.pict_type = PictureType.NONE if phase else PictureType.I
-            self._write(self._stream.encode(self._frame))
-            self._given += 1
-            cycles = min(self._due - self._given, self._interval - phase - 1) // holds.CYCLE
-            if cycles and self._codec is H264 and unchanged(self._quality, self._alone):
-                self._given += cycles * holds.CYCLE
 
     def _write(self, packets: list[Any]) -> None:
         for packet in packets:
             self._hold_until(packet.pts)
-            self._container.mux(packet)
-            self._written += 1
+            self._is_renumbered &= not packet.is_keyframe
+            if self._is_renumbered:
+                self._mux(holds.renumbered(bytes(packet), self._written % self._interval))
+            else:
+                self._container.mux(packet)
+                self._written += 1
 
     def _hold_until(self, end: int) -> None:
         for number in range(self._written, end):
-            packet = av.Packet(unchanged(self._quality, self._alone)[number % self._interval % holds.CYCLE])
-            packet.stream, packet.time_base = self._stream, 1 / self._quality.fps
-            packet.pts, packet.dts, packet.duration = number, number, 1
-            self._container.mux(packet)
-        self._written = end
+            self._mux(unchanged(self._quality, self._alone)[number % self._interval % holds.CYCLE])
+            self._is_renumbered = True
+
+    def _mux(self, data: bytes) -> None:
+        packet = av.Packet(data)
+        packet.stream, packet.time_base = self._stream, self._tick
+        packet.pts, packet.dts, packet.duration = self._written, self._written, 1
+        self._container.mux(packet)
+        self._written += 1
 
 
 def options(codec: Codec, quality: Quality, alone: bool) -> dict[str, str]:
@@ -153,9 +149,9 @@ def options(codec: Codec, quality: Quality, alone: bool) -> dict[str, str]:
     found["g"] = str(key_interval(quality.fps))
     if codec is H264:
         # A frame that stays on screen longer gets more bits, by the rule of x264's own quality setting.
-        found["qp"] = str(round(25 + 2.4 * math.log2(min(max(float(quality.fps), 10), 60) / 60)))
-        # Looking for motion finer than a pixel pays when a camera moves, and hardly in a diagram.
-        found["x264-params"] += f":subme={2 if alone else 0}"
+        octaves = math.log2(60 / min(max(float(quality.fps), 10), 60))
+        found["qp"] = str(round(25 - 2.4 * octaves if alone else 28 - 3.6 * octaves))
+        found["x264-params"] += _FOR_ANY_SCENE if alone else _FOR_A_DIAGRAM
     return found
 
 
@@ -167,40 +163,4 @@ def _configure(context: Any, codec: Codec, quality: Quality, alone: bool) -> Non
     context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
     if codec.pixels.startswith("yuv"):
         context.colorspace, context.color_range = Colorspace.ITU709, ColorRange.MPEG
-        context.options["chroma_sample_location"] = _SITING
-
-
-class Picture:
-    """A frame in an encoder's own format, kept up to date part by part."""
-
-    def __init__(self, layout: str, quality: Quality) -> None:
-        self._layout, self._time_base = layout, 1 / quality.fps
-        self._frame: av.VideoFrame | None = None
-
-    def updated(self, pixels: Pixels, changed: Tiles | None) -> av.VideoFrame:
-        if self._frame is None or changed is None or self._layout != "yuv420p":
-            self._frame = self._converted(pixels)
-            self._frame.time_base, self._planes = self._time_base, _planes(self._frame)
-            return self._frame
-        for rows, columns in areas(changed):
-            part = _planes(self._converted(pixels[rows, columns]))
-            for plane, new, scale in zip(self._planes, part, (1, 2, 2), strict=True):
-                plane[rows.start // scale :, columns.start // scale :][: len(new), : new.shape[1]] = new
-        return self._frame
-
-    def _converted(self, pixels: Pixels) -> av.VideoFrame:
-        rules: dict[str, Any] = {"interpolation": _SAMPLING, "threads": 1}
-        if self._layout.startswith("yuv"):
-            rules |= {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
-        source = av.VideoFrame.from_numpy_buffer(pixels, format="rgba")
-        return _converter(pixels.shape).reformat(source, format=self._layout, **rules)
-
-
-@lru_cache(maxsize=128)
-def _converter(shape: tuple[int, ...]) -> VideoReformatter:
-    """One for each size, since setting one up takes longer than converting a small part."""
-    return VideoReformatter()
-
-
-def _planes(frame: Any) -> list[Pixels]:
-    return [np.frombuffer(each, np.uint8).reshape(each.height, -1)[:, : each.width] for each in frame.planes]
+        context.options["chroma_sample_location"] = SITING

@@ -46,6 +46,14 @@ def frame_num(units: list[bytes], width: int) -> int:
     return _at_frame_num(next(unit for unit in units if _type(unit) in (_SLICE, _IDR_SLICE))).fixed(width)
 
 
+def with_frame_num(frame: bytes, width: int, number: int) -> bytes:
+    """For an encoder's frame that is one slice."""
+    (unit,) = units_of_stream(frame)
+    bits = _at_frame_num(unit)
+    start, _ = bits.place, bits.fixed(width)
+    return b"\0\0\0\1" + bits.with_code(start, f"{number:0{width}b}")
+
+
 class KeyFrames:
     """Gives each key frame of a file another `idr_pic_id` than the one before it (7.4.3).
 
@@ -89,7 +97,10 @@ class _Bits:
     def with_golomb(self, start: int, value: int) -> bytes:
         """The unit with this value in place of the bits that were read since `start`."""
         code = f"{value + 1:b}"
-        head = self._head[:start] + "0" * (len(code) - 1) + code + self._head[self.place :]
+        return self.with_code(start, "0" * (len(code) - 1) + code)
+
+    def with_code(self, start: int, code: str) -> bytes:
+        head = self._head[:start] + code + self._head[self.place :]
         plain = int(head, 2).to_bytes(len(head) // 8) + self._rest
         return re.sub(b"\0\0(?=[\0-\3])", b"\0\0\3", plain)
 

@@ -1,4 +1,4 @@
-"""Ready-made H.264 frames that say "no change", which save encoding most of a hold.
+"""Ready-made H.264 frames that say "no change", which save encoding a hold.
 
 Such a frame depends only on its number modulo 16. No version of x264 promises that, so it is put to a test.
 """
@@ -13,7 +13,13 @@ from av.video.frame import PictureType
 
 from duallyflat.pipeline.media import h264
 
-CYCLE = 16  # x264 numbers the frames after a key frame modulo this
+_WIDTH = 4  # bits
+CYCLE = 2**_WIDTH  # x264 numbers the frames after a key frame modulo this
+
+
+def renumbered(frame: bytes, number: int) -> bytes:
+    """The encoder does not count the ready-made frames, so its own that follow them need other numbers."""
+    return h264.with_frame_num(frame, _WIDTH, number % CYCLE)
 
 
 def ready_made(encoder: Any) -> list[bytes]:
@@ -39,13 +45,14 @@ def ready_made(encoder: Any) -> list[bytes]:
 
 def _is_a_hold(header: bytes, before: bytes, unchanged: list[bytes], after: bytes) -> bool:
     """Put between two frames, the packets must repeat the first exactly and leave the second as it was."""
-    movie, width = [before, *unchanged, after], h264.frame_num_bits(header)
+    count, width = CYCLE + 1, h264.frame_num_bits(header)
+    movie = [before, *unchanged, *unchanged[:1], renumbered(after, count + 1)]
     # FFmpeg hides a gap in the numbers, where other decoders stop.
     numbers = [h264.frame_num(h264.units_of_stream(packet), width) for packet in movie]
-    if numbers != [number % 2**width for number in range(CYCLE + 2)]:
+    if numbers != [number % 2**width for number in range(count + 2)]:
         return False
     first, second = _decoded(header, [before, after])
-    pairs = zip(_decoded(header, movie), [first] * (1 + CYCLE) + [second], strict=True)
+    pairs = zip(_decoded(header, movie), [first] * (1 + count) + [second], strict=True)
     return all(np.array_equal(shown, wanted) for shown, wanted in pairs)
 
 

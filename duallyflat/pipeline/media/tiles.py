@@ -12,7 +12,7 @@ Area = tuple[slice, slice]  # rows and columns
 # The caller may write over the picture afterwards.
 Sink = Callable[[Pixels, int, Tiles | None], None]
 
-SIDE = 64  # pixels
+SIDE = 32  # pixels
 
 
 def no_tiles(pixels: Pixels) -> Tiles:

@@ -208,7 +208,7 @@ def unproven():
 def test_ready_made_frames_are_proven_once_for_each_set_up(unproven, monkeypatch):
     proofs, prove = [], holds.ready_made
     monkeypatch.setattr(holds, "ready_made", lambda encoder: proofs.append(prove(encoder)) or proofs[-1])
-    bars("brief.mp4", [9, 9], 30)
+    bars("brief.mp4", [1] * 9, 30)
     assert proofs == []
     for alone in (False, True, False, True):
         joined([Cut(bars("a.mp4", [40, 40], 30, alone=alone), hold=40)], 30)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from duallyflat.pipeline.media import encoders, mux
-from duallyflat.pipeline.media.tiles import SIDE, areas
+from duallyflat.pipeline.media.tiles import SIDE, areas, no_tiles
 from duallyflat.pipeline.spec.video_options import Quality
 
 
@@ -25,7 +25,7 @@ def test_converting_parts_equals_converting_the_whole():
     pixels, picture = np.zeros((198, 342, 4), np.uint8), encoders.Picture("yuv420p", quality)
     picture.updated(pixels, None)
     for _ in range(10):
-        changed = rng.random((4, 6)) < 0.4
+        changed = rng.random(no_tiles(pixels).shape) < 0.5
         for area in areas(changed):
             pixels[area] = rng.integers(0, 256, pixels[area].shape)
         whole = encoders.Picture("yuv420p", quality).updated(pixels, None)
@@ -56,3 +56,17 @@ def test_holds_of_any_length_decode_play_on_and_can_be_entered_anywhere(alone, t
         assert np.diff([n for n, frame in enumerate(frames) if frame.key_frame]).max() <= 240
         container.seek(frames[900].pts, stream=stream)
         assert level_of(next(f for f in container.decode(stream) if f.pts == frames[900].pts)) == levels[900]
+
+
+def test_the_bytes_depend_on_the_pictures_and_not_on_what_is_said_to_have_changed(tmp_path):
+    def encoded(name, told):
+        pixels = np.zeros((70, 100, 4), np.uint8)
+        with encoders.segment(tmp_path / name, Quality(100, 70, Fraction(60))) as append:
+            for length in (1, 1, 5, 5, 5, 9, 20, 20, 21):
+                pixels[:9, :length] = 255
+                append(pixels, 1, told)
+        return (tmp_path / name).read_bytes()
+
+    corner = no_tiles(np.zeros((70, 100)))
+    corner[0, 0] = True
+    assert encoded("a.mp4", None) == encoded("b.mp4", corner) == encoded("c.mp4", corner | True)
