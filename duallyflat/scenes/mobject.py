@@ -22,7 +22,7 @@ from duallyflat.layout.panels import place_panel
 from duallyflat.layout.rows import plots_in_row
 from duallyflat.layout.shapes import Box, Depth, Layer, PageShape, Stroke, Words
 from duallyflat.layout.style import VIDEO
-from duallyflat.scenes.engine.canvas import assign
+from duallyflat.scenes.engine.canvas import ink
 from duallyflat.scenes.engine.outlines import outlines
 from duallyflat.scenes.engine.page import WIDE
 
@@ -122,7 +122,7 @@ def _mobjects(shape: PageShape, palette: Theme, unit: float) -> Iterator[VMobjec
     for outline in outlines(shape):
         if len(outline.points):
             mobject = VMobject()
-            assign(mobject, outline, ManimColor(palette[outline.role]).to_rgb().tolist(), 1, WIDE, unit)
+            ink(outline, ManimColor(palette[outline.role]).to_rgb().tolist(), 1, WIDE, unit).give_to(mobject)
             yield mobject
 
 

@@ -118,8 +118,11 @@ class Stage:
             self._last_frame = self._recorder.latest()
             self._last_shown = list(self.scene.mobjects)
 
+    def frame(self) -> Frame:
+        return self._recorder.whole(self.scene, None)
+
     def picture(self) -> Pixels:
-        return self._pixels(self._recorder.whole(self.scene, None))
+        return self._pixels(self.frame())
 
     def sound(self) -> Sound | None:
         return soundtrack.mixed(self._writer.sounds, self._clock, self._writer.settings)

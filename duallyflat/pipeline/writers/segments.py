@@ -19,6 +19,7 @@ from duallyflat.pipeline.dependencies.digests import digest
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.dependencies.tracing import Tracer
 from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.manim_backend.projector import Projector
 from duallyflat.pipeline.media import encoders, mux
 from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.spec.portable import short_digest
@@ -114,7 +115,7 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     files = [task.file.with_stem(name) for name in names]
     is_users = isinstance(film.topic, UserTopic) or film.topic.edits.overlay or _translations(task)
     store = _UserStore(task) if is_users else cache
-    total = sum(segment.frames for segment in segments)
+    total, projector = sum(segment.frames for segment in segments), Projector(stage, film)
     for segment, file in sorted(zip(segments, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):
             continue
@@ -122,7 +123,7 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
         key = (sample_of(segment, film) if task.output.code_files else "") + file.name
         if not store.fetch(key, draft):
             with encoders.segment(draft, quality, options.transparent) as stage.sink:
-                stage.scene.play_takes(film, segment.takes)
+                projector.play(segment.takes)
             if not program.was_saved_since(task.started, *table_paths(stage.scene.params).values()):
                 store.keep(key, draft)
         draft.rename(file)

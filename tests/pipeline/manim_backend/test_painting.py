@@ -10,6 +10,7 @@ from manim import Scene
 from duallyflat import scenes
 from duallyflat.diagrams.core.catalog import entry
 from duallyflat.pipeline.manim_backend.adapter import Stage
+from duallyflat.pipeline.manim_backend.projector import Projector
 from duallyflat.pipeline.manim_backend.reels import Reel, frames_in
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
 from duallyflat.pipeline.media.tiles import areas
@@ -73,8 +74,9 @@ def check_pieces(topic, size, fps):
     with configured(VideoOptions(size, Fraction(fps))) as setup:
         stage = recording(Stage(scene, transparent=False, settle=setup.settle), ours)
         pieces = list(cut(film, fps, range(film.beats)))
+        projector = Projector(stage, film)
         for piece in reversed(pieces):
-            stage.scene.play_takes(film, piece.takes)
+            projector.play(piece.takes)
         expected = manims_frames(scene)
     for piece in pieces:
         assert ours[-piece.frames :] == expected[: piece.frames]
