@@ -200,6 +200,8 @@ def outline(element):
         (r"\frac{a+b}{c}", "f(num(a+b)den(c))", "(a+b)/c"),
         (r"\sqrt[3]{x}", "rad(deg(3)e(x))", "3√x"),
         (r"\int_0 f", "nary(chr=∫ limLoc=subSup supHide=on sub(0)sup()e(f))", "∫0f"),
+        (r"\sum_i^n x", "nary(chr=∑ limLoc=subSup sub(i)sup(n)e(x))", "∑inx"),
+        (r"a\&b", "alit()sty=p &b", "a&b"),
         (r"p_{x_0}", "sSub(e(p)sub(sSub(e(x)sub(0))))", "px₀"),
         (r"\mathrm{KL}<\text{a\&b}", "sty=p KL<nor()a&b", "KL < a&b"),
         (r"\overline{a}", "bar(pos=top e(a))", "a\u0305"),

@@ -53,13 +53,15 @@ class Equation(NamedTuple):
     colour: str
     roles: Mapping[Role, str]
     shown: Element | None = None  # the one row of a derivation that is seen; the others keep their room
+    is_inline: bool = False
 
     def of(self, mathml: str, row: int | None = None) -> str:
         math = ElementTree.fromstring(mathml)
-        body = self._replace(shown=None if row is None else rows_of(math)[row])._row(math)
-        if math.get("display") != "block":
+        shown, is_inline = None if row is None else rows_of(math)[row], math.get("display") != "block"
+        body = self._replace(shown=shown, is_inline=is_inline)._row(math)
+        if is_inline:
             return tag("a14:m", tag("m:oMath", body, **MATH_NAMESPACES))
-        centred = tag("m:oMathParaPr", tag("m:jc", **{"m:val": "centerGroup"}))
+        centred = tag("m:oMathParaPr", _values({"jc": "centerGroup"}))
         return tag("a14:m", tag("m:oMathPara", centred, tag("m:oMath", body), **MATH_NAMESPACES))
 
     def _row(self, elements: Iterable[Element]) -> str:
@@ -82,8 +84,8 @@ class Equation(NamedTuple):
         match element.tag:
             case "mi" | "mn" | "mo" | "mspace":
                 is_name = element.get("mathvariant") == "normal" or len(symbols(element)) > 1
-                style = tag("m:sty", **{"m:val": "p"}) if element.tag == "mi" and is_name else ""
-                style = tag("m:lit") if element.text == "&" else style
+                style = tag("m:lit") if element.text == "&" else ""  # or it would mark an alignment
+                style += _values({"sty": "p"}) if style or (element.tag == "mi" and is_name) else ""
                 return self._run(symbols(element), style, italic=is_italic(element))
             case "mtext":
                 bold, italic = (element.find(f".//{name}") is not None for name in "bi")
@@ -141,7 +143,7 @@ class Equation(NamedTuple):
 
     def _nary(self, element: Element, sign: Element, operand: str) -> str:
         scripts = self._scripts(element)
-        is_beside = element.tag.startswith("msu") or sign.get("movablelimits") == "true"
+        is_beside = element.tag.startswith("msu") or (self.is_inline and sign.get("movablelimits") != "false")
         options = {"chr": symbols(sign), "limLoc": "subSup" if is_beside else "undOvr"}
         options |= {f"{name}Hide": "on" for name in _SIDES.values() if name not in scripts}
         return self._object("nary", options, sub=scripts.get("sub"), sup=scripts.get("sup"), e=operand)

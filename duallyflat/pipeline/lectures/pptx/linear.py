@@ -94,7 +94,7 @@ def _pieces(element: Element, style: Piece) -> Iterator[Piece]:
             yield from _row(children[:1], style)
             for side, script in zip(SCRIPTS[name], children[1:], strict=True):
                 if style.shift or script.text == "′":  # a run has only one level of scripts
-                    yield sign(scripted(text_of([script]), "^" if side == "t" else "_"))
+                    yield sign(scripted(text_of([script]).strip(), "^" if side == "t" else "_"))
                 else:
                     yield from _row([script], style._replace(shift=1 if side == "t" else -1))
         case _:
