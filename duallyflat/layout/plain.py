@@ -4,9 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from matplotlib.mathtext import get_unicode_index
-
-from duallyflat.diagrams.core.markup import atoms, one_line, tokens
+from duallyflat.diagrams.core.markup import GREEK, atoms, one_line, tokens
 from duallyflat.diagrams.core.translation import is_english
 
 _RAISED = dict(zip("0123456789+−=()niT*′∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ*′*ᵀ", strict=True))
@@ -15,6 +13,7 @@ FRACTIONS = {("1", "2"): "½", ("1", "3"): "⅓", ("1", "4"): "¼", ("3", "4"): 
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "ddot": "\u0308"}
 _SIGNS = {",": " ", ";": " ", " ": " ", "quad": " ", "qquad": " ", "!": "", "|": "‖", "le": "≤", "ge": "≥"}
 _SIGNS |= {"ne": "≠", "cdot": "·", "circ": "°", "ast": "*", "left": "", "right": "", "big": "", "Big": ""}
+_SIGNS |= {"pm": "±", "mapsto": "↦", "nabla": "∇"} | {name: letter for letter, name in GREEK.items()}
 _STYLES = re.compile(r"math\w+|text\w*|operatorname|boldsymbol|verbatim")
 _SPOKEN = {"*": "star", "′": "prime", "=": "equals", "−": "minus", "°": "degrees", "²": "squared", "_": ""}
 _SPOKEN |= {"×": "times"} | {accent: name for name, accent in _ACCENTS.items()}
@@ -100,8 +99,12 @@ def _formula(source: str) -> str:
 
 
 def _symbol(name: str) -> str:
+    if name in _SIGNS:
+        return _SIGNS[name]
+    from matplotlib.mathtext import get_unicode_index  # it is slow to import, and seldom needed
+
     try:
-        return _SIGNS[name] if name in _SIGNS else chr(get_unicode_index(name))
+        return chr(get_unicode_index(name))
     except ValueError:
         return name  # such as log
 

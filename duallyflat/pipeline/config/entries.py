@@ -34,7 +34,7 @@ from duallyflat.pipeline.spec.outputs import (
 )
 from duallyflat.pipeline.spec.phrases import PHRASES, usual_phrases
 from duallyflat.pipeline.spec.portable import relative, short_digest
-from duallyflat.pipeline.spec.slides import UNIT, page_of, walk
+from duallyflat.pipeline.spec.slides import UNIT, page_of, printed_part, walk
 from duallyflat.pipeline.spec.video_options import QUALITIES, VideoOptions, Wording, at_resolution
 
 Chapters = list[tuple[str, Settings]]
@@ -217,6 +217,10 @@ def _assembled(
         for chapter, own in chapters
         for part in _parts_for(format, own.source.kind)
     }
+    for chapter, own in chapters if format == "pdf" else ():
+        paper = replace(own, venue="icml", theme="light", colours=None)
+        figures = _figure_parts(paper, folder) if own.slides else {}
+        parts |= {printed_part(chapter, key): part for key, part in figures.items()}
     specs, voice = [_chapter_spec(chapter, own, folder) for chapter, own in chapters], settings.voice or None
     if format not in _NARRATED:
         specs, voice = [spec._replace(recordings=()) for spec in specs], None
@@ -293,14 +297,9 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
         **{key: vars(settings.slides)[key] for key in ("slides", "title", "message")},
         phrases=tuple((name, phrases[name]) for name in names),
     )
-    options, figures = for_page(options)
-    parts = {}
-    for key, (name, points) in figures.items():
-        # It is printed for its place on the slide, in the slide's look.
-        own = replace((settings.figures or {})[name], venue="beamer", width=f"{points}bp", height=None)
-        own = replace(own, theme=options.theme, colours=options.colours, font=options.font or "modern")
-        own = replace(own, shared=True, usetex=None, still=None, sheet=None)
-        parts[key] = as_part(name, _plain_output(name, "pdf", with_words(name, own), folder))
+    options, _ = for_page(options)
+    screen = replace(settings, venue="beamer", theme=options.theme, font=options.font or "modern")
+    parts = _figure_parts(screen, folder)
     inputs = [folder / block.name for block in blocks if block.kind == "image"]
     inputs += [path for part in parts.values() for path in part.inputs]
     inputs += [settings.source.file] if settings.source.file else []
@@ -308,6 +307,18 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
     return SlidesOutput(
         chapter, format, settings.source, {}, options, folder, (*dict.fromkeys(inputs),), parts
     )
+
+
+def _figure_parts(settings: Settings, folder: Path) -> dict[str, Output]:
+    """The figures on a chapter's slides, by key. Each is printed for its place, in the chapter's look."""
+    assert settings.slides
+    parts, slides = {}, replace(settings.slides, size=settings.size or settings.slides.size)
+    for key, (name, points) in for_page(slides)[1].items():
+        own = replace((settings.figures or {})[name], venue=settings.venue, width=f"{points}bp", height=None)
+        own = replace(own, theme=settings.theme, colours=settings.colours, font=settings.font)
+        own = replace(own, shared=True, usetex=None, still=None, sheet=None)
+        parts[key] = as_part(name, _plain_output(name, "pdf", with_words(name, own), folder))
+    return parts
 
 
 def with_words(name: str, settings: Settings) -> Settings:

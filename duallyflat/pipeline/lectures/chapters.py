@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from duallyflat.errors import BadInput
 from duallyflat.pipeline.spec.lecture_options import SPEECH, ChapterSpec
-from duallyflat.pipeline.spec.slides import Slide, slide_from_json
+from duallyflat.pipeline.spec.slides import Slide, printed_part, slide_from_json, walk
 from duallyflat.pipeline.spec.video_options import Quality
 
 
@@ -41,6 +41,7 @@ class TimedBeat(NamedTuple):
     reading: float = 0  # seconds that a silent movie holds a step of a slide, which is one frame of its clip
     spans: Sequence[Sequence[Any]] = ()  # a film's shots, each as a `pacing.Span`
     narration: Narration | None = None
+    notes: str = ""  # the speech in our markup, with its formulas, unless it is a script's or the caption
 
 
 class Chapter(NamedTuple):
@@ -55,6 +56,7 @@ class Chapter(NamedTuple):
     slides: Sequence[Slide] = ()  # if it is made of slides, those, as typeset. Their steps are its beats.
     cutouts: Path | None = None  # for the format "pptx", an archive of those slides' formulas and pictures
     phrases: Mapping[str, Sequence[str]] = {}  # for a new script, with what their placeholders stand for
+    pictures: Mapping[str, Path] = {}  # its slides' images, and for the handout their figures, by name
 
 
 def as_json(
@@ -139,6 +141,7 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
         return TimedBeat(**row)._replace(
             frames=range(*row["frames"]),
             speech=speeches.get(number, row["speech"]),
+            notes="" if number in speeches else row["notes"],
             recording=folder / recordings[number] if number in recordings else None,
         )
 
@@ -153,6 +156,10 @@ def load(spec: ChapterSpec, files: Mapping[str, Path], folder: Path) -> Chapter:
     chapter = Chapter(spec.name, stored["title"], stored["message"], beats, quality, clip, figure)
     chapter = chapter._replace(cutouts=files.get(f"{spec.name}.cutouts"))
     slides = [*map(slide_from_json, stored["slides"])]
+    blocks = [*walk(block for slide in slides for block in slide.blocks)]
+    keys = {each.name: printed_part(spec.name, each.name) for each in blocks if each.kind == "figure"}
+    pictures = {each.name: folder / each.name for each in blocks if each.kind == "image"}
+    chapter = chapter._replace(pictures=pictures | {name: files[k] for name, k in keys.items() if k in files})
     phrases = stored.get("phrases", {})
     for key in (key for key in files if key.startswith(f"{spec.name}.phrases-")):  # of the figures on slides
         phrases = phrases | json.loads(files[key].read_bytes())

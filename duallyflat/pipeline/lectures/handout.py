@@ -1,147 +1,119 @@
-"""A lecture to print: its contents, and then each chapter's figure and text."""
+"""A lecture to print: its contents, and then each chapter as lecture notes. `handout.typ` has the look."""
 
 import io
-import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
-import matplotlib
-from pypdf import PdfReader
-from pypdf.annotations import Link
-from pypdf.generic import Fit
-
+from duallyflat.diagrams.core.themes import THEMES
 from duallyflat.errors import blame
-from duallyflat.layout.fonts import TIMES, Typeface, typeface
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
-from duallyflat.pipeline.lectures.printing import (
-    COLUMN,
-    LEFT,
-    Line,
-    Row,
-    TextStyle,
-    paragraph,
-    place,
-    printed,
-)
+from duallyflat.pipeline.markdown.spans import from_markup
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
+from duallyflat.pipeline.spec.slides import GUTTER, Slide, Span, Text
+from duallyflat.pipeline.typesetting.blocks import VIEW, Blocks
+from duallyflat.pipeline.typesetting.code import Code, call, joined
+from duallyflat.pipeline.typesetting.text import content
+from duallyflat.pipeline.typesetting.typesetter import Typesetter, source
 
-_INDENT = 24  # points, which leave room for a number
 _LONGEST_PARAMETERS = 800  # characters; a parameter may hold thousands of numbers
-
-
-class _Faces(NamedTuple):
-    regular: Typeface
-    bold: Typeface
-    italic: Typeface
+_LONGEST_HELD = 600  # characters of a speech that moves to the next page with what follows it
+_spans = partial(from_markup, is_strict=False)
 
 
 def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> None:
-    (card, *body), faces = chapters, _faces(lecture.font)
-    rows = paragraph(card.title, TextStyle(faces.bold, 26))
-    rows += paragraph(card.message, TextStyle(faces.regular, 14, "muted"), gap=2)
-    byline = " · ".join(filter(None, (lecture.author, lecture.date)))
-    rows += paragraph(byline, TextStyle(faces.regular, 11), gap=6)
-    rows.append(Row(12))
-    sections = [_section(number, chapter, faces) for number, chapter in enumerate(body, 1)]
-    entries = [_entry(number, chapter, faces) for number, chapter in enumerate(body, 1) if len(body) > 1]
-    if entries:
-        entries[0][0].gap = 9
-        rows += [*(row for entry in entries for row in entry), Row(9)]
-    rows += [row for section in sections for row in section]
-    place(rows)
-    for entry, (heading, *_) in zip(entries, sections, strict=False):
-        entry[-1].lines.append(_flush_right(heading.page + 1, TextStyle(faces.regular, 11)))
-    for page in range(rows[-1].page + 1):
-        rows.append(Row(0, lines=[_flush_right(page + 1, TextStyle(faces.regular, 9, "muted"))], page=page))
-
-    book = printed(rows, target.parent)
-    for index, (chapter, (heading, *_)) in enumerate(zip(body, sections, strict=True)):
-        view = Fit.xyz(top=heading.y + 2 * heading.above)
-        book.add_outline_item(title=unicode(chapter.title), page_number=heading.page, fit=view)
-        for row in entries[index] if entries else ():
-            box = (LEFT, row.y - row.below, LEFT + COLUMN, row.y + row.above)
-            book.add_annotation(row.page, Link(rect=box, target_page_index=heading.page, fit=view))
-    book.metadata = None  # or it is the first object, and Poppler complains if that is long
-    book.metadata = {"/Title": unicode(card.title), "/Subject": unicode(card.message)}
-    book.add_metadata({"/Author": unicode(lecture.author)} if lecture.author else {})
-    book.write(target)
+    card, *body = chapters
+    facts = {"title": card.title, "description": card.message, "author": lecture.author}
+    values = {"gutter": GUTTER, "facts": {key: unicode(text) for key, text in facts.items() if text}}
+    with TemporaryDirectory(dir=target.parent) as folder:
+        typesetter = Typesetter(Path(folder), THEMES["light"], lecture.font, lecture.language)
+        parts = _Handout(lecture, typesetter).parts(card, body)
+        target.write_bytes(typesetter.pdf(source(values, ("handout.typ", "blocks.typ"), parts)))
 
 
-def _faces(font: str | None) -> _Faces:
-    """A user's font is one file, so it has no bold or italic."""
-    face = typeface(font, TIMES)
-    if face != TIMES:
-        return _Faces(face, face, face)
-    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
-    bold, italic = (typeface(str(folder / f"STIXGeneral{name}.ttf"), TIMES) for name in ("Bol", "Italic"))
-    return _Faces(face, bold, italic)
+class _Handout:
+    def __init__(self, lecture: LectureSpec, typesetter: Typesetter) -> None:
+        self._lecture, self._typesetter = lecture, typesetter
+
+    def parts(self, card: Chapter, chapters: Sequence[Chapter]) -> list[Code]:
+        byline = " · ".join(filter(None, (self._lecture.author, self._lecture.date)))
+        opening = call("opening", *map(self._markup, (card.title, card.message, byline)))
+        body: list[Code] = []
+        for number, chapter in enumerate(chapters, 1):
+            with blame(chapter.name):
+                body += self._chapter(number, chapter)
+        titles = [content(_spans(each.title or each.name)) for each in chapters]
+        contents = call("contents", self._set((Span(self._lecture.phrase("Contents")),)), titles)
+        return [opening, *[contents] * (len(chapters) > 1), *body]
+
+    def _chapter(self, number: int, chapter: Chapter) -> Iterator[Code]:
+        title = chapter.title or chapter.name
+        yield call("chapter", number, unicode(title), self._markup(title), self._markup(chapter.message))
+        if chapter.figure:
+            yield self._figure(chapter.figure)
+        if chapter.slides:
+            yield from self._slides(chapter)
+            return
+        beats = [beat for beat in chapter.beats if beat.caption or beat.speech or beat.formulas]
+        for beat in beats:
+            with blame(f"beat {beat.number}"):
+                yield self._beat(beat, stays=[beat] == beats[-2:-1])  # or the last may open a page alone
+
+    def _figure(self, pdf: bytes) -> Code:
+        from pypdf import PdfReader
+
+        facts = PdfReader(io.BytesIO(pdf)).metadata
+        assert facts
+        parameters = textwrap.shorten(facts.subject or "", _LONGEST_PARAMETERS, placeholder=" …")
+        name = self._typesetter.stored(pdf, ".pdf")
+        return call("plate", name, self._markup(facts.title or ""), self._set((Span(parameters),)))
+
+    def _beat(self, beat: TimedBeat, *, stays: bool) -> Code:
+        caption, speech = self._markup(beat.caption), self._set(_speech(beat))
+        # On screen a line of formulas may gain another. On paper the whole line is enough.
+        lines = {line: {part.strip("$ ") for part in line.split(r"\qquad")} for line in beat.formulas}
+        whole = (line for line, parts in lines.items() if not any(parts < other for other in lines.values()))
+        is_short = len(beat.speech) <= _LONGEST_HELD
+        return call("beat", beat.number, caption, speech, [*map(self._markup, whole)], is_short, stays)
+
+    def _slides(self, chapter: Chapter) -> Iterator[Code]:
+        """A title that only repeats the heading above it is left out."""
+        blocks = Blocks(self._typesetter, chapter.pictures, chapter.name, self._lecture.phrase)
+        above, beats = chapter.title, iter(chapter.beats)
+        for slide in chapter.slides:
+            blocks.check(slide)
+            steps = [next(beats) for _ in slide.notes]
+            title, body = steps[0].caption, joined(self._with_notes(slide, steps, blocks))
+            shown = self._set(slide.title) if title != above else None
+            yield call("slide", unicode(title), shown, not slide.blocks, body)
+            above = title or above
+
+    def _with_notes(self, slide: Slide, steps: Sequence[TimedBeat], blocks: Blocks) -> Iterator[Code]:
+        """A step's notes follow the block that it is in, so a list or a derivation is never cut."""
+        told = 0
+        for block in (*slide.blocks, None):
+            past = block.step - 1 if block and block.kind != "footnote" else len(steps)
+            speeches = filter(None, map(_speech, steps[told:past]))
+            if said := [span for speech in speeches for span in (Span(" "), *speech)][1:]:
+                yield call("said", self._set(tuple(said)))
+            yield blocks.content([block] if block else [])
+            told = max(told, past)
+
+    def _markup(self, text: str) -> Code | None:
+        return self._set(_spans(text))
+
+    def _set(self, text: Text) -> Code | None:
+        self._typesetter.check_spans(text)
+        text = tuple(span._replace(text=span.text.replace("\ufeff", "")) for span in text if span.text)
+        formulas = [content((span,)) for span in text if span.mathml]
+        return call("within", VIEW, None, formulas, content(text)) if text else None
 
 
-def _entry(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
-    style = TextStyle(faces.regular, 11)
-    title = paragraph(chapter.title or chapter.name, style, gap=2, indent=_INDENT, room=COLUMN - _INDENT)
-    return _numbered(number, title, style)
-
-
-def _section(number: int, chapter: Chapter, faces: _Faces) -> list[Row]:
-    with blame(chapter.name):
-        style = TextStyle(faces.bold, 16)
-        title = paragraph(chapter.title or chapter.name, style, gap=26, indent=_INDENT, keep_with_next=True)
-        rows = _numbered(number, title, style)
-        italic = TextStyle(faces.italic, 12)
-        rows += paragraph(chapter.message, italic, gap=2, indent=_INDENT, keep_with_next=True)
-        rows += _figure(chapter.figure, faces) if chapter.figure else []
-        beats = [own for beat in chapter.beats if (own := _beat(beat, faces))]
-        if len(beats) > 1:
-            beats[-2][-1].keep_with_next = True  # or the last beat may open a page alone
-        rows += [row for beat in beats for row in beat]
-    rows[-1].keep_with_next = False
-    return rows
-
-
-def _figure(pdf: bytes, faces: _Faces) -> list[Row]:
-    reader = PdfReader(io.BytesIO(pdf))
-    assert reader.metadata
-    page, caption, parameters = reader.pages[0], reader.metadata.title, reader.metadata.subject
-    stated = _literal(textwrap.shorten(parameters or "", _LONGEST_PARAMETERS, placeholder=" …"))
-    rows = [
-        Row(float(page.mediabox.height), figure=page, gap=10, keep_with_next=True),
-        *paragraph(caption or "", TextStyle(faces.regular, 9), gap=5, indent=_INDENT, keep_with_next=True),
-        *paragraph(stated, TextStyle(faces.regular, 9, "muted"), indent=_INDENT),
-    ]
-    rows[-1].below += 4
-    return rows
-
-
-def _beat(beat: TimedBeat, faces: _Faces) -> list[Row]:
+def _speech(beat: TimedBeat) -> Text:
     """A beat with no speech of its own says its caption, which is not printed twice."""
-    speech = "" if beat.speech == unicode(beat.caption) else _literal(beat.speech)
-    with blame(f"beat {beat.number}"):
-        lead = TextStyle(faces.bold if speech else faces.regular, 10.5)
-        rows = paragraph(beat.caption, lead, indent=_INDENT, keep_with_next=bool(speech))
-        rows += paragraph(speech, TextStyle(faces.regular, 10.5), indent=_INDENT)
-        for formula in beat.formulas:
-            for row in rows[-1:]:
-                row.keep_with_next = True
-            rows += paragraph(formula, TextStyle(faces.regular, 10.5), gap=3, indent=2 * _INDENT)
-    for first in rows[:1]:
-        first.gap = 6
-    return _numbered(beat.number, rows, TextStyle(faces.regular, 9))
-
-
-def _numbered(number: int, rows: list[Row], style: TextStyle) -> list[Row]:
-    for first in rows[:1]:
-        first.lines.insert(0, Line(str(number), style._replace(role="muted")))
-    return rows
-
-
-def _flush_right(number: int, style: TextStyle) -> Line:
-    return Line(str(number), style, COLUMN - Line(str(number), style).width)
-
-
-def _literal(text: str) -> str:
-    """Plain text as markup."""
-    return re.sub(r"[$\\]", r"\\\g<0>", text)
+    if beat.notes or not beat.speech:
+        return _spans(beat.notes)
+    return () if beat.speech == unicode(beat.caption) else (Span(beat.speech),)

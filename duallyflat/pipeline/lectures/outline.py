@@ -75,9 +75,8 @@ def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat
     template, (start, _) = film.script[index].caption, film.beat_times()[index]
     caption = film.caption(index)
     lead = round((film.captioned(index) - start) * fps)
-    return TimedBeat(
-        index + 1, frames, caption, film.speech(index), lead, template, formulas=film.formulas(index)
-    )
+    beat = TimedBeat(index + 1, frames, caption, film.speech(index), lead, template)
+    return beat._replace(formulas=film.formulas(index), notes=film.notes(index))
 
 
 def _headings(scene: Any, film: Film | None, options: VideoOptions) -> tuple[str, str]:

@@ -33,6 +33,9 @@ _SPELLINGS = {
     **{rf"\\{role}\{{": f"{{\\{_COLOURS[role]}" for role in SERIES},  # no macro has a digit in its name
     rf"\\DeclareMathOperator(\*?){_NAME}\s*({_GROUP})": r"\\def\2{\\operatorname\1\3}",
     rf"\\(?:re)?newcommand\*?{_NAME}": r"\\def\1{}\\renewcommand{\1}",  # it has more names than LaTeX
+    r"(\\num\{[-+]?\d+),": r"\1{,}",  # a decimal comma has no space after it
+    r"\A =": "{} =",  # it goes on from the words before it
+    r"\\!(?=\^\\circ)": "",  # only mathtext sets a degree too far off
     r"\\\\\*?\[-?[\d.]+\s*[a-z]{2}\]": r"\\\\",
     r"(?<!\\)%(?=.*\Z)": r"\\%",  # on the last line it cannot be meant as a comment
     r"\\(begin|end)\{split\}": r"\\\1{aligned}",

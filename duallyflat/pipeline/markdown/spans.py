@@ -8,17 +8,27 @@ from xml.etree import ElementTree
 
 from duallyflat.diagrams.core.markup import atoms, one_line
 from duallyflat.errors import BadInput
+from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.markdown.formulas import Formulas
 from duallyflat.pipeline.spec.slides import Span, Text
 
 
-def from_markup(markup: str) -> Text:
+def from_markup(markup: str, *, is_strict: bool = True) -> Text:
+    """Unless it is strict, a formula that only mathtext can read becomes its plain symbols."""
     formulas, spans = Formulas(), []
+
+    def formula(source: str) -> Span:
+        try:
+            return Span(source[1:-1], formulas.mathml(source[1:-1]))
+        except BadInput:
+            if is_strict:
+                raise
+            return Span(unicode(source))
+
     for (is_math, roles), alike in groupby(atoms(markup), lambda atom: (atom.is_math, atom.roles)):
         role = roles[-1] if roles else None
         if is_math:
-            typed = (atom.source[1:-1] for atom in alike)
-            spans += [Span(latex, formulas.mathml(latex), role=role) for latex in typed]
+            spans += [formula(atom.source)._replace(role=role) for atom in alike]
         else:
             spans.append(Span("".join(atom.text for atom in alike), role=role))
     return tuple(spans)

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from duallyflat.diagrams.core.themes import Role
+from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.video_options import Size, Wording
 
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf")
@@ -110,6 +111,11 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
 def cutout_key(block: Block, row: int = 0) -> str:
     """What the image of a picture, or of a formula with one of its lines, is stored under."""
     return f"{block.text[0].mathml}{block.pauses}/{row}" if block.kind == "formula" else block.name
+
+
+def printed_part(chapter: str, figure: str) -> str:
+    """The key of the part that draws a slide's figure for the handout. Only the chapter may have a dot."""
+    return f"{chapter}.figure-{short_digest(figure)}"
 
 
 def slide_from_json(stored: list[Any]) -> Slide:

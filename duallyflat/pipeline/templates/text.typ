@@ -1,7 +1,7 @@
-// What all text and mathematics needs. `Typesetter` defines colours, palette, fonts and language.
+// What all text and mathematics needs. `Typesetter` defines colours, palette, fonts, language and region.
 
 #set document(date: none)
-#set text(font: fonts, fill: colours.ink, lang: language, hyphenate: false)
+#set text(font: fonts, fill: colours.ink, lang: language, region: region, hyphenate: false)
 #show math.equation: set text(font: ("New Computer Modern Math", ..fonts), weight: 400)
 #show strong: it => text(weight: "bold", it.body) // so that a formula in it stays regular
 #show link: underline.with(stroke: 0.04em + colours.grid, offset: 0.16em)

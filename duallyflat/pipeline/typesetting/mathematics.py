@@ -61,6 +61,8 @@ def _unstyled(element: Element) -> Code:
             return joined([text])
         case "mo":
             return _operator(element)
+        case "mtext" if text == "\xa0" and not children:  # it is no operand, so a sign after it stays a sign
+            return _space("0.3333em")
         case "mtext":
             return call("words", _words(element))
         case "mspace":
@@ -68,6 +70,8 @@ def _unstyled(element: Element) -> Code:
         case "mrow" if len(children) > 1 and is_fence(children[0]) and is_fence(children[-1]):
             before, after = _space(children[0].get("lspace")), _space(children[-1].get("rspace"))
             return joined([before, call("math.lr", joined(map(_set, children))), after])
+        case "mrow" if not children:  # {} is an operand, so a sign beside it is spaced
+            return call("box")
         case "mrow" | "mpadded" | "mstyle":
             return joined(map(_set, children))
         case "mphantom":

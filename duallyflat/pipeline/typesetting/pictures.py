@@ -1,11 +1,9 @@
 """Puts an image where Typst can read it, and finds the backing that a transparent one needs."""
 
 import io
-import shutil
 import warnings
 from pathlib import Path
 
-import numpy as np
 from PIL import ExifTags, Image, ImageColor
 
 from duallyflat.diagrams.core.themes import THEMES, theme_on
@@ -20,11 +18,10 @@ _VECTOR, _RASTER = (
 _LOST = 0.15  # how much of a picture's ink may be too like the background to see
 
 
-def placed(file: Path, stem: str, typesetter: Typesetter) -> str:
+def placed(file: Path, typesetter: Typesetter) -> str:
     """The name of a copy. Its extension follows its content, which a user's may not."""
-    name = stem + (file.suffix.lower() if file.suffix.lower() in _VECTOR else _raster_suffix(file))
-    shutil.copyfile(file, typesetter.folder / name)
-    return name
+    suffix = file.suffix.lower() if file.suffix.lower() in _VECTOR else _raster_suffix(file)
+    return typesetter.stored(file.read_bytes(), suffix)
 
 
 def is_portable(file: Path) -> bool:
@@ -37,18 +34,22 @@ def is_portable(file: Path) -> bool:
 
 def bled(png: bytes, ink: str) -> bytes:
     """With the ink's colour in its clear pixels, which some programs mix into thin strokes as they scale."""
+    import numpy as np
+
     pixels = np.array(Image.open(io.BytesIO(png)).convert("RGBA"))
     np.copyto(pixels[..., :3], np.array(ImageColor.getrgb(ink), np.uint8), where=pixels[..., 3:] == 0)
     Image.fromarray(pixels).save(file := io.BytesIO(), "PNG", compress_level=3)
     return file.getvalue()
 
 
-def backing(name: str, background: str, typesetter: Typesetter) -> str | None:
+def backing(name: str, typesetter: Typesetter) -> str | None:
     """The other theme's background, if the picture was drawn for that."""
+    import numpy as np  # which text alone has no need of
+
     image = call("image", name, width=Code("100%"), height=Code("100%"), fit="stretch")
     page = f"#page(width: 400pt, height: 400pt, margin: 0pt, fill: none, {image})"
     pixels = np.asarray(Image.open(io.BytesIO(typesetter.pngs(page, 72)[0])).convert("RGBA")) / 255
-    alpha, colour = pixels[..., 3], np.array(ImageColor.getrgb(background)) / 255
+    alpha, colour = pixels[..., 3], np.array(ImageColor.getrgb(typesetter.colours["background"])) / 255
     is_lost = np.abs(pixels[..., :3] - colour).max(axis=-1) < 0.25
     if alpha[2:-2, 2:-2].mean() > 0.95 or (alpha * is_lost).sum() <= _LOST * alpha.sum():
         return None

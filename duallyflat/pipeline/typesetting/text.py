@@ -1,5 +1,7 @@
 """Styled text, and our markup, as Typst content. It uses the names that `Typesetter` defines."""
 
+from functools import lru_cache
+
 from duallyflat.pipeline.markdown.spans import from_markup
 from duallyflat.pipeline.spec.slides import Span, Text
 from duallyflat.pipeline.typesetting.code import Code, call, joined
@@ -16,6 +18,7 @@ def content(text: Text) -> Code:
     return joined(map(_span, text))
 
 
+@lru_cache(maxsize=256)  # a formula is also set alone, to be measured
 def _span(span: Span) -> Code:
     if span.mathml:
         body = call("box", equation(span.mathml))  # it is never broken

@@ -64,6 +64,7 @@ def _beats(options: SlideOptions) -> Iterator[TimedBeat]:
             caption,
             spoken(notes, options.language),
             template=caption,
+            notes=notes,
             reading=_reading(slide, step),
         )
 

@@ -135,9 +135,14 @@ class Film:
 
     def speech(self, beat: int) -> str:
         """What a narrator says in a beat."""
-        if (speech := self.script[beat].speech) is None:
+        if self.script[beat].speech is None:
             return unicode(self.caption(beat))
-        return spoken(self._quoted(speech, self._shots_of(beat)[-1]), self.topic.edits.language)
+        return spoken(self.notes(beat), self.topic.edits.language)
+
+    def notes(self, beat: int) -> str:
+        """The beat's own speech as it is written, in our markup."""
+        speech = self.script[beat].speech
+        return self._quoted(speech, self._shots_of(beat)[-1]) if speech else ""
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -94,5 +95,6 @@ def test_a_lecture_and_the_unedited_lines_of_its_script_follow_it():
     subtitles = " ".join(Path("assets/week.srt").read_text().split())
     assert "it is the metric G." in subtitles and "The psi gap" in subtitles
     handout = " ".join(page.extract_text() for page in PdfReader("assets/week.pdf").pages)
-    assert "convex function, F." in handout and "ξ" in handout and {"θ", "ψ"}.isdisjoint(handout)
+    handout = "".join(unicodedata.normalize("NFKC", handout).split())  # formulas have italic letters
+    assert "convexfunction,F." in handout and "ξ" in handout and {"θ", "ψ"}.isdisjoint(handout)
     assert "one straight in ξ" in Path("assets/index.html").read_text()
