@@ -26,6 +26,7 @@
 #let placed(number, body, kind: none) = block(
   width: 100%,
   sticky: kind == "heading",
+  breakable: kind not in ("table", "code", "theorem", "columns"), // what fits on a slide fits on a page
   ..if kind == "heading" { (above: 1.3em, below: 0.8em) },
   ..if kind in ("item", "footnote") { (spacing: 0.75em) },
   if kind == "footnote" { text(9pt, body) } else { body },
