@@ -33,6 +33,8 @@ def _span(low: float, high: float, margin: float) -> slice:
 
 def areas(tiles: Tiles) -> list[Area]:
     """Rectangles of pixels that cover just these tiles."""
+    if not np.count_nonzero(tiles):
+        return []
     fenced = np.zeros((len(tiles), tiles.shape[1] + 2), dtype=bool)
     fenced[:, 1:-1] = tiles
     rows, columns = np.nonzero(fenced[:, 1:] != fenced[:, :-1])
@@ -45,3 +47,33 @@ def areas(tiles: Tiles) -> list[Area]:
         (slice(SIDE * top, SIDE * bottom), slice(SIDE * left, SIDE * right))
         for (bottom, left, right), top in tops.items()
     ]
+
+
+class Grid:
+    """The tiles of frames of one size. A set of them is quickest to join and test as the bits of a number."""
+
+    def __init__(self, pixels: Pixels) -> None:
+        self._rows, self._columns = rows, columns = no_tiles(pixels).shape
+        self.all = 2 ** (rows * columns) - 1
+        self._first_column = self.all // (2**columns - 1)
+        unequal = np.zeros((rows * SIDE, columns * SIDE), bool)
+        self._unequal = unequal[: pixels.shape[0], : pixels.shape[1]]
+        self._by_tile = unequal.view(np.uint64).reshape(rows, SIDE, columns, -1).swapaxes(1, 2)
+
+    def bits(self, area: Area) -> int:
+        (top, bottom, _), (left, right, _) = area[0].indices(self._rows), area[1].indices(self._columns)
+        rows = (1 << bottom * self._columns) - (1 << top * self._columns)
+        return rows & self._first_column * ((1 << right) - (1 << left))
+
+    def tiles(self, bits: int) -> Tiles:
+        count = self._rows * self._columns
+        packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, count=count, bitorder="little").view(bool).reshape(self._rows, -1)
+
+    def differences(self, first: Pixels, second: Pixels, among: Tiles) -> Tiles:
+        ones, others = (each.view(np.uint32)[..., 0] for each in (first, second))
+        for area in areas(among):
+            np.not_equal(ones[area], others[area], out=self._unequal[area])
+        found = np.zeros_like(among)
+        found[among] = np.bitwise_or.reduce(self._by_tile[among], axis=(1, 2)) != 0
+        return found

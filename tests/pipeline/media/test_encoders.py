@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from duallyflat.pipeline.media import encoders, mux
-from duallyflat.pipeline.media.tiles import SIDE, areas, no_tiles
+from duallyflat.pipeline.media.tiles import SIDE, Grid, areas, no_tiles, tiles_under
 from duallyflat.pipeline.spec.video_options import Quality
 
 
@@ -70,3 +70,13 @@ def test_the_bytes_depend_on_the_pictures_and_not_on_what_is_said_to_have_change
     corner = no_tiles(np.zeros((70, 100)))
     corner[0, 0] = True
     assert encoded("a.mp4", None) == encoded("b.mp4", corner) == encoded("c.mp4", corner | True)
+
+
+def test_a_grid_finds_the_tiles_of_a_box_and_those_that_differ():
+    before = np.zeros((2 * SIDE + 5, 3 * SIDE + 1, 4), np.uint8)
+    grid, after = Grid(before), before.copy()
+    box = grid.tiles(grid.bits(tiles_under(SIDE + 3, -50, 9999, SIDE + 3, 1)))
+    assert box.tolist() == [[0, 1, 1, 1], [0, 1, 1, 1], [0, 0, 0, 0]]
+    assert grid.bits(tiles_under(9000, 0, 9999, 9, 1)) == grid.bits(tiles_under(0, -99, 9, -50, 1)) == 0
+    after[0, 0, 0] = after[SIDE - 1, -1, 3] = after[SIDE, SIDE, 1] = 1
+    assert np.argwhere(grid.differences(before, after, box)).tolist() == [[0, 3], [1, 1]]
