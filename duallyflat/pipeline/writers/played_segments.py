@@ -8,6 +8,7 @@ import json
 import platform
 import time
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 
 import cairo
@@ -117,7 +118,13 @@ def _paint(task: Task, reel: Path) -> bool:
             pixels, changed = painter.finished(frame, (width, height), transparent)
             sink(pixels, repeats, changed)
     reel.unlink()
-    if not program.was_saved_since(task.started):
+    if _is_code_as_loaded(task.started):
         cache.keep(file.name, draft)
     draft.rename(file)
     return True
+
+
+@lru_cache
+def _is_code_as_loaded(started: float) -> bool:
+    """Asked once, since all that paints and encodes is loaded by then."""
+    return not program.was_saved_since(started)

@@ -32,7 +32,7 @@ SMALL = VideoOptions((64, 36), Fraction(10))
 
 @pytest.fixture(autouse=True)
 def unedited(monkeypatch):
-    monkeypatch.setattr(played_segments.program, "was_saved_since", lambda moment: False)
+    monkeypatch.setattr(played_segments, "_is_code_as_loaded", lambda started: True)
 
 
 def talk(seconds=1, colour=m.RED, shade=200):
