@@ -30,6 +30,10 @@ class AccessLog:
     def close(self) -> None:
         os.close(self._handle)
 
+    def forget(self) -> None:
+        """What has been noted once will be noted again."""
+        self._noted.clear()
+
     def note(self, kind: Kind | Event, path: str, pattern: str = "") -> None:
         """A lookup is answered now, so that an edit made during the build leaves the output stale."""
         if (kind, path, pattern) in self._noted:
@@ -52,11 +56,15 @@ class AccessLog:
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.note("write", path)
 
-    def summary(self) -> Dependencies:
+    def summary(self, start: int = 0) -> Dependencies:
+        """Of the notes from a position in the file on."""
+        with self.file.open("rb") as notes:
+            notes.seek(start)
+            lines = notes.read().split(b"\n")[:-1]
         lookups: dict[Lookup, str] = {}
         events: dict[str, set[str]] = {"write": set(), "create": set(), "mkdir": set(), "import": set()}
         known_scans: Counter[str] = Counter()
-        for kind, path, pattern, answer in map(json.loads, self.file.read_bytes().split(b"\n")[:-1]):
+        for kind, path, pattern, answer in map(json.loads, lines):
             if kind in events:
                 events[kind].add(path)
             elif kind == "known scan":

@@ -5,8 +5,8 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType
@@ -78,6 +78,15 @@ class Audit:
             for kind, file in (("files", f"{stem}.py"), ("files", stem / "__init__.py"), ("exists", stem)):
                 self._guarded(self._note, kind, file)
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For this thread."""
+        self._thread.is_busy = True
+        try:
+            yield
+        finally:
+            self._thread.is_busy = False
+
     def _hook(self, event: str, arguments: tuple[Any, ...]) -> None:
         if handler := self._handlers.get(event):
             self._guarded(handler, *arguments)
@@ -88,12 +97,8 @@ class Audit:
             if handler == self._scan:
                 self._note("known scan", *arguments)
             return
-        self._thread.is_busy = True
-        try:
-            with suppress(TypeError, ValueError):  # a bad path, which the call itself will report
-                handler(*arguments)
-        finally:
-            self._thread.is_busy = False
+        with self.paused(), suppress(TypeError, ValueError):  # a bad path, which the call itself will report
+            handler(*arguments)
 
     def _counted(self, given: Any) -> str | None:
         """The absolute path, if it is one of the user's."""

@@ -138,6 +138,8 @@ class _Supervisor:
         number, *arguments = _INFO.unpack(self._info)
         if not (call := self._calls.get(number)):
             return  # another filter's
+        if call is _CALLS["execve"]:
+            self._log.forget()  # so that the notes made while a program runs are all that it looked up
         typed = os.fsdecode(_memory(thread, arguments[call.path], 4096).partition(b"\0")[0])
         typed = _BYTECODE.sub(r"\1.py", typed)
         scope = self._log.scope

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import ClassVar
 
@@ -24,15 +25,34 @@ class Tracer:
         files = task.output.code_files
         scope = Scope([task.output.folder, *(file.parent for file in files)], task.scratch.parent)
         self._log = AccessLog(task.scratch / f"accesses-{task.share}", scope)
-        self.audit = Audit(self._log, syscalls.watch(self._log)) if files else None
+        self.sees_programs = bool(files) and syscalls.watch(self._log)
+        self.audit = Audit(self._log, self.sees_programs) if files else None
         if self.audit:
             self.audit.pass_to_children()
 
     def repeats(self, lookups: dict[Lookup, str]) -> bool:
         """Whether lookups still have these answers. They count as the task's own from now on."""
         for lookup in lookups:
-            self._log.note(*lookup)
+            self.note(lookup)
         return all(lookup.answer() == answer for lookup, answer in lookups.items())
+
+    def note(self, lookup: Lookup) -> None:
+        self._log.note(*lookup)
+
+    def counts(self, path: str) -> bool:
+        """Whether an output depends on the path if a program reads it."""
+        return not (self._log.scope.excludes(path) or self._log.scope.is_system(path))
+
+    def unseen(self) -> AbstractContextManager[None]:
+        """A block whose Python looks at the disk for a cache's sake, and not for the output's."""
+        return self.audit.paused() if self.audit else nullcontext()
+
+    def mark(self) -> int:
+        return self._log.file.stat().st_size
+
+    def since(self, mark: int) -> Dependencies:
+        """It has all that was seen of the programs which started after the mark."""
+        return self._log.summary(mark)
 
     def uses(self) -> Dependencies:
         code, packages = {program.name_of(path.resolve()) for path in program.templates_read}, set()
