@@ -5,12 +5,15 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from duallyflat.errors import BadInput, Failure
 from duallyflat.keyboard import key_and_value
+
+if TYPE_CHECKING:
+    from duallyflat.pipeline.workers.pool import Pool
 
 
 class _Refusal(click.ClickException):
@@ -293,7 +296,7 @@ def build_assets(
         check_gallery(read(), must_exist=check, force=options.force)
         click.echo(f"There is no {manifest.FILE_NAME} here, so this is the gallery of every topic.", err=True)
 
-    def build_once(wanted: manifest.Manifest) -> Plan:
+    def build_once(wanted: manifest.Manifest, ready: "Pool | None" = None) -> Plan:
         nonlocal options
         plan = make_plan(wanted, options)
         if not plan.is_idle:
@@ -301,7 +304,7 @@ def build_assets(
 
             build.check_stale(plan)
             if renders:
-                plan = build.build(wanted, options)
+                plan = build.build(wanted, options, ready)
         options = options._replace(force=False)  # a watch forces only its first build
         report = summary.lines(plan, rendered=renders)
         click.echo(json.dumps(summary.as_data(plan), indent=2) if as_json else "\n".join(report))
@@ -309,8 +312,9 @@ def build_assets(
 
     if watch:
         from duallyflat.pipeline.build.watching import Watcher
+        from duallyflat.pipeline.workers import pool
 
-        with suppress(KeyboardInterrupt):
-            Watcher(file, read, build_once).run()
+        with suppress(KeyboardInterrupt), pool.started(options.jobs) as workers:
+            Watcher(file, read, build_once, workers).run()
     elif (plan := build_once(read())).having("failed") or (check and plan.having("stale")):
         raise SystemExit(1)

@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import lock_descriptor
@@ -21,13 +21,14 @@ from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.spec.extras import lacking
 from duallyflat.pipeline.spec.files import DRAFTS, atomically
 from duallyflat.pipeline.spec.outputs import VideoOutput
-from duallyflat.pipeline.workers import makers
+from duallyflat.pipeline.workers import makers, part_cache, pool
 from duallyflat.pipeline.workers.multipart import Runner
+from duallyflat.pipeline.workers.pool import Pool
 from duallyflat.pipeline.workers.progress import say
 
 
 def check_stale(plan: Plan) -> None:
-    """What is fresh was valid when it was built, so this completes the check of the manifest."""
+    """What is fresh or in the cache was valid when it was built, so this completes the check of the manifest."""
     checked = set()
     for output in (item.output for item in plan.having("stale")):
         with blame(output.description):
@@ -35,12 +36,15 @@ def check_stale(plan: Plan) -> None:
             for key, part in output.parts.items():
                 if part.asset not in checked:
                     checked.add(part.asset)
+                    if part_cache.find(part, plan.snapshot):
+                        continue
                     with blame(key.rpartition(".")[0] or "title"):
                         makers.check(part)
 
 
-def build(manifest: Manifest, options: BuildOptions) -> Plan:
-    with _locked(manifest.output):
+def build(manifest: Manifest, options: BuildOptions, ready: Pool | None = None) -> Plan:
+    """Unless there are workers `ready`, it starts its own."""
+    with _locked(manifest.output), nullcontext(ready) if ready else pool.started(options.jobs) as workers:
         # Another build may have finished while this one waited.
         plan = make_plan(manifest, options)
         for draft in plan.folder.glob(DRAFTS):
@@ -65,9 +69,9 @@ def build(manifest: Manifest, options: BuildOptions) -> Plan:
         failed_parts: set[str] = set()
         while (stale := plan.having("stale")) and _names(stale) not in map(_names, rounds):
             rounds.append(stale)
-            failed_parts |= _render(plan, options.force)
+            failed_parts |= _render(plan, workers, options.force)
             _mark_readers_stale(plan, [item for item in stale if item.status == "built"])
-        revise_gallery(plan, failed_parts, lambda: _render(plan, force=False))
+        revise_gallery(plan, failed_parts, lambda: _render(plan, workers, force=False))
         if options.prune:
             _prune(plan, {output.name for output in manifest.outputs})
     return plan
@@ -134,11 +138,11 @@ def _locked(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def _render(plan: Plan, force: bool) -> set[str]:
+def _render(plan: Plan, workers: Pool, force: bool) -> set[str]:
     """Gives the names of the parts that failed."""
     items, options = {item.output.name: item for item in plan.having("stale")}, plan.options
     finished: list[tuple[Item, Path]] = []
-    runner = Runner(options.jobs, options.scheduler, force, snapshot=plan.snapshot)
+    runner = Runner(workers, options.scheduler, force, snapshot=plan.snapshot)
     with runner.making([item.output for item in items.values()]) as rounds:
         try:
             due = 0.0

@@ -171,6 +171,7 @@ def _made_by_workers(
     outputs: list[Output], processes: int | None, force: bool
 ) -> Iterator[Iterator[tuple[Output, Path, Dependencies]]]:
     """The parameters are not checked first, as the workers find any fault in them just as soon."""
+    from duallyflat.pipeline.workers import pool
     from duallyflat.pipeline.workers.local import Results
     from duallyflat.pipeline.workers.multipart import Runner
 
@@ -182,7 +183,10 @@ def _made_by_workers(
 
     if remedy := lacking(*{extra for output in outputs for extra in output.extras}):
         raise BadInput(remedy)
-    with Runner(processes, force=force, rerun=True).making(outputs) as results:
+    with (
+        pool.started(processes) as workers,
+        Runner(workers, force=force, rerun=True).making(outputs) as results,
+    ):
         yield successes(results)
 
 

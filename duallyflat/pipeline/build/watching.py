@@ -1,6 +1,7 @@
 """Builds again whenever something changes. Between builds it looks at files' times, and reads none."""
 
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -11,20 +12,26 @@ from duallyflat.errors import BadInput, Failure
 from duallyflat.pipeline.build.plan import Plan
 from duallyflat.pipeline.config.manifest import Manifest
 from duallyflat.pipeline.dependencies import program, record
+from duallyflat.pipeline.dependencies.digests import stamp
 from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.dependencies.lookups import Lookup
+from duallyflat.pipeline.workers.pool import Pool
 from duallyflat.pipeline.workers.progress import say
 
-_PAUSE = 0.2  # seconds between checks
+_PAUSE = 0.02  # seconds between checks
+_SAVING = 0.2  # seconds that an editor may take between the steps of a save
 _IDLE_SHARE = 0.005  # of a core, for each of the two checks; so a large project is checked less often
 
 Stamps = dict[Lookup, object]
 
 
 class Watcher:
-    """`read` gives the manifest at `path`. `build` builds it, and reports."""
+    """`read` gives the manifest at `path`. `build` builds it with the pool's workers, and reports."""
 
-    def __init__(self, path: Path, read: Callable[[], Manifest], build: Callable[[Manifest], Plan]) -> None:
+    def __init__(
+        self, path: Path, read: Callable[[], Manifest], build: Callable[[Manifest, Pool], Plan], pool: Pool
+    ) -> None:
+        self._pool = pool
         self._path, self._read, self._build = Lookup("files", str(path)), read, build
         self._program = _program()
         self._stamps: Stamps = {}
@@ -50,6 +57,8 @@ class Watcher:
             if _program() != self._program:
                 # Code that is loaded cannot be replaced, and it decides what is valid.
                 say("duallyflat or a library changed; starting again")
+                self._pool.close()
+                shutil.rmtree(self._pool.scratch, ignore_errors=True)
                 os.execv(sys.executable, [word for word in sys.orig_argv if word != "--force"])
 
     def _manifest_or_error(self) -> Manifest | str:
@@ -62,7 +71,8 @@ class Watcher:
         # Taken first, so that an edit made during the build counts as a change.
         declared = (_file(path) for output in manifest.outputs for path in output.inputs)
         before = self._stamps = _stamps([*declared, *self._stamps])
-        plan = self._build(manifest)
+        plan = self._build(manifest, self._pool)
+        self._pool.prepare(item.output for item in plan.items)
         seen, written = _accesses(plan)
         self._stamps = {
             lookup: before[lookup]
@@ -94,7 +104,10 @@ class Watcher:
         """An editor may save in steps, with the file gone or empty between them."""
         for _ in range(10):
             before = _stamps(self._stamps)
-            time.sleep(_PAUSE)
+            changed = (
+                each for each, now in before.items() if each.kind == "files" and now != self._stamps[each]
+            )
+            time.sleep(_PAUSE if all(_has_content(each.path) for each in changed) else _SAVING)
             if _stamps(self._stamps) == before:
                 return
 
@@ -116,15 +129,15 @@ def _file(path: Path) -> Lookup:
     return Lookup("files", os.path.normpath(path))
 
 
-def _stamp(lookup: Lookup) -> object:
-    """Something that is quick to find, and that changes when the answer does."""
-    if lookup.kind != "files":
-        return lookup.answer()
+def _has_content(path: str) -> bool:
     try:
-        status = os.stat(lookup.path)  # noqa: PTH116
+        return Path(path).stat().st_size > 0
     except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return False
+
+
+def _stamp(lookup: Lookup) -> object:
+    return stamp(lookup.path) if lookup.kind == "files" else lookup.answer()
 
 
 def _stamps(lookups: Iterable[Lookup]) -> Stamps:
@@ -133,8 +146,8 @@ def _stamps(lookups: Iterable[Lookup]) -> Stamps:
 
 def _stamp_if_unchanged(lookup: Lookup, seen: str) -> object:
     """A lookup's stamp, or one that matches nothing if its answer has changed since it was seen."""
-    stamp = _stamp(lookup)
-    return stamp if lookup.answer() == seen else ()
+    before = _stamp(lookup)
+    return before if lookup.answer() == seen else ()
 
 
 def _program() -> tuple[Stamps, dict[str, str]]:

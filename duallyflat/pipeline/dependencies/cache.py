@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -53,6 +54,32 @@ def keep(name: str, source: Path) -> None:
             shutil.copyfileobj(content, copy)
 
 
+def read(name: str) -> bytes | None:
+    """A small entry, if it is there and whole."""
+    try:
+        with _opened(folder() / name) as stored:
+            checksum, content = stored.readline(100), stored.read()
+    except OSError:
+        return None
+    with suppress(OSError):
+        os.utime(folder() / name)
+    return content if checksum == _checksum_of(content) else None
+
+
+def write(name: str, content: bytes) -> None:
+    with suppress(OSError):
+        folder().mkdir(0o700, parents=True, exist_ok=True)
+        with atomically(folder() / name) as draft:
+            draft.write_bytes(_checksum_of(content) + content)
+
+
+def kept(name: str, make: Callable[[], bytes]) -> bytes:
+    """A small entry, which is made if it is not there. Its name must stand for all that it is made from."""
+    if (content := read(name)) is None:
+        write(name, content := make())
+    return content
+
+
 def trim() -> None:
     """Removes the entries that were used longest ago."""
     with suppress(OSError):  # such as when another process is trimming too
@@ -88,3 +115,7 @@ def _opened(stored: Path) -> BinaryIO:
 def _checksum(path: Path) -> bytes:
     """The first line of a stored entry."""
     return f"{file_digest(path)}\n".encode()
+
+
+def _checksum_of(content: bytes) -> bytes:
+    return f"{hashlib.sha256(content).hexdigest()[:32]}\n".encode()

@@ -1,5 +1,6 @@
 """Digests of the contents of files."""
 
+import os
 import stat
 import time
 from pathlib import Path
@@ -21,11 +22,20 @@ def digest(path: Path) -> str:
         if status.st_size < _LARGE or time.time() - status.st_ctime < _SETTLED:
             return file_digest(path)
         # As Git does, so that large data does not slow an idle build. No program can set the change time.
-        stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        now = stamp(path)
         known, _, found = cache.recall("digests", path).partition("=")
-        if known != stamp:
+        if known != now:
             found = file_digest(path)
-            cache.note("digests", path, f"{stamp}={found}")
+            cache.note("digests", path, f"{now}={found}")
     except OSError:
         return ABSENT
     return found
+
+
+def stamp(path: Path | str) -> str | None:
+    """Something that is quick to find, and that changes when the file does."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

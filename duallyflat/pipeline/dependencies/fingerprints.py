@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from duallyflat.pipeline.dependencies import program
+from duallyflat.pipeline.dependencies.cache import kept
 from duallyflat.pipeline.dependencies.digests import ABSENT, digest
 from duallyflat.pipeline.dependencies.lookups import Lookup
 from duallyflat.pipeline.spec.extras import plain_name, required
 from duallyflat.pipeline.spec.outputs import Output
-from duallyflat.pipeline.spec.portable import portable
+from duallyflat.pipeline.spec.portable import portable, short_digest
 
 
 class Fingerprint(NamedTuple):
@@ -80,7 +81,7 @@ class Snapshot:
         libraries = self.libraries(uses)
         if not output.runs_own_code:
             # Libraries import some others only if they are there, which changes nothing that we draw.
-            wanted = required(("video", "voice") if "video" in output.extras else ())
+            wanted = self._required["video" if "video" in output.extras else "figures"]
             libraries = {
                 name: found for name, found in libraries.items() if not wanted or name in {"python", *wanted}
             }
@@ -122,9 +123,23 @@ class Snapshot:
 
     @cached_property
     def _owners(self) -> dict[str, list[str]]:
-        from importlib.metadata import packages_distributions
+        """The libraries that have each top-level module. Finding them takes a large part of a short build."""
 
-        return dict(packages_distributions())
+        def found() -> bytes:
+            from importlib.metadata import packages_distributions
+
+            return json.dumps(packages_distributions()).encode()
+
+        return json.loads(kept(f"{short_digest([sys.prefix, self.versions])}.owners", found))
+
+    @cached_property
+    def _required(self) -> dict[str, list[str]]:
+        """What installing duallyflat has brought, for "figures" alone and with "video"."""
+
+        def found() -> bytes:
+            return json.dumps({"figures": [*required(())], "video": [*required(("video", "voice"))]}).encode()
+
+        return json.loads(kept(f"{short_digest([sys.prefix, self.versions])}.required", found))
 
 
 def _differ(one: object, other: object) -> bool:

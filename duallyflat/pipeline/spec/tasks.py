@@ -7,7 +7,7 @@ from typing import NamedTuple
 from duallyflat.pipeline.spec.outputs import Output
 
 # A worker's other lines are numbers: the fraction of the output that it has just rendered.
-DIVISIBLE, DONE = "divisible", "done"
+DIVISIBLE, DONE, OUTDATED = "divisible", "done", "outdated"
 
 Tell = Callable[[float | str], None]  # sends such a line to the runner
 

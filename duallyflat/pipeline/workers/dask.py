@@ -3,7 +3,6 @@
 import logging
 import warnings
 from collections import deque
-from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from functools import partial
@@ -23,9 +22,9 @@ _PATIENCE = 3  # seconds, for the scheduler to answer
 _LOST = "lost the scheduler at {}; finished files are kept, so build again"
 
 
-def run(outputs: Sequence[Output], batch: Batch, address: str) -> Results:
+def run(queue: deque[Output], batch: Batch, address: str) -> Results:
     """As `local.run`, but each output goes to one of the cluster's workers."""
-    queue, sender, threads = deque(outputs), Sender(force=batch.force), None
+    sender, threads = Sender(force=batch.force), None
     running: dict[Any, Output] = {}
     with closing(_connect(address)) as client:
         while queue or running:
@@ -37,7 +36,7 @@ def run(outputs: Sequence[Output], batch: Batch, address: str) -> Results:
                 output = queue.popleft()
                 try:
                     # Bound here, so that Dask does not search the job for tasks of its own.
-                    work = partial(_run, sender.pack(output), batch.processes)
+                    work = partial(_run, sender.pack(output), batch.pool.jobs)
                     future = client.submit(work, key=f"duallyflat-{uuid4().hex}", priority=output.weight)
                 except (Failure, OSError) as error:
                     finished.append(Result(output, error))

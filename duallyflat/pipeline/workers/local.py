@@ -1,55 +1,35 @@
 """Renders outputs on worker processes of this machine."""
 
-import os
 import pickle
 import selectors
-import signal
-import subprocess
-import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import count
 from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
 from duallyflat.errors import Failure
-from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.dependencies.fingerprints import NO_DEPENDENCIES, Dependencies
-from duallyflat.pipeline.dependencies.program import PACKAGE
 from duallyflat.pipeline.spec.outputs import Output
-from duallyflat.pipeline.spec.tasks import DIVISIBLE, DONE, Task
+from duallyflat.pipeline.spec.tasks import DIVISIBLE, DONE, OUTDATED, Task
+from duallyflat.pipeline.workers.pool import Pool
 from duallyflat.pipeline.workers.progress import Progress
 
 _MOST_SHARES = 16  # about as many as a scene has segments
 _TOO_FAR_ALONG = 0.7  # by then, a video is done before another process is ready to help
-_START = """
-import sys
-at_start = set(sys.modules)
-sys.path.insert(0, sys.argv[1])
-import duallyflat  # this copy, even if another is installed
-sys.path.pop(0)
-from duallyflat.pipeline.workers.worker import serve
-serve(sys.argv[2], at_start)
-"""
-# Nothing that could make one run differ from another.
-_REPRODUCIBLE = {
-    "PYTHONHASHSEED": "0",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MPLBACKEND": "agg",
-    "MATPLOTLIBRC": os.devnull,
-}
 
 
 class Batch(NamedTuple):
     """What outputs that are made together have in common."""
 
-    scratch: Path  # the caller removes it, or the workers do if the caller is killed
-    processes: int | None
+    scratch: Path  # within the pool's
+    pool: Pool
     force: bool
     progress: Progress
 
@@ -97,81 +77,49 @@ class _Job:
         return failed[:1] or [Result(task.output, task.file, uses)]
 
 
-class _Worker:
-    """A process that runs one task at a time, and that ends by itself when its input closes."""
+def run(queue: deque[Output], batch: Batch) -> Results:
+    """Starts the outputs in order, and any that are added meanwhile.
 
-    def __init__(self, scratch: Path) -> None:
-        # Its own session keeps Ctrl-C from it, and lets us end whatever the user's code started.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, PACKAGE.parent, scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            cwd=scratch,
-            env=os.environ
-            | _REPRODUCIBLE
-            | {"PYTHONPATH": _absolute_python_path(), "DUALLYFLAT_CACHE": str(cache.home())},
-            start_new_session=True,
-        )
-        assert self.process.stdin and self.process.stdout
-        self.orders, self.replies = self.process.stdin, self.process.stdout
+    Processes that are then free help the video that has most work left.
+    """
+    scratch, started, numbers = Path(tempfile.mkdtemp(dir=batch.scratch)), time.time(), count()
+    busy, pool = selectors.DefaultSelector(), batch.pool
 
-    def start(self, job: _Job) -> None:
-        self.job, self.task = job, job.task._replace(share=job.shares)
-        job.shares += 1
-        with suppress(BrokenPipeError):  # its closed output will say so
-            self.orders.write(pickle.dumps(self.task).hex().encode() + b"\n")
+    def start(job: _Job, task: Task) -> None:
+        worker = pool.take(task)
+        busy.register(worker.replies, selectors.EVENT_READ, (worker, job, task))
+        worker.start(task)
 
-    def stop(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
-
-
-def run(outputs: Sequence[Output], batch: Batch) -> Results:
-    """Starts the outputs in order. Processes that are then free help the video that has most work left."""
-    scratch, started = Path(tempfile.mkdtemp(dir=batch.scratch)), time.time()
-    tasks = (Task(output, scratch / str(n), 0, started, batch.force) for n, output in enumerate(outputs))
-    queue = deque(_Job(task, task.output.is_divisible) for task in tasks)
-    busy, processes = selectors.DefaultSelector(), batch.processes or _cores()
-    idle: list[_Worker] = []
     try:
         while queue or busy.get_map():
-            while len(busy.get_map()) < processes:
-                running = (key.data.job for key in busy.get_map().values())
-                job = queue.popleft() if queue else max(running, key=_Job.need)
-                if job.shares and job.need() <= 0:
+            while len(busy.get_map()) < pool.processes:
+                if queue:
+                    task = Task(queue.popleft(), scratch / str(next(numbers)), 0, started, batch.force)
+                    job = _Job(task, task.output.is_divisible)
+                elif (
+                    job := max((key.data[1] for key in busy.get_map().values()), key=_Job.need)
+                ).need() <= 0:
                     break
-                worker = idle.pop() if idle else _Worker(batch.scratch)
-                busy.register(worker.replies, selectors.EVENT_READ, worker)
-                worker.start(job)
+                start(job, job.task._replace(share=job.shares))
+                job.shares += 1
                 batch.progress.advance(job.task.output.name, 0)
             finished = []
-            for worker in (key.data for key, _ in busy.select(0.5)):
+            for worker, job, task in (key.data for key, _ in busy.select(0.5)):
                 line = worker.replies.readline().decode().strip()
                 if line == DIVISIBLE:
-                    worker.job.is_divisible = True
-                elif line in (DONE, ""):  # with no line, the worker has died
+                    job.is_divisible = True
+                elif line in (DONE, OUTDATED, ""):  # with no line, the worker has died
                     busy.unregister(worker.replies)
-                    if line:
-                        idle.append(worker)
+                    pool.release(worker, is_usable=line == DONE)
+                    if line == OUTDATED:
+                        start(job, task)
                     else:
-                        worker.stop()
-                    finished += worker.job.collect(worker.task)
+                        finished += job.collect(task)
                 else:
-                    worker.job.done += float(line)
-                    batch.progress.advance(worker.task.output.name, float(line))
+                    job.done += float(line)
+                    batch.progress.advance(task.output.name, float(line))
             yield finished
     finally:
-        for worker in [*idle, *(key.data for key in busy.get_map().values())]:
-            worker.stop()
+        for worker, _, _ in [key.data for key in busy.get_map().values()]:
+            pool.release(worker, is_usable=False)
         busy.close()
-
-
-def _absolute_python_path() -> str:
-    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    return os.pathsep.join(str(Path(entry).resolve()) for entry in entries)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,135 +1,194 @@
-"""Makes outputs that have parts: first the parts that are not in the cache, and then the wholes."""
+"""Makes outputs and the parts of them that are not in the cache. Each starts once its own parts are made."""
 
-import json
 import tempfile
-from collections.abc import Generator, Iterator, Sequence
+from bisect import insort
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from pathlib import Path
 
 from duallyflat.pipeline.config.scripts import tell_untranslated
-from duallyflat.pipeline.dependencies import cache, record
-from duallyflat.pipeline.dependencies.digests import digest
-from duallyflat.pipeline.dependencies.fingerprints import Dependencies, Fingerprint, Snapshot
+from duallyflat.pipeline.dependencies import cache
+from duallyflat.pipeline.dependencies.fingerprints import Snapshot
 from duallyflat.pipeline.lectures.chapters import has_frames
 from duallyflat.pipeline.lectures.clips import settled
 from duallyflat.pipeline.spec.lecture_options import SPEECH
-from duallyflat.pipeline.spec.outputs import LectureOutput, Output, VideoOutput
-from duallyflat.pipeline.spec.portable import short_digest
-from duallyflat.pipeline.workers import local
+from duallyflat.pipeline.spec.outputs import GalleryOutput, Output, VideoOutput
+from duallyflat.pipeline.workers import local, part_cache
 from duallyflat.pipeline.workers.local import Batch, Result, Results
+from duallyflat.pipeline.workers.pool import Pool
 from duallyflat.pipeline.workers.progress import Progress, say
 
 _Key = tuple[str, ...]
-_Made = dict[_Key, Result]  # the parts so far
+_Then = Callable[[Result], None]
 
 
 @dataclass
 class Runner:
-    """What has no parts is rendered here or by the `scheduler`. Wholes are assembled on this machine."""
+    """For one set of outputs. What has no parts is rendered here or by the `scheduler`, and the rest here.
 
-    processes: int | None = None
+    Of the work that can start, the lowest turn goes first, then what most steps wait for, then the longest.
+    """
+
+    pool: Pool
     scheduler: str | None = None
     force: bool = False  # nothing comes from the cache
     rerun: bool = False  # nothing that the user's code made comes from the cache
     snapshot: Snapshot = field(default_factory=Snapshot)
-    rendered: set[str] = field(default_factory=set)  # the parts that did not come from the cache
-    failed: set[str] = field(default_factory=set)  # the parts that could not be made
+    turns: Mapping[str, int] = field(default_factory=dict)  # by name; a part goes no later than its whole
+
+    def __post_init__(self) -> None:
+        self.rendered: set[str] = set()  # the parts that did not come from the cache
+        self.failed: set[str] = set()  # the parts that could not be made
+        self._made: dict[_Key, Result] = {}
+        self._awaited: dict[_Key, list[_Then]] = {}
+        self._ranks: dict[_Key, tuple[int, int]] = {}
+        self._here, self._on_cluster = deque[Output](), deque[Output]()
+        self._started: dict[int, _Then] = {}  # by the identity of what is queued or running
 
     @contextmanager
     def making(self, outputs: Sequence[Output]) -> Iterator[Results]:
-        """When the block ends, so do the workers, and the results' files are removed."""
-        with tempfile.TemporaryDirectory(prefix="duallyflat-", ignore_cleanup_errors=True) as scratch:
-            batch = Batch(Path(scratch).resolve(), self.processes, self.force, Progress())
+        """When the block ends, so does any work, and the results' files are removed."""
+        with tempfile.TemporaryDirectory(dir=self.pool.scratch, ignore_cleanup_errors=True) as scratch:
+            self._batch = Batch(Path(scratch), self.pool, self.force, Progress())
             try:
-                with batch.progress.shown(), closing(self._results(outputs, batch)) as results:
+                with self._batch.progress.shown(), closing(self._results(outputs)) as results:
                     yield results
             finally:
                 if any(output.parts for output in outputs):
                     cache.trim()
 
-    def _results(self, outputs: Sequence[Output], batch: Batch) -> Results:
-        """First what waits for nothing, then the speech, then the clips that it paces, and the wholes."""
-        parts = {_key(part): part for output in outputs for part in output.parts.values()}
-        self.snapshot.remember([*outputs, *parts.values()])
-        made: _Made = {}
-        speeches = LectureOutput.among(parts.values())
-        waiting = [part for part in VideoOutput.among(parts.values()) if part.parts]
-        later = {*map(_key, speeches), *map(_key, waiting)}
-        first = [part for key, part in parts.items() if key not in later]
-        untranslated = yield from self._render(outputs, first, made, batch)
-        for finished in _assemble([*speeches], made, batch):
-            made |= {_key(result.output): result for result in finished}
-            yield []
-        clips: dict[_Key, Output] = {}
-        for clip in waiting:
-            files = _files(clip, made)
-            if isinstance(files, Result):
-                made[_key(clip)] = files
-            else:
-                clips[_key(clip)] = settled(clip, files)
-        untranslated |= yield from self._render([], list(clips.values()), made, batch)
-        tell_untranslated(untranslated)
-        made |= {key: made[_key(clip)] for key, clip in clips.items()}
-        self.failed |= {name for (name, *_), each in made.items() if isinstance(each.made, Exception)}
-        yield from _assemble([output for output in outputs if output.parts], made, batch)
+    def files_so_far(self, whole: Output) -> dict[str, Path]:
+        """Those of its parts that have been made, by key."""
+        results = {key: self._made.get(_key(part)) for key, part in whole.parts.items()}
+        return {key: each.made for key, each in results.items() if each and isinstance(each.made, Path)}
 
-    def _render(
-        self, outputs: Sequence[Output], parts: list[Output], made: _Made, batch: Batch
-    ) -> Generator[list[Result], None, set[tuple[str, str]]]:
-        """Yields the outputs with no parts, adds the parts to `made`, and returns what was untranslated."""
-        wanted: dict[_Key, Output] = {}
-        for part in parts:  # it grows, since slides have their figures as parts
-            if _key(part) not in made and _key(part) not in wanted:
-                if found := self._fetch(part, batch.scratch):
-                    made[_key(part)] = found
-                else:
-                    wanted[_key(part)] = part
-                    parts += part.parts.values()
-        first = _run([each for each in (*outputs, *wanted.values()) if not each.parts], batch, self.scheduler)
-        second = _assemble([part for part in wanted.values() if part.parts], made, batch)
+    def _results(self, outputs: Sequence[Output]) -> Results:
+        self.snapshot.remember([*outputs, *(part for output in outputs for part in output.parts.values())])
+        finished: list[Result] = []
         untranslated: set[tuple[str, str]] = set()
-        for finished in _in_turn(first, second):
-            untranslated.update(*(each.uses.untranslated for each in finished))
-            for result in (each for each in finished if wanted.get(_key(each.output)) is each.output):
-                made[_key(result.output)] = result
-                self._keep(result, batch.scratch)
-            yield [each for each in finished if wanted.get(_key(each.output)) is not each.output]
-        return untranslated
+        for output in outputs:
+            self._rank(output, self.turns.get(output.name, 0), 0)
+        # The gallery's page says that all of its files are there, so it waits for them.
+        pages = GalleryOutput.among(outputs)
+        for output in outputs:
+            if isinstance(output, GalleryOutput):
+                for part in output.parts.values():
+                    self._need(part, lambda result: None)
+            else:
+                self._make(output, finished.append)
+        here, on_cluster = _whenever(self._here, self._run_here), _whenever(self._on_cluster, self._run_there)
+        with closing(here), closing(on_cluster):
+            while self._started or pages or finished:
+                if not self._started and pages:
+                    self._make(pages.pop(), finished.append)
+                for result in (*next(on_cluster), *next(here)):
+                    self._batch.progress.finish(result.output.name)
+                    untranslated |= result.uses.untranslated
+                    self._started.pop(id(result.output))(result)
+                yield [*finished]
+                finished.clear()
+        tell_untranslated(untranslated)
 
-    def _fetch(self, part: Output, scratch: Path) -> Result | None:
-        """A part is cached with its fingerprint, and so is judged as a file in the output folder is."""
-        note, file = scratch / "note", scratch / part.name
-        if self.force or (self.rerun and part.runs_own_code) or not cache.fetch(_note_name(part), note):
-            return None
-        content, packages, stored = json.loads(note.read_bytes())
-        then = Fingerprint(**stored)._replace(lookups=record.lookups_from(stored["lookups"]))
-        if self.snapshot.changes(part, then) or not cache.fetch(content, file):
-            return None
-        lookups = {lookup.within(part.folder): answer for lookup, answer in then.lookups.items()}
-        return Result(part, file, Dependencies(lookups, set(then.code), set(packages)))
+    def _run_here(self) -> Results:
+        return local.run(self._here, self._batch)
 
-    def _keep(self, result: Result, scratch: Path) -> None:
-        part, file, uses = result
+    def _run_there(self) -> Results:
+        from duallyflat.pipeline.workers import dask
+
+        assert self.scheduler
+        return dask.run(self._on_cluster, self._batch, self.scheduler)
+
+    def _rank(self, output: Output, turn: int, waiting: int) -> None:
+        """`waiting` steps follow it, one after another. A single one is soon done, and does not count."""
+        rank = (min(turn, self.turns.get(output.name, turn)), -max(waiting, 1))
+        if (key := _key(output)) not in self._ranks or rank < self._ranks[key]:
+            self._ranks[key] = rank
+            for part in output.parts.values():
+                self._rank(part, rank[0], waiting + 1)
+
+    def _make(self, output: Output, then: _Then) -> None:
+        parts = {_key(part): part for part in output.parts.values()}
+        left = len(parts)
+
+        def count(result: Result) -> None:
+            nonlocal left
+            if not (left := left - 1):
+                self._assemble(output, then)
+
+        if not parts:
+            self._queue(output, then)
+        for part in parts.values():
+            self._need(part, count)
+
+    def _assemble(self, whole: Output, then: _Then) -> None:
+        """It depends on all that its parts do. If any of them failed, it fails with the first."""
+        results = {key: self._made[_key(part)] for key, part in whole.parts.items()}
+        for key, (_, file, uses) in results.items():
+            if isinstance(file, Exception):
+                place = "" if key == SPEECH else f"{key.rpartition('.')[0] or 'title'}: "
+                return then(Result(whole, type(file)(f"{place}{file}"), uses))
+        if isinstance(whole, VideoOutput):
+            clip = settled(whole, self.files_so_far(whole))
+            self._ranks.setdefault(_key(clip), self._ranks[_key(whole)])
+            return self._need(clip, then)
+
+        def made(result: Result) -> None:
+            then(
+                Result(whole, result.made, reduce(or_, (each.uses for each in results.values()), result.uses))
+            )
+
+        return self._queue(replace(whole, part_files=self.files_so_far(whole)), made)
+
+    def _queue(self, output: Output, then: _Then) -> None:
+        self._started[id(output)] = then
+        self._batch.progress.expect(1)
+        queue = self._on_cluster if self.scheduler and not output.parts else self._here
+        insort(queue, output, key=lambda each: (self._ranks[_key(each)], -each.weight))
+
+    def _need(self, part: Output, then: _Then) -> None:
+        """However many outputs need a part, it is fetched or made once."""
+        if (key := _key(part)) in self._made:
+            then(self._made[key])
+        elif key in self._awaited:
+            self._awaited[key].append(then)
+        else:
+            self._awaited[key] = [then]
+            if found := self._fetch(part):
+                self._deliver(key, found)
+            else:
+                self._make(part, partial(self._keep, part))
+
+    def _deliver(self, key: _Key, result: Result) -> None:
+        self._made[key] = result
+        for then in self._awaited.pop(key):
+            then(result)
+
+    def _fetch(self, part: Output) -> Result | None:
+        if self.force or (self.rerun and part.runs_own_code) or not _is_kept(part):
+            return None
+        found, file = part_cache.find(part, self.snapshot), self._batch.scratch / part.name
+        return Result(part, file, found[1]) if found and cache.fetch(found[0], file) else None
+
+    def _keep(self, part: Output, result: Result) -> None:
+        _, file, uses = result
         if isinstance(file, Exception):
-            return
-        self.rendered.add(part.name)
-        note, content, fingerprint = scratch / "note", digest(file), self.snapshot.fingerprint(part, uses)
-        stored = fingerprint._asdict() | {"lookups": record.lookups_as_data(fingerprint.lookups)}
-        note.write_text(json.dumps([content, sorted(uses.packages), stored]))
-        cache.keep(content, file)
-        cache.keep(_note_name(part), note)
-        is_outline = isinstance(part, VideoOutput) and part.options.outlined and not has_frames(file)
-        if part.format == "mp4" and not is_outline:
-            say(f"rendered {part.asset.rpartition('-')[0]}")
+            self.failed.add(part.name)
+        elif _is_kept(part):
+            self.rendered.add(part.name)
+            part_cache.keep(part, file, uses, self.snapshot)
+            is_outline = isinstance(part, VideoOutput) and part.options.outlined and not has_frames(file)
+            if part.format == "mp4" and not is_outline:
+                say(f"rendered {part.asset.rpartition('-')[0]}")
+        self._deliver(_key(part), result)
 
 
-def _in_turn(*stages: Results) -> Results:
-    """Unlike `chain`, it ends the stage that is running when it is closed."""
-    for stage in stages:
-        yield from stage
+def _is_kept(part: Output) -> bool:
+    """Speech is kept by the sentence, and a clip that waits for it as the clip that it settles on."""
+    return not (part.format == SPEECH or (isinstance(part, VideoOutput) and part.parts))
 
 
 def _key(part: Output) -> _Key:
@@ -137,51 +196,10 @@ def _key(part: Output) -> _Key:
     return part.name, *(each.name for each in part.parts.values())
 
 
-def _files(whole: Output, made: _Made) -> dict[str, Path] | Result:
-    """Those of its parts. Or else it fails, with the first of them that failed."""
-    files = {}
-    for key, part in whole.parts.items():
-        _, file, uses = made[_key(part)]
-        if isinstance(file, Exception):
-            place = "" if key == SPEECH else f"{key.rpartition('.')[0] or 'title'}: "
-            return Result(whole, type(file)(f"{place}{file}"), uses)
-        files[key] = file
-    return files
-
-
-def _assemble(wholes: list[Output], made: _Made, batch: Batch) -> Results:
-    """A whole depends on all that its parts do."""
-    ready, named = [], {whole.name: whole for whole in wholes}
-    for whole in wholes:
-        if isinstance(files := _files(whole, made), Result):
-            yield [files]
+def _whenever(queue: deque[Output], run: Callable[[], Results]) -> Results:
+    """Runs what is put in the queue, and yields nothing at once while there is no work."""
+    while True:
+        if queue:
+            yield from run()
         else:
-            ready.append(replace(whole, part_files=files))
-    for finished in _run(ready, batch):
-        yield [
-            Result(
-                named[whole.name], file, reduce(or_, (made[_key(p)].uses for p in whole.parts.values()), uses)
-            )
-            for whole, file, uses in finished
-        ]
-
-
-def _run(outputs: list[Output], batch: Batch, scheduler: str | None = None) -> Results:
-    """Longest first, on this machine or on a cluster."""
-    outputs = sorted(outputs, key=lambda output: -output.weight)
-    batch.progress.expect(len(outputs))
-    if scheduler and outputs:
-        from duallyflat.pipeline.workers import dask
-
-        results = dask.run(outputs, batch, scheduler)
-    else:
-        results = local.run(outputs, batch)
-    with closing(results):
-        for finished in results:
-            for result in finished:
-                batch.progress.finish(result.output.name)
-            yield finished
-
-
-def _note_name(part: Output) -> str:
-    return f"{short_digest(part.recipe())}.{part.format}.{record.VERSION}.note"
+            yield []

@@ -8,7 +8,7 @@ looked for, the job is sent again with it. Any other difference is an error.
 import ast
 import importlib.util
 import os
-import tempfile
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -20,7 +20,7 @@ from duallyflat.pipeline.dependencies.fingerprints import NO_DEPENDENCIES, Depen
 from duallyflat.pipeline.dependencies.lookups import Lookup, matches
 from duallyflat.pipeline.spec.outputs import Output
 from duallyflat.pipeline.spec.portable import relative
-from duallyflat.pipeline.workers import local
+from duallyflat.pipeline.workers import local, pool
 from duallyflat.pipeline.workers.local import Batch, Result
 from duallyflat.pipeline.workers.progress import Progress
 
@@ -107,11 +107,11 @@ def make(job: RemoteJob, scratch: str, processes: int, is_wanted: Callable[[], b
     present = Snapshot()
     if refusal := _other_program(job, present):
         return Reply(refusal)
-    with tempfile.TemporaryDirectory(dir=scratch) as temporary:
-        batch = Batch(Path(temporary).resolve(), processes, job.force, Progress())
+    with pool.started(processes, scratch) as workers:
+        batch = Batch(workers.scratch, workers, job.force, Progress())
         root = str(batch.scratch / _MIRROR)
         laid_out = _lay_out(job, root)
-        with closing(local.run([job.output.moved_under(root)], batch)) as results:
+        with closing(local.run(deque([job.output.moved_under(root)]), batch)) as results:
             while not (finished := next(results)):
                 if not is_wanted():
                     return Reply(Failure("it was cancelled"))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from PIL import Image
 
 from duallyflat.pipeline.dependencies.program import PACKAGE
 from tests.support.painted import run
@@ -43,14 +44,17 @@ class Watch:
 
     def is_idle(self):
         process = psutil.Process(self.process.pid)
+        workers = process.children(recursive=True)
+        wait_for(lambda: all(each.status() == psutil.STATUS_SLEEPING for each in workers))  # they have loaded
         before = sum(process.cpu_times()[:4])
         time.sleep(1)
-        return self.news() == "" and not process.children() and sum(process.cpu_times()[:4]) - before < 0.05
+        is_quiet = self.news() == "" and process.children(recursive=True) == workers
+        return is_quiet and sum(process.cpu_times()[:4]) - before < 0.05
 
 
 @contextmanager
-def watching(**environment):
-    command = [sys.executable, "-m", "duallyflat", "build", "--watch"]
+def watching(*options, **environment):
+    command = [sys.executable, "-m", "duallyflat", "build", "--watch", *options]
     with (
         Path("log").open("w") as log,
         subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | environment) as process,
@@ -123,6 +127,26 @@ def test_it_follows_our_own_code_and_the_outputs():
         assert "tangent_gap.py changed" in watch.next()
         Path("assets/a.csv").unlink()
         assert "the file is missing" in watch.next()
+
+
+def test_a_worker_that_waits_has_neither_old_code_nor_old_settings():
+    scene = """
+        import helper
+        from manim import Dot, Scene
+
+        class Spot(Scene):
+            def construct(self):
+                self.add(Dot(radius=2, color=helper.COLOUR))
+    """
+    text = 'assets.a = { scene = "talk.py:Spot", formats = "png", size = "64x36" }'
+    write({"duallyflat.toml": text, "talk.py": scene, "helper.py": "COLOUR = '#FF0000'"})
+    with watching("-j", "1") as watch:
+        assert "1 built" in watch.next()
+        assert watch.is_idle()
+        write({"helper.py": "COLOUR = '#00FF00'", "manim.cfg": "[CLI]\nbackground_color = #0000FF"})
+        wait_for(lambda: "1 built" in watch.next() and stale() == {})
+    with Image.open("assets/a.png") as picture:
+        assert [picture.getpixel(place) for place in ((32, 18), (1, 1))] == [(0, 255, 0), (0, 0, 255)]
 
 
 def test_it_does_not_go_with_a_check():
