@@ -28,7 +28,7 @@ from duallyflat.pipeline.workers.progress import say
 
 
 def check_stale(plan: Plan) -> None:
-    """What is fresh or in the cache was valid when it was built, so this completes the check of the manifest."""
+    """What is fresh or cached was valid when it was built, so this completes the check of the manifest."""
     checked = set()
     for output in (item.output for item in plan.having("stale")):
         with blame(output.description):

@@ -298,11 +298,14 @@ def _slides_part(chapter: str, format: str, settings: Settings, folder: Path) ->
         phrases=tuple((name, phrases[name]) for name in names),
     )
     options, _ = for_page(options)
+    if format != "beats":  # a page does not show its notes, so new ones leave it in the cache
+        shown = (slide._replace(notes=("",) * len(slide.notes)) for slide in options.slides)
+        options = replace(options, slides=(*shown,))
     screen = replace(settings, venue="beamer", theme=options.theme, font=options.font or "modern")
     parts = _figure_parts(screen, folder)
     inputs = [folder / block.name for block in blocks if block.kind == "image"]
     inputs += [path for part in parts.values() for path in part.inputs]
-    inputs += [settings.source.file] if settings.source.file else []
+    inputs += [settings.source.file] if settings.source.file and format == "beats" else []
     inputs += [Path(options.font)] if options.font and options.font not in FONTS else []
     return SlidesOutput(
         chapter, format, settings.source, {}, options, folder, (*dict.fromkeys(inputs),), parts

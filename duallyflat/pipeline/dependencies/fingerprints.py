@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import sys
 from collections.abc import Iterable
@@ -140,6 +141,13 @@ class Snapshot:
             return json.dumps({"figures": [*required(())], "video": [*required(("video", "voice"))]}).encode()
 
         return json.loads(kept(f"{short_digest([sys.prefix, self.versions])}.required", found))
+
+
+@cache
+def program_digest() -> str:
+    """Stands for all of our code and every library, in the name of something that is quick to make again."""
+    snapshot = Snapshot()
+    return short_digest([snapshot.code(), snapshot.versions, platform.machine()])
 
 
 def _differ(one: object, other: object) -> bool:

@@ -1,6 +1,5 @@
 """A lecture as one HTML file that plays with no network, a beat at a time."""
 
-import io
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,8 +8,9 @@ from pathlib import Path
 from PIL import Image
 
 from duallyflat.pipeline import templates
+from duallyflat.pipeline.dependencies import cache
 from duallyflat.pipeline.lectures.chapters import Chapter
-from duallyflat.pipeline.lectures.steps import palette, plain, steps
+from duallyflat.pipeline.lectures.steps import Step, palette, plain, steps
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 
 _CHUNK = 3 * 2**18  # bytes; chunks of base64 join up only if this is a multiple of 3
@@ -24,7 +24,9 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], target: Path) -> No
         palette=palette(lecture),
         quality=chapters[0].quality,
         steps=enumerate(steps(chapters)),
-        background=_background,
+        background=lambda step: cache.kept(
+            f"{step.name}.edge", lambda: _background(step.poster).encode()
+        ).decode(),
         base64_jpeg=_base64_jpeg,
         base64_clip=lambda step: _base64_chunks(step.write_clip(target.with_name("step.mp4"))),
     )
@@ -40,10 +42,9 @@ def _background(picture: Image.Image) -> str:
     return f"rgb{colour}"
 
 
-def _base64_jpeg(picture: Image.Image) -> str:
+def _base64_jpeg(step: Step) -> str:
     """WebP would be half the size, but takes ten times as long."""
-    picture.save(jpeg := io.BytesIO(), "JPEG", quality=95, optimize=True)
-    return b64encode(jpeg.getvalue()).decode()
+    return b64encode(step.poster_as("JPEG", quality=95, optimize=True)).decode()
 
 
 def _base64_chunks(path: Path) -> Iterator[str]:

@@ -12,6 +12,7 @@ from duallyflat.layout.plain import unicode
 from duallyflat.pipeline.lectures.chapters import Chapter, TimedBeat
 from duallyflat.pipeline.lectures.subtitles import Cue, reading_time
 from duallyflat.pipeline.media import audio
+from duallyflat.pipeline.media.aac import BLOCK
 from duallyflat.pipeline.media.audio import RATE, Sound
 from duallyflat.pipeline.spec.lecture_options import LectureSpec
 
@@ -65,16 +66,21 @@ def soundtrack(
     loaded: dict[int, Sound] = {}
     for index, beat, frames, _ in placed:
         first, last = (round(frame * RATE / fps) for frame in (frames.start, frames.stop))
-        mix = np.zeros((last - first, 1 + bool(with_sound)), np.int32)
+        mix = np.zeros((last - first, 1 + bool(with_sound)), np.int16)
         if index in with_sound and (clip := chapters[index].clip):
             loaded = {index: loaded.get(index) or audio.read(clip, "stereo")}
             own = loaded[index].between(beat.frames.start / fps, beat.frames.stop / fps).samples[: len(mix)]
             mix[: len(own)] = own
         if speech and beat.narration:
-            spoken = np.fromfile(speech, np.int16, beat.narration.samples, offset=beat.narration.place)
+            spoken = np.fromfile(speech, np.int16, beat.narration.samples, offset=beat.narration.place)[
+                :, None
+            ]
+            # It starts with a block of the encoder's, at most 21 ms late, so that it is encoded the same
+            # wherever in the lecture the beat falls.
+            under = mix[-first % BLOCK :][: len(spoken)]
             # The same samples in two channels would be 3 dB louder.
-            mix[: len(spoken)] += (spoken[:, None] / math.sqrt(mix.shape[1])).astype(np.int32)
-        yield Sound(np.clip(mix, -32768, 32767).astype(np.int16))
+            under[:] = np.clip(under + spoken / math.sqrt(2), -32768, 32767) if with_sound else spoken
+        yield Sound(mix)
 
 
 def _caption(beat: TimedBeat, fps: Fraction) -> list[tuple[float, float, str]]:

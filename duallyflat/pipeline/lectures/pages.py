@@ -41,5 +41,4 @@ def _stills(chapter: Chapter) -> Iterator[PageObject]:
     ppi = 72 / UNIT * width / page_of((width, height))[0]
     options = {"quality": 95, "subsampling": 0, "creationDate": None, "modDate": None}
     for step in steps([chapter]):
-        step.poster.save(pdf := io.BytesIO(), "PDF", resolution=ppi, **options)
-        yield PdfReader(pdf).pages[0]
+        yield PdfReader(io.BytesIO(step.poster_as("PDF", resolution=ppi, **options))).pages[0]

@@ -7,12 +7,17 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import av
+import numpy as np
 
 from duallyflat.errors import BadInput, blame
 from duallyflat.layout.plain import unicode
+from duallyflat.pipeline.dependencies import cache
+from duallyflat.pipeline.dependencies.digests import digest
+from duallyflat.pipeline.dependencies.fingerprints import program_digest
 from duallyflat.pipeline.lectures.chapters import Chapter, Narration, TimedBeat, attach
 from duallyflat.pipeline.lectures.speech import loudness, pauses
 from duallyflat.pipeline.lectures.speech.sentences import sentences
@@ -20,6 +25,7 @@ from duallyflat.pipeline.lectures.subtitles import reading_time
 from duallyflat.pipeline.media import audio
 from duallyflat.pipeline.media.audio import RATE, Sound
 from duallyflat.pipeline.spec.lecture_options import CARD, LectureSpec
+from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.tasks import Task
 from duallyflat.scenes.engine.pacing import Span, to_speech
 
@@ -45,7 +51,7 @@ def write(lecture: LectureSpec, chapters: Sequence[Chapter], task: Task) -> None
         if lecture.voice:
             from duallyflat.pipeline.lectures.speech.tts import Voice
 
-            voice = Voice(lecture.voice, task.output.folder, task.scratch, lecture.speech_rate)
+            voice = Voice(lecture.voice, task.output.folder, lecture.speech_rate)
             say, language = stack.enter_context(closing(voice)).say, voice.language
         for chapter in {each.name: each for each in chapters}.values():
             found[chapter.name] = {
@@ -69,12 +75,20 @@ def _utterances(beat: TimedBeat, texts: list[str], say: Callable[[str], Sound] |
         return [_Utterance(text, say(text), _AFTER_SENTENCE) for text in texts] if say else []
     with blame(beat.recording.name):
         try:
-            sound = loudness.levelled(audio.read(beat.recording, "mono", LONGEST_RECORDING))
+            sound = _levelled(beat.recording)
         except (av.FFmpegError, IndexError):
             raise BadInput("it is not a sound file, or is damaged") from None
     pieces = pauses.split(sound, texts)
     *others, last = zip(texts, pieces, strict=True) if pieces else [(beat.speech, sound)]
     return [*(_Utterance(*each, 0) for each in others), _Utterance(*last, _AFTER_SENTENCE)]
+
+
+def _levelled(recording: Path) -> Sound:
+    samples = cache.kept(
+        short_digest([program_digest(), digest(recording), LONGEST_RECORDING]) + ".pcm",
+        lambda: loudness.levelled(audio.read(recording, "mono", LONGEST_RECORDING)).samples.tobytes(),
+    )
+    return Sound(np.frombuffer(samples, np.int16)[:, None])
 
 
 def _narration(

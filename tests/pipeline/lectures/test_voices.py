@@ -95,4 +95,4 @@ def test_a_voice_names_the_package_that_it_lacks(phonemes, words, tmp_path, monk
     (tmp_path / "own.onnx.json").write_text(json.dumps(settings))
     monkeypatch.setattr(tts, "find_spec", lambda name: None)
     with pytest.raises(BadInput, match=f"own needs .*{words}"):
-        tts.Voice("own.onnx", tmp_path, tmp_path)
+        tts.Voice("own.onnx", tmp_path)

@@ -49,8 +49,8 @@ _EXTRAS = {
 
 
 class Voice:
-    def __init__(self, voice: str, folder: Path, scratch: Path, rate: float = 1.0) -> None:
-        self._scratch, self._rate, self._spoken = scratch, rate, 0
+    def __init__(self, voice: str, folder: Path, rate: float = 1.0) -> None:
+        self._rate, self._spoken = rate, 0
         self._process: ProcessPoolExecutor | None = None
         if voice.endswith(".onnx"):
             self._model = folder / voice
@@ -72,11 +72,8 @@ class Voice:
     def say(self, sentence: str) -> Sound:
         text = pronounced(sentence, self.language) if self._settings.phoneme_type == "espeak" else sentence
         name = short_digest([*self._identity, self._rate, text]) + ".pcm"
-        file = self._scratch / "sentence.pcm"
-        if not cache.fetch(name, file):
-            loudness.levelled(self._synthesised(text)).samples.tofile(file)
-            cache.keep(name, file)
-        return Sound(np.fromfile(file, np.int16)[:, None])
+        samples = cache.kept(name, lambda: loudness.levelled(self._synthesised(text)).samples.tobytes())
+        return Sound(np.frombuffer(samples, np.int16)[:, None])
 
     def _synthesised(self, text: str) -> Sound:
         """The engine's memory creeps up as it speaks, so its process is replaced every so often."""
