@@ -25,9 +25,9 @@ def written(path, samples, channels=1):
 @pytest.mark.parametrize(("layout", "longest"), [("mono", 8192), ("stereo", 4)])
 def test_pieces_join_with_no_click_or_drift(tmp_path, monkeypatch, layout, longest):
     monkeypatch.setattr(aac, "_LONGEST", longest)
-    gaps = [500, 6100, 7168, 8200, 9300, 30000]
+    gaps = [4000, 500, 6100, 7168, 8200, 9300, 30000]
     wanted = np.concatenate(
-        [*(part for gap in gaps for part in (tone(440, 0.2), np.zeros(gap))), tone(700, 0.2)]
+        [*(part for gap in gaps for part in (np.zeros(gap), tone(440, 0.2))), tone(700, 0.2)]
     )
     written(tmp_path / "a.mp4", wanted, 1 + (layout == "stereo"))
     heard = audio.read(tmp_path / "a.mp4", layout).samples[:, 0]
