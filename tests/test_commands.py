@@ -169,7 +169,7 @@ def test_with_no_manifest_build_makes_the_gallery_and_logs_plain_lines():
     made = sorted(f"assets/{topic}.svg" for topic in TOPICS)
     assert files() == sorted([*made, "assets/duallyflat.record"])
     assert "gallery" in result.stderr.splitlines()[0]
-    assert sorted(result.stderr.splitlines()[1:]) == [f"built {name}: never built" for name in made]
+    assert sorted(result.stderr.splitlines()[1:]) == [f"built {name}: it is new" for name in made]
 
 
 def test_a_terminal_gets_progress_bars():

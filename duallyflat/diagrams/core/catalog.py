@@ -99,6 +99,8 @@ SUBJECTS: dict[str, dict[str, str]] = {
     },
 }
 MESSAGES = {name: message for topics in SUBJECTS.values() for name, message in topics.items()}
+# The gallery makes their videos first.
+HEADLINES = ("chart-bending", "tangent-gap", "legendre-intercept", "three-geodesics", "pythagoras")
 RECIPES = SUBJECTS["Data and learning"].keys()  # each is written as a user's topic is, with its script
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import lock_descriptor
 
 from duallyflat.errors import BadInput, blame
+from duallyflat.pipeline.build.drafts import Drafts, stale_page, turns
 from duallyflat.pipeline.build.omissions import revise_gallery
 from duallyflat.pipeline.build.plan import NOT_OURS, BuildOptions, Item, Plan, make_plan
 from duallyflat.pipeline.build.summary import summarised
@@ -93,7 +94,7 @@ def _mark_readers_stale(plan: Plan, built: list[Item]) -> None:
             assert entry
             seen = {lookup.within(home): answer for lookup, answer in entry.fingerprint.lookups.items()}
         reasons = [
-            f"{lookup.relative_to(home)} was built"
+            f"it uses {lookup.relative_to(home)}, which was built since"
             for lookup, answer in seen.items()
             if (folder.is_relative_to(lookup.path) if lookup.kind == "listings" else lookup.path in new)
             and lookup.answer() != answer
@@ -142,7 +143,9 @@ def _render(plan: Plan, workers: Pool, force: bool) -> set[str]:
     """Gives the names of the parts that failed."""
     items, options = {item.output.name: item for item in plan.having("stale")}, plan.options
     finished: list[tuple[Item, Path]] = []
-    runner = Runner(workers, options.scheduler, force, snapshot=plan.snapshot)
+    page = stale_page(plan)
+    runner = Runner(workers, options.scheduler, force, snapshot=plan.snapshot, turns=turns(page))
+    drafts = page and Drafts(plan, page, runner, lambda item, file: _place(plan, [(item, file)]))
     with runner.making([item.output for item in items.values()]) as rounds:
         try:
             due = 0.0
@@ -158,6 +161,8 @@ def _render(plan: Plan, workers: Pool, force: bool) -> set[str]:
                 if finished and (start := time.monotonic()) >= due:
                     _commit(plan, finished)
                     due = start + min(10 * (time.monotonic() - start), 10)
+                if drafts:
+                    drafts.update()
         finally:
             _commit(plan, finished)
     # Two runs of a user's scene may differ in timing, so all files that are cut from it take the new one.
@@ -169,6 +174,16 @@ def _render(plan: Plan, workers: Pool, force: bool) -> set[str]:
 
 
 def _commit(plan: Plan, finished: list[tuple[Item, Path]]) -> None:
+    _place(plan, finished)
+    for item, file in finished:
+        file.unlink(missing_ok=True)
+        if item.status == "stale":
+            item.status = "built"
+            say(f"built {plan.folder / item.output.name}: {summarised(item.reasons)}")
+    finished.clear()
+
+
+def _place(plan: Plan, finished: list[tuple[Item, Path]]) -> None:
     """Record the files and then rename them into place: a stop between the two only leaves them stale."""
     entries: record.Record = {}
     try:
@@ -194,12 +209,6 @@ def _commit(plan: Plan, finished: list[tuple[Item, Path]]) -> None:
     except OSError as error:
         for item, _ in finished:
             item.fail(f"cannot write in {plan.folder}: {error.strerror}")
-    for item, file in finished:
-        file.unlink(missing_ok=True)
-        if item.status == "stale":
-            item.status = "built"
-            say(f"built {plan.folder / item.output.name}: {summarised(item.reasons)}")
-    finished.clear()
 
 
 def _prune(plan: Plan, named: set[str]) -> None:

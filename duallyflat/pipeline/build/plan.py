@@ -133,14 +133,14 @@ def make_plan(manifest: Manifest, options: BuildOptions) -> Plan:
         if plan.is_foreign(output.name):
             reasons = [NOT_OURS] if not force else []
         elif output.name not in entries:
-            reasons = ["never built"]
+            reasons = ["it is new"]
         else:
             entry = entries[output.name]
             reasons = snapshot.changes(output, entry.fingerprint)
             if found != entry.digest:
-                reasons.append("the file is missing" if found == ABSENT else "the file was altered")
+                reasons.append("the file was removed" if found == ABSENT else "the file was altered")
         if output.name in share:
-            reasons = reasons or ["forced"] * force
+            reasons = reasons or ["--force was given"] * force
             plan.items.append(Item(output, reasons, "stale" if reasons else "fresh"))
         elif found != ABSENT and NOT_OURS not in reasons:
             # A fresh file in a shard's record is the work of a shard that ran here before this one.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from duallyflat.diagrams.core.catalog import topic_names
+from duallyflat.diagrams.core.catalog import HEADLINES, MESSAGES, topic_names
 from duallyflat.errors import BadInput, blame, unknown
 from duallyflat.pipeline.config import slides
 from duallyflat.pipeline.config.entries import Chapters, lecture_outputs, outputs_of, script_output
@@ -92,7 +92,7 @@ def script_of(path: Path, name: str) -> Output | None:
 
 def gallery(overrides: dict[str, object]) -> Manifest:
     defaults = {"formats": ["pdf", "svg", "png", "mp4"], "width": "full"}
-    assets = {name: {"topic": name} for name in topic_names()}
+    assets = {name: {"topic": name} for name in (*HEADLINES, *MESSAGES)}
     tables = {"gallery": "Information geometry in pictures", "defaults": defaults, "assets": assets}
     return _manifest(tables, None, overrides)
 

@@ -157,7 +157,7 @@ def _differ(one: object, other: object) -> bool:
 
 def _answer_changed(lookup: Lookup, before: str, after: str) -> str:
     if lookup.kind == "listings":
-        return f"other files match {lookup}"
+        return f"the files that match {lookup} changed"
     if lookup.kind == "phrases":
         return f"a phrase in {lookup.path} changed"
     return f"{lookup} {'is new' if before == ABSENT else 'is gone' if after == ABSENT else 'changed'}"
@@ -173,6 +173,8 @@ def _setting_changed(key: str, before: object, after: object) -> str:
         return "the order changed"
     if key == "missing":
         return "some of its files had not been built"
+    if key in ("story", "sweep", "slides"):  # a record has only their digests
+        return f"the {key} changed"
     if key in ("wording", "phrasebook", "message"):
         return "the script's words changed"
     return f"{key} changed from {before or 'the default'} to {after or 'the default'}"

@@ -15,10 +15,14 @@ from duallyflat.diagrams.core.catalog import subjects
 from duallyflat.layout.plain import unicode
 from duallyflat.pipeline import templates
 from duallyflat.pipeline.config.exhibits import is_lecture, part_key, subtitles_of
+from duallyflat.pipeline.dependencies import cache
+from duallyflat.pipeline.dependencies.digests import digest
+from duallyflat.pipeline.dependencies.fingerprints import program_digest
 from duallyflat.pipeline.gallery.commands import build_command, command_for
 from duallyflat.pipeline.gallery.headings import Heading, heading_of
 from duallyflat.pipeline.lectures import assembly
 from duallyflat.pipeline.spec.outputs import Gallery, Output
+from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.tasks import Task
 
 _WIDEST = {"figure": 1400, "poster": 960}  # pixels
@@ -31,7 +35,7 @@ class _Preview(NamedTuple):
     data: str  # the picture, as a URL
     width: int
     height: int
-    link: str  # the name of the file that it stands for
+    link: str  # the name of the file that it stands for, once there is one
 
 
 class _Subtitles(NamedTuple):
@@ -46,6 +50,7 @@ class _Exhibit(NamedTuple):
     heading: Heading
     files: dict[str, str]  # names, by format
     missing: list[str]  # those that were not built
+    coming: list[str]  # those that the build has yet to make
     previews: list[_Preview]
     subtitles: _Subtitles | None
     commands: list[str]
@@ -63,6 +68,7 @@ def write(task: Task, gallery: Gallery) -> None:
     html = templates.load("gallery.html").render(
         title=unicode(gallery.title),
         sections=sections,
+        coming=len(gallery.coming),
         shared_titles=[title for title, count in uses.items() if count > 1],
         build=shlex.join(["duallyflat", *gallery.build]),
     )
@@ -77,12 +83,13 @@ def _by_subject(exhibits: list[_Exhibit]) -> dict[str, list[_Exhibit]]:
 
 
 def _exhibit(task: Task, gallery: Gallery, name: str, outputs: list[Output]) -> _Exhibit:
-    files = {output.format: output.name for output in outputs if output.name not in gallery.missing}
+    coming = [output.name for output in outputs if output.name in gallery.coming]
     missing = [output.name for output in outputs if output.name in gallery.missing]
+    files = {output.format: output.name for output in outputs if output.name not in (*missing, *coming)}
     previews = [
         _preview(kind, picture, files)
         for kind in ("poster", "figure")
-        if files and (picture := task.output.part_files.get(part_key(name, kind)))
+        if (files or coming) and (picture := task.output.part_files.get(part_key(name, kind)))
     ]
     if is_lecture(outputs[0]):
         commands = [build_command(gallery.build, name)]
@@ -90,7 +97,7 @@ def _exhibit(task: Task, gallery: Gallery, name: str, outputs: list[Output]) -> 
         commands = [command_for(output, gallery.build) for output in outputs]
     subtitles = _subtitles(task, name, outputs) if "vtt" in files else None
     return _Exhibit(
-        name, heading_of(task.output, name, outputs[0]), files, missing, previews, subtitles, commands
+        name, heading_of(task.output, name, outputs[0]), files, missing, coming, previews, subtitles, commands
     )
 
 
@@ -106,12 +113,16 @@ def _subtitles(task: Task, name: str, outputs: list[Output]) -> _Subtitles | Non
 
 
 def _preview(kind: str, file: Path, files: dict[str, str]) -> _Preview:
-    with Image.open(file) as opened:
-        picture = opened.copy()
-    picture.thumbnail((_WIDEST[kind], 2 * _WIDEST[kind]), Image.Resampling.LANCZOS)
-    picture.save(webp := io.BytesIO(), "webp", quality=80)
-    link = next(files[each] for each in (*_LINKED[kind], *files) if each in files)
-    return _Preview(kind, _as_url("image/webp", webp.getvalue()), *picture.size, link)
+    def shrunk() -> bytes:
+        with Image.open(file) as opened:
+            picture = opened.copy()
+        picture.thumbnail((_WIDEST[kind], 2 * _WIDEST[kind]), Image.Resampling.LANCZOS)
+        picture.save(webp := io.BytesIO(), "webp", quality=80)
+        return webp.getvalue()
+
+    content = cache.kept(f"{short_digest([program_digest(), kind, digest(file)])}.webp", shrunk)
+    link = next((files[each] for each in (*_LINKED[kind], *files) if each in files), "")
+    return _Preview(kind, _as_url("image/webp", content), *Image.open(io.BytesIO(content)).size, link)
 
 
 def _as_url(kind: str, content: bytes) -> str:

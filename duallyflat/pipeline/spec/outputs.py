@@ -265,6 +265,7 @@ class Gallery(NamedTuple):
     is_built_in: bool
     exhibits: dict[str, list[Output]]  # by asset or lecture
     missing: tuple[str, ...] = ()  # the files that a build could not make, so the page must not link to them
+    coming: tuple[str, ...] = ()  # in a draft of the page, those that the build has yet to make
     destination: tuple[str, ...] = ()  # any -o; it is not in the recipe, so a copied folder stays fresh
 
 
@@ -278,13 +279,13 @@ class GalleryOutput(Output):
         return "gallery"
 
     def recipe(self) -> dict[str, Any]:
-        title, build, _, exhibits, missing, _ = self.options
+        title, build, _, exhibits, missing, coming, _ = self.options
         shown = {
             name: short_digest([[each.format, each.recipe()] for each in files])
             for name, files in exhibits.items()
         }
         facts = {"title": title, "command": " ".join(build), "order": [*shown], "assets": shown}
-        return facts | ({"missing": [*missing]} if missing else {})
+        return facts | ({"missing": [*missing, *coming]} if missing or coming else {})
 
 
 def _changed(options: object, usual: object) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def test_an_edit_during_a_build_counts_and_the_codes_own_writing_does_not():
         wait_for(Path("started").exists)
         edit("helper.py", "1", "2")
         Path("go").touch()
-        assert "never built" in watch.next()
+        assert "it is new" in watch.next()
         assert "helper.py changed" in watch.next()
         assert watch.is_idle()
 
@@ -126,7 +126,7 @@ def test_it_follows_our_own_code_and_the_outputs():
         topic.write_text(code + "# edited")
         assert "tangent_gap.py changed" in watch.next()
         Path("assets/a.csv").unlink()
-        assert "the file is missing" in watch.next()
+        assert "the file was removed" in watch.next()
 
 
 def test_a_worker_that_waits_has_neither_old_code_nor_old_settings():

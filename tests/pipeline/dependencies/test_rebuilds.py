@@ -124,7 +124,7 @@ def test_files_that_come_and_go(project):
     write({"runs/b.csv": "2", "runs/.DS_Store": "", "manim.cfg": "[CLI]"})
     Path("assets/gap.svg").unlink()
     assert stale() == {
-        "gap.svg": ["the file is missing"],
+        "gap.svg": ["the file was removed"],
         "flat.svg": ["runs/b.csv is new"],
         "dot.mp4": ["manim.cfg is new"],
     }

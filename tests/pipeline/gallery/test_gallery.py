@@ -24,7 +24,7 @@ from tests.support import browser
 from tests.support.browser import PHONE, opened, pixels_of
 from tests.support.lectures import AWKWARD, TALK
 from tests.support.painted import run
-from tests.support.projects import build, contents, edit, having, stale, write
+from tests.support.projects import build, contents, edit, having, stale, wait_for, write
 
 chromium = browser.chromium
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
@@ -231,6 +231,55 @@ def test_a_failed_figure_is_named_and_its_old_file_is_not_shown():
     assert "some of its files had not been built" in stale()["index.html"]
     build()
     assert contents() == before
+
+
+HELD = """
+    import os, time
+    from manim import Dot, Scene
+
+    class First(Scene):
+        def construct(self):
+            self.add(Dot()).wait(60)
+
+    class Second(First):
+        def construct(self):
+            while not os.path.exists("go"):
+                time.sleep(0.05)
+            self.add(Dot()).wait()
+"""
+
+
+@pytest.mark.slow
+def test_the_page_comes_early_and_fills_in_around_a_playing_video(chromium):
+    text = """
+        gallery = true
+        defaults = { size = "96x54", fps = 2 }
+        assets.first.scene = "talk.py:First"
+        assets.second.scene = "talk.py:Second"
+        assets.plot.figure = "plots.py:plot"
+    """
+    write({"talk.py": HELD, "plots.py": PLOTS, "duallyflat.toml": text})
+    command, index = [sys.executable, "-m", "duallyflat", "build", "-j", "1"], Path("assets/index.html")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            wait_for(lambda: index.exists() and "<video" in index.read_text())
+        finally:
+            process.kill()
+        assert index.resolve().as_uri() in process.stderr.read()
+    assert links_and_gaps() == ({"first.mp4", "plot.pdf"}, [])
+    assert stale() == {"second.mp4": ["it is new"], "index.html": ["some of its files had not been built"]}
+    with opened(chromium, index) as page:
+        assert page.inner_text("#second .coming") == "Still to come: second.mp4"
+        page.click("#first button")
+        page.evaluate("window.started = document.querySelector('video')")
+        Path("go").touch()
+        edit("duallyflat.toml", 'First"', 'First"\nassets.first.formats = ["mp4", "png"]')
+        build()
+        page.wait_for_selector("#second button")
+        assert page.locator("#first .files a").all_inner_texts() == ["MP4", "PNG"]
+        assert page.locator(".coming, iframe").count() == 0
+        assert page.evaluate("started.isConnected && !started.paused && started.currentTime > 0")
+    assert not [*Path("assets").glob("*.bak")]
 
 
 @pytest.mark.slow
