@@ -19,13 +19,13 @@ from videos import heading, row
 from duallyflat.diagrams.core.catalog import HEADLINES, entries
 
 PLOT = """\
-from duallyflat import Plot, geometry
+from duallyflat import Plot
 
 def picture():
-    plot = Plot(geometry.Gaussian())
+    plot = Plot("gaussian", charts=["ordinary", "natural"])
     p, q = (-1, 0.6), (SIZE, 1.5)
-    plot.point(p, "$P$")
-    plot.point(q, "$Q$")
+    plot.point(p, label="$P$")
+    plot.point(q, label="$Q$")
     plot.geodesic(p, q, "e")
     plot.geodesic(p, q, "m")
     return plot

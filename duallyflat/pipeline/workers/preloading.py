@@ -20,6 +20,8 @@ class Kind(NamedTuple):
     def preload(self) -> None:
         if self.load in (_films, _scenes):
             import_manim(self.manim_settings and self.manim_settings.parent)
+        else:
+            gc.set_threshold(50_000)  # a short task's imports and drawing make little garbage
         self.load()
 
 
@@ -29,7 +31,7 @@ def kind_of(output: Output) -> Kind:
         return Kind(_scenes if kind == "scene" else _films, file and file.with_name("manim.cfg"))
     if isinstance(output, LectureOutput | SlidesOutput):
         return Kind(_lectures)
-    return Kind(_figures if kind == "topic" else _matplotlib)
+    return Kind(_own_figures if kind == "figure" else _own_topics if file else _topics)
 
 
 def _painting() -> None:
@@ -59,18 +61,29 @@ def _lectures() -> None:
 
     import duallyflat.layout.plain  # noqa: F401
 
-    gc.set_threshold(50_000)
+
+def _own_figures() -> None:
+    import matplotlib.pyplot  # noqa: F401
+
+    from duallyflat.figures.own import functions  # noqa: F401
+
+    _figures()
 
 
-def _matplotlib() -> None:
-    import matplotlib.figure  # noqa: F401
+def _own_topics() -> None:
+    from duallyflat import Plot  # noqa: F401
 
-    gc.set_threshold(50_000)  # the figure's own imports are still to come, and make little garbage
+    _topics()
+
+
+def _topics() -> None:
+    import scipy.special  # noqa: F401
+
+    _figures()
 
 
 def _figures() -> None:
     """Only modules of ours that every figure loads, and more parts of the libraries that they all use."""
-    import scipy.special  # noqa: F401
     from matplotlib.figure import Figure
 
     from duallyflat.figures.captions import Caption
