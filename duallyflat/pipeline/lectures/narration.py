@@ -64,23 +64,29 @@ def soundtrack(
     if not with_sound and not any(each.beat.narration for each in placed):
         return
     loaded: dict[int, Sound] = {}
+    mix = np.zeros((0, 1 + bool(with_sound)), np.int16)
     for index, beat, frames, _ in placed:
         first, last = (round(frame * RATE / fps) for frame in (frames.start, frames.stop))
-        mix = np.zeros((last - first, 1 + bool(with_sound)), np.int16)
+        yield Sound(mix[:-BLOCK])
+        early = len(mix[-BLOCK:])  # samples before the beat, in which its speech may start
+        mix = np.pad(mix[-BLOCK:], ((0, last - first), (0, 0)))
         if index in with_sound and (clip := chapters[index].clip):
             loaded = {index: loaded.get(index) or audio.read(clip, "stereo")}
-            own = loaded[index].between(beat.frames.start / fps, beat.frames.stop / fps).samples[: len(mix)]
-            mix[: len(own)] = own
+            own = (
+                loaded[index].between(beat.frames.start / fps, beat.frames.stop / fps).samples[: last - first]
+            )
+            mix[early:][: len(own)] = own
         if speech and beat.narration:
             spoken = np.fromfile(speech, np.int16, beat.narration.samples, offset=beat.narration.place)[
                 :, None
             ]
-            # It starts with a block of the encoder's, at most 21 ms late, so that it is encoded the same
-            # wherever in the lecture the beat falls.
-            under = mix[-first % BLOCK :][: len(spoken)]
+            # A voice moves by at most 11 ms to start with a block of the encoder's, so that it is encoded
+            # the same wherever in the lecture the beat falls. A recording keeps its exact place.
+            shift = 0 if beat.recording else round(first / BLOCK) * BLOCK - first
+            under = mix[early + shift :][: len(spoken)]
             # The same samples in two channels would be 3 dB louder.
             under[:] = np.clip(under + spoken / math.sqrt(2), -32768, 32767) if with_sound else spoken
-        yield Sound(mix)
+    yield Sound(mix)
 
 
 def _caption(beat: TimedBeat, fps: Fraction) -> list[tuple[float, float, str]]:

@@ -103,6 +103,8 @@ class Pool:
             for output in outputs
             for each in (output, *output.parts.values())
         }
+        if self.processes > 1 and any(kind.manim_settings for kind in needs):
+            needs[PAINTING] = 1
         for worker in [*self._idle]:
             if worker.has_run_own_code or worker.kind not in needs or worker.process.poll() is not None:
                 self._idle.remove(worker)

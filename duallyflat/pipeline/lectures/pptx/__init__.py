@@ -50,10 +50,11 @@ class _Writer:
         """It plays as the slide comes up, and covers the title, which is for the outline."""
         slide, self._clips = self.package.new_slide(), self._clips + 1
         clip = step.write_clip(self._scratch / f"clip-{self._clips}.mp4")
-        step.poster.save(poster := clip.with_suffix(".png"), compress_level=3)
+        (poster := clip.with_suffix(".png")).write_bytes(step.poster_as("PNG", compress_level=3))
         if self._clips == 1:
-            step.poster.thumbnail((256, 256))
-            step.poster.save(self.thumbnail)
+            with Image.open(poster) as picture:
+                picture.thumbnail((256, 256))
+                picture.save(self.thumbnail)
         title = f"{step.chapter} ({step.place}/{step.out_of})" if step.out_of > 1 else step.chapter
         shapes = self._clip.render(
             title=self._paragraphs(slide, [title]),
