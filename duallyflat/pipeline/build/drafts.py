@@ -21,7 +21,7 @@ _SHARE, _LONGEST = 0.1, 5  # of the time that drafts may take, unless they would
 
 def turns(page: Item | None) -> dict[str, int]:
     """The previews of the figures, then the figures, and then the videos in the manifest's order."""
-    found = {}
+    found: dict[str, int] = {}
     exhibits = page.output.options.exhibits if page else {}
     for place, (name, files) in enumerate(exhibits.items()):
         found |= {each.name: 2 + place if "video" in each.extras else 1 for each in files}

@@ -71,7 +71,7 @@ def _own_figures() -> None:
 
 
 def _own_topics() -> None:
-    from duallyflat import Plot  # noqa: F401
+    from duallyflat.diagrams.plot import Plot  # noqa: F401
 
     _topics()
 
