@@ -8,7 +8,6 @@ slots, where a move costs more than a slightly worse spot, so labels do not hop.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 from matplotlib.path import Path
@@ -26,6 +25,7 @@ Slots = dict[tuple[str, str], int]  # by panel and label
 _GAPS = np.array([0.85, 1.35, 1.9, 2.7, 4.0, 5.8, 8.0, 11.0])  # from the anchor, in marker diameters
 _GAP_COSTS = np.array([0, 2, 8, 12, 16, 21, 28, 36])
 _FIRST_WITH_LEADER = 3
+_HAS_LEADER = np.arange(len(_GAPS)) >= _FIRST_WITH_LEADER
 # For each slot around one anchor: its direction, and the index of its gap.
 _ANGLES, _RINGS = map(np.ravel, np.meshgrid(np.radians(np.arange(0, 360, 22.5)), np.arange(len(_GAPS))))
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
@@ -139,13 +139,15 @@ def label_layers(
 
 def is_struck(label: list[Layer], others: list[Layer]) -> bool:
     """Whether a main line or other text meets a label, as may happen between two planned pictures."""
-    boxes = [Bbox.from_extents(*shape.box) for _, shape, _ in label if isinstance(shape, Words)]
-    for box, (_, shape, _) in product(boxes, others):
-        if isinstance(shape, Words) and box.overlaps(Bbox.from_extents(*shape.box)):
-            return True
-        lines = shape.lines if isinstance(shape, Stroke) and shape.depth == Depth.MAIN else []
-        if any(Path(line).intersects_bbox(box, filled=False) for line in lines):
-            return True
+    for box in (shape.box for _, shape, _ in label if isinstance(shape, Words)):
+        bounds = Bbox([box[:2], box[2:]])
+        for _, shape, _ in others:
+            if isinstance(shape, Words) and box.meets(shape.box):
+                return True
+            is_near = isinstance(shape, Stroke) and shape.depth == Depth.MAIN and box.meets(shape.box)
+            lines = shape.lines if isinstance(shape, Stroke) and is_near else []
+            if any(Path(line).intersects_bbox(bounds, filled=False) for line in lines):
+                return True
     return False
 
 
@@ -193,15 +195,21 @@ def _room(label: PendingLabel, form: Words) -> Array:
 
 
 def _centres(label: PendingLabel, form: Words, style: Style) -> Array:
-    if label.inline:
-        return label.anchors
-    return (label.anchors[:, None] + _offsets(form, style)).reshape(-1, 2)
+    return label.anchors if label.inline else _around(label.anchors, _offsets(form, style))
+
+
+def _around(anchors: Array, offsets: Array) -> Array:
+    """Each anchor plus each offset. They are stored by columns, along which NumPy is many times quicker."""
+    return np.add(anchors.T[:, :, None], offsets.T[:, None], order="C").reshape(2, -1).T
 
 
 def _form_and_centre(label: PendingLabel, slot: int, style: Style) -> tuple[Words, Array]:
     index, place = divmod(slot, len(label.anchors) * len(_RINGS))
     form = label.forms[min(index, len(label.forms) - 1)]  # the slot may be that of the next picture
-    return form, _centres(label, form, style)[place]
+    if label.inline:
+        return form, label.anchors[place]
+    anchor, place = divmod(place, len(_RINGS))
+    return form, label.anchors[anchor] + _offsets(form, style)[place]
 
 
 @lru_cache(maxsize=128)
@@ -256,10 +264,12 @@ def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles
     over_thin = _THIN_LINE * (1.6 if label.is_optional else 1) * (thin > 0)  # it has other forms to try
     costs += (anchor[:, None] + place).ravel() + over_thin + 0.04 * np.minimum(tight, 60)
     costs += np.minimum(_MESH_CELL * sum(mesh), _THIN_LINE)
+    if count == 1:
+        return costs
     # A leader that starts across a marker would seem to point at it.
-    starts = (label.anchors[:, None] + 0.7 * style.point * _DIRECTIONS).reshape(-1, 2)
+    starts = _around(label.anchors, 0.7 * style.point * _DIRECTIONS[_RINGS == 0])
     in_the_way = obstacles.under(starts - 0.5 * style.point, starts + 0.5 * style.point)[0]
-    return costs + 0.2 * in_the_way * np.tile(_RINGS >= _FIRST_WITH_LEADER, count) * (count > 1)
+    return costs + (0.2 * in_the_way.reshape(count, 1, -1) * _HAS_LEADER[:, None]).ravel()
 
 
 def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style) -> Array:
@@ -280,15 +290,16 @@ def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style
 
 def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> Array:
     """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
-    centres, half = _centres(label, form, style)[:, None], _room(label, form)
-    apart = np.maximum(boxes[:, :2] - centres - half, centres - half - boxes[:, 2:]).max(axis=-1).min(axis=-1)
+    centres, half = _centres(label, form, style).T, _room(label, form)[:, None]
+    low, high = boxes[:, :2, None], boxes[:, 2:, None]
+    apart = np.maximum(low - centres - half, centres - half - high).max(axis=1).min(axis=0)
     costs = _CLASH * (apart < 0.2 * style.point) + 4 * np.maximum(0, 1.5 - apart / style.point)
     costs += _THIN_LINE * (apart < 0.2 * style.point + 0.04 * half[0])  # hinting may close so small a gap
     if label.inline:
         return costs
     # A leader passes through the inner rings of its own direction.
-    probes = (label.anchors[:, None] + _DIRECTIONS * (style.point * _GAPS[_RINGS, None]))[:, :, None]
-    inside = ((probes > boxes[:, :2]) & (probes < boxes[:, 2:])).all(axis=-1).any(axis=-1)
+    probes = _around(label.anchors, _DIRECTIONS * (style.point * _GAPS[_RINGS, None])).T
+    inside = ((probes > low) & (probes < high)).all(axis=1).any(axis=0)
     crossed = np.logical_or.accumulate(inside.reshape(len(label.anchors), len(_GAPS), -1), axis=1)
     return costs + 100 * crossed.ravel()
 

@@ -14,6 +14,7 @@ from duallyflat.layout.shapes import Box, Viewport
 
 _MOST_ROUNDS = 40
 _MOST_POINTS = 4000  # for each curve; reached only where rounding noise cannot be refined away
+_THIRDS, _PARTS = np.array([[1 / 3], [2 / 3]]), np.array([[0], [1], [2]])
 
 
 def sampled(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> list[Array]:
@@ -22,7 +23,9 @@ def sampled(mark: Curve | Grid | Polyline, view: Viewport, tolerance: float) -> 
         lines = mark.lines
         return cut_like(lines, view.to_page(np.concatenate(lines))) if lines else []
     _, curve, points = _refined(mark, view, tolerance, _strays)
-    return np.split(points, np.flatnonzero(np.diff(curve)) + 1)
+    if not len(curve) or not curve[-1]:
+        return [points]
+    return [points[start:stop] for start, stop in pairwise(curve.searchsorted(range(curve[-1] + 2)).tolist())]
 
 
 def cut_like(lines: list[Array], points: Array) -> list[Array]:
@@ -55,39 +58,53 @@ def _refined(
 ) -> tuple[Array, NDArray[np.intp], Array]:
     """Trisects each interval that is too coarse. Gives each sample's t, curve index and page point."""
     count = len(mark.levels) if isinstance(mark, Grid) else 1
-    t, curve = np.tile(mark.knots, count), np.repeat(np.arange(count), len(mark.knots))
+    curve, knot = np.divmod(np.arange(count * len(mark.knots)), len(mark.knots))
+    t = np.asarray(mark.knots, dtype=float)[knot]
     points = view.to_page(_traced(mark, t, curve))
-    unchecked = np.flatnonzero(curve[:-1] == curve[1:])
+    (unchecked,) = (curve[:-1] == curve[1:]).nonzero()
     for _ in range(_MOST_ROUNDS):
         if not len(unchecked) or len(t) > _MOST_POINTS * count:
             break
-        inner_t = t[unchecked, None] + (t[unchecked + 1] - t[unchecked])[:, None] * (1 / 3, 2 / 3)
-        inner = view.to_page(_traced(mark, inner_t.ravel(), np.repeat(curve[unchecked], 2))).reshape(-1, 2, 2)
-        split = too_coarse(points[unchecked], points[unchecked + 1], inner, view.box, tolerance)
-        split &= (inner_t[:, 0] != t[unchecked]) & (inner_t[:, 1] != t[unchecked + 1])
-        starts = unchecked[split]
-        where = np.repeat(starts + 1, 2)
-        t = np.insert(t, where, inner_t[split].ravel())
-        curve = np.insert(curve, where, curve[where])
-        points = np.insert(points, where, inner[split].reshape(-1, 2), axis=0)
-        unchecked = ((starts + 2 * np.arange(len(starts)))[:, None] + (0, 1, 2)).ravel()
+        following = unchecked + 1
+        first, last = t[unchecked], t[following]
+        inner_t = first + (last - first) * _THIRDS
+        curves = np.concatenate([curve[unchecked]] * 2)
+        inner = view.to_page(_traced(mark, inner_t.ravel(), curves)).reshape(2, -1, 2)
+        split = too_coarse(points.take(unchecked, 0), points.take(following, 0), inner, view.box, tolerance)
+        (split,) = (split & (inner_t[0] != first) & (inner_t[1] != last)).nonzero()
+        if not len(split):
+            break
+        starts, copies = unchecked[split], np.ones(len(t), dtype=int)
+        copies[starts] = 3
+        t, curve, points = t.repeat(copies), curve.repeat(copies), points.repeat(copies, axis=0)
+        places = starts + np.arange(0, 2 * len(starts), 2) + _PARTS
+        t[places[1:]], points[places[1:]] = inner_t.take(split, 1), inner.take(split, 1)
+        unchecked = places.T.ravel()
     return t, curve, points
 
 
+def as_complex(pairs: Array) -> NDArray[np.complex128]:
+    """NumPy is many times quicker with these than along a short last axis."""
+    return np.ascontiguousarray(pairs, dtype=float).view(complex)[..., 0]
+
+
 def _strays(start: Array, end: Array, inner: Array, box: Box, tolerance: float) -> Mask:
-    """Whether the two inner points fail to lie evenly along the chord."""
-    chord, offsets = (end - start)[:, None], inner - start[:, None]
-    length = np.hypot(chord[..., 0], chord[..., 1])
-    along = (offsets * chord).sum(axis=-1) / np.maximum(length**2, 1e-200)
-    miss = offsets - np.clip(along, 0, 1)[..., None] * chord
-    bent = np.hypot(miss[..., 0], miss[..., 1]) > tolerance
+    """Whether the two inner points, of shape (2, n, 2), fail to lie evenly along the chord."""
+    origin = as_complex(start)
+    chord, offsets = as_complex(end) - origin, as_complex(inner) - origin
+    length = np.abs(chord)
+    along = (offsets * chord.conj()).real / np.maximum(length * length, 1e-200)
+    bent = np.abs(offsets - np.minimum(np.maximum(along, 0), 1) * chord) > tolerance
     # Where the speed changes sharply, both inner points can hug one end and hide a bend.
-    lopsided = (np.abs(along - (1 / 3, 2 / 3)) > 0.15) & (length > 2 * tolerance)
-    low = np.minimum(np.minimum(start, end), inner.min(axis=1))
-    high = np.maximum(np.maximum(start, end), inner.max(axis=1))
+    strays = bent | ((np.abs(along - _THIRDS) > 0.15) & (length > 2 * tolerance))
+    strays = strays[0] | strays[1]
+    if not strays.any() or box.holds(start).all():
+        return strays
+    low = np.minimum(np.minimum(start, end), np.minimum(*inner))
+    high = np.maximum(np.maximum(start, end), np.maximum(*inner))
     slack = high - low
-    near = ((high + slack >= box[:2]) & (low - slack <= box[2:])).all(axis=-1)
-    return (bent | lopsided).any(axis=1) & near
+    near = (high + slack >= box[:2]) & (low - slack <= box[2:])
+    return strays & near[:, 0] & near[:, 1]
 
 
 def _strays_or_crosses(start: Array, end: Array, inner: Array, box: Box, tolerance: float) -> Mask:
@@ -100,16 +117,19 @@ def clipped(line: Array, box: Box) -> list[Array]:
     """The parts of a polyline that are inside the box."""
     if box.holds(line).all():
         return [line]
-    start, step = line[:-1], np.diff(line, axis=0)
+    start, step = line[:-1], line[1:] - line[:-1]
     enters, leaves = _passage(start, step, box)
-    seen = np.flatnonzero(enters < leaves)
-    breaks = np.flatnonzero((np.diff(seen) > 1) | (leaves[seen[:-1]] < 1)) + 1
-    parts = []
-    for run in np.split(seen, breaks) if len(seen) else []:
-        first = start[run[0]] + enters[run[0]] * step[run[0]]
-        share = leaves[run, None]
-        parts.append(np.vstack([first, np.where(share < 1, start[run] + share * step[run], line[run + 1])]))
-    return [np.clip(part, box[:2], box[2:]) for part in parts]
+    (seen,) = (enters < leaves).nonzero()
+    if not len(seen):
+        return []
+    start, step, share = start.take(seen, 0), step.take(seen, 0), leaves[seen, None]
+    ends = np.where(share < 1, start + share * step, line.take(seen + 1, 0))
+    (breaks,) = ((seen[1:] - seen[:-1] > 1) | (share[:-1, 0] < 1)).nonzero()
+    parts = (
+        np.concatenate([[start[first] + enters[seen[first]] * step[first]], ends[first:stop]])
+        for first, stop in pairwise([0, *(breaks + 1).tolist(), len(seen)])
+    )
+    return [np.minimum(np.maximum(part, box[:2]), box[2:]) for part in parts]
 
 
 def outside(line: Array, box: Box) -> list[Array]:
@@ -131,13 +151,13 @@ def _passage(start: Array, step: Array, box: Box) -> tuple[Array, Array]:
     """The shares of each segment at which it enters the box and leaves it."""
     divisor = np.where(step == 0, 1e-100, step)
     to_low, to_high = (box[:2] - start) / divisor, (box[2:] - start) / divisor
-    enters = np.maximum(np.minimum(to_low, to_high).max(axis=1), 0)
-    return enters, np.minimum(np.maximum(to_low, to_high).min(axis=1), 1)
+    first, last = np.minimum(to_low, to_high), np.maximum(to_low, to_high)
+    return np.maximum(np.maximum(*first.T), 0), np.minimum(np.minimum(*last.T), 1)
 
 
 def clipped_polygon(outline: Array, box: Box) -> list[Array]:
     """The part of a polygon that is inside the box, closed and wound counter-clockwise."""
-    closed = np.vstack([outline, outline[:1]])
+    closed = np.concatenate([outline, outline[:1]])
     if not box.holds(closed).all():
         closed = np.asarray(Path(closed, closed=True).clip_to_bbox(Bbox.from_extents(*box)).vertices)
         if len(closed) < 4:
@@ -149,16 +169,16 @@ def clipped_polygon(outline: Array, box: Box) -> list[Array]:
 
 def distances(line: Array) -> Array:
     """The distance along a polyline to each of its points."""
-    return np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
+    return np.concatenate([[0], np.hypot(*(line[1:] - line[:-1]).T).cumsum()])
 
 
 def points_at(line: Array, along: Array, at: Array) -> Array:
     """The points at the distances `at`, given the line's own `distances`."""
-    return np.stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])], axis=-1)
+    return np.array([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])]).T
 
 
 def first_part(line: Array, fraction: float) -> Array:
     """The first part of a polyline, by length."""
     along = distances(line)
     end = fraction * along[-1]
-    return np.vstack([line[along < end], points_at(line, along, np.array([end]))])
+    return np.concatenate([line[along < end], points_at(line, along, np.array([end]))])

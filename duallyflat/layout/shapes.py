@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,10 @@ class Box(NamedTuple):
     def holds(self, points: Array) -> Mask:
         x, y = points[..., 0], points[..., 1]
         return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
+    def meets(self, other: "Box") -> bool:
+        is_level = self.bottom <= other.top and other.bottom <= self.top
+        return is_level and self.left <= other.right and other.left <= self.right
 
     def corners(self) -> Array:
         left, bottom, right, top = self
@@ -100,6 +104,13 @@ class Stroke:
     depth: Depth
     dashes: tuple[float, ...] | None = None
     alpha: float = 1.0
+
+    @cached_property
+    def box(self) -> Box:
+        """Around the middles of its lines."""
+        x, y = np.concatenate([np.empty((0, 2)), *self.lines]).T
+        low, high = partial(np.fmin.reduce, initial=np.inf), partial(np.fmax.reduce, initial=-np.inf)
+        return Box(low(x), low(y), high(x), high(y))
 
 
 @dataclass(frozen=True, eq=False)

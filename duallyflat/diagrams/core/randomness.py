@@ -5,7 +5,7 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -57,7 +57,10 @@ def repeatable(generators: Sequence[Generator] = ()) -> Iterator[None]:
     """The block is `seeded`, and leaves no trace in the global generators or in these."""
     with ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
-        undo.callback(np.random.set_state, np.random.get_state(legacy=False))
+        state: Any = np.random.get_state(legacy=False)
+        if state["bit_generator"] == "MT19937":  # NumPy reads a list many times quicker than an array here
+            state["state"]["key"] = state["state"]["key"].tolist()
+        undo.callback(np.random.set_state, state)
         if torch := sys.modules.get("torch"):
             undo.callback(torch.set_rng_state, torch.get_rng_state())
             torch.default_generator.manual_seed(0)

@@ -67,6 +67,8 @@ class Batched:
         rows = np.linspace(0, len(found) - 1, _CHECKED_ROWS if np.ptp(values) else len(found)).astype(int)
         rows = np.union1d(rows, [values.argmin(), values.argmax()])
         expected = self._singly(arguments[rows])
+        if (np.abs(found[rows] - expected) < 1e-9 * np.abs(expected)).all():
+            return True
         noise = 1e-9 * np.median(np.abs(np.nan_to_num(expected, posinf=0, neginf=0)))
         same = np.isclose(found[rows], expected, rtol=1e-6, atol=noise)
         return bool((same | ~(np.isfinite(expected) | np.isfinite(found[rows]))).all())

@@ -1,7 +1,7 @@
 """The calls of a Plot that draw on plain axes, beside its charts."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,7 +79,8 @@ class Graphing(Naming):
         musts = array_of(through, "`through`").ravel()
         musts = musts[np.isfinite(musts)]
         knots = np.sort(np.hstack([knots, np.clip(musts, spans[:, :1], spans[:, 1:])]))
-        batched = function if self._trusts else Batched(function, subdivided(spans[0], 8)[1:-1], (1, 2))
+        is_trusted = self._trusts or isinstance(function, _Rim)
+        batched = function if is_trusted else Batched(function, subdivided(spans[0], 8)[1:-1], (1, 2))
         last = np.inf if until is None else arguments.number(until, "`until`")
 
         def trace(t: Array) -> Array:
@@ -103,14 +104,8 @@ class Graphing(Naming):
         **options: Unpack[Options],
     ) -> None:
         """The points one standard deviation from a centre. Lists of both give several ellipses."""
-        centres, factors = arguments.ellipses(centre, covariance)
-
-        def rim(t: Array) -> Array:
-            """The ellipse numbered k is traced as t goes from 2k to 2k + 1."""
-            index, angle = np.asarray(t // 2, dtype=int), 2 * np.pi * (t % 2)
-            return centres[index] + apply(factors[index], xy(np.cos(angle), np.sin(angle)))
-
-        spans = 2 * np.arange(len(centres))[:, None] + (0, 1)
+        rim = _Rim(*arguments.ellipses(centre, covariance))
+        spans = 2 * np.arange(len(rim.centres))[:, None] + (0, 1)
         self.graph_curve(rim, label, over=spans, fill=fill, panel=panel, **options)
         self.axes(panel=panel, equal=True)
 
@@ -185,6 +180,17 @@ class Graphing(Naming):
 
     def _graphs(self, panel: str) -> Graphs:
         return self.graphs.get(unreserved(panel, *self.charts), Graphs())
+
+
+class _Rim(NamedTuple):
+    """The ellipse numbered k is traced as t goes from 2k to 2k + 1."""
+
+    centres: Array
+    factors: Array
+
+    def __call__(self, t: Array) -> Array:
+        index, angle = np.asarray(t // 2, dtype=int), 2 * np.pi * (t % 2)
+        return self.centres[index] + apply(self.factors[index], xy(np.cos(angle), np.sin(angle)))
 
 
 def unreserved(panel: str, *taken: str) -> str:

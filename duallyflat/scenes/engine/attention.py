@@ -20,11 +20,9 @@ _SKETCH = 0.4  # its opacity
 
 
 def in_focus(state: State, panel: str, name: str) -> float:
-    """By how much a mark's opacity is multiplied."""
-    if not (dimmed := state.get(DIMMED)):
-        return 1
+    """By how much a mark's opacity is multiplied, in a state that dims some."""
     focus = max(state.get(("focus", group), 0) for group in (panel, *groups(name)))
-    return 1 - (1 - _DIM) * max(0, dimmed - focus)
+    return 1 - (1 - _DIM) * max(0, state[DIMMED] - focus)
 
 
 def glows(state: State, marks: list[Layer], words: list[Layer], style: Style) -> Iterator[Layer]:

@@ -25,7 +25,7 @@ from duallyflat.scenes.engine.pictures import SCRIPT_BEAT, Pictures
 from duallyflat.scenes.engine.placing import Placing
 from duallyflat.scenes.engine.timeline import Shot, mark_value
 from duallyflat.scenes.engine.trails import Trails
-from duallyflat.scenes.moves import PASSING, Beat, State, of_kinds, visible
+from duallyflat.scenes.moves import DIMMED, PASSING, Beat, State, of_kinds, visible
 
 
 class Film:
@@ -81,9 +81,12 @@ class Film:
                 state, self._first_keyframes[index] + steps, progress * shot.keyframes - steps
             )
             marks = [
-                each._replace(name=f"{key}.{each.name}") for key in sheets for each in sheets[key].layers
+                Layer(f"{key}.{name}", shape, opacity)
+                for key, sheet in sheets.items()
+                for name, shape, opacity in sheet.layers
             ]
-            marks += self._trails.layers(shot, progress, self.panels(state, self.diagram(state)))
+            if shot.trails:
+                marks += self._trails.layers(shot, progress, self.panels(state, self.diagram(state)))
         words = list(self._lettering.layers(state))
         layers = self._formula.over([*words, *marks], index, state)
         layers += attention.glows(state, marks, words, self.style)
@@ -101,10 +104,8 @@ class Film:
             for name, label in placed.labels.items():
                 text = _label(name, label, before.get((key, name)), after.get((key, name)), share, self.style)
                 own += [] if label.is_optional and is_struck(text, frame + own) else text
-            own = [
-                each._replace(opacity=each.opacity * attention.in_focus(state, key, each.name))
-                for each in own
-            ]
+            if state.get(DIMMED):
+                own = [Layer(name, shape, o * attention.in_focus(state, key, name)) for name, shape, o in own]
             shown = state["panel", key]
             layers = [Layer(name, shape, opacity * shown) for name, shape, opacity in frame + own if opacity]
             sheets[key] = Sheet(placed.view.box, layers)

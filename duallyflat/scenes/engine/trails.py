@@ -30,7 +30,7 @@ class Trails:
 
     def layers(self, shot: Shot, progress: float, panels: Mapping[str, PlacedPanel]) -> Iterator[Layer]:
         """A trail grows from nothing, and has caught up with its point by the end of the shot."""
-        length = min(progress, _LENGTH / shot.keyframes, 1.5 * (1 - progress)) * bool(shot.trails)
+        length = min(progress, _LENGTH / shot.keyframes, 1.5 * (1 - progress))
         count = _CORNERS * shot.keyframes
         steps = range(math.ceil((progress - length) * count), math.ceil(progress * count))
         if not steps:
