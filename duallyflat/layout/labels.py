@@ -5,7 +5,7 @@ in the order that the diagram lists them. Over a sequence each takes the cheapes
 slots, where a move costs more than a slightly worse spot, so labels do not hop.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -15,7 +15,7 @@ from matplotlib.transforms import Bbox
 
 from duallyflat.geometry import Array
 from duallyflat.layout.obstacles import Obstacles
-from duallyflat.layout.panels import PendingLabel, PlacedPanel
+from duallyflat.layout.panels import Extent, Half, PendingLabel, PlacedPanel
 from duallyflat.layout.shapes import Box, Depth, Fill, Layer, Stroke, Words
 from duallyflat.layout.style import Style
 
@@ -43,29 +43,42 @@ _AMPLE = 12  # with so many good slots, a label does not try its other forms
 
 
 @dataclass(eq=False)
-class _Options:
+class Options:
     """The cost of each of a label's slots in one picture. The last cost is that of leaving it out."""
 
-    label: PendingLabel
+    extent: Extent
+    firm: bool
     costs: Array
 
 
-def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> list[Slots]:
-    """For each picture, the slot of each of its labels."""
-    options: dict[tuple[str, str], dict[int, _Options]] = {}
-    count = 0
-    last: dict[str, tuple[object, dict[str, _Options]]] = {}
-    for index, picture in enumerate(pictures):
-        count += 1
+Survey = dict[tuple[str, str], Options]  # of one picture, by panel and label
+
+
+class Surveyor:
+    """Weighs the slots in a picture. A panel that is as it was in the last one is not weighed again."""
+
+    def __init__(self, style: Style) -> None:
+        self._style = style
+        self._last: dict[str, tuple[object, dict[str, Options]]] = {}
+
+    def survey(self, picture: dict[str, PlacedPanel]) -> Survey:
         for key, placed in picture.items():
-            if last.get(key, (None,))[0] != (inputs := _cost_inputs(placed)):
-                last[key] = inputs, _options(placed, style)
-            for name, option in last[key][1].items():
-                options.setdefault((key, name), {})[index] = option
+            if self._last.get(key, (None,))[0] != (inputs := _cost_inputs(placed)):
+                self._last[key] = inputs, _options(placed, self._style)
+        return {(key, name): each for key in picture for name, each in self._last[key][1].items()}
+
+
+def choose_slots(surveys: Sequence[Survey], style: Style) -> list[Slots]:
+    """For each picture, the slot of each of its labels."""
+    options: dict[tuple[str, str], dict[int, Options]] = {}
+    count = len(surveys)
+    for index, survey in enumerate(surveys):
+        for each, option in survey.items():
+            options.setdefault(each, {})[index] = option
 
     # A firm label has the fewest slots. Inline labels are optional, so they take what is left.
-    labels = {each: next(iter(by_picture.values())).label for each, by_picture in options.items()}
-    order = sorted(options, key=lambda each: labels[each].inline - labels[each].firm)
+    first = {each: next(iter(by_picture.values())) for each, by_picture in options.items()}
+    order = sorted(options, key=lambda each: first[each].extent.inline - first[each].firm)
     slots, clashing = _in_order(order, options, count, style)
     if clashing and count == 1:  # a crowded figure may have room if these choose first
         order.sort(key=lambda each: each not in clashing)
@@ -76,7 +89,7 @@ def choose_slots(pictures: Iterable[dict[str, PlacedPanel]], style: Style) -> li
 
 def _in_order(
     order: list[tuple[str, str]],
-    options: dict[tuple[str, str], dict[int, _Options]],
+    options: dict[tuple[str, str], dict[int, Options]],
     count: int,
     style: Style,
 ) -> tuple[list[Slots], set[tuple[str, str]]]:
@@ -86,7 +99,7 @@ def _in_order(
     clashing = set()
     for key, name in order:
         by_picture = dict(options[key, name])
-        crowded: dict[tuple[_Options, bytes], _Options] = {}
+        crowded: dict[tuple[Options, bytes], Options] = {}
         for index, option in by_picture.items():
             if boxes := taken.get((index, key)):
                 case = option, np.array(boxes).tobytes()
@@ -96,7 +109,7 @@ def _in_order(
         for index, slot in _cheapest_path(by_picture).items():
             chosen[index][key, name] = slot
             if slot != LEFT_OUT:
-                taken.setdefault((index, key), []).extend(_footprint(by_picture[index].label, slot, style))
+                taken.setdefault((index, key), []).extend(_footprint(by_picture[index].extent, slot, style))
                 if by_picture[index].costs[slot] >= _CLASH:
                     clashing.add((key, name))
     return chosen, clashing
@@ -104,7 +117,7 @@ def _in_order(
 
 def still_layers(panels: dict[str, PlacedPanel], style: Style) -> dict[str, list[Layer]]:
     """For each panel of a single picture, the layers of its marks and then those of its labels."""
-    (slots,) = choose_slots([panels], style)
+    (slots,) = choose_slots([Surveyor(style).survey(panels)], style)
     layers = {key: list(placed.layers) for key, placed in panels.items()}
     for key, placed in panels.items():
         for name, label in placed.labels.items():
@@ -128,11 +141,12 @@ def label_layers(
     """The text in its slot, on a backing that hides the grid, with a leader line if it is far."""
     if slot == LEFT_OUT:
         return []
-    form, centre = _form_and_centre(label, slot, style)
-    text, backing = _placed(form, *centre.tolist(), style)
+    extent = label.extent
+    form, centre = _form_and_centre(extent, slot, style)
+    text, backing = _placed(label.forms[form], *centre.tolist(), style)
     opacity *= label.opacity
     layers = [Layer(name, backing, opacity), Layer(name, text, opacity)]
-    if (leader := _leader(label, slot, style)) is not None:
+    if (leader := _leader(extent, slot, style)) is not None:
         layers.append(Layer(name, Stroke([leader], text.role, style.lines["hair"], Depth.THIN), opacity))
     return layers
 
@@ -159,24 +173,24 @@ def _cost_inputs(placed: PlacedPanel) -> object:
     return placed.view.box, [layer.shape for layer in placed.layers], labels
 
 
-def _options(placed: PlacedPanel, style: Style) -> dict[str, _Options]:
+def _options(placed: PlacedPanel, style: Style) -> dict[str, Options]:
     if not placed.labels:
         return {}
     box = placed.view.box
     obstacles = Obstacles(placed.layers, box, style.point / 5, mesh=placed.panel.in_space)
     return {
-        name: _Options(label, _costs(name, label, box, obstacles, style))
+        name: Options(label.extent, label.firm, _costs(name, label, box, obstacles, style))
         for name, label in placed.labels.items()
     }
 
 
-def _among(option: _Options, boxes: Array, style: Style) -> _Options:
+def _among(option: Options, boxes: Array, style: Style) -> Options:
     """The same options, with the cost of crowding the labels that are already placed."""
-    label, costs = option.label, option.costs.copy()
-    for form, own in zip(label.forms, costs[:-1].reshape(len(label.forms), -1), strict=True):
+    label, costs = option.extent, option.costs.copy()
+    for half, own in zip(label.halves, costs[:-1].reshape(len(label.halves), -1), strict=True):
         if np.isfinite(own[0]):
-            own += _crowding(label, form, boxes, style)
-    return _Options(label, costs)
+            own += _crowding(label, half, boxes, style)
+    return replace(option, costs=costs)
 
 
 @lru_cache(maxsize=128)
@@ -185,17 +199,13 @@ def _placed(text: Words, x: float, y: float, style: Style) -> tuple[Words, Fill]
     return text, Fill([text.box.grown(0.1 * style.point).corners()], "background", Depth.BACKING, alpha=0.85)
 
 
-def _half_size(form: Words) -> Array:
-    return np.array(form.box[2:])
-
-
-def _room(label: PendingLabel, form: Words) -> Array:
+def _room(label: Extent, half: Half) -> Array:
     """The half size that other labels keep out of. A user's may be long enough for hinting to matter."""
-    return _half_size(form) * (1.05 if label.is_optional else 1)
+    return np.array(half) * (1.05 if len(label.halves) > 1 else 1)
 
 
-def _centres(label: PendingLabel, form: Words, style: Style) -> Array:
-    return label.anchors if label.inline else _around(label.anchors, _offsets(form, style))
+def _centres(label: Extent, half: Half, style: Style) -> Array:
+    return label.anchors if label.inline else _around(label.anchors, _offsets(half, style))
 
 
 def _around(anchors: Array, offsets: Array) -> Array:
@@ -203,21 +213,21 @@ def _around(anchors: Array, offsets: Array) -> Array:
     return np.add(anchors.T[:, :, None], offsets.T[:, None], order="C").reshape(2, -1).T
 
 
-def _form_and_centre(label: PendingLabel, slot: int, style: Style) -> tuple[Words, Array]:
-    index, place = divmod(slot, len(label.anchors) * len(_RINGS))
-    form = label.forms[min(index, len(label.forms) - 1)]  # the slot may be that of the next picture
+def _form_and_centre(label: Extent, slot: int, style: Style) -> tuple[int, Array]:
+    form, place = divmod(slot, len(label.anchors) * len(_RINGS))
+    form = min(form, len(label.halves) - 1)  # the slot may be that of the next picture
     if label.inline:
         return form, label.anchors[place]
     anchor, place = divmod(place, len(_RINGS))
-    return form, label.anchors[anchor] + _offsets(form, style)[place]
+    return form, label.anchors[anchor] + _offsets(label.halves[form], style)[place]
 
 
 @lru_cache(maxsize=128)
-def _offsets(text: Words, style: Style) -> Array:
-    return _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * text.box[2:]
+def _offsets(half: Half, style: Style) -> Array:
+    return _DIRECTIONS * (style.point * _GAPS[_RINGS, None]) + _PULLS * half
 
 
-def _leader(label: PendingLabel, slot: int, style: Style) -> Array | None:
+def _leader(label: Extent, slot: int, style: Style) -> Array | None:
     anchor, place = divmod(slot, len(_RINGS))
     if label.inline or _RINGS[place] < _FIRST_WITH_LEADER:
         return None
@@ -240,7 +250,7 @@ def _costs(name: str, label: PendingLabel, box: Box, obstacles: Obstacles, style
 
 
 def _form_costs(label: PendingLabel, form: Words, box: Box, obstacles: Obstacles, style: Style) -> Array:
-    centres, half = _centres(label, form, style), _half_size(form)
+    centres, half = _centres(label.extent, form.box[2:], style), np.array(form.box[2:])
     # Hinting can make drawn text a little wider than its outline.
     reach = half * (1.05, 1) + 0.5 * style.lines["bold"]
     main, thin, *mesh = obstacles.under(centres - reach, centres + reach)
@@ -280,7 +290,8 @@ def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style
         return (others.under(low, high)[0] > 0).reshape(centres.shape[:-1])
 
     anchors, has_leader = label.anchors[:, None], _RINGS >= _FIRST_WITH_LEADER
-    as_near = meets(anchors + _offsets(form, style), _half_size(form) + style.point * _GAPS[_RINGS, None])
+    half = form.box[2:]
+    as_near = meets(anchors + _offsets(half, style), half + style.point * _GAPS[_RINGS, None])
     along = anchors[:, None] + style.point * _PROBES[:, None, None] * _DIRECTIONS[_RINGS == 0]
     crossed = np.logical_or.accumulate(meets(along, 0.4 * style.point), axis=1)
     crossed = crossed[:, np.searchsorted(_PROBES, _GAPS - 0.9)].reshape(len(anchors), -1)
@@ -288,7 +299,7 @@ def _ambiguity(label: PendingLabel, form: Words, others: Obstacles, style: Style
     return (place + _SHARED_ANCHOR * meets(anchors, 0.5 * style.point)).ravel()
 
 
-def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> Array:
+def _crowding(label: Extent, form: Half, boxes: Array, style: Style) -> Array:
     """For each slot, the cost of meeting any of the boxes, of standing close, and of pointing through one."""
     centres, half = _centres(label, form, style).T, _room(label, form)[:, None]
     low, high = boxes[:, :2, None], boxes[:, 2:, None]
@@ -304,21 +315,23 @@ def _crowding(label: PendingLabel, form: Words, boxes: Array, style: Style) -> A
     return costs + 100 * crossed.ravel()
 
 
-def _footprint(label: PendingLabel, slot: int, style: Style) -> list[Array]:
+def _footprint(label: Extent, slot: int, style: Style) -> list[Array]:
+    """Boxes that other labels must avoid: the text's, and points along its leader."""
     form, centre = _form_and_centre(label, slot, style)
-    boxes = [np.concatenate([centre - _room(label, form), centre + _room(label, form)])]
+    room = _room(label, label.halves[form])
+    boxes = [np.concatenate([centre - room, centre + room])]
     if (leader := _leader(label, slot, style)) is not None:
         boxes += [np.tile(point, 2) for point in np.linspace(leader[0], leader[1], 5)[1:-1]]
     return boxes
 
 
-def _follows(by_picture: dict[int, _Options], index: int) -> bool:
+def _follows(by_picture: dict[int, Options], index: int) -> bool:
     """Whether a label is in this picture and the one before, with the same slots in both."""
     pair = by_picture.get(index - 1), by_picture.get(index)
     return bool(pair[0] and pair[1] and len(pair[0].costs) == len(pair[1].costs))
 
 
-def _cheapest_path(by_picture: dict[int, _Options]) -> dict[int, int]:
+def _cheapest_path(by_picture: dict[int, Options]) -> dict[int, int]:
     """Viterbi's algorithm. A label may start anywhere each time that it comes back into view."""
     totals: dict[int, Array] = {}
     for index, option in by_picture.items():

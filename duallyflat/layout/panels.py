@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.path import Path
@@ -25,6 +26,17 @@ _LONG = 4.5  # ems; a label that is wider may break
 Reveal = Callable[[str, Mark], tuple[float, float]]
 
 
+Half = tuple[float, float]  # of a text's width and height
+
+
+class Extent(NamedTuple):
+    """All that the places of a label's slots depend on."""
+
+    halves: tuple[Half, ...]  # of each form
+    anchors: Array
+    inline: bool
+
+
 @dataclass(frozen=True)
 class PendingLabel:
     """A label that is yet to be placed. An `inline` one is centred on an anchor, or left out if none fits.
@@ -44,6 +56,11 @@ class PendingLabel:
     @property
     def is_optional(self) -> bool:
         return len(self.forms) > 1
+
+    @property
+    def extent(self) -> Extent:
+        halves = tuple((float(form.box.right), float(form.box.top)) for form in self.forms)
+        return Extent(halves, self.anchors, self.inline)
 
 
 @dataclass(frozen=True)

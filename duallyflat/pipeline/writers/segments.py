@@ -25,6 +25,7 @@ from duallyflat.pipeline.media.mux import Cut
 from duallyflat.pipeline.spec.portable import short_digest
 from duallyflat.pipeline.spec.tasks import Task, Tell
 from duallyflat.pipeline.spec.video_options import VideoOptions
+from duallyflat.pipeline.writers import surveys
 from duallyflat.scenes import scripts
 from duallyflat.scenes.engine.film import Film
 from duallyflat.scenes.engine.outlines import outlines
@@ -111,10 +112,12 @@ def write(task: Task, options: VideoOptions, stage: Stage, tell: Tell) -> bool:
     film, quality = stage.scene.film(), stage.quality
     segments = list(cut(film, float(quality.fps), options.chosen(film.beats)))
     common = _common(task, options, stage, film)
+    is_users = isinstance(film.topic, UserTopic) or bool(film.topic.edits.overlay)
+    if not film.topic.edits.translates:  # or else each process must learn all the phrases that it asks for
+        film.slots = surveys.shared_slots(task, film, common, is_cached=not is_users)
     names = [name_of(segment, film, common) for segment in segments]
     files = [task.file.with_stem(name) for name in names]
-    is_users = isinstance(film.topic, UserTopic) or film.topic.edits.overlay or _translations(task)
-    store = _UserStore(task) if is_users else cache
+    store = _UserStore(task) if is_users or _translations(task) else cache
     total, projector = sum(segment.frames for segment in segments), Projector(stage, film)
     for segment, file in sorted(zip(segments, files, strict=True), key=lambda pair: -pair[0].moving):
         if not task.claim(file.stem):

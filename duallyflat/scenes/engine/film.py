@@ -1,6 +1,6 @@
 """Composes each frame of a scene as layers on its page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
@@ -10,7 +10,7 @@ from duallyflat.diagrams.core.diagram import Diagram
 from duallyflat.diagrams.core.marks import Mark
 from duallyflat.diagrams.core.topic import Topic
 from duallyflat.errors import blame
-from duallyflat.layout.labels import LEFT_OUT, Slots, choose_slots, is_struck, label_layers
+from duallyflat.layout.labels import LEFT_OUT, Slots, Survey, Surveyor, choose_slots, is_struck, label_layers
 from duallyflat.layout.panels import PendingLabel, PlacedPanel, place_panel
 from duallyflat.layout.plain import spoken, unicode
 from duallyflat.layout.shapes import Box, Layer
@@ -49,7 +49,7 @@ class Film:
         self._pictures = pictures or Pictures(topic)
         self._lettering = Lettering(title, message, page, self._pictures)
         self._formula = FormulaLine(shots, page, self._pictures)
-        self._placing = Placing(page, shots, self._pictures)
+        self._placing, self._surveyor = Placing(page, shots, self._pictures), Surveyor(self.style)
         self._morph, self._trails = lru_cache(2)(self._new_morph), Trails(self._pictures, self.style)
 
     def moment(self, seconds: float) -> tuple[int, float]:
@@ -94,7 +94,7 @@ class Film:
 
     def _sheets(self, state: State, keyframe: int, share: float) -> Sheets:
         """The panels at a `share` of the way from a keyframe to the next."""
-        before, after, sheets = self._slots[keyframe], self._slots[keyframe + 1], {}
+        before, after, sheets = self.slots[keyframe], self.slots[keyframe + 1], {}
         for key, placed in self.panels(state, self.diagram(state)).items():
             frame = [
                 Layer("titles" if shape is placed.decorations.title else "axes", shape, placed.panel.presence)
@@ -161,7 +161,7 @@ class Film:
     def recipe(self, index: int) -> object:
         """All that a shot's frames depend on, apart from the topic, the look and the code."""
         shot = self.shots[index]
-        slots = self._slots[self._first_keyframes[index] : self._first_keyframes[index + 1]]
+        slots = self.slots[self._first_keyframes[index] : self._first_keyframes[index + 1]]
         # Words that have left the screen stay in the state, at 0.
         before, origin = (
             {key: value for key, value in state.items() if value or key[0] not in PASSING}
@@ -186,7 +186,7 @@ class Film:
         )
 
     def panels(self, state: State, diagram: Diagram) -> dict[str, PlacedPanel]:
-        wordless = [item for item in state.items() if item[0][0] not in PASSING]
+        wordless = [*_wordless(state).items()]
         if wordless != self._last_placed[0]:
             plots = self._placing.plots(state, self._room(state), diagram.panels)
             diagram = replace(diagram, panels={key: panel for key, (panel, _) in plots.items()})
@@ -205,16 +205,31 @@ class Film:
         return self._pictures.diagram(state)
 
     @cached_property
-    def _slots(self) -> list[Slots]:
+    def slots(self) -> list[Slots]:
         """Labels are placed for the whole scene at once, so each can keep clear of what is coming."""
-        return choose_slots(self._keyframes(), self.style)
+        states = (state for shot in self.shots for state in self.visit(shot, shot.key_states()))
+        return choose_slots([*map(self.survey, states)], self.style)
 
-    def _keyframes(self) -> Iterator[dict[str, PlacedPanel]]:
-        for shot in self.shots:
-            for state in shot.key_states():
-                panels = self.panels(state, self.diagram(state))
-                self._formula.note(shot, state)
-                yield panels
+    def visit(self, shot: Shot, states: Iterable[State]) -> Iterator[State]:
+        """Each keyframe is visited, in order, before any frame is composed.
+
+        That sizes the formulas, and a Plot keeps the levels and scales that it first chooses.
+        """
+        for state in states:
+            self.diagram(state)
+            self._formula.note(shot, state)
+            yield state
+
+    def survey(self, state: State) -> Survey:
+        return self._surveyor.survey(self.panels(state, self.diagram(state)))
+
+    def survey_recipe(self, state: State) -> object:
+        """All that a survey depends on, apart from the topic, the look and the code."""
+        return _wordless(self._pictures.derived(state)), self._placing.cells(state, self._room(state))
+
+
+def _wordless(state: State) -> State:
+    return {key: value for key, value in state.items() if key[0] not in PASSING}
 
 
 def _reveal(state: State, name: str, mark: Mark) -> tuple[float, float]:

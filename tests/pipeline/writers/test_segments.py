@@ -55,8 +55,8 @@ def frames(name):
         return np.array([frame.to_ndarray(format="gray") for frame in container.decode(video=0)])
 
 
-def pieces(cache):
-    return {path.name: path.stat().st_ino for path in cache.glob("pieces/*")}
+def pieces(cache, pattern="*"):
+    return {path.name: path.stat().st_ino for path in cache.glob(f"pieces/{pattern}")}
 
 
 def cold(monkeypatch, source):
@@ -76,10 +76,11 @@ def colours():
 def test_a_new_caption_renders_its_beat_and_the_fade_after_it(cache, monkeypatch):
     write({"talk.py": MINE})
     video("talk.py:Mine", "first.mp4")
-    before = pieces(cache)
+    before, segments, surveys = (pieces(cache, pattern) for pattern in ("*", "*.mp4", "*.survey"))
     edit("talk.py", "Before.", "After, and so long " + "and long " * 20 + "that the beat must wait.")
     warm = video("talk.py:Mine", "warm.mp4")
-    assert (len(before), len(pieces(cache))) == (4, 6)
+    assert (len(segments), len(pieces(cache, "*.mp4"))) == (4, 6)
+    assert surveys and pieces(cache, "*.survey") == surveys
     assert before.items() <= pieces(cache).items()
     assert warm == cold(monkeypatch, "talk.py:Mine")
 
@@ -101,15 +102,38 @@ def test_nothing_stale_comes_from_the_cache(change, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "remade"),
+    [
+        ("return beats", "return [*beats[:3], beats[3]._replace(moves=[moves.sweep(2, probe=0.3)])]", "some"),
+        ('{"probe": 2}', '{"probe": 2}; labels = {"probe": "a long name"}', "all"),
+        ('{"probe": 2}', '{"probe": 2}; font = "DejaVu Sans"', "all"),
+        ('{"probe": 2}', '{"probe": 2}; slots._GAP_COSTS *= -1', "all"),
+    ],
+)
+def test_labels_are_surveyed_again_where_an_edit_changes_the_picture(old, new, remade, cache, monkeypatch):
+    imports = "\n    from duallyflat.layout import labels as slots\n    from duallyflat.scenes import moves"
+    write({"talk.py": imports + MINE})
+    first = video("talk.py:Mine", "first.mp4", "-j", "1")
+    before = pieces(cache, "*.survey")
+    edit("talk.py", old, new)
+    warm = video("talk.py:Mine", "warm.mp4", "-j", "2")
+    added = len(pieces(cache, "*.survey").items() - before.items())
+    assert added == len(before) if remade == "all" else 0 < added < len(before) / 2
+    assert first != warm == cold(monkeypatch, "talk.py:Mine")
+
+
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_changes_nothing(cache, monkeypatch):
     write(
         {"talk.py": MINE, "duallyflat.toml": 'assets.a = { scene = "talk.py:Mine", size = "64x36", fps = 2 }'}
     )
     monkeypatch.setenv("DUALLYFLAT_CACHE", "inside")
     build("-o", "cold")
-    first, second, *_ = Path("inside/pieces").iterdir()
-    first.write_bytes(first.read_bytes()[:-9])
-    second.write_bytes(b"")
+    for kind in ("mp4", "survey"):
+        first, second, *_ = Path("inside/pieces").glob(f"*.{kind}")
+        first.write_bytes(first.read_bytes()[:-9])
+        second.write_bytes(b"")
     build("-o", "warm")
     monkeypatch.setenv("DUALLYFLAT_CACHE", "talk.py/cache")
     build("-o", "none")
