@@ -27,6 +27,8 @@ bench: $(READY) browser
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/centroids.py
 	$(BIN)/python benchmarks/builds.py
 	$(BIN)/python benchmarks/videos.py
+	$(BIN)/python benchmarks/own_scenes.py
+	$(BIN)/python benchmarks/edits.py
 	$(BIN)/python benchmarks/plots.py
 	$(BIN)/python benchmarks/explorer.py
 

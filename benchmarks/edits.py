@@ -13,8 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import av
-from timing import DUALLYFLAT, measured, seconds
-from videos import heading, row
+from timing import DUALLYFLAT, compile_package, heading, measured, row, seconds
 
 from duallyflat.diagrams.core.catalog import HEADLINES, entries
 
@@ -164,8 +163,7 @@ def demo(folder: Path) -> None:
 PARTS = {"watch": watch, "lecture": lecture, "demo": demo}
 
 if __name__ == "__main__":
-    package = Path(__file__).parents[1] / "duallyflat"
-    subprocess.run([sys.executable, "-m", "compileall", "-q", package], check=True)
+    compile_package()
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             PARTS[part](Path(scratch))

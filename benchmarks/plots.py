@@ -12,8 +12,8 @@ from statistics import median
 
 import numpy as np
 from pypdf import PdfReader
-from timing import DUALLYFLAT, measured, seconds
-from videos import HERE, frames_in, heading, row
+from timing import DUALLYFLAT, heading, measured, row, seconds
+from videos import HERE, frames_in
 
 PICTURES = HERE / "pictures"
 SCRIPT = "import ours; ours.descent().figure(width='full').savefig('ours.pdf')"

@@ -1,4 +1,4 @@
-"""Whole-process times of commands."""
+"""Whole-process times of commands, and Markdown tables of them."""
 
 import os
 import subprocess
@@ -49,3 +49,18 @@ def measured(command: list[str], folder: Path, cache: Path | None = None) -> Run
 def seconds(command: list[str], folder: Path, runs: int = 1) -> float:
     """The least of some runs."""
     return min(measured(command, folder).seconds for _ in range(runs))
+
+
+def compile_package() -> None:
+    """As an install does, so that no run pays for it."""
+    subprocess.run(
+        [sys.executable, "-m", "compileall", "-q", Path(__file__).parents[1] / "duallyflat"], check=True
+    )
+
+
+def heading(title: str, columns: str) -> None:
+    print(f"\n{title}\n\n| {columns} |\n|{'---|' * (columns.count('|') + 1)}", flush=True)
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

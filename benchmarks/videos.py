@@ -1,20 +1,16 @@
-"""Cold renders against three baselines, as Markdown tables. Name some of the PARTS to run only those."""
+"""Topics against `manim render`, as Markdown tables. Name some of the PARTS to run only those."""
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean, median
 
 import av
-from timing import DUALLYFLAT, MANIM, Run, measured, seconds
+from timing import DUALLYFLAT, MANIM, compile_package, heading, measured, row, seconds
 
 from duallyflat.diagrams.core.catalog import entries
-from duallyflat.pipeline.media import encoders
-from duallyflat.pipeline.spec.video_options import QUALITIES
 
 HERE = Path(__file__).parent
 # Not the defaults, on which the scenes were composed.
@@ -41,10 +37,7 @@ class Mine(Base):
         {change}
         return beats
 """
-COLUMNS = (
-    "Scene | Ours | Frames/s | `manim render` | Ratio | With our encoder | x264 alone"
-    " | Memory, MB | File, MB | PSNR, dB"
-)
+COLUMNS = "Scene | Ours | Frames/s | `manim render` | Ratio | Memory, MB | File, MB | PSNR, dB"
 
 
 def write_scene(folder: Path, topic: str, change: str = "") -> None:
@@ -52,50 +45,34 @@ def write_scene(folder: Path, topic: str, change: str = "") -> None:
     (folder / "talk.py").write_text(text)
 
 
-def heading(title: str, columns: str) -> None:
-    print(f"\n{title}\n\n| {columns} |\n|{'---|' * (columns.count('|') + 1)}", flush=True)
+def movies(folder: Path, name: str) -> list[Path]:
+    """Ours, and Manim's."""
+    return [folder / "ours.mp4", *folder.glob(f"media/videos/talk/*/{name}.mp4")]
 
 
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+def sizes(folder: Path, name: str) -> str:
+    return " / ".join(f"{file.stat().st_size / 1e6:.2f}" for file in movies(folder, name))
 
 
-def our_encoder(quality: str, alone: bool) -> list[str]:
-    options = encoders.options(encoders.H264, QUALITIES[quality], alone)
-    return [f"--encoder-option={key}={value}" for key, value in options.items() if "thread" not in key]
+def psnr(folder: Path, name: str, quality: str) -> str:
+    files = map(str, movies(folder, name))
+    measured([sys.executable, str(HERE / "fidelity.py"), "talk.py", name, quality, *files], folder)
+    return " / ".join(f"{value:.1f}" for value in json.loads((folder / "fidelity.json").read_text()))
 
 
-def compare(
-    folder: Path, title: str, source: list[str], name: str, quality: str, *, fully: bool = True
-) -> float:
-    """Unless `fully`, the other two baselines and the PSNR are left out, as they take long at 4K."""
+def compare(folder: Path, title: str, source: list[str], quality: str) -> float:
     ours = measured([*DUALLYFLAT, "video", *source, "-q", quality, "-o", "ours.mp4"], folder)
-
-    def manim(*options: str) -> Run:
-        shutil.rmtree(folder / "media", ignore_errors=True)
-        return measured([*MANIM, f"-q{quality}", "talk.py", name, *options], folder)
-
-    tuned = f"{manim(*our_encoder(quality, alone=name != 'Mine')).seconds:.1f} s" if fully else ""
-    stock = manim()
-    files = [folder / "ours.mp4", *folder.glob(f"media/videos/talk/*/{name}.mp4")]
-    floor, psnr = "", []
-    if fully:
-        measured(
-            [sys.executable, str(HERE / "fidelity.py"), "talk.py", name, quality, *map(str, files)], folder
-        )
-        encoding, *psnr = json.loads((folder / "fidelity.json").read_text())
-        floor = f"{encoding / (os.cpu_count() or 1):.1f} s"
+    shutil.rmtree(folder / "media", ignore_errors=True)
+    stock = measured([*MANIM, f"-q{quality}", "talk.py", "Mine"], folder)
     row(
         title,
         f"{ours.seconds:.1f} s",
-        round(frames_in(files[0]) / ours.seconds),
+        round(frames_in(folder / "ours.mp4") / ours.seconds),
         f"{stock.seconds:.1f} s",
         f"{stock.seconds / ours.seconds:.1f}",
-        tuned,
-        floor,
         f"{ours.megabytes:.0f} / {stock.megabytes:.0f}",
-        " / ".join(f"{file.stat().st_size / 1e6:.2f}" for file in files),
-        " / ".join(f"{value:.1f}" for value in psnr),
+        sizes(folder, "Mine"),
+        psnr(folder, "Mine", quality),
     )
     return stock.seconds / ours.seconds
 
@@ -113,16 +90,8 @@ def topics(folder: Path, quality: str, beats: int | None = None) -> None:
         source = (
             ["talk.py:Mine"] if beats else [topic, *(f"--set={key}={value}" for key, value in params.items())]
         )
-        ratios.append(compare(folder, topic, source, "Mine", quality, fully=quality != "k" or not ratios))
+        ratios.append(compare(folder, topic, source, quality))
     print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.2f}")
-
-
-def plain(folder: Path) -> None:
-    shutil.copy(HERE / "scenes/basics.py", folder / "talk.py")
-    for quality in "hl":
-        heading(f"Plain Manim scenes at -q {quality}", COLUMNS)
-        for name in ("Slides", "Graph", "Pan", "Solid"):
-            compare(folder, name, [f"talk.py:{name}"], name, quality)
 
 
 def edits(folder: Path) -> None:
@@ -143,11 +112,11 @@ def edits(folder: Path) -> None:
 def memory(folder: Path) -> None:
     heading("Peak memory at -q m, MB", "Scene | Once | Ten times as long | Ratio")
     write_scene(folder, "tangent-gap", "beats = [slower(beat, TIMES) for beat in beats]")
-    again = "\nclass Mine(Slides):\n    def construct(self):\n        for _ in range(TIMES):\n"
+    again = "\nclass Mine(Overfitting):\n    def construct(self):\n        for _ in range(TIMES):\n"
     again += "            super().construct()\n            self.clear()\n"
     texts = {
         "tangent-gap": (folder / "talk.py").read_text(),
-        "Slides": (HERE / "scenes/basics.py").read_text() + again,
+        "Overfitting": (HERE / "scenes/words.py").read_text() + again,
     }
     for title, text in texts.items():
         peaks = []
@@ -155,26 +124,6 @@ def memory(folder: Path) -> None:
             (folder / "talk.py").write_text(text.replace("TIMES", str(times)))
             peaks.append(measured([*DUALLYFLAT, "video", "talk.py:Mine", "-q", "m"], folder).megabytes)
         row(title, *map(round, peaks), f"{peaks[1] / peaks[0]:.2f}")
-
-
-def lecture(folder: Path) -> None:
-    heading(
-        "A narrated lecture in every format at -q l",
-        "Chapters | Minutes | Cold | One chapter changed | Memory, MB",
-    )
-    for count in (3, 20):
-        runs = []
-        for probe in (2, 2.5):
-            (folder / "duallyflat.toml").write_text(
-                f'assets.gap = {{ topic = "tangent-gap", formats = "json", params.probe = {probe} }}\n'
-                f"[lectures.week]\nchapters = {['gap', *entries()][:count]}\n"
-                'formats = ["mp4", "html", "pptx", "pdf"]\nvoice = "en_US-ljspeech-medium"'
-            )
-            command = [*DUALLYFLAT, "build", "-q", "l", "-o", f"out{count}"]
-            runs.append(measured(command, folder, folder / f"cache{count}"))
-        with av.open(str(folder / f"out{count}/week.mp4")) as movie:
-            minutes = movie.duration / av.time_base / 60
-        row(count, f"{minutes:.0f}", *(f"{run.seconds:.0f} s" for run in runs), round(runs[0].megabytes))
 
 
 def start_up(folder: Path) -> None:
@@ -201,15 +150,13 @@ PARTS = {
     "480p": lambda folder: topics(folder, "l"),
     "1080p": lambda folder: topics(folder, "h"),
     "4k": lambda folder: topics(folder, "k", beats=2),
-    "plain": plain,
     "edits": edits,
     "memory": memory,
-    "lecture": lecture,
     "every-topic": every_topic,
 }
 
 if __name__ == "__main__":
-    subprocess.run([sys.executable, "-m", "compileall", "-q", HERE.parent / "duallyflat"], check=True)
+    compile_package()
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             PARTS[part](Path(scratch))

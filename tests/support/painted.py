@@ -1,11 +1,14 @@
 """Reads pictures back: pixels of figures and videos."""
 
+from contextlib import ExitStack, contextmanager
+
 import av
 import numpy as np
 from click.testing import CliRunner
 
 from duallyflat import scenes
 from duallyflat.diagrams.core.catalog import entry
+from duallyflat.figures.patching import patched
 from duallyflat.render import main
 
 
@@ -17,6 +20,16 @@ def framed(size):
     from manim import tempconfig
 
     return tempconfig({"pixel_width": size[0], "pixel_height": size[1]})
+
+
+@contextmanager
+def shortcuts():
+    """Manim's methods are replaced as they are in a worker, but only within the block."""
+    from duallyflat.pipeline.manim_backend.shortcuts import take_shortcuts
+
+    with ExitStack() as undo:
+        take_shortcuts(lambda *change: undo.enter_context(patched(*change)))
+        yield
 
 
 def film_of(topic, params=None, size=(1920, 1080)):

@@ -1,7 +1,8 @@
 """The calls of a Plot that draw on plain axes, beside its charts."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Unpack
+from dataclasses import dataclass
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -182,7 +183,8 @@ class Graphing(Naming):
         return self.graphs.get(unreserved(panel, *self.charts), Graphs())
 
 
-class _Rim(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Rim:
     """The ellipse numbered k is traced as t goes from 2k to 2k + 1."""
 
     centres: Array

@@ -35,7 +35,7 @@ class Audit:
         self._task = None if is_child else os.getpid()
         self._thread = threading.local()
         self._path_at_start = set(sys.path)
-        self._handlers: dict[str, Callable[..., None]] = {
+        handlers: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.listdir": self._scan,
             "os.scandir": self._scan,
@@ -49,10 +49,16 @@ class Audit:
             "import": self._import,
             "compile": self._compile,
         }
+
+        # Even `id` raises an event, and Python calls a function for one much sooner than a method.
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                self._guarded(handlers[event], *arguments)
+
         self._compile_own_code_afresh()
         for name in ("stat", "lstat", "access", "readlink"):
             self._wrap(name)
-        sys.addaudithook(self._hook)
+        sys.addaudithook(hook)
         sys.meta_path.append(self)
 
     def pass_to_children(self) -> None:
@@ -86,10 +92,6 @@ class Audit:
             yield
         finally:
             self._thread.is_busy = False
-
-    def _hook(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if handler := self._handlers.get(event):
-            self._guarded(handler, *arguments)
 
     def _guarded(self, handler: Callable[..., None], *arguments: Any) -> None:
         """Answering a lookup touches files too, which must not count as the user's."""

@@ -90,7 +90,8 @@ def trace(context: Context, points: bytes, tolerance: float) -> None:
     whole = len(points) - len(points) % _CURVE.size
     if not whole or not math.isfinite(sum(memoryview(points).cast("d"))):
         return
-    start = x, y = _POINT.unpack_from(points)
+    x, y = _POINT.unpack_from(points)
+    start = x, y
     context.move_to(x, y)
     curve_to = context.curve_to
     for x0, y0, x1, y1, x2, y2, x3, y3 in _CURVE.iter_unpack(points[:whole]):

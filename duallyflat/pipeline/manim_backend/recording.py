@@ -146,7 +146,7 @@ class Recorder:
 def _withhold(owner: Any, name: str, make: Callable[[], Pixels]) -> None:
     """Removes an attribute until it is next read or set."""
     if not hasattr(owner, "_withheld"):
-        owner.__class__, owner._withheld = _withholding(type(owner)), {}
+        owner.__class__, owner._withheld = _withholding(owner.__class__), {}
     owner._withheld[name] = make
     del vars(owner)[name]
 

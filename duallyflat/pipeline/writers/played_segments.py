@@ -48,7 +48,7 @@ class Cutter:
 
     def add(self, frame: Frame, repeats: int, beat: int, animation: int, seconds: float) -> None:
         """`seconds` is the length of the animation. A lecture may cut the movie at any new `beat`."""
-        is_long = max(seconds, self._frames / self._fps) >= _SHORTEST
+        is_long = max(seconds, self._frames / float(self._fps)) >= _SHORTEST
         if repeats > 1 and self._repeats == 1:  # a wait needs no key frame after the animation that it holds
             is_due = False
         else:

@@ -19,6 +19,7 @@ from duallyflat.errors import BadInput, blame
 from duallyflat.pipeline.dependencies.user_code import load
 from duallyflat.pipeline.manim_backend.adapter import Stage
 from duallyflat.pipeline.manim_backend.settings import configured, keep_files_in
+from duallyflat.pipeline.manim_backend.shortcuts import take_shortcuts
 from duallyflat.pipeline.manim_backend.tex import explain_tex_errors
 from duallyflat.pipeline.manim_backend.tex_cache import keep_formulas
 from duallyflat.pipeline.manim_backend.voiceovers import find_voiceovers, wait_for_voiceovers
@@ -46,6 +47,7 @@ def write(task: Task, output: VideoOutput, tell: Tell) -> None:
         find_voiceovers(output.source.file.parent)
         explain_tex_errors()
         keep_formulas()
+        take_shortcuts()
     with configured(options) as setup:
         scene = scene_class(output)
         is_film, rests = _is_film(scene), []

@@ -19,6 +19,7 @@ from duallyflat.pipeline.writers.segments import cut
 from tests.support import plain_scenes
 from tests.support.cases import TOPICS
 from tests.support.lectures import tone, write_sound
+from tests.support.painted import shortcuts
 
 PLAIN_SCENES = [
     each for each in vars(plain_scenes).values() if isinstance(each, type) and issubclass(each, Scene)
@@ -60,7 +61,8 @@ def test_plain_scenes_have_manims_own_frames(scene, size, tmp_path, monkeypatch)
         stage = recording(Stage(scene, transparent=False, settle=setup.settle), ours)
         reel, paint = Reel(tmp_path / "reel"), stage.show
         stage.show = reel.add  # so nothing of the scene's is left when it is painted
-        stage.run()
+        with shortcuts():
+            stage.run()
         reel.close()
         for frame, repeats in frames_in(reel.path):
             paint(frame, repeats)

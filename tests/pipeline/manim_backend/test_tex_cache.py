@@ -43,7 +43,7 @@ def program(name, code):
 
 
 @pytest.fixture
-def tex_runs(tmp_path, monkeypatch, capfd):
+def tex_runs(in_empty_folder, tmp_path, monkeypatch, capfd):
     """Gives how many times LaTeX has run since it was last asked."""
     latex = shutil.which("latex")
     monkeypatch.setenv("PATH", f"{tmp_path}/tex/bin{os.pathsep}{os.environ['PATH']}")
