@@ -159,10 +159,12 @@ class Gaussian(Distributions):
         return np.hypot(shift / sigma, (widening + (1 - 2 * t) * shift**2) / sigma**2 / sqrt(2))
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Array:
+        return 2 * sqrt(2) * np.arcsinh(self._half_chord(p, q))
+
+    def _half_chord(self, p: ArrayLike, q: ArrayLike) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
         width = np.sqrt(sigma_p * sigma_q)
-        half_chord = np.sqrt(((mu_q - mu_p) / width) ** 2 / 8 + ((sigma_q - sigma_p) / width) ** 2 / 4)
-        return 2 * sqrt(2) * np.arcsinh(half_chord)
+        return np.sqrt(((mu_q - mu_p) / width) ** 2 / 8 + ((sigma_q - sigma_p) / width) ** 2 / 4)
 
     def _shortest(self, p: Array, q: Array, t: Array) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
@@ -175,8 +177,9 @@ class Gaussian(Distributions):
     def _log_map(self, p: Array, q: Array) -> Array:
         (mu_p, sigma_p), (mu_q, sigma_q) = self._split(p), self._split(q)
         shift, widening = mu_q - mu_p, (sigma_q - sigma_p) * (sigma_q + sigma_p)
-        arc = np.maximum(self.distance(p, q) / sqrt(2), 1e-20)
-        scale = arc / np.sinh(arc) / sigma_q
+        # This is arc / sinh(arc). Taken from the arc, the sinh would magnify the arc's rounding.
+        half_chord = np.maximum(self._half_chord(p, q), 1e-20)
+        scale = np.arcsinh(half_chord) / half_chord / np.hypot(1, half_chord) / sigma_q
         return stacked(scale * sigma_p * shift, scale * (widening + shift**2 / 2) / 2)
 
     def _exp_map(self, p: Array, v: Array) -> Array:

@@ -84,7 +84,7 @@ def _names(items: list[Item]) -> list[str]:
 
 def _mark_readers_stale(plan: Plan, built: list[Item]) -> None:
     """One asset's code may read another's output, or search the folder that it has just appeared in."""
-    folder, plan.snapshot = plan.folder.resolve(), Snapshot()
+    folder, plan.snapshot = plan.folder.resolve(), Snapshot(force=plan.options.force)
     new = {str(folder / name) for name in _names(built)}
     for item in plan.items if new else ():
         entry, home = plan.record.get(item.output.name), item.output.folder

@@ -117,7 +117,7 @@ def check_gallery(gallery: Manifest, *, must_exist: bool, force: bool) -> None:
 
 
 def make_plan(manifest: Manifest, options: BuildOptions) -> Plan:
-    folder, force, snapshot = manifest.output, options.force, Snapshot()
+    folder, force, snapshot = manifest.output, options.force, Snapshot(force=options.force)
     check_folder(folder)
     shard_records = record.load_shards(folder, force=force)
     entries = _reconciled(manifest, [record.load(folder, force=force), *shard_records.values()], snapshot)

@@ -73,9 +73,9 @@ def write(name: str, content: bytes) -> None:
             draft.write_bytes(_checksum_of(content) + content)
 
 
-def kept(name: str, make: Callable[[], bytes]) -> bytes:
+def kept(name: str, make: Callable[[], bytes], *, force: bool = False) -> bytes:
     """A small entry, which is made if it is not there. Its name must stand for all that it is made from."""
-    if (content := read(name)) is None:
+    if force or (content := read(name)) is None:
         write(name, content := make())
     return content
 

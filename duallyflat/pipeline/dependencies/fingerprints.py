@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from operator import or_
 from pathlib import Path
@@ -46,7 +46,8 @@ NO_DEPENDENCIES = Dependencies({}, set(), set())
 class Snapshot:
     """The files and libraries as they are now. Each is looked at once, however many outputs use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, force: bool = False) -> None:
+        self._force = force
         self.answer = cache(lambda folder, lookup: lookup.within(folder).answer())
         self.module = cache(lambda name: digest(program.PACKAGE / name))
 
@@ -126,21 +127,22 @@ class Snapshot:
     def _owners(self) -> dict[str, list[str]]:
         """The libraries that have each top-level module. Finding them takes a large part of a short build."""
 
-        def found() -> bytes:
+        def found() -> Mapping[str, list[str]]:
             from importlib.metadata import packages_distributions
 
-            return json.dumps(packages_distributions()).encode()
+            return packages_distributions()
 
-        return json.loads(kept(f"{short_digest([sys.prefix, self.versions])}.owners", found))
+        return self._kept("owners", found)
 
     @cached_property
     def _required(self) -> dict[str, list[str]]:
         """What installing duallyflat has brought, for "figures" alone and with "video"."""
+        extras = {"figures": (), "video": ("video", "voice")}
+        return self._kept("required", lambda: {use: [*required(each)] for use, each in extras.items()})
 
-        def found() -> bytes:
-            return json.dumps({"figures": [*required(())], "video": [*required(("video", "voice"))]}).encode()
-
-        return json.loads(kept(f"{short_digest([sys.prefix, self.versions])}.required", found))
+    def _kept(self, subject: str, find: Callable[[], Mapping[str, list[str]]]) -> dict[str, list[str]]:
+        name = f"{short_digest([sys.prefix, self.versions])}.{subject}"
+        return json.loads(kept(name, lambda: json.dumps(find()).encode(), force=self._force))
 
 
 @cache

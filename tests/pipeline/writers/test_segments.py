@@ -153,7 +153,7 @@ def test_the_cache_drops_what_was_used_longest_ago(cache, monkeypatch):
     assert (cache / "notes.txt").exists()
 
 
-def test_a_scene_with_its_own_construct_is_played_whole_and_once(cache):
+def test_a_scene_with_its_own_construct_is_played_whole_and_once_at_each_render():
     own = """
         def construct(self):
             print("played", file=open("log", "a"))
@@ -163,8 +163,10 @@ def test_a_scene_with_its_own_construct_is_played_whole_and_once(cache):
     write({"talk.py": MINE + own})
     video("talk.py:Mine", "own.mp4", "-j", "3")
     assert Path("log").read_text() == "played\n"
-    assert not (cache / "pieces").exists()
     assert (frames("own.mp4")[-1] > 60).sum() < (frames("own.mp4")[-5] > 60).sum() / 3
+    video("talk.py:Mine", "again.mp4", "-j", "1")
+    assert Path("log").read_text() == "played\n" * 2
+    assert Path("again.mp4").read_bytes() == Path("own.mp4").read_bytes()
 
 
 def test_a_subclass_is_shared_whatever_its_file_says_and_with_subtitles(monkeypatch):
