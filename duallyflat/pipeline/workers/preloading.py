@@ -18,10 +18,10 @@ class Kind(NamedTuple):
     manim_settings: Path | None = None  # Manim reads this file, if it exists, as it is imported
 
     def preload(self) -> None:
+        if self.load is not _scenes:  # whose garbage may hold an image for each frame
+            gc.set_threshold(50_000)  # imports and drawing make many objects, but few cycles
         if self.load in (_films, _scenes):
             import_manim(self.manim_settings and self.manim_settings.parent)
-        else:
-            gc.set_threshold(50_000)  # a short task's imports and drawing make little garbage
         self.load()
 
 
