@@ -37,6 +37,13 @@ class Mine(Base):
         {change}
         return beats
 """
+SLIDE = r"""## Divergence number NUMBER
+
+- A divergence is **never negative**, and it need not be symmetric.
+- It is zero only where $p = q$, as exercise NUMBER shows.
+
+$$D_{NUMBER}(p, q) = \sum_i p_i \log \frac{p_i}{q_i}$$
+"""
 COLUMNS = "Scene | Ours | Frames/s | `manim render` | Ratio | Memory, MB | File, MB | PSNR, dB"
 
 
@@ -95,8 +102,11 @@ def topics(folder: Path, quality: str, beats: int | None = None) -> None:
 
 
 def edits(folder: Path) -> None:
-    heading("The same video again, as a share of the cold time", "Topic | Cold | A caption | A beat's moves")
+    """With no change, all that is left is the serial part: each process's set-up, and the join."""
+    columns = "Topic | Cold | No change | A caption | A beat's moves | Estimate for 8 cores | For 32"
+    heading("The same video again, as a share of the cold time", columns)
     changes = (
+        "",
         "",
         "beats[2] = beats[2]._replace(caption='A new caption, which takes longer to read than the old one.')",
         "beats[3] = slower(beats[3], 1.1)",
@@ -105,8 +115,23 @@ def edits(folder: Path) -> None:
         times = []
         for change in changes:
             write_scene(folder, topic, change)
-            times.append(measured([*DUALLYFLAT, "video", "talk.py:Mine"], folder, folder / topic).seconds)
-        row(topic, f"{times[0]:.1f} s", *(f"{time / times[0]:.0%}" for time in times[1:]))
+            command = [*DUALLYFLAT, "video", "talk.py:Mine", "-j", "2"]
+            times.append(measured(command, folder, folder / topic).seconds)
+        cold, serial, *_ = times
+        estimates = (f"{serial + (cold - serial) * 2 / cores:.1f} s" for cores in (8, 32))
+        row(topic, f"{cold:.1f} s", *(f"{time / cold:.0%}" for time in times[1:]), *estimates)
+
+
+def slides(folder: Path) -> None:
+    heading("Fifty slides in all five formats, at -q h", "Slides | `three-geodesics` as a video | Ratio")
+    (folder / "slides.md").write_text("\n".join(SLIDE.replace("NUMBER", str(n)) for n in range(1, 51)))
+    (folder / "duallyflat.toml").write_text(
+        'lectures.week = { chapters = ["slides.md"], formats = ["mp4", "html", "pptx", "pdf", "slides"] }'
+    )
+    ours, topic = (
+        seconds([*DUALLYFLAT, *each], folder) for each in (["build"], ["video", "three-geodesics"])
+    )
+    row(f"{ours:.1f} s", f"{topic:.1f} s", f"{ours / topic:.2f}")
 
 
 def memory(folder: Path) -> None:
@@ -151,6 +176,7 @@ PARTS = {
     "1080p": lambda folder: topics(folder, "h"),
     "4k": lambda folder: topics(folder, "k", beats=2),
     "edits": edits,
+    "slides": slides,
     "memory": memory,
     "every-topic": every_topic,
 }

@@ -71,7 +71,7 @@ def test_rounded_probabilities_are_accepted():
     assert found["values"]["expectation"] == pytest.approx([1 / 3, 1 / 3])
 
 
-@pytest.mark.parametrize("command", ["figure", "video", "data"])
+@pytest.mark.parametrize("command", ["figure", "data", pytest.param("video", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -127,6 +127,7 @@ def test_bad_input_is_named_and_nothing_is_written(command, arguments, words):
         ("video pythagoras -o a.tex", ".mp4"),
         ("figure pythagoras --venue nips", "neurips"),
         ("figure pythagoras --width wide", "column"),
+        ("video pythagoras -s tilt=200", "tilt:"),
         ("video pythagoras --theme drak", "dark"),
         ("build --only pythagorus", "pythagoras"),
         ("video pythagoras --size 1001x501", "1002x502"),

@@ -6,11 +6,12 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 import duallyflat
+from duallyflat.diagrams.core.catalog import HEADLINES
 from duallyflat.figures.venues import NARROWEST, VENUES, WIDEST, WIDTHS
 from tests.support.cases import AWKWARD, MORE, PLAIN, TOPICS, TYPED, USUAL, randoms
 from tests.support.layout_check import faults, figure_faults, frame_faults
 from tests.support.painted import film_of
-from tests.support.sweeps import sweep
+from tests.support.sweeps import slow_but, sweep
 
 
 def test_the_check_finds_each_kind_of_fault():
@@ -83,7 +84,7 @@ def test_scenes(topic, params):
     assert scene_faults(film_of(topic, params)) == {}
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("topic", slow_but(HEADLINES, TOPICS))
 def test_default_scenes_are_clear_and_aligned_and_end_with_their_title(topic):
     film = film_of(topic, {})
     assert scene_faults(film) == {}

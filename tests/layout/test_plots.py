@@ -27,6 +27,7 @@ def test_random_figures(seed, width):
     assert figure_faults(figure(random_topic(seed), width=width)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", seeds({5, 14, 23}, 64))
 def test_random_scenes(seed):
     assert film_faults(scene_for(random_topic(seed)).film({})) == {}

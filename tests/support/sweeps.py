@@ -37,3 +37,8 @@ def sample(names, count, *, seed):
         pytest.param(names[:count], id="few"),
         pytest.param(names[count:], id="rest", marks=pytest.mark.slow),
     ]
+
+
+def slow_but(quick, values):
+    """The values as parameters, of which the default run keeps only the `quick` ones."""
+    return [each if each in quick else pytest.param(each, marks=pytest.mark.slow) for each in values]

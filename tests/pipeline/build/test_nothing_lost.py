@@ -200,6 +200,7 @@ def test_pruning_keeps_to_what_only_matches():
     assert list(record.load(Path("assets"), force=False)) == ["gap.csv", "older.csv"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--prune"], ["--prune", "--force"], ["--check"]])
 @pytest.mark.parametrize("manifest", [TABLE, "[assets.pythagoras]\ntopic = 'pythagoras'\nparams.tilt = 9"])
 def test_the_gallery_leaves_the_outputs_of_a_mislaid_manifest_alone(manifest, options):

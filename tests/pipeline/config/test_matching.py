@@ -132,6 +132,7 @@ def record(path, codec):
         file.mux([*stream.encode(frame), *stream.encode(None)])
 
 
+@pytest.mark.slow
 def test_takes_in_any_container_and_in_sub_folders_are_heard():
     kinds = {"mp4": "aac", "webm": "libopus", "caf": "pcm_s16le", "MOV": "aac", "ts": "mp2", "mkv": "aac"}
     for beat, (kind, codec) in enumerate(kinds.items(), 1):

@@ -82,6 +82,7 @@ def test_every_beat_has_speech_that_is_written_to_be_heard(topic, params):
         assert set(said.lower()) <= set("abcdefghijklmnopqrstuvwxyz0123456789 .,;:?!'-–é"), said
 
 
+@pytest.mark.slow
 def test_the_script_as_written_changes_nothing_and_as_edited_is_used():
     write({"talk.py": TALK, "duallyflat.toml": MANIFEST.replace("96x54", "320x180")})
     build("--only", "week", "-o", "before")
@@ -120,6 +121,7 @@ def test_lines_left_alone_follow_the_parameters_and_new_speech_renders_nothing()
     assert "My own words." in Path("third.toml").read_text()
 
 
+@pytest.mark.slow
 def test_a_topics_script_sets_the_words_of_a_single_video():
     assert run("script", "tangent-gap", "-o", "words.toml").exit_code == 0
     edit("words.toml", TangentGap.film().title, "I")

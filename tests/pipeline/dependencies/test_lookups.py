@@ -251,6 +251,7 @@ SLIDES = """
 """
 
 
+@pytest.mark.slow
 def test_subtitles_follow_the_scene_and_not_the_chapter_cache(monkeypatch):
     asset = 'assets.a = { scene = "talk.py:Slides", formats = "srt", size = "32x18", fps = 1 }'
     write({"duallyflat.toml": asset, "talk.py": SLIDES, "slides/one.txt": ""})

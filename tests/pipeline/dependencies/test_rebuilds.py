@@ -158,6 +158,7 @@ def test_a_library_upgrade(project):
     assert reason.startswith("manim was 0.0+")
 
 
+@pytest.mark.slow
 def test_an_edit_hidden_from_cached_bytecode_gives_the_bytes_of_a_clean_build(project):
     before, times = contents(), Path("helper.py").stat()
     py_compile.compile("helper.py")
@@ -222,6 +223,7 @@ def test_a_file_edited_during_the_build_leaves_its_output_stale():
     assert stale() == {"a.pdf": ["helper.py changed"]}
 
 
+@pytest.mark.slow
 def test_editing_our_own_code_rebuilds_only_what_imports_it():
     shutil.copytree(PACKAGE, "copy/duallyflat")
     assets = "".join(
@@ -300,6 +302,7 @@ def test_the_settings_beside_a_users_file_are_honoured(project):
     assert contents()["dot.mp4"] != before["dot.mp4"]
 
 
+@pytest.mark.slow
 def test_an_output_is_recorded_alike_whatever_its_worker_made_before():
     assets = {
         "first": 'topic = "three-geodesics"',

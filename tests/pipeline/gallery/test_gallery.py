@@ -218,6 +218,7 @@ def links_and_gaps():
     return set(re.findall(r'(?:href|src)="([\w.]+)"', page)), re.findall("Not built: (.*)</p>", page)
 
 
+@pytest.mark.slow
 def test_a_failed_figure_is_named_and_its_old_file_is_not_shown():
     write({"plots.py": PLOTS, "duallyflat.toml": FIGURES})
     build()

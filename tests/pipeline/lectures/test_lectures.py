@@ -69,6 +69,7 @@ def test_the_chapters_own_packets_follow_a_title_card_with_marks_and_subtitles(c
     assert alone[0][0] == pytest.approx(film.captioned(0), abs=0.13)
 
 
+@pytest.mark.slow
 def test_a_change_renders_its_own_chapter_and_no_other():
     edit("duallyflat.toml", 'formats = ["json"]', 'formats = []\nbeats = "1"')
     assert rendered() == {"title", "colours", "gap"}
@@ -142,6 +143,7 @@ def test_titles_and_captions_stay_text():
     assert np.count_nonzero(colours_of("assets/week.mp4")[:, 0] > 250) >= 4 * (end - start)
 
 
+@pytest.mark.slow
 def test_the_author_and_the_date_are_on_the_card_and_in_the_tags():
     edit("duallyflat.toml", '["colours", "gap"]', '["colours"]')
     build("--only", "week.mp4")

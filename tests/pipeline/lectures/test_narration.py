@@ -55,6 +55,7 @@ def test_a_beat_holds_until_its_recording_ends_and_all_are_as_loud():
     assert Path("log").read_text() == plays
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("minutes", [2, pytest.param(20, marks=pytest.mark.slow)])
 def test_sound_is_within_a_frame_of_its_cue_after_many_minutes(minutes):
     silence, late = np.zeros(8000 * (6 * minutes - 4)), 55 * minutes
@@ -75,6 +76,7 @@ def test_sound_is_within_a_frame_of_its_cue_after_many_minutes(minutes):
     assert [start for start, *_ in cues_of("assets/week.srt")] == pytest.approx(changes, abs=0.001)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "code", "words"),
     [

@@ -96,6 +96,7 @@ def test_transparent_output_has_straight_alpha(kind):
     assert kind != "webm" or b"\x53\xc0\x81\x01" in Path("a.webm").read_bytes()  # Matroska's AlphaMode = 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "fps"), [("mp4", "29.97"), ("webm", "24"), slow("mov", "12.5")])
 def test_any_size_and_rate(kind, fps):
     assert (
@@ -169,6 +170,7 @@ def test_a_still_is_the_last_frame_of_its_beat():
     assert np.abs(frame.to_ndarray()[:180] - brightness).max() < 25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["mp4", "webm"])
 def test_sound_is_on_the_frame_clock_in_cold_and_warm_builds(kind):
     with wave.open("beep.wav", "wb") as file:

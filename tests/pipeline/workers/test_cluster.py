@@ -126,6 +126,7 @@ def project():
     shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSerif.ttf"), "f.ttf")
 
 
+@pytest.mark.slow
 def test_the_output_equals_a_local_build_though_a_worker_is_killed(farm, project):
     def kill_the_busy_worker():
         wait_for((farm.folder / "victim").exists)
@@ -159,6 +160,7 @@ UNDECLARED = {
 }
 
 
+@pytest.mark.slow
 def test_an_undeclared_file_is_an_error_and_never_another_picture(farm):
     functions = "".join(f"def {name}(): return drawing.plot({body})\n" for name, body in UNDECLARED.items())
     assets = "".join(

@@ -89,8 +89,8 @@ def test_a_new_caption_renders_its_beat_and_the_fade_after_it(cache, monkeypatch
     "change",
     [
         'params = {"probe": 2.001}',
-        'params = {"probe": 2}; colours = {"gap": "#FF0000"}',
-        'params = {"probe": 2}; page._CAPTION_SIZE = 30',
+        pytest.param('params = {"probe": 2}; colours = {"gap": "#FF0000"}', marks=pytest.mark.slow),
+        pytest.param('params = {"probe": 2}; page._CAPTION_SIZE = 30', marks=pytest.mark.slow),
         'params = {"probe": 2}; s = timeline.Shot.state; timeline.Shot.state = lambda a, t, s=s: s(a, t * t)',
     ],
 )
@@ -169,6 +169,7 @@ def test_a_scene_with_its_own_construct_is_played_whole_and_once_at_each_render(
     assert Path("again.mp4").read_bytes() == Path("own.mp4").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_subclass_is_shared_whatever_its_file_says_and_with_subtitles(monkeypatch):
     write({"base.py": MINE, "talk.py": 'from base import Mine\nprint("loaded", file=open("log", "a"))'})
     video("talk.py:Mine", "shared.mp4", "--subtitles", "-j", "2")
@@ -184,6 +185,7 @@ def test_a_plain_scene_is_loaded_once_even_if_it_mentions_duallyflat(colours):
     assert Path("log").read_text() == "duallyflat\n"
 
 
+@pytest.mark.slow
 def test_some_beats_of_a_topic_are_those_frames_of_the_whole(monkeypatch):
     cold(monkeypatch, "tangent-gap")
     monkeypatch.setenv("DUALLYFLAT_CACHE", "own")
@@ -212,6 +214,7 @@ def test_a_sheet_shows_the_start_middle_and_end_of_each_beat(colours):
     assert shown == pytest.approx(frames("whole.mp4")[[4, 8, 11, 12, 18, 23], 9, 9], abs=2)
 
 
+@pytest.mark.slow
 def test_a_topics_sheet_ends_each_row_on_that_beats_still():
     assert run("video", "tangent-gap", "--sheet").exit_code == 0
     assert run("video", "tangent-gap", "--still", "2", "--size", "640x360", "-o", "still.png").exit_code == 0

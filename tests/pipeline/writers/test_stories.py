@@ -30,6 +30,7 @@ TALK = r"""
 """
 
 
+@pytest.mark.slow
 def test_a_story_is_subtitled_and_a_change_renders_only_what_it_touches(cache, monkeypatch):
     write({"duallyflat.toml": TALK})
     build()

@@ -92,11 +92,13 @@ def test_decoded_points_are_where_the_geometry_says(video):
     assert pixels[5, 5] == pytest.approx(rgb(THEMES["dark"]["background"]), abs=3)
 
 
+@pytest.mark.slow
 def test_one_process_gives_the_same_bytes_as_two(video, tmp_path):
     assert run("video", "three-geodesics", *SETTINGS, "-j", "1", "-o", tmp_path / "one.mp4").exit_code == 0
     assert (tmp_path / "one.mp4").read_bytes() == video.read_bytes()
 
 
+@pytest.mark.slow
 def test_plain_manim_plays_the_same_scene_and_never_its_cache(video, tmp_path):
     def manim_render(params):
         (tmp_path / "talk.py").write_text(
