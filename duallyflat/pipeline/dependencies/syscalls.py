@@ -117,6 +117,7 @@ class _Supervisor:
     def __init__(self, libc: ctypes.CDLL, calls: dict[int, _Call], log: AccessLog) -> None:
         self._ptrace, self._calls, self._log = libc.ptrace, calls, log
         self._info = ctypes.create_string_buffer(_INFO.size)
+        self._ignored = {b""}  # each run of TeX asks for the same thousands of the system's files
 
     def run(self, task: int) -> NoReturn:
         while True:
@@ -140,15 +141,15 @@ class _Supervisor:
             return  # another filter's
         if call is _CALLS["execve"]:
             self._log.forget()  # so that the notes made while a program runs are all that it looked up
-        typed = os.fsdecode(_memory(thread, arguments[call.path], 4096).partition(b"\0")[0])
-        typed = _BYTECODE.sub(r"\1.py", typed)
-        scope = self._log.scope
-        if not typed or (typed.startswith("/") and "/../" not in typed and scope.excludes(typed)):
+        if (name := _memory(thread, arguments[call.path], 4096).partition(b"\0")[0]) in self._ignored:
             return
+        typed, scope = _BYTECODE.sub(r"\1.py", os.fsdecode(name)), self._log.scope
         handle = ctypes.c_int(arguments[call.path - 1]).value if call.is_at else _AT_FDCWD
-        start = Path(f"/proc/{thread}/cwd" if handle == _AT_FDCWD else f"/proc/{thread}/fd/{handle}")
-        path = absolute(typed, "/" if typed.startswith("/") else str(start.readlink()))
+        start = f"/proc/{thread}/cwd" if handle == _AT_FDCWD else f"/proc/{thread}/fd/{handle}"
+        path = absolute(typed, "/" if typed.startswith("/") else os.readlink(start))  # noqa: PTH115
         if scope.excludes(path) or scope.is_system(path):
+            if typed.startswith("/") and "/../" not in typed:
+                self._ignored.add(name)
             return
         # Outside the project, programs try places where they might be installed, and Pythons list their path.
         if scope.is_in_project(path) or (Path(path).parent.exists() and path not in sys.path):

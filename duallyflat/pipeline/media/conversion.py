@@ -15,6 +15,7 @@ from duallyflat.pipeline.spec.video_options import Quality
 _SAMPLING = Interpolation.AREA | Interpolation.FULL_CHR_H_INP | Interpolation.BITEXACT
 SITING = "center"  # of those 2 by 2 pixels; unless told, a player takes "left"
 _STRIP = 32  # tiles that are converted at once, side by side
+_MOST_TILED = 0.4  # of the frame; beyond this share, converting it whole is quicker
 _SCALES = (1, 2, 2)  # of the planes Y, U and V
 
 
@@ -29,7 +30,7 @@ class Picture:
         self._strip = np.zeros((SIDE, _STRIP, SIDE), np.uint32)
 
     def updated(self, pixels: Pixels, changed: Tiles | None) -> av.VideoFrame:
-        if self._planes and self._is_tiled and changed is not None and changed.mean() < 0.7:
+        if self._planes and self._is_tiled and changed is not None and changed.mean() < _MOST_TILED:
             self._update_tiles(pixels, changed)
         elif not self._planes or changed is None or changed.any():
             self._frame, before = _converted(pixels, self._layout), self._planes

@@ -58,7 +58,7 @@ class Grid:
         self._first_column = self.all // (2**columns - 1)
         unequal = np.zeros((rows * SIDE, columns * SIDE), bool)
         self._unequal = unequal[: pixels.shape[0], : pixels.shape[1]]
-        self._by_tile = unequal.view(np.uint64).reshape(rows, SIDE, columns, -1).swapaxes(1, 2)
+        self._bands = unequal.view(np.uint64).reshape(rows, SIDE, -1)  # eight pixels to a number
 
     def bits(self, area: Area) -> int:
         (top, bottom, _), (left, right, _) = area[0].indices(self._rows), area[1].indices(self._columns)
@@ -75,5 +75,8 @@ class Grid:
         for area in areas(among):
             np.not_equal(ones[area], others[area], out=self._unequal[area])
         found = np.zeros_like(among)
-        found[among] = np.bitwise_or.reduce(self._by_tile[among], axis=(1, 2)) != 0
-        return found
+        if len(rows := np.flatnonzero(among.any(axis=1))):
+            span = slice(rows[0], rows[-1] + 1)
+            merged = np.bitwise_or.reduce(self._bands[span], axis=1)
+            found[span] = merged.reshape(len(merged), self._columns, -1).any(axis=2)
+        return found & among
