@@ -118,6 +118,12 @@ def test_a_formula_waits_for_the_next_only_while_its_picture_holds(between, wait
     assert len(film.formulas(2)) == 1
 
 
+def test_a_formula_that_is_held_over_is_printed_with_its_own_beat_alone():
+    film = film_with([formula(LENGTH)], [formula(LENGTH), hide("other"), formula(DOUBLE)], [formula(DOUBLE)])
+    length, double = film.formulas(2)
+    assert [film.printed_formulas(beat) for beat in (1, 2, 3)] == [[length], [double], [double]]
+
+
 def test_the_same_formula_stays_and_one_with_no_heir_leaves():
     film = film_with([formula(LENGTH)], [hide("other"), formula(LENGTH)])
     assert all(shot.state(0.5)["formula", LENGTH] == 1 for shot in film.shots if shot.beat == 2)

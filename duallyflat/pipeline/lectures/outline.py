@@ -76,7 +76,7 @@ def _scripted(film: Film, index: int, frames: range, fps: Fraction) -> TimedBeat
     caption = film.caption(index)
     lead = round((film.captioned(index) - start) * fps)
     beat = TimedBeat(index + 1, frames, caption, film.speech(index), lead, template)
-    return beat._replace(formulas=film.formulas(index), notes=film.notes(index))
+    return beat._replace(formulas=film.printed_formulas(index), notes=film.notes(index))
 
 
 def _headings(scene: Any, film: Film | None, options: VideoOptions) -> tuple[str, str]:

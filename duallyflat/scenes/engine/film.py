@@ -147,10 +147,19 @@ class Film:
 
     def formulas(self, beat: int) -> list[str]:
         """The formulas that a beat shows, each with the last values of its readouts."""
+        return [*self._formulas(beat).values()]
+
+    def printed_formulas(self, beat: int) -> list[str]:
+        """Without one that only stays on from the beat before, until this beat's own replaces it."""
+        own, earlier = self._formulas(beat), self._formulas(beat - 1) if beat else {}
+        is_held = len(own) > 1 and [*own][:1] == [*earlier][-1:]
+        return [*own.values()][is_held:]
+
+    def _formulas(self, beat: int) -> dict[str, str]:
         shots = (shot for shot in self._shots_of(beat) if shot.seconds)
         last = {text: shot for shot in shots for text, _ in visible(shot.state(1), "formula")}
         own = {key for move in self.script[beat].moves for key in move.targets}  # one may wait from before
-        return [self._quoted(text, shot) for text, shot in last.items() if ("formula", text) in own]
+        return {text: self._quoted(text, shot) for text, shot in last.items() if ("formula", text) in own}
 
     def _quoted(self, text: str, shot: Shot) -> str:
         return self._pictures.quote(text, shot.state(1))
