@@ -37,10 +37,12 @@ def inverse_times(hessian: Array, v: Array) -> Array:
 
 @np.errstate(all="ignore")
 def is_well_posed(x: Array, gradient: Array, hessian: Array) -> Mask:
-    """Whether the gradient's rounding error moves x too little to keep `match_gradient` from finding it."""
+    """Whether the rounding of x and of its gradient move each other too little to stop `match_gradient`."""
     errors = np.spacing(gradient)[..., None, :] * np.eye(x.shape[-1])
     shifts = np.abs(inverse_times(hessian[..., None, :, :], errors)).sum(axis=-2)
-    return (shifts / (1 + np.abs(x)) < _LAST_STEP / 300).all(axis=-1)
+    residuals = total(np.abs(hessian * np.spacing(x)[..., None, :]))
+    is_settled = shifts / (1 + np.abs(x)) < _LAST_STEP / 300
+    return (is_settled & (residuals / (1 + np.abs(gradient)) < _LAST_STEP / 30)).all(axis=-1)
 
 
 @np.errstate(all="ignore")

@@ -149,3 +149,12 @@ def test_it_does_not_depend_on_where_two_gaussians_are(kind):
 def test_refusals(call, message):
     with pytest.raises(BadInput, match=message):
         call()
+
+
+def test_near_a_barrier_what_is_surely_found_is_found():
+    disc, gaps = geometry.family("-log(1 - x^2 - y^2)"), np.geomspace(1e-2, 1e-12, 500)
+    points = np.sqrt((1 - gaps[:, None]) / 2) * [-1, 1]
+    sure = disc.surely_found(points, "m")
+    assert sure[gaps > 1e-6].all()
+    np.testing.assert_allclose(disc.from_expectation(disc.expectation(points[sure])), points[sure], 1e-9)
+    assert not sure[gaps < 1e-9].any()
