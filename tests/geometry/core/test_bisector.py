@@ -156,5 +156,5 @@ def test_near_a_barrier_what_is_surely_found_is_found():
     points = np.sqrt((1 - gaps[:, None]) / 2) * [-1, 1]
     sure = disc.surely_found(points, "m")
     assert sure[gaps > 1e-6].all()
-    np.testing.assert_allclose(disc.from_expectation(disc.expectation(points[sure])), points[sure], 1e-9)
+    assert_allclose(disc.from_expectation(disc.expectation(points[sure])), points[sure], 1e-9)
     assert not sure[gaps < 1e-9].any()
