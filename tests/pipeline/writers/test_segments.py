@@ -107,7 +107,7 @@ def test_nothing_stale_comes_from_the_cache(change, monkeypatch):
     [
         ("return beats", "return [*beats[:3], beats[3]._replace(moves=[moves.sweep(2, probe=0.3)])]", "some"),
         ('{"probe": 2}', '{"probe": 2}; labels = {"probe": "a long name"}', "all"),
-        ('{"probe": 2}', '{"probe": 2}; font = "DejaVu Sans"', "all"),
+        ('{"probe": 2}', '{"probe": 2}; font = "sans"', "all"),
         ('{"probe": 2}', '{"probe": 2}; slots._GAP_COSTS *= -1', "all"),
     ],
 )
