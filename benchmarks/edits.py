@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -80,14 +79,14 @@ SENTENCES = (
 
 @contextmanager
 def running(folder: Path, *arguments: str) -> Iterator[subprocess.Popen[str]]:
-    """A build with an empty cache, which is interrupted when the block ends."""
+    """A build with an empty cache, which is stopped when the block ends."""
     environment = os.environ | {"DUALLYFLAT_CACHE": tempfile.mkdtemp(dir=folder)}
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*DUALLYFLAT, "build", *arguments], cwd=folder, env=environment, **pipes) as build:
         try:
             yield build
         finally:
-            build.send_signal(signal.SIGINT)
+            build.terminate()
             build.communicate()
 
 
