@@ -13,6 +13,7 @@ from tests.support.cases import TOPICS
 from tests.support.layout_check import frame_faults
 from tests.support.motion import blank_moments, moments
 from tests.support.painted import film_of
+from tests.support.sweeps import slow_but
 
 IN_A_ROW = [{"chart": "ordinary"}, {"chart": ["ordinary", "natural"]}]
 
@@ -36,9 +37,7 @@ def scripted(*beats):
     return told(walk, None, script=classmethod(lambda cls, topic: beats))
 
 
-@pytest.mark.parametrize(
-    "topic", [pytest.param(each, marks=[pytest.mark.slow] * (each != "pythagoras")) for each in TOPICS]
-)
+@pytest.mark.parametrize("topic", slow_but(["pythagoras"], TOPICS))
 def test_no_scene_goes_blank_or_piles_up_its_text_and_each_focus_is_on_something(topic):
     film = film_of(topic, {})
     assert (blank_moments(film), faults_in_motion(film)) == ([], {})

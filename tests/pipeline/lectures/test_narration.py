@@ -56,7 +56,7 @@ def test_a_beat_holds_until_its_recording_ends_and_all_are_as_loud():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("minutes", [2, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("minutes", [2, 20])
 def test_sound_is_within_a_frame_of_its_cue_after_many_minutes(minutes):
     silence, late = np.zeros(8000 * (6 * minutes - 4)), 55 * minutes
     lecture('recordings = "takes"', "fps = 29.97", 'size = "16x16"')
